@@ -1,0 +1,62 @@
+"""Array types, and row-wise helpers that keep memory flat on large inputs."""
+
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .progress import SILENT, Progress
+
+FloatArray = NDArray[np.floating[Any]]
+IntArray = NDArray[np.integer[Any]]
+BoolArray = NDArray[np.bool_]
+ByteArray = NDArray[np.uint8]
+
+BLOCK_VALUES = 2_000_000
+SPILL_VALUES = 2_000_000
+
+
+def blocks(rows: int, width: int, progress: Progress = SILENT) -> Iterator[slice]:
+    """Slices that cover `rows` rows of `width` values, a few megabytes at a time."""
+    step = max(1, BLOCK_VALUES // max(width, 1))
+    for start in progress.over(range(0, rows, step)):
+        yield slice(start, min(start + step, rows))
+
+
+def sample_rows(count: int, limit: int, seed: int = 0) -> IntArray:
+    """At most `limit` of `count` row numbers, ascending; all of them where they fit."""
+    if count <= limit:
+        return np.arange(count)
+    return np.sort(np.random.default_rng(seed).choice(count, limit, replace=False))
+
+
+def stack_rows(parts: Iterable[FloatArray], shape: tuple[int, int]) -> FloatArray:
+    """Join blocks of rows as float32. A large result is mapped from a temporary file."""
+    if shape[0] * shape[1] <= SPILL_VALUES:
+        return np.vstack(list(parts), dtype=np.float32)
+    with tempfile.TemporaryFile() as file:
+        for part in parts:
+            file.write(np.ascontiguousarray(part, dtype=np.float32).data)
+        file.flush()
+        return np.asarray(np.memmap(file, np.float32, "r", shape=shape))
+
+
+def map_rows(
+    function: Callable[[FloatArray], FloatArray],
+    vectors: FloatArray,
+    progress: Progress = SILENT,
+    *,
+    working_width: int = 0,
+) -> FloatArray:
+    """Apply a row-wise `function` block by block. It may use `working_width` values a row."""
+    rows = blocks(len(vectors), max(vectors.shape[1], working_width), progress)
+    width = function(vectors[:1]).shape[1]
+    return stack_rows((function(vectors[block]) for block in rows), (len(vectors), width))
+
+
+def unit_rows(vectors: FloatArray) -> FloatArray:
+    """Each row scaled to length 1; a row of zeros stays as it is."""
+    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors, dtype=np.float64))[..., None]
+    return (vectors / np.where(lengths > 0, lengths, 1)).astype(vectors.dtype)

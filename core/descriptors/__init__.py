@@ -1,0 +1,1 @@
+"""Feature extractors: one file a descriptor, and the registry."""

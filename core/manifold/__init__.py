@@ -1,0 +1,1 @@
+"""Sample reduction, embeddings and their RBF extension."""

@@ -1,0 +1,1 @@
+"""What users do to a study. The commands, the window and the Python API all call these."""

@@ -1,0 +1,60 @@
+"""The one object through which algorithms report progress and learn of cancellation."""
+
+import threading
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from .errors import Cancelled
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Calls `listener(fraction, text)` on the working thread, and raises once cancelled."""
+
+    listener: Callable[[float, str], None] | None = None
+    stop: threading.Event = field(default_factory=threading.Event)
+    text: str = ""
+    start: float = 0.0
+    span: float = 1.0
+
+    def check(self) -> None:
+        if self.stop.is_set():
+            raise Cancelled
+
+    def report(self, fraction: float, detail: str = "") -> None:
+        self.check()
+        if self.listener:
+            self.listener(self.start + fraction * self.span, f"{self.text} {detail}".strip())
+
+    def part(self, start: float, end: float, text: str = "") -> "Progress":
+        """The stretch of this work from fraction `start` to `end`."""
+        part = replace(
+            self,
+            text=text or self.text,
+            start=self.start + start * self.span,
+            span=(end - start) * self.span,
+        )
+        part.report(0)
+        return part
+
+    def quiet(self) -> "Progress":
+        """For a step too small to show, which must still be cancellable."""
+        return replace(self, listener=None)
+
+    def over(self, items: Collection[T]) -> Iterator[T]:
+        for done, item in enumerate(items):
+            self.report(done / len(items))
+            yield item
+
+    def split(self, items: Collection[T], text: str = "") -> Iterator[tuple[T, "Progress"]]:
+        """Each item with its equal share of the work, counted aloud if `text` is given."""
+        count = len(items)
+        for done, item in enumerate(items):
+            label = f"{text} {done + 1}/{count}" if text else ""
+            yield item, self.part(done / count, (done + 1) / count, label)
+
+
+SILENT = Progress()

@@ -1,0 +1,1 @@
+"""Distances, search, fusion, feedback and evaluation."""

@@ -1,0 +1,1 @@
+"""Meshes: reading, pose, surface sampling, software rendering and the demo generator."""

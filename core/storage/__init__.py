@@ -1,0 +1,1 @@
+"""The study folder, feature tables and label files."""
