@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
@@ -43,6 +44,17 @@ class Progress:
     def quiet(self) -> "Progress":
         """For a step too small to show, which must still be cancellable."""
         return replace(self, listener=None)
+
+    def wait_for(self, function: Callable[..., T], *arguments: object) -> T:
+        """Run one long library call that cannot be interrupted. On cancel it finishes unheard."""
+        helper = ThreadPoolExecutor(1, "shapescope-call")
+        call = helper.submit(function, *arguments)
+        try:
+            while not wait([call], timeout=0.05).done:
+                self.check()
+        finally:
+            helper.shutdown(wait=call.done())
+        return call.result()
 
     def over(self, items: Collection[T]) -> Iterator[T]:
         for done, item in enumerate(items):

@@ -29,6 +29,7 @@ class Mesh:
     faces: IntArray
     area: float
     extents: FloatArray
+    z_is_up: bool = False
 
     @cached_property
     def digest(self) -> str:
@@ -36,7 +37,7 @@ class Mesh:
         return hashlib.sha256(_triangle_sums(self.vertices + 0.0, self.faces).data).hexdigest()[:32]
 
 
-def make_mesh(vertices: FloatArray, faces: IntArray) -> Mesh:
+def make_mesh(vertices: FloatArray, faces: IntArray, *, z_is_up: bool = False) -> Mesh:
     """Validate triangles, and drop the vertices that none of them uses."""
     if len(faces) == 0:
         raise MeshError("it has no faces; export it as a surface, not as points or lines")
@@ -54,7 +55,7 @@ def make_mesh(vertices: FloatArray, faces: IntArray) -> Mesh:
         raise MeshError("its coordinates are beyond 1e100; export the file again")
     if not relative_area > 1e-14:
         raise MeshError("its faces have zero area; export it as a surface")
-    return Mesh(vertices, faces, relative_area * size * size, extents)
+    return Mesh(vertices, faces, relative_area * size * size, extents, z_is_up)
 
 
 @njit(nogil=True, cache=True)

@@ -58,7 +58,8 @@ def _read(path: Path) -> Mesh:
     if data.startswith(b"version https://git-lfs"):
         raise MeshError("it is a Git LFS pointer, not the mesh; run 'git lfs pull'")
     with np.errstate(all="ignore"):  # make_mesh refuses whatever overflowed
-        return make_mesh(*READERS[path.suffix.lower()](data, path))
+        reader = READERS[path.suffix.lower()]
+        return make_mesh(*reader(data, path), z_is_up=reader in (read_stl, read_3mf, read_step))
 
 
 def find_files(

@@ -41,7 +41,11 @@ class _Asset:
         self.tree = json.loads(data)
         if any("meshopt" in name for name in self.tree.get("extensionsRequired", [])):
             raise MeshError("it uses meshopt compression; export it uncompressed")
-        self.buffer, self.mesh, self.node = cache(self._buffer), cache(self._mesh), cache(self._node)
+        self.buffer, self.mesh, self.node = (
+            cache(self._buffer),
+            cache(self._mesh),
+            cache(self._node),
+        )
 
     def scene(self) -> Group:
         nodes = self.tree.get("nodes", [])
@@ -61,7 +65,9 @@ class _Asset:
         ]
         if "mesh" in node:
             instancing = node.get("extensions", {}).get("EXT_mesh_gpu_instancing", {})
-            fields = {k.lower(): self.accessor(v) for k, v in instancing.get("attributes", {}).items()}
+            fields = {
+                k.lower(): self.accessor(v) for k, v in instancing.get("attributes", {}).items()
+            }
             children.append((self.mesh(node["mesh"]), _placings(fields)))
         if "matrix" in node:
             return Group(children), np.array(node["matrix"], float).reshape(4, 4).T[None]

@@ -48,7 +48,9 @@ def _one_record_a_line(lines: Lines, vertex_count: int, face_count: int) -> Line
         bounds = np.concatenate([3 * np.arange(1 + vertex_count), starts, [at]]).astype(np.int64)
         return Lines(np.zeros(records, np.int64), bounds[:-1], np.diff(bounds), values)
     if len(lines) < records:
-        raise MeshError("it has fewer faces than the header says; it is truncated, so copy it again")
+        raise MeshError(
+            "it has fewer faces than the header says; it is truncated, so copy it again"
+        )
     if (lines.counts[records:] > 3).any():
         raise MeshError("it has more faces than the header says; correct the counts")
     return lines[:records]  # what follows is a list of edges

@@ -25,9 +25,10 @@ def read_stl(data: bytes, path: Path) -> tuple[FloatArray, IntArray]:
     if len(data) < _BODY + count * _FACET.itemsize:
         raise MeshError("it is truncated, or not an STL file; copy or export it again")
     check_count(count)
-    if len(data[_BODY + count * _FACET.itemsize :].rstrip(b"\0")) >= _FACET.itemsize and (
-        len(data) - _BODY
-    ) % _FACET.itemsize == 0:
+    if (
+        len(data[_BODY + count * _FACET.itemsize :].rstrip(b"\0")) >= _FACET.itemsize
+        and (len(data) - _BODY) % _FACET.itemsize == 0
+    ):
         raise MeshError("it has more faces than the header says; export it again")
     vertices = np.frombuffer(data, _FACET, count, _BODY)["corners"].reshape(-1, 3)
     return vertices, np.arange(3 * count).reshape(-1, 3)

@@ -64,5 +64,7 @@ class _Package:
         if components := element.findall("{*}components/{*}component"):
             return self.group(components, document)
         vertices = [[float(v.attrib[k]) for k in "xyz"] for v in element.iterfind(".//{*}vertex")]
-        faces = [[int(t.attrib[f"v{k}"]) for k in "123"] for t in element.iterfind(".//{*}triangle")]
+        faces = [
+            [int(t.attrib[f"v{k}"]) for k in "123"] for t in element.iterfind(".//{*}triangle")
+        ]
         return Part(np.array(vertices).reshape(-1, 3), np.array(faces, np.int64).reshape(-1, 3))

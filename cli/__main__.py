@@ -1,0 +1,5 @@
+"""`python -m shapescope.cli`."""
+
+from .main import main
+
+main()

@@ -1,0 +1,219 @@
+"""Commands that read a study and change nothing."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from shapescope.core.errors import ShapescopeError
+
+from .console import (
+    AsJson,
+    SpaceName,
+    StudyPath,
+    TableFile,
+    keep_table,
+    load,
+    progress_bar,
+    say,
+    say_json,
+    say_table,
+    warn,
+)
+
+Spaces = Annotated[list[str] | None, Option("--space", help="Only this space; repeat for several.")]
+
+
+def compare(
+    study: StudyPath,
+    spaces: Spaces = None,
+    size: Annotated[str, Option(help="The maps' COLUMNSxROWS, or 'auto'.")] = "12x9",
+    hexagonal: Annotated[bool, Option("--hexagonal", help="Use a hexagonal grid.")] = False,
+    trainer: Annotated[str, Option(help="batch, or MiniSom's sequential.")] = "batch",
+    bins: Annotated[int, Option(help="Bins of the distance histogram.")] = 8,
+    seed: Annotated[int, Option(help="The first map's seed.")] = 0,
+    seeds: Annotated[int, Option(help="Maps to train for each space.")] = 5,
+    cells: Annotated[Path | None, Option(help="Write each item's cell to this .csv file.")] = None,
+    table: TableFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """Rank the feature spaces without labels, best first.
+
+    \b
+    Example:
+      shapescope compare parts.study --size 20x15 --hexagonal --cells cells.csv
+    """
+    from shapescope.core.maps.grid import Grid, suggested_grid
+    from shapescope.core.operations import comparing
+    from shapescope.core.operations.mapping import MapSettings
+    from shapescope.core.reporting.summaries import cells_table, comparison_table
+
+    found, sides = load(study), re.fullmatch(r"(\d+)\s*[x×]\s*(\d+)", size.lower())
+    if not sides and size != "auto":
+        raise ShapescopeError(f"'{size}' is not a map size; write it like 12x9, or 'auto'.")
+    grid = (
+        Grid(int(sides[1]), int(sides[2]), hexagonal)
+        if sides
+        else suggested_grid(len(found.collection), hexagonal)
+    )
+    with progress_bar() as progress:
+        settings = MapSettings(grid, trainer, seed, seeds, bins)
+        comparison = comparing.compare(found, spaces, settings, use_labels=False, progress=progress)
+    scores, ranking = comparison_table(comparison), comparison.ranking
+    keep_table(scores, table)
+    if cells:
+        keep_table(cells_table(found.collection, comparison.maps), cells)
+    if as_json:
+        keys = ["name", *(header.lower().replace(" ", "_") for header in scores.headers[1:])]
+        entries = [
+            dict(zip(keys, row)) | {"interval": estimate.interval}
+            for row, estimate in zip(scores.rows, ranking.estimates.values())
+        ]
+        extras = {"verdict": ranking.verdict, "notes": comparison.notes}
+        say_json({"spaces": entries, "agreement": ranking.agreement.tolist(), **extras})
+    else:
+        say_table(scores, leave_out=("Quantisation error", "Topographic error", "Heterogeneity"))
+        say(ranking.verdict)
+    warn(comparison.notes)
+
+
+def query(
+    study: StudyPath,
+    example: Annotated[str, Argument(metavar="ITEM|MESH", help="An item's id, or a mesh file.")],
+    space: Annotated[str | None, Option(help="The space to search; by default 'fused'.")] = None,
+    top: Annotated[int, Option(min=1, help="How many results.")] = 10,
+    good: Annotated[
+        list[str] | None, Option(help="A further good example's id; repeatable.")
+    ] = None,
+    bad: Annotated[list[str] | None, Option(help="A bad result's id; repeatable.")] = None,
+    table: TableFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the items nearest to a stored item or a mesh file.
+
+    \b
+    Examples:
+      shapescope query parts.study bracket.stl --top 5
+      shapescope query psb.study m1298 --good m1299 --bad m16
+    """
+    from shapescope.core.operations.linking import link_notes
+    from shapescope.core.operations.searching import named_query, search
+    from shapescope.core.reporting.summaries import results_table
+
+    found = load(study)
+    chosen, collection = found.space(space), found.collection
+    results = search(found, chosen, named_query(collection, example, good or [], bad or []), top)
+    listing = results_table(collection, {chosen.name: results})
+    keep_table(listing, table)
+    if as_json:
+        entries = [
+            {"id": name, "distance": gap, "label": label or None}
+            for *_, name, label, gap in listing.rows
+        ]
+        say_json({"space": chosen.name, "results": entries})
+    else:
+        say_table(listing, leave_out=["Class"] * (not collection.class_names))
+    warn(
+        link_notes(collection, [*results.rows[:100].tolist(), *collection.index.find(example)[:1]])
+    )
+
+
+def evaluate(
+    study: Annotated[
+        Path, Argument(metavar="STUDY|MATRIX", help="A study, or a PSB .matrix file.")
+    ],
+    spaces: Spaces = None,
+    labels: Annotated[
+        Path | None, Option(help="The labels to score against; a .matrix needs its .cla.")
+    ] = None,
+    average: Annotated[Literal["query", "class"], Option(help="What each mean is over.")] = "query",
+    queries: Annotated[
+        int | None, Option(min=1, help="Most queries; by default 1,000 above 5,000 items.")
+    ] = None,
+    table: TableFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score retrieval against labels, with the measures of the Princeton Shape Benchmark.
+
+    \b
+    Examples:
+      shapescope evaluate psb.study --space fused --average class
+      shapescope evaluate theirs.matrix --labels test.cla
+    """
+    from shapescope.core.operations.labelling import relabel
+    from shapescope.core.operations.scoring import score, score_matrix
+    from shapescope.core.reporting.summaries import measures_table
+
+    with progress_bar() as progress:
+        if study.suffix.lower() == ".matrix" and not study.is_dir():
+            evaluations = {
+                study.stem: score_matrix(study, labels or study.with_suffix(".cla"), progress)
+            }
+        else:
+            found = relabel(load(study), labels).study if labels else load(study)
+            evaluations = {
+                space.name: score(found.collection, space, queries=queries, progress=part)
+                for space, part in progress.split(found.chosen(spaces), "Scoring spaces")
+            }
+    measures = measures_table(evaluations, average == "class")
+    keep_table(measures, table)
+    if as_json:
+        entries = [
+            {"name": name, **e.means(average == "class"), "queries": len(e.queries)}
+            for name, e in evaluations.items()
+        ]
+        say_json({"spaces": entries})
+    else:
+        say_table(measures)
+    if sampled := [len(e.queries) for e in evaluations.values() if e.sampled]:
+        warn(
+            [
+                f"Scored on a sample of {sampled[0]:,} queries against all items; --queries sets how many."
+            ]
+        )
+
+
+def export(
+    study: StudyPath,
+    space: SpaceName,
+    out: Annotated[
+        Path, Argument(help="An .npz or .csv file, a PSB .matrix, or a pruning recipe .json.")
+    ],
+    distances: Annotated[
+        bool, Option("--distances", help="All distances, for up to 20,000 items.")
+    ] = False,
+    labels: Annotated[
+        Path | None, Option(help="For a .matrix: the .cla file whose order to use.")
+    ] = None,
+) -> None:
+    """Write a space's vectors, distances or pruning recipe.
+
+    \b
+    Examples:
+      shapescope export parts.study sprh sprh.npz
+      shapescope export psb.study fused fused.matrix --labels train.cla
+    """
+    from shapescope.core.operations import exporting
+
+    with progress_bar() as progress:
+        written = exporting.export(
+            load(study), space, out, distances=distances, labels=labels, progress=progress
+        )
+    say(f"Wrote {' and '.join(map(str, written))}.")
+
+
+def report(
+    study: StudyPath, out: Annotated[Path, Argument(help="The .html file to write.")]
+) -> None:
+    """Write one offline page with the ranking, maps, measures and example queries.
+
+    \b
+    Example:
+      shapescope report parts.study parts.html
+    """
+    from shapescope.core.reporting.report import write_report
+
+    with progress_bar() as progress:
+        write_report(load(study), out, title=study.resolve().stem, progress=progress)
+    say(f"Wrote {out}.")

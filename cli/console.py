@@ -1,0 +1,100 @@
+"""What commands share: results go to stdout, progress and warnings to stderr."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from shapescope.core.progress import SILENT, Progress
+
+if TYPE_CHECKING:
+    from shapescope.core.reporting.tables import Table
+    from shapescope.core.storage.folder import StudyFolder
+    from shapescope.core.study import Study
+
+StudyPath = Annotated[Path, typer.Argument(metavar="STUDY", help="The study's folder.")]
+SpaceName = Annotated[str, typer.Argument(metavar="SPACE", help="A feature space's name.")]
+NewName = Annotated[str, typer.Option(help="The new space's name.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+TableFile = Annotated[
+    Path | None, typer.Option("--table", help="Also write the table, as .csv or .tex.")
+]
+
+
+def _printable(text: str) -> str:
+    """Names come from users' files, and must not drive the terminal."""
+    return "".join(character if character.isprintable() else "?" for character in text)
+
+
+def say(line: str) -> None:
+    typer.echo(_printable(line))
+
+
+def warn(lines: Iterable[str]) -> None:
+    for line in lines:
+        typer.echo(_printable(line), err=True)
+
+
+def say_json(value: object) -> None:
+    typer.echo(json.dumps(value, indent=2))
+
+
+def say_table(table: "Table", leave_out: Iterable[str] = ()) -> None:
+    from shapescope.core.reporting.tables import shown
+
+    cells = [list(table.headers), *([shown(cell) for cell in row] for row in table.rows)]
+    widths = [max(map(len, column)) for column in zip(*cells)]
+    words = [isinstance(cell, str) for cell in next(iter(table.rows), table.headers)]
+    kept = [i for i, header in enumerate(table.headers) if header not in leave_out]
+    for row in cells:
+        say(
+            "  ".join(
+                row[i].ljust(widths[i]) if words[i] else row[i].rjust(widths[i]) for i in kept
+            ).rstrip()
+        )
+
+
+def keep_table(table: "Table", path: Path | None) -> None:
+    from shapescope.core.reporting.tables import save_table
+
+    if path:
+        save_table(table, path)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield SILENT
+        return
+    from rich import console, progress
+
+    text = progress.TextColumn("{task.description}", markup=False)
+    columns = text, progress.BarColumn(), progress.TimeElapsedColumn()
+    with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Working", total=1)
+        yield Progress(lambda done, doing: bar.update(task, completed=done, description=doing))
+
+
+def load(folder: "StudyFolder | Path") -> "Study":
+    from shapescope.core.storage.folder import StudyFolder
+
+    study = (StudyFolder(folder) if isinstance(folder, Path) else folder).load()
+    warn(f"The space '{entry.name}' did not open: {entry.cause}." for entry in study.damaged)
+    return study
+
+
+@contextmanager
+def editing(path: Path, *, create: bool = False) -> Iterator[tuple["StudyFolder", "Study"]]:
+    """The study at `path`, locked against other writers until the block ends."""
+    from shapescope.core.storage.folder import StudyFolder, is_study
+    from shapescope.core.study import Study
+
+    folder = StudyFolder(path)
+    if not create and not is_study(folder.path):
+        folder.load()  # says why this is not a study
+    with folder.writing():
+        yield folder, load(folder) if is_study(folder.path) else Study()

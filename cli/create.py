@@ -1,0 +1,178 @@
+"""Commands that bring meshes and tables into a study."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from shapescope.core.errors import ShapescopeError
+
+from .console import AsJson, StudyPath, editing, load, progress_bar, say, say_json, say_table, warn
+
+_COLUMN = "A name, a place from 0 (-1 is the last), or 'none'."
+IdColumn = Annotated[str | None, Option(help=f"The column of ids. {_COLUMN}")]
+LabelColumn = Annotated[str | None, Option(help=f"The column of classes. {_COLUMN}")]
+
+
+def demo(study: StudyPath) -> None:
+    """Write the demo study: 400 synthetic meshes in 20 classes.
+
+    \b
+    Example:
+      shapescope demo demo.study
+    """
+    from shapescope.core.operations.demo import write_demo
+    from shapescope.core.storage.folder import StudyFolder
+
+    with progress_bar() as progress:
+        made = write_demo(StudyFolder(study), progress)
+    say(f"{study}: {made.summary()}.")
+
+
+def build(
+    study: StudyPath,
+    folder: Annotated[Path, Argument(help="The folder of meshes. It is only read.")],
+    labels: Annotated[
+        str | None, Option(help="A .cla file, an id/class table, 'folders' or 'none'.")
+    ] = None,
+    descriptors: Annotated[
+        str | None, Option(help="Names between commas; 'default' is all the classic ones.")
+    ] = None,
+    jobs: Annotated[
+        int | None, Option(min=1, max=1024, help="Worker threads; by default one a core.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, Option(help="The address of a Dask scheduler to extract on.")
+    ] = None,
+) -> None:
+    """Create a study from a folder of meshes, or bring it up to date.
+
+    \b
+    Examples:
+      shapescope build parts.study meshes
+      shapescope build psb.study psb --labels train.cla --descriptors default,multiview
+    """
+    from shapescope.core.operations import building
+    from shapescope.core.storage.journal import discard_journal
+
+    names = [name.strip() for name in (descriptors or "").split(",") if name.strip()]
+    with editing(study, create=True) as (home, before), progress_bar() as progress:
+        after, notes = building.build(
+            before,
+            folder,
+            labels=labels,
+            descriptors=names,
+            jobs=jobs,
+            scheduler=scheduler,
+            cache=home.cache,
+            progress=progress,
+        )
+        home.save(after)
+        discard_journal(home.cache)
+    warn(notes)
+    say(f"{study}: {after.summary()}.")
+
+
+def import_(
+    study: StudyPath,
+    tables: Annotated[
+        list[Path], Argument(help="CSV, TSV, text, .xlsx, Parquet, .npy or .npz files.")
+    ],
+    id_column: IdColumn = None,
+    label_column: LabelColumn = None,
+    metric: Annotated[str, Option(help="l1, l2 or cosine.")] = "l1",
+    scale: Annotated[str, Option(help="balanced, standard or none.")] = "balanced",
+    fill: Annotated[
+        str | None, Option(help="Fill empty cells with the column's mean, median or zero.")
+    ] = None,
+    decimal: Annotated[
+        str | None, Option(help="The decimal mark, '.' or ',', where it is unclear.")
+    ] = None,
+    header: Annotated[
+        bool | None, Option(help="Whether a first row of numbers names the columns.")
+    ] = None,
+    sheet: Annotated[
+        str | None, Option(help="The workbook's sheet; by default the fullest.")
+    ] = None,
+    name: Annotated[
+        str | None, Option(help="The space's name; by default the file's stem.")
+    ] = None,
+    ignore_labels: Annotated[
+        bool, Option("--ignore-labels", help="Leave the label column out.")
+    ] = False,
+) -> None:
+    """Add each table as a feature space. If one of them fails, none is added.
+
+    \b
+    Examples:
+      shapescope import parts.study resnet.npz clip.parquet --metric cosine
+      shapescope import digits.study mfeat-*.csv --label-column -1
+    """
+    from shapescope.core.operations.importing import add_table
+    from shapescope.core.storage.tables import TableOptions, read_table
+
+    if name and len(tables) > 1:
+        raise ShapescopeError("--name fits one table; import them one at a time.")
+    options, notes = TableOptions(id_column, label_column, fill, decimal, header, sheet), []
+    with editing(study, create=True) as (home, current), progress_bar() as progress:
+        for path, part in progress.split(tables, "Reading tables"):
+            table = read_table(path, options, part)
+            current, (title, *details) = add_table(
+                current, table, name=name, metric=metric, scale=scale, keep_labels=not ignore_labels
+            )
+            notes += [title, *(f"  {detail}" for detail in details)]
+        home.save(current)
+    warn(notes)
+    say(f"{study}: {current.summary()}.")
+
+
+def inspect(mesh: Annotated[Path, Argument(help="A mesh file.")], as_json: AsJson = False) -> None:
+    """Print a mesh's triangle count, area and extents, in the file's units.
+
+    \b
+    Example:
+      shapescope inspect bracket.stl --json
+    """
+    from shapescope.core.shapes.reading import read_mesh
+
+    found = read_mesh(mesh)
+    if as_json:
+        say_json({"faces": len(found.faces), "area": found.area, "extents": found.extents.tolist()})
+    else:
+        extents = " x ".join(f"{extent:.6g}" for extent in found.extents)
+        say(f"{len(found.faces):,} faces, area {found.area:.6g}, extents {extents}")
+
+
+def info(study: StudyPath) -> None:
+    """List a study's spaces, its skipped files, and meshes that changed on disk.
+
+    \b
+    Example:
+      shapescope info parts.study
+    """
+    from shapescope.core.operations.linking import link_notes
+    from shapescope.core.reporting.summaries import spaces_table
+
+    found = load(study)
+    say(f"{study}: {found.summary()}.")
+    say_table(spaces_table(found))
+    warn(f"Skipped {entry.id}: {entry.cause}" for entry in found.collection.skipped)
+    warn(link_notes(found.collection))
+
+
+def relink(
+    study: StudyPath, folder: Annotated[Path, Argument(help="Where the meshes are now.")]
+) -> None:
+    """Tell a study where its mesh folder has moved.
+
+    \b
+    Example:
+      shapescope relink parts.study archive/meshes
+    """
+    from shapescope.core.operations import linking
+
+    with editing(study) as (home, before):
+        after = linking.relink(before, folder)
+        home.save(after)
+    warn(linking.link_notes(after.collection))
+    say(f"{study}: its meshes are now read from {folder}.")

@@ -1,0 +1,280 @@
+"""Commands that make spaces from spaces."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from shapescope.core.errors import ShapescopeError
+
+from .console import (
+    AsJson,
+    NewName,
+    SpaceName,
+    StudyPath,
+    TableFile,
+    editing,
+    keep_table,
+    load,
+    progress_bar,
+    say,
+    say_json,
+    say_table,
+    warn,
+)
+from .create import IdColumn, LabelColumn
+
+CorpusPath = Annotated[Path | None, Option(help="Another study to learn from; it needs no labels.")]
+Embedding = Annotated[str, Option(help="lle, diffusion or pca.")]
+Seed = Annotated[int, Option(min=0, help="The seed of the sample reduction.")]
+Scaled = Annotated[int | None, Option(help="By default, scaled to the data.")]
+
+
+def prune(
+    study: StudyPath,
+    space: SpaceName,
+    name: NewName,
+    keep: Annotated[float, Option(help="The share of the components to keep.")] = 0.25,
+) -> None:
+    """Drop flat components and merge correlated ones, without labels.
+
+    \b
+    Example:
+      shapescope prune parts.study sprh --name sprh-small --keep 0.25
+    """
+    from shapescope.core.operations import pruning
+
+    with editing(study) as (home, before), progress_bar() as progress:
+        after = pruning.prune(before, space, name=name, keep=keep, progress=progress)
+        parent, child = after.space(space), after.space(name)
+        kept = pruning.yardstick(after.collection, parent).of(child).neighbours_kept
+        home.save(after)
+    say(
+        f"{name}: {child.dimensions} of {parent.dimensions} components, with {kept:.0%} of the nearest neighbours."
+    )
+
+
+def apply(
+    recipe: Annotated[Path, Argument(help="A pruning recipe, from 'export STUDY SPACE OUT.json'.")],
+    table: Annotated[Path, Argument(help="Vectors from the same extractor.")],
+    out: Annotated[Path, Argument(help="The .npz or .csv file to write.")],
+    id_column: IdColumn = None,
+    label_column: LabelColumn = None,
+) -> None:
+    """Prune new vectors by an exported recipe.
+
+    \b
+    Example:
+      shapescope apply sprh-small.json new.csv new-small.csv
+    """
+    from shapescope.core.operations.exporting import write_vectors
+    from shapescope.core.operations.pruning import apply_recipe
+    from shapescope.core.storage.tables import TableOptions, read_table
+
+    if out.resolve() == table.resolve():
+        raise ShapescopeError(f"{out} is the input table; write to another file.")
+    pruned = apply_recipe(recipe, read_table(table, TableOptions(id_column, label_column)))
+    rows = pruned.complete_rows().nonzero()[0]
+    write_vectors(
+        out,
+        [pruned.ids[row] if pruned.ids else str(row) for row in rows],
+        pruned.vectors[rows],
+        pruned.components,
+    )
+    warn(pruned.notes)
+    say(f"Wrote {out}.")
+
+
+def learn(
+    study: StudyPath,
+    space: SpaceName,
+    name: NewName,
+    corpus: CorpusPath = None,
+    reduce: Annotated[str, Option(help="erc, kmeans, qrs or none.")] = "erc",
+    samples: Annotated[
+        int | None, Option(help="The number of training samples L; by default up to 2,000.")
+    ] = None,
+    s_min: Annotated[
+        int | None, Option(help="Instead of L: the ERC tree splits nodes of this size or more.")
+    ] = None,
+    embedding: Embedding = "lle",
+    neighbours: Scaled = None,
+    dimensions: Scaled = None,
+    bandwidth: Annotated[float, Option(help="The RBF's width, in median distances.")] = 3.0,
+    seed: Seed = 0,
+    tune: Annotated[
+        bool, Option("--tune", help="Search the last three settings with labels.")
+    ] = False,
+) -> None:
+    """Learn a distance: sample reduction, an embedding, and an RBF projection.
+
+    \b
+    Examples:
+      shapescope learn parts.study sprh --name sprh-lle
+      shapescope learn b.study sprh --name sprh-lle --corpus a.study --samples 300
+    """
+    from shapescope.core.manifold.learning import Settings
+    from shapescope.core.operations import learning
+    from shapescope.core.operations.fusing import as_parent
+    from shapescope.core.operations.scoring import quick_score
+
+    settings = Settings(reduce, samples, s_min, embedding, neighbours, dimensions, bandwidth, seed)
+    with editing(study) as (home, before), progress_bar() as progress:
+        before.check_new_name(name)
+        parent, collection, notes = as_parent(before, space), before.collection, []
+        source = learning.find_corpus(parent, corpus)
+        if tune:
+            tuning = learning.tune(collection, parent, source, settings, progress)
+            settings, notes = tuning.settings, [str(tuning)]
+        child, run = learning.learned(parent, source, settings, name, progress)
+        home.save(before.adding(child))
+        if collection.can_score(parent.rows):
+            notes.append(
+                learning.judge(
+                    *(quick_score(collection, s).means()["map"] for s in (parent, child))
+                )
+            )
+    for line in (f"{name}: {learning.describe_run(run)}", *notes):
+        say(line)
+
+
+def sweep(
+    study: StudyPath,
+    space: SpaceName,
+    corpus: CorpusPath = None,
+    samples: Annotated[
+        list[int] | None, Option(help="A number of samples L to try; repeatable.")
+    ] = None,
+    trials: Annotated[int, Option(min=1, help="Runs at each point.")] = 5,
+    embedding: Embedding = "lle",
+    seed: Seed = 0,
+    out: Annotated[
+        Path | None, Option(help="The figures' folder; by default 'figures' in the study.")
+    ] = None,
+    kind: Annotated[
+        Literal["png", "svg", "pdf"], Option("--format", help="The figures' format.")
+    ] = "png",
+    table: TableFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """Draw retrieval quality and time against the number of samples, for the three reductions.
+
+    \b
+    Example:
+      shapescope sweep b.study sprh --corpus a.study --out figures --format pdf
+    """
+    from shapescope.core.manifold.learning import Settings
+    from shapescope.core.operations import sweeping
+    from shapescope.core.operations.fusing import as_parent
+    from shapescope.core.operations.learning import find_corpus
+    from shapescope.core.reporting.figures import save_figure
+    from shapescope.core.reporting.retrieval_charts import sweep_charts
+    from shapescope.core.reporting.summaries import sweep_table
+
+    found = load(study)
+    parent, folder = as_parent(found, space), out or study / "figures"
+    if not out and folder.is_symlink():
+        raise ShapescopeError(
+            f"{folder} is a link that leads out of the study; name a folder with --out."
+        )
+    folder.mkdir(parents=True, exist_ok=True)
+    with progress_bar() as progress:
+        settings, source = Settings(embedding=embedding, seed=seed), find_corpus(parent, corpus)
+        result = sweeping.sweep(
+            found.collection,
+            parent,
+            source,
+            sizes=samples,
+            trials=trials,
+            settings=settings,
+            progress=progress,
+        )
+    stem = "".join(character if character.isalnum() else "-" for character in space)
+    paths = [folder / f"sweep-{stem}-{what}.{kind}" for what in ("quality", "time")]
+    for chart, path in zip(sweep_charts(space, result), paths):
+        save_figure(chart, path)
+    rows = sweep_table(result)
+    keep_table(rows, table)
+    if as_json:
+        keys = [
+            "reduction",
+            "samples",
+            "map" if result.labelled else "agreement",
+            "spread",
+            "reduction_seconds",
+            "total_seconds",
+        ]
+        say_json(
+            {"runs": [dict(zip(keys, row)) for row in rows.rows], "baselines": result.baselines}
+        )
+    else:
+        say_table(rows)
+        for baseline, value in result.baselines.items():
+            say(f"MAP, {baseline}: {value:.3f}")
+    warn([f"Wrote {paths[0]} and {paths[1]}."])
+
+
+def fuse(
+    study: StudyPath,
+    spaces: Annotated[
+        list[str] | None, Argument(help="By default, every extracted and imported space.")
+    ] = None,
+    name: NewName = "fused",
+    weight: Annotated[
+        list[float] | None, Option(help="One for each space, in place of chosen ones.")
+    ] = None,
+    rerank: Annotated[bool, Option(help="Re-rank by diffusion on the neighbour graph.")] = True,
+) -> None:
+    """Combine spaces into one, choosing and weighting them without labels.
+
+    \b
+    Examples:
+      shapescope fuse digits.study
+      shapescope fuse parts.study depth sprh --weight 2 --weight 1 --name mix
+    """
+    from shapescope.core.operations import fusing
+
+    if weight and len(weight) != len(spaces or []):
+        raise ShapescopeError("Give one --weight for each space that you name, or none.")
+    with editing(study) as (home, before), progress_bar() as progress:
+        weights = dict(zip(spaces or [], weight or []))
+        fused = fusing.fuse(
+            before, spaces, name=name, weights=weights, rerank=rerank, progress=progress
+        )
+        home.save(fusing.with_fusion(before, fused))
+    say(f"{name}: {', '.join(f'{member} {share:.0%}' for member, share in fused.weights.items())}.")
+
+
+def measure(
+    study: StudyPath,
+    space: SpaceName,
+    metric: Annotated[str | None, Option(help="l1, l2 or cosine.")] = None,
+    scale: Annotated[str | None, Option(help="balanced, standard or none.")] = None,
+) -> None:
+    """Change a space's metric or scaling.
+
+    \b
+    Example:
+      shapescope measure parts.study resnet --metric cosine --scale none
+    """
+    from shapescope.core.operations.importing import regauge
+
+    with editing(study) as (home, before):
+        after = regauge(before, space, metric, scale)
+        home.save(after)
+    gauge = after.space(space).gauge
+    say(f"{space}: metric {gauge.metric}, scaling {gauge.scaling}.")
+
+
+def remove(study: StudyPath, space: SpaceName) -> None:
+    """Delete a space that no other was made from.
+
+    \b
+    Example:
+      shapescope remove parts.study sprh-small
+    """
+    with editing(study) as (home, before):
+        if children := before.family(space)[1:]:
+            raise ShapescopeError(f"{', '.join(children)} came from '{space}'; remove that first.")
+        home.save(before.without(space))
+    say(f"Removed {space}.")

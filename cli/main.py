@@ -1,0 +1,58 @@
+"""The `shapescope` command. Each command imports what it needs, so that `--help` is instant."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from shapescope.core.errors import ShapescopeError, explain
+
+from . import analyse, create, derive, window
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (
+    *(window.open_, create.demo, create.build, create.import_, create.inspect),
+    *(analyse.compare, derive.prune, derive.apply, derive.learn, derive.sweep, derive.fuse),
+    *(analyse.query, analyse.evaluate, analyse.export, analyse.report),
+    *(create.info, create.relink, derive.measure, derive.remove),
+):
+    app.command(command.__name__.rstrip("_"))(command)
+
+
+@app.callback(invoke_without_command=True)
+def shapescope(
+    context: typer.Context,
+    plugin: Annotated[
+        list[Path] | None, typer.Option(help="A Python file that registers extractors.")
+    ] = None,
+    version: Annotated[bool, typer.Option("--version", help="Print the version and exit.")] = False,
+) -> None:
+    """Compare feature spaces, prune them, learn a distance and retrieve 3D models.
+
+    \b
+    Examples:
+      shapescope                           open the demo in the window
+      shapescope build parts.study meshes  describe a folder of meshes
+      shapescope compare parts.study       rank its feature spaces
+      shapescope query parts.study a.stl   find the most similar models
+    """
+    if version:
+        from importlib import metadata
+
+        typer.echo(metadata.version("shapescope"))
+        raise typer.Exit
+    for path in plugin or []:
+        from shapescope.core.descriptors.registry import load_plugin
+
+        load_plugin(path)
+    if context.invoked_subcommand is None:
+        window.open_()
+
+
+def main() -> None:
+    try:
+        app()
+    except (ShapescopeError, OSError, MemoryError) as error:
+        typer.echo(f"Error: {explain(error)}", err=True)
+        sys.exit(1)

@@ -1,0 +1,64 @@
+"""The command that opens the window."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from shapescope.core.errors import ShapescopeError
+
+from . import analyse, create
+from .console import warn
+
+
+def _has_display() -> bool:
+    variables = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    return sys.platform in ("win32", "darwin") or any(map(os.environ.get, variables))
+
+
+def open_(
+    path: Annotated[
+        Path | None, typer.Argument(help="A study, a folder of meshes or a table.")
+    ] = None,
+    view: Annotated[
+        Literal["compare", "prune", "learn", "retrieve"], typer.Option(help="The first view.")
+    ] = "compare",
+    labels: Annotated[
+        str | None, typer.Option(help="For a folder: a label file, 'folders' or 'none'.")
+    ] = None,
+    screenshot: Annotated[
+        Path | None, typer.Option(help="Wait for all jobs, save a picture, and exit.")
+    ] = None,
+) -> None:
+    """Open the window; on the synthetic demo, if no path is given.
+
+    \b
+    Examples:
+      shapescope open meshes --view retrieve
+      shapescope open parts.study --screenshot parts.png
+    """
+    if path and not path.exists():
+        raise ShapescopeError(
+            f"{path} does not exist; give a study, a folder of meshes or a table."
+        )
+    if not _has_display():
+        reason = (
+            "There is no display (DISPLAY and WAYLAND_DISPLAY are not set), so no window can open"
+        )
+        if path or screenshot:
+            raise ShapescopeError(f"{reason}; use a desktop or xvfb-run, or 'shapescope compare'.")
+        from shapescope.core.operations.demo import demo_path
+
+        warn([f"{reason}. Here is the synthetic demo's ranking instead."])
+        create.demo(demo_path())
+        analyse.compare(demo_path())
+        return
+    try:
+        from shapescope.qtapp.launch import run
+    except ImportError as error:
+        raise ShapescopeError(
+            f"Qt cannot start ({error}); install the system libraries in the README."
+        ) from error
+    run(path, view=view, labels=labels, screenshot=screenshot)

@@ -1,0 +1,179 @@
+"""The learning phase of Endoh, Yanagimachi and Ohbuchi, from a corpus to a stored projection."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ..arrays import FloatArray, map_rows, sample_rows, unit_rows
+from ..errors import ShapescopeError
+from ..progress import SILENT, Progress
+from ..retrieval.gauge import Gauge
+from .embedding import diffusion_map, lle
+from .linear import Linear, fit_linear, principal_axes
+from .rbf import RbfNetwork, fit_rbf
+from .reduction import REDUCTIONS, reduce_samples
+
+EMBEDDINGS = ("lle", "diffusion", "pca")
+STAGES = ("Linear step", "Sample reduction", "Embedding", "RBF network", "Projection")
+DEFAULT_SAMPLES, MAX_SAMPLES = 2000, 12_000
+_LINEAR_DIMENSIONS, _WHITENING = 128, 0.4
+_SOFTNESS = {"lle": 0.15, "diffusion": 0.2}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What is left as None is scaled to the data. `min_size` is the ERC tree's S_min."""
+
+    reduce: str = "erc"
+    samples: int | None = None
+    min_size: int | None = None
+    embedding: str = "lle"
+    neighbours: int | None = None
+    dimensions: int | None = None
+    bandwidth: float = 3.0
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for value, choices in ((self.reduce, REDUCTIONS), (self.embedding, EMBEDDINGS)):
+            if value not in choices:
+                raise ShapescopeError(f"There is no method '{value}'; choose {', '.join(choices)}.")
+        numbers = (self.samples, self.min_size, self.neighbours, self.dimensions, self.bandwidth)
+        if any(n is not None and not 0 < n < np.inf for n in numbers) or self.seed < 0:
+            raise ShapescopeError("Samples, neighbours, dimensions and bandwidth must be above 0.")
+        if self.min_size and (self.reduce != "erc" or self.samples):
+            raise ShapescopeError(
+                "S_min belongs to the ERC tree; give either it or a number of samples."
+            )
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """From a parent's vectors to learned ones. Plain PCA needs no network."""
+
+    linear: Linear
+    network: RbfNetwork | None
+
+    def apply(self, vectors: FloatArray) -> FloatArray:
+        if self.network is None:
+            return self.linear.apply(vectors)
+        return self.network.apply(_directions(self.linear, vectors))
+
+    def project(self, vectors: FloatArray, progress: Progress = SILENT) -> FloatArray:
+        units = 0 if self.network is None else len(self.network.centres)
+        return map_rows(self.apply, vectors, progress, working_width=units)
+
+
+@dataclass(frozen=True, eq=False)
+class Learned:
+    """`settings` has every default filled in. The views are 2D, on the corpus's two main axes."""
+
+    projection: Projection
+    vectors: FloatArray
+    settings: Settings
+    pieces: int
+    corpus_view: FloatArray
+    sample_view: FloatArray
+    seconds: dict[str, float] = field(default_factory=dict)
+
+
+def _directions(linear: Linear, vectors: FloatArray) -> FloatArray:
+    """Rows far from the centre would reach no unit; in many dimensions their direction is enough."""
+    points = linear.apply(vectors)
+    return unit_rows(points) if points.shape[1] > 16 else points
+
+
+def learn(
+    corpus: FloatArray,
+    database: FloatArray,
+    gauge: Gauge,
+    settings: Settings,
+    progress: Progress = SILENT,
+    *,
+    linear_dimensions: int | None = _LINEAR_DIMENSIONS,
+) -> Learned:
+    """Learn from `corpus`, and project `database`. Compare the result by cosine distance."""
+    seconds: dict[str, float] = {}
+
+    @contextmanager
+    def stage(number: int) -> Iterator[Progress]:
+        start = time.perf_counter()
+        yield progress.part(number / len(STAGES), (number + 1) / len(STAGES), STAGES[number])
+        seconds[STAGES[number]] = time.perf_counter() - start
+
+    if settings.embedding == "pca":
+        linear_dimensions = settings.dimensions or linear_dimensions
+    with stage(0) as part:
+        linear = fit_linear(
+            corpus,
+            gauge,
+            dimensions=linear_dimensions,
+            whitening=_WHITENING,
+            progress=part.part(0, 0.7),
+        )
+        points = map_rows(lambda rows: _directions(linear, rows), corpus, part.part(0.7, 1))
+    samples, network, pieces = points[:0], None, 1
+    if settings.embedding == "pca":
+        settings = replace(
+            settings, reduce="none", samples=None, min_size=None, dimensions=points.shape[1]
+        )
+    else:
+        with stage(1) as part:
+            samples = _choose_samples(points, settings, part)
+        with stage(2) as part:
+            settings = _scaled(settings, len(samples))
+            assert settings.neighbours and settings.dimensions
+            embed = lle if settings.embedding == "lle" else diffusion_map
+            embedding = embed(samples, settings.neighbours, settings.dimensions, progress=part)
+            # Unweighted, the roughest direction would count as much as the smoothest.
+            targets = embedding.vectors / (embedding.costs + _SOFTNESS[settings.embedding])
+            pieces = embedding.pieces
+        with stage(3) as part:
+            network = fit_rbf(samples, targets, bandwidth=settings.bandwidth, progress=part)
+    projection = Projection(linear, network)
+    with stage(4) as part:
+        vectors = projection.project(database, part)
+    shown = points[sample_rows(len(points), 4000)]
+    plane = np.zeros((points.shape[1], 2), np.float32)
+    axes = principal_axes(shown - shown.mean(axis=0), 2)[0]
+    plane[:, : axes.shape[1]] = axes
+    return Learned(projection, vectors, settings, pieces, shown @ plane, samples @ plane, seconds)
+
+
+def _choose_samples(points: FloatArray, settings: Settings, progress: Progress) -> FloatArray:
+    count = settings.samples or DEFAULT_SAMPLES
+    if settings.reduce != "none" and min(count, len(points)) > MAX_SAMPLES:
+        raise ShapescopeError(f"The limit is {MAX_SAMPLES:,} samples; ask for fewer.")
+    samples = reduce_samples(
+        points,
+        settings.reduce,
+        count=count,
+        min_size=settings.min_size,
+        seed=settings.seed,
+        progress=progress,
+    )
+    if len(samples) > MAX_SAMPLES:
+        raise ShapescopeError(
+            f"{len(samples):,} samples are over the limit of {MAX_SAMPLES:,}; reduce them further."
+        )
+    # Copies would be each other's only neighbours. Rounding also catches those that differ by
+    # the last bits of a matrix product.
+    rounded = np.round(samples / (np.abs(samples).max() + 1e-30), 4)
+    samples = samples[np.sort(np.unique(rounded, axis=0, return_index=True)[1])]
+    if len(samples) < 4:
+        raise ShapescopeError(
+            f"Learning needs 4 distinct samples, and there are {len(samples)}; use more."
+        )
+    return samples
+
+
+def _scaled(settings: Settings, samples: int) -> Settings:
+    usual = 20 if settings.embedding == "lle" else 16
+    return replace(
+        settings,
+        samples=None if settings.min_size else samples,
+        neighbours=settings.neighbours or min(usual, max(2, samples // 5)),
+        dimensions=settings.dimensions or min(200, max(2, samples // 2)),
+    )

@@ -1,0 +1,90 @@
+"""Principal axes, and the linear step with which learning and fusion begin."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import FloatArray, sample_rows
+from ..errors import ShapescopeError
+from ..progress import SILENT, Progress
+from ..retrieval.gauge import Gauge
+
+FIT_ROWS = 4000
+
+
+def principal_axes(
+    centred: FloatArray, count: int, *, passes: int = 3, progress: Progress = SILENT
+) -> tuple[FloatArray, FloatArray]:
+    """At most `count` axes (D, K) along which the rows vary, and the deviation along each.
+
+    Exact for narrow input, and by seeded subspace iteration otherwise.
+    """
+    rows, width = centred.shape
+    sketch = count + 16
+    if width <= 2 * sketch:
+        basis = np.eye(width, dtype=np.float32)
+    else:
+        basis = np.random.default_rng(0).standard_normal((width, min(sketch, rows)), np.float32)
+        for _ in progress.over(range(passes)):
+            reached = centred @ basis
+            progress.check()
+            basis = centred.T @ (reached @ _whitener(reached))
+            basis = basis @ _whitener(basis)
+    squares, axes = _spectrum(centred @ basis)
+    return basis @ axes[:, :count], np.sqrt(squares[:count] / rows)
+
+
+def _spectrum(matrix: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """Squared singular values and right singular vectors, largest first, without null ones."""
+    precise = matrix.astype(np.float64)
+    squares, axes = np.linalg.eigh(precise.T @ precise)
+    kept = np.flatnonzero(squares > 1e-10 * squares.max(initial=0))[::-1]
+    return squares[kept], axes[:, kept].astype(np.float32)
+
+
+def _whitener(matrix: FloatArray) -> FloatArray:
+    squares, axes = _spectrum(matrix)
+    return (axes / np.sqrt(squares)).astype(np.float32)
+
+
+def is_histogram(vectors: FloatArray) -> bool:
+    """Whether rows are shares of a whole, whose square roots suit Euclidean methods better."""
+    sums = vectors.sum(axis=1, dtype=np.float64)
+    return bool(vectors.min() >= 0 and np.ptp(sums) < 0.01 * sums.mean() and vectors.shape[1] > 2)
+
+
+@dataclass(frozen=True, eq=False)
+class Linear:
+    """A space's vectors as centred Euclidean coordinates, on principal `axes` if there are any."""
+
+    gauge: Gauge
+    root: bool
+    mean: FloatArray
+    axes: FloatArray | None
+
+    def apply(self, vectors: FloatArray) -> FloatArray:
+        points = np.sqrt(np.maximum(vectors, 0)) if self.root else self.gauge.apply(vectors)
+        points = points - self.mean
+        return points if self.axes is None else points @ self.axes
+
+
+def fit_linear(
+    vectors: FloatArray,
+    gauge: Gauge,
+    *,
+    dimensions: int | None = None,
+    whitening: float = 0.0,
+    progress: Progress = SILENT,
+) -> Linear:
+    """`whitening` runs from 0, which keeps each axis's spread, to 1, which makes them all equal."""
+    sample = vectors[sample_rows(len(vectors), min(FIT_ROWS, 200_000_000 // vectors.shape[1]))]
+    if (sample == sample[0]).all():
+        raise ShapescopeError("All items have the same vector in this space; choose another space.")
+    root = gauge.scaling != "standard" and is_histogram(sample)
+    points = np.sqrt(sample) if root else gauge.apply(sample)
+    mean = points.mean(axis=0, dtype=np.float64).astype(np.float32)
+    if dimensions is None:
+        return Linear(gauge, root, mean, None)
+    axes, deviations = principal_axes(points - mean, dimensions, progress=progress)
+    gains = np.maximum(deviations / deviations.max(initial=0), 0.01) ** -whitening
+    return Linear(gauge, root, mean, (axes * gains).astype(np.float32))

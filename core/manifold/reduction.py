@@ -1,0 +1,127 @@
+"""Sample reduction: L training samples that stand for N rows (Endoh et al., section 2.1)."""
+
+import heapq
+
+import numpy as np
+from numba import njit
+
+from ..arrays import FloatArray, IntArray, blocks
+from ..progress import SILENT, Progress
+from ..retrieval.distances import frozen
+from ..retrieval.neighbours import squared_distances
+
+REDUCTIONS = ("erc", "kmeans", "qrs", "none")
+
+
+def van_der_corput(numbers: IntArray) -> FloatArray:
+    """Niederreiter's sequence in one dimension and base 2: each number's bits, mirrored."""
+    return sum(((numbers >> bit) & 1) * 0.5 ** (bit + 1) for bit in range(40)) + np.zeros(1)
+
+
+def quasi_random_rows(size: int, count: int, seed: int) -> IntArray:
+    """`count` distinct rows of `size`, from a stretch of the sequence that the seed chooses."""
+    start = int(np.random.default_rng(seed).integers(2**30))
+    rows = (van_der_corput(start + np.arange(4 * size)) * size).astype(np.int64)
+    return rows[np.sort(np.unique(rows, return_index=True)[1])[:count]]
+
+
+@njit(nogil=True, cache=True, fastmath=True)
+def cluster_sums(points: FloatArray, clusters: IntArray, count: int) -> FloatArray:
+    sums = np.zeros((count, points.shape[1]), np.float32)
+    for row in range(len(points)):
+        total, point = sums[clusters[row]], points[row]
+        for column in range(len(point)):
+            total[column] += point[column]
+    return sums
+
+
+def cluster_centres(points: FloatArray, clusters: IntArray) -> FloatArray:
+    """The mean of each cluster that has members."""
+    sizes = np.bincount(clusters)
+    sums = cluster_sums(frozen(points), clusters, len(sizes))
+    sums /= np.maximum(sizes, 1)[:, None].astype(np.float32)
+    return sums if sizes.all() else sums[sizes > 0]
+
+
+def kmeans_clusters(
+    points: FloatArray, count: int, seed: int, progress: Progress = SILENT
+) -> IntArray:
+    """Lloyd's algorithm from randomly chosen rows, until under 0.1% of rows change cluster."""
+    centres = points[np.random.default_rng(seed).choice(len(points), count, replace=False)]
+    clusters = np.full(len(points), -1)
+    for _ in progress.over(range(30)):
+        before = clusters
+        clusters = np.concatenate(
+            [
+                squared_distances(points[block], centres).argmin(axis=1)
+                for block in blocks(len(points), count, progress.quiet())
+            ]
+        )
+        if (clusters != before).mean() < 1e-3:
+            break
+        centres = cluster_centres(points, clusters)
+    return clusters
+
+
+def erc_clusters(
+    points: FloatArray, seed: int, *, min_size: int = 2, count: int | None = None
+) -> IntArray:
+    """Each row's leaf in an extremely randomised clustering tree (Geurts, Ernst and Wehenkel).
+
+    Nodes of at least `min_size` rows, the paper's S_min, are cut at a random place on a random
+    axis. Cutting the largest node first lets `count` stop the tree at exactly that many leaves,
+    which is what the matching S_min would give. Nothing is pruned.
+    """
+    return _grow(
+        frozen(points), max(min_size, 2), count or len(points), np.random.default_rng(seed)
+    )
+
+
+@njit(nogil=True, cache=True)
+def _grow(points: FloatArray, min_size: int, count: int, rng: np.random.Generator) -> IntArray:
+    size, width = points.shape
+    rows, axes = np.arange(size), np.arange(width)
+    values, leaves = np.empty(size, np.float32), np.zeros(size, np.int64)
+    nodes, made = [(-size, 0)], 1
+    while nodes and made < count and -nodes[0][0] >= min_size:
+        negated, start = heapq.heappop(nodes)
+        end = start - negated
+        for tried in range(width):  # draw axes without replacement until one still varies
+            pick = tried + int(rng.random() * (width - tried))
+            axes[tried], axes[pick] = axes[pick], axes[tried]
+            for place in range(start, end):
+                values[place] = points[rows[place], axes[tried]]
+            low, high = np.float64(values[start:end].min()), np.float64(values[start:end].max())
+            if low < high:
+                cut, middle = low + rng.random() * (high - low), start
+                for place in range(start, end):
+                    if values[place] <= cut and values[place] < high:
+                        rows[place], rows[middle] = rows[middle], rows[place]
+                        middle += 1
+                leaves[rows[middle:end]] = made
+                made += 1
+                heapq.heappush(nodes, (start - middle, start))
+                heapq.heappush(nodes, (middle - end, middle))
+                break
+    return leaves
+
+
+def reduce_samples(
+    points: FloatArray,
+    method: str,
+    *,
+    count: int,
+    min_size: int | None = None,
+    seed: int = 0,
+    progress: Progress = SILENT,
+) -> FloatArray:
+    """`count` samples (fewer where rows repeat), or for `erc` as many as `min_size` leads to."""
+    if method == "erc" and min_size:
+        return cluster_centres(points, erc_clusters(points, seed, min_size=min_size))
+    if method == "none" or count >= len(points):
+        return points
+    if method == "qrs":
+        return points[quasi_random_rows(len(points), count, seed)]
+    if method == "kmeans":
+        return cluster_centres(points, kmeans_clusters(points, count, seed, progress))
+    return cluster_centres(points, erc_clusters(points, seed, count=count))

@@ -1,0 +1,134 @@
+"""Removing and merging components, without labels."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import BoolArray, FloatArray, IntArray, blocks, sample_rows, unit_rows
+from ..errors import ShapescopeError
+from ..maps.som import Som
+from ..retrieval.gauge import Gauge
+
+# The groups of the parent's components that are summed into each new component.
+Plan = tuple[tuple[int, ...], ...]
+
+_ROWS, _CLUSTERED = 2000, 4096
+CORRELATED, NOISY, FLAT = 0.95, 0.2, 0.05
+
+
+def keep_all(components: int) -> Plan:
+    return tuple((component,) for component in range(components))
+
+
+def remove(plan: Plan, chosen: Collection[int]) -> Plan:
+    """Without the groups at the `chosen` places."""
+    kept = tuple(group for place, group in enumerate(plan) if place not in chosen)
+    if not kept:
+        raise ShapescopeError("A space needs at least one component; leave one unselected.")
+    return kept
+
+
+def merge(plan: Plan, chosen: Collection[int]) -> Plan:
+    """With the groups at the `chosen` places joined into one."""
+    joined = tuple(sorted(component for place in chosen for component in plan[place]))
+    return tuple(sorted([joined, *(g for place, g in enumerate(plan) if place not in chosen)]))
+
+
+@dataclass(frozen=True, eq=False)
+class Flags:
+    """For each component: its deviation, the share of its variance that the map explains, and its
+    strongest correlation with a more varied component."""
+
+    deviation: FloatArray
+    explained: FloatArray
+    correlation: FloatArray
+
+    @property
+    def flat(self) -> BoolArray:
+        return self.deviation <= FLAT * np.sqrt(np.mean(self.deviation**2))
+
+    @property
+    def correlated(self) -> BoolArray:
+        return (self.correlation > CORRELATED) & ~self.flat
+
+    @property
+    def noisy(self) -> BoolArray:
+        return (self.explained < NOISY) & ~self.flat
+
+
+def flag_components(points: FloatArray, som: Som) -> Flags:
+    rows = sample_rows(len(points), _ROWS)
+    sample = points[rows]
+    centred = sample - sample.mean(axis=0)
+    variance = np.square(centred).mean(axis=0)
+    residual = np.square(sample - som.prototypes[som.cells[rows]]).mean(axis=0)
+    strongest = np.argsort(-variance, kind="stable")[:_CLUSTERED]
+    columns, correlation = unit_rows(centred.T[strongest]), np.zeros(len(variance))
+    for block in blocks(len(columns), len(columns)):
+        cosines = np.abs(columns[block] @ columns[: block.stop].T)
+        correlation[strongest[block]] = np.tril(cosines, block.start - 1).max(axis=1)
+    explained = np.clip(1 - residual / np.maximum(variance, 1e-30), 0, 1)
+    return Flags(np.sqrt(variance), explained, np.minimum(correlation, 1))
+
+
+def suggest(points: FloatArray, count: int) -> Plan:
+    """A plan of `count` components: drop the flattest, and sum those that vary together."""
+    from scipy.cluster.hierarchy import linkage
+
+    sample = points[sample_rows(len(points), _ROWS)]
+    centred = sample - sample.mean(axis=0)
+    deviation = centred.std(axis=0)
+    order = np.argsort(-deviation, kind="stable")
+    # The tail that holds the last 2% of the total deviation cannot move a ranking.
+    lively = int(np.searchsorted(np.cumsum(deviation[order]), 0.98 * deviation.sum())) + 1
+    kept = order[: max(count, min(lively, _CLUSTERED))]
+    groups = {place: [int(component)] for place, component in enumerate(kept)}
+    if len(kept) > count:
+        columns = unit_rows(centred.T[kept])
+        gaps = np.sqrt(np.maximum(1 - np.abs(columns @ columns.T), 0))
+        tree = linkage(gaps[np.triu_indices(len(kept), 1)], "ward")
+        for step, (a, b) in enumerate(tree[: len(kept) - count, :2].astype(int)):
+            groups[len(kept) + step] = groups.pop(a) + groups.pop(b)
+    return tuple(sorted(tuple(sorted(group)) for group in groups.values()))
+
+
+@dataclass(frozen=True, eq=False)
+class Merge:
+    """New component j is the sum of `vectors[:, sources] * weights` from `starts[j]` to the next."""
+
+    sources: IntArray
+    weights: FloatArray
+    starts: IntArray
+
+    @property
+    def plan(self) -> Plan:
+        return tuple(tuple(group.tolist()) for group in np.split(self.sources, self.starts[1:]))
+
+    def apply(self, vectors: FloatArray) -> FloatArray:
+        weighted = vectors.take(self.sources, axis=1) * self.weights
+        if len(self.starts) == len(self.sources):
+            return weighted
+        return np.add.reduceat(weighted, self.starts, axis=1)
+
+
+def fit_merge(plan: Plan, vectors: FloatArray, gauge: Gauge) -> tuple[Merge, Gauge]:
+    """The plan's arithmetic, and the gauge under which its result measures as the parent did.
+
+    A lone component keeps its values. In a group, each is scaled as the parent's gauge has it, and
+    negated if it runs against the group's most varied one.
+    """
+    sources = np.concatenate(plan)
+    sizes = np.array([len(group) for group in plan])
+    starts, group = np.cumsum(sizes) - sizes, np.repeat(np.arange(len(plan)), sizes)
+    factors = np.ones(len(sources), np.float32) if gauge.factors is None else gauge.factors[sources]
+    sample = vectors[sample_rows(len(vectors), _ROWS)].take(sources, axis=1) * factors
+    sample -= sample.mean(axis=0)
+    leaders = np.lexsort((-sample.std(axis=0), group))[starts]
+    signs = np.where(np.einsum("ij,ij->j", sample, sample[:, leaders[group]]) < 0, -1, 1)
+    # m equal components count m times in L1, but the square root of m times in L2.
+    summed = signs * factors / (1 if gauge.metric == "l1" else np.sqrt(sizes[group]))
+    result = Merge(sources, np.where(sizes[group] > 1, summed, 1).astype(np.float32), starts)
+    offset = None if gauge.offset is None else result.apply(gauge.offset[None])[0]
+    kept = None if gauge.factors is None else np.where(sizes > 1, np.float32(1), factors[starts])
+    return result, Gauge(gauge.metric, gauge.scaling, offset, kept)

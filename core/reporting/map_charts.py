@@ -1,0 +1,210 @@
+"""Pictures of one self-organizing map."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import ByteArray, FloatArray, IntArray
+from ..collection import Collection
+from ..maps.grid import Grid
+from ..maps.umatrix import u_matrix
+from ..operations.mapping import SpaceMap
+from ..operations.previews import preview
+from ..progress import SILENT, Progress
+from ..quality.uniformity import distance_histogram
+from ..space import Space
+from .chart import Axis, Bars, Chart, ColourBar, Dots, Line, Picture, picture_chart
+from .colours import LIGHT, class_colours, colour_map, paint
+
+MODES = ("U-matrix", "Hit counts", "Classes", "Thumbnails")
+_SHARED_TOP = 3.0
+MAX_PLANE_PIXELS = 16_000_000
+
+
+def _tiles(grid: Grid, positions: FloatArray, colours: ByteArray, step: float) -> Picture:
+    """Squares or hexagons that are `step` wide, centred on `positions`."""
+    low, high = positions.min(axis=0), positions.max(axis=0)
+    if not grid.hexagonal:
+        column, row = np.round(positions / step).astype(int).T
+        rgba = np.zeros((row.max() + 1, column.max() + 1, 4), np.uint8)
+        rgba[row, column] = colours
+        return Picture(rgba, (*(low - step / 2), *(high + step / 2)))
+    from scipy.spatial import KDTree
+
+    low, high = low - 0.6 * step, high + 0.6 * step
+    pixels = np.ceil((high - low) * 420 / (high - low).max()).astype(int)
+    x, y = (low[i] + (np.arange(pixels[i]) + 0.5) * (high - low)[i] / pixels[i] for i in (0, 1))
+    places = np.stack(np.meshgrid(x, y), axis=-1)
+    nearest = KDTree(positions).query(places)[1]
+    dx, dy = np.moveaxis(np.abs(places - positions[nearest]), -1, 0)
+    rgba = colours[nearest]
+    rgba[np.maximum(dx, dx / 2 + dy * 3**0.5 / 2) > step / 2 + 1e-6] = 0
+    return Picture(rgba, (*low, *high), smooth=True)
+
+
+def u_matrix_chart(name: str, trained: SpaceMap, shared_scale: bool = False) -> Chart:
+    """Bright is near. Spaces differ in their units, so a shared scale is in each map's mean."""
+    grid, distances = trained.som.grid, trained.distances
+    positions, values = u_matrix(grid, distances)
+    low, high = (
+        (0, _SHARED_TOP * distances.mean()) if shared_scale else (distances.min(), distances.max())
+    )
+    ends = ("0", f"{_SHARED_TOP:g} × mean") if shared_scale else (f"{low:.3g}", f"{high:.3g}")
+    colours = paint((values - low) / max(high - low, 1e-30), "cividis_r")
+    bar = ColourBar(colour_map("cividis_r"), *ends, "L1")
+    return picture_chart(f"{name}: U-matrix", _tiles(grid, positions, colours, 0.5), bar)
+
+
+def hits_chart(name: str, trained: SpaceMap, shared_scale: bool = False) -> Chart:
+    grid, hits = trained.som.grid, trained.som.hits
+    top = int(np.ceil(_SHARED_TOP * hits.mean())) if shared_scale else hits.max()
+    bar = ColourBar(colour_map("viridis"), "0", f"{top:,}" + "+" * shared_scale, "items")
+    return picture_chart(
+        f"{name}: hit counts", _tiles(grid, grid.positions, paint(hits / top, "viridis"), 1), bar
+    )
+
+
+def majority_classes(collection: Collection, trained: SpaceMap) -> IntArray:
+    """The commonest class in each cell, or -1."""
+    classes, cells = collection.classes[trained.rows], trained.som.cells
+    pairs, counts = np.unique(
+        np.stack([cells, classes], axis=1)[classes >= 0], axis=0, return_counts=True
+    )
+    majority = np.full(trained.som.grid.size, -1)
+    for cell, kind in pairs[np.argsort(counts, kind="stable")]:
+        majority[cell] = kind
+    return majority
+
+
+def classes_chart(name: str, trained: SpaceMap, collection: Collection) -> Chart:
+    grid, majority, palette = (
+        trained.som.grid,
+        majority_classes(collection, trained),
+        class_colours(),
+    )
+    colours = np.where(
+        majority[:, None] >= 0, palette[majority % len(palette)], np.uint8([128, 128, 128, 40])
+    )
+    return picture_chart(f"{name}: commonest class", _tiles(grid, grid.positions, colours, 1))
+
+
+def thumbnails_chart(
+    space: Space, trained: SpaceMap, collection: Collection, progress: Progress = SILENT
+) -> Chart:
+    """Each cell shows the item that is nearest to its prototype."""
+    grid, som = trained.som.grid, trained.som
+    size = int(np.clip(1000 // max(grid.columns, grid.rows), 12, 72))
+    corners = np.round(grid.positions * size).astype(int)
+    rgba = np.zeros((*(corners.max(axis=0) + size)[::-1], 4), np.uint8)
+    for cell in progress.over(np.flatnonzero(som.hits)):
+        rows = trained.rows_in([cell])[:200]
+        gaps = np.square(space.points[space.places(rows)] - som.prototypes[cell]).sum(axis=1)
+        if (picture := preview(collection, int(rows[gaps.argmin()]), size)) is not None:
+            left, top = corners[cell]
+            np.copyto(
+                rgba[top : top + size, left : left + size], picture, where=picture[..., 3:] > 0
+            )
+    box = (-0.5, -0.5, *(grid.positions.max(axis=0) + 0.5))
+    return picture_chart(f"{space.name}: thumbnails", Picture(rgba, box, smooth=True))
+
+
+def map_chart(
+    mode: str,
+    space: Space,
+    trained: SpaceMap,
+    collection: Collection,
+    shared_scale: bool,
+    progress: Progress = SILENT,
+) -> Chart:
+    if mode == "Thumbnails":
+        return thumbnails_chart(space, trained, collection, progress)
+    if mode == "Classes":
+        return classes_chart(space.name, trained, collection)
+    return (hits_chart if mode == "Hit counts" else u_matrix_chart)(
+        space.name, trained, shared_scale
+    )
+
+
+def item_marks(grid: Grid, cells: IntArray, colour: str = "mark", largest: float = 14) -> Dots:
+    """A dot on each of `cells`, whose area grows with how often it is named."""
+    cells, counts = np.unique(cells, return_counts=True)
+    sizes = largest * np.sqrt(np.maximum(counts / max(counts.max(initial=0), 4), 0.2))
+    x, y = grid.positions[cells].T
+    return Dots(x, y, colour, sizes, outlined=True)
+
+
+def histogram_chart(name: str, trained: SpaceMap) -> Chart:
+    shares, edges = distance_histogram(trained.distances, trained.bins)
+    bins, top = len(shares), max(0.5, float(np.ceil(shares.max() * 4) / 4))
+    return Chart(
+        f"{name}: distances between adjacent prototypes",
+        [
+            Bars(np.arange(bins) + 0.5, shares, 0.86, ["accent"] * bins),
+            Line([0, bins], [1 / bins] * 2, "ink", dashed=True, width=1),
+        ],
+        Axis(
+            "",
+            (0, bins),
+            [(0.6, f"{edges[0]:.2g}"), (bins / 2, "L1 distance"), (bins - 0.6, f"{edges[-1]:.2g}")],
+        ),
+        Axis("", (0, top * 1.18), [(0, "0"), (top, f"{top:.0%}")]),
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class PlaneArray:
+    """All component planes in one picture. The plane at place i shows component `order[i]`."""
+
+    chart: Chart
+    order: IntArray
+    across: int
+    pitch: tuple[int, int]
+
+    def components_in(self, left: float, top: float, right: float, bottom: float) -> IntArray:
+        row, column = np.divmod(np.arange(len(self.order)), self.across)
+        (width, height), x, y = self.pitch, column * self.pitch[0], row * self.pitch[1]
+        return self.order[(x + width > left) & (x <= right) & (y + height > top) & (y <= bottom)]
+
+    def frames(self, components: Sequence[int] | IntArray) -> Picture:
+        """Borders around those components' planes, as one picture however many there are."""
+        base = self.chart.layers[0]
+        assert isinstance(base, Picture)
+        width, height = self.pitch
+        chosen = np.zeros(len(base.rgba) // height * self.across, np.uint8)
+        chosen[: len(self.order)] = np.isin(self.order, components)
+        inside = np.kron(chosen.reshape(-1, self.across), np.ones((height, width), np.uint8))
+        covered = np.maximum(np.pad(inside, (0, 1)), np.pad(inside, (1, 0)))
+        covered[:-1, 1:] |= inside
+        covered[1:, :-1] |= inside
+        rgba = np.empty_like(base.rgba)
+        rgba[..., :3] = tuple(bytes.fromhex(LIGHT["mark"][1:]))
+        rgba[..., 3] = covered * np.where(base.rgba[..., 3], 90, 255)
+        return Picture(rgba, base.box)
+
+
+def plane_array(
+    name: str, grid: Grid, prototypes: FloatArray, order: IntArray, aspect: float = 1.0
+) -> PlaneArray:
+    """Each plane spans its own range, except that nearly constant components stay flat."""
+    width, height = grid.columns + 1, grid.rows + 1
+    shown = order[: MAX_PLANE_PIXELS // (width * height)]
+    low, high = prototypes.min(axis=0), prototypes.max(axis=0)
+    span = np.maximum(high - low, 0.1 * np.sqrt(np.mean(np.square(high - low))) + 1e-30)
+    colours = paint(((prototypes - low) / span).T[shown], "viridis")
+    across = int(np.clip(round(np.sqrt(len(shown) * aspect * height / width)), 1, len(shown)))
+    down = -(-len(shown) // across)
+    tiles = np.zeros((down * across, height, width, 4), np.uint8)
+    tiles[: len(shown), 1:, 1:] = colours.reshape(-1, grid.rows, grid.columns, 4)
+    rgba = (
+        tiles.reshape(down, across, height, width, 4).swapaxes(1, 2).reshape(down * height, -1, 4)
+    )
+    rgba = np.pad(rgba, ((0, 1), (0, 1), (0, 0)))
+    part = f", first {len(shown):,}" * (len(shown) < len(order))
+    picture = Picture(rgba, (0, 0, rgba.shape[1], rgba.shape[0]))
+    chart = picture_chart(
+        f"{name}: component planes{part}",
+        picture,
+        ColourBar(colour_map("viridis"), "low", "high", part[2:]),
+    )
+    return PlaneArray(chart, shown, across, (width, height))

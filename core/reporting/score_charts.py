@@ -1,0 +1,114 @@
+"""Charts that set the spaces of a comparison against one another."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import FloatArray
+from ..operations.comparing import Comparison
+from ..operations.ranking import Ranking
+from ..quality.uniformity import fit_exponential
+from .chart import Axis, Bars, Chart, ColourBar, Dots, Layer, Line, Picture, Texts, Whiskers
+from .colours import colour_map, paint
+
+SCORES = {
+    "Estimate": "higher is better",
+    "Uniformity": "lower is better",
+    "Heterogeneity": "higher is more varied",
+}
+
+
+def shortened(name: str, length: int = 18) -> str:
+    return name if len(name) <= length else f"{name[: length - 7]}…{name[-6:]}"
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """One score of every space, best first, with the interval or spread around it."""
+
+    kind: str
+    names: list[str]
+    values: FloatArray
+    low: FloatArray
+    high: FloatArray
+
+
+def scores(comparison: Comparison, kind: str) -> Scores:
+    rows = []
+    for name, trained in comparison.maps.items():
+        estimate, trials = comparison.ranking.estimates[name], trained.uniformities
+        rows.append(
+            {
+                "Estimate": (estimate.value, *estimate.interval),
+                "Uniformity": (
+                    trials.mean(),
+                    trials.mean() - trials.std(),
+                    trials.mean() + trials.std(),
+                ),
+                "Heterogeneity": (trained.heterogeneity,) * 3,
+            }[kind]
+        )
+    table = np.array(rows)
+    order = np.argsort(table[:, 0] * (1 if kind == "Uniformity" else -1), kind="stable")
+    return Scores(kind, [list(comparison.maps)[i] for i in order], *table[order].T)
+
+
+def ranking_chart(found: Scores) -> Chart:
+    count, top = len(found.names), max(float(found.high.max()), 1e-6)
+    places = np.arange(1.0, count + 1)
+    layers: list[Layer] = [Bars(places, found.values, 0.82 if count > 6 else 0.6, ["soft"] * count)]
+    ticks = [(place, f"{place:.0f}") for place in places]
+    if count > 4:
+        labels = [shortened(name) for name in found.names]
+        layers.append(Texts(places, np.full(count, top * 0.02), labels, upright=True))
+    else:
+        ticks = [(place, shortened(name, 14)) for place, name in zip(places, found.names)]
+    # Beside the name, not through it.
+    layers.append(Whiskers(places + 0.34 * (count > 4), found.low, found.high, "accent"))
+    title = f"{found.kind} ({SCORES[found.kind]})"
+    return Chart(
+        title, layers, Axis("", (0.4, count + 0.6), ticks), Axis(found.kind, (0, top * 1.1))
+    )
+
+
+def regression_chart(found: Scores, first_tiers: dict[str, float]) -> Chart:
+    """The Schreck paper's figure 2. A dot's number is the space's rank."""
+    tiers = np.array([first_tiers[name] for name in found.names])
+    span = max(float(np.ptp(found.values)), 1e-3)
+    limits = (float(found.values.min() - 0.08 * span), float(found.values.max() + 0.12 * span))
+    ranks = [str(rank + 1) for rank in range(len(tiers))]
+    layers: list[Layer] = [
+        Dots(found.values, tiers, size=7),
+        Texts(found.values + 0.015 * span, tiers, ranks, colour="muted"),
+    ]
+    title = f"{found.kind} against first tier"
+    if fit := fit_exponential(found.values, tiers):
+        x = np.linspace(*limits)
+        layers.insert(0, Line(x, fit.scale * np.exp(fit.rate * x), "muted", dashed=True, width=1))
+        title += f", exponential fit R² = {fit.r_squared:.2f}"
+    pad = 0.12 * max(float(np.ptp(tiers)), 0.05)
+    return Chart(
+        title,
+        layers,
+        Axis(found.kind, limits),
+        Axis("R-precision", (tiers.min() - pad, tiers.max() + pad)),
+    )
+
+
+def agreement_chart(ranking: Ranking) -> Chart:
+    names, matrix = list(ranking.estimates), ranking.agreement
+    count = len(names)
+    top = float((matrix - np.eye(count)).max()) or 1.0
+    rgba = paint(matrix / top, "viridis")
+    rgba[np.diag_indices(count)] = (128, 128, 128, 40)
+    return Chart(
+        "Nearest neighbours that two spaces share",
+        [Picture(rgba, (0, 0, count, count))],
+        Axis("", (0, count), [(i + 0.5, str(i + 1)) for i in range(count)]),
+        Axis(
+            "",
+            (count, 0),
+            [(i + 0.5, f"{shortened(name)}  {i + 1}") for i, name in enumerate(names)],
+        ),
+        colour_bar=ColourBar(colour_map("viridis"), "0%", f"{top:.0%}", "shared"),
+    )

@@ -1,0 +1,117 @@
+"""The tables that the commands, the window and the report all show."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..collection import Collection
+from ..operations.comparing import Comparison
+from ..operations.mapping import SpaceMap
+from ..operations.searching import Results
+from ..operations.sweeping import METHODS, Sweep
+from ..retrieval.evaluation import Evaluation
+from ..study import Study
+from .glossary import MEASURE_NAMES
+from .tables import Table
+
+
+def spaces_table(study: Study) -> Table:
+    rows: list[list[str | int]] = [
+        [
+            s.name,
+            len(s.rows),
+            s.dimensions,
+            "fused" if s.fusion else s.gauge.metric,
+            s.gauge.scaling,
+            f"{s.recipe.kind} {', '.join(s.recipe.parents)}",
+        ]
+        for s in study.spaces
+    ]
+    return Table("Spaces", ["Space", "Items", "Dimensions", "Metric", "Scaling", "Made by"], rows)
+
+
+def comparison_table(comparison: Comparison) -> Table:
+    close, rows = comparison.ranking.too_close_to_next(), []
+    for name, estimate in comparison.ranking.estimates.items():
+        trained = comparison.maps[name]
+        rows.append(
+            [
+                name,
+                trained.som.prototypes.shape[1],
+                estimate.value,
+                "{:.3f}–{:.3f}".format(*estimate.interval),
+                {True: "too close to call", False: "clear", None: ""}[close.get(name)],
+                estimate.consensus,
+                estimate.cohesion,
+                float(trained.uniformities.mean()),
+                float(trained.uniformities.std()),
+                trained.heterogeneity,
+                trained.som.quantisation_error,
+                trained.som.topographic_error,
+                *([comparison.first_tiers[name]] if comparison.first_tiers else []),
+            ]
+        )
+    headers = [
+        *("Space", "Dimensions", "Estimate", "Interval", "Against next", "Consensus", "Cohesion"),
+        *("Uniformity", "Spread", "Heterogeneity", "Quantisation error", "Topographic error"),
+    ]
+    return Table("Scores", headers + ["First tier"] * bool(comparison.first_tiers), rows)
+
+
+def cells_table(collection: Collection, maps: Mapping[str, SpaceMap]) -> Table:
+    """Each item's column and row on every map, counted from 0 at the top left."""
+    rows = next(iter(maps.values())).rows
+    places = np.hstack(
+        [np.stack(np.divmod(m.som.cells, m.som.grid.columns)[::-1], axis=1) for m in maps.values()]
+    )
+    headers = [f"{name} {axis}" for name in maps for axis in ("column", "row")]
+    return Table(
+        "Cells",
+        ["id", *headers],
+        [[collection.ids[row], *place] for row, place in zip(rows, places.tolist())],
+    )
+
+
+def measures_table(evaluations: Mapping[str, Evaluation], by_class: bool = False) -> Table:
+    rows: list[list[str | float]] = [
+        [name, *e.means(by_class).values()] for name, e in evaluations.items()
+    ]
+    return Table("Measures", ["Space", *MEASURE_NAMES], rows)
+
+
+def classes_table(collection: Collection, evaluation: Evaluation) -> Table:
+    rows = [
+        [collection.class_names[kind], int(count), *values.tolist()]
+        for kind, count, values in zip(*evaluation.class_means())
+    ]
+    return Table("Classes", ["Class", "Queries", *MEASURE_NAMES], rows)
+
+
+def results_table(collection: Collection, results: Mapping[str, Results]) -> Table:
+    rows: list[list[str | float]] = [
+        [space, rank, collection.ids[row], collection.items[row].label, distance]
+        for space, found in results.items()
+        for rank, (row, distance) in enumerate(
+            zip(found.rows.tolist(), found.distances.tolist()), 1
+        )
+    ]
+    return Table("Results", ["Space", "Rank", "Id", "Class", "Distance"], rows)
+
+
+def sweep_table(sweep: Sweep) -> Table:
+    rows: list[list[str | float]] = []
+    for method, name in enumerate(METHODS.values()):
+        for place, size in enumerate(sweep.sizes):
+            quality, reduction, total = (
+                a[method, place]
+                for a in (sweep.quality, sweep.reduction_seconds, sweep.total_seconds)
+            )
+            rows.append(
+                [
+                    name,
+                    size,
+                    *map(float, (quality.mean(), quality.std(), reduction.mean(), total.mean())),
+                ]
+            )
+    measure = "MAP" if sweep.labelled else "Neighbours kept"
+    return Table("Sweep", ["Reduction", "L", measure, "±", "Reduction (s)", "Total (s)"], rows)

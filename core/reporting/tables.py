@@ -1,0 +1,71 @@
+"""Tables as data, and as CSV and LaTeX files in which names stay text."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+from ..errors import ShapescopeError
+from ..storage.files import replacing, write_text
+
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "\n": " "}
+    | {"[": "{[}", "*": "{*}", "±": r"$\pm$", "×": r"$\times$", "–": "--"}
+)
+
+
+@dataclass(frozen=True)
+class Table:
+    """A cell is text, a whole number, a score, or None where there is nothing to say."""
+
+    title: str
+    headers: Sequence[str]
+    rows: Sequence[Sequence[str | int | float | None]]
+
+
+def shown(cell: object) -> str:
+    if isinstance(cell, float):
+        return f"{cell:.3f}" if cell == 0 or 0.01 <= abs(cell) < 1000 else f"{cell:.3g}"
+    return "–" if cell is None else str(cell)
+
+
+def _inert(cell: object) -> object:
+    """Spreadsheets run text that starts like a formula, unless an apostrophe comes first."""
+    return (
+        f"'{cell}"
+        if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
+        else cell
+    )
+
+
+def write_csv(path: Path, headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    with replacing(path) as file:
+        text = io.TextIOWrapper(file, "utf-8", "replace", newline="")
+        csv.writer(text).writerows(map(_inert, row) for row in chain([headers], rows))
+        text.detach()
+
+
+def latex(table: Table) -> str:
+    """A `tabular` for the booktabs package."""
+
+    def line(cells: Sequence[object]) -> str:
+        return " & ".join(shown(cell).translate(_LATEX) for cell in cells) + r" \\"
+
+    columns = "".join(
+        "l" if isinstance(cell, str) else "r" for cell in next(iter(table.rows), table.headers)
+    )
+    head = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", line(table.headers), r"\midrule"]
+    return "\n".join([*head, *map(line, table.rows), r"\bottomrule", r"\end{tabular}", ""])
+
+
+def save_table(table: Table, path: Path) -> None:
+    if path.suffix.lower() == ".tex":
+        write_text(path, latex(table))
+    elif path.suffix.lower() == ".csv":
+        write_csv(path, table.headers, table.rows)
+    else:
+        raise ShapescopeError(f"{path}: a table's name must end in .csv or .tex.")

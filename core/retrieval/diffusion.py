@@ -1,0 +1,118 @@
+"""Diffusion on a sparse neighbour graph.
+
+An item's profile is where a diffusion that starts from it ends up. Items on one stretch of the
+data's manifold have like profiles even where they are far apart, so the cosine between profiles
+re-ranks a query. Profiles are cut to a fixed length, which keeps memory linear.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from ..arrays import FloatArray, IntArray, blocks, unit_rows
+from ..progress import SILENT, Progress
+
+_ALPHA, _LENGTH, _RESIDUE = 0.88, 96, 0.004
+
+
+def affinities(gaps: FloatArray, typical: float) -> FloatArray:
+    """A Gaussian of the distances to neighbours; never 0, so that no item is cut off."""
+    return np.exp(-np.minimum(4 * (gaps / typical) ** 2, 20))
+
+
+def normalised_graph(neighbours: IntArray, weights: FloatArray) -> tuple[Any, FloatArray]:
+    """The sparse matrix D^-1/2 W D^-1/2, and the degrees D. One-sided edges count less."""
+    from scipy import sparse
+
+    size, count = neighbours.shape
+    chosen = sparse.csr_array(
+        (weights.ravel().astype(float), neighbours.flatten(), np.arange(size + 1) * count),
+        shape=(size, size),
+    )
+    graph = 0.8 * chosen.minimum(chosen.T) + 0.2 * chosen.maximum(chosen.T)
+    degrees = graph.sum(axis=1)
+    scale = sparse.diags_array(degrees**-0.5)
+    return (scale @ graph @ scale).tocsr(), degrees
+
+
+@dataclass(frozen=True, eq=False)
+class Profiles:
+    """Row i gives the `items` that item i's diffusion reaches, and a unit vector of `shares`."""
+
+    items: IntArray
+    shares: FloatArray
+
+    def __post_init__(self) -> None:
+        # The kernel trusts these numbers, and they may come from someone else's study.
+        inside = 0 <= self.items.min() <= self.items.max() < len(self.items)
+        if not inside or self.items.shape != self.shares.shape:
+            raise ValueError("profiles point outside the collection")
+
+    def similarities(self, starts: IntArray, weights: FloatArray) -> FloatArray:
+        """Cosines (Q, N) of every profile with each weighted sum of the profiles `starts` (Q, K)."""
+        return _similarities(self.items, self.shares, starts, np.asarray(weights, np.float32))
+
+
+def diffuse(neighbours: IntArray, weights: FloatArray, progress: Progress = SILENT) -> Profiles:
+    graph, size = normalised_graph(neighbours, weights)[0], len(neighbours)
+    edges = graph.indptr.astype(np.int64), graph.indices.astype(np.int64), graph.data.astype(float)
+    items = np.zeros((size, min(_LENGTH, size // 2 + 1)), np.int32)
+    shares = np.zeros(items.shape, np.float32)
+    for block in blocks(size, 4000, progress):
+        _push(*edges, block.start, items[block], shares[block])
+    return Profiles(items, unit_rows(shares))
+
+
+@njit(nogil=True, cache=True)
+def _push(
+    starts: IntArray,
+    targets: IntArray,
+    weights: FloatArray,
+    first: int,
+    items: IntArray,
+    shares: FloatArray,
+) -> None:
+    """Columns of (I - alpha S)^-1, by passing on every residue that is still large enough."""
+    size = len(starts) - 1
+    settled, residue, reached = np.zeros(size), np.zeros(size), np.empty(size, np.int64)
+    for row in range(len(items)):
+        reached[0], residue[first + row], count, moving = first + row, 1.0, 1, True
+        while moving:
+            moving = False
+            for item in reached[:count]:
+                amount = residue[item]
+                if amount > _RESIDUE:
+                    moving, residue[item] = True, 0.0
+                    settled[item] += amount
+                    for edge in range(starts[item], starts[item + 1]):
+                        target = targets[edge]
+                        if settled[target] == 0 and residue[target] == 0 and weights[edge] > 0:
+                            reached[count] = target
+                            count += 1
+                        residue[target] += _ALPHA * amount * weights[edge]
+        totals = settled[reached[:count]] + residue[reached[:count]]
+        for place, kept in enumerate(np.argsort(-totals)[: items.shape[1]]):
+            items[row, place], shares[row, place] = reached[kept], totals[kept]
+        for item in reached[:count]:
+            settled[item] = residue[item] = 0.0
+
+
+@njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
+def _similarities(
+    items: IntArray, shares: FloatArray, starts: IntArray, weights: FloatArray
+) -> FloatArray:
+    result = np.empty((len(starts), len(items)), np.float32)
+    for query in range(len(starts)):
+        profile = np.zeros(len(items), np.float32)
+        for start, weight in zip(starts[query], weights[query]):
+            for place in range(items.shape[1]):
+                profile[items[start, place]] += weight * shares[start, place]
+        profile /= np.sqrt((profile * profile).sum())
+        for item in range(len(items)):
+            total = np.float32(0)
+            for place in range(items.shape[1]):
+                total += shares[item, place] * profile[np.uint32(items[item, place])]
+            result[query, item] = total
+    return result

@@ -1,0 +1,84 @@
+"""Exact distances. Search, evaluation and export all use this one kernel, so they rank alike."""
+
+import numpy as np
+from numba import njit
+
+from ..arrays import FloatArray, IntArray
+from ..errors import ShapescopeError
+
+METRICS = ("l1", "l2", "cosine")
+
+
+def check_metric(metric: str) -> str:
+    if metric.lower() not in METRICS:
+        raise ShapescopeError(f"There is no metric '{metric}'; choose {', '.join(METRICS)}.")
+    return metric.lower()
+
+
+def distances(queries: FloatArray, points: FloatArray, metric: str) -> FloatArray:
+    """Float32 distances (Q, N). For `cosine`, rows must already have unit length."""
+    sums = _sums(frozen(queries), frozen(points), metric == "l1")
+    if metric == "l2":
+        return np.sqrt(sums, out=sums)
+    return sums / 2 if metric == "cosine" else sums
+
+
+def ranking(values: FloatArray) -> IntArray:
+    """Column numbers of each row from the smallest value up; ties go to the earlier column."""
+    # A float's bits sort like the float, so one integer sort does the work of a stable argsort.
+    bits = (np.asarray(values, np.float32) + np.float32(0)).view(np.int32)
+    keys = (bits ^ ((bits >> 31) & 0x7FFFFFFF)).astype(np.int64) << 32
+    keys |= np.arange(values.shape[-1])
+    keys.sort(axis=-1)
+    return keys & 0xFFFFFFFF
+
+
+def smallest(values: FloatArray, count: int) -> IntArray:
+    """The first `count` columns of `ranking(values)`, for `values` (Q, N)."""
+    count = min(count, values.shape[1])
+    if count > 64 or count == 0:
+        return ranking(values)[:, :count]
+    return _smallest(frozen(values), count)
+
+
+def frozen(values: FloatArray) -> FloatArray:
+    """A read-only float32 view, so that mapped and fresh arrays share one compiled kernel."""
+    view = np.ascontiguousarray(values, np.float32).view()
+    view.flags.writeable = False
+    return view
+
+
+@njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
+def _sums(queries: FloatArray, points: FloatArray, absolute: bool) -> FloatArray:
+    sums = np.empty((len(queries), len(points)), np.float32)
+    width = points.shape[1]
+    tile = max(1, 8192 // width)  # these rows stay in the first-level cache for all queries
+    for first in range(0, len(points), tile):
+        for query in range(len(queries)):
+            for point in range(first, min(first + tile, len(points))):
+                total = np.float32(0)
+                if absolute:
+                    for i in range(width):
+                        total += abs(queries[query, i] - points[point, i])
+                else:
+                    for i in range(width):
+                        gap = queries[query, i] - points[point, i]
+                        total += gap * gap
+                sums[query, point] = total
+    return sums
+
+
+@njit(nogil=True, cache=True)
+def _smallest(values: FloatArray, count: int) -> IntArray:
+    columns = np.empty((len(values), count), np.int64)
+    kept = np.empty(count, np.float32)
+    for row in range(len(values)):
+        for column in range(values.shape[1]):
+            value = values[row, column]
+            if column < count or value < kept[count - 1]:
+                place = min(column, count - 1)
+                while place > 0 and kept[place - 1] > value:
+                    kept[place], columns[row, place] = kept[place - 1], columns[row, place - 1]
+                    place -= 1
+                kept[place], columns[row, place] = value, column
+    return columns

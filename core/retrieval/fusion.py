@@ -1,0 +1,183 @@
+"""Several spaces as one: weighted, locally scaled distances, re-ranked by diffusion."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from ..arrays import FloatArray, IntArray, blocks, sample_rows, stack_rows, unit_rows
+from ..manifold.linear import Linear, fit_linear
+from ..progress import SILENT, Progress
+from .diffusion import Profiles, affinities, diffuse
+from .distances import frozen, smallest
+from .gauge import Gauge
+from .neighbours import approximate_nearest, squared_distances
+
+_DIMENSIONS, _WHITENING, _ANCHORS = 128, 0.4, 2000
+_SCALE_NEIGHBOURS, _GRAPH_NEIGHBOURS, _CANDIDATES = 20, 10, 40
+_DIRECT_SHARE = 0.1
+
+
+def fit_member(vectors: FloatArray, gauge: Gauge) -> Linear:
+    return fit_linear(vectors, gauge, dimensions=_DIMENSIONS, whitening=_WHITENING)
+
+
+def coordinates(member: Linear, vectors: FloatArray) -> FloatArray:
+    """A member's part of the fused vector. Only in many dimensions is direction enough."""
+    points = member.apply(vectors)
+    return unit_rows(points) if points.shape[1] > 16 else points
+
+
+def choose_weights(samples: Sequence[FloatArray], merits: FloatArray) -> FloatArray:
+    """Weights that favour merit but do not pay twice for the same information.
+
+    They maximise w.m - w'(C + I/2)w / 2 over w >= 0, where m is the squared merit and C the
+    alignment of the members' Gram matrices on the same sample of rows.
+    """
+    grams = unit_rows(np.array([(sample @ sample.T).ravel() for sample in samples]))
+    overlap = grams @ grams.T + 0.5 * np.eye(len(grams))
+    wanted = (merits / merits.max()) ** 2 if merits.max() > 0 else np.ones(len(merits))
+    weights = np.zeros(len(merits))
+    for member in list(range(len(merits))) * 200:
+        step = (wanted[member] - overlap[member] @ weights) / overlap[member, member]
+        weights[member] = max(0.0, weights[member] + step)
+    weights[weights < 0.15 * weights.max()] = 0
+    return weights / weights.sum()
+
+
+@dataclass(frozen=True, eq=False)
+class Fusion:
+    """Member m fills columns `bounds[m]:bounds[m + 1]` of the fused vectors, times `gains[m]`.
+
+    `radii` (N, M) is each item's mean distance to its neighbours in each member.
+    """
+
+    members: tuple[Linear, ...]
+    weights: FloatArray
+    gains: FloatArray
+    bounds: IntArray
+    radii: FloatArray
+    typical_gap: float
+    profiles: Profiles
+    rerank: bool = True
+
+    def __post_init__(self) -> None:
+        ordered = self.bounds[0] == 0 and (np.diff(self.bounds) > 0).all()
+        shape = (len(self.profiles.items), len(self.weights))
+        if not ordered or self.radii.shape != shape or len(self.bounds) != len(self.weights) + 1:
+            raise ValueError("the parts of this fusion do not fit together")
+
+    def apply(self, *parents: FloatArray) -> FloatArray:
+        parts = zip(self.members, parents, self.gains.tolist())
+        return np.hstack([coordinates(member, vectors) * gain for member, vectors, gain in parts])
+
+    def distances(
+        self, vectors: FloatArray, queries: FloatArray, rows: IntArray | None
+    ) -> FloatArray:
+        """From `queries`, which are the stored `rows` or, without those, outside vectors."""
+        radii = _radii(queries, vectors, self.bounds) if rows is None else self.radii[rows]
+        everyone = np.arange(len(vectors))[None]
+        direct = _direct(queries, radii, vectors, self.radii, self.bounds, self.weights, everyone)
+        if not self.rerank:
+            return direct
+        if rows is None:
+            starts = smallest(direct, _GRAPH_NEIGHBOURS)
+            shares = affinities(np.take_along_axis(direct, starts, axis=1), self.typical_gap)
+        else:
+            starts, shares = rows[:, None], np.ones((len(rows), 1))
+        apart = np.maximum(1 - self.profiles.similarities(starts, shares), 0)
+        # The direct distance orders what diffusion does not reach, and puts a copy first.
+        direct /= self.typical_gap
+        return np.minimum(direct, 1) * apart + _DIRECT_SHARE * direct
+
+
+def fit_fusion(
+    parents: Sequence[FloatArray],
+    members: Sequence[Linear],
+    weights: FloatArray,
+    progress: Progress = SILENT,
+) -> tuple[Fusion, FloatArray]:
+    """The fusion of `parents`, which describe the same rows, and its vectors."""
+    size = len(parents[0])
+    anchors = [coordinates(m, p[sample_rows(size, _ANCHORS)]) for m, p in zip(members, parents)]
+    bounds = np.cumsum([0] + [part.shape[1] for part in anchors])
+    typical = np.median(_radii(np.hstack(anchors), np.hstack(anchors), bounds), axis=0)
+    gains = (np.sqrt(weights) / typical).tolist()
+    parts = (
+        np.hstack([coordinates(m, p[block]) * gain for m, p, gain in zip(members, parents, gains)])
+        for block in blocks(size, sum(p.shape[1] for p in parents), progress.part(0, 0.1))
+    )
+    vectors = stack_rows(parts, (size, bounds[-1]))
+    radii = _radii(vectors, vectors, bounds, progress.part(0.1, 0.25))
+    candidates = approximate_nearest(vectors, _CANDIDATES, progress.part(0.25, 0.7))
+    gaps = np.vstack(
+        [
+            _direct(
+                vectors[block], radii[block], vectors, radii, bounds, weights, candidates[block]
+            )
+            for block in blocks(size, 1000, progress.part(0.7, 0.75))
+        ]
+    )
+    best = smallest(gaps, min(_GRAPH_NEIGHBOURS, max(1, size // 8)))
+    gaps, neighbours = np.take_along_axis(gaps, best, 1), np.take_along_axis(candidates, best, 1)
+    typical_gap = float(np.median(gaps[gaps > 0])) if gaps.any() else 1.0
+    profiles = diffuse(neighbours, affinities(gaps, typical_gap), progress.part(0.75, 1))
+    return Fusion(
+        tuple(members), weights, np.array(gains), bounds, radii, typical_gap, profiles
+    ), vectors
+
+
+def _radii(
+    queries: FloatArray, vectors: FloatArray, bounds: IntArray, progress: Progress = SILENT
+) -> FloatArray:
+    """Measured against a fixed sample of the collection, so that the cost stays linear."""
+    anchors = vectors[sample_rows(len(vectors), _ANCHORS)]
+    count = min(_SCALE_NEIGHBOURS + 1, len(anchors))
+    radii = np.empty((len(queries), len(bounds) - 1), np.float32)
+    for member, share in progress.split(range(len(bounds) - 1)):
+        columns = slice(bounds[member], bounds[member + 1])
+        part = np.ascontiguousarray(anchors[:, columns])
+        floor = 1e-3 * np.linalg.norm(part) / np.sqrt(len(part)) + 1e-20  # for heaps of copies
+        for block in blocks(len(queries), len(anchors), share):
+            squares = squared_distances(queries[block, columns], part)
+            near = np.take_along_axis(squares, smallest(squares, count), axis=1)
+            radii[block, member] = np.maximum(np.sqrt(near).mean(axis=1), floor)
+    return radii
+
+
+def _direct(
+    queries: FloatArray,
+    query_radii: FloatArray,
+    vectors: FloatArray,
+    radii: FloatArray,
+    bounds: IntArray,
+    weights: FloatArray,
+    columns: IntArray,
+) -> FloatArray:
+    """Distances to the rows in `columns`, which has one line a query or one line for all."""
+    arrays = (frozen(array) for array in (queries, query_radii, vectors, radii, weights))
+    return _scaled_sums(*arrays, np.array(bounds), columns)
+
+
+@njit(nogil=True, cache=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+def _scaled_sums(
+    queries: FloatArray,
+    query_radii: FloatArray,
+    vectors: FloatArray,
+    radii: FloatArray,
+    weights: FloatArray,
+    bounds: IntArray,
+    columns: IntArray,
+) -> FloatArray:
+    sums = np.zeros((len(queries), columns.shape[1]), np.float32)
+    for query in range(len(queries)):
+        for place, row in enumerate(columns[min(query, len(columns) - 1)]):
+            for member in range(len(weights)):
+                square = np.float32(0)
+                for i in range(np.uint64(bounds[member]), np.uint64(bounds[member + 1])):
+                    gap = queries[query, i] - vectors[row, i]
+                    square += gap * gap
+                scale = query_radii[query, member] * radii[row, member]
+                sums[query, place] += weights[member] * np.sqrt(square / scale)
+    return sums

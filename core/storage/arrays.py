@@ -1,0 +1,64 @@
+"""The content-addressed arrays of a study folder."""
+
+import hashlib
+import re
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import SPILL_VALUES
+from ..errors import StudyError
+from ..progress import SILENT, Progress
+from .files import PARTIAL, replacing
+
+_NAME = re.compile(r"[0-9a-f]{32}\.npy")
+
+
+def _name(array: np.ndarray) -> str:
+    digest = hashlib.sha256(f"{array.dtype.str} {array.shape}".encode())
+    digest.update(array.reshape(-1).data)
+    return f"{digest.hexdigest()[:32]}.npy"
+
+
+class ArrayStore:
+    """A file is named by a hash of its array, so damage shows and nothing is written twice."""
+
+    def __init__(self, folder: Path, progress: Progress = SILENT) -> None:
+        self.folder, self._progress = folder, progress
+        self.used: set[str] = set()
+
+    def read(self, name: str) -> np.ndarray:
+        self._progress.check()
+        if not _NAME.fullmatch(name):
+            raise StudyError(f"{name!r} is not the name of an array")
+        try:
+            # Mapping first means that a header cannot claim more memory than the file has bytes.
+            mapped = np.lib.format.open_memmap(self.folder / name, "r")
+        except FileNotFoundError as error:
+            raise StudyError(f"arrays/{name} is missing") from error
+        except Exception as error:  # NumPy's header parser raises many kinds
+            raise StudyError(f"arrays/{name} is damaged") from error
+        if mapped.dtype.kind not in "fiu" or not mapped.flags.c_contiguous or _name(mapped) != name:
+            raise StudyError(f"arrays/{name} is damaged")
+        return np.asarray(mapped) if mapped.size > SPILL_VALUES else np.array(mapped)
+
+    def write(self, array: np.ndarray) -> str:
+        array = np.ascontiguousarray(array)
+        name = _name(array)
+        if name not in self.used:
+            try:
+                self.read(name)
+            except StudyError:
+                with replacing(self.folder / name) as file:
+                    np.save(file, array, allow_pickle=False)
+        self.used.add(name)
+        return name
+
+    def sweep(self, manifest: str) -> None:
+        """Delete the arrays that `manifest` does not name, and what interrupted saves left."""
+        kept = set(_NAME.findall(manifest))
+        for path in [*self.folder.iterdir(), *self.folder.parent.glob(f".*{PARTIAL}")]:
+            if path.suffix == PARTIAL or (_NAME.fullmatch(path.name) and path.name not in kept):
+                with suppress(OSError):  # Windows refuses while a reader has it mapped
+                    path.unlink()

@@ -1,0 +1,103 @@
+"""The value of one cell of a table, as people type it."""
+
+import re
+from collections.abc import Iterable
+
+MISSING = {
+    "",
+    "na",
+    "n/a",
+    "#n/a",
+    "nan",
+    "-nan",
+    "null",
+    "none",
+    "-",
+    "–",
+    "?",
+    "#div/0!",
+    "#value!",
+}
+_FLAGS = {"true": 1.0, "false": 0.0}
+_NUMBER = re.compile(r"[-+]?(?:(?:\d[\d.,]*|[.,]\d+)(?:e[-+]?\d+)?%?|inf|infinity)")
+_GROUPING = re.compile(r"(?<=\d)[ '’\u00a0\u202f](?=\d{3}(?!\d))")
+_GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+") for mark in ".,"}
+_LIST = re.compile(r"(?:\w*\()?[\[({](.*?)[\])}](?:,[^\])]*)?\)?", re.DOTALL)
+_WRAPPER = re.compile(r"np\.\w+\(|[\[\]()'\"]")
+_CURRENCY = str.maketrans({"−": "-", "$": None, "€": None, "£": None})
+
+
+def text(cell: object) -> str:
+    """The cell as a name. A spreadsheet's 12.0 is the id or class 12."""
+    if isinstance(cell, float):
+        return "" if cell != cell else str(int(cell)) if cell.is_integer() else str(cell)
+    return "" if cell is None else str(cell).strip()
+
+
+def is_missing(cell: object) -> bool:
+    return not isinstance(cell, list) and text(cell).lower() in MISSING
+
+
+def _tidy(cell: str) -> str:
+    return _GROUPING.sub("", cell.translate(_CURRENCY).strip().lower()).replace(" %", "%")
+
+
+def number(cell: object, decimal: str = "") -> float | None:
+    """The cell's value, NaN if it is missing, or None if it is no number.
+
+    `decimal` is the file's decimal mark, which decides between the two readings of 1,234.
+    """
+    if isinstance(cell, int | float):
+        return float(cell)
+    if isinstance(cell, list):
+        return None
+    value = _tidy(text(cell))
+    if value in MISSING or value in _FLAGS:
+        return _FLAGS.get(value, float("nan"))
+    if not _NUMBER.fullmatch(value):
+        return None
+    scale, value = (100, value[:-1]) if value.endswith("%") else (1, value)
+    mark = decimal_mark(value) or decimal or "."
+    grouping = "," if mark == "." else "."
+    whole = value.partition(mark)[0]
+    if grouping in whole and not _GROUPED[grouping].fullmatch(whole):
+        return None  # a date such as 01.02.2024
+    try:
+        return float(whole.replace(grouping, "") + value[len(whole) :].replace(mark, ".")) / scale
+    except ValueError:
+        return None
+
+
+def decimal_mark(value: str) -> str:
+    """The decimal mark that a number proves by its own form, or nothing."""
+    marks = [character for character in value if character in ".,"]
+    if len(set(marks)) == 2:
+        return marks[-1]
+    if len(marks) > 1:
+        return "," if marks[0] == "." else "."
+    return marks[0] if marks and not _GROUPED[marks[0]].fullmatch(value) else ""
+
+
+def decimal_evidence(cells: Iterable[object]) -> tuple[set[str], str]:
+    """The decimal marks that `cells` prove, and one cell like 1,234 that proves neither."""
+    marks, doubtful = set(), ""
+    for cell in cells:
+        if isinstance(cell, str) and _NUMBER.fullmatch(value := _tidy(cell).rstrip("%")):
+            marks.add(decimal_mark(value))
+            doubtful = doubtful or (cell if "," in value and not decimal_mark(value) else "")
+    return marks - {""}, doubtful
+
+
+def elements(cell: object) -> list[object] | None:
+    """The parts of a cell that holds a whole vector, as Python, NumPy or JSON print one."""
+    if isinstance(cell, list):
+        return cell
+    if not isinstance(cell, str):
+        return None
+    bracketed = _LIST.fullmatch(cell.strip())
+    inner = _WRAPPER.sub(" ", bracketed[1] if bracketed else cell)
+    parts = inner.replace(",", " ").replace(";", " ").replace("|", " ").split()
+    if not bracketed and (len(parts) < 2 or number(cell) is not None):
+        return None
+    numeric = all(part in ("...", "…") or number(part) is not None for part in parts[:8])
+    return list(parts) if parts and numeric else None

@@ -1,0 +1,136 @@
+"""The study folder: a manifest that is replaced atomically, its arrays, and one writer at a time."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from ..errors import StudyError
+from ..progress import SILENT, Progress
+from ..study import Study
+from .arrays import ArrayStore
+from .files import write_text
+from .manifest import FORMAT, MALFORMED, VERSION, from_manifest, to_manifest
+
+MANIFEST = "study.json"
+MAX_MANIFEST_BYTES = 2**30
+_MARKER, _LOCK = ".shapescope", ".lock"
+
+
+def is_study(path: Path) -> bool:
+    return (path / MANIFEST).is_file()
+
+
+class StudyFolder:
+    """Remembers what it last read or wrote, so that it never saves over another writer's work."""
+
+    def __init__(self, path: str | Path) -> None:
+        path = Path(path).expanduser().resolve()
+        self.path = path.parent if path.name == MANIFEST and path.is_file() else path
+        self.cache = self.path / "cache"
+        self._lock = FileLock(self.path / _LOCK, timeout=0)
+        self._revision: bytes | None = None
+
+    def load(self, progress: Progress = SILENT) -> Study:
+        """Read the study, without writing anything. Spaces that cannot be read are listed in it."""
+        while True:
+            text = self._manifest_bytes()
+            if text is None:
+                raise StudyError(f"{self.path} is not a study; make one with 'build' or 'import'.")
+            try:
+                store = ArrayStore(self.path / "arrays", progress)
+                study = from_manifest(self._parse(text), self.path, store)
+            except MALFORMED as error:
+                raise StudyError(f"{self.path / MANIFEST} is damaged; restore a copy.") from error
+            # A writer may have swept arrays away while they were being read.
+            if not study.damaged or self._manifest_bytes() == text:
+                self._revision = hashlib.sha256(text).digest()
+                return study
+
+    def load_or_start(self) -> Study:
+        return self.load() if is_study(self.path) else Study()
+
+    def save(self, study: Study, progress: Progress = SILENT, *, overwrite: bool = False) -> None:
+        """Write the arrays, then replace the manifest. `overwrite` gives up a study found there."""
+        with self.writing():
+            found = self._manifest_bytes()
+            if found and not overwrite and hashlib.sha256(found).digest() != self._revision:
+                raise StudyError(
+                    f"{self.path} holds a study that was saved by someone else in the meantime; "
+                    "save under another name."
+                )
+            store = ArrayStore(self.path / "arrays", progress)
+            store.folder.mkdir(exist_ok=True)
+            text = json.dumps(to_manifest(study, self.path, store))
+            progress.check()
+            write_text(self.path / MANIFEST, text)
+            self._revision = hashlib.sha256(text.encode()).digest()
+            store.sweep(text)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Hold the lock. The system drops it if the process dies, so it cannot go stale."""
+        self._check_ours()
+        created = not self.path.exists()
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            if not (self.path / _MARKER).exists():
+                (self.path / _MARKER).touch()
+            self._lock.acquire()
+        except Timeout as error:
+            raise StudyError(
+                f"{self.path} is being written by another program; wait for it."
+            ) from error
+        except OSError as error:
+            raise StudyError(
+                f"{self.path} cannot be written ({error.strerror}); save to another folder."
+            ) from error
+        try:
+            yield
+        finally:
+            self._lock.release()
+            if created and {entry.name for entry in self.path.iterdir()} <= {_MARKER, _LOCK}:
+                with suppress(OSError):
+                    for entry in self.path.iterdir():
+                        entry.unlink()
+                    self.path.rmdir()
+
+    def _check_ours(self) -> None:
+        if text := self._manifest_bytes():
+            self._parse(text)
+        elif self.path.exists() and not (self.path / _MARKER).is_file():
+            if not self.path.is_dir() or any(self.path.iterdir()):
+                raise StudyError(
+                    f"{self.path} exists and is not a study; name a new or empty folder."
+                )
+        ours = [self.path / name for name in ("arrays", "cache", _LOCK, _MARKER)]
+        for path in [*ours, *self.cache.glob("*")]:
+            if path.is_symlink():
+                raise StudyError(
+                    f"{path} is a link that leads out of the study; save a copy instead."
+                )
+
+    def _manifest_bytes(self) -> bytes | None:
+        if not is_study(self.path):
+            return None
+        if (self.path / MANIFEST).stat().st_size > MAX_MANIFEST_BYTES:
+            raise StudyError(f"{self.path / MANIFEST} is over the limit of 1 GiB; restore a copy.")
+        return (self.path / MANIFEST).read_bytes()
+
+    def _parse(self, text: bytes) -> dict[str, Any]:
+        try:
+            manifest = json.loads(text)
+            ours, newer = manifest["format"] == FORMAT, manifest["version"] > VERSION
+        except MALFORMED:
+            ours = newer = False
+        if not ours:
+            raise StudyError(f"{self.path / MANIFEST} is damaged or not a study; restore a copy.")
+        if newer:
+            raise StudyError(
+                f"{self.path} was saved in a newer format; upgrade Shapescope to open it."
+            )
+        return manifest

@@ -1,0 +1,64 @@
+"""Vectors extracted so far, kept on disk: a build's memory stays flat, and it can resume."""
+
+import sqlite3
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import FloatArray
+from ..errors import StudyError
+
+_NAME = "extraction.sqlite"
+
+
+class Journal:
+    """Vectors by a mesh's digest and a descriptor's key."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database, self._committed = database, time.monotonic()
+
+    def contents(self) -> set[tuple[str, str]]:
+        return set(self._database.execute("SELECT digest, descriptor FROM vectors"))
+
+    def add(self, digest: str, vectors: Mapping[str, FloatArray]) -> None:
+        rows = [(digest, key, vector.tobytes()) for key, vector in vectors.items()]
+        self._database.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
+        if time.monotonic() - self._committed > 0.5:
+            self._database.commit()
+            self._committed = time.monotonic()
+
+    def vector(self, digest: str, key: str) -> FloatArray:
+        query = "SELECT vector FROM vectors WHERE digest = ? AND descriptor = ?"
+        return np.frombuffer(self._database.execute(query, (digest, key)).fetchone()[0], np.float32)
+
+
+@contextmanager
+def open_journal(cache: Path | None) -> Iterator[Journal]:
+    """The journal in the folder `cache`, or a temporary one."""
+    if cache:
+        cache.mkdir(parents=True, exist_ok=True)
+    try:
+        with closing(sqlite3.connect(cache / _NAME if cache else "")) as database:
+            database.execute("PRAGMA journal_mode = WAL")
+            database.execute("PRAGMA synchronous = NORMAL")
+            database.execute(
+                "CREATE TABLE IF NOT EXISTS vectors "
+                "(digest TEXT, descriptor TEXT, vector BLOB, PRIMARY KEY (digest, descriptor))"
+            )
+            try:
+                yield Journal(database)
+            finally:
+                database.commit()
+    except sqlite3.Error as error:
+        raise StudyError(
+            f"The build's cache failed ({error}); free some disk space, or delete {cache or 'temporary files'}."
+        ) from error
+
+
+def discard_journal(cache: Path) -> None:
+    """Once its vectors are saved in a study, the journal only takes room."""
+    for path in cache.glob(f"{_NAME}*"):
+        path.unlink()
