@@ -108,19 +108,20 @@ def import_(
       shapescope import parts.study resnet.npz clip.parquet --metric cosine
       shapescope import digits.study mfeat-*.csv --label-column -1
     """
-    from shapescope.core.operations.importing import add_table
+    from shapescope.core.operations.importing import import_tables
     from shapescope.core.storage.tables import TableOptions, read_table
 
     if name and len(tables) > 1:
         raise ShapescopeError("--name fits one table; import them one at a time.")
-    options, notes = TableOptions(id_column, label_column, fill, decimal, header, sheet), []
-    with editing(study, create=True) as (home, current), progress_bar() as progress:
-        for path, part in progress.split(tables, "Reading tables"):
-            table = read_table(path, options, part)
-            current, (title, *details) = add_table(
-                current, table, name=name, metric=metric, scale=scale, keep_labels=not ignore_labels
-            )
-            notes += [title, *(f"  {detail}" for detail in details)]
+    options = TableOptions(id_column, label_column, fill, decimal, header, sheet)
+    with editing(study, create=True) as (home, before), progress_bar() as progress:
+        read = (
+            read_table(path, options, part)
+            for path, part in progress.split(tables, "Reading tables")
+        )
+        current, notes = import_tables(
+            before, read, name=name, metric=metric, scale=scale, keep_labels=not ignore_labels
+        )
         home.save(current)
     warn(notes)
     say(f"{study}: {current.summary()}.")

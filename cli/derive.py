@@ -192,7 +192,7 @@ def sweep(
     stem = "".join(character if character.isalnum() else "-" for character in space)
     paths = [folder / f"sweep-{stem}-{what}.{kind}" for what in ("quality", "time")]
     for chart, path in zip(sweep_charts(space, result), paths):
-        save_figure(chart, path)
+        save_figure([chart], path)
     rows = sweep_table(result)
     keep_table(rows, table)
     if as_json:
@@ -242,7 +242,7 @@ def fuse(
             before, spaces, name=name, weights=weights, rerank=rerank, progress=progress
         )
         home.save(fusing.with_fusion(before, fused))
-    say(f"{name}: {', '.join(f'{member} {share:.0%}' for member, share in fused.weights.items())}.")
+    say(f"{name}: {fused.summary}")
 
 
 def measure(

@@ -69,6 +69,16 @@ class Collection:
         numbers = {name: number for number, name in enumerate(self.class_names)}
         return np.array([numbers.get(item.label, UNLABELLED) for item in self.items], np.int64)
 
+    @cached_property
+    def has_pictures(self) -> bool:
+        return any(item.digest or item.preview for item in self.items)
+
+    def matching(self, text: str) -> IntArray:
+        """The rows whose id or class holds every word of `text`, in any letter case."""
+        words = text.casefold().split()
+        texts = (f"{item.id} {item.label}".casefold() for item in self.items)
+        return np.flatnonzero([all(word in each for word in words) for each in texts])
+
     def can_score(self, rows: IntArray) -> bool:
         return len(usable_queries(self.classes[rows])) > 0
 

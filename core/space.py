@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -61,6 +62,19 @@ class Space:
     def weights(self) -> dict[str, float]:
         """Each member's share in a fused space."""
         return dict(zip(self.recipe.parents, self.fusion.weights.tolist())) if self.fusion else {}
+
+    @property
+    def summary(self) -> str:
+        """One line on where the space came from."""
+        recipe = self.recipe
+        if recipe.kind == "import":
+            source = PureWindowsPath(str(recipe.parameters.get("file"))).name  # splits at / too
+            return f"Imported from {source}, so it cannot describe a mesh."
+        if self.fusion:
+            return ", ".join(f"{name} {share:.0%}" for name, share in self.weights.items()) + "."
+        if recipe.parents:
+            return f"{'Pruned' if recipe.kind == 'prune' else 'Learned'} from {recipe.parents[0]}."
+        return str(recipe.parameters.get("summary", ""))
 
     @cached_property
     def points(self) -> FloatArray:

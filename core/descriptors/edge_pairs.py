@@ -50,7 +50,7 @@ def _count_pairs(field: FloatArray) -> FloatArray:
                 i = (first < far) + (first < near) + (first < -near) + (first < -far)
                 j = (second < far) + (second < near) + (second < -near) + (second < -far)
                 alike = (gy[a] * dx - gx[a] * dy) * (gy[b] * dx - gx[b] * dy) > np.float32(-1e-3)
-                span = min(np.int32(np.sqrt(length * np.float32(0.9))), _LENGTHS - 1)
+                span = min(int(np.int32(np.sqrt(length * np.float32(0.9)))), _LENGTHS - 1)
                 offset = min(np.int32(abs(x[a] * dy - y[a] * dx) * np.float32(0.21)), _OFFSETS - 1)
                 angles = (span * _ANGLES + max(i, j)) * _ANGLES + min(i, j)
                 bins[b] = (angles * 2 + alike) * _OFFSETS + offset

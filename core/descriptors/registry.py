@@ -24,7 +24,7 @@ from .descriptor import Descriptor, names
 from .edge_pairs import EDGE_PAIRS
 from .egi import EGI
 from .moments import MOMENTS
-from .multiview import MULTIVIEW, multiview
+from .multiview import MULTIVIEW, SUMMARY, multiview
 from .pooled_surflets import POOLED_SURFLETS
 from .pooled_views import POOLED_VIEWS
 from .ray import RAY
@@ -129,3 +129,9 @@ def expand(wanted: Iterable[str]) -> list[str]:
     """Descriptor names without repeats, where `default` stands for all the built-in ones."""
     groups = (BUILT_IN if name == "default" else [name] for name in wanted)
     return list(dict.fromkeys(name for group in groups for name in group))
+
+
+def summary(name: str) -> str:
+    """A known descriptor's one-line explanation, without loading any model or plugin."""
+    known = BUILT_IN.get(name) or _registered.get(name)
+    return known.summary if known else SUMMARY if name == MULTIVIEW else "An installed extractor."

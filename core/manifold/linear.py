@@ -22,7 +22,7 @@ def principal_axes(
     rows, width = centred.shape
     sketch = count + 16
     if width <= 2 * sketch:
-        basis = np.eye(width, dtype=np.float32)
+        basis: FloatArray = np.eye(width, dtype=np.float32)
     else:
         basis = np.random.default_rng(0).standard_normal((width, min(sketch, rows)), np.float32)
         for _ in progress.over(range(passes)):

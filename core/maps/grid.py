@@ -52,11 +52,17 @@ class Grid:
         gaps = np.linalg.norm(self.positions - [x, y], axis=1)
         return int(gaps.argmin()) if gaps.min() < 0.71 else None
 
+    def cells_in(self, left: float, top: float, right: float, bottom: float) -> IntArray:
+        """The cells whose centres lie in the box or, if none does, the one under its middle."""
+        inside = ((self.positions >= [left, top]) & (self.positions <= [right, bottom])).all(axis=1)
+        middle = self.cell_at((left + right) / 2, (top + bottom) / 2)
+        return np.flatnonzero(inside) if inside.any() or middle is None else np.array([middle])
+
     def symmetries(self) -> list[IntArray]:
         """For each flip or turn that maps the grid onto itself, the cell that each cell becomes."""
         centred = self.positions - (self.positions.max(axis=0) / 2)
         keys = np.round(centred, 3) @ [1, 1j]
-        found = []
+        found: list[IntArray] = []
         for moved in (keys, keys.conj(), -keys, -keys.conj()):
             for image in (moved, 1j * moved):
                 if np.array_equal(np.sort(image), np.sort(keys)):

@@ -1,6 +1,6 @@
 """Everything that a comparison of spaces finds."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from ..maps.som import TRAINING_ROWS
@@ -21,6 +21,10 @@ class Comparison:
     first_tiers: dict[str, float]
 
     @property
+    def has_all_maps(self) -> bool:
+        return len(self.maps) == len(self.ranking.estimates)
+
+    @property
     def notes(self) -> list[str]:
         sampled = any(m.trained_on < len(m.rows) for m in self.maps.values())
         note = f"Maps are trained on a sample of at most {TRAINING_ROWS:,} items, and show all."
@@ -29,6 +33,31 @@ class Comparison:
         )
         tiers = f"First tier is from a sample of {QUICK_QUERIES} queries."
         return self.ranking.notes + [note] * sampled + [tiers] * scored
+
+
+def compare_in_steps(
+    study: Study,
+    names: Iterable[str] | None,
+    settings: MapSettings,
+    *,
+    use_labels: bool = True,
+    progress: Progress = SILENT,
+) -> Iterator[Comparison]:
+    """The comparison as it grows: the ranking, then each map from the best down, then first tiers."""
+    ranking, maps = rank(study, names, progress.part(0, 0.3, "Ranking spaces")), {}
+    yield Comparison(ranking, {}, {})
+    spaces = study.chosen(ranking.estimates)
+    for space, trained in map_spaces(spaces, settings, progress.part(0.3, 0.8)):
+        maps[space.name] = trained
+        yield Comparison(ranking, dict(maps), {})
+    if use_labels and study.collection.can_score(trained.rows):
+        tiers = {
+            space.name: quick_score(study.collection, space, trained.rows, part).means()[
+                "first_tier"
+            ]
+            for space, part in progress.part(0.8, 1).split(spaces, "Scoring spaces")
+        }
+        yield Comparison(ranking, maps, tiers)
 
 
 def compare(
@@ -40,14 +69,5 @@ def compare(
     progress: Progress = SILENT,
 ) -> Comparison:
     """Rank and map the spaces called `names`, or all. With labels, also measure their first tier."""
-    spaces = study.chosen(names)
-    ranking = rank(study, [space.name for space in spaces], progress.part(0, 0.3, "Ranking spaces"))
-    maps = {
-        s.name: m for s, m in map_spaces(spaces, settings or MapSettings(), progress.part(0.3, 0.8))
-    }
-    rows, tiers = maps[spaces[0].name].rows, {}
-    if use_labels and study.collection.can_score(rows):
-        for space, part in progress.part(0.8, 1).split(spaces, "Scoring spaces"):
-            evaluation = quick_score(study.collection, space, rows, part)
-            tiers[space.name] = evaluation.means()["first_tier"]
-    return Comparison(ranking, {name: maps[name] for name in ranking.estimates}, tiers)
+    settings = settings or MapSettings()
+    return [*compare_in_steps(study, names, settings, use_labels=use_labels, progress=progress)][-1]

@@ -103,7 +103,8 @@ class Harvest:
             raise ShapescopeError(
                 f"'{name}' describes none of the meshes: {listed(causes, 1) or 'remove it'}."
             )
-        if old and [places.get(digests[row]) for row in rows] == list(range(len(old.rows))):
+        before = self.study.collection.items
+        if old and places and [digests[r] for r in rows] == [before[r].digest for r in old.rows]:
             return old if np.array_equal(old.rows, rows) else replace(old, rows=np.array(rows))
 
         def vector(digest: str) -> FloatArray:

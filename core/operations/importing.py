@@ -1,6 +1,8 @@
 """Adding a table of vectors to a study."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -56,6 +58,17 @@ def add_table(
     return Outcome(
         rederive(study, Study(collection, (), study.damaged), originals, progress), [title, *notes]
     )
+
+
+def import_tables(
+    study: Study, tables: Iterable[FeatureTable], *, progress: Progress = SILENT, **options: Any
+) -> Outcome:
+    """`add_table` for each in turn, with its `options`."""
+    notes = []
+    for table in tables:
+        study, (title, *details) = add_table(study, table, progress=progress.quiet(), **options)
+        notes += [title, *(f"  {detail}" for detail in details)]
+    return Outcome(study, notes)
 
 
 def _join(study: Study, table: FeatureTable, notes: list[str]) -> tuple[list[Item], np.ndarray]:

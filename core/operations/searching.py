@@ -12,6 +12,7 @@ from ..collection import Collection
 from ..descriptors import registry
 from ..errors import ShapescopeError
 from ..retrieval.distances import smallest
+from ..retrieval.evaluation import measure
 from ..retrieval.feedback import combine
 from ..shapes.mesh import Mesh
 from ..shapes.reading import is_mesh_file, read_mesh
@@ -119,3 +120,12 @@ def search(study: Study, space: Space, query: Query, top: int | None = None) -> 
     if not isinstance(example, Outsider):
         order = order[space.rows[order] != example]
     return Results(space.rows[order[:top]], good[0, order[:top]])
+
+
+def precision_curve(collection: Collection, query: Query, results: Results) -> FloatArray | None:
+    """Of a whole ranking, without the items that the user marked; None if it has no hit."""
+    unmarked = results.rows[~np.isin(results.rows, [*query.good, *query.bad])]
+    if isinstance(query.example, Outsider) or not query.label(collection):
+        return None
+    hits = collection.classes[unmarked] == collection.classes[query.example]
+    return measure(hits[None])[1][0] if hits.any() else None

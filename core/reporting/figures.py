@@ -1,8 +1,10 @@
 """Charts as PNG, SVG and PDF files, on white, at a size for print."""
 
 import io
+import textwrap
 import threading
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -28,43 +30,51 @@ _STYLING = threading.Lock()  # matplotlib's settings are global
 
 
 def render(
-    chart: Chart, kind: str, inches: tuple[float, float] | None = None, dpi: int = 300
+    charts: Sequence[Chart], kind: str, inches: tuple[float, float] | None = None, dpi: int = 300
 ) -> bytes:
+    """One figure. Several charts are set in rows across a two-column page, each `inches` large."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
+    across = min(len(charts), 3)
+    down = -(-len(charts) // across)
+    alone = (5.0, 4.4) if charts[0].square else (5.5, 3.4)
+    width, height = inches or (alone if across == 1 else (7.2 / across, 6.6 / across))
     with _STYLING, rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")
-        figure = Figure(
-            inches or ((5.0, 4.4) if chart.square else (5.5, 3.4)), layout="constrained"
-        )
-        axes = figure.add_subplot()
-        axes.set_title(chart.title, loc="left", fontsize=9, wrap=True)
-        for layer in chart.layers:
-            _draw(axes, layer)
-        _lay_out(axes.xaxis, axes.set_xlim, chart.x)
-        _lay_out(axes.yaxis, axes.set_ylim, chart.y)
-        axes.set_aspect("equal" if chart.square else "auto")
-        axes.set_frame_on(chart.x.shown)
-        if handles := [h for h in (*axes.lines, *axes.collections) if h.get_gid() == "keyed"]:
-            figure.legend(handles=handles, loc="outside lower center", ncols=3, frameon=False)
-        if bar := chart.colour_bar:
-            strip = axes.inset_axes((0, -0.06 - 0.1 * chart.x.shown, 1, 0.03))
-            strip.imshow(bar.colours[None], aspect="auto", extent=(0, 1, 0, 1))
-            strip.set(yticks=[], frame_on=False)
-            strip.set_xticks([0, 0.5, 1], [bar.low, bar.label, bar.high])
-            strip.tick_params(length=0)
+        figure = Figure((width * across, height * down), layout="constrained")
+        for place, chart in enumerate(charts, 1):
+            _plot(figure, figure.add_subplot(down, across, place), chart)
         output = io.BytesIO()
         figure.savefig(output, format=kind, dpi=dpi)
     return output.getvalue()
 
 
-def save_figure(chart: Chart, path: Path, inches: tuple[float, float] | None = None) -> None:
+def save_figure(charts: Sequence[Chart], path: Path) -> None:
     kind = path.suffix.lower()[1:]
     if kind not in FORMATS:
         raise ShapescopeError(f"{path}: a figure's name must end in .png, .svg or .pdf.")
     with replacing(path) as file:
-        file.write(render(chart, kind, inches))
+        file.write(render(charts, kind))
+
+
+def _plot(figure: Any, axes: Any, chart: Chart) -> None:
+    room = int(figure.get_figwidth() / axes.get_gridspec().ncols * 13)
+    axes.set_title(textwrap.fill(chart.title, room), loc="left", fontsize=9)
+    for layer in chart.layers:
+        _draw(axes, layer)
+    _lay_out(axes.xaxis, axes.set_xlim, chart.x)
+    _lay_out(axes.yaxis, axes.set_ylim, chart.y)
+    axes.set_aspect("equal" if chart.square else "auto")
+    axes.set_frame_on(chart.x.shown)
+    if handles := [h for h in (*axes.lines, *axes.collections) if h.get_gid() == "keyed"]:
+        figure.legend(handles=handles, loc="outside lower center", ncols=3, frameon=False)
+    if bar := chart.colour_bar:
+        strip = axes.inset_axes((0, -0.06 - 0.1 * chart.x.shown, 1, 0.03))
+        strip.imshow(bar.colours[None], aspect="auto", extent=(0, 1, 0, 1))
+        strip.set(yticks=[], frame_on=False)
+        strip.set_xticks([0, 0.5, 1], [bar.low, bar.label, bar.high])
+        strip.tick_params(length=0)
 
 
 def _lay_out(axis: Any, set_limits: Any, wanted: Axis) -> None:

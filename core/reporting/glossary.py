@@ -25,6 +25,8 @@ GLOSSARY = {
     "E-measure": "The harmonic mean of precision and recall in the first 32 results.",
     "DCG": "Discounted cumulative gain: a hit counts less the lower it ranks. 1 is perfect.",
     "MAP": "Mean average precision: the precision at each hit, averaged.",
+    "Flag": "Flat: nearly constant. Correlated: repeats a more varied component. Noisy: the map explains "
+    "under a fifth of its variance.",
     "Deviation": "The component's standard deviation over the items, after scaling.",
     "Explained": "The share of the component's variance that the map accounts for. A low share suggests noise.",
     "Correlation": "The component's strongest absolute correlation with a more varied one.",

@@ -1,12 +1,13 @@
 """Pictures of one self-organizing map."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import ByteArray, FloatArray, IntArray
-from ..collection import Collection
+from ..collection import Collection, counted, listed
 from ..maps.grid import Grid
 from ..maps.umatrix import u_matrix
 from ..operations.mapping import SpaceMap
@@ -84,7 +85,9 @@ def classes_chart(name: str, trained: SpaceMap, collection: Collection) -> Chart
         class_colours(),
     )
     colours = np.where(
-        majority[:, None] >= 0, palette[majority % len(palette)], np.uint8([128, 128, 128, 40])
+        majority[:, None] >= 0,
+        palette[majority % len(palette)],
+        np.array([128, 128, 128, 40], np.uint8),
     )
     return picture_chart(f"{name}: commonest class", _tiles(grid, grid.positions, colours, 1))
 
@@ -98,14 +101,15 @@ def thumbnails_chart(
     corners = np.round(grid.positions * size).astype(int)
     rgba = np.zeros((*(corners.max(axis=0) + size)[::-1], 4), np.uint8)
     for cell in progress.over(np.flatnonzero(som.hits)):
-        rows = trained.rows_in([cell])[:200]
+        rows = trained.rows_in([int(cell)])[:200]
         gaps = np.square(space.points[space.places(rows)] - som.prototypes[cell]).sum(axis=1)
         if (picture := preview(collection, int(rows[gaps.argmin()]), size)) is not None:
             left, top = corners[cell]
             np.copyto(
                 rgba[top : top + size, left : left + size], picture, where=picture[..., 3:] > 0
             )
-    box = (-0.5, -0.5, *(grid.positions.max(axis=0) + 0.5))
+    right, bottom = grid.positions.max(axis=0) + 0.5
+    box = (-0.5, -0.5, right, bottom)
     return picture_chart(f"{space.name}: thumbnails", Picture(rgba, box, smooth=True))
 
 
@@ -132,6 +136,22 @@ def item_marks(grid: Grid, cells: IntArray, colour: str = "mark", largest: float
     sizes = largest * np.sqrt(np.maximum(counts / max(counts.max(initial=0), 4), 0.2))
     x, y = grid.positions[cells].T
     return Dots(x, y, colour, sizes, outlined=True)
+
+
+def describe_cell(collection: Collection, trained: SpaceMap, x: float, y: float) -> str:
+    grid = trained.som.grid
+    if (cell := grid.cell_at(x, y)) is None:
+        return ""
+    rows = trained.rows_in([cell])
+    gap = trained.distances[(grid.edges == cell).any(axis=1)].mean()
+    items = [collection.items[row] for row in rows[:2000]]
+    classes = Counter(item.label for item in items if item.label).most_common()
+    lines = [
+        f"Column {cell % grid.columns}, row {cell // grid.columns}: {counted(len(rows), 'item')}",
+        listed([name for name, _ in classes] or [item.name for item in items], 3),
+        f"Mean distance to adjacent prototypes: {gap:.3g}",
+    ]
+    return "\n".join(filter(None, lines))
 
 
 def histogram_chart(name: str, trained: SpaceMap) -> Chart:
@@ -165,6 +185,9 @@ class PlaneArray:
         row, column = np.divmod(np.arange(len(self.order)), self.across)
         (width, height), x, y = self.pitch, column * self.pitch[0], row * self.pitch[1]
         return self.order[(x + width > left) & (x <= right) & (y + height > top) & (y <= bottom)]
+
+    def describe(self, components: Sequence[str], x: float, y: float) -> str:
+        return "".join(components[i] for i in self.components_in(x, y, x, y))
 
     def frames(self, components: Sequence[int] | IntArray) -> Picture:
         """Borders around those components' planes, as one picture however many there are."""

@@ -38,7 +38,7 @@ def _data_uri(png: bytes) -> str:
 
 
 def _figure(chart: Chart, inches: tuple[float, float] = (5.5, 3.2)) -> dict[str, str]:
-    return {"title": chart.title, "source": _data_uri(render(chart, "png", inches, dpi=170))}
+    return {"title": chart.title, "source": _data_uri(render([chart], "png", inches, dpi=170))}
 
 
 def _card(study: Study, row: int) -> dict[str, Any]:

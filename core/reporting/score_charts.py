@@ -34,23 +34,19 @@ class Scores:
 
 
 def scores(comparison: Comparison, kind: str) -> Scores:
-    rows = []
-    for name, trained in comparison.maps.items():
-        estimate, trials = comparison.ranking.estimates[name], trained.uniformities
-        rows.append(
-            {
-                "Estimate": (estimate.value, *estimate.interval),
-                "Uniformity": (
-                    trials.mean(),
-                    trials.mean() - trials.std(),
-                    trials.mean() + trials.std(),
-                ),
-                "Heterogeneity": (trained.heterogeneity,) * 3,
-            }[kind]
-        )
-    table = np.array(rows)
-    order = np.argsort(table[:, 0] * (1 if kind == "Uniformity" else -1), kind="stable")
-    return Scores(kind, [list(comparison.maps)[i] for i in order], *table[order].T)
+    """Scores of maps cover the spaces whose map is ready."""
+    rows: dict[str, tuple[float, ...]]
+    if kind == "Estimate":
+        rows = {name: (e.value, *e.interval) for name, e in comparison.ranking.estimates.items()}
+    elif kind == "Uniformity":
+        trials = {name: trained.uniformities for name, trained in comparison.maps.items()}
+        rows = {
+            name: tuple(t.mean() + t.std() * np.array([0, -1, 1])) for name, t in trials.items()
+        }
+    else:
+        rows = {name: (trained.heterogeneity,) * 3 for name, trained in comparison.maps.items()}
+    names = sorted(rows, key=lambda name: rows[name][0], reverse=kind != "Uniformity")
+    return Scores(kind, names, *np.reshape([rows[name] for name in names], (-1, 3)).T)
 
 
 def ranking_chart(found: Scores) -> Chart:

@@ -4,12 +4,16 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from ..arrays import IntArray
 from ..collection import Collection
 from ..operations.comparing import Comparison
 from ..operations.mapping import SpaceMap
 from ..operations.searching import Results
 from ..operations.sweeping import METHODS, Sweep
+from ..operations.trials import Trial
 from ..retrieval.evaluation import Evaluation
+from ..space import Space
+from ..storage.tables import FeatureTable
 from ..study import Study
 from .glossary import MEASURE_NAMES
 from .tables import Table
@@ -115,3 +119,62 @@ def sweep_table(sweep: Sweep) -> Table:
             )
     measure = "MAP" if sweep.labelled else "Neighbours kept"
     return Table("Sweep", ["Reduction", "L", measure, "±", "Reduction (s)", "Total (s)"], rows)
+
+
+def components_table(trial: Trial) -> Table:
+    flags = trial.flags
+    words = np.select(
+        [flags.flat, flags.correlated, flags.noisy], ["flat", "correlated", "noisy"], ""
+    )
+    columns = (words, flags.deviation, flags.explained, flags.correlation)
+    rows = list(zip(trial.space.components, *(column.tolist() for column in columns)))
+    return Table("Components", ["Component", "Flag", "Deviation", "Explained", "Correlation"], rows)
+
+
+def trial_table(trial: Trial) -> Table:
+    maps, labelled = (
+        {"Original": trial.before, "Pruned": trial.after},
+        trial.fidelities["Original"].first_tier is not None,
+    )
+    rows = [
+        [
+            name,
+            maps.get(name, trial.after).som.prototypes.shape[1],
+            fidelity.neighbours_kept,
+            *[fidelity.first_tier] * labelled,
+            float(maps[name].uniformities.mean()) if name in maps else None,
+            maps[name].heterogeneity if name in maps else None,
+        ]
+        for name, fidelity in trial.fidelities.items()
+    ]
+    headers = ["Version", "Dimensions", "Neighbours kept", *["First tier"] * labelled]
+    return Table("Before and after", [*headers, "Uniformity", "Heterogeneity"], rows)
+
+
+def queries_table(
+    collection: Collection, space: Space, evaluation: Evaluation, places: IntArray
+) -> Table:
+    """The measures of the evaluation's queries at `places`."""
+    items = (collection.items[row] for row in space.rows[evaluation.queries[places]])
+    rows = [
+        [item.name, item.label, *values]
+        for item, values in zip(items, evaluation.values[places].tolist())
+    ]
+    return Table("Worst queries", ["Query", "Class", *MEASURE_NAMES], rows)
+
+
+def preview_table(table: FeatureTable, most: int = 30) -> Table:
+    """The first rows and columns as they were understood, and the last column."""
+    count, width = min(most, len(table.vectors)), len(table.components)
+    columns = sorted({*range(min(most, width)), width - 1})
+    texts = {
+        name: values for name, values in (("Id", table.ids), ("Label", table.labels)) if values
+    }
+    rows = [
+        [
+            *(values[row] for values in texts.values()),
+            *(f"{v:g}" for v in table.vectors[row, columns]),
+        ]
+        for row in range(count)
+    ]
+    return Table(table.path.name, [*texts, *(table.components[i] for i in columns)], rows)

@@ -61,7 +61,7 @@ def measure(hits: BoolArray) -> tuple[FloatArray, FloatArray]:
     precision = found / (rank + 1)
 
     def total(values: FloatArray | BoolArray) -> FloatArray:
-        return np.bincount(query, values)
+        return np.bincount(query, values).astype(float)
 
     top = min(32, hits.shape[1])
     values = [

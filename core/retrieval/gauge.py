@@ -26,7 +26,7 @@ class Gauge:
         return self.metric != "cosine" and self.offset is None and self.factors is None
 
     def apply(self, vectors: FloatArray) -> FloatArray:
-        points = np.asarray(vectors, np.float32)
+        points: FloatArray = np.asarray(vectors, np.float32)
         if self.offset is not None:
             points = points - self.offset
         if self.factors is not None:

@@ -45,7 +45,7 @@ def make_mesh(vertices: FloatArray, faces: IntArray, *, z_is_up: bool = False) -
     if faces.min() < 0 or faces.max() >= len(vertices):
         raise MeshError("a face index is out of range; export the file again")
     vertices, faces = _compact(
-        np.require(vertices, np.float64, "CW"), np.require(faces, np.int32, "CW")
+        np.require(vertices, np.float64, ["C", "W"]), np.require(faces, np.int32, ["C", "W"])
     )
     if not np.isfinite(vertices).all():
         raise MeshError("a vertex is non-finite or not a number; repair or export the file again")

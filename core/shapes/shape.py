@@ -63,8 +63,8 @@ class Shape:
         0.5 at `reach` behind the origin to 1.5 at `reach` before it.
         """
         points = np.concatenate([self.vertices, self.points[:_DOTS]])
-        scale = np.float32([[size], [size], [1]]) / np.float32(2 * reach)
-        shift = np.float32([[(size - 1) / 2], [(size - 1) / 2], [0]])
+        scale = np.array([[size], [size], [1]], np.float32) / np.float32(2 * reach)
+        shift = np.array([[(size - 1) / 2], [(size - 1) / 2], [0]], np.float32)
         heights = np.stack(
             [
                 rasterise((camera * scale) @ points.T + shift, self.faces, size, _DOTS)[0]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import TypeAlias
 
 import numpy as np
 import trimesh
@@ -9,7 +10,7 @@ from mapbox_earcut import triangulate_float64
 
 from ..arrays import FloatArray
 
-Solid = trimesh.Trimesh
+Solid: TypeAlias = trimesh.Trimesh
 Point = Sequence[float] | FloatArray
 
 

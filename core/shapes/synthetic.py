@@ -121,14 +121,15 @@ def car(rng: Generator) -> list[Solid]:
 
 
 def gear(rng: Generator) -> list[Solid]:
-    teeth, root, thick, hub = rng.integers(7, 24), *rng.uniform([0.68, 0.1, 0.12], [0.88, 0.6, 0.4])
+    teeth = int(rng.integers(7, 24))
+    root, thick, hub = rng.uniform([0.68, 0.1, 0.12], [0.88, 0.6, 0.4])
     wheel = slab(circle(4 * teeth, np.tile([root, root, 1, 1], teeth)), thick)
     return [wheel, rod((0, 0, -thick * 0.7), (0, 0, thick * rng.uniform(0.7, 2)), hub, 18)]
 
 
 def wheel(rng: Generator) -> list[Solid]:
     tyre, spoke = rng.uniform([0.05, 0.02], [0.25, 0.07])
-    spokes = [rod((0, 0, 0), (*end, 0), spoke) for end in circle(rng.integers(3, 13))]
+    spokes = [rod((0, 0, 0), (*end, 0), spoke) for end in circle(int(rng.integers(3, 13)))]
     rim = lathe(np.vstack([circle(10, tyre), [tyre, 0]]) + np.array([1, 0]))
     return [rim, rod(-0.2 * _Z, 0.2 * _Z, 0.13), *spokes]
 

@@ -100,13 +100,11 @@ class StudyFolder:
                     self.path.rmdir()
 
     def _check_ours(self) -> None:
+        empty = not self.path.exists() or (self.path.is_dir() and not any(self.path.iterdir()))
         if text := self._manifest_bytes():
             self._parse(text)
-        elif self.path.exists() and not (self.path / _MARKER).is_file():
-            if not self.path.is_dir() or any(self.path.iterdir()):
-                raise StudyError(
-                    f"{self.path} exists and is not a study; name a new or empty folder."
-                )
+        elif not empty and not (self.path / _MARKER).is_file():
+            raise StudyError(f"{self.path} exists and is not a study; name a new or empty folder.")
         ours = [self.path / name for name in ("arrays", "cache", _LOCK, _MARKER)]
         for path in [*ours, *self.cache.glob("*")]:
             if path.is_symlink():

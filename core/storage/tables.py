@@ -165,6 +165,7 @@ def _read_cells(path: Path, options: TableOptions, progress: Progress) -> Featur
     head = peek(sheet.rows)
     if not head:
         raise TableError("it is empty; check the file")
+    header: list[str] | None
     if sheet.has_header:
         header, body = [text(name) for name in head[0][1]], head[1:]
     else:

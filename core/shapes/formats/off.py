@@ -39,7 +39,8 @@ def read_off(data: bytes, path: Path) -> tuple[FloatArray, IntArray]:
 def _one_record_a_line(lines: Lines, vertex_count: int, face_count: int) -> Lines:
     """Regroup a file whose line breaks are not where its records end, or say what it lacks."""
     records = 1 + vertex_count + face_count
-    values, starts = lines.values, []
+    values = lines.values
+    starts: list[int] = []
     at = 3 + 3 * vertex_count
     while len(starts) < face_count and at < len(values) and 0 <= values[at] < len(values):
         starts.append(at)

@@ -45,7 +45,7 @@ class _Body:
     def __init__(self, data: bytes, order: str) -> None:
         self.order, self.at = order, 0
         self.bytes = np.frombuffer(data, np.uint8)
-        self.numbers = np.empty(0)
+        self.numbers: FloatArray = np.empty(0)
         if not order:
             lines = scan(data)
             if lines.keywords.any():

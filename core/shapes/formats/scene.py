@@ -1,5 +1,6 @@
 """Scene graphs flattened to one mesh, for the formats that place parts by transforms."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -31,7 +32,7 @@ class Part:
 class Group:
     """Children, each placed once for every one of its (K, 4, 4) transforms."""
 
-    children: list[tuple["Part | Group", FloatArray]]
+    children: Sequence[tuple["Part | Group", FloatArray]]
 
     @cached_property
     def face_count(self) -> int:

@@ -1,0 +1,88 @@
+"""One space's column: its map, the histogram of distances, and its component planes."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QFrame
+
+from shapescope.core.operations.mapping import SpaceMap
+from shapescope.core.progress import Progress
+from shapescope.core.quality.estimate import Estimate
+from shapescope.core.reporting.chart import Chart
+from shapescope.core.reporting.glossary import GLOSSARY
+from shapescope.core.reporting.map_charts import PlaneArray, histogram_chart, map_chart, plane_array
+from shapescope.core.space import Space
+
+from ..model.workbench import Workbench
+from ..theme import GAP
+from ..widgets.chart_view import ChartView
+from ..widgets.controls import Name, column, label, row, styled, tip
+from ..widgets.map_view import MapView
+
+
+class Column(QFrame):
+    """It draws only once it is scrolled into view."""
+
+    def __init__(self, bench: Workbench, name: str) -> None:
+        super().__init__()
+        self._bench, self.name = bench, name
+        self._asked: tuple[object, ...] = ()
+        self._rank, self._title = label(role="muted"), Name(name)
+        self._estimate, self._uniformity = label(role="muted"), label(role="muted")
+        self.map = MapView(bench)
+        self.histogram, self.planes = (
+            ChartView(titled=False),
+            ChartView(titled=False, zoomable=True),
+        )
+        self.map.say("Training the map…")
+        heading = row(self._rank, (self._title, 1), gap=GAP // 2)
+        scores = row(self._estimate, None, self._uniformity, gap=0)
+        charts = (self.map, 9), (self.histogram, 4), (self.planes, 8)
+        styled(self, "card").setLayout(column(heading, scores, *charts, margin=GAP, gap=2))
+
+    def describe(
+        self, rank: int, space: Space, estimate: Estimate, trained: SpaceMap | None
+    ) -> None:
+        self._rank.setText(str(rank))
+        tip(self._title, f"{space.name}\n{space.summary}")
+        self._estimate.setText(f"estimate {estimate.value:.3f}")
+        consensus = "unknown" if estimate.consensus is None else f"{estimate.consensus:.3f}"
+        parts = f"Consensus {consensus} × cohesion {estimate.cohesion:.3f}"
+        interval = "95% interval {:.3f}–{:.3f}".format(*estimate.interval)
+        tip(self._estimate, f"{parts}; {interval}.\n{GLOSSARY['Estimate']}")
+        if trained:
+            trials, som = trained.uniformities, trained.som
+            self._uniformity.setText(f"uniformity {trials.mean():.2f}")
+            errors = f"Quantisation error {som.quantisation_error:.3g}, topographic error {som.topographic_error:.0%}."
+            tip(
+                self._uniformity,
+                f"{trials.mean():.3f} ± {trials.std():.3f}. {GLOSSARY['Uniformity']}\n{errors}",
+            )
+
+    def forget(self) -> None:
+        self._asked = ()
+        self._bench.tasks.cancel(f"column {self.name}")
+
+    def draw(self, space: Space, trained: SpaceMap, mode: str, shared_scale: bool) -> None:
+        if self._asked == (trained, mode, shared_scale):
+            return
+        self._asked, collection = (trained, mode, shared_scale), self._bench.study.collection
+
+        def work(progress: Progress) -> tuple[Chart, Chart, PlaneArray]:
+            som = trained.som
+            return (
+                map_chart(mode, space, trained, collection, shared_scale, progress),
+                histogram_chart(space.name, trained),
+                plane_array(space.name, som.grid, som.prototypes, np.arange(space.dimensions), 1.4),
+            )
+
+        def done(charts: tuple[Chart, Chart, PlaneArray]) -> None:
+            self.map.show_map(charts[0], trained)
+            self.histogram.show_chart(charts[1])
+            self.planes.show_chart(charts[2].chart)
+            self.planes.describe = partial(charts[2].describe, space.components)
+
+        title = "Drawing thumbnails" if mode == "Thumbnails" else ""
+        self._bench.compute(
+            f"column {self.name}", work, done, self.map.say, lane="charts", title=title
+        )

@@ -1,0 +1,175 @@
+"""The ranking charts above one column a space."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QResizeEvent
+
+from shapescope.core.operations.comparing import Comparison
+from shapescope.core.reporting.glossary import GLOSSARY
+from shapescope.core.reporting.map_charts import MODES
+from shapescope.core.reporting.score_charts import (
+    SCORES,
+    Scores,
+    ranking_chart,
+    regression_chart,
+    scores,
+)
+
+from ..model.workbench import Workbench
+from ..theme import GAP
+from ..widgets.chart_view import ChartView
+from ..widgets.controls import Choice, card, check, column, label, panel, row, scrolling, split
+from ..widgets.lazy_view import LazyView
+from .column import Column
+
+_READING = {
+    "U-matrix": "Bright is near. Click or drag over cells to light up their items in every map.",
+    "Hit counts": "Bright cells hold more items. Click or drag over cells to select them.",
+    "Classes": "Each cell has its commonest class's colour. Point at a cell to name it.",
+    "Thumbnails": "Each cell shows its most typical item. The wheel zooms; a double click resets.",
+}
+
+
+class Maps(LazyView):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.order = Choice(list(SCORES), self.invalidate, "The score that orders the columns.")
+        self.mode = Choice(MODES, self.invalidate, "What the cells of each map show.")
+        self.shared_scale = check(
+            "Shared scale",
+            self.invalidate,
+            "One colour scale for all maps, in units of each map's mean.",
+        )
+        self.ranking, self.second = ChartView(), ChartView()
+        self.columns: dict[str, Column] = {}
+        self._charted: tuple[object, ...] = ()
+        self._scores: Scores | None = None
+        self._reading = label(role="muted", wrap=True)
+        self._row = row(None)
+        self.area = scrolling(self._row)
+        self.area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.area.horizontalScrollBar().valueChanged.connect(self._draw_visible)
+        top = panel(row((card(self.ranking), 1), (card(self.second), 1)))
+        top.setMinimumHeight(150)
+        lower = panel(column(self._reading, (self.area, 1), gap=GAP // 2))
+        self.setLayout(column(split("compare", {top: 3, lower: 7}, vertical=True)))
+        self.ranking.picked.connect(lambda area, _: self._choose(area.center().x()))
+        self.ranking.describe = lambda x, y: self._explain(x)
+        bench.analysis.changed.connect(self.invalidate)
+        bench.selection.space_changed.connect(self._scroll_to_space)
+        bench.document.replaced.connect(self._clear)
+
+    def _clear(self) -> None:
+        self._keep_columns([])
+        self._charted, self._scores = (), None
+        self.ranking.say("")
+        self.second.say("")
+
+    def _keep_columns(self, names: list[str]) -> None:
+        for name in [name for name in self.columns if name not in names]:
+            gone = self.columns.pop(name)
+            gone.forget()
+            self._row.removeWidget(gone)
+            gone.hide()
+            gone.deleteLater()
+
+    def refresh(self) -> None:
+        collection, comparison = self.bench.study.collection, self.bench.analysis.comparison
+        usable = {"Classes": bool(collection.class_names), "Thumbnails": collection.has_pictures}
+        modes = [mode for mode in MODES if usable.get(mode, True)]
+        if modes != [self.mode.itemText(i) for i in range(self.mode.count())]:
+            self.mode.offer(modes)
+        self.shared_scale.setEnabled(self.mode.value in MODES[:2])
+        self._reading.setText(_READING[self.mode.value])
+        if not comparison:
+            self._keep_columns(
+                [] if self.bench.analysis.finished else [s.name for s in self.bench.selection.shown]
+            )
+            for each in self.columns.values():
+                each.forget()
+            self._charted = ()
+            if self.bench.analysis.finished or not self.ranking.chart:
+                self.ranking.say(
+                    "No ranking." if self.bench.analysis.finished else "Ranking the spaces…"
+                )
+                self.second.say("")
+            return
+        self._draw_charts(comparison)
+        names = scores(
+            comparison, self.order.value if comparison.has_all_maps else "Estimate"
+        ).names
+        self._keep_columns(names)
+        for place, name in enumerate(n for n in names if n in comparison.maps or n in self.columns):
+            if name not in self.columns:
+                self.columns[name] = Column(self.bench, name)
+            if self._row.indexOf(self.columns[name]) != place:
+                self._row.removeWidget(self.columns[name])
+                self._row.insertWidget(place, self.columns[name])
+                self.columns[name].show()
+            estimate, trained = comparison.ranking.estimates[name], comparison.maps.get(name)
+            self.columns[name].describe(place + 1, self.bench.study.space(name), estimate, trained)
+        self._size_columns()
+
+    def _draw_charts(self, comparison: Comparison) -> None:
+        kind = self.order.value if comparison.has_all_maps else "Estimate"
+        wanted = comparison.ranking, kind, comparison.has_all_maps, bool(comparison.first_tiers)
+        if wanted == self._charted:
+            return
+        if wanted[:2] != self._charted[:2]:
+            self._scores = scores(comparison, kind)
+            self.ranking.show_chart(ranking_chart(self._scores))
+        self._charted = wanted
+        assert self._scores
+        if len(comparison.first_tiers) > 2:
+            self.second.show_chart(regression_chart(self._scores, comparison.first_tiers))
+        elif comparison.has_all_maps:
+            self.second.show_chart(
+                ranking_chart(
+                    scores(comparison, "Estimate" if kind == "Uniformity" else "Uniformity")
+                )
+            )
+        else:
+            self.second.say("Training the maps…")
+
+    def _size_columns(self) -> None:
+        """A whole number of columns fills the width, each about half as wide as it is high."""
+        room, height = self.area.viewport().width() + GAP, self.area.height()
+        least, count = max(205, height * 2 // 5), max(1, len(self.bench.selection.shown))
+        width = min(room // max(1, min(room // least, count)) - GAP, max(least, height * 2 // 3))
+        for each in self.columns.values():
+            each.setFixedWidth(width)
+        QTimer.singleShot(0, self, self._draw_visible)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        QTimer.singleShot(0, self, self._size_columns)
+
+    def _draw_visible(self) -> None:
+        comparison, start = self.bench.analysis.comparison, self.area.horizontalScrollBar().value()
+        for name, each in self.columns.items():
+            left = self._row.indexOf(each) * (each.width() + GAP) - start
+            if (
+                comparison
+                and name in comparison.maps
+                and -each.width() < left < self.area.width() + GAP
+            ):
+                space = self.bench.study.space(name)
+                each.draw(
+                    space, comparison.maps[name], self.mode.value, self.shared_scale.isChecked()
+                )
+
+    def _bar_at(self, x: float) -> int | None:
+        return round(x) - 1 if self._scores and 1 <= round(x) <= len(self._scores.names) else None
+
+    def _explain(self, x: float) -> str:
+        found, bar = self._scores, self._bar_at(x)
+        if not found or bar is None:
+            return ""
+        figures = f"{found.values[bar]:.3f} ({found.low[bar]:.3f}–{found.high[bar]:.3f})"
+        return f"{found.names[bar]}: {figures}\n{GLOSSARY[found.kind]}"
+
+    def _choose(self, x: float) -> None:
+        if self._scores and (bar := self._bar_at(x)) is not None:
+            self.bench.selection.choose_space(self._scores.names[bar])
+
+    def _scroll_to_space(self) -> None:
+        if wanted := self.columns.get(self.bench.selection.space):
+            self.area.ensureWidgetVisible(wanted, 0, 0)

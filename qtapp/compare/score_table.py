@@ -1,0 +1,37 @@
+"""Every score of every space, and what the estimate could not know."""
+
+from shapescope.core.reporting.glossary import GLOSSARY
+from shapescope.core.reporting.summaries import comparison_table
+
+from ..model.workbench import Workbench
+from ..widgets.controls import card, column, label
+from ..widgets.lazy_view import LazyView
+from ..widgets.table_view import TableView
+
+
+class ScoreTable(LazyView):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.table, self._notes = TableView(), label(role="muted", wrap=True)
+        self.table.chosen.connect(self._choose)
+        parts = [f"{term}: {GLOSSARY[term]}" for term in ("Consensus", "Cohesion")]
+        reading = label(
+            "The estimate is consensus times cohesion. Click a header to sort, or point at it to read what it means.",
+            "muted",
+            wrap=True,
+        )
+        meaning = label("\n".join(parts), "muted", wrap=True)
+        self.setLayout(column(reading, (card(self.table), 1), self._notes, meaning))
+        bench.analysis.changed.connect(self.invalidate)
+
+    def refresh(self) -> None:
+        comparison = self.bench.analysis.comparison
+        if comparison and comparison.has_all_maps:
+            self.table.show_table(comparison_table(comparison))
+            self._notes.setText(" ".join(comparison.notes))
+        else:
+            self.table.clear()
+            self._notes.setText("The table appears when all maps are trained.")
+
+    def _choose(self, row: int) -> None:
+        self.bench.selection.choose_space(str(self.table.table.rows[row][0]))

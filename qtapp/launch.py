@@ -1,0 +1,63 @@
+"""Starting the application."""
+
+import gc
+import signal
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from pyqtgraph.util.garbage_collector import GarbageCollector
+from PySide6.QtCore import QCoreApplication, Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from shapescope.core.errors import ShapescopeError
+
+from .window import MainWindow
+
+
+def application() -> QApplication:
+    QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
+    app = QApplication(["shapescope"])
+    app.setStyle("Fusion")
+    # Workers that run Python must give way to the GUI thread sooner than every 5 ms.
+    sys.setswitchinterval(0.0005)
+    # A collection that happened to start on a worker would destroy Qt objects there.
+    app.setProperty("collector", GarbageCollector())
+    gc.freeze()
+    return app
+
+
+def run(path: Path | None, *, view: str, labels: str | None, screenshot: Path | None) -> None:
+    app = application()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    window = MainWindow()
+    failures: list[str] = []
+    window.go(view)
+    window.show()
+    if path:
+        window.files.open_paths([path], labels=labels, preview=False)
+    else:
+        window.files.open_demo()
+    if screenshot:
+        window.bench.tasks.failed.connect(failures.append)
+        _when_idle(window, lambda: _photograph(window, screenshot, failures))
+    app.exec()
+    if failures:
+        raise ShapescopeError(failures[0])
+
+
+def _when_idle(window: MainWindow, action: Callable[[], None], calm: int = 0) -> None:
+    """Jobs start others, and so does painting; idle is a few looks in a row without any."""
+    if calm == 4:
+        action()
+    else:
+        calm = 0 if window.bench.tasks.busy else calm + 1
+        QTimer.singleShot(100, window, lambda: _when_idle(window, action, calm))
+
+
+def _photograph(window: MainWindow, path: Path, failures: list[str]) -> None:
+    if not window.bench.study.spaces:
+        failures.append(window.banner.text.text() or "The study has no feature space to show.")
+    elif not window.grab().save(str(path)):
+        failures.append(f"{path} could not be written; name a .png file in a writable folder.")
+    window.leave()

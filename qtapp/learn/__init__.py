@@ -1,0 +1,1 @@
+"""The Learn workspace: a learned distance beside its parent."""

@@ -1,0 +1,136 @@
+"""A learned space beside its parent."""
+
+import numpy as np
+
+from shapescope.core.manifold.learning import Learned
+from shapescope.core.operations.learning import judge
+from shapescope.core.operations.pruning import yardstick
+from shapescope.core.operations.scoring import quick_score
+from shapescope.core.operations.searching import Query, Results, search
+from shapescope.core.progress import Progress
+from shapescope.core.reporting.retrieval_charts import precision_recall_chart, samples_chart
+from shapescope.core.reporting.summaries import measures_table
+from shapescope.core.retrieval.evaluation import Evaluation
+from shapescope.core.space import Space
+
+from ..model.workbench import Workbench
+from ..theme import GAP
+from ..widgets.cards import CardList, Cards
+from ..widgets.chart_view import ChartView
+from ..widgets.controls import Name, button, card, column, label, panel, row, styled
+from ..widgets.lazy_view import LazyView
+from ..widgets.table_view import TableView
+
+_SHOWN = 9
+_EMPTY = "Choose a space and press Learn. No labels are needed. The learned space will be shown here beside its parent."
+
+
+class LearnResult(LazyView):
+    """It shows the selected space if that is learned, and otherwise its newest learned child."""
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.runs: dict[str, Learned] = {}
+        self._rng, self._example = np.random.default_rng(0), 0.0
+        self.verdict, self.measures = label(role="verdict", wrap=True), TableView()
+        self.samples, self.curves = ChartView(), ChartView()
+        self._query = Name()
+        self._names, self.strips = (
+            [Name(role="muted") for _ in "ab"],
+            [CardList(bench.pictures, strip=True) for _ in "ab"],
+        )
+        for name, strip in zip(self._names, self.strips):
+            strip.across = _SHOWN
+            name.setFixedWidth(7 * GAP)
+        self.measures.fit_height(2)
+        another = button("Another query", self._another, role="link")
+        results = card(
+            row((self._query, 1), another),
+            *(row(name, (strip, 1)) for name, strip in zip(self._names, self.strips)),
+        )
+        charts = row((card(self.samples), 1), (card(self.curves), 1))
+        self._content = panel(column(card(self.verdict, self.measures), (charts, 1), results))
+        self._empty = ChartView()
+        self._empty.say(_EMPTY)
+        self.setLayout(column(self._content, self._empty))
+        bench.selection.space_changed.connect(self.invalidate)
+
+    def _learned(self) -> Space | None:
+        selected = self.bench.study.space(self.bench.selection.space)
+        children = [s for s in self.bench.study.spaces if s.recipe.parents == (selected.name,)]
+        return next((s for s in (selected, *children[::-1]) if s.recipe.kind == "learn"), None)
+
+    def refresh(self) -> None:
+        child, study = self._learned(), self.bench.study
+        self._content.setVisible(child is not None)
+        self._empty.setVisible(child is None)
+        if child is None:
+            return
+        pair, collection = (study.parents(child)[0], child), study.collection
+        run = self.runs.get(child.name)
+        if run and run.projection is child.transform:
+            self.samples.show_chart(samples_chart(run))
+        else:
+            self.samples.say(
+                "The corpus and its samples are shown after a run. They are not saved."
+            )
+
+        def work(progress: Progress) -> dict[str, Evaluation] | float:
+            if not collection.can_score(child.rows):
+                return yardstick(collection, pair[0]).of(child).neighbours_kept
+            return {
+                s.name: quick_score(collection, s, progress=part)
+                for s, part in progress.split(pair)
+            }
+
+        self.verdict.setText("Measuring…")
+        self.bench.compute(
+            "learned", work, self._judge, lane="query", title="Scoring the learned space"
+        )
+        self._search()
+
+    def _judge(self, found: dict[str, Evaluation] | float) -> None:
+        self.measures.setVisible(isinstance(found, dict))
+        if not isinstance(found, dict):
+            text = f"The learned space keeps {found:.0%} of its parent's nearest neighbours. Whether it is better takes labels, or the estimate in Compare."
+            styled(self.verdict, "verdict").setText(text)
+            self.curves.say("Precision and recall need labels. Add them from the Study menu.")
+            return
+        before, after = (each.means()["map"] for each in found.values())
+        sampled = " Measured on a sample of queries." * any(each.sampled for each in found.values())
+        styled(self.verdict, "warning" if after < before else "verdict").setText(
+            judge(before, after) + sampled
+        )
+        self.measures.show_table(measures_table(found))
+        curves = {name: each.precisions.mean(axis=0) for name, each in reversed(found.items())}
+        self.curves.show_chart(precision_recall_chart("Precision and recall", curves))
+
+    def _another(self) -> None:
+        self._example = self._rng.random()
+        self._search()
+
+    def _search(self) -> None:
+        if not (child := self._learned()):
+            return
+        study, query = (
+            self.bench.study,
+            Query(int(child.rows[int(self._example * len(child.rows))])),
+        )
+        collection = study.collection
+
+        def done(found: list[Results]) -> None:
+            kind = query.label(collection)
+            self._query.setText(f"Nearest to {query.name(collection)}" + f" ({kind})" * bool(kind))
+            for name, strip, text, results in zip(
+                self._names, self.strips, ("Parent", "Learned"), found
+            ):
+                name.setText(text)
+                strip.show_cards(Cards(collection, results.rows, results.distances, query))
+
+        spaces = study.parents(child)[0], child
+        self.bench.compute(
+            "learned query",
+            lambda _: [search(study, s, query, _SHOWN) for s in spaces],
+            done,
+            lane="query",
+        )

@@ -1,0 +1,66 @@
+"""The comparison of the shown spaces, kept up to date in the background."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from shapescope.core.operations.comparing import Comparison, compare_in_steps
+from shapescope.core.operations.mapping import MapSettings
+from shapescope.core.progress import Progress
+
+from .document import Document
+from .selection import Selection
+from .tasks import Tasks
+
+
+class Analysis(QObject):
+    """`comparison` always belongs to the open study. If it stopped short, `trouble` says why."""
+
+    changed = Signal()
+    settings_changed = Signal()
+
+    def __init__(self, tasks: Tasks, document: Document, selection: Selection) -> None:
+        super().__init__(tasks)
+        self._tasks, self._document, self._selection = tasks, document, selection
+        self.settings = MapSettings()
+        self.comparison: Comparison | None = None
+        self.trouble = ""
+        self.finished = False
+        document.changed.connect(self.restart)
+        selection.shown_changed.connect(self.restart)
+        tasks.stopped.connect(self._stopped)
+
+    def use(self, settings: MapSettings) -> None:
+        if settings != self.settings:
+            self.settings = settings
+            self.restart()
+            self.settings_changed.emit()
+
+    def restart(self) -> None:
+        study, settings = self._document.study, self.settings
+        names = [space.name for space in self._selection.shown]
+        self.comparison, self.trouble, self.finished = None, "", not names
+
+        def work(progress: Progress) -> None:
+            for step in compare_in_steps(study, names, settings, progress=progress):
+                self._tasks.deliver(progress, partial(self._grow, step))
+
+        if names:
+            self._tasks.run(
+                "compare", work, self._end, self._end, lane="analysis", title="Comparing"
+            )
+        else:
+            self._tasks.cancel("compare")
+        self.changed.emit()
+
+    def _grow(self, comparison: Comparison) -> None:
+        self.comparison = comparison
+        self.changed.emit()
+
+    def _end(self, trouble: str | None) -> None:
+        self.trouble, self.finished = trouble or "", True
+        self.changed.emit()
+
+    def _stopped(self) -> None:
+        if not self.finished:
+            self._end("The comparison was cancelled.")

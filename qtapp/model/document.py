@@ -1,0 +1,152 @@
+"""The open study: its edits, their history, and where it is saved."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from shapescope.core.operations.outcome import Outcome
+from shapescope.core.progress import Progress
+from shapescope.core.storage.folder import StudyFolder
+from shapescope.core.study import Study
+
+from .tasks import Tasks
+
+_UNDO_STEPS = 40
+
+
+def warmed(study: Study) -> Study:
+    """On a worker thread: fill the caches that views read, which take a while for many items."""
+    _ = study.collection.ids, study.collection.classes, study.collection.has_pictures
+    return study
+
+
+@dataclass(frozen=True)
+class _Edit:
+    title: str
+    work: Callable[[Study, Progress], Outcome]
+    then: Callable[[], Any] | None
+
+
+class Document(QObject):
+    """`changed` tells of another study, and `replaced` comes first if it is another document too."""
+
+    changed = Signal()
+    replaced = Signal()
+    saved = Signal()
+    noted = Signal(list)
+
+    def __init__(self, tasks: Tasks) -> None:
+        super().__init__(tasks)
+        self._tasks = tasks
+        self.study = Study()
+        self.title = ""
+        self.folder: StudyFolder | None = None
+        self.past: list[tuple[str, Study]] = []
+        self.future: list[tuple[str, Study]] = []
+        self._clean: Study | None = self.study
+        self._queue: list[_Edit] = []
+        tasks.stopped.connect(self._drop_edits)
+
+    @property
+    def modified(self) -> bool:
+        return self.study is not self._clean and bool(len(self.study.collection))
+
+    @property
+    def editing(self) -> bool:
+        return bool(self._queue)
+
+    def start(
+        self, study: Study, title: str, folder: StudyFolder | None = None, *, clean: bool = True
+    ) -> None:
+        self._drop_edits()
+        self.study, self.title, self.folder = study, title, folder
+        self.past, self.future, self._clean = [], [], study if clean else None
+        self.replaced.emit()
+        self.changed.emit()
+
+    def apply(self, title: str, study: Study) -> None:
+        """An edit that took no computing."""
+        if len(self.study.collection):
+            self.past = [*self.past[-_UNDO_STEPS:], (title, self.study)]
+        self.study, self.future = study, []
+        self.changed.emit()
+
+    def edit(
+        self,
+        title: str,
+        work: Callable[[Study, Progress], Outcome],
+        then: Callable[[], Any] | None = None,
+    ) -> None:
+        """Edits run in turn. One whose study changed meanwhile runs again, so none lands stale."""
+        self._queue.append(_Edit(title, work, then))
+        if len(self._queue) == 1:
+            self._run_next()
+
+    def _run_next(self) -> None:
+        if not self._queue:
+            return
+        edit, base = self._queue[0], self.study
+
+        def work(progress: Progress) -> Outcome:
+            outcome = edit.work(base, progress)
+            warmed(outcome.study)
+            return outcome
+
+        def done(outcome: Outcome) -> None:
+            if self.study is not base:
+                self._run_next()
+                return
+            del self._queue[0]
+            self.apply(edit.title, outcome.study)
+            self._run_next()
+            self.noted.emit(outcome.notes)
+            if edit.then:
+                edit.then()
+
+        def failed(cause: str) -> None:
+            del self._queue[0]
+            self._run_next()
+            self._tasks.failed.emit(cause)
+
+        self._tasks.run("edit", work, done, failed, lane="work", title=edit.title)
+
+    def _drop_edits(self) -> None:
+        self._queue.clear()
+        self._tasks.cancel("edit")
+
+    def undo(self) -> None:
+        self._travel(self.past, self.future)
+
+    def redo(self) -> None:
+        self._travel(self.future, self.past)
+
+    def _travel(self, source: list[tuple[str, Study]], target: list[tuple[str, Study]]) -> None:
+        if source:
+            title, study = source.pop()
+            target.append((title, self.study))
+            self.study = study
+            self.changed.emit()
+
+    def save(self, folder: StudyFolder, then: Callable[[], Any] | None = None) -> None:
+        """A study that is in another `folder` already is replaced; ask first."""
+        study, overwrite = self.study, folder is not self.folder
+
+        def done(_: None) -> None:
+            if study in (
+                self.study,
+                *(earlier for _, earlier in self.past + self.future),
+            ):
+                self.folder, self.title, self._clean = folder, folder.path.stem, study
+                self.saved.emit()
+                if then:
+                    then()
+
+        self._tasks.run(
+            f"save {folder.path} {id(study)}",
+            lambda progress: folder.save(study, progress, overwrite=overwrite),
+            done,
+            lane="files",
+            title="Saving",
+        )

@@ -1,0 +1,104 @@
+"""Thumbnails, drawn on a worker when a view first asks for them."""
+
+from collections import OrderedDict
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtGui import QImage
+
+from shapescope.core.arrays import ByteArray
+from shapescope.core.collection import Collection
+from shapescope.core.operations.previews import preview
+from shapescope.core.progress import Progress
+
+from .document import Document
+from .tasks import Tasks
+
+_BYTES, _WAITING, _BATCH, _AHEAD = 256 * 2**20, 200, 6, 1200
+_Key = tuple[str, int]
+
+
+def to_image(rgba: ByteArray) -> QImage:
+    height, width = rgba.shape[:2]
+    raw = QImage(rgba.tobytes(), width, height, 4 * width, QImage.Format.Format_RGBA8888)
+    return raw.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+
+
+class Pictures(QObject):
+    """The newest request is drawn first, so that a list that is flung about stays current."""
+
+    arrived = Signal()
+
+    def __init__(self, tasks: Tasks, document: Document) -> None:
+        super().__init__(tasks)
+        self._tasks = tasks
+        self._images: OrderedDict[_Key, QImage] = OrderedDict()
+        self._bytes = 0
+        self._wanted: OrderedDict[_Key, tuple[Collection, int]] = OrderedDict()
+        self._ahead: list[tuple[Collection, int]] = []
+        self._size = 0
+        document.changed.connect(self._forget_failures)
+
+    def _forget_failures(self) -> None:
+        """The meshes may have been found again."""
+        self._ahead = []
+        self._wanted.clear()
+        for key in [key for key, image in self._images.items() if image.isNull()]:
+            del self._images[key]
+
+    def get(self, collection: Collection, row: int, pixels: float) -> QImage | None:
+        """None while it is being drawn; a null image if the item has no picture."""
+        self._size = 128 if pixels <= 140 else 256 if pixels <= 280 else 400
+        key = self._key(collection, row)
+        if not key[0]:
+            return QImage()
+        if key in self._images:
+            self._images.move_to_end(key)
+            return self._images[key]
+        self._wanted[key] = collection, row
+        self._wanted.move_to_end(key)
+        if len(self._wanted) > _WAITING:
+            self._wanted.popitem(last=False)
+        QTimer.singleShot(0, self, self._draw_next)
+        return None
+
+    def prepare(self, collection: Collection) -> None:
+        """Draw a modest collection in idle moments, so that any query's results show at once."""
+        if len(collection) <= _AHEAD and not self._ahead:
+            self._ahead = [(collection, row) for row in range(len(collection))]
+            self._draw_next()
+
+    def _key(self, collection: Collection, row: int) -> _Key:
+        item = collection.items[row]
+        return item.preview or item.digest, self._size
+
+    def _draw_next(self) -> None:
+        if self._tasks.running("thumbnails"):
+            return
+        batch: dict[_Key, tuple[Collection, int]] = {}
+        while self._wanted and len(batch) < _BATCH:
+            key, place = self._wanted.popitem()
+            if key not in self._images:
+                batch[key] = place
+        asked = bool(batch)
+        while self._ahead and not batch and self._size and self._bytes < _BYTES // 2:
+            place = self._ahead.pop()
+            if (key := self._key(*place))[0] and key not in self._images:
+                batch[key] = place
+
+        def work(progress: Progress) -> dict[_Key, QImage]:
+            drawn = {key: preview(*batch[key], key[1]) for key in progress.over(batch)}
+            return {
+                key: QImage() if rgba is None else to_image(rgba) for key, rgba in drawn.items()
+            }
+
+        def done(images: dict[_Key, QImage]) -> None:
+            self._images.update(images)
+            self._bytes += sum(image.sizeInBytes() for image in images.values())
+            while self._bytes > _BYTES:
+                self._bytes -= self._images.popitem(last=False)[1].sizeInBytes()
+            if asked or any(key in self._wanted for key in images):
+                self.arrived.emit()
+            self._draw_next()
+
+        if batch:
+            self._tasks.run("thumbnails", work, done, lane="pictures")

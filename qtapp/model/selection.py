@@ -1,0 +1,93 @@
+"""What the user has picked. All views share it."""
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from shapescope.core.arrays import IntArray
+from shapescope.core.operations.searching import Query
+from shapescope.core.space import Space
+
+from .document import Document
+
+
+class Selection(QObject):
+    """`rows` are lit in every map, `current` is in the viewer, and `space` is the one to work on."""
+
+    rows_changed = Signal()
+    current_changed = Signal()
+    space_changed = Signal()
+    shown_changed = Signal()
+    query_changed = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._document = document
+        self._ids: list[str] = []
+        self.rows: IntArray = np.empty(0, np.int64)
+        self.current: int | None = None
+        self.space = ""
+        self.hidden: frozenset[str] = frozenset()
+        self._queries: list[Query] = []
+        self._place = -1
+        document.replaced.connect(self._forget)
+        document.changed.connect(self._follow)
+
+    def _forget(self) -> None:
+        self._ids, self.hidden, self.space = [], frozenset(), ""
+
+    def _follow(self) -> None:
+        """It is the first to hear of a new study, so views find it consistent."""
+        study = self._document.study
+        if not self._ids or study.collection.ids[: len(self._ids)] != self._ids:
+            self.rows, self.current, self._queries, self._place = self.rows[:0], None, [], -1
+        self._ids = study.collection.ids
+        self.hidden &= frozenset(study.names)
+        if self.space not in study.names:
+            self.space = next(iter(study.names), "")
+
+    @property
+    def shown(self) -> list[Space]:
+        return [space for space in self._document.study.spaces if space.name not in self.hidden]
+
+    def select(self, rows: IntArray) -> None:
+        self.rows = rows
+        self.rows_changed.emit()
+        if len(rows):
+            self.look_at(int(rows[0]))
+
+    def look_at(self, row: int) -> None:
+        if row != self.current:
+            self.current = row
+            self.current_changed.emit()
+
+    def choose_space(self, name: str) -> None:
+        if name != self.space and name in self._document.study.names:
+            self.space = name
+            self.space_changed.emit()
+
+    def hide(self, names: frozenset[str]) -> None:
+        if names != self.hidden:
+            self.hidden = names
+            self.shown_changed.emit()
+
+    @property
+    def query(self) -> Query | None:
+        return self._queries[self._place] if self._queries else None
+
+    def ask(self, query: Query) -> None:
+        if query != self.query:
+            self._place += 1
+            self._queries[self._place :] = [query]
+        self.query_changed.emit()
+
+    def mark(self, row: int, good: bool) -> None:
+        self.ask(self.query.marking(row, good) if self.query else Query(row))
+
+    def can_step(self, step: int) -> bool:
+        return 0 <= self._place + step < len(self._queries)
+
+    def step(self, step: int) -> None:
+        """Back or forward through the queries and their marks."""
+        if self.can_step(step):
+            self._place += step
+            self.query_changed.emit()

@@ -1,0 +1,78 @@
+"""The job runner, joined to Qt's event loop."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from shapescope.core.errors import explain
+from shapescope.core.jobs import Job, JobRunner
+from shapescope.core.progress import Progress
+
+# Messages name the command's options, which the window shows as fields.
+_FIELDS = {
+    "--id-column": "“Id column”",
+    "--label-column": "“Label column”",
+    "--ignore-labels": "“Ignore labels”",
+    "--fill mean|median|zero": "“Empty cells”",
+    "--decimal , or --decimal .": "“Decimal mark”",
+    "--sheet": "“Sheet”",
+    "--labels none": "Study › Labels › None",
+    "--labels folders": "Study › Labels › From Folders",
+}
+
+
+def in_window_words(text: str) -> str:
+    for option, field in _FIELDS.items():
+        text = text.replace(option, field)
+    return text
+
+
+class Tasks(QObject):
+    """`work` runs on a worker thread, and every other callback on the GUI thread."""
+
+    failed = Signal(str)
+    stopped = Signal()
+    _posted = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
+        self._runner = JobRunner(self._posted.emit)
+        self.deliver, self.running = self._runner.deliver, self._runner.running
+        self.cancel, self.close = self._runner.cancel, self._runner.close
+
+    def _call(self, callback: Callable[[], None]) -> None:
+        callback()
+
+    def run(
+        self,
+        slot: str,
+        work: Callable[[Progress], Any],
+        done: Callable[[Any], Any],
+        failed: Callable[[str], Any] | None = None,
+        *,
+        lane: str,
+        title: str = "",
+    ) -> None:
+        """A job with a `title` shows in the job bar. Unless `failed` is given, so does its error."""
+        report = failed or self.failed.emit
+
+        def explained(error: Exception) -> None:
+            report(in_window_words(explain(error)))
+
+        self._runner.submit(slot, work, done, explained, title=title, lane=lane)
+
+    @property
+    def shown(self) -> list[Job]:
+        return [job for job in self._runner.jobs if job.title]
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._runner.jobs)
+
+    def stop(self) -> None:
+        """The user's Cancel."""
+        for job in self.shown:
+            self.cancel(job.slot)
+        self.stopped.emit()

@@ -1,0 +1,1 @@
+"""The Prune workspace: one space's component planes, before and after."""

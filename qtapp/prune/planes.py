@@ -1,0 +1,110 @@
+"""A space's component planes beside the list of its components, with one selection."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtWidgets import QSlider, QWidget
+
+from shapescope.core.operations.trials import Trial
+from shapescope.core.reporting.map_charts import PlaneArray
+from shapescope.core.reporting.tables import Table
+
+from ..theme import GAP
+from ..widgets.chart_view import ChartView
+from ..widgets.controls import Choice, button, card, column, label, row, split, tip
+from ..widgets.table_view import TableView
+
+_FLAGS = {
+    "flat": "Select the nearly constant components.",
+    "correlated": "Select the components that repeat a more varied one.",
+    "noisy": "Select the components that the map can hardly explain.",
+}
+_THRESHOLDS = {
+    "Least varied": "deviation",
+    "Least explained": "explained",
+    "Most correlated": "correlation",
+}
+
+
+class Planes(QWidget):
+    """`chosen` are places in the trial's plan."""
+
+    chosen_changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.chosen: frozenset[int] = frozenset()
+        self.trial: Trial | None = None
+        self._array: PlaneArray | None = None
+        self.view, self.list = ChartView(titled=False, zoomable=True), TableView(several=True)
+        self.flags = {
+            flag: button(flag, partial(self._choose_flagged, flag), hint)
+            for flag, hint in _FLAGS.items()
+        }
+        self.slider = tip(
+            QSlider(Qt.Orientation.Horizontal), "Select this share of the components."
+        )
+        self.slider.setRange(0, 99)
+        self._by = Choice(_THRESHOLDS, self._choose_share, "What the slider selects first.")
+        self.slider.valueChanged.connect(self._choose_share)
+        self.view.picked.connect(self._pick)
+        self.list.selected.connect(lambda rows: self.choose(frozenset(rows), listed=True))
+        selecting = row(label("Select", "muted"), *self.flags.values(), self._by, (self.slider, 1))
+        reading = label(
+            "Each tile is one component over the map. Click or drag to select, with Ctrl to add; the wheel zooms.",
+            "muted",
+            wrap=True,
+        )
+        left = card(selecting, (self.view, 1), reading)
+        self.setLayout(column(split("planes", {left: 11, card(self.list): 9}), gap=GAP))
+
+    def show_trial(self, trial: Trial, array: PlaneArray, table: Table) -> None:
+        same = self.trial is not None and self.trial.space.components == trial.space.components
+        self.trial, self._array = trial, array
+        self.view.describe = partial(array.describe, trial.space.components)
+        self.view.show_chart(array.chart)
+        self.list.show_table(table)
+        for flag, each in self.flags.items():
+            count = int(getattr(trial.flags, flag).sum())
+            each.setText(f"{count:,} {flag}")
+            each.setEnabled(count > 0)
+        self.choose(self.chosen if same else frozenset())
+
+    def say(self, text: str) -> None:
+        self.trial = self._array = None
+        self.view.say(text)
+        self.list.clear()
+        self.choose(frozenset())
+
+    def choose(self, chosen: frozenset[int], *, listed: bool = False) -> None:
+        self.chosen = chosen
+        self.view.mark([self._array.frames(sorted(chosen))] if self._array and chosen else [])
+        if not listed:
+            self.list.select(chosen)
+        if not chosen:
+            self.slider.setValue(0)
+        self.chosen_changed.emit()
+
+    def _pick(self, area: QRectF, adding: bool) -> None:
+        if self._array:
+            found = frozenset(
+                self._array.components_in(
+                    area.left(), area.top(), area.right(), area.bottom()
+                ).tolist()
+            )
+            toggled = self.chosen - found if found <= self.chosen else self.chosen | found
+            self.choose(toggled if adding else found)
+
+    def _choose_flagged(self, flag: str) -> None:
+        if self.trial:
+            self.choose(frozenset(np.flatnonzero(getattr(self.trial.flags, flag)).tolist()))
+
+    def _choose_share(self) -> None:
+        if self.trial and (self.slider.value() or self.chosen):
+            values = getattr(self.trial.flags, self._by.value)
+            order = np.argsort(
+                -values if self._by.value == "correlation" else values, kind="stable"
+            )
+            count = -(-len(order) * self.slider.value() // 100)
+            self.choose(frozenset(order[:count].tolist()))

@@ -1,0 +1,220 @@
+"""Editing a pruning plan, and seeing at once what it costs."""
+
+from collections.abc import Callable, Collection
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShortcut
+from PySide6.QtWidgets import QLineEdit
+
+from shapescope.core.maps.planes import ORDERS, plane_order
+from shapescope.core.operations import pruning
+from shapescope.core.operations.outcome import Outcome
+from shapescope.core.operations.trials import Trial, try_plan, with_baselines
+from shapescope.core.progress import Progress
+from shapescope.core.quality.pruning import Plan, merge, remove
+from shapescope.core.reporting.chart import Chart
+from shapescope.core.reporting.map_charts import PlaneArray, plane_array, u_matrix_chart
+from shapescope.core.reporting.summaries import components_table, trial_table
+from shapescope.core.reporting.tables import Table
+from shapescope.core.space import Space
+from shapescope.core.study import Study
+
+from ..model.workbench import Workbench
+from ..theme import GAP
+from ..widgets.controls import Choice, button, card, column, label, panel, row, spin, split
+from ..widgets.lazy_view import LazyView
+from ..widgets.map_view import MapView
+from ..widgets.space_choice import SpaceChoice
+from ..widgets.table_view import TableView
+from .planes import Planes
+
+
+class PruneWorkspace(LazyView):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.space, self.planes = SpaceChoice(bench), Planes()
+        self.order = Choice(
+            {order.capitalize(): order for order in ORDERS},
+            self.invalidate,
+            "The order of the planes.",
+        )
+        self.remove = button(
+            "Remove", partial(self._edit, remove), "Drop the selected components (Delete)."
+        )
+        self.merge = button(
+            "Merge", partial(self._edit, merge), "Sum the selected components into one (M)."
+        )
+        self.share = spin(1, 99, 25, "The share of the original components to keep.", suffix=" %")
+        self.suggest = button(
+            "Suggest",
+            self._suggest,
+            "Drop flat components and merge correlated ones, without labels.",
+        )
+        self.undo, self.redo = (
+            button(text, partial(self.step, step)) for text, step in (("Undo", -1), ("Redo", 1))
+        )
+        self.name, self.summary = QLineEdit(), label(role="verdict", wrap=True)
+        self.keep = button(
+            "Keep as a space", self._keep, "Add the pruned space to the study.", "primary"
+        )
+        self.before, self.after = MapView(bench, titled=True), MapView(bench, titled=True)
+        self.scores = TableView()
+        self.name.setAccessibleName("Name of the pruned space")
+        tools = row(
+            *(label("Space", "muted"), (self.space, 1), label("Order", "muted"), self.order, None),
+            *(
+                self.remove,
+                self.merge,
+                self.undo,
+                self.redo,
+                None,
+                label("Keep", "muted"),
+                self.share,
+                self.suggest,
+            ),
+        )
+        result = card(
+            self.summary, (self.scores, 1), row(label("Name", "muted"), (self.name, 1), self.keep)
+        )
+        lower = panel(row((card(self.before), 2), (card(self.after), 2), (result, 6)))
+        self.setLayout(
+            column(tools, (split("prune", {self.planes: 2, lower: 1}, vertical=True), 1), gap=GAP)
+        )
+        for key, action in (("Del", self.remove), ("M", self.merge)):
+            QShortcut(key, self, action.click, context=Qt.ShortcutContext.WindowShortcut)
+        self.planes.chosen_changed.connect(self._enable)
+        bench.selection.space_changed.connect(self.invalidate)
+        bench.analysis.settings_changed.connect(self.invalidate)
+        self._shown = ""
+
+    @property
+    def _parent(self) -> Space:
+        return self.bench.study.space(self.space.value)
+
+    def refresh(self) -> None:
+        parent, collection = self.space.follow(), self.bench.study.collection
+        plan, settings, order = (
+            self.bench.drafts.of(parent).plan,
+            self.bench.analysis.settings,
+            self.order.value,
+        )
+        aspect = self.planes.view.width() / max(self.planes.view.height() - 2 * GAP, 1)
+        if parent.name != self._shown or self.name.text() in self.bench.study.names:
+            self.name.setText(self.bench.study.free_name(f"{parent.name}-pruned"))
+        if parent.name != self._shown:
+            self._say("Training the map…")
+        self._shown = parent.name
+
+        def work(progress: Progress) -> Table:
+            trial = try_plan(collection, parent, plan, settings, progress)
+            som = trial.after.som
+            array = plane_array(
+                trial.space.name,
+                som.grid,
+                som.prototypes,
+                plane_order(som.prototypes, order),
+                aspect,
+            )
+            maps = u_matrix_chart("Original", trial.before), u_matrix_chart("Pruned", trial.after)
+            self.bench.tasks.deliver(
+                progress, partial(self._show, trial, array, components_table(trial), maps)
+            )
+            return trial_table(with_baselines(collection, parent, trial, progress.quiet()))
+
+        self.bench.compute(
+            "prune",
+            work,
+            self.scores.show_table,
+            self._say,
+            lane="query",
+            title="Measuring the plan",
+        )
+        self._enable()
+
+    def _say(self, text: str) -> None:
+        self.planes.say(text)
+        self.scores.clear()
+        self.summary.setText("")
+        self.before.say("")
+        self.after.say("")
+
+    def _show(
+        self, trial: Trial, array: PlaneArray, table: Table, maps: tuple[Chart, Chart]
+    ) -> None:
+        parent = self._parent
+        self.planes.show_trial(trial, array, table)
+        self.scores.show_table(trial_table(trial))
+        self.before.show_map(maps[0], trial.before)
+        if kept := trial.fidelities.get("Pruned"):
+            self.after.show_map(maps[1], trial.after)
+            text = f"{len(trial.plan):,} of {parent.dimensions:,} components keep {kept.neighbours_kept:.0%} of the nearest neighbours"
+        else:
+            self.after.say("Remove or merge planes, or press Suggest, to see the pruned map here.")
+            text = f"{parent.dimensions:,} components, none pruned yet"
+        sample = len(trial.space.rows)
+        self.summary.setText(
+            text + f", in a sample of {sample:,} items" * (sample < len(parent.rows)) + "."
+        )
+
+    def _enable(self) -> None:
+        if self.space.value not in self.bench.study.names:
+            return
+        draft, trial, count = (
+            self.bench.drafts.of(self._parent),
+            self.planes.trial,
+            len(self.planes.chosen),
+        )
+        current = (
+            trial is not None and trial.plan is draft.plan
+        )  # or the selection means other planes
+        self.remove.setEnabled(current and 0 < count < len(draft.plan))
+        self.merge.setEnabled(current and count > 1)
+        self.remove.setText(f"Remove {count:,}" if count else "Remove")
+        self.undo.setEnabled(draft.can_step(-1))
+        self.redo.setEnabled(draft.can_step(1))
+        self.keep.setEnabled(len(draft.plan) < self._parent.dimensions)
+
+    def _push(self, parent: Space, plan: Plan) -> None:
+        self.bench.drafts.push(parent, plan)
+        self.invalidate()
+
+    def _edit(self, change: Callable[[Plan, Collection[int]], Plan]) -> None:
+        self._push(
+            self._parent, change(self.bench.drafts.of(self._parent).plan, self.planes.chosen)
+        )
+
+    def _suggest(self) -> None:
+        parent, share = self._parent, self.share.value() / 100
+        self.bench.compute(
+            "suggest",
+            lambda progress: progress.wait_for(pruning.suggested_plan, parent, share),
+            partial(self._push, parent),
+            lane="query",
+            title="Finding a plan",
+        )
+
+    def can_step(self, step: int) -> bool:
+        shown = self.isVisible() and self.space.value in self.bench.study.names
+        return shown and self.bench.drafts.of(self._parent).can_step(step)
+
+    def step(self, step: int) -> None:
+        if self.can_step(step):
+            self.bench.drafts.step(self._parent, step)
+            self.invalidate()
+
+    def _keep(self) -> None:
+        parent, name = self._parent, self.name.text().strip()
+        plan = self.bench.drafts.of(parent).plan
+
+        def work(study: Study, progress: Progress) -> Outcome:
+            pruned = pruning.prune(study, parent.name, name=name, plan=plan, progress=progress)
+            return Outcome(
+                pruned, [f"Added '{name}' under '{parent.name}'. Export it from the Space menu."]
+            )
+
+        def then() -> None:
+            self.bench.drafts.finish(parent, plan)
+            self.bench.selection.choose_space(name)
+
+        self.bench.document.edit("Pruning", work, then)

@@ -1,0 +1,1 @@
+"""The Retrieve workspace: queries, feedback and retrieval quality."""

@@ -1,0 +1,108 @@
+"""Where the active space retrieves well or badly. Everything here is a click from its results."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from shapescope.core.arrays import IntArray
+from shapescope.core.collection import Collection
+from shapescope.core.operations.scoring import score, tiers
+from shapescope.core.operations.searching import Query
+from shapescope.core.progress import Progress
+from shapescope.core.reporting.chart import Chart
+from shapescope.core.reporting.retrieval_charts import tier_chart
+from shapescope.core.reporting.summaries import classes_table, queries_table
+from shapescope.core.reporting.tables import Table
+from shapescope.core.space import Space
+
+from ..model.search import Search
+from ..model.workbench import Workbench
+from ..widgets.chart_view import ChartView
+from ..widgets.controls import card, column, label
+from ..widgets.lazy_view import LazyView
+from ..widgets.table_view import TableView
+from .evidence import NEEDS_LABELS
+from .rows import ResultRows
+
+Finding = tuple[Table | Chart, IntArray]
+
+
+def by_class(collection: Collection, space: Space, progress: Progress) -> Finding:
+    found = score(collection, space, progress=progress)
+    first = np.unique(found.classes, return_index=True)[1]
+    return classes_table(collection, found), space.rows[found.queries[first]]
+
+
+def worst_queries(collection: Collection, space: Space, progress: Progress) -> Finding:
+    found = score(collection, space, progress=progress)
+    worst = np.argsort(found.values[:, -1], kind="stable")[:100]
+    return queries_table(collection, space, found, worst), space.rows[found.queries[worst]]
+
+
+def tier_image(collection: Collection, space: Space, progress: Progress) -> Finding:
+    image, rows = tiers(collection, space)
+    return tier_chart(space.name, image), rows
+
+
+class Quality(LazyView):
+    """`find` gives a table or a chart, and the item behind each of its rows."""
+
+    def __init__(
+        self,
+        bench: Workbench,
+        search: Search,
+        rows: ResultRows,
+        find: Callable[[Collection, Space, Progress], Finding],
+        reading: str,
+    ) -> None:
+        super().__init__(bench)
+        self._search, self._rows, self._find, self._reading = search, rows, find, reading
+        self._space: Space | None = None
+        self._items: IntArray = np.empty(0, np.int64)
+        self.table, self.chart = TableView(), ChartView(titled=False, zoomable=True)
+        self._caption = label(role="muted", wrap=True)
+        self.table.chosen.connect(self._ask)
+        self.chart.picked.connect(lambda area, _: self._ask(int(area.center().y() // 1)))
+        self.chart.describe = self._explain
+        self.setLayout(column(card(self._caption, (self.table, 1), (self.chart, 1))))
+        self._show(None)
+        search.answered.connect(self.invalidate)
+        rows.activated.connect(self.invalidate)
+        bench.document.changed.connect(self._forget)
+
+    def _forget(self) -> None:
+        self._space = None
+        self._show(None)
+
+    def refresh(self) -> None:
+        space = next((s for s in self._search.spaces if s.name == self._rows.active), None)
+        collection = self.bench.study.collection
+        if space is None or space is self._space:
+            return
+        self._space, labelled = space, collection.can_score(space.rows)
+        self._caption.setText(f"{space.name}: {self._reading}" if labelled else NEEDS_LABELS)
+        if labelled:
+            work = partial(self._find, collection, space)
+            self.bench.compute(self._reading, work, self._show, lane="charts", title="Scoring")
+
+    def _show(self, finding: Finding | None) -> None:
+        shown, self._items = finding or (None, self._items[:0])
+        self.table.setVisible(isinstance(shown, Table))
+        self.chart.setVisible(not isinstance(shown, Table))
+        if isinstance(shown, Table):
+            self.table.show_table(shown)
+        elif shown:
+            self.chart.show_chart(shown)
+        else:
+            self.chart.say("")
+
+    def _ask(self, line: int) -> None:
+        if 0 <= line < len(self._items):
+            self.bench.selection.ask(Query(int(self._items[line])))
+
+    def _explain(self, x: float, y: float) -> str:
+        if not 0 <= min(x, y) <= max(x, y) < len(self._items):
+            return ""
+        query, result = (self.bench.study.collection.items[self._items[int(i)]] for i in (y, x))
+        return f"Query {query.name} ({query.label})\nResult {result.name} ({result.label})"

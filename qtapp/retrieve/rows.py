@@ -1,0 +1,144 @@
+"""One row of results a space."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QWidget
+
+from shapescope.core.operations.searching import Query, Results
+from shapescope.core.space import Space
+
+from ..model.search import Search
+from ..model.workbench import Workbench
+from ..theme import GAP
+from ..widgets.cards import CardList, Cards
+from ..widgets.controls import Name, column, label, row, scrolling, styled, tip
+
+
+class ResultRow(QFrame):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self._bench, self.name = bench, ""
+        self._title, self._hits, self.cause = (
+            Name(),
+            label(role="muted"),
+            label(role="muted", wrap=True),
+        )
+        self.strip = CardList(bench.pictures, strip=True, markable=True)
+        self.strip.looked.connect(bench.selection.look_at)
+        self.strip.asked.connect(lambda item: bench.selection.ask(Query(item)))
+        self.strip.marked.connect(bench.selection.mark)
+        heading = row((self._title, 1), self._hits)
+        heading.setContentsMargins(GAP // 2, 0, GAP // 2, 0)
+        styled(self, "card").setLayout(
+            column(heading, self.cause, self.strip, margin=GAP // 2, gap=0)
+        )
+
+    def show_page(self, space: Space, query: Query, answer: Results | str, page: slice) -> None:
+        collection, self.name = self._bench.study.collection, space.name
+        self._title.setText(
+            space.name + ", without re-ranking" * bool(space.fusion and not space.fusion.rerank)
+        )
+        tip(self._title, space.summary)
+        self.strip.setAccessibleName(f"Results in {space.name}")
+        self.cause.setVisible(isinstance(answer, str))
+        self.strip.setVisible(not isinstance(answer, str))
+        if isinstance(answer, str):
+            self.cause.setText(answer)
+            self._hits.setText("")
+            return
+        rows, wanted = answer.rows[page], query.label(collection)
+        hits = sum(collection.items[item].label == wanted for item in rows)
+        self._hits.setText(f"{hits} of {len(rows)} in the class" if wanted else "")
+        self.strip.across = page.stop - page.start
+        self.strip.show_cards(Cards(collection, rows, answer.distances[page], query))
+
+
+class ResultRows(QWidget):
+    """`active` is the space whose row the user last touched."""
+
+    paged = Signal()
+    activated = Signal()
+
+    def __init__(self, bench: Workbench, search: Search) -> None:
+        super().__init__()
+        self._bench, self._search = bench, search
+        self.rows: list[ResultRow] = []
+        self.start, self.across, self._active = 0, 6, ""
+        self._example: object = None
+        self._column = column(None, gap=GAP // 2)
+        self.area = scrolling(self._column)
+        self.setLayout(column(self.area))
+        search.answered.connect(self._answered)
+        bench.selection.space_changed.connect(lambda: self.activate(bench.selection.space))
+
+    @property
+    def active(self) -> str:
+        names = [name for name in self._search.answers if self._search.results(name)]
+        return self._active if self._active in names else next(iter(names), "")
+
+    @property
+    def total(self) -> int:
+        results = self._search.results(self.active)
+        return len(results.rows) if results else 0
+
+    def activate(self, name: str) -> None:
+        for each in self.rows:
+            if each.name == name and each.isVisible():
+                self.area.ensureWidgetVisible(each, 0, 0)
+        if name != self._active:
+            self._active = name
+            self.activated.emit()
+
+    def turn(self, step: int) -> None:
+        if 0 <= self.start + step * self.across < self.total or step < 0:
+            self.start = max(0, self.start + step * self.across)
+            self._fill()
+
+    def _answered(self) -> None:
+        query = self._search.query
+        if query and query.example != self._example:
+            self._example, self.start = query.example, 0
+        self._fill()
+
+    def _fill(self) -> None:
+        search = self._search
+        spaces = [space for space in search.spaces if space.name in search.answers]
+        focused = next((each for each in self.rows if each.strip.hasFocus()), None)
+        place = focused.strip.currentIndex().row() if focused else 0
+        while len(self.rows) < len(spaces):
+            self._add_row()
+        for each, space in zip(self.rows, spaces):
+            assert search.query
+            each.show_page(
+                space,
+                search.query,
+                search.answers[space.name],
+                slice(self.start, self.start + self.across),
+            )
+        for number, each in enumerate(self.rows):
+            each.setVisible(number < len(spaces))
+        if focused:
+            focused.strip.go_to(place)
+        self.paged.emit()
+
+    def _add_row(self) -> None:
+        made, number = ResultRow(self._bench), len(self.rows)
+        made.strip.looked.connect(lambda: self.activate(made.name))
+        made.strip.left.connect(
+            lambda step: self.focus(number + step, made.strip.currentIndex().row())
+        )
+        self._column.insertWidget(number, made)
+        self.setTabOrder(self.rows[-1].strip if self.rows else self.area, made.strip)
+        self.rows.append(made)
+
+    def focus(self, number: int = 0, place: int = 0) -> None:
+        if 0 <= number < len(self.rows) and self.rows[number].strip.isVisible():
+            self.rows[number].strip.setFocus()
+            self.rows[number].strip.go_to(place)
+            self.activate(self.rows[number].name)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        across = min(12, max(3, self.width() // (6 * self.fontMetrics().height())))
+        if across != self.across:
+            self.across, self.start = across, self.start // across * across
+            self._fill()

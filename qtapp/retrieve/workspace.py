@@ -1,0 +1,176 @@
+"""The query, its results in every shown space, and the evidence below them."""
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtGui import QShortcut
+from PySide6.QtWidgets import QTabWidget
+
+from shapescope.core.operations.searching import Outsider, Query
+from shapescope.core.shapes.reading import READERS
+
+from ..model.search import Search
+from ..model.workbench import Workbench
+from ..theme import GAP
+from ..widgets import dialogs
+from ..widgets.controls import button, check, column, label, panel, row, split
+from ..widgets.lazy_view import LazyView
+from .evidence import Curves, QueryMaps
+from .quality import Quality, by_class, tier_image, worst_queries
+from .query_card import QueryCard
+from .rows import ResultRows
+from .weights import WeightsDialog
+
+_QUALITIES = {
+    "Classes": (by_class, "mean measures of each class. Click one to query by a member."),
+    "Tier image": (
+        tier_image,
+        "full blocks on the diagonal are well-retrieved classes. Click a row to query by it.",
+    ),
+    "Worst queries": (
+        worst_queries,
+        "the queries with the lowest average precision. Click one to see why.",
+    ),
+}
+
+
+class RetrieveWorkspace(LazyView):
+    def __init__(self, bench: Workbench, search: Search) -> None:
+        super().__init__(bench)
+        self.search, self._rng, selection = search, np.random.default_rng(), bench.selection
+        self.card, self.rows = QueryCard(bench), ResultRows(bench, search)
+        self.back = button(
+            "‹", partial(selection.step, -1), "The previous query or mark (Backspace)."
+        )
+        self.forward = button(
+            "›", partial(selection.step, 1), "The next query or mark (Shift+Backspace)."
+        )
+        self.random = button("Random", self.ask_at_random, "Query by a random item (R).")
+        self.file = button(
+            "Mesh file…", self.choose_file, "Query by a file. You can also drop one on the window."
+        )
+        self.rerank = check(
+            "Re-rank",
+            self.invalidate,
+            "Re-rank fused spaces by diffusion (D). Switch it off to see its effect.",
+        )
+        self.rerank.setChecked(True)
+        self.weights = button(
+            "Weights…",
+            lambda: WeightsDialog(self, bench).open(),
+            "See and change what the fused space is made of.",
+        )
+        self.earlier = button("‹", partial(self.rows.turn, -1), "Earlier results (Page Up).")
+        self.later = button("›", partial(self.rows.turn, 1), "Later results (Page Down).")
+        self._page = label(role="muted")
+        self.evidence = QTabWidget()
+        self.evidence.addTab(Curves(bench, search, self.rows), "Precision and recall")
+        self.evidence.addTab(QueryMaps(bench, search), "On the maps")
+        for title, (find, reading) in _QUALITIES.items():
+            self.evidence.addTab(Quality(bench, search, self.rows, find, reading), title)
+        tools = row(
+            self.back,
+            self.forward,
+            self.random,
+            self.file,
+            None,
+            self.rerank,
+            self.weights,
+            None,
+            self._page,
+            self.earlier,
+            self.later,
+            gap=GAP // 2,
+        )
+        self._reading = label(
+            "Nearest first. Click a result to see it in 3D; double-click to query by it.",
+            "muted",
+            wrap=True,
+        )
+        upper = panel(row(self.card, (self.rows, 1)))
+        self.setLayout(
+            column(
+                tools,
+                self._reading,
+                (split("retrieve", {upper: 8, self.evidence: 5}, vertical=True), 1),
+                gap=GAP // 2,
+            )
+        )
+        keys = {
+            "R": self.random,
+            "D": self.rerank,
+            "Backspace": self.back,
+            "Shift+Backspace": self.forward,
+            "PgUp": self.earlier,
+            "PgDown": self.later,
+        }
+        for key, control in keys.items():
+            QShortcut(key, self, control.click)
+        self._order: list[str] = []
+        self._labelled: bool | None = None
+        selection.query_changed.connect(self.invalidate)
+        selection.shown_changed.connect(self.invalidate)
+        bench.analysis.changed.connect(self._follow_ranking)
+        self.rows.paged.connect(self._show_page)
+
+    def refresh(self) -> None:
+        selection, study = self.bench.selection, self.bench.study
+        if selection.query is None:
+            selection.ask(
+                Query(
+                    int(study.space().rows[0]) if selection.current is None else selection.current
+                )
+            )
+            return
+        if self._labelled != (labelled := bool(study.collection.class_names)):
+            self._labelled = labelled
+            for tab in (0, 2, 3, 4):
+                self.evidence.setTabVisible(tab, labelled)
+            self.evidence.setCurrentIndex(0 if labelled else 1)
+        self.search.rerank, self._order = self.rerank.isChecked(), self._names()
+        self.search.run()
+        self.card.show_query(selection.query)
+        self.back.setEnabled(selection.can_step(-1))
+        self.forward.setEnabled(selection.can_step(1))
+        self.rerank.setEnabled(any(space.fusion for space in selection.shown))
+        self.file.setEnabled(any(space.recipe.kind == "extract" for space in study.spaces))
+        self.bench.pictures.prepare(study.collection)
+
+    def _names(self) -> list[str]:
+        return [space.name for space in self.search.spaces]
+
+    def _follow_ranking(self) -> None:
+        if self.bench.analysis.comparison and self._names() != self._order:
+            self.invalidate()
+
+    def _show_page(self) -> None:
+        start, end = self.rows.start, min(self.rows.start + self.rows.across, self.rows.total)
+        self._page.setText(f"{start + 1:,}–{end:,} of {self.rows.total:,}" if end else "No results")
+        self.earlier.setEnabled(start > 0)
+        self.later.setEnabled(end < self.rows.total)
+
+    def ask_at_random(self) -> None:
+        self.bench.selection.ask(Query(int(self._rng.choice(self.bench.study.space().rows))))
+
+    def choose_file(self) -> None:
+        for path in dialogs.choose_files(self, "The mesh to query by", tuple(READERS))[:1]:
+            self.ask_file(path)
+
+    def ask_file(self, path: Path) -> None:
+        """A file that cannot be read leaves the present query as it is."""
+        outsider = Outsider(path)
+        self.bench.tasks.run(
+            "outsider",
+            lambda progress: progress.wait_for(lambda: outsider.mesh),
+            lambda _: self.bench.selection.ask(Query(outsider)),
+            lane="query",
+            title=f"Reading {path.name}",
+        )
+
+    def present(self, on: bool) -> None:
+        self.evidence.setVisible(not on)
+        self.weights.setVisible(not on)
+        self._reading.setVisible(not on)
+        self.invalidate()
+        self.rows.focus()

@@ -1,0 +1,1 @@
+"""What surrounds the workspaces: menus, the list of spaces, opening, saving and exporting."""

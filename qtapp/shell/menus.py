@@ -1,0 +1,277 @@
+"""The menus and their shortcuts."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib import metadata
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
+
+from shapescope.core.collection import listed
+from shapescope.core.operations.labelling import FOLDERS, NO_LABELS
+from shapescope.core.reporting.glossary import GLOSSARY
+
+from ..retrieve.weights import WeightsDialog, fuse
+from ..theme import THEMES
+from ..widgets import dialogs
+from ..widgets.controls import menu_text
+from .building import DescriptorDialog, WorkersDialog, update
+
+if TYPE_CHECKING:
+    from ..window import MainWindow
+
+_KEYS = """Ctrl+1 to Ctrl+4\tCompare, Prune, Learn, Retrieve
+Esc\tCancel running jobs, or leave the presentation
+F5\tPresent
+
+In maps and planes
+Click, drag\tSelect; with Ctrl, add to the selection
+Wheel\tZoom; the middle button pans, and a double click resets
+Right click\tExport any chart or table
+
+In Prune
+Delete, M\tRemove or merge the selected components
+
+In Retrieve
+Arrows\tMove through the results
+Enter\tQuery by the current result
+G, B\tMark it good or bad
+R\tA random query
+Backspace\tBack; with Shift, forward
+Page Up, Page Down\tEarlier or later results
+D\tRe-ranking on or off
+V\tSide by side, overlay or gallery
+Ctrl+F\tSearch the collection"""
+_ABOUT = """Shapescope {} compares feature spaces, prunes them, learns a distance and retrieves 3D models.
+
+Its maps follow Schreck, Keim and Panse, and its learned distance Endoh, Yanagimachi and Ohbuchi."""
+
+
+class Menus(QMenuBar):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self._window, self._bench = window, window.bench
+        self._conditions: dict[QAction, Callable[[], Any]] = {}
+        self.named: dict[str, QAction] = {}
+        self.adding = QMenu("&Add a Space", self)
+        self._file_menu(self.addMenu("&File"))
+        self._edit_menu(self.addMenu("&Edit"))
+        self._study_menu(self.addMenu("&Study"))
+        self.space = self.addMenu("S&pace")
+        self._space_menu(self.space)
+        self._view_menu(self.addMenu("&View"))
+        self._help_menu(self.addMenu("&Help"))
+        bench = self._bench
+        for signal in (
+            bench.document.changed,
+            bench.analysis.changed,
+            bench.selection.space_changed,
+            bench.drafts.changed,
+            window.search.answered,
+        ):
+            signal.connect(self.enable)
+        self.enable()
+
+    def _add(
+        self,
+        menu: QMenu,
+        text: str,
+        act: Callable[[], Any],
+        keys: Any = "",
+        when: Callable[[], Any] | None = None,
+    ) -> QAction:
+        """By default an action needs an open study."""
+        action = menu.addAction(text)
+        action.triggered.connect(lambda: act())
+        action.setShortcut(QKeySequence(keys))
+        self._window.addAction(action)  # shortcuts also work while the menu bar is hidden
+        self._conditions[action] = when or self._is_open
+        self.named[text.replace("&", "")] = action
+        return action
+
+    def _is_open(self) -> bool:
+        return bool(self._bench.study.spaces)
+
+    def enable(self) -> None:
+        for action, condition in self._conditions.items():
+            action.setEnabled(bool(condition()))
+
+    def _file_menu(self, menu: QMenu) -> None:
+        window, files, standard = self._window, self._window.files, QKeySequence.StandardKey
+        always = partial(self._add, when=lambda: True)
+        always(
+            menu,
+            "&Open Study or Mesh Folder…",
+            partial(files.choose_folder, "A study, or a folder of meshes"),
+            standard.Open,
+        )
+        recent = menu.addMenu("Open &Recent")
+        recent.aboutToShow.connect(partial(self._list_recent, recent))
+        always(menu, "Open the &Demo", files.open_demo)
+        menu.addAction(always(self.adding, "&Import Tables…", files.choose_tables, "Ctrl+I"))
+        menu.addSeparator()
+        has_items = partial(self._add, when=lambda: len(self._bench.study.collection))
+        has_items(menu, "&Save", files.save, standard.Save)
+        has_items(menu, "Save &As…", files.save_as, "Ctrl+Shift+S")
+        menu.addSeparator()
+        self._add(menu, "Write Re&port…", window.exports.report, "Ctrl+P")
+        self.visible = menu.addMenu("&Export from This View")
+        self.visible.aboutToShow.connect(self._list_visible)
+        sheets = menu.addMenu("Export All &Maps")
+        mapped = partial(
+            self._add, when=lambda: (c := self._bench.analysis.comparison) and c.has_all_maps
+        )
+        for what in ("maps", "histograms", "planes"):
+            mapped(
+                sheets,
+                f"{what.capitalize()} Side by Side…",
+                partial(self._export_maps, what),
+            )
+        mapped(sheets, "Each Item's Cell…", window.exports.cells)
+        self._add(
+            menu,
+            "Export &Query Results…",
+            window.exports.results,
+            when=lambda: window.search.answers,
+        )
+        menu.addSeparator()
+        has_items(menu, "&Close", partial(files.when_safe, files.close), "Ctrl+W")
+        always(menu, "Q&uit", window.close, "Ctrl+Q")
+
+    def _export_maps(self, what: str) -> None:
+        maps = self._window.compare.maps
+        self._window.exports.side_by_side(what, maps.mode.value, maps.shared_scale.isChecked())
+
+    def _list_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for path in self._window.files.recent():
+            menu.addAction(menu_text(str(path)), partial(self._window.files.open_paths, [path]))
+        if menu.isEmpty():
+            menu.addAction("No study was saved yet").setEnabled(False)
+
+    def _list_visible(self) -> None:
+        self.visible.clear()
+        for view in self._window.findChildren(QWidget):
+            if not view.visibleRegion().isEmpty():
+                self._window.exports.offer(self.visible, view)
+        if self.visible.isEmpty():
+            self.visible.addAction("No chart or table is shown").setEnabled(False)
+
+    def _edit_menu(self, menu: QMenu) -> None:
+        """In Prune, the plan's own steps come before the study's."""
+        prune, document = self._window.prune, self._bench.document
+        self._add(
+            menu,
+            "&Undo",
+            lambda: prune.step(-1) if prune.can_step(-1) else document.undo(),
+            QKeySequence.StandardKey.Undo,
+            lambda: prune.can_step(-1) or document.past,
+        )
+        self._add(
+            menu,
+            "&Redo",
+            lambda: document.redo() if document.future else prune.step(1),
+            "Ctrl+Shift+Z",
+            lambda: prune.can_step(1) or document.future,
+        )
+        menu.addSeparator()
+        self._add(menu, "&Find Item", self._window.find_item, QKeySequence.StandardKey.Find)
+        self._add(
+            menu,
+            "&Clear Selection",
+            lambda: self._bench.selection.select(self._bench.selection.rows[:0]),
+            "Ctrl+Shift+A",
+        )
+        self._add(
+            menu,
+            "&Build Settings…",
+            lambda: WorkersDialog(self._window, self._bench).open(),
+            when=lambda: True,
+        )
+
+    def _study_menu(self, menu: QMenu) -> None:
+        window, bench, files = self._window, self._bench, self._window.files
+        meshes = partial(self._add, when=lambda: bench.study.collection.folder)
+        meshes(self.adding, "&Descriptors…", lambda: DescriptorDialog(window, bench).open())
+        self._add(self.adding, "&Pruned…", partial(window.go, "prune"))
+        self._add(self.adding, "&Learned…", partial(window.go, "learn"))
+        self._add(self.adding, "&Fused, Chosen without Labels", partial(fuse, bench))
+        self._add(self.adding, "Fused, by &Weights…", lambda: WeightsDialog(window, bench).open())
+        menu.addMenu(self.adding)
+        labels = menu.addMenu("&Labels")
+        self._add(labels, "From a &File…", files.choose_labels)
+        meshes(labels, "From F&olders", partial(files.label, FOLDERS))
+        self._add(labels, "&None", partial(files.label, NO_LABELS))
+        menu.addSeparator()
+        self._add(
+            menu,
+            "&Update from Meshes",
+            partial(update, window, bench),
+            "Ctrl+R",
+            lambda: len(bench.study.collection),
+        )
+        meshes(menu, "&Relink Meshes…", files.relink)
+        meshes(menu, "&Skipped Files…", window.job_bar.list_skipped)
+
+    def _space_menu(self, menu: QMenu) -> None:
+        exports, bench, selection = self._window.exports, self._bench, self._bench.selection
+        self._add(
+            menu,
+            "Show &Only This",
+            lambda: selection.hide(frozenset(bench.study.names) - {selection.space}),
+        )
+        self._add(menu, "Show &All", partial(selection.hide, frozenset()))
+        menu.addSeparator()
+        self._add(menu, "Export &Vectors…", partial(exports.space, "vectors"), "Ctrl+E")
+        self._add(menu, "Export &Distances…", partial(exports.space, "distances"))
+        self._add(
+            menu,
+            "Export Pruning &Recipe…",
+            partial(exports.space, "recipe"),
+            when=lambda: (
+                self._is_open() and bench.study.space(selection.space).recipe.kind == "prune"
+            ),
+        )
+        self._add(menu, "Copy as &Python", exports.copy_as_python, "Ctrl+Shift+C")
+        menu.addSeparator()
+        self._add(menu, "Re&move", self._remove_space)
+
+    def _remove_space(self) -> None:
+        study, name = self._bench.study, self._bench.selection.space
+        children = study.family(name)[1:]
+        if not children or dialogs.ask(
+            self._window,
+            f"This also removes what was made from {name}: {listed(children)}.",
+            "Remove",
+        ):
+            self._bench.document.apply("Removing", study.without(name))
+
+    def _view_menu(self, menu: QMenu) -> None:
+        window = self._window
+        for number, name in enumerate(window.workspaces, 1):
+            self._add(menu, f"&{name.capitalize()}", partial(window.go, name), f"Ctrl+{number}")
+        menu.addSeparator()
+        self._add(menu, "Pre&sent", lambda: window.present(not window.presenting), "F5")
+        themes, group = menu.addMenu("&Theme"), QActionGroup(self)
+        for name in THEMES:
+            action = group.addAction(
+                self._add(themes, name, partial(window.use_theme, name), when=lambda: True)
+            )
+            action.setCheckable(True)
+            action.setChecked(name == window.theme)
+
+    def _help_menu(self, menu: QMenu) -> None:
+        texts = {
+            "&Keys": _KEYS.splitlines,
+            "What the &Scores Mean": lambda: [
+                f"{term}\n{meaning}\n" for term, meaning in GLOSSARY.items()
+            ],
+            "&About": lambda: [_ABOUT.format(metadata.version("shapescope"))],
+        }
+        for title, lines in texts.items():
+            show = partial(self._show_text, title.replace("&", ""), lines)
+            self._add(menu, title, show, "F1" if title == "&Keys" else "", lambda: True)
+
+    def _show_text(self, title: str, lines: Callable[[], list[str]]) -> None:
+        dialogs.show_text(self._window, title, lines())

@@ -1,0 +1,174 @@
+"""The list of spaces, each under its parent, and how the selected one measures."""
+
+from typing import Any
+
+from PySide6.QtCore import QRect, QSignalBlocker, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import (
+    QFrame,
+    QHeaderView,
+    QMenu,
+    QStyledItemDelegate,
+    QTreeWidget,
+    QTreeWidgetItem,
+)
+
+from shapescope.core.collection import counted
+from shapescope.core.operations.importing import regauge
+from shapescope.core.operations.outcome import Outcome
+from shapescope.core.progress import Progress
+from shapescope.core.reporting.glossary import GLOSSARY
+from shapescope.core.study import Study
+
+from ..model.workbench import Workbench
+from ..theme import GAP, colour
+from ..widgets.controls import (
+    Choice,
+    Name,
+    button,
+    column,
+    form,
+    label,
+    panel,
+    row,
+    styled,
+    tip_text,
+)
+from ..widgets.table_view import Index
+
+_VALUE = Qt.ItemDataRole.UserRole
+_SCALINGS = "Balanced shrinks only columns that would drown the rest. Standard gives every column the same spread."
+
+
+class _Bar(QStyledItemDelegate):
+    def paint(self, painter: QPainter, option: Any, index: Index) -> None:
+        super().paint(painter, option, index)
+        if (share := index.data(_VALUE)) is not None:
+            bar = QRect(
+                option.rect.left(), option.rect.center().y() - 1, option.rect.width() - 4, 4
+            )
+            painter.fillRect(bar, colour("line"))
+            bar.setWidth(round(bar.width() * share))
+            painter.fillRect(bar, colour("accent"))
+
+
+class SpaceList(QFrame):
+    def __init__(self, bench: Workbench, adding: QMenu, acting: QMenu) -> None:
+        super().__init__()
+        self._bench = bench
+        self.items: dict[str, QTreeWidgetItem] = {}
+        self.tree = QTreeWidget(columnCount=2)
+        self.tree.setHeaderHidden(True)
+        self.tree.setRootIsDecorated(False)
+        self.tree.setItemsExpandable(False)
+        self.tree.setIndentation(12)
+        self.tree.setAccessibleName("Spaces")
+        self.tree.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.tree.setItemDelegateForColumn(1, _Bar(self))
+        self.tree.header().setStretchLastSection(False)
+        self.tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.tree.setColumnWidth(1, 5 * GAP)
+        self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.tree.customContextMenuRequested.connect(
+            lambda at: acting.popup(self.tree.mapToGlobal(at))
+        )
+        self.tree.itemChanged.connect(self._tick)
+        self.tree.currentItemChanged.connect(
+            lambda item: bench.selection.choose_space(item.text(0) if item else "")
+        )
+        add = button(
+            "+ Add", lambda: adding.popup(add.mapToGlobal(add.rect().bottomLeft())), role="link"
+        )
+        self._name, self._about = Name(), label(role="muted", wrap=True)
+        self.distance = Choice({"L1": "l1", "L2": "l2", "Cosine": "cosine"}, self._regauge)
+        self.scaling = Choice(
+            {"None": "none", "Balanced": "balanced", "Standard": "standard"},
+            self._regauge,
+            _SCALINGS,
+        )
+        self._gauge = panel(form({"Metric": self.distance, "Scaling": self.scaling}))
+        parts = (
+            row(label("Spaces", "heading"), None, add),
+            (self.tree, 1),
+            self._name,
+            self._about,
+            self._gauge,
+        )
+        styled(self, "card").setLayout(column(*parts, margin=GAP, gap=GAP // 2))
+        self.setMinimumWidth(22 * GAP)
+        bench.document.changed.connect(self._fill)
+        bench.analysis.changed.connect(self._show_estimates)
+        bench.selection.shown_changed.connect(self._follow)
+        bench.selection.space_changed.connect(self._follow)
+
+    def _fill(self) -> None:
+        with QSignalBlocker(self.tree):
+            self.tree.clear()
+            self.items = {}
+            for space in sorted(self._bench.study.spaces, key=lambda space: not space.fusion):
+                parent = (
+                    self.tree
+                    if space.fusion or not space.recipe.parents
+                    else self.items[space.recipe.parents[0]]
+                )
+                self.items[space.name] = QTreeWidgetItem(parent, [space.name])
+                self.items[space.name].setToolTip(0, tip_text(f"{space.name}\n{space.summary}"))
+            self.tree.expandAll()
+        self._follow()
+
+    def _follow(self) -> None:
+        selection, study = self._bench.selection, self._bench.study
+        if selection.space not in self.items:
+            return
+        with QSignalBlocker(self.tree):
+            for name, item in self.items.items():
+                item.setCheckState(
+                    0, Qt.CheckState["Unchecked" if name in selection.hidden else "Checked"]
+                )
+            self.tree.setCurrentItem(self.items[selection.space])
+        space = study.space(selection.space)
+        self._name.setText(space.name)
+        self._about.setText(f"{space.summary} {counted(space.dimensions, 'component')}.")
+        self._gauge.setVisible(not space.fusion)
+        for choice, value in (
+            (self.distance, space.gauge.metric),
+            (self.scaling, space.gauge.scaling),
+        ):
+            with QSignalBlocker(choice):
+                choice.setCurrentIndex(choice.findData(value))
+
+    def _show_estimates(self) -> None:
+        comparison = self._bench.analysis.comparison
+        values = (
+            {name: e.value for name, e in comparison.ranking.estimates.items()}
+            if comparison
+            else {}
+        )
+        top = max(values.values(), default=0) or 1
+        with QSignalBlocker(self.tree):
+            for name, item in self.items.items():
+                item.setData(1, _VALUE, values[name] / top if name in values else None)
+                item.setToolTip(
+                    1,
+                    tip_text(
+                        f"Estimate {values[name]:.3f}. {GLOSSARY['Estimate']}"
+                        if name in values
+                        else ""
+                    ),
+                )
+
+    def _tick(self) -> None:
+        unticked = (
+            name
+            for name, item in self.items.items()
+            if item.checkState(0) == Qt.CheckState.Unchecked
+        )
+        self._bench.selection.hide(frozenset(unticked))
+
+    def _regauge(self) -> None:
+        name, metric, scaling = self._bench.selection.space, self.distance.value, self.scaling.value
+
+        def work(study: Study, progress: Progress) -> Outcome:
+            return Outcome(regauge(study, name, metric, scaling), [])
+
+        self._bench.document.edit("Changing the metric", work)

@@ -1,0 +1,84 @@
+"""What the window shows while no study is open."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from ..model.workbench import Workbench
+from ..theme import GAP, icon
+from ..widgets.controls import button, column, label, menu_text, panel, row
+from .files import Files
+
+
+class Welcome(QWidget):
+    def __init__(self, bench: Workbench, files: Files) -> None:
+        super().__init__()
+        self._files = files
+        logo = label()
+        logo.setPixmap(icon().pixmap(8 * GAP))
+        self.demo = button(
+            "Open the demo",
+            files.open_demo,
+            "400 synthetic meshes, made on this computer.",
+            "primary",
+        )
+        starts = row(
+            self.demo,
+            button("Open a mesh folder…", partial(files.choose_folder, "The folder of meshes")),
+            button("Import tables…", files.choose_tables),
+            button("Open a study…", partial(files.choose_folder, "The study's folder")),
+            None,
+        )
+        self._recent = column(gap=0)
+        self._choices = panel(
+            column(
+                starts,
+                label(
+                    "Or drop a folder of meshes, a study, or tables of vectors on this window.",
+                    "muted",
+                ),
+                self._recent,
+                gap=2 * GAP,
+            )
+        )
+        self._waiting = label(role="verdict", wrap=True)
+        pitch = label(
+            "Which feature extractor is best for your collection, which components can you drop, and what does it retrieve?",
+            wrap=True,
+        )
+        middle = panel(
+            column(
+                row(logo, label("Shapescope", "title"), None, gap=2 * GAP),
+                pitch,
+                self._choices,
+                self._waiting,
+                gap=2 * GAP,
+            )
+        )
+        middle.setFixedWidth(70 * GAP)
+        self.setLayout(column(None, row(None, middle, None), None, None))
+        files.opening.connect(self._wait)
+        for ended in (bench.tasks.failed, bench.tasks.stopped, bench.document.changed):
+            ended.connect(self._offer)
+        self._offer()
+
+    def _wait(self, text: str) -> None:
+        self._waiting.setText(text)
+        self._choices.setVisible(not text)
+
+    def _offer(self) -> None:
+        self._wait("")
+
+    def showEvent(self, event: QShowEvent) -> None:
+        while item := self._recent.takeAt(0):
+            if old := item.widget():
+                old.deleteLater()
+        if recent := self._files.recent():
+            self._recent.addWidget(label("Recent studies", "heading"))
+        for path in recent[:6]:
+            text = self.fontMetrics().elidedText(str(path), Qt.TextElideMode.ElideLeft, 66 * GAP)
+            self._recent.addWidget(
+                button(menu_text(text), partial(self._files.open_paths, [path]), role="link")
+            )

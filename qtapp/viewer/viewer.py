@@ -1,0 +1,126 @@
+"""Lit meshes in panels that all turn together."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QPointF, QRect, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QWidget
+
+from shapescope.core.operations.scenes import Panel
+from shapescope.core.shapes.pictures import orbit_camera
+
+from ..model.tasks import Tasks
+from ..theme import GAP, colour
+from .gl_canvas import GlCanvas, has_opengl
+from .software_canvas import SoftwareCanvas
+
+_HOME = (30.0, 25.0, 1.0)
+_TURNS = {
+    Qt.Key.Key_Left: (15, 0),
+    Qt.Key.Key_Right: (-15, 0),
+    Qt.Key.Key_Up: (0, -15),
+    Qt.Key.Key_Down: (0, 15),
+}
+
+
+class _Captions(QWidget):
+    def __init__(self, viewer: "Viewer") -> None:
+        super().__init__(viewer)
+        self._viewer = viewer
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        painter, metrics, viewer = QPainter(self), self.fontMetrics(), self._viewer
+        painter.setPen(colour("ink" if viewer.panels else "muted"))
+        if not viewer.panels:
+            area = self.rect().adjusted(GAP, 0, -GAP, 0)
+            painter.drawText(
+                area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, viewer.message
+            )
+        for panel, area in zip(viewer.panels, viewer.areas()):
+            text = metrics.elidedText(panel.caption, Qt.TextElideMode.ElideMiddle, area.width() - 4)
+            line = QRect(area.left(), area.bottom(), area.width(), metrics.height())
+            painter.drawText(line, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine, text)
+
+
+class Viewer(QWidget):
+    """Dragging or the arrow keys turn the camera, the wheel zooms, and a double click resets it."""
+
+    def __init__(self, tasks: Tasks) -> None:
+        super().__init__()
+        self.panels: Sequence[Panel] = ()
+        self.message = ""
+        self.azimuth, self.elevation, self.zoom = _HOME
+        self._grip = QPointF()
+        self.canvas = GlCanvas() if has_opengl() else SoftwareCanvas(tasks)
+        self.canvas.widget.setParent(self)
+        self.canvas.widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._layers = self.canvas.widget, _Captions(self)
+        for layer in self._layers:
+            layer.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.setMinimumSize(160, 140)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.OpenHandCursor)
+        self.setAccessibleName("3D viewer")
+
+    def show_panels(self, panels: Sequence[Panel]) -> None:
+        self.panels = panels
+        self._draw()
+
+    def say(self, message: str) -> None:
+        self.message = message
+        self.show_panels(())
+
+    def areas(self) -> list[QRect]:
+        """The grid that gives each panel the largest square, with a caption below it."""
+        count, line = len(self.panels), self.fontMetrics().height()
+
+        def cell(across: int) -> tuple[int, int]:
+            return self.width() // across, self.height() // -(-count // across) - line
+
+        across = max(range(1, count + 1), key=lambda n: min(cell(n)), default=1)
+        width, height = cell(across) if count else (0, 0)
+        side = min(height, width * 9 // 8)
+        top = (height - side) // 2
+        return [
+            QRect(i % across * width, i // across * (height + line) + top, width, side)
+            for i in range(count)
+        ]
+
+    def _draw(self) -> None:
+        self.canvas.draw(
+            self.panels, self.areas(), orbit_camera(self.azimuth, self.elevation), self.zoom
+        )
+        self._layers[1].update()
+
+    def _turn(self, across: float, up: float) -> None:
+        self.azimuth, self.elevation = (
+            self.azimuth + across,
+            min(89.0, max(-89.0, self.elevation + up)),
+        )
+        self._draw()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        for layer in self._layers:
+            layer.setGeometry(self.rect())
+        self._draw()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._grip = event.position()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        moved, self._grip = event.position() - self._grip, event.position()
+        self._turn(-0.6 * moved.x(), 0.6 * moved.y())
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.azimuth, self.elevation, self.zoom = _HOME
+        self._draw()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.zoom = min(12.0, max(0.4, self.zoom * 1.001 ** event.angleDelta().y()))
+        self._draw()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if turn := _TURNS.get(Qt.Key(event.key())):
+            self._turn(*turn)
+        else:
+            event.ignore()

@@ -1,0 +1,51 @@
+"""A map in which cells can be pointed at and picked."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QRectF
+
+from shapescope.core.operations.mapping import SpaceMap
+from shapescope.core.reporting.chart import Chart, Layer
+from shapescope.core.reporting.map_charts import describe_cell, item_marks
+
+from ..model.workbench import Workbench
+from .chart_view import ChartView
+
+
+class MapView(ChartView):
+    """Picking cells selects their items. If `lit`, the selected items are marked."""
+
+    def __init__(self, bench: Workbench, *, titled: bool = False, lit: bool = True) -> None:
+        super().__init__(titled=titled, zoomable=True)
+        self._bench = bench
+        self.trained: SpaceMap | None = None
+        self._lit = lit
+        self.picked.connect(self._pick)
+        bench.selection.rows_changed.connect(self._light)
+        bench.document.changed.connect(self._disown)
+
+    def show_map(self, chart: Chart, trained: SpaceMap, marks: Sequence[Layer] = ()) -> None:
+        self.trained = trained
+        self.describe = partial(describe_cell, self._bench.study.collection, trained)
+        self.show_chart(chart, marks)
+        self._light()
+
+    def _disown(self) -> None:
+        """Its rows mean the items of a study that is no longer open."""
+        self.trained = None
+
+    def _light(self) -> None:
+        if self.trained and self._lit:
+            cells = self.trained.cells_of(self._bench.selection.rows)
+            self.mark([item_marks(self.trained.som.grid, cells, largest=11)] * bool(len(cells)))
+
+    def _pick(self, area: QRectF, adding: bool) -> None:
+        if self.trained:
+            selection = self._bench.selection
+            cells = self.trained.som.grid.cells_in(
+                area.left(), area.top(), area.right(), area.bottom()
+            )
+            rows = self.trained.rows_in(cells)
+            selection.select(np.union1d(selection.rows, rows) if adding else rows)

@@ -1,0 +1,244 @@
+"""The main window: it lays the parts out, and switches between them."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, Qt, QTimer
+from PySide6.QtGui import (
+    QCloseEvent,
+    QContextMenuEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QGuiApplication,
+    QShortcut,
+)
+from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QWidget
+
+from .compare.workspace import CompareWorkspace
+from .learn.workspace import LearnWorkspace
+from .model.search import Search
+from .model.workbench import Workbench
+from .prune.workspace import PruneWorkspace
+from .retrieve.workspace import RetrieveWorkspace
+from .shell.autosave import Autosave
+from .shell.exports import Exports
+from .shell.files import Files
+from .shell.inspector import Inspector
+from .shell.menus import Menus
+from .shell.spaces import SpaceList
+from .shell.status import Banner, JobBar
+from .shell.welcome import Welcome
+from .theme import GAP, apply_theme, icon
+from .widgets.controls import Name, button, column, label, panel, row, split
+
+_KEYS = "R random   ·   arrows move   ·   Enter query   ·   G good   ·   B bad   ·   Backspace back   ·   V view   ·   D re-rank   ·   Esc leave"
+_PANEL_SHARES = {"compare": 0.19, "retrieve": 0.27, "present": 0.33}
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.bench = bench = Workbench(self)
+        self.view, self.presenting, self._leaving = "compare", False, False
+        self.theme = str(bench.settings.value("theme", "System"))
+        apply_theme(self, self.theme)
+        self.search, self.banner, self.job_bar = Search(bench), Banner(), JobBar(bench)
+        self.files = Files(self, bench, self.banner)
+        self.exports = Exports(self, bench, self.search)
+        self.compare, self.prune = CompareWorkspace(bench), PruneWorkspace(bench)
+        self.learn, self.retrieve = LearnWorkspace(bench), RetrieveWorkspace(bench, self.search)
+        self.workspaces: dict[str, QWidget] = {
+            "compare": self.compare,
+            "prune": self.prune,
+            "learn": self.learn,
+            "retrieve": self.retrieve,
+        }
+        self.menus = Menus(self)
+        self.spaces = SpaceList(bench, self.menus.adding, self.menus.space)
+        self.inspector = Inspector(bench, self.search, self.retrieve.rows)
+        self.welcome = Welcome(bench, self.files)
+        self._offers = Banner()
+        self.autosave = Autosave(bench, self.files, self._offers)
+        self._lay_out()
+        self._connect()
+        self._restore_layout()
+        self._describe()
+        self.go(self.view)
+
+    def _lay_out(self) -> None:
+        self.tabs = {
+            name: button(name.capitalize(), partial(self.go, name), f"Ctrl+{number}", "tab")
+            for number, name in enumerate(self.workspaces, 1)
+        }
+        self._title = Name(role="muted")
+        self._present = button(
+            "Present", partial(self.present, True), "Full screen, large type and keys (F5).", "link"
+        )
+        bar = row(
+            (row(self.menus, None), 1),
+            *self.tabs.values(),
+            (row(None, self._title, self._present), 1),
+            margin=GAP // 2,
+            gap=GAP // 2,
+        )
+        bar.setAlignment(self.menus, Qt.AlignmentFlag.AlignVCenter)
+        self._bar, self._keys = panel(bar, "bar"), label(_KEYS, "muted", wrap=True)
+        self._keys.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._keys.hide()
+        self._stack = panel(column(*self.workspaces.values()))
+        self._panes = split("", {self.spaces: 1, self._stack: 4, self.inspector: 1})
+        self._panes.setStretchFactor(1, 1)
+        self._panes.splitterMoved.connect(self._remember_panes)
+        self._desk = panel(column((self._panes, 1), self._keys, margin=GAP))
+        self.setCentralWidget(
+            panel(
+                column(
+                    self._bar, self._offers, self.banner, (self.welcome, 1), (self._desk, 1), gap=0
+                )
+            )
+        )
+        self.setStatusBar(self.job_bar)
+        self.setWindowIcon(icon())
+        self.setAcceptDrops(True)
+
+    def _connect(self) -> None:
+        document = self.bench.document
+        document.changed.connect(self._describe)
+        document.saved.connect(self._describe)
+        self.bench.tasks.failed.connect(self.banner.warn)
+        self.inspector.asked.connect(partial(self.go, "retrieve"))
+        self.files.mesh_dropped.connect(self._query_file)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
+        QShortcut(
+            "Esc", self, lambda: self.present(False) if self.presenting else self.bench.tasks.stop()
+        )
+        QShortcut("V", self.retrieve, self.inspector.next_mode)
+
+    def _describe(self) -> None:
+        document, is_open = self.bench.document, bool(self.bench.study.spaces)
+        title = document.title + " (unsaved)" * document.modified
+        self.setWindowTitle(f"{title} – Shapescope" if title else "Shapescope")
+        self._title.setText(title)
+        if not is_open:
+            self.present(False)
+        self.welcome.setVisible(not is_open)
+        for part in (self._desk, self._present, *self.tabs.values()):
+            part.setVisible(is_open)
+
+    def go(self, view: str) -> None:
+        if view != "retrieve":
+            self.present(False)
+        self.view = view
+        for name in sorted(self.workspaces, key=lambda name: name == view):
+            self.workspaces[name].setVisible(name == view)
+            self.tabs[name].setCheckable(True)
+            self.tabs[name].setChecked(name == view)
+        self.inspector.retrieving = view == "retrieve"
+        self.inspector.setVisible(view in _PANEL_SHARES)
+        self.inspector.invalidate()
+        self._size_panes()
+        self.menus.enable()
+
+    def _pane_key(self) -> str:
+        return "present" if self.presenting else self.view
+
+    def _size_panes(self) -> None:
+        settings, key, width = self.bench.settings, self._pane_key(), self.width() - 4 * GAP
+        left = int(str(settings.value("panes/spaces", 24 * GAP))) * (not self.presenting)
+        right = round(width * float(str(settings.value(f"panes/{key}", _PANEL_SHARES.get(key, 0)))))
+        self._panes.setSizes([left, width - left - right, right])
+
+    def _remember_panes(self) -> None:
+        left, _, right = self._panes.sizes()
+        self.bench.settings.setValue(f"panes/{self._pane_key()}", right / (self.width() - 4 * GAP))
+        if left:
+            self.bench.settings.setValue("panes/spaces", left)
+
+    def resizeEvent(self, event: object) -> None:
+        self._size_panes()
+
+    def present(self, on: bool) -> None:
+        """Retrieve alone, on the whole screen, in large type."""
+        if on == self.presenting:
+            return
+        self.go("retrieve")
+        self.presenting = on
+        for part in (self._bar, self.spaces, self.job_bar, self.inspector.browser):
+            part.setVisible(not on)
+        self._keys.setVisible(on)
+        self._desk.setStyleSheet("QWidget { font-size: 19px; }" if on else "")
+        full = Qt.WindowState.WindowFullScreen
+        self.setWindowState(self.windowState() | full if on else self.windowState() & ~full)
+        self._size_panes()
+        self.retrieve.present(on)
+
+    def find_item(self) -> None:
+        self.go("retrieve")
+        self.inspector.browser.show()
+        self.inspector.filter.setFocus()
+        self.inspector.filter.selectAll()
+
+    def use_theme(self, name: str) -> None:
+        self.theme = name
+        self.bench.settings.setValue("theme", name)
+        apply_theme(self, name)
+
+    def _follow_system(self) -> None:
+        apply_theme(self, self.theme)
+
+    def _query_file(self, path: Path) -> None:
+        self.go("retrieve")
+        self.retrieve.ask_file(path)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        urls = event.mimeData().urls()
+        if urls and all(url.isLocalFile() for url in urls):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = sorted(Path(url.toLocalFile()) for url in event.mimeData().urls())
+        # Later, because a question asked now would hold up the program that the files came from.
+        QTimer.singleShot(0, self, partial(self.files.open_paths, paths))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu, view = QMenu(self), self.childAt(event.pos())
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addSection("Export")
+        while view and not self.exports.offer(menu, view):
+            view = view.parentWidget()
+        if view:
+            menu.popup(event.globalPos())
+        else:
+            menu.deleteLater()
+
+    def _splitters(self) -> list[QSplitter]:
+        return [each for each in self.findChildren(QSplitter) if each.objectName()]
+
+    def _restore_layout(self) -> None:
+        settings, screen = self.bench.settings, self.screen().availableSize()
+        self.resize(min(screen.width(), 1920), min(screen.height(), 1080))
+        if isinstance(geometry := settings.value("geometry"), QByteArray):
+            self.restoreGeometry(geometry)
+        for splitter in self._splitters():
+            if isinstance(state := settings.value(f"splits/{splitter.objectName()}"), QByteArray):
+                splitter.restoreState(state)
+            splitter.splitterMoved.connect(partial(self._remember_split, splitter))
+
+    def _remember_split(self, splitter: QSplitter, *_: int) -> None:
+        self.bench.settings.setValue(f"splits/{splitter.objectName()}", splitter.saveState())
+
+    def leave(self) -> None:
+        """Close without asking."""
+        self._leaving = True
+        QTimer.singleShot(0, self, self.close)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._leaving:
+            self.files.when_safe(self.leave)
+        if not self._leaving:
+            event.ignore()
+            return
+        self.present(False)
+        self.bench.settings.setValue("geometry", self.saveGeometry())
+        self.bench.tasks.close()
+        self.autosave.close()

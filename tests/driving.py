@@ -1,0 +1,108 @@
+"""Working the window as a user does: with the mouse, the keyboard and dropped files."""
+
+import time
+
+from PySide6.QtCore import QEvent, QEventLoop, QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog
+
+LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+
+
+def pause(milliseconds):
+    """Unlike `QTest.qWait`, a real event loop lets worker threads run meanwhile."""
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
+
+
+def until(condition, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "the window never got there"
+        pause(10)
+
+
+def settle(window):
+    """Wait until no job has run for a few turns of the event loop."""
+    calm = []
+    until(lambda: calm.append(not window.bench.tasks.busy) or calm[-4:] == [True] * 4)
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def click(widget, at=None, modifier=PLAIN):
+    assert widget.isVisible() and widget.isEnabled()
+    if at is None:
+        at = QPoint(8, widget.height() // 2)
+    QTest.mouseClick(widget, LEFT, modifier, at)
+
+
+def drag(widget, start, end):
+    QTest.mousePress(widget, LEFT, PLAIN, start)
+    for share in (0.3, 0.6, 1.0):
+        pause(15)  # pyqtgraph drops moves that come faster
+        QTest.mouseMove(widget, start + (end - start) * share)
+    QTest.mouseRelease(widget, LEFT, PLAIN, end)
+
+
+def press(window, key, modifier=PLAIN):
+    QTest.keyClick(window.windowHandle(), key, modifier)
+
+
+def choose(choice, text):
+    """Step through a combo box with the arrow keys."""
+    wanted = choice.findText(text)
+    assert wanted >= 0, text
+    while choice.currentIndex() != wanted:
+        before = choice.currentIndex()
+        QTest.keyClick(choice, Qt.Key.Key_Down if before < wanted else Qt.Key.Key_Up)
+        assert choice.currentIndex() != before
+
+
+def click_tab(tabs, text):
+    bar = tabs.tabBar() if hasattr(tabs, "tabBar") else tabs
+    number = [bar.tabText(i) for i in range(bar.count())].index(text)
+    click(bar, bar.tabRect(number).center())
+
+
+def point_in(view, x, y):
+    """The pixel of a chart's place (x, y)."""
+    return view.plot.mapFromScene(view.plot.box.mapViewToScene(QPointF(x, y)))
+
+
+def click_chart(view, x, y, modifier=PLAIN):
+    click(view.plot.viewport(), point_in(view, x, y), modifier)
+
+
+def drag_chart(view, start, end):
+    drag(view.plot.viewport(), point_in(view, *start), point_in(view, *end))
+
+
+def click_line(view, line, twice=False):
+    """A card of a list, or a row of a table."""
+    at = view.visualRect(view.model().index(line, 0)).center()
+    click(view.viewport(), at)
+    if twice:
+        QTest.mouseDClick(view.viewport(), LEFT, PLAIN, at)
+
+
+def drop(window, *paths):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+    for kind in (QDragEnterEvent, QDropEvent):
+        QApplication.sendEvent(
+            window, kind(QPoint(300, 300), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
+        )
+    pause(10)
+
+
+def menu(window, text):
+    action = window.menus.named[text]
+    assert action.isEnabled(), text
+    action.trigger()
+
+
+def dialog(window):
+    (shown,) = [each for each in window.findChildren(QDialog) if each.isVisible()]
+    return shown
