@@ -30,7 +30,13 @@ class Item(NamedTuple):
 
     @property
     def name(self) -> str:
-        return Path(self.id).stem if self.digest else self.id
+        name = Path(self.id).stem if self.digest else self.id
+        return f"#{name}" if name.isdecimal() else name
+
+    @property
+    def class_name(self) -> str:
+        """The label, in a form that cannot be taken for an id or a distance."""
+        return f"class {self.label}" if self.label.isdecimal() else self.label
 
 
 class Skipped(NamedTuple):

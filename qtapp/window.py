@@ -121,9 +121,12 @@ class MainWindow(QMainWindow):
         self._title.setText(title)
         if not is_open:
             self.present(False)
+        opening = is_open and self._desk.isHidden()
         self.welcome.setVisible(not is_open)
         for part in (self._desk, self._present, *self.tabs.values()):
             part.setVisible(is_open)
+        if opening:
+            self.spaces.tree.setFocus()
 
     def go(self, view: str) -> None:
         if view != "retrieve":
@@ -163,14 +166,19 @@ class MainWindow(QMainWindow):
             return
         self.go("retrieve")
         self.presenting = on
+        # Hide before showing, or the window would grow to hold both layouts at once.
+        self._keys.hide()
+        self._desk.setStyleSheet("")
         for part in (self._bar, self.spaces, self.job_bar, self.inspector.browser):
             part.setVisible(not on)
-        self._keys.setVisible(on)
-        self._desk.setStyleSheet("QWidget { font-size: 19px; }" if on else "")
+        self.retrieve.present(on)
+        if on:
+            self._desk.setStyleSheet("QWidget { font-size: 19px; }")
+            self._keys.show()
         full = Qt.WindowState.WindowFullScreen
         self.setWindowState(self.windowState() | full if on else self.windowState() & ~full)
         self._size_panes()
-        self.retrieve.present(on)
+        self.retrieve.invalidate()
 
     def find_item(self) -> None:
         self.go("retrieve")

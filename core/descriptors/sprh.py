@@ -97,7 +97,7 @@ def sprh_unsigned(shape: Shape) -> FloatArray:
     return np.sqrt(shape.shared(_histograms)[1])
 
 
-_COMPONENTS = names("alpha {}, beta {}, gamma {}, distance {}", 5, 5, 5, 5)
+_COMPONENTS = names("angles {}-{}-{}, distance {}", 5, 5, 5, 5)
 SPRH = Descriptor(
     "sprh",
     "Angles and distances between pairs of oriented surface points.",

@@ -106,7 +106,7 @@ def _write_matrix(
         )
         places = np.argsort(first[run], kind="stable")
         items = [collection.items[row] for row in space.rows[places]]
-        ids = [re.sub(r"^m(?=\d+$)", "", item.name) for item in items]
+        ids = [re.sub(r"^[m#](?=\d+$)", "", item.name) for item in items]
         if len(set(ids)) < len(ids) or not all(name.isdigit() for name in ids):
             ids = [str(row) for row in space.rows[places]]
         text, beside = write_cla(ids, [item.label for item in items]), path.with_suffix(".cla")

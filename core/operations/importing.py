@@ -54,7 +54,7 @@ def add_table(
         )
     collection = replace(study.collection, items=tuple(items))
     originals = {s.name: s for s in study.spaces if not s.recipe.parents} | {name: space}
-    title = f"{'Renewed' if again else 'Imported'} '{name}': {len(kept):,} vectors of {space.dimensions:,}."
+    title = f"{'Renewed' if again else 'Imported'} '{name}': {len(kept):,} vectors of length {space.dimensions:,}."
     return Outcome(
         rederive(study, Study(collection, (), study.damaged), originals, progress), [title, *notes]
     )

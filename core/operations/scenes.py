@@ -46,7 +46,8 @@ def scene(
     if query:
         example = query.example
         mesh = example.mesh if isinstance(example, Outsider) else collection.mesh(example)
-        shown.insert(0, (f"Query: {query.name(collection)}", mesh, AMBER))
+        caption = "Query" if len(shown) > 1 else f"Query: {query.name(collection)}"
+        shown.insert(0, (caption, mesh, AMBER))
     most = MAX_SHOWN_FACES // max(len(shown), 1)
     if not (query and kind == "Overlay"):
         return [

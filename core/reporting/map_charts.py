@@ -15,7 +15,7 @@ from ..operations.previews import preview
 from ..progress import SILENT, Progress
 from ..quality.uniformity import distance_histogram
 from ..space import Space
-from .chart import Axis, Bars, Chart, ColourBar, Dots, Line, Picture, picture_chart
+from .chart import Axis, Bars, Chart, ColourBar, Dots, Line, Picture, Texts, picture_chart
 from .colours import LIGHT, class_colours, colour_map, paint
 
 MODES = ("U-matrix", "Hit counts", "Classes", "Thumbnails")
@@ -156,19 +156,21 @@ def describe_cell(collection: Collection, trained: SpaceMap, x: float, y: float)
 
 def histogram_chart(name: str, trained: SpaceMap) -> Chart:
     shares, edges = distance_histogram(trained.distances, trained.bins)
+    trials = trained.uniformities
     bins, top = len(shares), max(0.5, float(np.ceil(shares.max() * 4) / 4))
     return Chart(
         f"{name}: distances between adjacent prototypes",
         [
             Bars(np.arange(bins) + 0.5, shares, 0.86, ["accent"] * bins),
             Line([0, bins], [1 / bins] * 2, "ink", dashed=True, width=1),
+            Texts([0], [top * 1.12], [f"uniformity {trials.mean():.2f} ± {trials.std():.2f}"]),
         ],
         Axis(
             "",
             (0, bins),
             [(0.6, f"{edges[0]:.2g}"), (bins / 2, "L1 distance"), (bins - 0.6, f"{edges[-1]:.2g}")],
         ),
-        Axis("", (0, top * 1.18), [(0, "0"), (top, f"{top:.0%}")]),
+        Axis("", (0, top * 1.35), [(0, "0"), (top, f"{top:.0%}")]),
     )
 
 

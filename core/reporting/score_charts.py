@@ -72,16 +72,21 @@ def regression_chart(found: Scores, first_tiers: dict[str, float]) -> Chart:
     tiers = np.array([first_tiers[name] for name in found.names])
     span = max(float(np.ptp(found.values)), 1e-3)
     limits = (float(found.values.min() - 0.08 * span), float(found.values.max() + 0.12 * span))
-    ranks = [str(rank + 1) for rank in range(len(tiers))]
+    places = np.column_stack([found.values / span, tiers / max(np.ptp(tiers), 0.05)])
+    # A number goes only where it is clear which dot it belongs to.
+    offsets = places - places[:, None] - [0.03, 0]
+    crowded = (np.abs(offsets) < [0.05, 0.1]).all(axis=2).sum(axis=1) > 1
+    clear = np.flatnonzero(~crowded)
+    ranks = [str(rank + 1) for rank in clear]
     layers: list[Layer] = [
         Dots(found.values, tiers, size=7),
-        Texts(found.values + 0.015 * span, tiers, ranks, colour="muted"),
+        Texts(found.values[clear] + 0.008 * span, tiers[clear], ranks, colour="muted"),
     ]
-    title = f"{found.kind} against first tier"
+    title = "Against the labels"
     if fit := fit_exponential(found.values, tiers):
         x = np.linspace(*limits)
         layers.insert(0, Line(x, fit.scale * np.exp(fit.rate * x), "muted", dashed=True, width=1))
-        title += f", exponential fit R² = {fit.r_squared:.2f}"
+        title += f": exponential fit, R² = {fit.r_squared:.2f}"
     pad = 0.12 * max(float(np.ptp(tiers)), 0.05)
     return Chart(
         title,

@@ -29,7 +29,9 @@ class Table:
 
 def shown(cell: object) -> str:
     if isinstance(cell, float):
-        return f"{cell:.3f}" if cell == 0 or 0.01 <= abs(cell) < 1000 else f"{cell:.3g}"
+        if cell == 0 or 0.01 <= abs(cell) < 10:
+            return f"{cell:.3f}"
+        return f"{cell:.0f}" if 100 <= abs(cell) < 1e6 else f"{cell:.3g}"
     return "–" if cell is None else str(cell)
 
 

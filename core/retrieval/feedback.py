@@ -18,7 +18,7 @@ def combine(good: FloatArray, bad: FloatArray) -> FloatArray:
     near = _soft_minimum(good)
     if len(bad):
         near = near * (near / _soft_minimum(bad)) ** _PUSH
-    return near.astype(np.float32)
+    return np.where(good.min(axis=0) > 0, near, 0).astype(np.float32)
 
 
 def _soft_minimum(rows: FloatArray) -> FloatArray:

@@ -286,7 +286,12 @@ class _RowReader:
 
 def _describe(layout: Layout, components: tuple[str, ...]) -> list[str]:
     roles = {"Ids": layout.id, "Labels": layout.label, "Previews": layout.preview}
-    notes = [f"{role}: column '{layout.names[i]}'." for role, i in roles.items() if i is not None]
+    last = len(layout.names) - 1
+    notes = [
+        f"{role}: {'the last column,' if i == last else 'column'} '{layout.names[i]}'."
+        for role, i in roles.items()
+        if i is not None
+    ]
     notes.append(f"Features: {counted(len(components), 'column')} ({listed(components, 4)}).")
     if layout.ignored:
         notes.append(f"Not features: {listed(layout.names[i] for i in layout.ignored)}.")

@@ -28,7 +28,7 @@ class Column(QFrame):
         self._bench, self.name = bench, name
         self._asked: tuple[object, ...] = ()
         self._rank, self._title = label(role="muted"), Name(name)
-        self._estimate, self._uniformity = label(role="muted"), label(role="muted")
+        self._estimate = label(role="muted")
         self.map = MapView(bench)
         self.histogram, self.planes = (
             ChartView(titled=False),
@@ -36,28 +36,25 @@ class Column(QFrame):
         )
         self.map.say("Training the map…")
         heading = row(self._rank, (self._title, 1), gap=GAP // 2)
-        scores = row(self._estimate, None, self._uniformity, gap=0)
-        charts = (self.map, 9), (self.histogram, 4), (self.planes, 8)
-        styled(self, "card").setLayout(column(heading, scores, *charts, margin=GAP, gap=2))
+        charts = (self.map, 9), (self.histogram, 5), (self.planes, 8)
+        styled(self, "card").setLayout(column(heading, self._estimate, *charts, margin=GAP, gap=2))
 
     def describe(
         self, rank: int, space: Space, estimate: Estimate, trained: SpaceMap | None
     ) -> None:
         self._rank.setText(str(rank))
         tip(self._title, f"{space.name}\n{space.summary}")
-        self._estimate.setText(f"estimate {estimate.value:.3f}")
+        self._estimate.setText(
+            f"estimate {estimate.value:.3f} ± {np.ptp(estimate.interval) / 2:.3f}"
+        )
         consensus = "unknown" if estimate.consensus is None else f"{estimate.consensus:.3f}"
         parts = f"Consensus {consensus} × cohesion {estimate.cohesion:.3f}"
         interval = "95% interval {:.3f}–{:.3f}".format(*estimate.interval)
         tip(self._estimate, f"{parts}; {interval}.\n{GLOSSARY['Estimate']}")
         if trained:
-            trials, som = trained.uniformities, trained.som
-            self._uniformity.setText(f"uniformity {trials.mean():.2f}")
+            som = trained.som
             errors = f"Quantisation error {som.quantisation_error:.3g}, topographic error {som.topographic_error:.0%}."
-            tip(
-                self._uniformity,
-                f"{trials.mean():.3f} ± {trials.std():.3f}. {GLOSSARY['Uniformity']}\n{errors}",
-            )
+            self.histogram.describe = lambda x, y: f"{GLOSSARY['Uniformity']}\n{errors}"
 
     def forget(self) -> None:
         self._asked = ()

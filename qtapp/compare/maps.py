@@ -1,5 +1,6 @@
 """The ranking charts above one column a space."""
 
+import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 
@@ -53,6 +54,7 @@ class Maps(LazyView):
         lower = panel(column(self._reading, (self.area, 1), gap=GAP // 2))
         self.setLayout(column(split("compare", {top: 3, lower: 7}, vertical=True)))
         self.ranking.picked.connect(lambda area, _: self._choose(area.center().x()))
+        self.second.describe = self._name_dot
         self.ranking.describe = lambda x, y: self._explain(x)
         bench.analysis.changed.connect(self.invalidate)
         bench.selection.space_changed.connect(self._scroll_to_space)
@@ -165,6 +167,16 @@ class Maps(LazyView):
             return ""
         figures = f"{found.values[bar]:.3f} ({found.low[bar]:.3f}–{found.high[bar]:.3f})"
         return f"{found.names[bar]}: {figures}\n{GLOSSARY[found.kind]}"
+
+    def _name_dot(self, x: float, y: float) -> str:
+        comparison, found = self.bench.analysis.comparison, self._scores
+        if not (comparison and found and len(comparison.first_tiers) > 2):
+            return GLOSSARY["Estimate" if self.order.value == "Uniformity" else "Uniformity"]
+        dots = np.column_stack(
+            [found.values, [comparison.first_tiers[name] for name in found.names]]
+        )
+        near = np.abs((dots - [x, y]) / (np.ptp(dots, axis=0) + 1e-9)).sum(axis=1).argmin()
+        return f"{found.names[near]}: {found.kind.lower()} {dots[near, 0]:.3f}, first tier {dots[near, 1]:.3f}"
 
     def _choose(self, x: float) -> None:
         if self._scores and (bar := self._bar_at(x)) is not None:

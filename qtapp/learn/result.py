@@ -21,7 +21,7 @@ from ..widgets.controls import Name, button, card, column, label, panel, row, st
 from ..widgets.lazy_view import LazyView
 from ..widgets.table_view import TableView
 
-_SHOWN = 9
+_SHOWN = 8
 _EMPTY = "Choose a space and press Learn. No labels are needed. The learned space will be shown here beside its parent."
 
 

@@ -22,6 +22,7 @@ class Stages(QWidget):
         self.times = {stage: label(role="muted") for stage in STAGES}
         self._began: dict[str, float] = {}
         for line, stage in enumerate(STAGES):
+            self._bars[stage].setMinimumWidth(4 * GAP)
             self.times[stage].setMinimumWidth(6 * GAP)
             self.times[stage].setAlignment(Qt.AlignmentFlag.AlignRight)
             for place, part in enumerate((label(stage), self._bars[stage], self.times[stage])):

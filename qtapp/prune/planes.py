@@ -52,12 +52,12 @@ class Planes(QWidget):
         self.list.selected.connect(lambda rows: self.choose(frozenset(rows), listed=True))
         selecting = row(label("Select", "muted"), *self.flags.values(), self._by, (self.slider, 1))
         reading = label(
-            "Each tile is one component over the map. Click or drag to select, with Ctrl to add; the wheel zooms.",
+            "A tile is one component over the map. Click or drag to select; Ctrl adds.",
             "muted",
             wrap=True,
         )
         left = card(selecting, (self.view, 1), reading)
-        self.setLayout(column(split("planes", {left: 11, card(self.list): 9}), gap=GAP))
+        self.setLayout(column(split("planes", {left: 27, card(self.list): 25}), gap=GAP))
 
     def show_trial(self, trial: Trial, array: PlaneArray, table: Table) -> None:
         same = self.trial is not None and self.trial.space.components == trial.space.components

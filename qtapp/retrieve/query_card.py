@@ -1,6 +1,7 @@
 """The query, and the marks that the user has given."""
 
 import numpy as np
+from PySide6.QtCore import QRect
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
@@ -23,7 +24,8 @@ class _Portrait(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         painter = QPainter(self)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        painter.drawImage(self.rect(), self.image)
+        side = min(self.width(), self.height())
+        painter.drawImage(QRect((self.width() - side) // 2, 0, side, side), self.image)
 
 
 class QueryCard(QFrame):
@@ -31,16 +33,14 @@ class QueryCard(QFrame):
         super().__init__()
         self._bench, self._example = bench, None
         self._portrait, self.name, self._class = _Portrait(), Name(), Name(role="muted")
-        self._hint = label(
-            "Mark results good (+ or G) or bad (− or B) to refine the query.", "muted", wrap=True
-        )
+        self._hint = label("To refine it, mark results good (G) or bad (B).", "muted", wrap=True)
         self.marks = CardList(bench.pictures, markable=True)
         self.marks.marked.connect(bench.selection.mark)
         self.marks.looked.connect(bench.selection.look_at)
         self.clear = button("Clear marks", self._clear, role="link")
         parts = (
             label("Query", "muted"),
-            self._portrait,
+            (self._portrait, 99),
             self.name,
             self._class,
             self._hint,
@@ -56,10 +56,12 @@ class QueryCard(QFrame):
             8 * self.fontMetrics().height(),
         )
         self.setFixedWidth(side + 2 * GAP + 2)
-        self._portrait.setFixedSize(side, side)
+        self._portrait.setMaximumHeight(side)
         self.name.setText(query.name(collection))
         self._class.setText(
-            "outside file" if isinstance(example, Outsider) else query.label(collection)
+            "outside file"
+            if isinstance(example, Outsider)
+            else collection.items[example].class_name
         )
         marked = np.array([*sorted(query.good), *sorted(query.bad)], np.int64)
         self.marks.show_cards(Cards(collection, marked, query=query))

@@ -18,7 +18,7 @@ class ResultRow(QFrame):
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
         self._bench, self.name = bench, ""
-        self._title, self._hits, self.cause = (
+        self.title, self._hits, self.cause = (
             Name(),
             label(role="muted"),
             label(role="muted", wrap=True),
@@ -27,7 +27,7 @@ class ResultRow(QFrame):
         self.strip.looked.connect(bench.selection.look_at)
         self.strip.asked.connect(lambda item: bench.selection.ask(Query(item)))
         self.strip.marked.connect(bench.selection.mark)
-        heading = row((self._title, 1), self._hits)
+        heading = row((self.title, 1), self._hits)
         heading.setContentsMargins(GAP // 2, 0, GAP // 2, 0)
         styled(self, "card").setLayout(
             column(heading, self.cause, self.strip, margin=GAP // 2, gap=0)
@@ -35,10 +35,10 @@ class ResultRow(QFrame):
 
     def show_page(self, space: Space, query: Query, answer: Results | str, page: slice) -> None:
         collection, self.name = self._bench.study.collection, space.name
-        self._title.setText(
+        self.title.setText(
             space.name + ", without re-ranking" * bool(space.fusion and not space.fusion.rerank)
         )
-        tip(self._title, space.summary)
+        tip(self.title, space.summary)
         self.strip.setAccessibleName(f"Results in {space.name}")
         self.cause.setVisible(isinstance(answer, str))
         self.strip.setVisible(not isinstance(answer, str))
@@ -69,7 +69,7 @@ class ResultRows(QWidget):
         self.area = scrolling(self._column)
         self.setLayout(column(self.area))
         search.answered.connect(self._answered)
-        bench.selection.space_changed.connect(lambda: self.activate(bench.selection.space))
+        bench.selection.space_changed.connect(self._follow_space)
 
     @property
     def active(self) -> str:
@@ -81,12 +81,21 @@ class ResultRows(QWidget):
         results = self._search.results(self.active)
         return len(results.rows) if results else 0
 
+    def _follow_space(self) -> None:
+        if self.isVisible():
+            self.activate(self._bench.selection.space)
+
+    def _highlight(self) -> None:
+        for each in self.rows:
+            styled(each.title, "active" if each.name == self.active else "heading")
+
     def activate(self, name: str) -> None:
         for each in self.rows:
             if each.name == name and each.isVisible():
                 self.area.ensureWidgetVisible(each, 0, 0)
         if name != self._active:
             self._active = name
+            self._highlight()
             self.activated.emit()
 
     def turn(self, step: int) -> None:
@@ -119,6 +128,7 @@ class ResultRows(QWidget):
             each.setVisible(number < len(spaces))
         if focused:
             focused.strip.go_to(place)
+        self._highlight()
         self.paged.emit()
 
     def _add_row(self) -> None:

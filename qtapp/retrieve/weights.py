@@ -60,7 +60,7 @@ class WeightsDialog(Sheet):
             column(reading, (scrolling(grid), 1), self.automatic),
             "Apply",
         )
-        self.resize(480, min(620, 170 + 24 * len(names)))
+        self.resize(480, min(620, 140 + 22 * len(names)))
         for slider in self.sliders.values():
             slider.valueChanged.connect(self._show_shares)
         self._show_shares()

@@ -172,5 +172,4 @@ class RetrieveWorkspace(LazyView):
         self.evidence.setVisible(not on)
         self.weights.setVisible(not on)
         self._reading.setVisible(not on)
-        self.invalidate()
         self.rows.focus()

@@ -96,18 +96,19 @@ class _Painter(QStyledItemDelegate):
         if image is not None:
             draw_picture(painter, frame, image)
         wanted = query.label(cards.collection) if query and cards.distances is not None else ""
-        second, role = item.label, "muted"
-        if wanted:
-            second, role = (
-                (f"✓ {second}", "good") if item.label == wanted else (f"✗ {second}", "bad")
-            )
-        lines = [(item.name, "ink")] + [(second, role)] * bool(cards.collection.class_names)
+        mark, role = ("✓ ", "good") if item.label == wanted else ("✗ ", "bad")
+        role = role if wanted else "muted"
+        lines = [(item.name, "ink")] + [(item.class_name, role)] * bool(
+            cards.collection.class_names
+        )
         if cards.distances is not None:
-            lines.append((shown(float(cards.distances[index.row()])), "muted"))
+            lines.append((mark * bool(wanted) + shown(float(cards.distances[index.row()])), role))
         for place, (text, role) in enumerate(lines):
             area = QRect(box.left() + 2, frame.bottom() + 2 + place * line, box.width() - 4, line)
             painter.setPen(colour(role))
-            text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, area.width())
+            text = metrics.elidedText(
+                text, Qt.TextElideMode["ElideRight" if place else "ElideMiddle"], area.width()
+            )
             painter.drawText(area, _FLAG.AlignCenter | Qt.TextFlag.TextSingleLine, text)
         for good, area in _mark_areas(box).items() if query and view.markable else ():
             marked, role = (
@@ -153,7 +154,7 @@ class CardList(QListView):
         self.setVerticalScrollMode(self.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(
-            Qt.ScrollBarPolicy["ScrollBarAlwaysOff" if strip else "ScrollBarAlwaysOn"]
+            Qt.ScrollBarPolicy["ScrollBarAlwaysOff" if strip else "ScrollBarAsNeeded"]
         )
         self.setMouseTracking(True)
         self.selectionModel().currentChanged.connect(self._look)
@@ -184,7 +185,7 @@ class CardList(QListView):
             self.setCurrentIndex(self._model.index(min(max(place, 0), self._model.count - 1)))
 
     def _measure(self) -> None:
-        room, line = self.viewport().width() - 1, self.fontMetrics().height()
+        room, line = self.width() - (1 if self._strip else 12), self.fontMetrics().height()
         width = max(room // (self.across if self._strip else max(1, room // (6 * line))), 4 * GAP)
         self.picture_side = min(width - GAP, 11 * line) * 5 // 6 * self._has_pictures
         lines = 1 + bool(self.cards.collection.class_names) + (self.cards.distances is not None)

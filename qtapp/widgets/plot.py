@@ -196,9 +196,11 @@ class Plot(pg.GraphicsView):
         drawn.setTicks(None if axis.ticks is None else [list(axis.ticks)])
         drawn.label.setFont(font)
         drawn.setLabel(html.escape(axis.label) or None, color=colour("muted").name())
-        if drawn.orientation == "left" and axis.ticks:
+        if drawn.orientation == "bottom":
+            drawn.setHeight((font.pixelSize() + 4) * (1 + bool(axis.label)) + 3)
+        elif axis.ticks:
             widest = max(self.fontMetrics().horizontalAdvance(text) for _, text in axis.ticks)
-            drawn.setWidth(widest + 8 + 2 * font.pixelSize() * bool(axis.label))
+            drawn.setWidth(widest + 9 + 2 * font.pixelSize() * bool(axis.label))
 
     def fit(self) -> None:
         self.zoomed = False

@@ -78,6 +78,7 @@ class TableView(QTableView):
         self.setModel(self._model)
         self.setShowGrid(False)
         self.setWordWrap(False)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setTabKeyNavigation(False)
         self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
@@ -130,9 +131,12 @@ class TableView(QTableView):
         self.setFixedHeight(22 * rows + 26)
 
     def _spread(self) -> None:
-        spare = max(0, self.viewport().width() - sum(self._widths)) // max(1, len(self._widths))
+        """Spare room is shared out. Where a little is lacking, the first column gives way."""
+        spare = self.viewport().width() - sum(self._widths)
         for column, width in enumerate(self._widths):
-            self.setColumnWidth(column, width + min(spare, 8 * GAP))
+            lacking = column == 0 and 0 < -spare <= width - 12 * GAP
+            extra = spare if lacking else min(max(spare, 0) // len(self._widths), 8 * GAP)
+            self.setColumnWidth(column, width + extra)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
