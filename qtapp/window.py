@@ -57,8 +57,8 @@ class MainWindow(QMainWindow):
         self.spaces = SpaceList(bench, self.menus.adding, self.menus.space)
         self.inspector = Inspector(bench, self.search, self.retrieve.rows)
         self.welcome = Welcome(bench, self.files)
-        self._offers = Banner()
-        self.autosave = Autosave(bench, self.files, self._offers)
+        self.offers = Banner()
+        self.autosave = Autosave(bench, self.files, self.offers)
         self._lay_out()
         self._connect()
         self._restore_layout()
@@ -93,7 +93,7 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(
             panel(
                 column(
-                    self._bar, self._offers, self.banner, (self.welcome, 1), (self._desk, 1), gap=0
+                    self._bar, self.offers, self.banner, (self.welcome, 1), (self._desk, 1), gap=0
                 )
             )
         )

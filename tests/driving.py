@@ -2,10 +2,11 @@
 
 import time
 
+import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog
+from PySide6.QtWidgets import QApplication, QDialog, QPushButton
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
@@ -106,3 +107,35 @@ def menu(window, text):
 def dialog(window):
     (shown,) = [each for each in window.findChildren(QDialog) if each.isVisible()]
     return shown
+
+
+def accept(window):
+    click(dialog(window).go)
+    window.activateWindow()
+    until(window.isActiveWindow)
+    settle(window)
+
+
+def pick_space(window, name):
+    tree = window.spaces.tree
+    click(tree.viewport(), tree.visualItemRect(window.spaces.items[name]).center())
+    settle(window)
+
+
+def pixels(widget):
+    """What the screen shows of `widget`, as rows of RGB."""
+    pause(100)
+    corner = widget.mapToGlobal(QPoint())
+    shot = widget.screen().grabWindow(0, corner.x(), corner.y(), widget.width(), widget.height())
+    image = shot.toImage().convertToFormat(QImage.Format.Format_RGBA8888)
+    return np.frombuffer(image.constBits(), np.uint8).reshape(-1, 4)[:, :3].astype(int)
+
+
+def shown_rows(window, space="fused"):
+    (row,) = [row for row in window.retrieve.rows.rows if row.isVisible() and row.name == space]
+    return row.strip.cards.rows.tolist()
+
+
+def button_called(window, text):
+    (found,) = [b for b in window.findChildren(QPushButton) if b.isVisible() and b.text() == text]
+    return found

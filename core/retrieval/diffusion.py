@@ -14,7 +14,7 @@ from numba import njit
 from ..arrays import FloatArray, IntArray, blocks, unit_rows
 from ..progress import SILENT, Progress
 
-_ALPHA, _LENGTH, _RESIDUE = 0.88, 96, 0.004
+ALPHA, _LENGTH, _RESIDUE = 0.88, 96, 0.004
 
 
 def affinities(gaps: FloatArray, typical: float) -> FloatArray:
@@ -91,7 +91,7 @@ def _push(
                         if settled[target] == 0 and residue[target] == 0 and weights[edge] > 0:
                             reached[count] = target
                             count += 1
-                        residue[target] += _ALPHA * amount * weights[edge]
+                        residue[target] += ALPHA * amount * weights[edge]
         totals = settled[reached[:count]] + residue[reached[:count]]
         for place, kept in enumerate(np.argsort(-totals)[: items.shape[1]]):
             items[row, place], shares[row, place] = reached[kept], totals[kept]

@@ -56,6 +56,10 @@ class Files(QObject):
     def when_safe(self, action: Callable[[], Any]) -> None:
         """Run `action`, which drops the open study, once its work is saved or given up."""
         document, drafts = self._document, self._bench.drafts.unfinished()
+        if document.editing and not dialogs.ask(
+            self._window, "A job is still working on this study.", "Stop it"
+        ):
+            return
         if drafts and not dialogs.ask(
             self._window, f"The pruning of {listed(drafts)} was not kept as a space.", "Discard it"
         ):

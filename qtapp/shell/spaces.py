@@ -76,7 +76,7 @@ class SpaceList(QFrame):
         self.tree.currentItemChanged.connect(
             lambda item: bench.selection.choose_space(item.text(0) if item else "")
         )
-        add = button(
+        self.add = add = button(
             "+ Add", lambda: adding.popup(add.mapToGlobal(add.rect().bottomLeft())), role="link"
         )
         self._name, self._about = Name(), label(role="muted", wrap=True)

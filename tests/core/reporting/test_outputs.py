@@ -1,0 +1,103 @@
+import csv
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PIL import Image
+from samples import clusters, study_of
+
+from shapescope.core import api
+from shapescope.core.maps.grid import Grid
+from shapescope.core.reporting.colours import class_colours
+from shapescope.core.reporting.figures import save_figure
+from shapescope.core.reporting.map_charts import plane_array, u_matrix_chart
+from shapescope.core.reporting.score_charts import ranking_chart, scores
+from shapescope.core.reporting.script import python_script
+from shapescope.core.reporting.tables import Table, latex, save_table
+
+NAMES = ["<b>x</b>", r"$\nosuch$", "=1+1"]
+
+
+@pytest.fixture(scope="module")
+def hostile():
+    labels = [f"<script>{label}</script>" for label in clusters(80)[1]]
+    return study_of({name: clusters(80, seed=seed)[0] for seed, name in enumerate(NAMES)}, labels)
+
+
+def test_figures_come_in_three_formats_with_names_as_text(hostile, tmp_path):
+    chart = ranking_chart(scores(api.compare(hostile), "Estimate"))
+    for kind in ("png", "svg", "pdf"):
+        save_figure([chart], tmp_path / f"f.{kind}")
+    assert set(NAMES) <= set(ElementTree.parse(tmp_path / "f.svg").getroot().itertext())
+    assert Image.open(tmp_path / "f.png").width >= 1500
+    assert (tmp_path / "f.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_in_the_u_matrix_bright_is_near(hostile):
+    trained = api.compare(hostile).maps[NAMES[0]]
+    x, y = trained.som.grid.positions[trained.som.grid.edges].sum(axis=1).astype(int).T
+    brightness = u_matrix_chart("", trained).layers[0].rgba[y, x, :3] @ [0.3, 0.6, 0.1]
+    assert np.corrcoef(brightness, trained.distances)[0, 1] < -0.98
+
+
+def test_a_plane_is_found_where_it_is_drawn():
+    prototypes = np.zeros((108, 50), np.float32)
+    prototypes[0, 17] = 1
+    array = plane_array("", Grid(), prototypes, np.arange(50)[::-1])
+    rgba = array.chart.layers[0].rgba
+    y, x = np.unravel_index(rgba[..., 1].argmax(), rgba.shape[:2])
+    assert array.components_in(x, y, x, y).tolist() == [17]
+    assert array.frames([17]).rgba[y, x, 3] > 0 == array.frames([16]).rgba[y + 3, x + 3, 3]
+
+
+def test_ninety_classes_get_different_colours():
+    assert len(np.unique(class_colours()[:90], axis=0)) == 90
+
+
+def test_tables_keep_names_as_text(tmp_path):
+    table = Table("T", ["Name", "Score"], [["=1+1", -0.5], ["a_b & $c", 2]])
+    save_table(table, tmp_path / "t.csv")
+    with (tmp_path / "t.csv").open() as file:
+        assert list(csv.reader(file))[1:] == [["'=1+1", "-0.5"], ["a_b & $c", "2"]]
+    assert r"a\_b \& \$c & 2 \\" in latex(table)
+
+
+class Page(HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.tags, self.links, self.text = set(), [], ""
+        self.feed(text)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.links += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_the_report_is_one_offline_page_with_names_as_text(hostile, tmp_path):
+    api.write_report(hostile, tmp_path / "r.html")
+    page = Page((tmp_path / "r.html").read_text())
+    assert "script" not in page.tags and all(name in page.text for name in NAMES)
+    assert len(page.links) >= 9 and all(link.startswith("data:image/png") for link in page.links)
+    assert (
+        f"{api.evaluate(hostile, NAMES[0])['map']:.3f}" in page.text and np.__version__ in page.text
+    )
+
+
+def test_the_copied_script_rebuilds_the_space(built, tmp_path):
+    np.savez(tmp_path / "it's.npz", ids=built.collection.ids, vectors=clusters(60)[0])
+    study = api.add_table(
+        built, api.read_table(tmp_path / "it's.npz"), metric="cosine", scale="standard"
+    ).study
+    study = api.learn(
+        api.prune(study, "sprh", name="p"), "p", name="l", settings=api.Settings(samples=40, seed=3)
+    )
+    study = api.fuse(study, name="mix", weights={"l": 2, "it's": 1})
+    variables = {}
+    exec(python_script(study, "mix"), variables)
+    assert variables["space"].distances_from(np.arange(5)) == pytest.approx(
+        study.space("mix").distances_from(np.arange(5)), abs=1e-4
+    )

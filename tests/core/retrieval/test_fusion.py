@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+from samples import clusters, study_of, views_of_one_world, write_turned
+from scipy.spatial import KDTree
+
+from shapescope.core import api
+from shapescope.core.arrays import unit_rows
+from shapescope.core.operations.searching import Query, search
+from shapescope.core.retrieval import diffusion
+from shapescope.core.retrieval.neighbours import approximate_nearest, nearest, shared_share
+
+SPACES, LABELS = views_of_one_world({"a": 0.7, "b": 0.7, "c": 0.8})
+NOISE = {"noise": np.random.default_rng(0).normal(size=(len(LABELS), 40))}
+
+
+def test_fusion_beats_every_member_and_leaves_noise_out():
+    study = api.fuse(study_of(SPACES | NOISE, LABELS))
+    tiers = {name: api.evaluate(study, name)["first_tier"] for name in study.names}
+    assert tiers.pop("fused") > max(tiers.values()) + 0.05
+    assert set(study.space("fused").weights) == set(SPACES)
+
+
+def test_fusion_does_not_read_labels():
+    with_labels, without = (
+        api.fuse(study_of(SPACES, labels)).space("fused") for labels in (LABELS, None)
+    )
+    assert np.array_equal(
+        with_labels.distances_from(np.arange(9)), without.distances_from(np.arange(9))
+    )
+
+
+def test_given_weights_are_used_and_reranking_helps():
+    study = api.fuse(study_of(SPACES, LABELS), weights={"a": 3, "b": 1, "c": 0})
+    study = api.fuse(study, name="direct", weights={"a": 3, "b": 1}, rerank=False)
+    assert study.space("fused").weights == {"a": 0.75, "b": 0.25}
+    assert api.evaluate(study, "fused")["map"] > api.evaluate(study, "direct")["map"]
+
+
+def test_profiles_approximate_the_closed_form_of_diffusion():
+    near = nearest(clusters(120)[0], 6)
+    weights = np.ones(near.shape)
+    graph = diffusion.normalised_graph(near, weights)[0].toarray()
+    exact = unit_rows(np.linalg.inv(np.eye(120) - diffusion.ALPHA * graph))
+    found = diffusion.diffuse(near, weights).similarities(
+        np.arange(120)[:, None], np.ones((120, 1))
+    )
+    assert np.corrcoef(found.ravel(), (exact @ exact.T).ravel())[0, 1] > 0.99
+
+
+def test_the_index_finds_nearly_all_true_neighbours():
+    points = views_of_one_world({"a": 0.1}, count=8000)[0]["a"]
+    exact = KDTree(points).query(points[:300], 11)[1][:, 1:]
+    assert shared_share(exact, approximate_nearest(points, 10)[:300]).mean() > 0.95
+
+
+def test_a_turned_copy_finds_its_original_through_every_kind_of_space(built, meshes, tmp_path):
+    study = api.learn(api.prune(built, "depth", name="pruned"), "pruned", name="learned")
+    api.save_study(study, tmp_path / "s")
+    study, names = api.open_study(tmp_path / "s"), built.collection.ids[::3]
+    for space in ("fused", "pruned", "learned"):
+        assert api.query(study, meshes / names[0], space=space)[0] == (
+            names[0],
+            pytest.approx(0, abs=1e-3),
+        )
+    copies = [
+        write_turned(meshes / name, tmp_path / f"{seed}.stl", seed)
+        for seed, name in enumerate(names)
+    ]
+    assert (
+        np.mean([api.query(study, copy)[0][0] == name for copy, name in zip(copies, names)]) >= 0.95
+    )
+
+
+def test_feedback_brings_more_unmarked_hits_forward():
+    study, gains = study_of({"a": SPACES["a"]}, LABELS), []
+    for example in range(60):
+        before = search(study, study.space(), Query(example)).rows
+        good = LABELS[before[:10]] == LABELS[example]
+        marked = Query(example, frozenset(before[:10][good]), frozenset(before[:10][~good]))
+        after = search(study, study.space(), marked).rows
+        assert set(after[: good.sum()]) == marked.good
+        after = after[~np.isin(after, before[:10])]
+        gains.append(
+            [(LABELS[rows[:15]] == LABELS[example]).mean() for rows in (before[10:], after)]
+        )
+    before, after = np.mean(gains, axis=0)
+    assert after > 1.05 * before
+
+
+def test_an_imported_space_says_that_it_cannot_describe_a_mesh(meshes):
+    with pytest.raises(api.ShapescopeError, match="cannot describe a mesh"):
+        api.query(study_of(SPACES), meshes / "mug/mug-01.ply")

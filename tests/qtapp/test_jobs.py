@@ -1,0 +1,166 @@
+"""Three whole jobs, done as a new user would."""
+
+import csv
+import shutil
+
+import numpy as np
+from driving import (
+    accept,
+    button_called,
+    choose,
+    click,
+    click_line,
+    dialog,
+    drop,
+    menu,
+    pick_space,
+    press,
+    settle,
+    shown_rows,
+    until,
+)
+from PIL import Image
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QPushButton
+from samples import views_of_one_world, write_turned
+
+from shapescope.core import api
+
+KEY, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
+
+
+def export_shown(window, user, title, path):
+    window.menus.visible.aboutToShow.emit()
+    user.paths = [path]
+    next(action for action in window.menus.visible.actions() if title in action.text()).trigger()
+    settle(window)
+
+
+def test_tables_to_the_best_space_pruned_and_reported(window, user, tmp_path):
+    spaces, labels = views_of_one_world(
+        {"a": 1.2, "b": 0.6, "c": 0.05, "d": 0.9, "e": 1.5, "f": 0.7}
+    )
+    for name, vectors in spaces.items():
+        header = ",".join(map(str, range(41)))
+        np.savetxt(
+            tmp_path / f"{name}.csv",
+            np.column_stack([vectors, labels]),
+            "%g",
+            ",",
+            header=header,
+            comments="",
+        )
+    drop(window, *tmp_path.glob("*.csv"))
+    choose(dialog(window).labels, "The last column")
+    click(dialog(window).ignore)
+    settle(window)
+    assert "Label" in dialog(window).preview.table.headers
+    accept(window)
+    assert window.job_bar.summary.text() == "300 items, no labels"
+    assert window.compare.verdict.text() == "c is the best single space."
+    click(button_called(window, "Why?"))
+    export_shown(window, user, "Table: Scores", tmp_path / "scores.tex")
+    assert "Consensus & Cohesion" in (tmp_path / "scores.tex").read_text()
+    click_line(window.compare.scores.table, 0)
+    click(window.tabs["prune"])
+    click(window.prune.suggest)
+    settle(window)
+    click(window.prune.keep)
+    settle(window)
+    user.paths = [tmp_path / "small.npz", tmp_path / "report.html"]
+    press(window, KEY.Key_E, CTRL)
+    press(window, KEY.Key_P, CTRL)
+    settle(window)
+    assert np.load(tmp_path / "small.npz")["vectors"].shape == (300, 10)
+    assert "c-pruned" in (tmp_path / "report.html").read_text() and not window.failures
+
+
+def test_the_papers_figures_and_a_live_demo(opened, user, tmp_path):
+    for what in ("Maps", "Planes"):
+        user.paths = [tmp_path / f"{what}.png"]
+        menu(opened, f"{what} Side by Side…")
+    choose(opened.compare.maps.order, "Uniformity")
+    export_shown(opened, user, "exponential fit", tmp_path / "fit.png")
+    click(opened.tabs["learn"])
+    pick_space(opened, "sprh")
+    click(opened.learn.sweep)
+    settle(opened)
+    export_shown(opened, user, "5 trials", tmp_path / "quality.png")
+    export_shown(opened, user, "total time", tmp_path / "time.png")
+    assert [Image.open(path).width >= 1500 for path in tmp_path.glob("*.png")] == [True] * 5
+
+    press(opened, KEY.Key_F5)
+    settle(opened)
+    assert opened.isFullScreen() and opened.retrieve.card.name.font().pixelSize() > 16
+    press(opened, KEY.Key_R)
+    settle(opened)
+    first = shown_rows(opened)
+    for key in (KEY.Key_Right, KEY.Key_Right, KEY.Key_G):
+        press(opened, key)
+    settle(opened)
+    assert shown_rows(opened)[0] == first[2]
+    press(opened, KEY.Key_B)
+    press(opened, KEY.Key_V)
+    settle(opened)
+    assert (
+        len(opened.bench.selection.query.bad) == 1
+        and len(opened.inspector.viewer.panels[0].bodies) == 2
+    )
+    press(opened, KEY.Key_V)
+    settle(opened)
+    assert len(opened.inspector.viewer.panels) == 9
+    press(opened, KEY.Key_Escape)
+    user.paths = [tmp_path / "results.csv"]
+    menu(opened, "Export Query Results…")
+    settle(opened)
+    with (tmp_path / "results.csv").open() as file:
+        assert next(csv.DictReader(file))["Id"] == opened.bench.study.collection.ids[first[2]]
+    assert not opened.isFullScreen() and not opened.failures
+
+
+def test_another_revision_is_found_after_quitting_and_moving_the_folders(
+    new_window, meshes, user, tmp_path
+):
+    for revision in ("old", "new"):
+        (tmp_path / "parts" / revision).mkdir(parents=True)
+        for seed, path in enumerate(sorted(meshes.glob("*/*-01.ply"))):
+            write_turned(
+                path,
+                tmp_path / f"parts/{revision}/{path.parent.name}-holder.stl",
+                seed + ord(revision[0]),
+            )
+    shutil.copy(tmp_path / "parts/old/teapot-holder.stl", tmp_path / "mine.stl")
+
+    def found(window):
+        drop(window, tmp_path / "mine.stl")
+        settle(window)
+        return [window.bench.study.collection.ids[row] for row in shown_rows(window)[:2]]
+
+    window = new_window()
+    drop(window, tmp_path / "parts")
+    settle(window)
+    assert window.job_bar.summary.text() == "40 items, no labels"
+    assert found(window) == ["old/teapot-holder.stl", "new/teapot-holder.stl"]
+    menu(window, "Dark")
+    user.paths, user.answers = [tmp_path / "parts.study"], ["Save"]
+    press(window, KEY.Key_Q, CTRL)
+    until(window.isHidden)
+
+    moved = (tmp_path / "parts").rename(tmp_path / "archive")
+    window = new_window()
+    click(
+        next(
+            b for b in window.welcome.findChildren(QPushButton) if b.text().endswith("parts.study")
+        )
+    )
+    settle(window)
+    user.paths = [moved]
+    click(button_called(window, "Relink…"))
+    settle(window)
+    assert found(window) == ["old/teapot-holder.stl", "new/teapot-holder.stl"]
+    assert len(window.inspector.viewer.panels) == 2 and window.theme == "Dark"
+    press(window, KEY.Key_S, CTRL)
+    settle(window)
+    assert (
+        api.open_study(tmp_path / "parts.study").collection.folder == moved and not window.failures
+    )

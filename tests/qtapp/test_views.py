@@ -1,0 +1,279 @@
+import threading
+
+import numpy as np
+import pytest
+from driving import (
+    accept,
+    choose,
+    click,
+    click_chart,
+    click_line,
+    click_tab,
+    dialog,
+    drag,
+    drag_chart,
+    drop,
+    pick_space,
+    pixels,
+    press,
+    settle,
+    shown_rows,
+)
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QTextDocument
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QPushButton, QSpinBox, QWidget
+from samples import QUICK, clusters, study_of, write_turned
+
+from shapescope.core import api, collection
+from shapescope.qtapp.viewer import viewer
+from shapescope.qtapp.viewer.gl_canvas import GlCanvas
+
+KEY, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
+
+
+@pytest.mark.parametrize("opengl", [True, False])
+def test_from_a_folder_to_a_query_in_the_viewer(new_window, meshes, tmp_path, monkeypatch, opengl):
+    readers = set()
+    monkeypatch.setattr(
+        collection,
+        "read_mesh",
+        lambda path: readers.add(threading.current_thread()) or api.read_mesh(path),
+    )
+    if not opengl:
+        monkeypatch.setattr(viewer, "has_opengl", lambda: False)
+    window = new_window()
+    drop(window, meshes)
+    settle(window)
+    assert (
+        len(window.compare.maps.columns) == 19
+        and window.job_bar.summary.text() == "60 items, 20 classes"
+    )
+    drop(window, write_turned(meshes / "chair/chair-02.ply", tmp_path / "mine.obj"))
+    settle(window)
+    scene = window.inspector.viewer
+    assert isinstance(scene.canvas, GlCanvas) == opengl
+    assert [panel.caption for panel in scene.panels] == ["Query: mine.obj", "chair-02"]
+    before = pixels(scene)
+    amber, clay = before[:, 0] > before[:, 2] + 40, before[:, 2] > before[:, 0] + 25
+    assert amber.mean() > 0.01 and clay.mean() > 0.01
+    drag(scene, QPoint(50, 50), QPoint(130, 70))
+    settle(window)
+    assert (pixels(scene) != before).mean() > 0.02
+    assert readers and threading.main_thread() not in readers and not window.failures
+
+
+def test_selecting_cells_lights_up_the_same_items_in_every_map(opened):
+    first, second = list(opened.compare.maps.columns.values())[:2]
+    drag_chart(first.map, (-0.4, -0.4), (5.4, 4.4))
+    settle(opened)
+    x, y = first.map.trained.som.grid.positions[first.map.trained.som.cells].T
+    rows = np.flatnonzero((x <= 5) & (y <= 4))
+    assert len(rows) and opened.inspector.cards.cards.rows.tolist() == rows.tolist()
+    dots = second.map.as_shown().layers[-1]
+    assert {*zip(dots.x, dots.y)} == {
+        *map(tuple, second.map.trained.som.grid.positions[second.map.trained.som.cells[rows]])
+    }
+    outside = np.flatnonzero(x > 5)[0]
+    click_chart(first.map, x[outside], y[outside], CTRL)
+    assert {*opened.bench.selection.rows} > {*rows}
+    assert "item" in first.map.describe(x[outside], y[outside])
+
+
+def test_maps_follow_their_settings_order_and_mode(opened):
+    maps = opened.compare.maps
+    click(
+        next(b for b in opened.compare.findChildren(QAbstractButton) if b.text() == "Map settings…")
+    )
+    choose(dialog(opened).findChildren(QComboBox)[0], "Hexagonal")
+    QTest.keyClick(dialog(opened).findChildren(QSpinBox)[0], KEY.Key_Down)
+    accept(opened)
+    choose(maps.order, "Uniformity")
+    for mode, title in (
+        ("Hit counts", "hit counts"),
+        ("Classes", "class"),
+        ("Thumbnails", "thumbnails"),
+    ):
+        choose(maps.mode, mode)
+        settle(opened)
+        columns = sorted(maps.columns.values(), key=QWidget.x)
+        assert title in columns[0].map.chart.title and columns[0].map.trained.som.grid == api.Grid(
+            11, 9, True
+        )
+    scores = [
+        opened.bench.analysis.comparison.maps[column.name].uniformities.mean() for column in columns
+    ]
+    assert scores == sorted(scores) and "R²" in maps.second.chart.title
+
+
+def test_agreement_leads_to_the_disputed_items(opened):
+    click_tab(opened.compare.tabs, "Agreement")
+    settle(opened)
+    click_chart(opened.compare.agreement.matrix, 3.5, 1.5)
+    ranking = opened.bench.analysis.comparison.ranking
+    names = list(ranking.estimates)
+    assert (
+        opened.bench.selection.rows.tolist() == ranking.disagreements(names[1], names[3]).tolist()
+    )
+
+
+def test_a_metric_is_changed_and_undone(opened):
+    pick_space(opened, "d2")
+    choose(opened.spaces.distance, "L2")
+    settle(opened)
+    assert opened.bench.study.space("d2").gauge.metric == "l2" and "unsaved" in opened.windowTitle()
+    press(opened, KEY.Key_Z, CTRL)
+    assert opened.spaces.distance.currentText() == "L1" and "unsaved" not in opened.windowTitle()
+
+
+def test_planes_are_removed_merged_and_brought_back(opened):
+    click(opened.tabs["prune"])
+    pick_space(opened, "d2")
+    prune = opened.prune
+    click_chart(prune.planes.view, 19, 5)
+    assert prune.planes.chosen == {1}
+    press(opened, KEY.Key_Delete)
+    settle(opened)
+    drag_chart(prune.planes.view, (4, 3), (32, 7))
+    click(prune.merge)
+    settle(opened)
+    assert prune.planes.trial.plan[:2] == ((0, 2, 3), (4,))
+    assert [row[:2] for row in prune.scores.table.rows] == [
+        ["Original", 64],
+        ["Pruned", 61],
+        ["PCA", 61],
+        ["Random", 61],
+    ]
+    press(opened, KEY.Key_Z, CTRL)
+    settle(opened)
+    assert len(prune.planes.trial.plan) == 63
+    click(prune.redo)
+    settle(opened)
+    QTest.keyClick(prune.planes.slider, KEY.Key_PageUp)
+    deviations, chosen = prune.planes.trial.flags.deviation, sorted(prune.planes.chosen)
+    assert len(chosen) == 7 and deviations[chosen].max() <= np.delete(deviations, chosen).min()
+    click(prune.keep)
+    settle(opened)
+    assert opened.bench.study.space("d2-pruned").dimensions == 61
+    assert opened.spaces.items["d2-pruned"].parent() is opened.spaces.items["d2"]
+
+
+def test_a_learned_space_is_shown_beside_its_parent(opened):
+    click(opened.tabs["learn"])
+    pick_space(opened, "sprh")
+    click(opened.learn.learn)
+    settle(opened)
+    result = opened.learn.result
+    assert [row[0] for row in result.measures.table.rows] == ["sprh", "sprh-learned"]
+    assert "its parent" in result.verdict.text() and result.samples.chart and result.curves.chart
+    assert all(time.text().endswith(" s") for time in opened.learn.stages.times.values())
+    assert all(len(strip.cards.rows) for strip in result.strips)
+
+
+def test_results_are_paged_marked_requeried_and_stepped_back_through(opened):
+    click(opened.tabs["retrieve"])
+    settle(opened)
+    study, retrieve, first = opened.bench.study, opened.retrieve, shown_rows(opened)
+    ranked = [
+        study.collection.row(name)
+        for name, _ in api.query(study, study.collection.ids[0], top=2 * len(first))
+    ]
+    click(retrieve.later)
+    assert first + shown_rows(opened) == ranked
+    press(opened, KEY.Key_PageUp)
+    strip = retrieve.rows.rows[0].strip
+    click(strip.viewport(), strip.visualRect(strip.model().index(4)).topLeft() + QPoint(12, 12))
+    settle(opened)
+    assert shown_rows(opened)[0] == first[4]
+    click_line(strip, 3, twice=True)
+    settle(opened)
+    assert opened.bench.selection.query.example != 0 and not opened.bench.selection.query.good
+    click(retrieve.back)
+    press(opened, KEY.Key_Backspace)
+    settle(opened)
+    assert shown_rows(opened) == first
+    distances = strip.cards.distances
+    click(retrieve.rerank)
+    settle(opened)
+    assert not np.array_equal(strip.cards.distances, distances)
+
+
+def test_the_browser_and_the_quality_views_lead_to_queries(opened):
+    press(opened, KEY.Key_F, CTRL)
+    QTest.keyClicks(opened.inspector.filter, "TEAPOT 02")
+    settle(opened)
+    press(opened, KEY.Key_Return)
+    assert opened.retrieve.card.name.text() == "teapot-02"
+    tabs = opened.retrieve.evidence
+    click_tab(tabs, "Worst queries")
+    settle(opened)
+    click_line(tabs.currentWidget().table, 0)
+    assert opened.retrieve.card.name.text() == tabs.currentWidget().table.table.rows[0][0]
+    click_tab(tabs, "Classes")
+    settle(opened)
+    click_line(tabs.currentWidget().table, 2)
+    assert opened.retrieve.card.name.text().startswith("bench")
+    click_tab(tabs, "Tier image")
+    settle(opened)
+    click_chart(tabs.currentWidget().chart, 30, 58.5)
+    assert opened.retrieve.card.name.text().startswith("wheel")
+    click_tab(tabs, "On the maps")
+    settle(opened)
+    assert [len(view.as_shown().layers) for _, view in tabs.currentWidget().views] == [3] * 5
+
+
+def test_weights_are_shown_and_changed(opened):
+    click(opened.tabs["retrieve"])
+    click(opened.retrieve.weights)
+    for name, slider in dialog(opened).sliders.items():
+        assert slider.value() == round(100 * opened.bench.study.space("fused").weights.get(name, 0))
+        QTest.keyClick(slider, KEY.Key_End if name in QUICK[2:] else KEY.Key_Home)
+    accept(opened)
+    assert opened.bench.study.space("fused").weights == {"d2": 0.5, "ray": 0.5}
+
+
+def visit_everything(window):
+    for view in window.workspaces:
+        click(window.tabs[view])
+        settle(window)
+        yield view
+
+
+@pytest.mark.parametrize("shape", [(2, 1), (3, 5), (50, 4096)])
+def test_the_smallest_and_widest_tables_open_in_every_view(window, tmp_path, shape):
+    api.save_study(study_of({"s": clusters(shape[0], width=shape[1])[0]}), tmp_path / "s")
+    drop(window, tmp_path / "s")
+    settle(window)
+    assert len(list(visit_everything(window))) == 4 and not window.failures
+    assert len(window.prune.planes.list.table.rows) == shape[1] and shown_rows(window, "s")
+
+
+def test_users_text_stays_text(window, tmp_path):
+    name = "<img src=x><b>bold</b> & $x$"
+    api.save_study(study_of({name: clusters(40)[0]}, ["<i>it</i>"] * 40), tmp_path / "s")
+    drop(window, tmp_path / "s")
+    settle(window)
+    list(visit_everything(window))
+    labels = [label for label in window.findChildren(QLabel) if "<" in label.text()]
+    assert len(labels) > 3 and all(
+        label.textFormat() == Qt.TextFormat.PlainText for label in labels
+    )
+    tooltip = QTextDocument()
+    tooltip.setHtml(window.spaces.items[name].toolTip(0))
+    assert tooltip.toPlainText().startswith(name)
+
+
+def test_every_view_fits_a_small_screen_and_can_be_reached_by_tab(opened):
+    for _ in visit_everything(opened):
+        assert opened.size().toTuple() == (1280, 720)
+        reached = set()
+        for _ in range(80):
+            press(opened, KEY.Key_Tab)
+            reached.add(opened.focusWidget())
+        controls = [*opened.findChildren(QComboBox), *opened.findChildren(QPushButton)]
+        assert {c for c in controls if c.isVisible() and c.isEnabled()} <= reached
+        assert not [
+            c.text()
+            for c in opened.findChildren(QPushButton)
+            if c.isVisible() and c.width() < c.minimumSizeHint().width()
+        ]
