@@ -100,7 +100,7 @@ def learn(
     embedding: Embedding = "lle",
     neighbours: Scaled = None,
     dimensions: Scaled = None,
-    bandwidth: Annotated[float, Option(help="The RBF's width, in median distances.")] = 3.0,
+    bandwidth: Annotated[float, Option(help="The RBF's width, in median distances.")] = 2.0,
     seed: Seed = 0,
     tune: Annotated[
         bool, Option("--tune", help="Search the last three settings with labels.")

@@ -18,7 +18,7 @@ def pause(milliseconds):
     loop.exec()
 
 
-def until(condition, seconds=180):
+def until(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "the window never got there"
@@ -93,7 +93,7 @@ def drop(window, *paths):
     data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
     for kind in (QDragEnterEvent, QDropEvent):
         QApplication.sendEvent(
-            window, kind(QPoint(300, 300), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
+            window, kind(QPointF(300, 300), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
         )
     pause(10)
 

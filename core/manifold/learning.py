@@ -20,7 +20,9 @@ EMBEDDINGS = ("lle", "diffusion", "pca")
 STAGES = ("Linear step", "Sample reduction", "Embedding", "RBF network", "Projection")
 DEFAULT_SAMPLES, MAX_SAMPLES = 2000, 12_000
 _LINEAR_DIMENSIONS, _WHITENING = 128, 0.4
-_SOFTNESS = {"lle": 0.15, "diffusion": 0.2}
+# The corpus's manifold can be trusted closely for the corpus itself, and only loosely for others.
+_OWN_SOFTNESS, _OWN_RIDGE = {"lle": 0.07, "diffusion": 0.15}, 0.005
+_FOREIGN_SOFTNESS, _FOREIGN_RIDGE = 0.7, 0.15
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Settings:
     embedding: str = "lle"
     neighbours: int | None = None
     dimensions: int | None = None
-    bandwidth: float = 3.0
+    bandwidth: float = 2.0
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -114,6 +116,7 @@ def learn(
             progress=part.part(0, 0.7),
         )
         points = map_rows(lambda rows: _directions(linear, rows), corpus, part.part(0.7, 1))
+    own = corpus is database or np.array_equal(corpus, database)
     samples, network, pieces = points[:0], None, 1
     if settings.embedding == "pca":
         settings = replace(
@@ -127,11 +130,15 @@ def learn(
             assert settings.neighbours and settings.dimensions
             embed = lle if settings.embedding == "lle" else diffusion_map
             embedding = embed(samples, settings.neighbours, settings.dimensions, progress=part)
+            softness = _OWN_SOFTNESS[settings.embedding] if own else _FOREIGN_SOFTNESS
             # Unweighted, the roughest direction would count as much as the smoothest.
-            targets = embedding.vectors / (embedding.costs + _SOFTNESS[settings.embedding])
+            targets = embedding.vectors / (embedding.costs + softness)
             pieces = embedding.pieces
         with stage(3) as part:
-            network = fit_rbf(samples, targets, bandwidth=settings.bandwidth, progress=part)
+            ridge = _OWN_RIDGE if own else _FOREIGN_RIDGE
+            network = fit_rbf(
+                samples, targets, bandwidth=settings.bandwidth, ridge=ridge, progress=part
+            )
     projection = Projection(linear, network)
     with stage(4) as part:
         vectors = projection.project(database, part)
@@ -175,5 +182,5 @@ def _scaled(settings: Settings, samples: int) -> Settings:
         settings,
         samples=None if settings.min_size else samples,
         neighbours=settings.neighbours or min(usual, max(2, samples // 5)),
-        dimensions=settings.dimensions or min(200, max(2, samples // 2)),
+        dimensions=settings.dimensions or min(256, max(2, 2 * samples // 3)),
     )

@@ -32,7 +32,7 @@ def fit_rbf(
     targets: FloatArray,
     *,
     bandwidth: float,
-    ridge: float = 1e-3,
+    ridge: float,
     progress: Progress = SILENT,
 ) -> RbfNetwork:
     """One unit on each sample, `bandwidth` times as wide as the median distance between samples."""

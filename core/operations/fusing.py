@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import sample_rows
 from ..errors import ShapescopeError
 from ..progress import SILENT, Progress
-from ..retrieval.fusion import choose_weights, coordinates, fit_fusion, fit_member
+from ..retrieval.fusion import SAMPLE_ROWS, choose_weights, coordinates, fit_fusion, fit_member
 from ..retrieval.gauge import Gauge
 from ..space import Recipe, Space
 from ..study import FUSED, Study, shared_rows
@@ -51,30 +51,21 @@ def fuse(
         shares = np.array([weights[space.name] for space in candidates], float)
         if not (np.isfinite(shares).all() and shares.min() >= 0 and shares.max() > 0):
             raise ShapescopeError("Weights must be 0 or more, and one of them above 0.")
-        members = [
-            fit_member(space.vectors, space.gauge)
-            for space in progress.part(0, 0.3).over(candidates)
-        ]
     else:
-        ranking = rank(study, names, progress.part(0, 0.2))
-        ranked = [study.space(name) for name in ranking.estimates]
-        candidates = [
-            space
-            for space in ranked
-            if space.vectors.min(axis=0).tolist() != space.vectors.max(axis=0).tolist()
+        estimates = rank(study, names, progress.part(0, 0.2)).estimates
+        ranked = [study.space(name) for name in estimates]
+        varied = [space for space in ranked if np.ptp(space.vectors, axis=0).any()]
+        candidates = ([s for s in varied if estimates[s.name].credible] or varied or ranked)[
+            :_SHORTLIST
         ]
-        candidates = candidates[:_SHORTLIST] or ranked[:1]
-        members = [
-            fit_member(space.vectors, space.gauge)
-            for space in progress.part(0.2, 0.3).over(candidates)
-        ]
-        sample = rows[sample_rows(len(rows), 500)]
+    members = [
+        fit_member(space.vectors, space.gauge) for space in progress.part(0.2, 0.3).over(candidates)
+    ]
+    if not weights:
+        sample = rows[sample_rows(len(rows), SAMPLE_ROWS)]
         shares = choose_weights(
-            [
-                coordinates(member, space.vectors_of(sample))
-                for member, space in zip(members, candidates)
-            ],
-            np.array([ranking.estimates[space.name].value for space in candidates]),
+            [coordinates(m, space.vectors_of(sample)) for m, space in zip(members, candidates)],
+            np.array([estimates[space.name].consensus or 0 for space in candidates]),
         )
     used = [i for i in np.argsort(-shares, kind="stable") if shares[i] > 0]
     fusion, vectors = fit_fusion(

@@ -148,7 +148,9 @@ def tune(
     )
     samples = len(run.sample_view) or np.inf
     pca = settings.embedding == "pca"
-    grid = product([None] if pca else [10, 20, 60], [30, 80, 200], [3.0] if pca else [1.0, 3.0])
+    grid = product(
+        [None] if pca else [10, 20, 60], [30, 80, 256], [2.0] if pca else [1.0, 2.0, 4.0]
+    )
     trials = [
         replace(settings, neighbours=k, dimensions=d, bandwidth=b)
         for k, d, b in grid

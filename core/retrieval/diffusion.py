@@ -14,7 +14,7 @@ from numba import njit
 from ..arrays import FloatArray, IntArray, blocks, unit_rows
 from ..progress import SILENT, Progress
 
-ALPHA, _LENGTH, _RESIDUE = 0.88, 96, 0.004
+ALPHA, _LENGTH, _RESIDUE = 0.92, 96, 0.004
 
 
 def affinities(gaps: FloatArray, typical: float) -> FloatArray:

@@ -9,6 +9,7 @@ from numba import njit
 from ..arrays import FloatArray, IntArray, blocks, sample_rows, stack_rows, unit_rows
 from ..manifold.linear import Linear, fit_linear
 from ..progress import SILENT, Progress
+from ..quality.survey import cohesion, neighbour_lists
 from .diffusion import Profiles, affinities, diffuse
 from .distances import frozen, smallest
 from .gauge import Gauge
@@ -16,7 +17,8 @@ from .neighbours import approximate_nearest, squared_distances
 
 _DIMENSIONS, _WHITENING, _ANCHORS = 128, 0.4, 2000
 _SCALE_NEIGHBOURS, _GRAPH_NEIGHBOURS, _CANDIDATES = 20, 10, 40
-_DIRECT_SHARE = 0.1
+_DIRECT_SHARE, _CONTRAST_POWER = 0.05, 1.5
+SAMPLE_ROWS = 1000
 
 
 def fit_member(vectors: FloatArray, gauge: Gauge) -> Linear:
@@ -29,15 +31,23 @@ def coordinates(member: Linear, vectors: FloatArray) -> FloatArray:
     return unit_rows(points) if points.shape[1] > 16 else points
 
 
-def choose_weights(samples: Sequence[FloatArray], merits: FloatArray) -> FloatArray:
+def _scaled_distances(sample: FloatArray) -> FloatArray:
+    radii = _radii(sample, sample, np.array([0, sample.shape[1]]))
+    return np.sqrt(squared_distances(sample, sample) / radii / radii.T)
+
+
+def choose_weights(samples: Sequence[FloatArray], consensus: FloatArray) -> FloatArray:
     """Weights that favour merit but do not pay twice for the same information.
 
-    They maximise w.m - w'(C + I/2)w / 2 over w >= 0, where m is the squared merit and C the
-    alignment of the members' Gram matrices on the same sample of rows.
+    A member's merit m is its consensus times the squared cohesion of its scaled distances. The
+    weights maximise w.m - w'(C + I/2)w / 2 over w >= 0, where C is the alignment of the members'
+    Gram matrices. `samples` are their coordinates on the same rows.
     """
-    grams = unit_rows(np.array([(sample @ sample.T).ravel() for sample in samples]))
+    lists = (neighbour_lists(_scaled_distances(sample), 5, seed=0) for sample in samples)
+    merits = np.maximum(consensus, 0.05) * np.square([cohesion(near).mean() for near in lists])
+    grams = unit_rows(np.array([(sample[::2] @ sample[::2].T).ravel() for sample in samples]))
     overlap = grams @ grams.T + 0.5 * np.eye(len(grams))
-    wanted = (merits / merits.max()) ** 2 if merits.max() > 0 else np.ones(len(merits))
+    wanted = merits / merits.max() if merits.max() > 0 else np.ones(len(merits))
     weights = np.zeros(len(merits))
     for member in list(range(len(merits))) * 200:
         step = (wanted[member] - overlap[member] @ weights) / overlap[member, member]
@@ -50,11 +60,13 @@ def choose_weights(samples: Sequence[FloatArray], merits: FloatArray) -> FloatAr
 class Fusion:
     """Member m fills columns `bounds[m]:bounds[m + 1]` of the fused vectors, times `gains[m]`.
 
-    `radii` (N, M) is each item's mean distance to its neighbours in each member.
+    `radii` (N, M) is each item's mean distance to its neighbours in each member. `factors` are the
+    `weights`, corrected so that a member whose distances vary widely does not drown the others.
     """
 
     members: tuple[Linear, ...]
     weights: FloatArray
+    factors: FloatArray
     gains: FloatArray
     bounds: IntArray
     radii: FloatArray
@@ -64,8 +76,8 @@ class Fusion:
 
     def __post_init__(self) -> None:
         ordered = self.bounds[0] == 0 and (np.diff(self.bounds) > 0).all()
-        shape = (len(self.profiles.items), len(self.weights))
-        if not ordered or self.radii.shape != shape or len(self.bounds) != len(self.weights) + 1:
+        shape = (len(self.profiles.items), len(self.factors))
+        if not ordered or self.radii.shape != shape or len(self.bounds) != len(self.factors) + 1:
             raise ValueError("the parts of this fusion do not fit together")
 
     def apply(self, *parents: FloatArray) -> FloatArray:
@@ -78,7 +90,7 @@ class Fusion:
         """From `queries`, which are the stored `rows` or, without those, outside vectors."""
         radii = _radii(queries, vectors, self.bounds) if rows is None else self.radii[rows]
         everyone = np.arange(len(vectors))[None]
-        direct = _direct(queries, radii, vectors, self.radii, self.bounds, self.weights, everyone)
+        direct = _direct(queries, radii, vectors, self.radii, self.bounds, self.factors, everyone)
         if not self.rerank:
             return direct
         if rows is None:
@@ -87,7 +99,9 @@ class Fusion:
         else:
             starts, shares = rows[:, None], np.ones((len(rows), 1))
         apart = np.maximum(1 - self.profiles.similarities(starts, shares), 0)
-        # The direct distance orders what diffusion does not reach, and puts a copy first.
+        # What is nearest stays first, so that a copy of a stored mesh finds its original.
+        np.put_along_axis(apart, starts[:, :1], apart.min(axis=1, keepdims=True), axis=1)
+        # The direct distance orders what diffusion does not reach.
         direct /= self.typical_gap
         return np.minimum(direct, 1) * apart + _DIRECT_SHARE * direct
 
@@ -103,7 +117,12 @@ def fit_fusion(
     anchors = [coordinates(m, p[sample_rows(size, _ANCHORS)]) for m, p in zip(members, parents)]
     bounds = np.cumsum([0] + [part.shape[1] for part in anchors])
     typical = np.median(_radii(np.hstack(anchors), np.hstack(anchors), bounds), axis=0)
-    gains = (np.sqrt(weights) / typical).tolist()
+    spreads = np.array(
+        [_scaled_distances(part[sample_rows(len(part), SAMPLE_ROWS)]).std() for part in anchors]
+    )
+    factors = weights / np.maximum(spreads, 0.05) ** _CONTRAST_POWER
+    factors /= factors.sum()
+    gains = (np.sqrt(factors) / typical).tolist()
     parts = (
         np.hstack([coordinates(m, p[block]) * gain for m, p, gain in zip(members, parents, gains)])
         for block in blocks(size, sum(p.shape[1] for p in parents), progress.part(0, 0.1))
@@ -114,7 +133,7 @@ def fit_fusion(
     gaps = np.vstack(
         [
             _direct(
-                vectors[block], radii[block], vectors, radii, bounds, weights, candidates[block]
+                vectors[block], radii[block], vectors, radii, bounds, factors, candidates[block]
             )
             for block in blocks(size, 1000, progress.part(0.7, 0.75))
         ]
@@ -123,9 +142,10 @@ def fit_fusion(
     gaps, neighbours = np.take_along_axis(gaps, best, 1), np.take_along_axis(candidates, best, 1)
     typical_gap = float(np.median(gaps[gaps > 0])) if gaps.any() else 1.0
     profiles = diffuse(neighbours, affinities(gaps, typical_gap), progress.part(0.75, 1))
-    return Fusion(
-        tuple(members), weights, np.array(gains), bounds, radii, typical_gap, profiles
-    ), vectors
+    fusion = Fusion(
+        tuple(members), weights, factors, np.array(gains), bounds, radii, typical_gap, profiles
+    )
+    return fusion, vectors
 
 
 def _radii(

@@ -9,34 +9,38 @@ from .mesh import Mesh
 _TIE = 1e-3
 
 
-def normalise_pose(mesh: Mesh) -> FloatArray:
+def normalise_pose(mesh: Mesh) -> tuple[FloatArray, IntArray]:
     """Vertices centred on the surface's centroid, with x along its widest spread and z its least.
 
-    Each axis points to the side with the longer tail, so mirror images get the same pose. The
-    root-mean-square distance of the surface from the origin becomes 1.
+    Each axis points to the side with the longer tail, so mirror images get the same pose; where
+    that mirrors the mesh, the faces are rewound to face as they did. The root-mean-square distance
+    of the surface from the origin becomes 1.
     """
     vertices = (mesh.vertices - mesh.vertices[0]) / mesh.extents.max()
     centroid, covariance, shares = surface_moments(vertices, mesh.faces)
     variances, axes = np.linalg.eigh(covariance)
-    variances, axes = variances[::-1], axes[:, ::-1]
-    posed = (vertices - centroid) @ (axes / np.sqrt(variances.sum()))
-    _settle_equal_axes(posed, variances)
+    vertices -= centroid
+    axes = _settle_equal_axes(vertices, variances[::-1], axes[:, ::-1].copy())
+    posed = vertices @ (axes / np.sqrt(variances.sum()))
     skews = _skews(posed, mesh.faces, shares)
     undecided = np.abs(skews) < _TIE / 10
     if undecided.sum() > 1:
         # Symmetric shape. Any of its outermost vertices leads to the same pose.
         skews[undecided] = posed[(np.abs(posed) @ [1.0, 0.9, 0.8]).argmax(), undecided]
-    return posed * np.where(skews < 0, -1, 1)
+    signs = np.where(skews < 0, -1, 1)
+    mirrored = np.linalg.det(axes * signs) < 0
+    return posed * signs, mesh.faces[:, ::-1].copy() if mirrored else mesh.faces
 
 
-def _settle_equal_axes(posed: FloatArray, variances: FloatArray) -> None:
+def _settle_equal_axes(vertices: FloatArray, variances: FloatArray, axes: FloatArray) -> FloatArray:
     """Where PCA cannot tell axes apart, as in a gear or a cube, aim them at outermost vertices."""
     tied = np.diff(variances) > -_TIE * variances[:-1]
     for first, last in ((0, 3), (1, 3)) if tied.all() else ((0, 2), (1, 3)):
         if tied[first : last - 1].all():
-            plane = posed[:, first:last]
+            plane = vertices @ axes[:, first:last]
             outermost = plane[np.einsum("ij,ij->i", plane, plane).argmax()]
-            plane[:] = plane @ np.linalg.qr(outermost[:, None], mode="complete").Q
+            axes[:, first:last] @= np.linalg.qr(outermost[:, None], mode="complete").Q
+    return axes
 
 
 @njit(nogil=True, cache=True)

@@ -27,10 +27,9 @@ class Shape:
 
     def __init__(self, mesh: Mesh) -> None:
         self.mesh = mesh
-        self.faces: IntArray = mesh.faces
-        posed = normalise_pose(mesh)
-        self.face_normals, areas = face_normals(posed, mesh.faces)
-        points, under = sample_surface(posed, mesh.faces, areas, SAMPLES, self.rng())
+        posed, self.faces = normalise_pose(mesh)
+        self.face_normals, areas = face_normals(posed, self.faces)
+        points, under = sample_surface(posed, self.faces, areas, SAMPLES, self.rng())
         radii = np.sqrt(np.einsum("ij,ij->i", points, points))
         unit = radii.mean()
         self.vertices: FloatArray = (posed / unit).astype(np.float32)

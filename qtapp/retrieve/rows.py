@@ -1,6 +1,6 @@
 """One row of results a space."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
@@ -67,6 +67,11 @@ class ResultRows(QWidget):
         self._example: object = None
         self._column = column(None, gap=GAP // 2)
         self.area = scrolling(self._column)
+        # A bar that came and went would change the cards' width, and so their height, without end.
+        self.area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        bar = self.area.verticalScrollBar()
+        bar.setEnabled(False)
+        bar.rangeChanged.connect(lambda _, most: bar.setEnabled(most > 0))
         self.setLayout(column(self.area))
         search.answered.connect(self._answered)
         bench.selection.space_changed.connect(self._follow_space)
@@ -128,6 +133,8 @@ class ResultRows(QWidget):
             each.setVisible(number < len(spaces))
         if focused:
             focused.strip.go_to(place)
+        elif self.hasFocus():
+            self.focus()
         self._highlight()
         self.paged.emit()
 
@@ -146,6 +153,8 @@ class ResultRows(QWidget):
             self.rows[number].strip.setFocus()
             self.rows[number].strip.go_to(place)
             self.activate(self.rows[number].name)
+        elif number == 0:
+            self.setFocus()  # until there are results
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         across = min(12, max(3, self.width() // (6 * self.fontMetrics().height())))

@@ -65,7 +65,7 @@ def test_from_a_folder_to_a_query_in_the_viewer(new_window, meshes, tmp_path, mo
 
 def test_selecting_cells_lights_up_the_same_items_in_every_map(opened):
     first, second = list(opened.compare.maps.columns.values())[:2]
-    drag_chart(first.map, (-0.4, -0.4), (5.4, 4.4))
+    drag_chart(first.map, (-0.12, -0.12), (5.4, 4.4))
     settle(opened)
     x, y = first.map.trained.som.grid.positions[first.map.trained.som.cells].T
     rows = np.flatnonzero((x <= 5) & (y <= 4))

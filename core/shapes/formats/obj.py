@@ -7,11 +7,11 @@ import numpy as np
 from ...arrays import FloatArray, IntArray
 from ...errors import MeshError
 from .polygons import triangulate
-from .text import runs, scan, whole_numbers
+from .text import narrow, runs, scan, whole_numbers
 
 
 def read_obj(data: bytes, path: Path) -> tuple[FloatArray, IntArray]:
-    lines = scan(data)
+    lines = scan(narrow(data))
     vertex_lines, face_lines = lines.where("v"), lines.where("f")
     vertices, faces = lines[vertex_lines].points(), lines[face_lines]
     if len(faces) and faces.counts[-1] < 3:

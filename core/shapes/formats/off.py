@@ -9,12 +9,13 @@ from ...arrays import FloatArray, IntArray
 from ...errors import MeshError
 from ..mesh import check_count
 from .polygons import triangulate
-from .text import Lines, runs, scan, whole_numbers
+from .text import Lines, narrow, runs, scan, whole_numbers
 
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|#[^\r\n]*+)*+((?:ST)?C?N?C?OFF)?", re.IGNORECASE)
 
 
 def read_off(data: bytes, path: Path) -> tuple[FloatArray, IntArray]:
+    data = narrow(data)
     header = _HEADER.match(data)
     lines = scan(data[header.end() if header else 0 :])
     if not len(lines) or lines.keywords[0] or lines.counts[0] < 2:

@@ -11,7 +11,7 @@ from ...arrays import ByteArray, FloatArray, IntArray
 from ...errors import MeshError
 from ..mesh import check_count
 from .polygons import strip_triangles, triangulate
-from .text import runs, scan, whole_numbers
+from .text import narrow, runs, scan, whole_numbers
 
 _TYPES = {
     "char": "i1",
@@ -88,6 +88,7 @@ class _Body:
 
 
 def read_ply(data: bytes, path: Path) -> tuple[FloatArray, IntArray]:
+    data = narrow(data)
     end = _END.search(data)
     if end is None:
         raise MeshError("its header has no end; the file is truncated, or not a PLY file")

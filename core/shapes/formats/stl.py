@@ -9,7 +9,7 @@ from ...arrays import FloatArray, IntArray
 from ...errors import MeshError
 from ..mesh import check_count
 from .polygons import triangulate
-from .text import scan
+from .text import narrow, scan
 
 _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("colour", "<u2")])
 _BODY = 84
@@ -20,8 +20,8 @@ def read_stl(data: bytes, path: Path) -> tuple[FloatArray, IntArray]:
     count = int.from_bytes(data[80:_BODY], "little")
     # Binary files may start with "solid" too, but their count fits their size or holds a zero byte.
     exact = len(data) == _BODY + count * _FACET.itemsize
-    if _TEXT_START.match(data) and not exact and b"\0" not in data[80:_BODY]:
-        return _read_text(data)
+    if not exact and _TEXT_START.match(text := narrow(data)) and b"\0" not in text[80:_BODY]:
+        return _read_text(text)
     if len(data) < _BODY + count * _FACET.itemsize:
         raise MeshError("it is truncated, or not an STL file; copy or export it again")
     check_count(count)

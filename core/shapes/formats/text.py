@@ -38,6 +38,12 @@ class Lines:
         return self.values[self.starts[:, None] + np.arange(3)]
 
 
+def narrow(data: bytes) -> bytes:
+    """Text that an editor saved as UTF-16, in UTF-8; anything else as it is."""
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return data.decode("utf-16", "replace").encode() if wide else data
+
+
 def scan(data: bytes) -> Lines:
     """Split text into lines, without blank ones and `#` comments, whatever ends them."""
     keywords, bounds, values = _scan(

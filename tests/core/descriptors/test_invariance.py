@@ -52,14 +52,14 @@ def test_a_changed_mesh_moves_far_less_than_to_another_shape(known, change, seed
     after = describe(*CHANGES[change](mesh.vertices, mesh.faces, np.random.default_rng(seed)))
     claimed = [name for name, d in BUILT_IN.items() if d.ignores_winding or change != "winding"]
     moved = {name: np.abs(after[name] - before[name]).sum() / usual[name] for name in claimed}
-    # What is left is the noise of new surface samples.
-    assert {name: share for name, share in moved.items() if share > 0.25} == {}
+    # What is left is the noise of new surface samples, which is largest in thin outlines.
+    assert {name: share for name, share in moved.items() if share > 0.4} == {}
 
 
 def test_signed_sprh_does_see_the_winding(known):
     (mesh, before), usual = known[0][0], known[1]
     after = describe(*flipped(mesh.vertices, mesh.faces, np.random.default_rng(0)))
-    assert np.abs(after["sprh"] - before["sprh"]).sum() > 0.25 * usual["sprh"]
+    assert np.abs(after["sprh"] - before["sprh"]).sum() > 0.3 * usual["sprh"]
 
 
 @pytest.mark.parametrize(

@@ -67,3 +67,10 @@ def test_the_generator_is_seeded(meshes, tmp_path):
     assert len(list(tmp_path.iterdir())) >= 16
     for path in tmp_path.glob("*/*"):
         assert path.read_bytes() == (meshes / path.relative_to(tmp_path)).read_bytes()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_pose_never_turns_a_solid_inside_out(seed):
+    solid = trimesh.convex.convex_hull(np.random.default_rng(seed).normal(size=(12, 3)))
+    shape = Shape(mesh_of(solid))
+    assert (np.vecdot(shape.points, shape.normals) > 0).all()

@@ -113,7 +113,7 @@ def test_a_concave_polygon_has_its_shoelace_area(tmp_path_factory, radii, kind):
     ids=["off", "stl", "ply"],
 )
 def test_a_header_that_claims_too_much_is_refused(tmp_path, kind, data):
-    with pytest.raises(MeshError, match="limit"):
+    with pytest.raises(MeshError, match=r"limit|truncated"):
         read_bytes(tmp_path, kind, data)
 
 

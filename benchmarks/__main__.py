@@ -1,0 +1,41 @@
+"""Run the benchmarks, and print their figures as Markdown tables."""
+
+import argparse
+import importlib
+import os
+import platform
+import subprocess
+import sys
+from pathlib import Path
+
+from .harness import Bench
+
+PARTS = ("building", "retrieval", "ranking", "maps", "learning", "scale", "window")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    parser.add_argument(
+        "parts", nargs="*", help=f"any of {', '.join(PARTS)} and neural; by default all but neural"
+    )
+    parser.add_argument(
+        "--work", type=Path, default=Path("build/benchmarks"), help="where studies are kept"
+    )
+    options = parser.parse_args()
+    if "SHAPESCOPE_DATA" not in os.environ:
+        parser.error("set SHAPESCOPE_DATA to the folder that holds psb-train and mfeat")
+    if unknown := set(options.parts) - {*PARTS, "neural"}:
+        parser.error(f"there is no part {unknown.pop()}")
+    if len(options.parts) == 1:
+        print(f"\n## {options.parts[0]} ({os.cpu_count()} cores, {platform.machine()})", flush=True)
+        options.work.mkdir(parents=True, exist_ok=True)
+        bench = Bench(Path(os.environ["SHAPESCOPE_DATA"]), options.work.resolve())
+        importlib.import_module(f".{options.parts[0]}", __package__).run(bench)
+        return
+    for part in options.parts or PARTS:  # each in its own process, so that none warms another
+        subprocess.run(
+            [sys.executable, "-m", __package__, part, "--work", options.work], check=True
+        )
+
+
+main()

@@ -1,0 +1,150 @@
+"""How quickly the real window answers. It needs a display, and runs after `scale`."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+
+import numpy as np
+import trimesh
+from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
+
+from shapescope.core.operations.searching import Query
+from shapescope.qtapp.launch import application
+from shapescope.qtapp.window import MainWindow
+
+from .harness import Bench, seconds, table
+
+# The real command, stopped when the list of spaces has been painted.
+_START = """
+import os, sys
+from shapescope.cli.main import main
+from shapescope.qtapp.shell import spaces
+spaces.SpaceList.paintEvent = lambda *_: os._exit(0)
+sys.argv[0] = "shapescope"
+main()
+"""
+
+
+def wait(condition: Callable[[], object]) -> None:
+    loop, timer = QEventLoop(), QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: condition() and loop.quit())
+    timer.start()
+    loop.exec()
+    timer.stop()
+
+
+class Stopwatch:
+    def __init__(self, window: MainWindow) -> None:
+        self.window, self.tasks = window, window.bench.tasks
+
+    def stall(self, action: Callable[[], object]) -> str:
+        """The longest time without a turn of the event loop, from `action` until all is idle."""
+        ticks, last_busy = [time.perf_counter()], [time.perf_counter()]
+
+        def tick() -> bool:
+            ticks.append(time.perf_counter())
+            last_busy[0] = ticks[-1] if self.tasks.busy else last_busy[0]
+            return ticks[-1] - last_busy[0] > 0.3
+
+        QTimer.singleShot(0, action)
+        wait(tick)
+        return f"{1000 * np.diff(ticks).max():.0f}"
+
+    def latency(self, action: Callable[[int], object], *slots: str) -> str:
+        """The median and worst time from `action` until those jobs have ended and all is painted."""
+        times = []
+        for trial in range(15):
+            start = time.perf_counter()
+            action(trial)
+            wait(lambda: not any(map(self.tasks.running, slots)))
+            self.window.repaint()
+            times.append(1000 * (time.perf_counter() - start))
+            self.stall(lambda: None)
+        return f"{np.median(times):.0f} (worst {max(times):.0f})"
+
+    def cancelling(self, action: Callable[[], object], delays: list[float]) -> str:
+        times = []
+        for delay in delays:
+            action()
+            wait(lambda due=time.perf_counter() + delay: time.perf_counter() > due)  # noqa: B008
+            self.tasks.stop()
+            times.append(seconds(lambda: wait(lambda: not self.tasks.shown), 1))
+            self.stall(lambda: None)
+        return f"{1000 * max(times):.0f}"
+
+
+def on_psb(bench: Bench, window: MainWindow) -> dict[str, str]:
+    watch, selection, found = Stopwatch(window), window.bench.selection, {}
+    found["Longest stall: building PSB train, and its maps"] = watch.stall(
+        lambda: window.files.open_paths([bench.psb])
+    )
+    watch.stall(lambda: (selection.choose_space("sprh"), window.go("prune")))
+
+    def remove(trial: int) -> None:
+        window.prune.planes.choose(frozenset(range(trial, trial + 5)))
+        window.prune.remove.click()
+
+    found["Pruning click to map, scores and baselines, SPRH"] = watch.latency(remove, "prune")
+    watch.stall(lambda: window.go("learn"))
+    found["Longest stall: learning"] = watch.stall(window.learn.learn.click)
+    found["Cancel: sweep"] = watch.cancelling(window.learn.sweep.click, [0.3, 1, 2])
+    watch.stall(lambda: window.go("retrieve"))
+    found["A stored item's query to drawn results, 20 spaces"] = watch.latency(
+        lambda trial: selection.ask(Query(60 * trial + 1)), "search", "thumbnails"
+    )
+    trimesh.creation.torus(3, 1, 100, 100).export(path := bench.work / "outside.stl")
+    found["A 20,000-face file to drawn results"] = watch.latency(
+        lambda _: window.retrieve.ask_file(path), "outsider", "search", "thumbnails"
+    )
+    window.files.close()
+    found["Cancel: build"] = watch.cancelling(
+        lambda: window.files.open_paths([bench.psb], labels="none"), [0.5, 2, 4]
+    )
+    return found
+
+
+def at_scale(bench: Bench, window: MainWindow) -> dict[str, str]:
+    from shapescope.qtapp.retrieve.weights import fuse
+
+    watch, found = Stopwatch(window), {}
+    window.files.close()
+    window.go("compare")
+    found["Longest stall at 100,000: opening and comparing"] = watch.stall(
+        lambda: window.files.open_paths([bench.work / "100000.study"])
+    )
+    for view in ("retrieve", "prune", "learn"):
+        found[f"Longest stall at 100,000: {view}"] = watch.stall(lambda view=view: window.go(view))
+    found["Cancel at 100,000: learning"] = watch.cancelling(
+        window.learn.learn.click, [0.2, 0.7, 1.5, 2.5, 4]
+    )
+    found["Cancel at 100,000: fusing"] = watch.cancelling(
+        lambda: fuse(window.bench), [0.3, 1.5, 3, 6, 12]
+    )
+    found["Longest stall at 100,000: learning"] = watch.stall(window.learn.learn.click)
+    return found
+
+
+def run(bench: Bench) -> None:
+    bench.study("train")
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.update({f"XDG_{kind}_HOME": home for kind in ("CONFIG", "CACHE", "STATE")})
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, home)
+        start = seconds(
+            lambda: subprocess.run(
+                [sys.executable, "-c", _START, "open", bench.work / "train.study"], check=True
+            )
+        )
+        found = {"Start to the painted study, PSB train": f"{1000 * start:.0f}"}
+        app, window = application(), MainWindow()
+        window.bench.tasks.failed.connect(print)
+        window.show()
+        Stopwatch(window).stall(app.processEvents)
+        found |= on_psb(bench, window)
+        if (bench.work / "100000.study").exists():
+            found |= at_scale(bench, window)
+        table([f"Window of {window.width()} x {window.height()}", "ms"], found.items())
+        window.leave()
+        wait(window.isHidden)
