@@ -78,13 +78,8 @@ def wide(bench: Bench) -> None:
     first, second = np.triu_indices(320)
     vectors, rows = roots[:, first] * roots[:, second], []
     for width in (128, None):
-        results = []
-        time = seconds(
-            lambda: results.append(
-                learn(vectors, vectors, Gauge("l2"), api.Settings(), linear_dimensions=width)
-            ),
-            1,
-        )
+        result = learn(vectors, vectors, Gauge("l2"), api.Settings(), linear_dimensions=width)
+        time = sum(result.seconds.values())
         learned = with_vectors(api.Study(study.collection), "wide", result.vectors, "cosine")
         rows.append(
             [

@@ -1,3 +1,5 @@
+import os
+import sys
 import threading
 from pathlib import Path
 
@@ -12,6 +14,8 @@ from shapescope.qtapp.window import MainWindow
 
 @pytest.fixture(scope="session")
 def qapp():
+    if sys.platform == "linux" and not os.environ.get("DISPLAY"):
+        pytest.skip("needs an X display; `make test` provides one")
     return application()
 
 

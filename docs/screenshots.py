@@ -1,0 +1,61 @@
+"""Redraw the manual's pictures from the synthetic demo: `make screenshots`."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from PIL import Image
+from PySide6.QtCore import QSettings, Qt
+
+from shapescope.core.operations.searching import Query
+from shapescope.qtapp.launch import application
+from shapescope.qtapp.window import MainWindow
+
+DOCS = Path(__file__).parent
+sys.path.insert(0, str(DOCS.parent / "tests"))
+import driving  # noqa: E402
+
+
+def photograph(window: MainWindow, name: str) -> None:
+    for _ in range(2):  # painting asks for thumbnails
+        driving.settle(window)
+        driving.pause(200)
+    window.grab().save(str(path := DOCS / f"images/{name}.png"))
+    Image.open(path).convert("RGB").save(path, optimize=True)
+
+
+def tour(window: MainWindow) -> None:
+    window.use_theme("Light")
+    driving.click(window.welcome.demo)
+    driving.settle(window)
+    collection, fused = window.bench.study.collection, window.compare.maps.columns["fused"].map
+    driving.click_chart(
+        fused,
+        *fused.trained.som.grid.positions[fused.trained.som.cells[collection.row("teapot-01")]],
+    )
+    photograph(window, "compare")
+    driving.click(window.tabs["prune"])
+    driving.pick_space(window, "sprh")
+    driving.click(window.prune.suggest)
+    photograph(window, "prune")
+    driving.click(window.prune.undo)
+    driving.click(window.tabs["learn"])
+    driving.click(window.learn.learn)
+    photograph(window, "learn")
+    window.use_theme("Dark")
+    window.bench.selection.ask(Query(collection.row("helicopter-03")))
+    driving.press(window, Qt.Key.Key_4, Qt.KeyboardModifier.ControlModifier)
+    photograph(window, "retrieve")
+
+
+with tempfile.TemporaryDirectory() as home:
+    os.environ["XDG_STATE_HOME"] = home
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, home)
+    app, window = application(), MainWindow()
+    window.resize(1500, 860)
+    window.show()
+    window.activateWindow()
+    tour(window)
+    window.leave()
+    driving.until(window.isHidden)

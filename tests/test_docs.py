@@ -1,0 +1,65 @@
+"""The manual's examples run as they are written, and its references are complete."""
+
+import os
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from samples import clusters, ok
+
+from shapescope.cli.main import app
+from shapescope.core import api
+from shapescope.core.descriptors.registry import BUILT_IN
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+@pytest.mark.parametrize("page", ["commands.md", "python.md"])
+def test_the_examples_run_in_order(page, own_meshes, built, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(own_meshes / "mug/mug-01.ply", "my-mug.ply")
+    np.savez("resnet.npz", ids=built.collection.ids, vectors=clusters(60)[0])
+    variables, blocks = (
+        {},
+        re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S),
+    )
+    for language, code in blocks:
+        if name := re.match(r"# (\w+\.py)\n", code):
+            Path(name[1]).write_text(code)
+        elif language == "python":
+            exec(code, variables)
+        elif language == "console":
+            for line in code.splitlines():
+                ok(*shlex.split(line.removeprefix("$ shapescope"), comments=True))
+    assert len(api.open_study("parts.study").spaces) > 3 and Path("report.html").stat().st_size
+
+
+def test_the_references_name_everything():
+    commands, methods, python = (
+        (ROOT / f"docs/{name}.md").read_text() for name in ("commands", "methods", "python")
+    )
+    assert [c.name for c in app.registered_commands if f"| `{c.name}" not in commands] == []
+    assert [
+        n
+        for n, d in BUILT_IN.items()
+        if f"| `{n}` | {len(d.components):,} | {d.metric.upper()} |" not in methods
+    ] == []
+    assert [name for name in api.__all__ if f"`{name}" not in python] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=os.path.basename)
+def test_links_lead_somewhere(page):
+    for target, _, anchor in (
+        link.partition("#") for link in re.findall(r"\]\(([^)]+)\)", page.read_text())
+    ):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(), re.M)
+            assert anchor in [
+                re.sub(r"[^\w-]", "", heading.lower().replace(" ", "-")) for heading in headings
+            ]

@@ -1,0 +1,84 @@
+"""The floors that releases are held to, on the public data in `SHAPESCOPE_DATA`."""
+
+import numpy as np
+import pytest
+from samples import ok
+from scipy.stats import spearmanr
+
+from shapescope.core import api
+
+FIRST_TIERS = {
+    "shells": 0.146, "a3": 0.15, "moments": 0.158, "egi": 0.179, "d2": 0.188, "voxel-fourier": 0.228,
+    "shell-harmonics": 0.239, "sprh": 0.239, "voxel": 0.263, "cords": 0.286, "ray": 0.304, "silhouette": 0.312,
+    "sprh-unsigned": 0.319, "depth": 0.329, "depth-gradients": 0.41, "pooled-views": 0.5,
+}  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def psb(data):
+    folder = data / "psb-train"
+    return api.build(api.Study(), folder, labels=folder / "classification/v1/base/train.cla").study
+
+
+def rho(study):
+    found = api.compare(
+        study, [name for name in study.names if name != "fused"], api.MapSettings(seeds=1)
+    )
+    return spearmanr(
+        [e.value for e in found.ranking.estimates.values()], [*found.first_tiers.values()]
+    )[0]
+
+
+def test_psb_has_904_items_and_three_absent_ones(psb):
+    assert len(psb.collection) == 904
+    assert sorted(entry.id for entry in psb.collection.skipped) == ["1120", "1541", "1755"]
+
+
+@pytest.mark.parametrize("name", FIRST_TIERS)
+def test_each_descriptor_retrieves_as_well_as_its_kind_does(psb, name):
+    assert api.evaluate(psb, name)["first_tier"] >= FIRST_TIERS[name] - 0.02
+
+
+def test_fusion_is_far_ahead(psb):
+    found = api.evaluate(psb)
+    assert found["nn"] >= 0.79 and found["first_tier"] >= 0.62
+
+
+def test_the_estimate_follows_first_tier_on_psb(psb):
+    assert rho(psb) >= 0.85
+
+
+def test_a_quarter_of_the_components_keeps_first_tier(psb):
+    wide = [s.name for s in psb.spaces if s.dimensions >= 200 and not s.fusion]
+    kept = [
+        api.evaluate(api.prune(psb, n, name="p"), "p")["first_tier"]
+        / api.evaluate(psb, n)["first_tier"]
+        for n in wide
+    ]
+    assert np.mean(kept) >= 0.97
+
+
+def test_learning_from_other_classes_gains_what_the_paper_gained(psb, data, tmp_path):
+    folder = data / "psb-train"
+    corpus, database = (
+        api.build(psb, folder, labels=folder / f"halves/train-{half}.cla").study for half in "ab"
+    )
+    api.save_study(corpus, tmp_path)
+    learned = api.evaluate(api.learn(database, "sprh", name="new", corpus=tmp_path), "new")["map"]
+    assert learned >= 1.29 * api.evaluate(api.regauge(database, "sprh", "l2"), "sprh")["map"]
+
+
+def test_mfeat_is_imported_ranked_and_fused(data, tmp_path):
+    ok("import", tmp_path, *sorted(data.glob("mfeat/*.csv")), "--label-column", "-1")
+    study = api.open_study(tmp_path)
+    assert [space.vectors.shape for space in study.spaces] == [
+        (2000, n) for n in (216, 76, 64, 6, 240, 47)
+    ]
+    assert np.bincount(study.collection.classes).tolist() == [200] * 10
+    assert rho(study) >= 0.85 and api.evaluate(api.fuse(study))["first_tier"] > 0.7
+
+
+def test_every_prusa_part_loads_and_a_revision_finds_the_other(data):
+    study = api.build(api.Study(), data / "prusa-parts").study
+    assert study.collection.summary() == "66 items, no labels"
+    assert api.query(study, "MK3/x-end-motor.stl")[0][0] == "MK2S/x-end-motor.stl"
