@@ -86,7 +86,9 @@ def suggest(points: FloatArray, count: int) -> Plan:
     groups = {place: [int(component)] for place, component in enumerate(kept)}
     if len(kept) > count:
         columns = unit_rows(centred.T[kept])
-        gaps = np.sqrt(np.maximum(1 - np.abs(columns @ columns.T), 0))
+        # Joining two quiet components loses less than joining two lively ones.
+        calm = 1 / (np.sqrt(deviation[kept] / (deviation.max() or 1)) + 1e-3)
+        gaps = np.sqrt(np.maximum(1 - np.abs(columns @ columns.T), 0) / (calm[:, None] + calm))
         tree = linkage(gaps[np.triu_indices(len(kept), 1)], "ward")
         for step, (a, b) in enumerate(tree[: len(kept) - count, :2].astype(int)):
             groups[len(kept) + step] = groups.pop(a) + groups.pop(b)
@@ -126,8 +128,8 @@ def fit_merge(plan: Plan, vectors: FloatArray, gauge: Gauge) -> tuple[Merge, Gau
     sample -= sample.mean(axis=0)
     leaders = np.lexsort((-sample.std(axis=0), group))[starts]
     signs = np.where(np.einsum("ij,ij->j", sample, sample[:, leaders[group]]) < 0, -1, 1)
-    # m equal components count m times in L1, but the square root of m times in L2.
-    summed = signs * factors / (1 if gauge.metric == "l1" else np.sqrt(sizes[group]))
+    # m equal components then count the square root of m times: repetition is weak evidence.
+    summed = signs * factors / sizes[group] ** (0.5 if gauge.metric == "l1" else 0.75)
     result = Merge(sources, np.where(sizes[group] > 1, summed, 1).astype(np.float32), starts)
     offset = None if gauge.offset is None else result.apply(gauge.offset[None])[0]
     kept = None if gauge.factors is None else np.where(sizes > 1, np.float32(1), factors[starts])

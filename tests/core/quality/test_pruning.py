@@ -30,12 +30,12 @@ def test_flat_repeated_and_noisy_components_are_flagged():
 
 @pytest.mark.parametrize("metric", ["l1", "l2", "cosine"])
 @pytest.mark.parametrize("scale", ["none", "standard"])
-def test_merging_copies_and_dropping_constants_keeps_every_distance(metric, scale):
+def test_merging_copies_and_dropping_constants_keeps_distances_in_proportion(metric, scale):
     wide = np.hstack([BASE, -BASE, BASE, np.zeros_like(BASE)])
     assert suggest(wide, 6) == tuple((i, i + 6, i + 12) for i in range(6))
     study = api.prune(study_of({"s": wide}, metric=metric, scale=scale), "s", name="p", keep=0.25)
     before, after = (study.space(name).distances_from(np.arange(5)) for name in "sp")
-    assert after == pytest.approx(before, abs=1e-3)
+    assert after / after.mean() == pytest.approx(before / before.mean(), abs=1e-3)
 
 
 def test_a_trial_sets_the_plan_against_pca_and_chance():
