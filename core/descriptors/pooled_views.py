@@ -52,7 +52,9 @@ def pooled_views(shape: Shape) -> FloatArray:
     responses = []
     for field, bank in zip(fields, templates):
         views = unit_rows(gradient_histograms(field, _CELLS, _BINS).reshape(len(field), -1))
-        responses.append(best_responses(views.take(orders, axis=1).reshape(-1, len(bank)), bank))
+        responses.append(
+            best_responses(views.take(orders, axis=1).reshape(-1, bank.shape[1]), bank)
+        )
     return np.array(responses)
 
 

@@ -1,8 +1,7 @@
 """Running descriptors over mesh files, on local threads or a Dask cluster."""
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
@@ -14,6 +13,7 @@ from ..arrays import FloatArray
 from ..descriptors.descriptor import Descriptor
 from ..descriptors.registry import BUILT_IN
 from ..errors import MeshError, ShapescopeError, import_extra
+from ..parallel import cores, threads
 from ..progress import Progress
 from ..shapes.reading import read_mesh
 from ..shapes.shape import Shape
@@ -75,15 +75,9 @@ def workers(jobs: int | None, scheduler: str | None, progress: Progress) -> Iter
         with _cluster(scheduler, progress) as cluster:
             yield cluster
         return
-    count = jobs or (
-        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    )
-    pool = ThreadPoolExecutor(count, "shapescope-extract")
-    try:
-        with threadpool_limits(1):
-            yield Workers(pool, count)
-    finally:
-        pool.shutdown(wait=not progress.stop.is_set(), cancel_futures=True)
+    count = jobs or cores()
+    with threads(count, "extract", progress) as pool:
+        yield Workers(pool, count)
 
 
 def _one_blas_thread() -> None:

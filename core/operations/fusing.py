@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import sample_rows
 from ..errors import ShapescopeError
+from ..parallel import spread
 from ..progress import SILENT, Progress
 from ..retrieval.fusion import SAMPLE_ROWS, choose_weights, coordinates, fit_fusion, fit_member
 from ..retrieval.gauge import Gauge
@@ -58,9 +59,7 @@ def fuse(
         candidates = ([s for s in varied if estimates[s.name].credible] or varied or ranked)[
             :_SHORTLIST
         ]
-    members = [
-        fit_member(space.vectors, space.gauge) for space in progress.part(0.2, 0.3).over(candidates)
-    ]
+    members = spread(lambda s: fit_member(s.vectors, s.gauge), candidates, progress.part(0.2, 0.3))
     if not weights:
         sample = rows[sample_rows(len(rows), SAMPLE_ROWS)]
         shares = choose_weights(

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..arrays import FloatArray, IntArray, sample_rows
 from ..collection import listed
+from ..parallel import spread
 from ..progress import SILENT, Progress
 from ..quality.estimate import Estimate, agreement_matrix, estimate
 from ..quality.survey import FEWEST_ROWS, Survey, survey
@@ -64,7 +65,7 @@ def rank(study: Study, names: Iterable[str] | None = None, progress: Progress = 
     rows = shared[sample_rows(len(shared), ESTIMATE_ROWS)]
     jury = [s for s in study.spaces if not s.recipe.parents and (s.places(rows) >= 0).all()]
     spaces = list(dict.fromkeys([*jury, *chosen]))
-    surveys = [survey_of(space, rows) for space in progress.part(0, 0.5).over(spaces)]
+    surveys = spread(lambda space: survey_of(space, rows), spaces, progress.part(0, 0.5))
     origins = [{spaces.index(origin) for origin in study.origins(space)} for space in spaces]
     results = estimate(surveys, origins, progress.part(0.5, 1))
     order = sorted((spaces.index(space) for space in chosen), key=lambda i: -results[i].value)

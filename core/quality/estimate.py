@@ -11,6 +11,7 @@ from itertools import combinations
 import numpy as np
 
 from ..arrays import BoolArray, FloatArray, IntArray, unit_rows
+from ..parallel import spread
 from ..progress import SILENT, Progress
 from ..retrieval.neighbours import shared_share
 from .survey import FEWEST_ROWS, Survey, neighbour_count, neighbour_lists, region_count
@@ -71,14 +72,22 @@ def estimate(
     credible = _credible(surveys, originals, related)
     votes = credible / related.sum(axis=1)
     jurors = ~related @ votes
-    verdicts = {}
     everyone = _ballot(surveys, votes)
-    for own in progress.part(0.4, 1).over(originals if jurors[credible].any() else []):
+
+    def judge_family(own: int) -> dict[tuple[int, int], FloatArray]:
         # A space that contains all the others has no stranger to judge it, so they must.
         barred = related[own] if jurors[own] else np.arange(len(surveys)) == own
         jury = _jury(everyone - _ballot(surveys, votes * barred))
-        for index in (i for i, origin in enumerate(origins) if own in origin):
-            verdicts[index, own] = _verdict(surveys[index], jury)
+        return {
+            (i, own): _verdict(surveys[i], jury)
+            for i, origin in enumerate(origins)
+            if own in origin
+        }
+
+    families = spread(
+        judge_family, originals if jurors[credible].any() else [], progress.part(0.4, 1)
+    )
+    verdicts = {pair: verdict for family in families for pair, verdict in family.items()}
     rows = len(surveys[0].wide)
     resamples = np.random.default_rng(0).multinomial(rows, np.full(rows, 1 / rows), _RESAMPLES)
     weights = np.vstack([np.ones(rows), resamples]) / rows
