@@ -53,13 +53,13 @@ class Stopwatch:
         wait(tick)
         return f"{1000 * np.diff(ticks).max():.0f}"
 
-    def latency(self, action: Callable[[int], object], *slots: str) -> str:
+    def latency(self, action: Callable[[int], object], *slots: str, until=lambda: True) -> str:
         """The median and worst time from `action` until those jobs have ended and all is painted."""
         times = []
         for trial in range(15):
             start = time.perf_counter()
             action(trial)
-            wait(lambda: not any(map(self.tasks.running, slots)))
+            wait(lambda: until() and not any(map(self.tasks.running, slots)))
             self.window.repaint()
             times.append(1000 * (time.perf_counter() - start))
             self.stall(lambda: None)
@@ -88,6 +88,10 @@ def on_psb(bench: Bench, window: MainWindow) -> dict[str, str]:
         window.prune.remove.click()
 
     found["Pruning click to map, scores and baselines, SPRH"] = watch.latency(remove, "prune")
+    draft = window.bench.drafts.of(window.bench.study.space("sprh"))
+    found["The same, before the baselines"] = watch.latency(
+        remove, until=lambda: window.prune.planes.trial.plan is draft.plan
+    )
     watch.stall(lambda: window.go("learn"))
     found["Longest stall: learning"] = watch.stall(window.learn.learn.click)
     found["Cancel: sweep"] = watch.cancelling(window.learn.sweep.click, [0.3, 1, 2])

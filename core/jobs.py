@@ -13,7 +13,7 @@ from .progress import Progress
 T = TypeVar("T")
 
 # Each lane is one thread, so a long build never delays a query or a thumbnail.
-LANES = ("work", "files", "analysis", "charts", "query", "scene", "pictures")
+LANES = ("work", "files", "analysis", "charts", "query", "scene", "frames", "pictures")
 
 
 @dataclass(eq=False)

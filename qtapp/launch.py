@@ -7,20 +7,23 @@ from collections.abc import Callable
 from pathlib import Path
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import QCoreApplication, Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
+from threadpoolctl import threadpool_limits
 
 from shapescope.core.errors import ShapescopeError
+from shapescope.core.parallel import cores
 
 from .window import MainWindow
 
 
 def application() -> QApplication:
-    QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
     app = QApplication(["shapescope"])
     app.setStyle("Fusion")
     # Workers that run Python must give way to the GUI thread sooner than every 5 ms.
     sys.setswitchinterval(0.0005)
+    # The linear algebra's threads spin while they wait, so they must leave the window a core.
+    threadpool_limits(max(1, cores() - 1))
     # A collection that happened to start on a worker would destroy Qt objects there.
     app.setProperty("collector", GarbageCollector())
     gc.freeze()

@@ -12,7 +12,7 @@ from ..errors import ShapescopeError
 from ..manifold.linear import principal_axes
 from ..progress import SILENT, Progress
 from ..quality.pruning import Merge, Plan, fit_merge, suggest
-from ..retrieval.distances import distances, smallest
+from ..retrieval.distances import pairwise, smallest
 from ..retrieval.evaluation import evaluate
 from ..retrieval.neighbours import shared_share
 from ..space import Recipe, Space
@@ -84,7 +84,7 @@ class Yardstick:
         self._principal: FloatArray | None = None
 
     def _measure(self, points: FloatArray, metric: str) -> tuple[IntArray, float | None]:
-        gaps, tier = distances(points, points, metric), None
+        gaps, tier = pairwise(points, metric), None
         if self._classes is not None:
             tier = evaluate(gaps.__getitem__, self._classes).means()["first_tier"]
         np.fill_diagonal(gaps, np.inf)

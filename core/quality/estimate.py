@@ -6,6 +6,7 @@ how well its neighbourhoods hold together. Both see only neighbour lists, so wid
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -35,7 +36,7 @@ class Estimate:
     copies: tuple[int, ...]
     jurors: int
 
-    @property
+    @cached_property
     def interval(self) -> tuple[float, float]:
         low, high = np.quantile(self.draws, [0.025, 0.975])
         return min(float(low), self.value), max(float(high), self.value)

@@ -8,8 +8,8 @@ import numpy as np
 
 from ..arrays import FloatArray, IntArray, sample_rows, unit_rows
 from ..manifold.linear import principal_axes
-from ..retrieval.distances import distances, smallest
-from ..retrieval.neighbours import shared_share, squared_distances
+from ..retrieval.distances import pairwise, smallest
+from ..retrieval.neighbours import shared_share
 
 NEIGHBOURS = 10
 FEWEST_ROWS = 40  # below this, chance explains any agreement or structure
@@ -38,12 +38,7 @@ def neighbour_lists(gaps: FloatArray, count: int, seed: int) -> IntArray:
 
 
 def space_neighbours(points: FloatArray, metric: str, count: int) -> IntArray:
-    if metric == "l1" or points.shape[1] < 32:
-        gaps = distances(points, points, metric)
-    else:
-        centred = points - points.mean(axis=0)
-        gaps = squared_distances(centred, centred)
-    return neighbour_lists(gaps, count, zlib.crc32(points[:, 0].tobytes()))
+    return neighbour_lists(pairwise(points, metric), count, zlib.crc32(points[:, 0].tobytes()))
 
 
 def cohesion(neighbours: IntArray) -> FloatArray:

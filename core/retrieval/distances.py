@@ -17,7 +17,18 @@ def check_metric(metric: str) -> str:
 
 def distances(queries: FloatArray, points: FloatArray, metric: str) -> FloatArray:
     """Float32 distances (Q, N). For `cosine`, rows must already have unit length."""
-    sums = _sums(frozen(queries), frozen(points), metric == "l1")
+    return _finish(_sums(frozen(queries), frozen(points), metric == "l1"), metric)
+
+
+def pairwise(points: FloatArray, metric: str) -> FloatArray:
+    """`distances(points, points, metric)` up to rounding, in a fraction of the time."""
+    padded = np.pad(points, ((0, -len(points) % 4), (0, 0)))
+    return _finish(
+        _pairwise_sums(frozen(padded), metric == "l1")[: len(points), : len(points)], metric
+    )
+
+
+def _finish(sums: FloatArray, metric: str) -> FloatArray:
     if metric == "l2":
         return np.sqrt(sums, out=sums)
     return sums / 2 if metric == "cosine" else sums
@@ -65,6 +76,26 @@ def _sums(queries: FloatArray, points: FloatArray, absolute: bool) -> FloatArray
                         gap = queries[query, i] - points[point, i]
                         total += gap * gap
                 sums[query, point] = total
+    return sums
+
+
+@njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
+def _pairwise_sums(points: FloatArray, absolute: bool) -> FloatArray:
+    """One triangle, with each row against four others at once."""
+    sums = np.empty((len(points), len(points)), np.float32)
+    for first in range(0, len(points), 4):
+        for row in range(first + 4):
+            a = b = c = d = np.float32(0)
+            for i in range(points.shape[1]):
+                own = points[row, i]
+                p, q = own - points[first, i], own - points[first + 1, i]
+                r, s = own - points[first + 2, i], own - points[first + 3, i]
+                if absolute:
+                    a, b, c, d = a + abs(p), b + abs(q), c + abs(r), d + abs(s)
+                else:
+                    a, b, c, d = a + p * p, b + q * q, c + r * r, d + s * s
+            for step, total in enumerate((a, b, c, d)):
+                sums[row, first + step] = sums[first + step, row] = total
     return sums
 
 

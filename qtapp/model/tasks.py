@@ -1,9 +1,10 @@
 """The job runner, joined to Qt's event loop."""
 
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from shapescope.core.errors import explain
 from shapescope.core.jobs import Job, JobRunner
@@ -37,13 +38,23 @@ class Tasks(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
+        self._inbox: deque[Callable[[], None]] = deque()
+        self._turn = QTimer(self, singleShot=True, interval=0)
+        self._turn.timeout.connect(self._call_next)
+        self._posted.connect(self._receive, Qt.ConnectionType.QueuedConnection)
         self._runner = JobRunner(self._posted.emit)
         self.deliver, self.running = self._runner.deliver, self._runner.running
         self.cancel, self.close = self._runner.cancel, self._runner.close
 
-    def _call(self, callback: Callable[[], None]) -> None:
-        callback()
+    def _receive(self, callback: Callable[[], None]) -> None:
+        self._inbox.append(callback)
+        self._turn.start()
+
+    def _call_next(self) -> None:
+        """One callback a turn of the event loop, so that a burst of results cannot hold up input."""
+        if len(self._inbox) > 1:
+            self._turn.start()
+        self._inbox.popleft()()
 
     def run(
         self,

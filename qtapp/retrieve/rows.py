@@ -157,7 +157,7 @@ class ResultRows(QWidget):
             self.setFocus()  # until there are results
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        across = min(12, max(3, self.width() // (6 * self.fontMetrics().height())))
+        across = min(10, max(3, self.width() // (6 * self.fontMetrics().height())))
         if across != self.across:
             self.across, self.start = across, self.start // across * across
             self._fill()

@@ -57,6 +57,7 @@ class SpaceList(QFrame):
         super().__init__()
         self._bench = bench
         self.items: dict[str, QTreeWidgetItem] = {}
+        self._values: dict[str, float] = {}
         self.tree = QTreeWidget(columnCount=2)
         self.tree.setHeaderHidden(True)
         self.tree.setRootIsDecorated(False)
@@ -104,7 +105,7 @@ class SpaceList(QFrame):
     def _fill(self) -> None:
         with QSignalBlocker(self.tree):
             self.tree.clear()
-            self.items = {}
+            self.items, self._values = {}, {}
             for space in sorted(self._bench.study.spaces, key=lambda space: not space.fusion):
                 parent = (
                     self.tree
@@ -144,7 +145,9 @@ class SpaceList(QFrame):
             if comparison
             else {}
         )
-        top = max(values.values(), default=0) or 1
+        if values == self._values:
+            return
+        self._values, top = values, max(values.values(), default=0) or 1
         with QSignalBlocker(self.tree):
             for name, item in self.items.items():
                 item.setData(1, _VALUE, values[name] / top if name in values else None)

@@ -3,7 +3,15 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, QRect, Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtGui import (
+    QImage,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QWidget
 
 from shapescope.core.operations.scenes import Panel
@@ -11,8 +19,7 @@ from shapescope.core.shapes.pictures import orbit_camera
 
 from ..model.tasks import Tasks
 from ..theme import GAP, colour
-from .gl_canvas import GlCanvas, has_opengl
-from .software_canvas import SoftwareCanvas
+from .frames import Frames
 
 _HOME = (30.0, 25.0, 1.0)
 _TURNS = {
@@ -21,25 +28,6 @@ _TURNS = {
     Qt.Key.Key_Up: (0, -15),
     Qt.Key.Key_Down: (0, 15),
 }
-
-
-class _Captions(QWidget):
-    def __init__(self, viewer: "Viewer") -> None:
-        super().__init__(viewer)
-        self._viewer = viewer
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        painter, metrics, viewer = QPainter(self), self.fontMetrics(), self._viewer
-        painter.setPen(colour("ink" if viewer.panels else "muted"))
-        if not viewer.panels:
-            area = self.rect().adjusted(GAP, 0, -GAP, 0)
-            painter.drawText(
-                area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, viewer.message
-            )
-        for panel, area in zip(viewer.panels, viewer.areas()):
-            text = metrics.elidedText(panel.caption, Qt.TextElideMode.ElideMiddle, area.width() - 4)
-            line = QRect(area.left(), area.bottom(), area.width(), metrics.height())
-            painter.drawText(line, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine, text)
 
 
 class Viewer(QWidget):
@@ -51,12 +39,8 @@ class Viewer(QWidget):
         self.message = ""
         self.azimuth, self.elevation, self.zoom = _HOME
         self._grip = QPointF()
-        self.canvas = GlCanvas() if has_opengl() else SoftwareCanvas(tasks)
-        self.canvas.widget.setParent(self)
-        self.canvas.widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._layers = self.canvas.widget, _Captions(self)
-        for layer in self._layers:
-            layer.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._frame, self.frames = QImage(), Frames(tasks)
+        self.frames.drawn.connect(self._show_frame)
         self.setMinimumSize(160, 140)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.OpenHandCursor)
@@ -87,10 +71,37 @@ class Viewer(QWidget):
         ]
 
     def _draw(self) -> None:
-        self.canvas.draw(
-            self.panels, self.areas(), orbit_camera(self.azimuth, self.elevation), self.zoom
-        )
-        self._layers[1].update()
+        ratio = self.devicePixelRatio()
+        if self.panels:
+            areas = [QRect(area.topLeft() * ratio, area.size() * ratio) for area in self.areas()]
+            camera = orbit_camera(self.azimuth, self.elevation)
+            self.frames.request((self.panels, areas, self.size() * ratio, camera, self.zoom))
+        else:
+            self._show_frame(QImage())
+
+    def _show_frame(self, frame: QImage) -> None:
+        self._frame = frame
+        self._frame.setDevicePixelRatio(self.devicePixelRatio())
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        metrics, centred = self.fontMetrics(), Qt.AlignmentFlag.AlignCenter
+        with QPainter(self) as painter:
+            painter.setPen(colour("ink" if self.panels else "muted"))
+            if self.panels:
+                painter.drawImage(0, 0, self._frame)
+            else:
+                painter.drawText(
+                    self.rect().adjusted(GAP, 0, -GAP, 0),
+                    centred | Qt.TextFlag.TextWordWrap,
+                    self.message,
+                )
+            for panel, area in zip(self.panels, self.areas()):
+                text = metrics.elidedText(
+                    panel.caption, Qt.TextElideMode.ElideMiddle, area.width() - 4
+                )
+                line = QRect(area.left(), area.bottom(), area.width(), metrics.height())
+                painter.drawText(line, centred | Qt.TextFlag.TextSingleLine, text)
 
     def _turn(self, across: float, up: float) -> None:
         self.azimuth, self.elevation = (
@@ -100,8 +111,6 @@ class Viewer(QWidget):
         self._draw()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        for layer in self._layers:
-            layer.setGeometry(self.rect())
         self._draw()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

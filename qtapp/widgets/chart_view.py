@@ -44,7 +44,11 @@ class _Key(QWidget):
         self.fit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        painter, metrics = QPainter(self), self.fontMetrics()
+        with QPainter(self) as painter:
+            self._paint(painter)
+
+    def _paint(self, painter: QPainter) -> None:
+        metrics = self.fontMetrics()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(colour("muted"))
         middle, base = metrics.height() // 2, metrics.ascent()

@@ -26,8 +26,7 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QPushButton, Q
 from samples import QUICK, clusters, study_of, write_turned
 
 from shapescope.core import api, collection
-from shapescope.qtapp.viewer import viewer
-from shapescope.qtapp.viewer.gl_canvas import GlCanvas
+from shapescope.qtapp.viewer import frames
 
 KEY, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 
@@ -41,7 +40,7 @@ def test_from_a_folder_to_a_query_in_the_viewer(new_window, meshes, tmp_path, mo
         lambda path: readers.add(threading.current_thread()) or api.read_mesh(path),
     )
     if not opengl:
-        monkeypatch.setattr(viewer, "has_opengl", lambda: False)
+        monkeypatch.setattr(frames, "make_context", lambda surface: None)
     window = new_window()
     drop(window, meshes)
     settle(window)
@@ -52,7 +51,7 @@ def test_from_a_folder_to_a_query_in_the_viewer(new_window, meshes, tmp_path, mo
     drop(window, write_turned(meshes / "chair/chair-02.ply", tmp_path / "mine.obj"))
     settle(window)
     scene = window.inspector.viewer
-    assert isinstance(scene.canvas, GlCanvas) == opengl
+    assert scene.frames.uses_opengl == opengl
     assert [panel.caption for panel in scene.panels] == ["Query: mine.obj", "chair-02"]
     before = pixels(scene)
     amber, clay = before[:, 0] > before[:, 2] + 40, before[:, 2] > before[:, 0] + 25

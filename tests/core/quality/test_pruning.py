@@ -44,7 +44,9 @@ def test_a_trial_sets_the_plan_against_pca_and_chance():
     trial = try_plan(study.collection, parent, keep_all(6), api.MapSettings())
     found = with_baselines(study.collection, parent, trial).fidelities
     assert found["Pruned"] == found["Original"]
-    assert found["Original"].first_tier == api.evaluate(study, "s")["first_tier"]
+    assert found["Original"].first_tier == pytest.approx(
+        api.evaluate(study, "s")["first_tier"], abs=1e-3
+    )
     assert found["PCA"].neighbours_kept > 0.99 > 0.7 > found["Random"].neighbours_kept
 
 

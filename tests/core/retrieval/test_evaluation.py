@@ -8,7 +8,7 @@ from samples import clusters
 from scipy.spatial.distance import cdist
 from sklearn.metrics import average_precision_score
 
-from shapescope.core.retrieval.distances import distances, ranking, smallest
+from shapescope.core.retrieval.distances import distances, pairwise, ranking, smallest
 from shapescope.core.retrieval.evaluation import MEASURES, evaluate, measure, tier_image
 from shapescope.core.retrieval.gauge import fit_gauge
 
@@ -77,6 +77,9 @@ def test_distances_agree_with_scipys(metric, theirs):
     points = fit_gauge(vectors, metric, "none").apply(vectors)
     assert distances(points[:9], points, metric) == pytest.approx(
         cdist(vectors[:9], vectors, theirs), abs=1e-4
+    )
+    assert pairwise(points[:31], metric) == pytest.approx(
+        cdist(vectors[:31], vectors[:31], theirs), abs=1e-4
     )
 
 

@@ -1,0 +1,67 @@
+"""The viewer's frames: by OpenGL where there is any, and otherwise by our own rasteriser."""
+
+import threading
+from collections.abc import Sequence
+
+from PySide6.QtCore import QObject, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QImage, QOffscreenSurface, QPainter
+
+from shapescope.core.arrays import FloatArray
+from shapescope.core.operations.scenes import Panel, draw_panel
+
+from ..model.pictures import to_image
+from ..model.tasks import Tasks
+from .opengl import GlRenderer, make_context
+
+_Request = tuple[Sequence[Panel], Sequence[QRect], QSize, FloatArray, float]
+
+
+def render_in_software(
+    panels: Sequence[Panel], areas: Sequence[QRect], size: QSize, camera: FloatArray, zoom: float
+) -> QImage:
+    frame = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
+    frame.fill(Qt.GlobalColor.transparent)
+    with QPainter(frame) as painter:
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        for panel, area in zip(panels, areas):
+            side = max(8, min(area.width(), area.height()))
+            square = QRect(0, 0, side, side)
+            square.moveCenter(area.center())
+            painter.drawImage(square, to_image(draw_panel(panel, camera, min(side, 640), zoom)))
+    return frame
+
+
+class Frames(QObject):
+    """One frame is under way at a time, and the next one shows the newest request."""
+
+    drawn = Signal(QImage)
+
+    def __init__(self, tasks: Tasks) -> None:
+        super().__init__(tasks)
+        self._tasks, self.uses_opengl = tasks, False
+        self._wanted: _Request | None = None
+        self._surface = QOffscreenSurface(None, self)
+        self._worker = threading.local()  # so that the context ends on its own thread
+
+    def request(self, request: _Request) -> None:
+        """Panels, their areas and the frame's size in device pixels, the camera and the zoom."""
+        self._wanted = request
+        self._draw_next()
+
+    def _draw_next(self) -> None:
+        if self._wanted and not self._tasks.running("frame"):
+            if not self._surface.isValid():
+                self._surface.create()
+            request, self._wanted = self._wanted, None
+            self._tasks.run("frame", lambda _: self._render(request), self._done, lane="frames")
+
+    def _render(self, request: _Request) -> QImage:
+        if not hasattr(self._worker, "render"):
+            context = make_context(self._surface)
+            self._worker.render = GlRenderer(context).render if context else render_in_software
+            self.uses_opengl = context is not None
+        return self._worker.render(*request)
+
+    def _done(self, frame: QImage) -> None:
+        self.drawn.emit(frame)
+        self._draw_next()
