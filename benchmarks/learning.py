@@ -48,7 +48,8 @@ def quality(bench: Bench) -> None:
                 ]
             )
             row.append(
-                f"{(gains > 0).sum()} of {len(names)}; {gains.mean():+.0%} ({gains.min():+.0%} to {gains.max():+.0%})"
+                f"{(gains > 0).sum()} of {len(names)}; "
+                f"{gains.mean():+.0%} ({gains.min():+.0%} to {gains.max():+.0%})"
             )
         rows.append(row)
     table(["Spaces improved; mean gain in MAP", *EMBEDDINGS], rows)

@@ -90,9 +90,8 @@ def queries(bench: Bench) -> None:
     vectors = study.space("fused").vectors
     rows = sample_rows(len(vectors), 500)
     exact = smallest(distances(vectors[rows], vectors, "l2"), 11)[:, 1:]
-    print(
-        f"\nRecall of the 10 nearest in fusion's index: {shared_share(exact, approximate_nearest(vectors, 40)[rows]).mean():.3f}"
-    )
+    recall = shared_share(exact, approximate_nearest(vectors, 40)[rows]).mean()
+    print(f"\nRecall of the 10 nearest in fusion's index: {recall:.3f}")
 
 
 def builds(bench: Bench) -> None:

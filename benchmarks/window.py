@@ -10,6 +10,7 @@ from collections.abc import Callable
 import numpy as np
 import trimesh
 from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
+from PySide6.QtWidgets import QApplication
 
 from shapescope.core.operations.searching import Query
 from shapescope.qtapp.launch import application
@@ -54,13 +55,14 @@ class Stopwatch:
         return f"{1000 * np.diff(ticks).max():.0f}"
 
     def latency(self, action: Callable[[int], object], *slots: str, until=lambda: True) -> str:
-        """The median and worst time from `action` until those jobs have ended and all is painted."""
+        """The median and worst time from `action` until those jobs have ended and all is
+        painted."""
         times = []
         for trial in range(15):
             start = time.perf_counter()
             action(trial)
             wait(lambda: until() and not any(map(self.tasks.running, slots)))
-            self.window.repaint()
+            QApplication.processEvents()  # paints what changed
             times.append(1000 * (time.perf_counter() - start))
             self.stall(lambda: None)
         return f"{np.median(times):.0f} (worst {max(times):.0f})"

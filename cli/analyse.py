@@ -169,7 +169,8 @@ def evaluate(
     if sampled := [len(e.queries) for e in evaluations.values() if e.sampled]:
         warn(
             [
-                f"Scored on a sample of {sampled[0]:,} queries against all items; --queries sets how many."
+                f"Scored on a sample of {sampled[0]:,} queries against all "
+                f"items; --queries sets how many."
             ]
         )
 

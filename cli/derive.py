@@ -50,7 +50,8 @@ def prune(
         kept = pruning.yardstick(after.collection, parent).of(child).neighbours_kept
         home.save(after)
     say(
-        f"{name}: {child.dimensions} of {parent.dimensions} components, with {kept:.0%} of the nearest neighbours."
+        f"{name}: {child.dimensions} of {parent.dimensions} components, "
+        f"with {kept:.0%} of the nearest neighbours."
     )
 
 

@@ -1,5 +1,6 @@
 """The command that opens the window."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -55,6 +56,7 @@ def open_(
         create.demo(demo_path())
         analyse.compare(demo_path())
         return
+    gc.disable()  # the window collects on its own thread, and starts sooner without it
     try:
         from shapescope.qtapp.launch import run
     except ImportError as error:

@@ -46,7 +46,8 @@ class Skipped(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Collection:
-    """`label_source` is a label file's path, `folders`, `none`, or empty to decide at each build."""
+    """`label_source` is a label file's path, `folders`, `none`, or empty to decide at
+    each build."""
 
     items: tuple[Item, ...] = ()
     folder: Path | None = None

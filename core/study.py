@@ -59,6 +59,9 @@ class Study:
         found = [origin for parent in self.parents(space) for origin in self.origins(parent)]
         return list(dict.fromkeys(found)) or [space]
 
+    def describes_meshes(self, space: Space) -> bool:
+        return any(origin.recipe.kind == "extract" for origin in self.origins(space))
+
     def family(self, name: str) -> list[str]:
         """`name` and everything that was made from it."""
         names = [name]

@@ -31,7 +31,16 @@ from .shell.welcome import Welcome
 from .theme import GAP, apply_theme, icon
 from .widgets.controls import Name, button, column, label, panel, row, split
 
-_KEYS = "R random   ·   arrows move   ·   Enter query   ·   G good   ·   B bad   ·   Backspace back   ·   V view   ·   D re-rank   ·   Esc leave"
+_KEYS = (
+    "R random",
+    "Enter query",
+    "G good",
+    "B bad",
+    "Backspace back",
+    "V view",
+    "D re-rank",
+    "Esc leave",
+)
 _PANEL_SHARES = {"compare": 0.19, "retrieve": 0.27, "present": 0.33}
 
 
@@ -82,7 +91,7 @@ class MainWindow(QMainWindow):
             gap=GAP // 2,
         )
         bar.setAlignment(self.menus, Qt.AlignmentFlag.AlignVCenter)
-        self._bar, self._keys = panel(bar, "bar"), label(_KEYS, "muted", wrap=True)
+        self._bar, self._keys = panel(bar, "bar"), label(role="muted", wrap=True)
         self._keys.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._keys.hide()
         self._stack = panel(column(*self.workspaces.values()))
@@ -174,6 +183,8 @@ class MainWindow(QMainWindow):
         self.retrieve.present(on)
         if on:
             self._desk.setStyleSheet("QWidget { font-size: 19px; }")
+            synthetic = self.bench.study.collection.synthetic
+            self._keys.setText("Synthetic items.   " * synthetic + "  ·  ".join(_KEYS))
             self._keys.show()
         full = Qt.WindowState.WindowFullScreen
         self.setWindowState(self.windowState() | full if on else self.windowState() & ~full)

@@ -8,10 +8,23 @@ from scipy.stats import spearmanr
 from shapescope.core import api
 
 FIRST_TIERS = {
-    "shells": 0.146, "a3": 0.15, "moments": 0.158, "egi": 0.179, "d2": 0.188, "voxel-fourier": 0.228,
-    "shell-harmonics": 0.239, "sprh": 0.239, "voxel": 0.263, "cords": 0.286, "ray": 0.304, "silhouette": 0.312,
-    "sprh-unsigned": 0.319, "depth": 0.329, "depth-gradients": 0.41, "pooled-views": 0.5,
-}  # fmt: skip
+    "shells": 0.146,
+    "a3": 0.15,
+    "moments": 0.158,
+    "egi": 0.179,
+    "d2": 0.188,
+    "voxel-fourier": 0.228,
+    "shell-harmonics": 0.239,
+    "sprh": 0.239,
+    "voxel": 0.263,
+    "cords": 0.286,
+    "ray": 0.304,
+    "silhouette": 0.312,
+    "sprh-unsigned": 0.319,
+    "depth": 0.329,
+    "depth-gradients": 0.41,
+    "pooled-views": 0.5,
+}
 
 
 @pytest.fixture(scope="module")

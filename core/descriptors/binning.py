@@ -1,12 +1,12 @@
 """Histograms that several descriptors are built on."""
 
 import numpy as np
-from numba import njit
 
 from ..arrays import FloatArray, IntArray
+from ..kernels import kernel
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@kernel(fastmath=True)
 def soft_histogram(values: FloatArray, bins: int, low: float, high: float) -> FloatArray:
     """Shares of `values` in each bin. A value is split between the two nearest bin centres, so
     that the exact angles and lengths of man-made shapes cannot flip from bin to bin."""
@@ -19,7 +19,7 @@ def soft_histogram(values: FloatArray, bins: int, low: float, high: float) -> Fl
     return shares[:bins] / len(values)
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@kernel(fastmath=True)
 def soft_grid(points: FloatArray, weights: FloatArray, cells: int, reach: float) -> FloatArray:
     """Mean `weights` (N, C) spread trilinearly on a grid (cells, cells, cells, C) over +-reach."""
     grid = np.zeros((cells + 1, cells + 1, cells + 1, weights.shape[1]), np.float32)
@@ -36,7 +36,7 @@ def soft_grid(points: FloatArray, weights: FloatArray, cells: int, reach: float)
     return grid[:cells, :cells, :cells] / np.float32(len(points))
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def bin_maxima(bins: IntArray, values: FloatArray, count: int) -> FloatArray:
     maxima = np.zeros(count, np.float32)
     for place in range(len(bins)):

@@ -1,9 +1,9 @@
 """Relations between pairs of edge points in depth images: SPRH's idea, in two dimensions."""
 
 import numpy as np
-from numba import njit
 
 from ..arrays import FloatArray, unit_rows
+from ..kernels import kernel
 from ..shapes.shape import Shape
 from .descriptor import Descriptor, names
 from .views import SIZE, axis_gradients
@@ -17,7 +17,7 @@ def edge_pairs(shape: Shape) -> FloatArray:
     return unit_rows(np.sqrt(counts[:, _LARGER, _SMALLER]).ravel())
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _edge_points(strength: FloatArray, turns: FloatArray) -> FloatArray:
     """Rows x, y and the gradient's two parts, for points drawn evenly by edge strength."""
     points = np.zeros((4, _POINTS), np.float32)
@@ -33,7 +33,7 @@ def _edge_points(strength: FloatArray, turns: FloatArray) -> FloatArray:
     return points
 
 
-@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True, error_model="numpy")
 def _count_pairs(field: FloatArray) -> FloatArray:
     counts = np.zeros(_LENGTHS * _ANGLES * _ANGLES * 2 * _OFFSETS, np.float32)
     bins = np.empty(_POINTS, np.int32)

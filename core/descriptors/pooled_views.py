@@ -24,7 +24,8 @@ _GROUPS = ("axis", "oblique", "evened", "cubed")
 
 @cache
 def _templates() -> tuple[IntArray, list[FloatArray]]:
-    """The eight turns and flips of a view, as orders of its histogram; and each group's templates."""
+    """The eight turns and flips of a view, as orders of its histogram; and each group's
+    templates."""
     entries = np.arange(_CELLS * _CELLS * _BINS).reshape(_CELLS, _CELLS, _BINS)
     flipped = entries[:, ::-1, (_BINS // 2 - np.arange(_BINS)) % _BINS]
     orders = [

@@ -1,9 +1,9 @@
 """Surflet-pair relation histograms (Wahl, Hillenbrand and Hirzinger), signed and unsigned."""
 
 import numpy as np
-from numba import njit
 
 from ..arrays import FloatArray
+from ..kernels import kernel
 from ..shapes.shape import Shape
 from .descriptor import Descriptor, names
 
@@ -22,12 +22,12 @@ def _histograms(shape: Shape) -> FloatArray:
     return counts / (_POINTS * _PARTNERS)
 
 
-@njit(nogil=True, cache=True, fastmath=True, inline="always")
+@kernel(fastmath=True, inline="always")
 def _fifth(share: np.float32) -> np.int32:
     return min(max(np.int32(share * np.float32(5)), np.int32(0)), np.int32(4))
 
 
-@njit(nogil=True, cache=True, fastmath=True, inline="always")
+@kernel(fastmath=True, inline="always")
 def _angle_bin(y: np.float32, x: np.float32) -> np.int32:
     """The fifth of the circle that holds atan2(y, x), found by comparing cosines."""
     # The margins decide the exact right and straight angles of man-made shapes one way.
@@ -39,7 +39,7 @@ def _angle_bin(y: np.float32, x: np.float32) -> np.int32:
     return np.int32(2 + steps if y > np.float32(-1e-3) else 2 - steps)
 
 
-@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True, error_model="numpy")
 def _count_pairs(surflets: FloatArray, bins_per_length: np.float32) -> FloatArray:
     """Counts (2, 625). Each surflet pairs with the next ones, so the inner loop vectorises."""
     counts = np.zeros((2, 625), np.float32)

@@ -5,9 +5,9 @@ of a shape, so that it no longer matters which version the pose normalisation ha
 """
 
 import numpy as np
-from numba import njit
 
 from ..arrays import FloatArray, unit_rows
+from ..kernels import kernel
 
 
 def random_templates(count: int, grid: tuple[int, ...], seed: int) -> FloatArray:
@@ -21,7 +21,7 @@ def random_templates(count: int, grid: tuple[int, ...], seed: int) -> FloatArray
     return unit_rows(detail - detail.mean(axis=1, keepdims=True)).astype(np.float32)
 
 
-@njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
+@kernel(fastmath={"reassoc", "contract"})
 def best_responses(versions: FloatArray, templates: FloatArray) -> FloatArray:
     """`(versions @ templates.T).max(axis=0)`, four versions and two templates at a time.
 

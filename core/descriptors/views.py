@@ -3,9 +3,9 @@
 from functools import cache
 
 import numpy as np
-from numba import njit
 
 from ..arrays import FloatArray
+from ..kernels import kernel
 from ..shapes.raster import look_from
 from ..shapes.shape import Shape
 
@@ -36,7 +36,7 @@ def oblique_gradients(shape: Shape) -> FloatArray:
     return gradients(shape.depth_images(OBLIQUE_CAMERAS, SIZE, REACH).reshape(-1, SIZE, SIZE))
 
 
-@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True, error_model="numpy")
 def gradients(images: FloatArray) -> FloatArray:
     """For each image, its smoothed gradient's strength and its direction in turns (K, 2, S, S)."""
     count, size = len(images), images.shape[1]
@@ -82,7 +82,7 @@ def _cell_weights(cells: int) -> FloatArray:
     return np.maximum(0, 1 - np.abs(place[:, None] - np.arange(cells))).astype(np.float32)
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _pool(field: FloatArray, weights: FloatArray, bins: int) -> FloatArray:
     size, cells = weights.shape
     pooled = np.zeros((len(field), cells, cells * bins), np.float32)

@@ -82,7 +82,8 @@ class Learned:
 
 
 def _directions(linear: Linear, vectors: FloatArray) -> FloatArray:
-    """Rows far from the centre would reach no unit; in many dimensions their direction is enough."""
+    """Rows far from the centre would reach no unit; in many dimensions their direction is
+    enough."""
     points = linear.apply(vectors)
     return unit_rows(points) if points.shape[1] > 16 else points
 

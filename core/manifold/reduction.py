@@ -3,9 +3,9 @@
 import heapq
 
 import numpy as np
-from numba import njit
 
 from ..arrays import FloatArray, IntArray, blocks
+from ..kernels import kernel
 from ..progress import SILENT, Progress
 from ..retrieval.distances import frozen
 from ..retrieval.neighbours import squared_distances
@@ -25,7 +25,7 @@ def quasi_random_rows(size: int, count: int, seed: int) -> IntArray:
     return rows[np.sort(np.unique(rows, return_index=True)[1])[:count]]
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@kernel(fastmath=True)
 def cluster_sums(points: FloatArray, clusters: IntArray, count: int) -> FloatArray:
     sums = np.zeros((count, points.shape[1]), np.float32)
     for row in range(len(points)):
@@ -77,7 +77,7 @@ def erc_clusters(
     )
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _grow(points: FloatArray, min_size: int, count: int, rng: np.random.Generator) -> IntArray:
     size, width = points.shape
     rows, axes = np.arange(size), np.arange(width)

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numba import njit
 
 from ..arrays import FloatArray, IntArray, blocks, sample_rows
 from ..errors import ShapescopeError
+from ..kernels import kernel
 from ..manifold.linear import principal_axes
 from ..manifold.reduction import cluster_sums
 from ..progress import SILENT, Progress
@@ -102,7 +102,8 @@ class Training:
 
 
 def _smooth(values: FloatArray, grid: Grid, radius: float) -> FloatArray:
-    """Gaussian-weighted sums over the grid, as one pass along the rows and one along the columns."""
+    """Gaussian-weighted sums over the grid, as one pass along the rows and one along the
+    columns."""
 
     def gaussian(count: int, step: float = 1.0, shift: float = 0.0) -> FloatArray:
         gaps = np.subtract.outer(np.arange(count), np.arange(count)) * step + shift
@@ -127,7 +128,7 @@ def winners(rows: FloatArray, prototypes: FloatArray, progress: Progress = SILEN
     return np.concatenate([_best(rows[block] @ prototypes.T, halves) for block in parts])
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _best(products: FloatArray, halves: FloatArray) -> IntArray:
     """The column of each row's largest `product - half`, by integer maxima, which vectorise."""
     best = np.empty(len(products), np.int64)

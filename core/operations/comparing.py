@@ -43,7 +43,8 @@ def compare_in_steps(
     use_labels: bool = True,
     progress: Progress = SILENT,
 ) -> Iterator[Comparison]:
-    """The comparison as it grows: the ranking, then each map from the best down, then first tiers."""
+    """The comparison as it grows: the ranking, then each map from the best down, then
+    first tiers."""
     ranking, maps = rank(study, names, progress.part(0, 0.3, "Ranking spaces")), {}
     yield Comparison(ranking, {}, {})
     spaces = study.chosen(ranking.estimates)
@@ -68,6 +69,7 @@ def compare(
     use_labels: bool = True,
     progress: Progress = SILENT,
 ) -> Comparison:
-    """Rank and map the spaces called `names`, or all. With labels, also measure their first tier."""
+    """Rank and map the spaces called `names`, or all. With labels, also measure their
+    first tier."""
     settings = settings or MapSettings()
     return [*compare_in_steps(study, names, settings, use_labels=use_labels, progress=progress)][-1]

@@ -93,7 +93,8 @@ def _cluster(address: str, progress: Progress) -> Iterator[Workers]:
         )
     except (OSError, ValueError) as error:
         raise ShapescopeError(
-            f"The Dask scheduler at {address} cannot be reached; check the address and that it runs."
+            f"The Dask scheduler at {address} cannot be reached; "
+            f"check the address and that it runs."
         ) from error
     with client:
         try:

@@ -54,7 +54,10 @@ def add_table(
         )
     collection = replace(study.collection, items=tuple(items))
     originals = {s.name: s for s in study.spaces if not s.recipe.parents} | {name: space}
-    title = f"{'Renewed' if again else 'Imported'} '{name}': {len(kept):,} vectors of length {space.dimensions:,}."
+    title = (
+        f"{'Renewed' if again else 'Imported'} '{name}': "
+        f"{len(kept):,} vectors of length {space.dimensions:,}."
+    )
     return Outcome(
         rederive(study, Study(collection, (), study.damaged), originals, progress), [title, *notes]
     )
@@ -85,14 +88,16 @@ def _join(study: Study, table: FeatureTable, notes: list[str]) -> tuple[list[Ite
                 f"study's {len(items):,} items; add an id column."
             )
         notes.append(
-            f"There are no ids, so rows were joined in the study's order ({listed(collection.ids, 3)})."
+            f"There are no ids, so rows were joined in the study's order "
+            f"({listed(collection.ids, 3)})."
         )
         return items, np.arange(size)
     matched, causes = collection.index.match(table.ids)
     unclear = [table.ids[place] for place, cause in causes.items() if cause == AMBIGUOUS]
     if not matched:
         raise TableError(
-            f"{table.path}: none of its ids ({listed(table.ids, 2)}) names exactly one of the study's "
+            f"{table.path}: none of its ids ({listed(table.ids, 2)}) "
+            f"names exactly one of the study's "
             f"({listed(collection.ids, 2)}); name another --id-column, or start a new study."
         )
     rows = np.full(size, -1)
@@ -125,7 +130,8 @@ def _annotate(items: list[Item], rows: np.ndarray, table: FeatureTable, notes: l
             )
     if conflicts and table.ids is None:
         raise ShapescopeError(
-            f"{table.path}: its labels differ from the study's at {listed(conflicts, 3)}, so its rows "
+            f"{table.path}: its labels differ from the study's at "
+            f"{listed(conflicts, 3)}, so its rows "
             "seem to be in another order; add an id column, or import with --ignore-labels."
         )
     if conflicts:

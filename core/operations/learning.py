@@ -101,7 +101,10 @@ def describe_run(result: Learned) -> str:
 def judge(parent_map: float, learned_map: float) -> str:
     change = learned_map / parent_map - 1
     word = "worse than" if change < 0 else "better than" if change > 0 else "as good as"
-    return f"The learned space is {word} its parent: MAP {learned_map:.3f} against {parent_map:.3f} ({change:+.0%})."
+    return (
+        f"The learned space is {word} its parent: "
+        f"MAP {learned_map:.3f} against {parent_map:.3f} ({change:+.0%})."
+    )
 
 
 @dataclass(frozen=True)
@@ -115,8 +118,10 @@ class Tuning:
 
     def __str__(self) -> str:
         return (
-            f"Tuned with the labels of half the classes. MAP on the other half: {self.tuned_map:.3f} "
-            f"tuned, {self.default_map:.3f} with the defaults, {self.parent_map:.3f} for the parent."
+            f"Tuned with the labels of half the classes. "
+            f"MAP on the other half: {self.tuned_map:.3f} "
+            f"tuned, {self.default_map:.3f} with the defaults, "
+            f"{self.parent_map:.3f} for the parent."
         )
 
 

@@ -9,7 +9,8 @@ T = TypeVar("T")
 
 
 class Memo(Generic[T]):
-    """Unlike `functools.lru_cache`, it keeps a study's arrays and a job's progress out of the key."""
+    """Unlike `functools.lru_cache`, it keeps a study's arrays and a job's progress out of
+    the key."""
 
     def __init__(self, size: int) -> None:
         self._size, self._lock = size, threading.Lock()

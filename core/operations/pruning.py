@@ -65,7 +65,8 @@ def prune(
 
 @dataclass(frozen=True)
 class Fidelity:
-    """The share of the parent's ten nearest neighbours that are kept, and with labels first tier."""
+    """The share of the parent's ten nearest neighbours that are kept, and with labels
+    first tier."""
 
     neighbours_kept: float
     first_tier: float | None
@@ -160,7 +161,8 @@ def apply_recipe(path: Path, table: FeatureTable) -> FeatureTable:
         sources = np.array([places[name] for name in inputs])[sources]
     elif len(inputs) != len(table.components):
         raise ShapescopeError(
-            f"{table.path} has {len(table.components)} features, but the recipe takes {len(inputs)} "
+            f"{table.path} has {len(table.components)} features, "
+            f"but the recipe takes {len(inputs)} "
             f"({listed(inputs, 3)}); give vectors from the same extractor."
         )
     return replace(

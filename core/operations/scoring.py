@@ -43,7 +43,8 @@ def score(
 def quick_score(
     collection: Collection, space: Space, rows: IntArray | None = None, progress: Progress = SILENT
 ) -> Evaluation:
-    """Exact for a modest collection; for a large one, on enough queries to place a dot in a chart."""
+    """Exact for a modest collection; for a large one, on enough queries to place a dot in
+    a chart."""
     large = len(space.rows if rows is None else rows) > ALL_QUERIES_LIMIT
     return score(
         collection, space, rows, queries=QUICK_QUERIES if large else None, progress=progress
@@ -60,7 +61,8 @@ def tiers(collection: Collection, space: Space, limit: int = 1000) -> tuple[IntA
 
 
 def score_matrix(matrix: Path, labels: Path, progress: Progress = SILENT) -> Evaluation:
-    """Score a PSB `.matrix`. A model that is infinitely far from all, itself included, is absent."""
+    """Score a PSB `.matrix`. A model that is infinitely far from all, itself included, is
+    absent."""
     found = read_labels(labels)
     size, length = len(found.ids), matrix.stat().st_size
     if length != 4 * size * size or not size:

@@ -38,11 +38,17 @@ class Outsider:
 
     def vector(self, study: Study, space: Space) -> FloatArray:
         """Its row (1, D) in `space`, through the same chain of transforms as the stored items."""
+        if space.fusion and study.describes_meshes(space):
+            members = study.parents(space)
+            return space.fusion.apply(
+                *(self.vector(study, m) if study.describes_meshes(m) else None for m in members)
+            )
         if space.transform:
             return space.transform.apply(*(self.vector(study, p) for p in study.parents(space)))
         if space.recipe.kind == "import":
             raise ShapescopeError(
-                f"'{space.name}' was imported, so it cannot describe a mesh; query it by an item's id."
+                f"'{space.name}' was imported, so it cannot describe a "
+                f"mesh; query it by an item's id."
             )
         descriptor = registry.find(space.name)
         if descriptor.key != space.recipe.parameters.get("version"):

@@ -24,7 +24,8 @@ METHODS = {"erc": "ERC tree", "kmeans": "k-means", "qrs": "Quasi-random"}
 @dataclass(frozen=True, eq=False)
 class Sweep:
     """Arrays are (method, size, trial). `quality` is MAP if `labelled`, and otherwise the share of
-    neighbours in common with the parent. `baselines` is the raw space's MAP under three distances."""
+    neighbours in common with the parent. `baselines` is the raw space's MAP under three
+    distances."""
 
     sizes: list[int]
     labelled: bool
@@ -68,7 +69,8 @@ def sweep(
     )
     if not sizes or sizes[0] < 8 or sizes[-1] >= len(corpus.vectors) or trials < 1:
         raise ShapescopeError(
-            f"A sweep needs sizes from 8 to below the corpus's {len(corpus.vectors):,} rows, and a trial."
+            f"A sweep needs sizes from 8 to below the corpus's "
+            f"{len(corpus.vectors):,} rows, and a trial."
         )
     labelled, settings = collection.can_score(parent.rows), settings or Settings()
     if settings.embedding == "pca":

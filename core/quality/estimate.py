@@ -142,7 +142,8 @@ def _ballot(surveys: Sequence[Survey], votes: FloatArray) -> FloatArray:
 
 
 def _jury(ballot: FloatArray) -> IntArray:
-    """Each item's place (N, N) in the jury's list for each row, which ranks by shared neighbours."""
+    """Each item's place (N, N) in the jury's list for each row, which ranks by shared
+    neighbours."""
     profiles, rows = unit_rows(ballot), len(ballot)
     lists = neighbour_lists(-(profiles @ profiles.T), 2 * region_count(rows), seed=0)
     places = np.full((rows, rows), rows, np.int16)

@@ -97,7 +97,8 @@ def suggest(points: FloatArray, count: int) -> Plan:
 
 @dataclass(frozen=True, eq=False)
 class Merge:
-    """New component j is the sum of `vectors[:, sources] * weights` from `starts[j]` to the next."""
+    """New component j is the sum of `vectors[:, sources] * weights` from `starts[j]` to
+    the next."""
 
     sources: IntArray
     weights: FloatArray

@@ -57,7 +57,8 @@ def paint(shares: FloatArray, name: str) -> ByteArray:
 
 @cache
 def class_colours(count: int = 128) -> ByteArray:
-    """RGBA colours, each as far as it can be from the earlier ones, also without red or green cones."""
+    """RGBA colours, each as far as it can be from the earlier ones, also without red or
+    green cones."""
     rgb = np.array(list(product(np.linspace(0.1, 0.95, 10), repeat=3)))
     red, green, blue = (rgb**2.2).T
     normal = np.cbrt([red, green, blue])

@@ -3,32 +3,45 @@
 MEASURE_NAMES = ("NN", "First tier", "Second tier", "E-measure", "DCG", "MAP")
 
 GLOSSARY = {
-    "Estimate": "Our label-free guess at retrieval quality: consensus times cohesion. Higher is better. "
+    "Estimate": "Our label-free guess at retrieval quality: "
+    "consensus times cohesion. Higher is better. "
     "It orders spaces; it is not a predicted first tier.",
-    "Interval": "The estimate's 95% bootstrap interval over items. It covers chance, not the estimate's blind spots.",
+    "Interval": "The estimate's 95% bootstrap interval over items. "
+    "It covers chance, not the estimate's blind spots.",
     "Against next": "Whether the lead over the next space survives resampling the items.",
-    "Consensus": "The share of an item's neighbours that a jury of the other spaces also finds, beyond chance. "
+    "Consensus": "The share of an item's neighbours that a jury of the other "
+    "spaces also finds, beyond chance. "
     "Copies and derived spaces do not vote.",
-    "Cohesion": "How often the neighbours of an item's five nearest neighbours are among those five too.",
-    "Uniformity": "How far the histogram of distances between adjacent prototypes is from flat (Schreck et al.), "
+    "Cohesion": "How often the neighbours of an item's five nearest "
+    "neighbours are among those five too.",
+    "Uniformity": "How far the histogram of distances between adjacent "
+    "prototypes is from flat (Schreck et al.), "
     "as a mean over several seeds. Lower is better.",
     "Spread": "The standard deviation of the uniformity score over the seeds.",
-    "Heterogeneity": "The effective number of different component planes. 1 means that all show one pattern.",
+    "Heterogeneity": "The effective number of different component planes. "
+    "1 means that all show one pattern.",
     "Dimensions": "The number of components in each vector.",
-    "Quantisation error": "The mean Euclidean distance from an item to its cell's prototype, in the space's units.",
-    "Topographic error": "The share of items whose two nearest prototypes are not next to each other on the map.",
-    "Neighbours kept": "The share of each item's ten nearest neighbours in the original that are still its nearest.",
+    "Quantisation error": "The mean Euclidean distance from an item to its cell's "
+    "prototype, in the space's units.",
+    "Topographic error": "The share of items whose two nearest prototypes are not "
+    "next to each other on the map.",
+    "Neighbours kept": "The share of each item's ten nearest neighbours in the "
+    "original that are still its nearest.",
     "NN": "How often the first result is in the query's class.",
-    "First tier": "The share of the query's class among the first R results, where R is the number of other "
+    "First tier": "The share of the query's class among the first R results, "
+    "where R is the number of other "
     "members. Also called R-precision.",
     "Second tier": "The share of the query's class among the first 2R results.",
     "E-measure": "The harmonic mean of precision and recall in the first 32 results.",
     "DCG": "Discounted cumulative gain: a hit counts less the lower it ranks. 1 is perfect.",
     "MAP": "Mean average precision: the precision at each hit, averaged.",
-    "Flag": "Flat: nearly constant. Correlated: repeats a more varied component. Noisy: the map explains "
+    "Flag": "Flat: nearly constant. Correlated: "
+    "repeats a more varied component. Noisy: the map explains "
     "under a fifth of its variance.",
     "Deviation": "The component's standard deviation over the items, after scaling.",
-    "Explained": "The share of the component's variance that the map accounts for. A low share suggests noise.",
+    "Explained": "The share of the component's variance that the map accounts "
+    "for. A low share suggests noise.",
     "Correlation": "The component's strongest absolute correlation with a more varied one.",
-    "Distance": "How far the result is from the query. Distances of different spaces are not comparable.",
+    "Distance": "How far the result is from the query. "
+    "Distances of different spaces are not comparable.",
 }

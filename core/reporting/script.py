@@ -15,7 +15,8 @@ def python_script(study: Study, name: str) -> str:
     if collection.folder:
         source, wanted = collection.label_source or None, extracted or ["shells"]
         lines.append(
-            f"study = api.build(study, {str(collection.folder)!r}, labels={source!r}, descriptors={wanted!r}).study"
+            f"study = api.build(study, {str(collection.folder)!r}, "
+            f"labels={source!r}, descriptors={wanted!r}).study"
         )
     for space in spaces:
         lines += _steps(study, space)
@@ -34,13 +35,15 @@ def _steps(study: Study, space: Space) -> list[str]:
     parent = next(iter(space.recipe.parents), "")
     if space.fusion:
         return [
-            f"study = api.fuse(study, name={name!r}, weights={space.weights!r}, rerank={space.fusion.rerank!r})"
+            f"study = api.fuse(study, name={name!r}, "
+            f"weights={space.weights!r}, rerank={space.fusion.rerank!r})"
         ]
     if space.recipe.kind == "import":
         options = f"api.TableOptions(**{parameters['options']!r})"
         lines = [
             f"table = api.read_table({parameters['file']!r}, {options})",
-            f"study = api.add_table(study, table, name={name!r}, keep_labels={parameters['keep_labels']!r}).study",
+            f"study = api.add_table(study, table, name={name!r}, "
+            f"keep_labels={parameters['keep_labels']!r}).study",
         ]
     elif isinstance(space.transform, Merge):
         lines = [
@@ -49,7 +52,8 @@ def _steps(study: Study, space: Space) -> list[str]:
     elif space.recipe.kind == "learn":
         settings = f"api.Settings(**{parameters['settings']!r})"
         lines = [
-            f"study = api.learn(study, {parent!r}, name={name!r}, corpus={parameters['corpus']!r}, settings={settings})"
+            f"study = api.learn(study, {parent!r}, name={name!r}, "
+            f"corpus={parameters['corpus']!r}, settings={settings})"
         ]
     else:
         lines = []

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from ..arrays import FloatArray, IntArray, blocks, unit_rows
+from ..kernels import kernel
 from ..progress import SILENT, Progress
 
 ALPHA, _LENGTH, _RESIDUE = 0.92, 96, 0.004
@@ -51,7 +51,8 @@ class Profiles:
             raise ValueError("profiles point outside the collection")
 
     def similarities(self, starts: IntArray, weights: FloatArray) -> FloatArray:
-        """Cosines (Q, N) of every profile with each weighted sum of the profiles `starts` (Q, K)."""
+        """Cosines (Q, N) of every profile with each weighted sum of the profiles `starts`
+        (Q, K)."""
         return _similarities(self.items, self.shares, starts, np.asarray(weights, np.float32))
 
 
@@ -65,7 +66,7 @@ def diffuse(neighbours: IntArray, weights: FloatArray, progress: Progress = SILE
     return Profiles(items, unit_rows(shares))
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _push(
     starts: IntArray,
     targets: IntArray,
@@ -99,7 +100,7 @@ def _push(
             settled[item] = residue[item] = 0.0
 
 
-@njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
+@kernel(fastmath={"reassoc", "contract"})
 def _similarities(
     items: IntArray, shares: FloatArray, starts: IntArray, weights: FloatArray
 ) -> FloatArray:

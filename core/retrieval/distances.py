@@ -1,10 +1,10 @@
 """Exact distances. Search, evaluation and export all use this one kernel, so they rank alike."""
 
 import numpy as np
-from numba import njit
 
 from ..arrays import FloatArray, IntArray
 from ..errors import ShapescopeError
+from ..kernels import kernel
 
 METRICS = ("l1", "l2", "cosine")
 
@@ -59,7 +59,7 @@ def frozen(values: FloatArray) -> FloatArray:
     return view
 
 
-@njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
+@kernel(fastmath={"reassoc", "contract"})
 def _sums(queries: FloatArray, points: FloatArray, absolute: bool) -> FloatArray:
     sums = np.empty((len(queries), len(points)), np.float32)
     width = points.shape[1]
@@ -79,7 +79,7 @@ def _sums(queries: FloatArray, points: FloatArray, absolute: bool) -> FloatArray
     return sums
 
 
-@njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
+@kernel(fastmath={"reassoc", "contract"})
 def _pairwise_sums(points: FloatArray, absolute: bool) -> FloatArray:
     """One triangle, with each row against four others at once."""
     sums = np.empty((len(points), len(points)), np.float32)
@@ -99,7 +99,7 @@ def _pairwise_sums(points: FloatArray, absolute: bool) -> FloatArray:
     return sums
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _smallest(values: FloatArray, count: int) -> IntArray:
     columns = np.empty((len(values), count), np.int64)
     kept = np.empty(count, np.float32)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from ..arrays import FloatArray, IntArray, blocks, sample_rows, stack_rows, unit_rows
+from ..kernels import kernel
 from ..manifold.linear import Linear, fit_linear
 from ..progress import SILENT, Progress
 from ..quality.survey import cohesion, neighbour_lists
@@ -80,17 +80,26 @@ class Fusion:
         if not ordered or self.radii.shape != shape or len(self.bounds) != len(self.factors) + 1:
             raise ValueError("the parts of this fusion do not fit together")
 
-    def apply(self, *parents: FloatArray) -> FloatArray:
-        parts = zip(self.members, parents, self.gains.tolist())
-        return np.hstack([coordinates(member, vectors) * gain for member, vectors, gain in parts])
+    def apply(self, *parents: FloatArray | None) -> FloatArray:
+        """The columns of a member that has no vector, as a table has none for a mesh, are NaN."""
+        count = max(len(vectors) for vectors in parents if vectors is not None)
+        fused = np.full((count, self.bounds[-1]), np.nan, np.float32)
+        for m, vectors in enumerate(parents):
+            if vectors is not None:
+                part = coordinates(self.members[m], vectors) * float(self.gains[m])
+                fused[:, self.bounds[m] : self.bounds[m + 1]] = part
+        return fused
 
     def distances(
         self, vectors: FloatArray, queries: FloatArray, rows: IntArray | None
     ) -> FloatArray:
         """From `queries`, which are the stored `rows` or, without those, outside vectors."""
+        factors = self.factors * ~np.isnan(queries[:, self.bounds[:-1]]).any(axis=0)
+        queries, everyone = np.nan_to_num(queries), np.arange(len(vectors))[None]
         radii = _radii(queries, vectors, self.bounds) if rows is None else self.radii[rows]
-        everyone = np.arange(len(vectors))[None]
-        direct = _direct(queries, radii, vectors, self.radii, self.bounds, self.factors, everyone)
+        direct = _direct(
+            queries, radii, vectors, self.radii, self.bounds, factors / factors.sum(), everyone
+        )
         if not self.rerank:
             return direct
         if rows is None:
@@ -180,7 +189,7 @@ def _direct(
     return _scaled_sums(*arrays, np.array(bounds), columns)
 
 
-@njit(nogil=True, cache=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+@kernel(fastmath={"reassoc", "contract"}, error_model="numpy")
 def _scaled_sums(
     queries: FloatArray,
     query_radii: FloatArray,

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numba import njit
 
 from ..arrays import FloatArray, IntArray
 from ..errors import MeshError
+from ..kernels import kernel
 
 MAX_FACES = 50_000_000
 MAX_FILE_BYTES = 4 * 2**30
@@ -58,7 +58,7 @@ def make_mesh(vertices: FloatArray, faces: IntArray, *, z_is_up: bool = False) -
     return Mesh(vertices, faces, relative_area * size * size, extents, z_is_up)
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _compact(vertices: FloatArray, faces: IntArray) -> tuple[FloatArray, IntArray]:
     number = np.full(len(vertices), -1, np.int32)
     kept = np.empty_like(vertices)
@@ -76,7 +76,7 @@ def _compact(vertices: FloatArray, faces: IntArray) -> tuple[FloatArray, IntArra
     return kept[:count], renumbered
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _measure(vertices: FloatArray, faces: IntArray) -> tuple[FloatArray, float]:
     """The extents, and the area in units of the largest extent."""
     extents = np.empty(3)
@@ -93,14 +93,14 @@ def _measure(vertices: FloatArray, faces: IntArray) -> tuple[FloatArray, float]:
     return extents, area / 2
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _mix(value: np.uint64) -> np.uint64:
     value = (value ^ (value >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
     value = (value ^ (value >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)
     return value ^ (value >> np.uint64(32))
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _triangle_sums(vertices: FloatArray, faces: IntArray) -> IntArray:
     """Sums of a hash a triangle. The hash ignores which corner is first, but not the winding."""
     bits = vertices.view(np.uint64)

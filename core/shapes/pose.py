@@ -1,9 +1,9 @@
 """Pose normalisation by continuous PCA: integrals over the triangles, not sums over vertices."""
 
 import numpy as np
-from numba import njit
 
 from ..arrays import FloatArray, IntArray
+from ..kernels import kernel
 from .mesh import Mesh
 
 _TIE = 1e-3
@@ -43,7 +43,7 @@ def _settle_equal_axes(vertices: FloatArray, variances: FloatArray, axes: FloatA
     return axes
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def face_normals(vertices: FloatArray, faces: IntArray) -> tuple[FloatArray, FloatArray]:
     """Unit normals (F, 3) and areas. A face without area has a zero normal."""
     normals, areas = np.zeros((len(faces), 3), np.float32), np.empty(len(faces))
@@ -74,7 +74,7 @@ def surface_moments(
     return centroid, second - np.outer(centroid, centroid), shares
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _moments(
     vertices: FloatArray, faces: IntArray, shares: FloatArray
 ) -> tuple[FloatArray, FloatArray]:
@@ -91,7 +91,7 @@ def _moments(
     return first / 3, second / 12
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _skews(vertices: FloatArray, faces: IntArray, shares: FloatArray) -> FloatArray:
     """The surface's third moment along each axis."""
     third = np.zeros(3)

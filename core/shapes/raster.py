@@ -1,9 +1,9 @@
 """An orthographic software rasteriser, for descriptors and thumbnails alike."""
 
 import numpy as np
-from numba import njit
 
 from ..arrays import FloatArray, IntArray
+from ..kernels import kernel
 
 EMPTY = np.float32(-1e9)
 
@@ -16,7 +16,7 @@ def look_from(direction: FloatArray, up: FloatArray) -> FloatArray:
     return np.array([right, np.cross(towards, right), towards])
 
 
-@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True, error_model="numpy")
 def rasterise(
     projected: FloatArray, faces: IntArray, size: int, dots: int
 ) -> tuple[FloatArray, IntArray]:

@@ -1,9 +1,9 @@
 """Points spread evenly over a surface."""
 
 import numpy as np
-from numba import njit
 
 from ..arrays import FloatArray, IntArray
+from ..kernels import kernel
 
 
 def sample_surface(
@@ -17,7 +17,7 @@ def sample_surface(
     return _sample(vertices, faces, areas, count, rng.random(3))
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _sample(
     vertices: FloatArray, faces: IntArray, areas: FloatArray, count: int, shifts: FloatArray
 ) -> tuple[FloatArray, IntArray]:

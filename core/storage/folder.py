@@ -1,4 +1,4 @@
-"""The study folder: a manifest that is replaced atomically, its arrays, and one writer at a time."""
+"""The study folder: an atomically replaced manifest, its arrays, and one writer at a time."""
 
 import hashlib
 import json

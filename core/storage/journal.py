@@ -54,7 +54,8 @@ def open_journal(cache: Path | None) -> Iterator[Journal]:
                 database.commit()
     except sqlite3.Error as error:
         raise StudyError(
-            f"The build's cache failed ({error}); free some disk space, or delete {cache or 'temporary files'}."
+            f"The build's cache failed ({error}); free some disk space, "
+            f"or delete {cache or 'temporary files'}."
         ) from error
 
 

@@ -158,7 +158,8 @@ def _share_folders(ids: Sequence[str]) -> bool:
 
 
 def folders_are_classes(ids: Sequence[str]) -> bool:
-    """Whether the layout looks like one folder a class, rather than a folder a model or revision."""
+    """Whether the layout looks like one folder a class, rather than a folder a model or
+    revision."""
     if not _share_folders(ids) or len(set(folder_labels(ids)) - {""}) < 2:
         return False
     # Revisions repeat some descriptive file names; class folders repeat none, or number them.

@@ -21,7 +21,8 @@ def _shelf() -> Path:
 
 
 class Recovery:
-    """One window's copy. It is locked while that window lives, and so can be told from an orphan."""
+    """One window's copy. It is locked while that window lives, and so can be told from an
+    orphan."""
 
     def __init__(self, path: Path | None = None) -> None:
         self._path = path or _shelf() / uuid.uuid4().hex

@@ -74,7 +74,8 @@ def read_table(
         repeated = [name for name, count in Counter(table.ids or []).items() if count > 1]
         if repeated:
             raise TableError(
-                f"the id {listed(repeated)} is repeated; give each row its own, or name another --id-column"
+                f"the id {listed(repeated)} is repeated; "
+                f"give each row its own, or name another --id-column"
             )
         return _settle_gaps(replace(table, options=options), options.fill)
     except TableError as error:
@@ -242,7 +243,8 @@ def _decimal_mark(body: list[Row], layout: Layout) -> str:
     marks, doubtful = decimal_evidence(cell_at(row, i) for _, row in body for i in layout.features)
     if doubtful and len(marks) != 1:
         raise TableError(
-            f"'{doubtful}' could be a fraction or thousands; say which with --decimal , or --decimal ."
+            f"'{doubtful}' could be a fraction or thousands; "
+            f"say which with --decimal , or --decimal ."
         )
     return marks.pop() if len(marks) == 1 else ""
 

@@ -11,7 +11,10 @@ from ..widgets.chart_view import ChartView
 from ..widgets.controls import card, column, label
 from ..widgets.lazy_view import LazyView
 
-_READING = "Bright pairs find the same neighbours. Click a pair to select the items on which it differs most."
+_READING = (
+    "Bright pairs find the same neighbours. "
+    "Click a pair to select the items on which it differs most."
+)
 
 
 class Agreement(LazyView):
@@ -45,7 +48,10 @@ class Agreement(LazyView):
     def _explain(self, x: float, y: float) -> str:
         if not (self._ranking and (pair := self._pair(x, y))):
             return ""
-        return f"{pair[0]} and {pair[1]} share {self._ranking.agreement[int(y), int(x)]:.0%} of their neighbours."
+        return (
+            f"{pair[0]} and {pair[1]} share "
+            f"{self._ranking.agreement[int(y), int(x)]:.0%} of their neighbours."
+        )
 
     def _pick(self, area: QRectF) -> None:
         x, y = area.center().x(), area.center().y()

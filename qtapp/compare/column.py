@@ -53,7 +53,10 @@ class Column(QFrame):
         tip(self._estimate, f"{parts}; {interval}.\n{GLOSSARY['Estimate']}")
         if trained:
             som = trained.som
-            errors = f"Quantisation error {som.quantisation_error:.3g}, topographic error {som.topographic_error:.0%}."
+            errors = (
+                f"Quantisation error {som.quantisation_error:.3g}, "
+                f"topographic error {som.topographic_error:.0%}."
+            )
             self.histogram.describe = lambda x, y: f"{GLOSSARY['Uniformity']}\n{errors}"
 
     def forget(self) -> None:

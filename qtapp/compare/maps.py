@@ -176,7 +176,10 @@ class Maps(LazyView):
             [found.values, [comparison.first_tiers[name] for name in found.names]]
         )
         near = np.abs((dots - [x, y]) / (np.ptp(dots, axis=0) + 1e-9)).sum(axis=1).argmin()
-        return f"{found.names[near]}: {found.kind.lower()} {dots[near, 0]:.3f}, first tier {dots[near, 1]:.3f}"
+        return (
+            f"{found.names[near]}: {found.kind.lower()} "
+            f"{dots[near, 0]:.3f}, first tier {dots[near, 1]:.3f}"
+        )
 
     def _choose(self, x: float) -> None:
         if self._scores and (bar := self._bar_at(x)) is not None:

@@ -16,7 +16,8 @@ class ScoreTable(LazyView):
         self.table.chosen.connect(self._choose)
         parts = [f"{term}: {GLOSSARY[term]}" for term in ("Consensus", "Cohesion")]
         reading = label(
-            "The estimate is consensus times cohesion. Click a header to sort, or point at it to read what it means.",
+            "The estimate is consensus times cohesion. Click a header to sort, "
+            "or point at it to read what it means.",
             "muted",
             wrap=True,
         )

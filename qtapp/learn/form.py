@@ -50,7 +50,8 @@ class LearnForm(QWidget):
         self._seed = spin(0, 10**6, 0)
         self.tune = check(
             "Tune with labels",
-            hint="Search neighbours, dimensions and bandwidth on half of the classes, and judge on the others.",
+            hint="Search neighbours, dimensions and bandwidth on half of the "
+            "classes, and judge on the others.",
         )
         self._min_size.valueChanged.connect(self._enable)
         main = {

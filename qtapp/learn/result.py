@@ -22,7 +22,10 @@ from ..widgets.lazy_view import LazyView
 from ..widgets.table_view import TableView
 
 _SHOWN = 8
-_EMPTY = "Choose a space and press Learn. No labels are needed. The learned space will be shown here beside its parent."
+_EMPTY = (
+    "Choose a space and press Learn. No labels are needed. "
+    "The learned space will be shown here beside its parent."
+)
 
 
 class LearnResult(LazyView):
@@ -92,7 +95,10 @@ class LearnResult(LazyView):
     def _judge(self, found: dict[str, Evaluation] | float) -> None:
         self.measures.setVisible(isinstance(found, dict))
         if not isinstance(found, dict):
-            text = f"The learned space keeps {found:.0%} of its parent's nearest neighbours. Whether it is better takes labels, or the estimate in Compare."
+            text = (
+                f"The learned space keeps {found:.0%} of its parent's nearest neighbours. "
+                f"Whether it is better takes labels, or the estimate in Compare."
+            )
             styled(self.verdict, "verdict").setText(text)
             self.curves.say("Precision and recall need labels. Add them from the Study menu.")
             return

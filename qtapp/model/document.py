@@ -30,7 +30,8 @@ class _Edit:
 
 
 class Document(QObject):
-    """`changed` tells of another study, and `replaced` comes first if it is another document too."""
+    """`changed` tells of another study, and `replaced` comes first if it is another
+    document too."""
 
     changed = Signal()
     replaced = Signal()

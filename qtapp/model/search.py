@@ -21,7 +21,10 @@ def _answer(study: Study, space: Space, query: Query) -> Results | str:
         if any(
             origin.recipe.kind == "extract" and needs_download(origin.name) for origin in origins
         ):
-            return "This space needs an image model that is not here yet; add its descriptor again to download it."
+            return (
+                "This space needs an image model that is not here yet; "
+                "add its descriptor again to download it."
+            )
         return search(study, space, query)
     except ShapescopeError as error:
         return str(error)

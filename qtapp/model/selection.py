@@ -11,7 +11,8 @@ from .document import Document
 
 
 class Selection(QObject):
-    """`rows` are lit in every map, `current` is in the viewer, and `space` is the one to work on."""
+    """`rows` are lit in every map, `current` is in the viewer, and `space` is the one to
+    work on."""
 
     rows_changed = Signal()
     current_changed = Signal()

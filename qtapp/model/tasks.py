@@ -51,7 +51,8 @@ class Tasks(QObject):
         self._turn.start()
 
     def _call_next(self) -> None:
-        """One callback a turn of the event loop, so that a burst of results cannot hold up input."""
+        """One callback a turn of the event loop, so that a burst of results cannot hold
+        up input."""
         if len(self._inbox) > 1:
             self._turn.start()
         self._inbox.popleft()()
@@ -66,7 +67,8 @@ class Tasks(QObject):
         lane: str,
         title: str = "",
     ) -> None:
-        """A job with a `title` shows in the job bar. Unless `failed` is given, so does its error."""
+        """A job with a `title` shows in the job bar. Unless `failed` is given, so does
+        its error."""
         report = failed or self.failed.emit
 
         def explained(error: Exception) -> None:

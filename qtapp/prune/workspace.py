@@ -148,7 +148,10 @@ class PruneWorkspace(LazyView):
         self.before.show_map(maps[0], trial.before)
         if kept := trial.fidelities.get("Pruned"):
             self.after.show_map(maps[1], trial.after)
-            text = f"{len(trial.plan):,} of {parent.dimensions:,} components keep {kept.neighbours_kept:.0%} of the nearest neighbours"
+            text = (
+                f"{len(trial.plan):,} of {parent.dimensions:,} components keep "
+                f"{kept.neighbours_kept:.0%} of the nearest neighbours"
+            )
         else:
             self.after.say("Remove or merge planes, or press Suggest, to see the pruned map here.")
             text = f"{parent.dimensions:,} components, none pruned yet"

@@ -99,7 +99,7 @@ def _marked_map(
 ) -> tuple[Chart, list[Layer]]:
     grid = trained.som.grid
     if isinstance(query.example, Outsider):
-        point = space.gauge.apply(query.example.vector(study, space))
+        point = space.gauge.apply(np.nan_to_num(query.example.vector(study, space)))
         home = place(point, grid, trained.som.prototypes).cells
     else:
         home = trained.cells_of(np.array([query.example]))
@@ -117,7 +117,8 @@ class QueryMaps(LazyView):
         area = scrolling(self._row)
         area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         reading = label(
-            f"The large white dot is the query, and the orange ones are its first {_MARKED} results.",
+            f"The large white dot is the query, "
+            f"and the orange ones are its first {_MARKED} results.",
             "muted",
             wrap=True,
         )

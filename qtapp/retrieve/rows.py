@@ -91,8 +91,9 @@ class ResultRows(QWidget):
             self.activate(self._bench.selection.space)
 
     def _highlight(self) -> None:
+        active = self.active
         for each in self.rows:
-            styled(each.title, "active" if each.name == self.active else "heading")
+            styled(each.title, "active" if each.name == active else "heading")
 
     def activate(self, name: str) -> None:
         for each in self.rows:

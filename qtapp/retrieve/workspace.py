@@ -134,7 +134,7 @@ class RetrieveWorkspace(LazyView):
         self.back.setEnabled(selection.can_step(-1))
         self.forward.setEnabled(selection.can_step(1))
         self.rerank.setEnabled(any(space.fusion for space in selection.shown))
-        self.file.setEnabled(any(space.recipe.kind == "extract" for space in study.spaces))
+        self.file.setEnabled(any(map(study.describes_meshes, study.spaces)))
         self.bench.pictures.prepare(study.collection)
 
     def _names(self) -> list[str]:

@@ -53,7 +53,10 @@ class Autosave(QObject):
 
     def _offer(self) -> None:
         if self._orphans:
-            text = f"Shapescope did not close properly. Unsaved work on “{self._orphans[0].title}” was kept."
+            text = (
+                f"Shapescope did not close properly. "
+                f"Unsaved work on “{self._orphans[0].title}” was kept."
+            )
             self._banner.tell(
                 text,
                 {

@@ -68,7 +68,10 @@ def update(
     names = [*descriptors, *(s.name for s in bench.study.spaces if s.recipe.kind == "extract")]
 
     def start(models: list[str]) -> None:
-        question = f"This needs {listed(models)}, which is not on this computer. Download it from Hugging Face?"
+        question = (
+            f"This needs {listed(models)}, which is not on this computer. "
+            f"Download it from Hugging Face?"
+        )
         if folder and (not models or dialogs.ask(parent, question, "Download")):
             bench.document.edit("Building", building(bench, folder, descriptors=descriptors))
 
@@ -87,7 +90,8 @@ class DescriptorDialog(Sheet):
                 item.setData(Qt.ItemDataRole.UserRole, name)
                 item.setCheckState(Qt.CheckState.Unchecked)
         hint = label(
-            "The model for multiview is a Hugging Face name or a folder. It takes about a second a mesh without a GPU.",
+            "The model for multiview is a Hugging Face name or a folder. "
+            "It takes about a second a mesh without a GPU.",
             "muted",
             wrap=True,
         )

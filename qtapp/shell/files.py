@@ -75,7 +75,8 @@ class Files(QObject):
     def open_paths(
         self, paths: Sequence[Path], *, labels: str | None = None, preview: bool = True
     ) -> None:
-        """Whatever was dropped or named: a study, a folder, tables, labels or a mesh to query by."""
+        """Whatever was dropped or named: a study, a folder, tables, labels or a mesh to
+        query by."""
         path = paths[0].parent if paths[0].name == MANIFEST else paths[0]
         is_open = bool(self._bench.study.spaces)
         if all(each.is_file() and is_table_file(each) for each in paths):
@@ -104,7 +105,8 @@ class Files(QObject):
             self.label(path)
         else:
             self._banner.warn(
-                f"{path.name} is not a study, a folder of meshes or a table; open one of those first."
+                f"{path.name} is not a study, a folder of meshes or a "
+                f"table; open one of those first."
             )
 
     def choose_folder(self, title: str) -> None:

@@ -26,7 +26,8 @@ _COLUMNS = {"Automatic": "", "None": "none", "The last column": "-1"}
 
 
 class ImportDialog(Sheet):
-    """The options hold for all the files. `chosen` gives the edit, and whether it starts a study."""
+    """The options hold for all the files. `chosen` gives the edit, and whether it starts
+    a study."""
 
     chosen = Signal(object, bool)
 

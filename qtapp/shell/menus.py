@@ -43,7 +43,9 @@ Page Up, Page Down\tEarlier or later results
 D\tRe-ranking on or off
 V\tSide by side, overlay or gallery
 Ctrl+F\tSearch the collection"""
-_ABOUT = """Shapescope {} compares feature spaces, prunes them, learns a distance and retrieves 3D models.
+_ABOUT = """Shapescope {}
+
+It compares feature spaces, prunes them, learns a distance and retrieves 3D models.
 
 Its maps follow Schreck, Keim and Panse, and its learned distance Endoh, Yanagimachi and Ohbuchi."""
 

@@ -37,7 +37,10 @@ from ..widgets.controls import (
 from ..widgets.table_view import Index
 
 _VALUE = Qt.ItemDataRole.UserRole
-_SCALINGS = "Balanced shrinks only columns that would drown the rest. Standard gives every column the same spread."
+_SCALINGS = (
+    "Balanced shrinks only columns that would drown the rest. "
+    "Standard gives every column the same spread."
+)
 
 
 class _Bar(QStyledItemDelegate):

@@ -45,7 +45,8 @@ class Welcome(QWidget):
         )
         self._waiting = label(role="verdict", wrap=True)
         pitch = label(
-            "Which feature extractor is best for your collection, which components can you drop, and what does it retrieve?",
+            "Which feature extractor is best for your collection, "
+            "which components can you drop, and what does it retrieve?",
             wrap=True,
         )
         middle = panel(

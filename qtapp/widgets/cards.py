@@ -19,11 +19,14 @@ from .controls import tip_text
 from .table_view import Index
 
 _ROOT, _FLAG, _FETCH = QModelIndex(), Qt.AlignmentFlag, 1000
+_ONE_LINE = _FLAG.AlignCenter | Qt.TextFlag.TextSingleLine
+_SMOOTH = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
 
 
 @dataclass(frozen=True, eq=False)
 class Cards:
-    """With a `query`, cards show its marks and offer more; with `distances`, hits and misses too."""
+    """With a `query`, cards show its marks and offer more; with `distances`, hits and
+    misses too."""
 
     collection: Collection = field(default_factory=Collection)
     rows: IntArray = field(default_factory=lambda: np.empty(0, np.int64))
@@ -79,9 +82,7 @@ class _Painter(QStyledItemDelegate):
         current = bool(state & QStyle.StateFlag.State_Selected)
         active = current or bool(state & QStyle.StateFlag.State_MouseOver)
         painter.save()
-        painter.setRenderHints(
-            QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
-        )
+        painter.setRenderHints(_SMOOTH)
         if active:
             painter.setPen(colour("accent" if current and view.hasFocus() else "tint"))
             painter.setBrush(colour("tint"))
@@ -109,7 +110,7 @@ class _Painter(QStyledItemDelegate):
             text = metrics.elidedText(
                 text, Qt.TextElideMode["ElideRight" if place else "ElideMiddle"], area.width()
             )
-            painter.drawText(area, _FLAG.AlignCenter | Qt.TextFlag.TextSingleLine, text)
+            painter.drawText(area, _ONE_LINE, text)
         for good, area in _mark_areas(box).items() if query and view.markable else ():
             marked, role = (
                 bool(query and row in (query.good if good else query.bad)),

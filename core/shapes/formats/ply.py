@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-from numba import njit
 
 from ...arrays import ByteArray, FloatArray, IntArray
 from ...errors import MeshError
+from ...kernels import kernel
 from ..mesh import check_count
 from .polygons import strip_triangles, triangulate
 from .text import narrow, runs, scan, whole_numbers
@@ -139,7 +139,7 @@ def _read_header(header: str) -> tuple[str, list[_Element]]:
     return order, elements
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _walk(
     data: ByteArray,
     numbers: FloatArray,

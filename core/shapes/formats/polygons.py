@@ -2,10 +2,10 @@
 
 import mapbox_earcut
 import numpy as np
-from numba import njit
 
 from ...arrays import BoolArray, FloatArray, IntArray
 from ...errors import MeshError
+from ...kernels import kernel
 from ..mesh import check_count
 from .text import runs
 
@@ -44,7 +44,7 @@ def _clip_ears(ring: FloatArray, normal: FloatArray) -> IntArray:
     return ears if np.cross(b - a, c - a).sum(axis=0) @ normal >= 0 else ears[:, ::-1]
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _survey(points: FloatArray, starts: IntArray, sizes: IntArray) -> tuple[BoolArray, FloatArray]:
     """Each polygon's normal, and whether a fan from its first corner covers it without folding."""
     fannable, normals = np.ones(len(starts), np.bool_), np.zeros((len(starts), 3))

@@ -4,10 +4,10 @@ import codecs
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from ...arrays import ByteArray, FloatArray, IntArray
 from ...errors import MeshError
+from ...kernels import kernel
 
 _POWERS = np.array([float(f"1e{power}") for power in range(309)])
 
@@ -65,7 +65,7 @@ def runs(starts: IntArray, counts: IntArray) -> IntArray:
     return np.repeat(starts - ends + counts, counts) + np.arange(counts.sum())
 
 
-@njit(nogil=True, cache=True, inline="always")
+@kernel(inline="always")
 def _number(text: ByteArray, at: int, powers: FloatArray) -> tuple[float, int]:
     """The number at `at`, and where it ends. A comma serves as a decimal point."""
     end, negative = len(text), text[at] == ord("-")
@@ -102,7 +102,7 @@ def _number(text: ByteArray, at: int, powers: FloatArray) -> tuple[float, int]:
     return -value if negative else value, at
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _scan(text: ByteArray, powers: FloatArray) -> tuple[IntArray, IntArray, FloatArray]:
     end, tokens, breaks = len(text), 1, 2
     for at in range(1, end):

@@ -90,3 +90,18 @@ def test_feedback_brings_more_unmarked_hits_forward():
 def test_an_imported_space_says_that_it_cannot_describe_a_mesh(meshes):
     with pytest.raises(api.ShapescopeError, match="cannot describe a mesh"):
         api.query(study_of(SPACES), meshes / "mug/mug-01.ply")
+
+
+def test_a_mesh_is_ranked_by_the_members_that_can_describe_it(built, meshes, tmp_path):
+    np.savez(tmp_path / "mine.npz", ids=built.collection.ids, vectors=clusters(60)[0])
+    study = api.add_table(built, api.read_table(tmp_path / "mine.npz")).study
+    study = api.fuse(
+        api.fuse(study, weights={"mine": 1, "depth": 1}, rerank=False),
+        name="own",
+        weights={"depth": 1},
+        rerank=False,
+    )
+    copy = write_turned(meshes / "mug/mug-01.ply", tmp_path / "copy.stl")
+    assert dict(api.query(study, copy)) == pytest.approx(
+        dict(api.query(study, copy, space="own")), rel=1e-2
+    )

@@ -107,7 +107,8 @@ def test_a_killed_build_leaves_the_study_whole_and_resumes(saved, built, meshes,
     plugin, calls = tmp_path / "slow.py", tmp_path / "calls"
     plugin.write_text(
         "import time\nfrom shapescope.core import api\n@api.register\ndef slow(shape):\n"
-        f"    time.sleep(0.05)\n    open({str(calls)!r}, 'a').write('.')\n    return [shape.radii.max()]\n"
+        f"    time.sleep(0.05)\n    open({str(calls)!r}, "
+        f"'a').write('.')\n    return [shape.radii.max()]\n"
     )
     arguments = ["--plugin", plugin, "build", saved, meshes, "--descriptors", "slow", "--jobs", "1"]
     with subprocess.Popen([*COMMAND, *arguments]) as child:
