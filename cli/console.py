@@ -27,7 +27,9 @@ TableFile = Annotated[
 
 def _printable(text: str) -> str:
     """Names come from users' files, and must not drive the terminal."""
-    return "".join(character if character.isprintable() else "?" for character in text)
+    shown = "".join(character if character.isprintable() else "?" for character in text)
+    encoding = sys.stdout.encoding or "utf-8"
+    return shown.encode(encoding, "replace").decode(encoding)
 
 
 def say(line: str) -> None:

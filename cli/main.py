@@ -9,6 +9,7 @@ import typer
 from shapescope.core.errors import ShapescopeError, explain
 
 from . import analyse, create, derive, window
+from .console import warn
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
@@ -54,5 +55,5 @@ def main() -> None:
     try:
         app()
     except (ShapescopeError, OSError, MemoryError) as error:
-        typer.echo(f"Error: {explain(error)}", err=True)
+        warn([f"Error: {explain(error)}"])
         sys.exit(1)

@@ -51,6 +51,10 @@ def find_corpus(parent: Space, folder: str | Path | None) -> Corpus:
             f"The corpus has no extracted or imported space like '{parent.name}', with "
             f"{parent.dimensions} components; build or import it there first."
         )
+    theirs, ours = found[0].components, parent.components
+    if theirs != ours and len(set(ours)) == len(ours) and set(theirs) == set(ours):
+        places = {name: place for place, name in enumerate(theirs)}
+        return Corpus(found[0].vectors[:, [places[name] for name in ours]], str(home.path))
     return Corpus(found[0].vectors, str(home.path))
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from unicodedata import normalize
 
 MISSING = {
     "",
@@ -24,6 +25,8 @@ _GROUPING = re.compile(r"(?<=\d)[ '’\u00a0\u202f](?=\d{3}(?!\d))")
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+") for mark in ".,"}
 _LIST = re.compile(r"(?:\w*\()?[\[({](.*?)[\])}](?:,[^\])]*)?\)?", re.DOTALL)
 _WRAPPER = re.compile(r"np\.\w+\(|[\[\]()'\"]")
+_FULL_WIDTH = re.compile("[\uff01-\uff5e]")
+_ACCOUNTING = re.compile(r"^\((\d(?:[\d.,]*\d)?%?)\)$|^(\d[\d.,]*)-$")  # (2) and 2- mean -2
 _CURRENCY = str.maketrans({"−": "-", "$": None, "€": None, "£": None})
 
 
@@ -39,7 +42,9 @@ def is_missing(cell: object) -> bool:
 
 
 def _tidy(cell: str) -> str:
-    return _GROUPING.sub("", cell.translate(_CURRENCY).strip().lower()).replace(" %", "%")
+    plain = _FULL_WIDTH.sub(lambda found: normalize("NFKC", found[0]), cell).translate(_CURRENCY)
+    plain = _GROUPING.sub("", plain.strip().lower()).replace(" %", "%")
+    return _ACCOUNTING.sub(r"-\1\2", plain)
 
 
 def number(cell: object, decimal: str = "") -> float | None:
@@ -92,12 +97,12 @@ def elements(cell: object) -> list[object] | None:
     """The parts of a cell that holds a whole vector, as Python, NumPy or JSON print one."""
     if isinstance(cell, list):
         return cell
-    if not isinstance(cell, str):
+    if not isinstance(cell, str) or number(cell) is not None:
         return None
     bracketed = _LIST.fullmatch(cell.strip())
     inner = _WRAPPER.sub(" ", bracketed[1] if bracketed else cell)
     parts = inner.replace(",", " ").replace(";", " ").replace("|", " ").split()
-    if not bracketed and (len(parts) < 2 or number(cell) is not None):
+    if not bracketed and len(parts) < 2:
         return None
     numeric = all(part in ("...", "…") or number(part) is not None for part in parts[:8])
     return list(parts) if parts and numeric else None

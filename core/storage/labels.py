@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from unicodedata import normalize
 
 from ..errors import TableError
 from .cells import is_missing, text
@@ -42,7 +43,10 @@ def tidy_labels(labels: Sequence[str]) -> list[str]:
     """One spelling a class. Single letters keep their case, and the class -1 means no class."""
 
     def key(label: str) -> str:
-        label = re.sub(r"^(-?\d+)[.,]0+(e\+0+)?$", r"\1", " ".join(label.split()))
+        label = re.sub(
+            r"^(-?\d+)[.,]0+(e\+0+)?$", r"\1", " ".join(normalize("NFKC", label).split())
+        )
+        label = re.sub(r"(?<=\w\w)\.$", "", label)
         return label.casefold() if len(label) > 1 else label
 
     spellings: dict[str, str] = {}
@@ -129,6 +133,8 @@ def _read_table(path: Path) -> Labels:
     if identity is None and rest:
         identity = max(rest, key=lambda i: len(set(columns[i])))
         rest.remove(identity)
+    if not rows:
+        raise TableError("it has no row with both an id and a class; check the file")
     if identity is None or (label is None and len(rest) != 1):
         raise TableError("its id and class columns are unclear; head them 'id' and 'class'")
     pairs = [

@@ -55,13 +55,13 @@ def _check_file(path: Path) -> None:
 
 
 def decode(path: Path) -> str:
-    from charset_normalizer import from_path
+    from bs4 import UnicodeDammit
 
     _check_file(path)
-    decoded = from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if decoded is None or "\0" in str(decoded):
+    decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup
+    if decoded is None or "\0" in decoded:
         raise TableError("it is not text; save it in UTF-8")
-    return str(decoded)
+    return decoded
 
 
 def _text(path: Path) -> Sheet:

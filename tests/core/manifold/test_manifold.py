@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -16,7 +18,7 @@ from shapescope.core.manifold.embedding import diffusion_map, lle
 from shapescope.core.manifold.learning import EMBEDDINGS
 from shapescope.core.manifold.linear import principal_axes
 from shapescope.core.manifold.rbf import fit_rbf
-from shapescope.core.operations.learning import Corpus, judge, tune
+from shapescope.core.operations.learning import Corpus, find_corpus, judge, tune
 from shapescope.core.operations.sweeping import sweep
 
 POINTS, LABELS = clusters()
@@ -171,3 +173,11 @@ def test_the_sweep_covers_each_reduction_size_and_trial(labels):
     assert (found.quality[:, 1].mean() > found.quality[:, 0].mean()) and len(
         found.baselines
     ) == 3 * found.labelled
+
+
+def test_a_corpus_with_its_columns_in_another_order_is_matched_by_name(tmp_path):
+    study = study_of({"raw": POINTS})
+    parent = study.space("raw")
+    mirrored = replace(parent, vectors=POINTS[:, ::-1], components=parent.components[::-1])
+    api.save_study(study.replacing(mirrored), tmp_path)
+    assert np.array_equal(find_corpus(parent, tmp_path).vectors, POINTS)

@@ -58,6 +58,9 @@ HABITS = {
     "quotes": lambda text: "\n".join(
         '"' + line.replace(",", '","') + '"' for line in text.splitlines()
     ),
+    "typographic minus": lambda text: text.replace("-", "−"),
+    "accounting": lambda text: text.replace("-2", "(2)").replace("-1", "1-"),
+    "full-width digits": lambda text: text.replace("0.5", "\uff10\uff0e\uff15"),
     "header repeated": lambda text: text.replace("m3", text.splitlines()[0] + "\nm3"),
 }
 
@@ -155,3 +158,8 @@ def test_folders_are_classes_only_where_they_look_it():
     assert not folders_are_classes(
         [f"{rev}/{part}.stl" for rev in ("v1", "v2") for part in ("bracket", "housing")]
     )
+
+
+def test_one_class_in_several_spellings_is_one_class(tmp_path):
+    text = "id,class\na,Stühle\nb,Stühle\nc, STÜHLE\nd,Stühle.\ne,\uff33tühle\n"
+    assert read_labels(written(tmp_path, text)).labels == ["Stühle"] * 5
