@@ -33,11 +33,6 @@ class Item(NamedTuple):
         name = Path(self.id).stem if self.digest else self.id
         return f"#{name}" if name.isdecimal() else name
 
-    @property
-    def class_name(self) -> str:
-        """The label, in a form that cannot be taken for an id or a distance."""
-        return f"class {self.label}" if self.label.isdecimal() else self.label
-
 
 class Skipped(NamedTuple):
     id: str
@@ -79,6 +74,17 @@ class Collection:
     @cached_property
     def has_pictures(self) -> bool:
         return any(item.digest or item.preview for item in self.items)
+
+    @cached_property
+    def has_captions(self) -> bool:
+        return bool(self.class_names) or len({name.rpartition("/")[0] for name in self.ids}) > 1
+
+    def caption(self, row: int) -> str:
+        """The line below an item's name: its class or, where there are none, its folder."""
+        item = self.items[row]
+        if not self.class_names:
+            return item.id.rpartition("/")[0]
+        return f"class {item.label}" if item.label.isdecimal() else item.label
 
     def matching(self, text: str) -> IntArray:
         """The rows whose id or class holds every word of `text`, in any letter case."""

@@ -36,7 +36,10 @@ def run(path: Path | None, *, view: str, labels: str | None, screenshot: Path | 
     window = MainWindow()
     failures: list[str] = []
     window.go(view)
-    window.show()
+    if screenshot or window.bench.settings.contains("geometry"):
+        window.show()
+    else:
+        window.showMaximized()
     if path:
         window.files.open_paths([path], labels=labels, preview=False)
     else:

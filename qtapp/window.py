@@ -14,7 +14,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QWidget
 
-from .compare.workspace import CompareWorkspace
+from .compare.workspace import SCORES_TAB, CompareWorkspace
 from .learn.workspace import LearnWorkspace
 from .model.search import Search
 from .model.workbench import Workbench
@@ -115,6 +115,7 @@ class MainWindow(QMainWindow):
         document.changed.connect(self._describe)
         document.saved.connect(self._describe)
         self.bench.tasks.failed.connect(self.banner.warn)
+        self.compare.tabs.currentChanged.connect(lambda: self.go("compare"))
         self.inspector.asked.connect(partial(self.go, "retrieve"))
         self.files.mesh_dropped.connect(self._query_file)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
@@ -146,7 +147,8 @@ class MainWindow(QMainWindow):
             self.tabs[name].setCheckable(True)
             self.tabs[name].setChecked(name == view)
         self.inspector.retrieving = view == "retrieve"
-        self.inspector.setVisible(view in _PANEL_SHARES)
+        wide = view == "compare" and self.compare.tabs.currentIndex() == SCORES_TAB
+        self.inspector.setVisible(view in _PANEL_SHARES and not wide)
         self.inspector.invalidate()
         self._size_panes()
         self.menus.enable()
@@ -158,11 +160,15 @@ class MainWindow(QMainWindow):
         settings, key, width = self.bench.settings, self._pane_key(), self.width() - 4 * GAP
         left = int(str(settings.value("panes/spaces", 24 * GAP))) * (not self.presenting)
         right = round(width * float(str(settings.value(f"panes/{key}", _PANEL_SHARES.get(key, 0)))))
+        right *= not self.inspector.isHidden()
         self._panes.setSizes([left, width - left - right, right])
 
     def _remember_panes(self) -> None:
         left, _, right = self._panes.sizes()
-        self.bench.settings.setValue(f"panes/{self._pane_key()}", right / (self.width() - 4 * GAP))
+        if right:
+            self.bench.settings.setValue(
+                f"panes/{self._pane_key()}", right / (self.width() - 4 * GAP)
+            )
         if left:
             self.bench.settings.setValue("panes/spaces", left)
 

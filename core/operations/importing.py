@@ -30,7 +30,7 @@ def add_table(
     progress: Progress = SILENT,
 ) -> Outcome:
     """A new space named after the file. Importing the same file again renews its space."""
-    notes = list(table.notes)
+    notes = table.notes + ["The labels are left out."] * bool(table.labels and not keep_labels)
     items, rows = _join(study, table, notes)
     _annotate(items, rows, table if keep_labels else replace(table, labels=None), notes)
     kept = np.flatnonzero((rows >= 0) & table.complete_rows())

@@ -31,6 +31,7 @@ class Ranking:
     neighbours: dict[str, IntArray]
     agreement: FloatArray
     verdict: str
+    reason: str
     notes: list[str]
 
     def too_close_to_next(self) -> dict[str, bool]:
@@ -80,12 +81,9 @@ def rank(study: Study, names: Iterable[str] | None = None, progress: Progress = 
             f"With fewer than {FEWEST_ROWS} items, the estimate is little better than a guess."
         )
     neighbours = {spaces[i].name: surveys[i].near for i in order}
-    verdict = _verdict(
-        {name: e for name, e in estimates.items() if not study.space(name).fusion} or estimates
-    )
-    return Ranking(
-        estimates, rows, neighbours, agreement_matrix([surveys[i] for i in order]), verdict, notes
-    )
+    single = {name: e for name, e in estimates.items() if not study.space(name).fusion} or estimates
+    agreement = agreement_matrix([surveys[i] for i in order])
+    return Ranking(estimates, rows, neighbours, agreement, _verdict(single), _reason(single), notes)
 
 
 def _verdict(estimates: dict[str, Estimate]) -> str:
@@ -99,6 +97,20 @@ def _verdict(estimates: dict[str, Estimate]) -> str:
         f"Too close to call: {listed([best, *close], 4)}."
         if close
         else f"{best} is the best single space."
+    )
+
+
+def _reason(estimates: dict[str, Estimate]) -> str:
+    """How the first two differ."""
+    if len(estimates) < 2:
+        return ""
+    (best, top), (name, other) = list(estimates.items())[:2]
+    held = f"its neighbourhoods hold together at {top.cohesion:.0%}, against {other.cohesion:.0%}"
+    if top.consensus is None or other.consensus is None:
+        return f"{best} comes before {name} on cohesion alone: {held}."
+    return (
+        f"{best} comes before {name}: the other spaces confirm {top.consensus:.0%} of its "
+        f"neighbours, against {other.consensus:.0%}, and {held}."
     )
 
 

@@ -17,6 +17,7 @@ from ..quality.uniformity import distance_histogram
 from ..space import Space
 from .chart import Axis, Bars, Chart, ColourBar, Dots, Line, Picture, Texts, picture_chart
 from .colours import LIGHT, class_colours, colour_map, paint
+from .tables import brief
 
 MODES = ("U-matrix", "Hit counts", "Classes", "Thumbnails")
 _SHARED_TOP = 3.0
@@ -51,7 +52,7 @@ def u_matrix_chart(name: str, trained: SpaceMap, shared_scale: bool = False) -> 
     low, high = (
         (0, _SHARED_TOP * distances.mean()) if shared_scale else (distances.min(), distances.max())
     )
-    ends = ("0", f"{_SHARED_TOP:g} × mean") if shared_scale else (f"{low:.3g}", f"{high:.3g}")
+    ends = ("0", f"{_SHARED_TOP:g} × mean") if shared_scale else (brief(low), brief(high))
     colours = paint((values - low) / max(high - low, 1e-30), "cividis_r")
     bar = ColourBar(colour_map("cividis_r"), *ends, "L1")
     return picture_chart(f"{name}: U-matrix", _tiles(grid, positions, colours, 0.5), bar)
@@ -149,7 +150,7 @@ def describe_cell(collection: Collection, trained: SpaceMap, x: float, y: float)
     lines = [
         f"Column {cell % grid.columns}, row {cell // grid.columns}: {counted(len(rows), 'item')}",
         listed([name for name, _ in classes] or [item.name for item in items], 3),
-        f"Mean distance to adjacent prototypes: {gap:.3g}",
+        f"Mean distance to adjacent prototypes: {brief(gap)}",
     ]
     return "\n".join(filter(None, lines))
 
@@ -168,7 +169,11 @@ def histogram_chart(name: str, trained: SpaceMap) -> Chart:
         Axis(
             "",
             (0, bins),
-            [(0.6, f"{edges[0]:.2g}"), (bins / 2, "L1 distance"), (bins - 0.6, f"{edges[-1]:.2g}")],
+            [
+                (0.08 * bins, brief(edges[0], 2)),
+                (bins / 2, "distance"),
+                (0.9 * bins, brief(edges[-1], 2)),
+            ],
         ),
         Axis("", (0, top * 1.35), [(0, "0"), (top, f"{top:.0%}")]),
     )

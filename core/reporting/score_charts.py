@@ -52,7 +52,7 @@ def scores(comparison: Comparison, kind: str) -> Scores:
 def ranking_chart(found: Scores) -> Chart:
     count, top = len(found.names), max(float(found.high.max()), 1e-6)
     places = np.arange(1.0, count + 1)
-    layers: list[Layer] = [Bars(places, found.values, 0.82 if count > 6 else 0.6, ["soft"] * count)]
+    layers: list[Layer] = [Bars(places, found.values, 0.82 if count > 4 else 0.6, ["soft"] * count)]
     ticks = [(place, f"{place:.0f}") for place in places]
     if count > 4:
         labels = [shortened(name) for name in found.names]

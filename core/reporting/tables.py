@@ -35,6 +35,12 @@ def shown(cell: object) -> str:
     return "–" if cell is None else str(cell)
 
 
+def brief(value: float, digits: int = 3) -> str:
+    """For an axis: that many significant digits, with an exponent only where it saves room."""
+    rounded = float(f"{value:.{digits}g}")
+    return f"{rounded:.0f}" if 100 <= abs(rounded) < 1e5 else f"{rounded:.{digits}g}"
+
+
 def _inert(cell: object) -> object:
     """Spreadsheets run text that starts like a formula, unless an apostrophe comes first."""
     return (

@@ -1,6 +1,5 @@
 """Every score of every space, and what the estimate could not know."""
 
-from shapescope.core.reporting.glossary import GLOSSARY
 from shapescope.core.reporting.summaries import comparison_table
 
 from ..model.workbench import Workbench
@@ -14,19 +13,18 @@ class ScoreTable(LazyView):
         super().__init__(bench)
         self.table, self._notes = TableView(), label(role="muted", wrap=True)
         self.table.chosen.connect(self._choose)
-        parts = [f"{term}: {GLOSSARY[term]}" for term in ("Consensus", "Cohesion")]
+        self.reason = label(wrap=True)
         reading = label(
-            "The estimate is consensus times cohesion. Click a header to sort, "
-            "or point at it to read what it means.",
+            "The estimate is consensus times cohesion. Point at a score to read what it means.",
             "muted",
             wrap=True,
         )
-        meaning = label("\n".join(parts), "muted", wrap=True)
-        self.setLayout(column(reading, (card(self.table), 1), self._notes, meaning))
+        self.setLayout(column(self.reason, reading, (card(self.table), 1), self._notes))
         bench.analysis.changed.connect(self.invalidate)
 
     def refresh(self) -> None:
         comparison = self.bench.analysis.comparison
+        self.reason.setText(comparison.ranking.reason if comparison else "")
         if comparison and comparison.has_all_maps:
             self.table.show_table(comparison_table(comparison))
             self._notes.setText(" ".join(comparison.notes))

@@ -10,6 +10,8 @@ from .map_settings import MapSettingsDialog
 from .maps import Maps
 from .score_table import ScoreTable
 
+SCORES_TAB = 1
+
 
 class CompareWorkspace(QWidget):
     def __init__(self, bench: Workbench) -> None:
@@ -28,7 +30,7 @@ class CompareWorkspace(QWidget):
         self._again = button("Compare again", bench.analysis.restart, role="link")
         self._why = button(
             "Why?",
-            lambda: self.tabs.setCurrentIndex(1),
+            lambda: self.tabs.setCurrentIndex(SCORES_TAB),
             "What the estimate is made of, and what it cannot know.",
             "link",
         )
@@ -60,5 +62,8 @@ class CompareWorkspace(QWidget):
         styled(self.verdict, "warning" if analysis.trouble else "verdict").setText(
             analysis.trouble or text
         )
+        if analysis.comparison and self.isVisible():
+            spaces = self._bench.study.chosen(analysis.comparison.ranking.estimates)
+            self._bench.selection.suggest_space(min(spaces, key=lambda s: bool(s.fusion)).name)
         self._again.setVisible(bool(analysis.trouble))
         self._why.setVisible(bool(analysis.comparison) and not analysis.trouble)

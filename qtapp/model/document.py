@@ -18,7 +18,8 @@ _UNDO_STEPS = 40
 
 def warmed(study: Study) -> Study:
     """On a worker thread: fill the caches that views read, which take a while for many items."""
-    _ = study.collection.ids, study.collection.classes, study.collection.has_pictures
+    collection = study.collection
+    _ = collection.ids, collection.classes, collection.has_pictures, collection.has_captions
     return study
 
 

@@ -26,7 +26,7 @@ class Selection(QObject):
         self._ids: list[str] = []
         self.rows: IntArray = np.empty(0, np.int64)
         self.current: int | None = None
-        self.space = ""
+        self.space, self._decided = "", False
         self.hidden: frozenset[str] = frozenset()
         self._queries: list[Query] = []
         self._place = -1
@@ -34,7 +34,7 @@ class Selection(QObject):
         document.changed.connect(self._follow)
 
     def _forget(self) -> None:
-        self._ids, self.hidden, self.space = [], frozenset(), ""
+        self._ids, self.hidden, self.space, self._decided = [], frozenset(), "", False
 
     def _follow(self) -> None:
         """It is the first to hear of a new study, so views find it consistent."""
@@ -62,9 +62,15 @@ class Selection(QObject):
             self.current_changed.emit()
 
     def choose_space(self, name: str) -> None:
+        self._decided = True
         if name != self.space and name in self._document.study.names:
             self.space = name
             self.space_changed.emit()
+
+    def suggest_space(self, name: str) -> None:
+        """Once a study, and only if the user has not chosen yet."""
+        if not self._decided:
+            self.choose_space(name)
 
     def hide(self, names: frozenset[str]) -> None:
         if names != self.hidden:

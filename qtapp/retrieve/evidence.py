@@ -104,7 +104,7 @@ def _marked_map(
     else:
         home = trained.cells_of(np.array([query.example]))
     found = trained.cells_of(results.rows[:_MARKED])
-    marks: list[Layer] = [item_marks(grid, home, "white", 32), item_marks(grid, found, largest=11)]
+    marks: list[Layer] = [item_marks(grid, home, "white", 26), item_marks(grid, found, largest=11)]
     return u_matrix_chart(space.name, trained), marks
 
 

@@ -59,9 +59,7 @@ class QueryCard(QFrame):
         self._portrait.setMaximumHeight(side)
         self.name.setText(query.name(collection))
         self._class.setText(
-            "outside file"
-            if isinstance(example, Outsider)
-            else collection.items[example].class_name
+            "outside file" if isinstance(example, Outsider) else collection.caption(example)
         )
         marked = np.array([*sorted(query.good), *sorted(query.bad)], np.int64)
         self.marks.show_cards(Cards(collection, marked, query=query))

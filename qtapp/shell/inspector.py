@@ -117,8 +117,7 @@ class Inspector(LazyView):
             self._search.query if self.retrieving else None,
             self._search.results(self._rows.active),
         )
-        self.use.setEnabled(current is not None)
-        kind, rows = self.mode.value, [current] if current is not None else [0]
+        kind, rows = self.mode.value, [current or 0]
         if query and results and kind == "Gallery":
             rows = results.rows[:_GALLERY].tolist()
         wanted = (kind, query and query.example, rows)
@@ -134,8 +133,7 @@ class Inspector(LazyView):
         self.asked.emit()
 
     def _ask_current(self) -> None:
-        if self.bench.selection.current is not None:
-            self._ask(self.bench.selection.current)
+        self._ask(self.bench.selection.current or 0)
 
     def _ask_first(self) -> None:
         if len(self.cards.cards.rows):

@@ -44,6 +44,9 @@ class Welcome(QWidget):
             )
         )
         self._waiting = label(role="verdict", wrap=True)
+        self._patience = label(
+            "After installing, the first run takes a minute longer, to compile.", "muted"
+        )
         pitch = label(
             "Which feature extractor is best for your collection, "
             "which components can you drop, and what does it retrieve?",
@@ -55,6 +58,7 @@ class Welcome(QWidget):
                 pitch,
                 self._choices,
                 self._waiting,
+                self._patience,
                 gap=2 * GAP,
             )
         )
@@ -67,6 +71,7 @@ class Welcome(QWidget):
 
     def _wait(self, text: str) -> None:
         self._waiting.setText(text)
+        self._patience.setVisible(bool(text))
         self._choices.setVisible(not text)
 
     def _offer(self) -> None:

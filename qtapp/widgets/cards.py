@@ -78,7 +78,8 @@ class _Painter(QStyledItemDelegate):
         view, state, box = self._view, option.state, option.rect.adjusted(1, 1, -1, -1)
         cards, metrics = view.cards, option.fontMetrics
         row, line = int(cards.rows[index.row()]), metrics.height()
-        item, query = cards.collection.items[row], cards.query
+        collection, query = cards.collection, cards.query
+        item = collection.items[row]
         current = bool(state & QStyle.StateFlag.State_Selected)
         active = current or bool(state & QStyle.StateFlag.State_MouseOver)
         painter.save()
@@ -99,9 +100,7 @@ class _Painter(QStyledItemDelegate):
         wanted = query.label(cards.collection) if query and cards.distances is not None else ""
         mark, role = ("✓ ", "good") if item.label == wanted else ("✗ ", "bad")
         role = role if wanted else "muted"
-        lines = [(item.name, "ink")] + [(item.class_name, role)] * bool(
-            cards.collection.class_names
-        )
+        lines = [(item.name, "ink")] + [(collection.caption(row), role)] * collection.has_captions
         if cards.distances is not None:
             lines.append((mark * bool(wanted) + shown(float(cards.distances[index.row()])), role))
         for place, (text, role) in enumerate(lines):
@@ -189,7 +188,7 @@ class CardList(QListView):
         room, line = self.width() - (1 if self._strip else 12), self.fontMetrics().height()
         width = max(room // (self.across if self._strip else max(1, room // (6 * line))), 4 * GAP)
         self.picture_side = min(width - GAP, 11 * line) * 5 // 6 * self._has_pictures
-        lines = 1 + bool(self.cards.collection.class_names) + (self.cards.distances is not None)
+        lines = 1 + self.cards.collection.has_captions + (self.cards.distances is not None)
         size = QSize(width, self.picture_side + lines * line + GAP)
         if size != self.gridSize():
             self.setGridSize(size)

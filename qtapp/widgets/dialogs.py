@@ -68,10 +68,11 @@ def choose_target(parent: QWidget, name: str, kinds: Mapping[str, str]) -> Path 
     """A file to write. `kinds` names each suffix; the chosen one is added if none was typed."""
     filters = {f"{kind} (*{suffix})": suffix for suffix, kind in kinds.items()}
     stem = "-".join("".join(c if c.isalnum() else " " for c in name).split())[:80]
-    typed, chosen = QFileDialog.getSaveFileName(parent, "Save as", stem, ";;".join(filters))
+    usual = next(iter(kinds))
+    typed, chosen = QFileDialog.getSaveFileName(parent, "Save as", stem + usual, ";;".join(filters))
     if not typed or Path(typed).suffix.lower() in kinds:
         return Path(typed) if typed else None
-    path = Path(typed + filters.get(chosen, next(iter(kinds))))
+    path = Path(typed + filters.get(chosen, usual))
     if path.is_file() and not ask(parent, f"{path.name} exists. Replace it?", "Replace"):
         return None
     return path

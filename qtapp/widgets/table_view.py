@@ -51,6 +51,12 @@ class _Model(QAbstractTableModel):
         meaning = GLOSSARY.get(self.table.headers[index.column()])
         return text if role == _ROLE.DisplayRole else tip_text(meaning or text)
 
+    def caption(self, header: str) -> str:
+        """A table of many scores fits better with its headers on two lines."""
+        return (
+            header.replace(" ", "\n") if header in GLOSSARY and self.columnCount() > 10 else header
+        )
+
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if orientation == Qt.Orientation.Vertical or section >= len(self.table.headers):
             return None
@@ -58,7 +64,7 @@ class _Model(QAbstractTableModel):
             return self._alignment(section)
         header = self.table.headers[section]
         texts: dict[int, str] = {
-            _ROLE.DisplayRole: header,
+            _ROLE.DisplayRole: self.caption(header),
             _ROLE.ToolTipRole: tip_text(GLOSSARY.get(header, "")),
         }
         return texts.get(role)
@@ -119,8 +125,11 @@ class TableView(QTableView):
         self.ensurePolished()
         measure, some = self.fontMetrics().horizontalAdvance, table.rows[:: len(order) // 60 + 1]
         self._widths = [
-            min(260, max(measure(shown(cell)) for cell in cells) + 2 * GAP)
-            for cells in zip(table.headers, *some)
+            min(
+                260,
+                max(measure(line) for cell in cells for line in shown(cell).split("\n")) + 2 * GAP,
+            )
+            for cells in zip(map(self._model.caption, table.headers), *some)
         ]
         self._spread()
 

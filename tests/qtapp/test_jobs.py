@@ -9,7 +9,6 @@ from driving import (
     button_called,
     choose,
     click,
-    click_line,
     dialog,
     drop,
     menu,
@@ -61,7 +60,7 @@ def test_tables_to_the_best_space_pruned_and_reported(window, user, tmp_path):
     click(button_called(window, "Why?"))
     export_shown(window, user, "Table: Scores", tmp_path / "scores.tex")
     assert "Consensus & Cohesion" in (tmp_path / "scores.tex").read_text()
-    click_line(window.compare.scores.table, 0)
+    assert window.compare.scores.reason.text().startswith("c comes before b")
     click(window.tabs["prune"])
     click(window.prune.suggest)
     settle(window)
