@@ -228,7 +228,6 @@ class MainWindow(QMainWindow):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         menu, view = QMenu(self), self.childAt(event.pos())
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addSection("Export")
         while view and not self.exports.offer(menu, view):
             view = view.parentWidget()
         if view:

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..arrays import FloatArray, map_rows, sample_rows, unit_rows
+from ..arrays import FloatArray, map_rows, sample_rows
 from ..errors import ShapescopeError
 from ..progress import SILENT, Progress
 from ..retrieval.gauge import Gauge
 from .embedding import diffusion_map, lle
-from .linear import Linear, fit_linear, principal_axes
+from .linear import Linear, directions, fit_linear, principal_axes
 from .rbf import RbfNetwork, fit_rbf
 from .reduction import REDUCTIONS, reduce_samples
 
@@ -20,6 +20,7 @@ EMBEDDINGS = ("lle", "diffusion", "pca")
 STAGES = ("Linear step", "Sample reduction", "Embedding", "RBF network", "Projection")
 DEFAULT_SAMPLES, MAX_SAMPLES = 2000, 12_000
 _LINEAR_DIMENSIONS, _WHITENING = 128, 0.4
+_TREE_AXES = 16  # a cut along a minor principal axis parts rows by their noise
 # The corpus's manifold can be trusted closely for the corpus itself, and only loosely for others.
 _OWN_SOFTNESS, _OWN_RIDGE = {"lle": 0.07, "diffusion": 0.15}, 0.005
 _FOREIGN_SOFTNESS, _FOREIGN_RIDGE = 0.7, 0.15
@@ -61,7 +62,7 @@ class Projection:
     def apply(self, vectors: FloatArray) -> FloatArray:
         if self.network is None:
             return self.linear.apply(vectors)
-        return self.network.apply(_directions(self.linear, vectors))
+        return self.network.apply(self.linear.directions(vectors))
 
     def project(self, vectors: FloatArray, progress: Progress = SILENT) -> FloatArray:
         units = 0 if self.network is None else len(self.network.centres)
@@ -79,13 +80,6 @@ class Learned:
     corpus_view: FloatArray
     sample_view: FloatArray
     seconds: dict[str, float] = field(default_factory=dict)
-
-
-def _directions(linear: Linear, vectors: FloatArray) -> FloatArray:
-    """Rows far from the centre would reach no unit; in many dimensions their direction is
-    enough."""
-    points = linear.apply(vectors)
-    return unit_rows(points) if points.shape[1] > 16 else points
 
 
 def learn(
@@ -116,7 +110,7 @@ def learn(
             whitening=_WHITENING,
             progress=part.part(0, 0.7),
         )
-        points = map_rows(lambda rows: _directions(linear, rows), corpus, part.part(0.7, 1))
+        points = map_rows(linear.directions, corpus, part.part(0.7, 1))
     own = corpus is database or np.array_equal(corpus, database)
     samples, network, pieces = points[:0], None, 1
     if settings.embedding == "pca":
@@ -125,7 +119,7 @@ def learn(
         )
     else:
         with stage(1) as part:
-            samples = _choose_samples(points, settings, part)
+            samples = _choose_samples(points, settings, linear_dimensions and _TREE_AXES, part)
         with stage(2) as part:
             settings = _scaled(settings, len(samples))
             assert settings.neighbours and settings.dimensions
@@ -150,7 +144,9 @@ def learn(
     return Learned(projection, vectors, settings, pieces, shown @ plane, samples @ plane, seconds)
 
 
-def _choose_samples(points: FloatArray, settings: Settings, progress: Progress) -> FloatArray:
+def _choose_samples(
+    points: FloatArray, settings: Settings, tree_axes: int | None, progress: Progress
+) -> FloatArray:
     count = settings.samples or DEFAULT_SAMPLES
     if settings.reduce != "none" and min(count, len(points)) > MAX_SAMPLES:
         raise ShapescopeError(f"The limit is {MAX_SAMPLES:,} samples; ask for fewer.")
@@ -159,6 +155,7 @@ def _choose_samples(points: FloatArray, settings: Settings, progress: Progress) 
         settings.reduce,
         count=count,
         min_size=settings.min_size,
+        tree_axes=tree_axes,
         seed=settings.seed,
         progress=progress,
     )
@@ -166,6 +163,7 @@ def _choose_samples(points: FloatArray, settings: Settings, progress: Progress) 
         raise ShapescopeError(
             f"{len(samples):,} samples are over the limit of {MAX_SAMPLES:,}; reduce them further."
         )
+    samples = directions(samples)  # a cluster's centre lies inside the sphere
     # Copies would be each other's only neighbours. Rounding also catches those that differ by
     # the last bits of a matrix product.
     rounded = np.round(samples / (np.abs(samples).max() + 1e-30), 4)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import FloatArray, sample_rows
+from ..arrays import FloatArray, sample_rows, unit_rows
 from ..errors import ShapescopeError
 from ..progress import SILENT, Progress
 from ..retrieval.gauge import Gauge
@@ -53,6 +53,11 @@ def is_histogram(vectors: FloatArray) -> bool:
     return bool(vectors.min() >= 0 and np.ptp(sums) < 0.01 * sums.mean() and vectors.shape[1] > 2)
 
 
+def directions(points: FloatArray) -> FloatArray:
+    """In many dimensions, a centred row's direction says more than its distance from the centre."""
+    return unit_rows(points) if points.shape[1] > 16 else points
+
+
 @dataclass(frozen=True, eq=False)
 class Linear:
     """A space's vectors as centred Euclidean coordinates, on principal `axes` if there are any."""
@@ -66,6 +71,9 @@ class Linear:
         points = np.sqrt(np.maximum(vectors, 0)) if self.root else self.gauge.apply(vectors)
         points = points - self.mean
         return points if self.axes is None else points @ self.axes
+
+    def directions(self, vectors: FloatArray) -> FloatArray:
+        return directions(self.apply(vectors))
 
 
 def fit_linear(

@@ -112,16 +112,21 @@ def reduce_samples(
     *,
     count: int,
     min_size: int | None = None,
+    tree_axes: int | None = None,
     seed: int = 0,
     progress: Progress = SILENT,
 ) -> FloatArray:
-    """`count` samples (fewer where rows repeat), or for `erc` as many as `min_size` leads to."""
-    if method == "erc" and min_size:
-        return cluster_centres(points, erc_clusters(points, seed, min_size=min_size))
+    """`count` samples (fewer where rows repeat), or for `erc` as many as `min_size` leads to.
+
+    The tree cuts only the first `tree_axes` columns, if that is given.
+    """
+    if method == "erc" and (min_size or count < len(points)):
+        leaves = erc_clusters(
+            points[:, :tree_axes], seed, min_size=min_size or 2, count=None if min_size else count
+        )
+        return cluster_centres(points, leaves)
     if method == "none" or count >= len(points):
         return points
     if method == "qrs":
         return points[quasi_random_rows(len(points), count, seed)]
-    if method == "kmeans":
-        return cluster_centres(points, kmeans_clusters(points, count, seed, progress))
-    return cluster_centres(points, erc_clusters(points, seed, count=count))
+    return cluster_centres(points, kmeans_clusters(points, count, seed, progress))

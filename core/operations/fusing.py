@@ -9,7 +9,7 @@ from ..arrays import sample_rows
 from ..errors import ShapescopeError
 from ..parallel import spread
 from ..progress import SILENT, Progress
-from ..retrieval.fusion import SAMPLE_ROWS, choose_weights, coordinates, fit_fusion, fit_member
+from ..retrieval.fusion import SAMPLE_ROWS, choose_weights, fit_fusion, fit_member
 from ..retrieval.gauge import Gauge
 from ..space import Recipe, Space
 from ..study import FUSED, Study, shared_rows
@@ -63,7 +63,7 @@ def fuse(
     if not weights:
         sample = rows[sample_rows(len(rows), SAMPLE_ROWS)]
         shares = choose_weights(
-            [coordinates(m, space.vectors_of(sample)) for m, space in zip(members, candidates)],
+            [m.directions(space.vectors_of(sample)) for m, space in zip(members, candidates)],
             np.array([estimates[space.name].consensus or 0 for space in candidates]),
         )
     used = [i for i in np.argsort(-shares, kind="stable") if shares[i] > 0]

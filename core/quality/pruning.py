@@ -68,7 +68,7 @@ def flag_components(points: FloatArray, som: Som) -> Flags:
     for block in blocks(len(columns), len(columns)):
         cosines = np.abs(columns[block] @ columns[: block.stop].T)
         correlation[strongest[block]] = np.tril(cosines, block.start - 1).max(axis=1)
-    explained = np.clip(1 - residual / np.maximum(variance, 1e-30), 0, 1)
+    explained = np.clip(1 - residual / np.maximum(variance, 1e-30), 0, 1) * (variance > 0)
     return Flags(np.sqrt(variance), explained, np.minimum(correlation, 1))
 
 

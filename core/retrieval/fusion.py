@@ -25,12 +25,6 @@ def fit_member(vectors: FloatArray, gauge: Gauge) -> Linear:
     return fit_linear(vectors, gauge, dimensions=_DIMENSIONS, whitening=_WHITENING)
 
 
-def coordinates(member: Linear, vectors: FloatArray) -> FloatArray:
-    """A member's part of the fused vector. Only in many dimensions is direction enough."""
-    points = member.apply(vectors)
-    return unit_rows(points) if points.shape[1] > 16 else points
-
-
 def _scaled_distances(sample: FloatArray) -> FloatArray:
     radii = _radii(sample, sample, np.array([0, sample.shape[1]]))
     return np.sqrt(squared_distances(sample, sample) / radii / radii.T)
@@ -86,7 +80,7 @@ class Fusion:
         fused = np.full((count, self.bounds[-1]), np.nan, np.float32)
         for m, vectors in enumerate(parents):
             if vectors is not None:
-                part = coordinates(self.members[m], vectors) * float(self.gains[m])
+                part = self.members[m].directions(vectors) * float(self.gains[m])
                 fused[:, self.bounds[m] : self.bounds[m + 1]] = part
         return fused
 
@@ -123,7 +117,7 @@ def fit_fusion(
 ) -> tuple[Fusion, FloatArray]:
     """The fusion of `parents`, which describe the same rows, and its vectors."""
     size = len(parents[0])
-    anchors = [coordinates(m, p[sample_rows(size, _ANCHORS)]) for m, p in zip(members, parents)]
+    anchors = [m.directions(p[sample_rows(size, _ANCHORS)]) for m, p in zip(members, parents)]
     bounds = np.cumsum([0] + [part.shape[1] for part in anchors])
     typical = np.median(_radii(np.hstack(anchors), np.hstack(anchors), bounds), axis=0)
     spreads = np.array(
@@ -133,7 +127,7 @@ def fit_fusion(
     factors /= factors.sum()
     gains = (np.sqrt(factors) / typical).tolist()
     parts = (
-        np.hstack([coordinates(m, p[block]) * gain for m, p, gain in zip(members, parents, gains)])
+        np.hstack([m.directions(p[block]) * gain for m, p, gain in zip(members, parents, gains)])
         for block in blocks(size, sum(p.shape[1] for p in parents), progress.part(0, 0.1))
     )
     vectors = stack_rows(parts, (size, bounds[-1]))

@@ -59,13 +59,14 @@ class Exports:
         if isinstance(view, ChartView) and view.chart:
             chart = view.as_shown()
             menu.addAction(
-                menu_text(f"Figure: {chart.title}…"),
+                menu_text(f"Export Figure: {chart.title}…"),
                 lambda: self._figure(chart.title, lambda _: [chart]),
             )
         elif isinstance(view, TableView) and view.table.rows:
             table = view.as_shown()
             menu.addAction(
-                menu_text(f"Table: {table.title}…"), lambda: self._table(table.title, lambda: table)
+                menu_text(f"Export Table: {table.title}…"),
+                lambda: self._table(table.title, lambda: table),
             )
         else:
             return False

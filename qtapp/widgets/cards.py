@@ -102,7 +102,9 @@ class _Painter(QStyledItemDelegate):
         role = role if wanted else "muted"
         lines = [(item.name, "ink")] + [(collection.caption(row), role)] * collection.has_captions
         if cards.distances is not None:
-            lines.append((mark * bool(wanted) + shown(float(cards.distances[index.row()])), role))
+            gap = float(cards.distances[index.row()])
+            gap *= gap > 1e-5 * float(cards.distances.max())  # less is the rounding of a copy's 0
+            lines.append((mark * bool(wanted) + shown(gap), role))
         for place, (text, role) in enumerate(lines):
             area = QRect(box.left() + 2, frame.bottom() + 2 + place * line, box.width() - 4, line)
             painter.setPen(colour(role))

@@ -82,7 +82,8 @@ class _Image(pg.GraphicsObject):
         painter.drawImage(self._area, self._small if shrunk else self._image)
 
 
-def _items(layer: Layer) -> list[QGraphicsItem]:
+def _items(layer: Layer, ratio: float) -> list[QGraphicsItem]:
+    """pyqtgraph's pens count device pixels, of which there are `ratio` to one of ours."""
     match layer:
         case Picture():
             return [_Image(layer)]
@@ -94,10 +95,13 @@ def _items(layer: Layer) -> list[QGraphicsItem]:
                 )
             ]
         case Whiskers(x, low, high, role):
-            ends, pen = np.column_stack([low, high]).ravel(), pg.mkPen(colour(role), width=1.5)
+            ends, pen = (
+                np.column_stack([low, high]).ravel(),
+                pg.mkPen(colour(role), width=1.5 * ratio),
+            )
             return [pg.PlotCurveItem(np.repeat(x, 2), ends, pen=pen, connect="pairs")]
         case Line(x, y, role, _, dashed, width):
-            pen = pg.mkPen(colour(role), width=width, dash=[4, 3] if dashed else None)
+            pen = pg.mkPen(colour(role), width=width * ratio, dash=[4, 3] if dashed else None)
             return [
                 pg.PlotCurveItem(
                     np.array(x), np.array(y), pen=pen, connect="finite", antialias=True
@@ -155,7 +159,7 @@ class Plot(pg.GraphicsView):
                 self.box.removeItem(item)
         for height, layer in enumerate(layers):
             if layer not in self._drawn:
-                self._drawn[layer] = _items(layer)
+                self._drawn[layer] = _items(layer, self.devicePixelRatio())
                 for item in self._drawn[layer]:
                     if isinstance(item, pg.TextItem):
                         item.setFont(self._small_font())
@@ -179,6 +183,8 @@ class Plot(pg.GraphicsView):
             self._axes = [
                 pg.AxisItem(side, linkView=self.box, maxTickLength=3) for side in ("bottom", "left")
             ]
+            for drawn in self._axes:  # only now: on a labelled axis, this call rescales the ticks
+                drawn.enableAutoSIPrefix(False)
             self._grid.addItem(self._axes[0], 1, 1)
             self._grid.addItem(self._axes[1], 0, 0)
             self._grid.setContentsMargins(0, 6, 6, 0)
@@ -189,7 +195,6 @@ class Plot(pg.GraphicsView):
 
     def _style(self, drawn: Any, axis: Axis) -> None:
         font = self._small_font()
-        drawn.enableAutoSIPrefix(False)
         drawn.setPen(colour("line"))
         drawn.setTextPen(colour("muted"))
         drawn.setStyle(tickFont=font, maxTextLevel=1, maxTickLevel=1, hideOverlappingLabels=False)

@@ -127,7 +127,7 @@ class TableView(QTableView):
         self._widths = [
             min(
                 260,
-                max(measure(line) for cell in cells for line in shown(cell).split("\n")) + 2 * GAP,
+                max(measure(line) for cell in cells for line in shown(cell).split("\n")) + 11,
             )
             for cells in zip(map(self._model.caption, table.headers), *some)
         ]

@@ -13,12 +13,14 @@ from driving import (
     drag,
     drag_chart,
     drop,
+    menu,
     pick_space,
     pixels,
     press,
     settle,
     shown_rows,
 )
+from pyqtgraph import AxisItem
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QTextDocument
 from PySide6.QtTest import QTest
@@ -103,6 +105,18 @@ def test_maps_follow_their_settings_order_and_mode(opened):
         opened.bench.analysis.comparison.maps[column.name].uniformities.mean() for column in columns
     ]
     assert scores == sorted(scores) and "R²" in maps.second.chart.title
+
+
+def test_axes_keep_their_true_numbers_when_a_chart_is_redrawn(opened):
+    for name in ("Dark", "Light"):
+        menu(opened, name)
+        settle(opened)
+    axes = [
+        item
+        for item in opened.compare.maps.ranking.plot.scene().items()
+        if isinstance(item, AxisItem)
+    ]
+    assert [axis.scale * axis.autoSIPrefixScale for axis in axes] == [1, 1]
 
 
 def test_agreement_leads_to_the_disputed_items(opened):
