@@ -87,7 +87,7 @@ def _neighbours(
                 f"{count} {what} need more than the {len(samples)} distinct samples there are; "
                 f"ask for fewer {what} or more samples."
             )
-    return nearest(samples, neighbours, "l2", progress.part(0, 0.15))
+    return nearest(samples, neighbours, progress.part(0, 0.15))
 
 
 def _smoothest(cost: Any, trivial: FloatArray, dimensions: int, progress: Progress) -> Embedding:

@@ -45,7 +45,8 @@ class Harvest:
         return [
             d
             for d in self.descriptors
-            if digest not in self.places.get(d.name, ()) and (digest, d.key) not in self.journalled
+            if digest not in self.places.get(d.name, ())
+            and d.key not in self.journalled.get(digest, ())
         ]
 
     def gather(self, names: Sequence[str], pool: Workers, progress: Progress) -> None:
@@ -96,7 +97,9 @@ class Harvest:
     def _space(self, name: str, descriptor: Descriptor | None, collection: Collection) -> Space:
         places, key = self.places.get(name, {}), descriptor.key if descriptor else ""
         digests = [item.digest for item in collection.items]
-        rows = [row for row, d in enumerate(digests) if d in places or (d, key) in self.journalled]
+        rows = [
+            row for row, d in enumerate(digests) if d in places or key in self.journalled.get(d, ())
+        ]
         old = self.old.get(name)
         if not rows:
             causes = [entry.cause for entry in self.skipped if f"'{name}'" in entry.cause]

@@ -1,4 +1,4 @@
-"""Nearest-neighbour lists: exact for modest collections, from an index for large ones."""
+"""Euclidean neighbour lists: exact for modest collections, from an index for large ones."""
 
 import numpy as np
 
@@ -19,28 +19,21 @@ def squared_distances(queries: FloatArray, points: FloatArray) -> FloatArray:
     return np.maximum(squares, 0, out=squares)
 
 
-def nearest(
-    points: FloatArray, count: int, metric: str = "l2", progress: Progress = SILENT
-) -> IntArray:
+def nearest(points: FloatArray, count: int, progress: Progress = SILENT) -> IntArray:
     """Each row's `count` nearest other rows (N, count), nearest first; fewer if N is small."""
-    count = min(count, len(points) - 1)
-    if metric != "l1":
-        points = points - points.mean(axis=0)
+    count, points = min(count, len(points) - 1), points - points.mean(axis=0)
     found = np.empty((len(points), count), np.int64)
     for block in blocks(len(points), len(points) * (1 + points.shape[1] // 512), progress):
-        if metric == "l1":
-            gaps = distances(points[block], points, metric)
-        else:
-            gaps = squared_distances(points[block], points)
+        gaps = squared_distances(points[block], points)
         np.fill_diagonal(gaps[:, block], np.inf)
         found[block] = smallest(gaps, count)
     return found
 
 
 def approximate_nearest(points: FloatArray, count: int, progress: Progress = SILENT) -> IntArray:
-    """Like Euclidean `nearest`, in time that grows about linearly, by faiss's inverted lists."""
+    """Like `nearest`, in time that grows about linearly, by faiss's inverted lists."""
     if len(points) <= EXACT_LIMIT:
-        return nearest(points, count, "l2", progress)
+        return nearest(points, count, progress)
     import faiss
 
     size, width = points.shape

@@ -1,5 +1,6 @@
 """Vectors extracted so far, kept on disk: a build's memory stays flat, and it can resume."""
 
+import functools
 import sqlite3
 import time
 from collections.abc import Iterator, Mapping
@@ -20,8 +21,11 @@ class Journal:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database, self._committed = database, time.monotonic()
 
-    def contents(self) -> set[tuple[str, str]]:
-        return set(self._database.execute("SELECT digest, descriptor FROM vectors"))
+    def contents(self) -> dict[str, frozenset[str]]:
+        """The descriptors' keys for each digest. Equal sets are one object, which saves memory."""
+        query = "SELECT digest, group_concat(descriptor, char(31)) FROM vectors GROUP BY digest"
+        keys = functools.cache(lambda joined: frozenset(joined.split("\x1f")))
+        return {digest: keys(joined) for digest, joined in self._database.execute(query)}
 
     def add(self, digest: str, vectors: Mapping[str, FloatArray]) -> None:
         rows = [(digest, key, vector.tobytes()) for key, vector in vectors.items()]

@@ -74,6 +74,7 @@ class ResultRows(QWidget):
         bar.rangeChanged.connect(lambda _, most: bar.setEnabled(most > 0))
         self.setLayout(column(self.area))
         search.answered.connect(self._answered)
+        bench.document.changed.connect(self._drop_other_items)
         bench.selection.space_changed.connect(self._follow_space)
 
     @property
@@ -85,6 +86,14 @@ class ResultRows(QWidget):
     def total(self) -> int:
         results = self._search.results(self.active)
         return len(results.rows) if results else 0
+
+    def _drop_other_items(self) -> None:
+        """Results stay up until new ones come, unless their rows now mean other items."""
+        if (
+            self.rows
+            and self.rows[0].strip.cards.collection.ids != self._bench.study.collection.ids
+        ):
+            self._fill()
 
     def _follow_space(self) -> None:
         if self.isVisible():

@@ -22,6 +22,7 @@ from .query_card import QueryCard
 from .rows import ResultRows
 from .weights import WeightsDialog
 
+_READING = "Nearest first. Click a result to look at it; double-click to query by it."
 _QUALITIES = {
     "Classes": (by_class, "mean measures of each class. Click one to query by a member."),
     "Tier image": (
@@ -83,11 +84,7 @@ class RetrieveWorkspace(LazyView):
             self.later,
             gap=GAP // 2,
         )
-        self._reading = label(
-            "Nearest first. Click a result to see it in 3D; double-click to query by it.",
-            "muted",
-            wrap=True,
-        )
+        self._reading = label(role="muted", wrap=True)
         upper = panel(row(self.card, (self.rows, 1)))
         self.setLayout(
             column(
@@ -130,6 +127,7 @@ class RetrieveWorkspace(LazyView):
             self.evidence.setCurrentIndex(0 if labelled else 1)
         self.search.rerank, self._order = self.rerank.isChecked(), self._names()
         self.search.run()
+        self._reading.setText(_READING if selection.shown else "Tick a space on the left.")
         self.card.show_query(selection.query)
         self.back.setEnabled(selection.can_step(-1))
         self.forward.setEnabled(selection.can_step(1))

@@ -20,6 +20,7 @@ from ..model.workbench import Workbench
 from ..theme import GAP
 from ..widgets.controls import Choice, card, check, column, fold, form, label, panel, row, styled
 from ..widgets.dialogs import Sheet, text_box
+from ..widgets.gauge_choices import gauge_choices
 from ..widgets.table_view import TableView
 
 _COLUMNS = {"Automatic": "", "None": "none", "The last column": "-1"}
@@ -43,8 +44,7 @@ class ImportDialog(Sheet):
             self._read,
             "Keep the label column out of the features, and out of the study.",
         )
-        self._metric = Choice({"L1": "l1", "L2": "l2", "Cosine": "cosine"})
-        self._scaling = Choice({"Balanced": "balanced", "Standard": "standard", "None": "none"})
+        self._metric, self._scaling = gauge_choices()
         self._fill = Choice(
             {"Leave the row out": ""} | {f"Fill with the {fill}": fill for fill in FILLS},
             self._read,

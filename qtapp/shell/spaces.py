@@ -23,7 +23,6 @@ from shapescope.core.study import Study
 from ..model.workbench import Workbench
 from ..theme import GAP, colour
 from ..widgets.controls import (
-    Choice,
     Name,
     button,
     column,
@@ -34,13 +33,10 @@ from ..widgets.controls import (
     styled,
     tip_text,
 )
+from ..widgets.gauge_choices import gauge_choices
 from ..widgets.table_view import Index
 
 _VALUE = Qt.ItemDataRole.UserRole
-_SCALINGS = (
-    "Balanced shrinks only columns that would drown the rest. "
-    "Standard gives every column the same spread."
-)
 
 
 class _Bar(QStyledItemDelegate):
@@ -84,12 +80,7 @@ class SpaceList(QFrame):
             "+ Add", lambda: adding.popup(add.mapToGlobal(add.rect().bottomLeft())), role="link"
         )
         self._name, self._about = Name(), label(role="muted", wrap=True)
-        self.distance = Choice({"L1": "l1", "L2": "l2", "Cosine": "cosine"}, self._regauge)
-        self.scaling = Choice(
-            {"None": "none", "Balanced": "balanced", "Standard": "standard"},
-            self._regauge,
-            _SCALINGS,
-        )
+        self.distance, self.scaling = gauge_choices(self._regauge)
         self._gauge = panel(form({"Metric": self.distance, "Scaling": self.scaling}))
         parts = (
             row(label("Spaces", "heading"), None, add),
