@@ -1,6 +1,6 @@
 """The data that benchmarks share, and their clocks."""
 
-import os
+import re
 import subprocess
 import sys
 import time
@@ -71,17 +71,21 @@ def with_vectors(study: api.Study, name: str, vectors: np.ndarray, metric: str) 
     return api.add_table(study, table, name=name, metric=metric, scale="none").study
 
 
-def command(*arguments: object) -> tuple[float, float]:
-    """Run `shapescope`, and give its wall time in seconds and its peak memory in GiB (Linux)."""
-    start = time.perf_counter()
-    child = subprocess.Popen(
-        [*COMMAND, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
+def command(*arguments: object) -> tuple[float, float, float]:
+    """Run `shapescope`, and give its seconds, its peak GiB, and that without mapped files (Linux).
+
+    Memory is read from /proc, because a child's `ru_maxrss` starts at its parent's.
+    """
+    start, peaks, quiet = time.perf_counter(), {"VmHWM": 0, "RssAnon": 0}, subprocess.DEVNULL
+    child = subprocess.Popen([*COMMAND, *map(str, arguments)], stdout=quiet, stderr=quiet)
+    while child.poll() is None:
+        status = Path(f"/proc/{child.pid}/status").read_text()
+        for name, size in re.findall(r"(VmHWM|RssAnon):\s*(\d+)", status):
+            peaks[name] = max(peaks[name], int(size))
+        time.sleep(0.02)
     if child.returncode:
         raise subprocess.CalledProcessError(child.returncode, arguments)
-    return time.perf_counter() - start, usage.ru_maxrss / 2**20
+    return time.perf_counter() - start, peaks["VmHWM"] / 2**20, peaks["RssAnon"] / 2**20
 
 
 def seconds(function: Callable[[], object], repeats: int = 5) -> float:

@@ -45,7 +45,7 @@ def commands(bench: Bench) -> None:
         measured.append([command(name, path, *arguments) for name, arguments in steps.items()])
     small, large = np.array(measured[1:])
     rows = [
-        *zip(steps, small[:, 0], *large.T),
+        *zip(steps, small[:, 0], *large.T[:2]),
         ("all four", small[:, 0].sum(), large[:, 0].sum(), large[:, 1].max()),
     ]
     table(
@@ -101,9 +101,11 @@ def builds(bench: Bench) -> None:
         if not folder.exists():
             write_collection(folder, per_class=count // len(CLASSES))
         shutil.rmtree(path, ignore_errors=True)
-        time, peak = command("build", path, folder)
-        rows.append([f"{count:,}", f"{1000 * time / count:.1f}", f"{peak:.2f}"])
-    table(["Generated meshes", "ms a mesh", "Peak GiB"], rows)
+        time, *peaks = command("build", path, folder)
+        rows.append(
+            [f"{count:,}", f"{1000 * time / count:.1f}", *(f"{peak:.2f}" for peak in peaks)]
+        )
+    table(["Generated meshes", "ms a mesh", "Peak GiB", "Without mapped files"], rows)
 
 
 def run(bench: Bench) -> None:
