@@ -133,9 +133,9 @@ class Maps(LazyView):
             self.second.say("Training the maps…")
 
     def _size_columns(self) -> None:
-        """A whole number of columns fills the width, each about half as wide as it is high."""
+        """A whole number of columns fills the width, each at least a third as wide as it is high."""
         room, height = self.area.viewport().width() + GAP, self.area.height()
-        least, count = max(205, height * 2 // 5), max(1, len(self.bench.selection.shown))
+        least, count = max(205, height // 3), max(1, len(self.bench.selection.shown))
         width = min(room // max(1, min(room // least, count)) - GAP, max(least, height * 2 // 3))
         for each in self.columns.values():
             each.setFixedWidth(width)
