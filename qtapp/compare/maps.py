@@ -133,7 +133,7 @@ class Maps(LazyView):
             self.second.say("Training the maps…")
 
     def _size_columns(self) -> None:
-        """A whole number of columns fills the width, each at least a third as wide as it is high."""
+        """A whole number of columns fills the width. Taller ones are wider."""
         room, height = self.area.viewport().width() + GAP, self.area.height()
         least, count = max(205, height // 3), max(1, len(self.bench.selection.shown))
         width = min(room // max(1, min(room // least, count)) - GAP, max(least, height * 2 // 3))
