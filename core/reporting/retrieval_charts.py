@@ -33,7 +33,8 @@ def tier_chart(name: str, image: IntArray) -> Chart:
     ]
     rgba, size = np.array([list(colour) for colour in colours], np.uint8)[image], len(image)
     key = [Dots([], [], colour, label=label) for label, colour in _TIERS.items()]
-    x, y = Axis("Result, class by class", (0, size)), Axis("Query, class by class", (size, 0))
+    ticks = [(float(place), str(place)) for place in range(0, size, max(1, -(-size // 4)))]
+    x, y = Axis("Result, class by class", (0, size), ticks), Axis("Query", (size, 0), ticks)
     return Chart(
         f"{name}: tier image", [Picture(rgba, (0, 0, size, size), smooth=size > 300), *key], x, y
     )

@@ -8,12 +8,13 @@ from PySide6.QtCore import Qt
 from shapescope.core.arrays import FloatArray
 from shapescope.core.maps.som import place
 from shapescope.core.operations.mapping import SpaceMap
-from shapescope.core.operations.scoring import quick_score
+from shapescope.core.operations.scoring import QUICK_QUERIES, quick_score
 from shapescope.core.operations.searching import Outsider, Query, Results, precision_curve
 from shapescope.core.progress import Progress
 from shapescope.core.reporting.chart import Chart, Layer
 from shapescope.core.reporting.map_charts import item_marks, u_matrix_chart
 from shapescope.core.reporting.retrieval_charts import precision_recall_chart
+from shapescope.core.retrieval.evaluation import ALL_QUERIES_LIMIT
 from shapescope.core.space import Space
 from shapescope.core.study import Study
 
@@ -78,7 +79,11 @@ class Curves(LazyView):
             self._scored[:] = spaces
             if not self.collection.chart:
                 self.collection.say("Scoring the collection…")
-            done = partial(self._show, self.collection, "The whole collection", NEEDS_LABELS)
+            large = any(len(space.rows) > ALL_QUERIES_LIMIT for space in spaces)
+            title = (
+                f"The collection, from {QUICK_QUERIES} queries" if large else "The whole collection"
+            )
+            done = partial(self._show, self.collection, title, NEEDS_LABELS)
             self.bench.compute("curves", of_collection, done, lane="charts")
 
     @staticmethod

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from shapescope.core.reporting.chart import Chart
 from shapescope.core.reporting.retrieval_charts import tier_chart
 from shapescope.core.reporting.summaries import classes_table, queries_table
 from shapescope.core.reporting.tables import Table
+from shapescope.core.retrieval.evaluation import UNLABELLED
 from shapescope.core.space import Space
 
 from ..model.search import Search
@@ -25,29 +27,41 @@ from ..widgets.table_view import TableView
 from .evidence import NEEDS_LABELS
 from .rows import ResultRows
 
-Finding = tuple[Table | Chart, IntArray]
+
+class Finding(NamedTuple):
+    """A table or a chart, the item behind each of its rows, and any sample's size."""
+
+    shown: Table | Chart
+    items: IntArray
+    sample: int | None
 
 
 def by_class(collection: Collection, space: Space, progress: Progress) -> Finding:
     found = score(collection, space, progress=progress)
     first = np.unique(found.classes, return_index=True)[1]
-    return classes_table(collection, found), space.rows[found.queries[first]]
+    return Finding(
+        classes_table(collection, found),
+        space.rows[found.queries[first]],
+        len(found.queries) if found.sampled else None,
+    )
 
 
 def worst_queries(collection: Collection, space: Space, progress: Progress) -> Finding:
     found = score(collection, space, progress=progress)
     worst = np.argsort(found.values[:, -1], kind="stable")[:100]
-    return queries_table(collection, space, found, worst), space.rows[found.queries[worst]]
+    table = queries_table(collection, space, found, worst)
+    return Finding(
+        table, space.rows[found.queries[worst]], len(found.queries) if found.sampled else None
+    )
 
 
 def tier_image(collection: Collection, space: Space, progress: Progress) -> Finding:
     image, rows = tiers(collection, space)
-    return tier_chart(space.name, image), rows
+    labelled = (collection.classes[space.rows] != UNLABELLED).sum()
+    return Finding(tier_chart(space.name, image), rows, len(rows) if len(rows) < labelled else None)
 
 
 class Quality(LazyView):
-    """`find` gives a table or a chart, and the item behind each of its rows."""
-
     def __init__(
         self,
         bench: Workbench,
@@ -61,11 +75,11 @@ class Quality(LazyView):
         self._space: Space | None = None
         self._items: IntArray = np.empty(0, np.int64)
         self.table, self.chart = TableView(), ChartView(titled=False, zoomable=True)
-        self._caption = label(role="muted", wrap=True)
+        self.caption = label(role="muted", wrap=True)
         self.table.chosen.connect(self._ask)
         self.chart.picked.connect(lambda area, _: self._ask(int(area.center().y() // 1)))
         self.chart.describe = self._explain
-        self.setLayout(column(card(self._caption, (self.table, 1), (self.chart, 1))))
+        self.setLayout(column(card(self.caption, (self.table, 1), (self.chart, 1))))
         self._show(None)
         search.answered.connect(self.invalidate)
         rows.activated.connect(self.invalidate)
@@ -81,13 +95,15 @@ class Quality(LazyView):
         if space is None or space is self._space:
             return
         self._space, labelled = space, collection.can_score(space.rows)
-        self._caption.setText(f"{space.name}: {self._reading}" if labelled else NEEDS_LABELS)
+        self.caption.setText(f"{space.name}: {self._reading}" if labelled else NEEDS_LABELS)
         if labelled:
             work = partial(self._find, collection, space)
             self.bench.compute(self._reading, work, self._show, lane="charts", title="Scoring")
 
     def _show(self, finding: Finding | None) -> None:
-        shown, self._items = finding or (None, self._items[:0])
+        shown, self._items, sample = finding or (None, self._items[:0], None)
+        if sample:
+            self.caption.setText(f"{self.caption.text()} From a sample of {sample:,} queries.")
         self.table.setVisible(isinstance(shown, Table))
         self.chart.setVisible(not isinstance(shown, Table))
         if isinstance(shown, Table):

@@ -261,6 +261,22 @@ def test_the_smallest_and_widest_tables_open_in_every_view(window, tmp_path, sha
     assert len(window.prune.planes.list.table.rows) == shape[1] and shown_rows(window, "s")
 
 
+@pytest.mark.parametrize(("count", "sampled"), [(60, False), (5200, True)])
+def test_quality_views_say_when_they_use_a_sample(window, tmp_path, count, sampled):
+    vectors, labels = clusters(count, width=4)
+    api.save_study(study_of({"s": vectors}, labels), tmp_path / "s")
+    drop(window, tmp_path / "s")
+    settle(window)
+    click(window.tabs["retrieve"])
+    settle(window)
+    tabs = window.retrieve.evidence
+    assert ("200 queries" in tabs.currentWidget().collection.chart.title) == sampled
+    for title in ("Classes", "Tier image", "Worst queries"):
+        click_tab(tabs, title)
+        settle(window)
+        assert tabs.currentWidget().caption.text().count("a sample of 1,000") == sampled
+
+
 def test_users_text_stays_text(window, tmp_path):
     name = "<img src=x><b>bold</b> & $x$"
     api.save_study(study_of({name: clusters(40)[0]}, ["<i>it</i>"] * 40), tmp_path / "s")
