@@ -8,8 +8,8 @@ import numpy as np
 
 from shapescope.core import api
 from shapescope.core.analysis.judging import Assessment, answered, ask, assess, assess_singles
-from shapescope.core.analysis.scoring import score
 from shapescope.core.quality.preference import Beliefs
+from shapescope.core.search.scoring import score
 
 from .harness import EMBEDDED, Bench, table
 from .media import built

@@ -5,8 +5,8 @@ import trimesh
 from scipy.spatial.transform import Rotation
 
 from shapescope.core import api
-from shapescope.core.analysis.searching import Query, search
-from shapescope.core.retrieval.evaluation import usable_queries
+from shapescope.core.model.collection import usable_queries
+from shapescope.core.search.results import Query, search
 
 from .harness import Bench, originals, table
 

@@ -8,11 +8,11 @@ import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
 from shapescope.core import api
-from shapescope.core.analysis.searching import Query, search
 from shapescope.core.arrays import sample_rows
 from shapescope.core.media.mesh.synthetic import CLASSES, write_collection
 from shapescope.core.metrics.distances import distances, smallest
 from shapescope.core.metrics.neighbours import approximate_nearest, shared_share
+from shapescope.core.search.results import Query, search
 
 from .harness import Bench, command, seconds, table
 

@@ -165,13 +165,14 @@ def query(
       shapescope query parts.study --vector new.npy --space resnet
     """
     from shapescope.core.analysis.duplicates import copies_of
-    from shapescope.core.analysis.outside import ContentQuery
-    from shapescope.core.analysis.searching import search, space_for
-    from shapescope.core.derive.asking import named_query, note_on_words
+    from shapescope.core.analysis.ranking import space_for
+    from shapescope.core.derive.query_input import named_query, note_on_words
     from shapescope.core.ingest.linking import link_notes
     from shapescope.core.reporting.duplicate_tables import held_words
     from shapescope.core.reporting.records import held_record, results_record
     from shapescope.core.reporting.summaries import results_table
+    from shapescope.core.search.queries import ContentQuery
+    from shapescope.core.search.results import search
     from shapescope.core.storage.arrays import is_whole
 
     # Checking a large study takes longer than searching it, so only what is searched is checked.
@@ -262,8 +263,8 @@ def evaluate(
       shapescope evaluate theirs.matrix --labels test.cla
     """
     from shapescope.core.analysis.matrices import score_matrix
-    from shapescope.core.analysis.scoring import score
     from shapescope.core.reporting.summaries import measures_table
+    from shapescope.core.search.scoring import score
 
     found, inputs = None, []
     with progress_bar() as progress:

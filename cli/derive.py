@@ -173,9 +173,9 @@ def learn(
       shapescope learn parts.study sprh --name sprh-lle
       shapescope learn b.study sprh --name sprh-lle --corpus a.study --samples 300
     """
-    from shapescope.core.analysis.scoring import quick_score
     from shapescope.core.derive import learning
     from shapescope.core.manifold.learning import Settings
+    from shapescope.core.search.scoring import quick_score
 
     settings = Settings(
         reduce=reduce,

@@ -12,21 +12,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .analysis import comparing, grouping, judging, scoring, searching
+from .analysis import comparing, grouping, judging
 from .analysis.comparing import Comparison
 from .analysis.components import contrasts
 from .analysis.duplicates import copies_of
 from .analysis.head_to_head import head_to_head
 from .analysis.judging import Question
 from .analysis.mapping import MapSettings
-from .analysis.outside import content_query
-from .analysis.ranking import space_to_search
-from .analysis.words import checked_vocabulary
-from .derive import learning, pruning, shrinking, talks
-from .derive.asking import named_query, note_on_words
+from .analysis.ranking import space_for, space_to_search
+from .derive import bookmarks, learning, pruning, shrinking
 from .derive.fusing import fuse, refitted
 from .derive.learning import tune
 from .derive.measuring import regauge
+from .derive.query_input import named_query, note_on_words
 from .derive.shrinking import trade_off
 from .derive.sweeping import Sweep, sweep
 from .derive.tagging import tag
@@ -63,6 +61,9 @@ from .reporting.exporting import export_judgements
 from .reporting.figures import Page
 from .reporting.notebook import ShownComparison
 from .reporting.tables import save_table
+from .search import results, scoring
+from .search.queries import content_query
+from .search.words import checked_vocabulary
 from .storage.folder import StudyFolder
 from .storage.outputs import check_output
 from .tables.reading import read_table
@@ -267,7 +268,7 @@ def copies_of_file(study: Study, path: str | Path) -> list[DuplicatePair]:
 
 def bookmark(study: Study, example: str | None = None, *, text: str | None = None) -> Study:
     """Add a query to the end of the study's talk: an item's id, a text, or both."""
-    return talks.bookmarked(study, named_query(study, example, text=text))
+    return bookmarks.bookmarked(study, named_query(study, example, text=text))
 
 
 def use_vocabulary(study: Study, terms: Iterable[str] | None) -> Study:
@@ -320,13 +321,11 @@ def query(
     asked = named_query(
         study, example, text=text, vector=vector, space=space, good=good, bad=bad, sized=same_size
     )
-    results = searching.search(
-        study.where(where), searching.space_for(study, space, asked), asked, top
-    )
+    found = results.search(study.where(where), space_for(study, space, asked), asked, top)
     for note in note_on_words(study, asked):
         warnings.warn(note, stacklevel=2)
-    ids = [study.collection.ids[row] for row in results.rows]
-    return list(zip(ids, results.distances.tolist()))
+    ids = [study.collection.ids[row] for row in found.rows]
+    return list(zip(ids, found.distances.tolist()))
 
 
 def evaluate(

@@ -9,7 +9,7 @@ from PIL import Image
 from PySide6.QtCore import QSettings, Qt
 
 from shapescope.core import api
-from shapescope.core.analysis.searching import Query
+from shapescope.core.search.results import Query
 from shapescope.qtapp.launch import application
 from shapescope.qtapp.window import MainWindow
 

@@ -22,8 +22,8 @@ from .explore.atlas_view import AtlasView
 from .judge.workspace import JudgeWorkspace
 from .learn.workspace import LearnWorkspace
 from .log import keep_log
+from .model.bookmarks import Talk
 from .model.search import Search
-from .model.talk import Talk
 from .model.workbench import Workbench
 from .prune.workspace import PruneWorkspace
 from .retrieve.workspace import RetrieveWorkspace

@@ -3,13 +3,13 @@
 import numpy as np
 
 from shapescope.core import api
-from shapescope.core.analysis import words
-from shapescope.core.analysis.memo import Memo
 from shapescope.core.arrays import unit_rows
 from shapescope.core.media import networks
+from shapescope.core.memo import Memo
 from shapescope.core.metrics.metric import fit_metric
 from shapescope.core.model.recipes import Extracted
 from shapescope.core.model.space import Space
+from shapescope.core.search import words
 
 
 def with_listener(study, monkeypatch):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ..model.collection import Collection
-from .searching import Query
+from ..search.results import Query
 
 
 @dataclass

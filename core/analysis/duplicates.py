@@ -12,16 +12,16 @@ from ..arrays import FloatArray, IntArray, sample_rows
 from ..errors import ItemError, ShapescopeError
 from ..media.copies import CopyCheck, Match, Sketch
 from ..media.registry import TEXT
+from ..memo import Memo, rows_key
 from ..metrics.distances import smallest
 from ..model.collection import Collection
 from ..model.space import Space
 from ..model.study import Study
 from ..parallel import spread
 from ..progress import SILENT, Progress
+from ..search.queries import ContentQuery
 from ..wording import counted
-from .memo import Memo, rows_key
-from .outside import ContentQuery
-from .proposing import Proposals, proposers
+from .candidates import Proposals, proposers
 
 Pair = tuple[int, int]
 ALL_PAIRS = 12  # among more copies than this, each is set only against the first

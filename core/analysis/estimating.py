@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import IntArray, sample_rows
+from ..memo import Memo, rows_key
 from ..model.recipes import Imported
 from ..model.space import Space
 from ..model.study import Study
@@ -14,7 +15,6 @@ from ..progress import SILENT, Progress
 from ..quality.estimate import Estimate, Evidence, estimate, gather_evidence
 from ..quality.neighbourhoods import FEWEST_ROWS, Neighbourhoods, distinct_rows, find_neighbourhoods
 from ..wording import counted, listed
-from .memo import Memo, rows_key
 
 ESTIMATE_ROWS = 2000
 _found: Memo[Neighbourhoods] = Memo(48)

@@ -13,15 +13,15 @@ from ..maps.atlas import Atlas, make_atlas
 from ..maps.regions import commonest, pieces, valleys
 from ..maps.som import Som
 from ..media.text.words import telling_words
+from ..memo import Memo
 from ..model.collection import Collection
 from ..model.columns import Column
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
+from ..search.words import find_listener, name_groups
 from ..wording import counted
 from .mapping import SpaceMap
-from .memo import Memo
-from .words import find_listener, name_groups
 
 _VALLEYS, _RANGES, _TEXTS_A_VALLEY, _LETTERS = 12, 5, 150, 2000
 _DOMINANT = 0.35  # of the way from a group's share of all items to the whole of a cell

@@ -8,15 +8,15 @@ import numpy as np
 from ..arrays import FloatArray, IntArray, sample_rows
 from ..errors import ShapescopeError
 from ..metrics.neighbours import shared_share
-from ..model.collection import Collection
+from ..model.collection import Collection, Relevance, usable_queries
 from ..model.columns import MISSING, Column
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
-from ..retrieval.evaluation import ALL_QUERIES_LIMIT, MEASURES, Relevance, usable_queries
+from ..search.evaluation import ALL_QUERIES_LIMIT, MEASURES
+from ..search.scoring import QUICK_QUERIES, score
 from ..wording import listed
 from .estimating import ESTIMATE_ROWS, neighbourhoods_of
-from .scoring import QUICK_QUERIES, score
 
 _FIRST_TIER = MEASURES.index("first_tier")
 

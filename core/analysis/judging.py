@@ -9,6 +9,7 @@ import numpy as np
 
 from ..arrays import IntArray
 from ..errors import ShapescopeError
+from ..memo import Memo, rows_key
 from ..model.judgements import Judgement, Relation
 from ..model.space import Space
 from ..model.study import Study
@@ -17,7 +18,6 @@ from ..quality.forecast import Forecast, Pairs, forecast, telling_pairs
 from ..quality.preference import Beliefs, Preference, learn_preference
 from ..wording import listed
 from .estimating import estimate_spaces
-from .memo import Memo, rows_key
 from .pairs import judged_pairs, sample_pairs
 
 CANDIDATES = 8

@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 
 from ..arrays import FloatArray, IntArray, sample_rows
+from ..memo import Memo, rows_key
 from ..model.collection import Collection
 from ..model.space import Space
 from ..progress import Progress
-from .memo import Memo, rows_key
 
 _ITEMS, _CLASSES, _SECTORS, _FEWEST = 300, 8, 8, 6
 _layouts: Memo[FloatArray] = Memo(8)

@@ -11,10 +11,10 @@ from ..maps.grid import Grid
 from ..maps.planes import heterogeneity
 from ..maps.som import Som, Training, align, place
 from ..maps.umatrix import edge_distances
+from ..memo import Memo, rows_key
 from ..model.space import Space
 from ..progress import SILENT, Progress
 from ..quality.uniformity import uniformity
-from .memo import Memo, rows_key
 
 MAX_PROTOTYPE_VALUES = 200_000_000
 

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import FloatArray, IntArray
 from ..errors import ShapescopeError
 from ..progress import SILENT, Progress
-from ..retrieval.evaluation import Evaluation, evaluate
+from ..search.evaluation import Evaluation, evaluate
 from ..tables.labels import read_labels
 
 

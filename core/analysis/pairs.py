@@ -7,13 +7,13 @@ from functools import partial
 import numpy as np
 
 from ..arrays import FloatArray, IntArray, blocks, sample_rows
+from ..memo import Memo, rows_key
 from ..metrics.distances import smallest
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
 from ..quality.forecast import Pairs
 from ..quality.preference import Answers
-from .memo import Memo, rows_key
 
 QUERIES, _SURE_RANKS = 300, 4
 _NEAR, _FAR, _MOST_CHAINED = 500, 1000, 12

@@ -2,22 +2,26 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from ..arrays import FloatArray, IntArray
-from ..model.collection import Collection
+from ..model.collection import Collection, usable_queries
 from ..model.space import Space
 from ..model.study import FUSED, Study
 from ..parallel import spread
 from ..progress import SILENT, Progress
 from ..quality.estimate import Estimate, agreement_matrix
-from ..retrieval.evaluation import MEASURES, usable_queries
+from ..search.evaluation import MEASURES
+from ..search.queries import OutsideQuery, VectorQuery
+from ..search.results import Query
+from ..search.scoring import QUICK_QUERIES, quick_score
+from ..search.words import WordsQuery
 from ..wording import Note, counted, listed
 from .duplicates import without_known_copies
 from .estimating import estimate_spaces
 from .judging import FEWEST, Assessment, assess
-from .scoring import QUICK_QUERIES, quick_score
 from .verdict import Basis, Verdict, by_estimate, by_judgements, by_labels
 
 _ENOUGH_QUERIES = 30
@@ -251,3 +255,18 @@ def space_to_search(
     if len(names) == 1 or most == 1:
         return study.space(names[0])
     return study.space(rank(study, names, progress=progress).best)
+
+
+def space_for(study: Study, name: str | None, query: Query) -> Space:
+    example = query.example
+    if isinstance(example, VectorQuery):
+        return study.space(name or example.home)
+    if isinstance(example, WordsQuery) and not name and FUSED not in study.names:
+        return (
+            example.listener.space
+            if example.listener
+            else max(study.spaces, key=lambda s: len(s.rows))
+        )
+    if isinstance(example, OutsideQuery) and not isinstance(example, WordsQuery):
+        return space_to_search(study, name, usable=partial(example.reaches, study))
+    return space_to_search(study, name)

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from ..analysis.estimating import ESTIMATE_ROWS
-from ..analysis.memo import Memo, rows_key
 from ..arrays import FloatArray, IntArray, sample_rows, unit_rows
+from ..memo import Memo, rows_key
 from ..metrics.axes import principal_axes
 from ..metrics.distances import distances, pairwise, smallest
 from ..metrics.graph import affinities
@@ -16,7 +16,7 @@ from ..model.collection import Collection
 from ..model.space import Space
 from ..quality.pruning import fit_merge
 from ..retrieval.diffusion import diffuse
-from ..retrieval.evaluation import first_tier
+from ..search.evaluation import first_tier
 
 _POOL, _SEEDS, _NEAR, _REACHED = 100_000, 100, 10, 20
 

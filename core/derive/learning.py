@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..analysis.scoring import score
 from ..arrays import FloatArray
 from ..errors import ShapescopeError
 from ..manifold import learning
 from ..manifold.learning import LearningRun, Settings
 from ..media.extractor import names
 from ..metrics.metric import Metric
+from ..model.collection import usable_queries
 from ..model.recipes import Extracted, Imported, Learned
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
-from ..retrieval.evaluation import usable_queries
+from ..search.scoring import score
 from ..storage.folder import StudyFolder
 from .components import find_components
 from .fusing import as_parent

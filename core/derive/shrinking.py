@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..analysis.memo import Memo
 from ..analysis.verdict import Basis
 from ..arrays import FloatArray
 from ..errors import ShapescopeError
+from ..memo import Memo
 from ..metrics.encoding import BITS
+from ..model.collection import UNLABELLED, usable_queries
 from ..model.judgements import judged_relevance
 from ..model.outcome import Outcome
 from ..model.recipes import MetricChoice, Shrunk
@@ -19,7 +20,6 @@ from ..model.study import Study
 from ..progress import SILENT, Progress
 from ..quality.pruning import Merge
 from ..quality.shrinking import METHODS, Shrinker, Shrinking, Size
-from ..retrieval.evaluation import UNLABELLED, usable_queries
 from ..wording import counted
 from .fidelity import Reference, reference_for, telling_rows
 from .fusing import as_parent

@@ -6,7 +6,6 @@ from itertools import product
 
 import numpy as np
 
-from ..analysis.scoring import score
 from ..arrays import FloatArray
 from ..errors import ShapescopeError
 from ..manifold.learning import STAGES, Settings
@@ -16,6 +15,7 @@ from ..model.collection import Collection
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
+from ..search.scoring import score
 from .fidelity import reference_for
 from .fusing import as_parent
 from .learning import Corpus, CorpusSource, find_corpus, learned

@@ -9,11 +9,11 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from ..analysis.outside import VectorQuery, vector_query
 from ..arrays import FloatArray
 from ..errors import TableError
 from ..model.study import Study
 from ..model.table_options import TableOptions
+from ..search.queries import VectorQuery, vector_query
 from ..tables.cells import elements, number
 from ..tables.reading import read_table
 from .components import find_components

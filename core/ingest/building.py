@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..derive.following import with_originals
+from ..derive.refresh import with_originals
 from ..errors import ShapescopeError
 from ..media.extractor import Fittable
 from ..media.registry import medium_named
@@ -23,12 +23,12 @@ from ..progress import SILENT, Progress
 from ..storage.journal import open_journal
 from ..wording import counted, listed, plural
 from .extraction import workers
-from .fitting import choose_extractors, fitted
+from .extractor_selection import choose_extractors, fitted
 from .importing import add_table
 from .joining import attach
 from .labelling import renew_labels, select_files, with_labels
+from .renames import Tracked, track
 from .sources import Items, find_items
-from .tracking import Tracked, track
 from .vector_cache import VectorCache
 
 _MOST_GROUPS = 20

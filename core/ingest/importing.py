@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ..arrays import IntArray, blocks, stack_rows
-from ..derive.following import with_originals
+from ..derive.refresh import with_originals
 from ..errors import ShapescopeError, TableError
 from ..metrics.metric import Metric, fit_metric
 from ..metrics.outliers import outlier_rows, zero_rows

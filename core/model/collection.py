@@ -13,11 +13,29 @@ from ..errors import ItemError, ShapescopeError
 from ..media.medium import Medium
 from ..media.mesh.size import Size
 from ..media.registry import TEXT
-from ..retrieval.evaluation import UNLABELLED, Relevance, usable_queries
 from ..wording import counted, listed
 from .columns import PICTURES, Column, Kind
 from .identity import IdIndex
 from .table_options import TableOptions
+
+UNLABELLED = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Relevance:
+    """Which results count as hits: those in the query's class, by labels or by judgements.
+
+    `classes` has each item's place in `names`, or `UNLABELLED`.
+    """
+
+    classes: IntArray
+    names: list[str]
+
+
+def usable_queries(classes: IntArray) -> IntArray:
+    """Rows that count in the averages: labelled, in a class of three or more."""
+    sizes = np.bincount(classes + 1)[classes + 1]
+    return np.flatnonzero((classes != UNLABELLED) & (sizes >= 3))
 
 
 class ItemFile(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..retrieval.evaluation import UNLABELLED, Relevance
+from .collection import UNLABELLED, Relevance
 
 Relation = Literal["alike", "unlike", "copy", "distinct"]
 RELATIONS: tuple[Relation, ...] = ("alike", "unlike", "copy", "distinct")

@@ -12,10 +12,10 @@ from ..arrays import IntArray
 from ..errors import ShapescopeError
 from ..metrics.metric import Metric
 from ..wording import counted, listed
-from .bookmarks import Bookmark
 from .collection import Collection
 from .filters import filtered
 from .judgements import Judgement
+from .queries import Bookmark
 from .recipes import Extracted, FusionRequest, Imported, Recipe
 from .space import Space
 

@@ -4,8 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..analysis.outside import OutsideQuery
-from ..analysis.searching import Query
 from ..arrays import FloatArray, IntArray
 from ..errors import ShapescopeError
 from ..media.copies import Match
@@ -20,11 +18,13 @@ from ..media.mesh.size import unit_name
 from ..media.mesh.surface import Surface
 from ..model.collection import Collection
 from ..progress import SILENT, Progress
+from ..search.queries import OutsideQuery
+from ..search.results import Query
 from .chart import ColourBar
 from .duplicate_tables import match_words
-from .exhibits import content_of
 from .scenes import MAX_SHOWN_FACES, Body, Panel
 from .tables import brief
+from .viewer_items import content_of
 
 _GREY, _HUES = np.array([0.8, 0.81, 0.83]), np.array([[0.95, 0.45, 0.05], [0.1, 0.42, 0.95]])
 _LEAST_RANGE, _OUTLINE = 0.01, 0.004

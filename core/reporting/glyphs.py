@@ -4,8 +4,8 @@ import colorsys
 
 import numpy as np
 
-from ..analysis.memo import Memo
 from ..arrays import ByteArray, FloatArray, sample_rows
+from ..memo import Memo
 from ..metrics.axes import principal_axes
 from ..model.space import Space
 from ..model.study import Study

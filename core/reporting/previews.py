@@ -4,8 +4,6 @@ from contextlib import suppress
 
 import numpy as np
 
-from ..analysis.outside import ContentQuery, OutsideQuery
-from ..analysis.words import WordsQuery
 from ..arrays import ByteArray
 from ..errors import ItemError, ShapescopeError
 from ..media.image.reading import ImageFile, read_image, thumbnail
@@ -15,6 +13,8 @@ from ..media.text.reading import Text
 from ..model.collection import Collection
 from ..model.columns import PICTURES, Column
 from ..model.study import Study
+from ..search.queries import ContentQuery, OutsideQuery
+from ..search.words import WordsQuery
 from .glyphs import glyph, glyph_space
 
 _EXCERPT_LETTERS = 400

@@ -6,11 +6,11 @@ from typing import Any
 
 from ..analysis.comparing import Comparison
 from ..analysis.head_to_head import HeadToHead, Lead
-from ..analysis.searching import Results
 from ..derive.shrinking import Point, TradeOff
 from ..derive.sweeping import METHODS, Sweep
 from ..media.copies import Match
 from ..model.collection import Collection
+from ..search.results import Results
 from .duplicate_tables import pair_of
 
 

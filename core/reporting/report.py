@@ -11,12 +11,12 @@ import numpy as np
 
 from ..analysis.comparing import compare
 from ..analysis.mapping import MapSettings
-from ..analysis.scoring import score
-from ..analysis.searching import Query, search
 from ..arrays import sample_rows
 from ..derive.sweeping import Sweep
 from ..model.study import FUSED, Study
 from ..progress import SILENT, Progress
+from ..search.results import Query, search
+from ..search.scoring import score
 from ..storage.files import write_text
 from ..storage.outputs import check_output
 from .chart import Chart

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..analysis.outside import OutsideQuery
-from ..analysis.searching import Query, Results
 from ..arrays import FloatArray
 from ..model.study import Study
 from ..progress import SILENT, Progress
+from ..search.queries import OutsideQuery
+from ..search.results import Query, Results
 from .captions import caption
 from .chart import Axis, Chart, Layer, Line, Picture, Texts, picture_chart
 from .previews import Face, face

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import FloatArray, IntArray
 from ..derive.sweeping import METHODS, Sweep
-from ..retrieval.evaluation import RECALLS
+from ..search.evaluation import RECALLS
 from .chart import Axis, Chart, Dots, Layer, Line, Picture, Whiskers
 from .colours import SERIES, class_colour
 from .score_charts import shortened

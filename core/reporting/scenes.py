@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..analysis.searching import Query
 from ..arrays import ByteArray, FloatArray, IntArray
 from ..media.mesh.cutting import coarse
 from ..media.mesh.heading import turned_like
@@ -15,9 +14,10 @@ from ..media.mesh.pose import face_normals
 from ..media.mesh.size import size_of
 from ..model.collection import Collection
 from ..progress import SILENT, Progress
+from ..search.results import Query
 from .captions import size_words
 from .chart import ColourBar
-from .exhibits import content_of
+from .viewer_items import content_of
 
 CHANGES = "What changed"
 SCENES = ("Side by side", CHANGES, "Gallery")

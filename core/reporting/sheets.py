@@ -8,11 +8,12 @@ import numpy as np
 
 from ..analysis.comparing import Comparison, compare
 from ..analysis.exploring import explore
-from ..analysis.searching import search, space_for
-from ..derive.asking import named_query
+from ..analysis.ranking import space_for
+from ..derive.query_input import named_query
 from ..errors import ShapescopeError
 from ..model.study import Study
 from ..progress import SILENT, Progress
+from ..search.results import search
 from ..storage.outputs import check_output
 from .atlas_charts import atlas_chart
 from .chart import Chart

@@ -7,17 +7,17 @@ import numpy as np
 
 from ..analysis.comparing import Comparison
 from ..analysis.mapping import SpaceMap
-from ..analysis.searching import Results
 from ..arrays import IntArray
+from ..derive.prune_preview import Trial
 from ..derive.shrinking import TradeOff
 from ..derive.sweeping import METHODS, Sweep
-from ..derive.trials import Trial
 from ..errors import ShapescopeError
 from ..model.collection import Collection
 from ..model.space import Space
 from ..model.study import Study
 from ..quality.shrinking import METHODS as SHRINKING
-from ..retrieval.evaluation import Evaluation
+from ..search.evaluation import Evaluation
+from ..search.results import Results
 from ..tables.table import FeatureTable
 from .glossary import MEASURE_NAMES
 from .tables import Table

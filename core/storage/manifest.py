@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from ..model.bookmarks import Bookmark
 from ..model.judgements import RELATIONS, Judgement
+from ..model.queries import Bookmark
 from ..model.space import Space
 from ..model.study import Damaged, Study
 from .arrays import ArrayStore

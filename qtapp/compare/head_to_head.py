@@ -9,11 +9,11 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame
 
 from shapescope.core.analysis.head_to_head import HeadToHead, Lead, head_to_head
-from shapescope.core.analysis.searching import Query, Results, search
 from shapescope.core.arrays import IntArray
 from shapescope.core.progress import Progress
 from shapescope.core.reporting.map_charts import item_marks, u_matrix_chart
 from shapescope.core.reporting.pair_charts import leads_chart, shown_leads
+from shapescope.core.search.results import Query, Results, search
 
 from ..model.workbench import Workbench
 from ..theme import GAP

@@ -8,13 +8,13 @@ from PySide6.QtGui import QHideEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from shapescope.core.analysis.grouping import decide
-from shapescope.core.analysis.searching import Query
 from shapescope.core.media.registry import MESH
 from shapescope.core.model.judgements import Relation
 from shapescope.core.reporting.differences import difference_of
 from shapescope.core.reporting.duplicate_tables import match_words, summary
-from shapescope.core.reporting.exhibits import pair_of_copies
 from shapescope.core.reporting.scenes import CHANGES, SCENES, scene
+from shapescope.core.reporting.viewer_items import pair_of_copies
+from shapescope.core.search.results import Query
 
 from ..model.workbench import Workbench
 from ..theme import GAP

@@ -3,7 +3,6 @@
 from functools import partial
 
 from shapescope.core.analysis.layouts import Layouts, lay_out
-from shapescope.core.analysis.scoring import quick_score
 from shapescope.core.derive.fidelity import reference_for
 from shapescope.core.derive.learning import judge
 from shapescope.core.model.recipes import Learned
@@ -11,7 +10,8 @@ from shapescope.core.model.space import Space
 from shapescope.core.progress import Progress
 from shapescope.core.reporting.retrieval_charts import layout_chart, precision_recall_chart
 from shapescope.core.reporting.summaries import measures_table
-from shapescope.core.retrieval.evaluation import Evaluation
+from shapescope.core.search.evaluation import Evaluation
+from shapescope.core.search.scoring import quick_score
 
 from ..model.workbench import Workbench
 from ..widgets.chart_view import ChartView

@@ -6,9 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from shapescope.core.analysis.outside import ContentQuery
-from shapescope.core.analysis.searching import Query, Results, search
-from shapescope.core.analysis.words import WordsQuery
 from shapescope.core.arrays import IntArray
 from shapescope.core.derive.fusing import with_reranking
 from shapescope.core.errors import ShapescopeError
@@ -17,7 +14,10 @@ from shapescope.core.model.recipes import Extracted
 from shapescope.core.model.space import Space
 from shapescope.core.model.study import FUSED, Study
 from shapescope.core.progress import Progress
-from shapescope.core.reporting.exhibits import query_words
+from shapescope.core.reporting.viewer_items import query_words
+from shapescope.core.search.queries import ContentQuery
+from shapescope.core.search.results import Query, Results, search
+from shapescope.core.search.words import WordsQuery
 
 from .tasks import in_window_words
 from .workbench import Workbench

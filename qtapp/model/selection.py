@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from shapescope.core.analysis.searching import Query
 from shapescope.core.arrays import IntArray
 from shapescope.core.model.judgements import Judgement
 from shapescope.core.model.space import Space
+from shapescope.core.search.results import Query
 
 from .document import Document
 

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtWidgets import QSlider, QWidget
 
-from shapescope.core.derive.trials import Trial
+from shapescope.core.derive.prune_preview import Trial
 from shapescope.core.reporting.plane_charts import PlaneArray
 from shapescope.core.reporting.tables import Table
 

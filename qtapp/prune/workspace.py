@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QLineEdit
 
 from shapescope.core.analysis.mapping import SpaceMap, map_space
 from shapescope.core.derive import pruning, shrinking
+from shapescope.core.derive.prune_preview import Trial, try_plan, with_baselines
 from shapescope.core.derive.shrinking import Point
-from shapescope.core.derive.trials import Trial, try_plan, with_baselines
 from shapescope.core.maps.planes import ORDERS, plane_order
 from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.space import Space

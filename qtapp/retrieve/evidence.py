@@ -6,10 +6,6 @@ import numpy as np
 from PySide6.QtCore import Qt
 
 from shapescope.core.analysis.mapping import SpaceMap
-from shapescope.core.analysis.outside import OutsideQuery
-from shapescope.core.analysis.scoring import QUICK_QUERIES, quick_score
-from shapescope.core.analysis.searching import Query, Results, precision_curve
-from shapescope.core.analysis.words import WordsQuery
 from shapescope.core.arrays import FloatArray
 from shapescope.core.maps.som import place
 from shapescope.core.model.space import Space
@@ -18,7 +14,11 @@ from shapescope.core.progress import Progress
 from shapescope.core.reporting.chart import Chart, Layer
 from shapescope.core.reporting.map_charts import item_marks, item_ring, u_matrix_chart
 from shapescope.core.reporting.retrieval_charts import precision_recall_chart
-from shapescope.core.retrieval.evaluation import ALL_QUERIES_LIMIT
+from shapescope.core.search.evaluation import ALL_QUERIES_LIMIT
+from shapescope.core.search.queries import OutsideQuery
+from shapescope.core.search.results import Query, Results, precision_curve
+from shapescope.core.search.scoring import QUICK_QUERIES, quick_score
+from shapescope.core.search.words import WordsQuery
 
 from ..model.search import Search
 from ..model.workbench import Workbench

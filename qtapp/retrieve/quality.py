@@ -6,17 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shapescope.core.analysis.scoring import score, tiers
-from shapescope.core.analysis.searching import Query
 from shapescope.core.arrays import IntArray
-from shapescope.core.model.collection import Collection
+from shapescope.core.model.collection import UNLABELLED, Collection
 from shapescope.core.model.space import Space
 from shapescope.core.progress import Progress
 from shapescope.core.reporting.chart import Chart
 from shapescope.core.reporting.retrieval_charts import tier_chart
 from shapescope.core.reporting.summaries import classes_table, queries_table
 from shapescope.core.reporting.tables import Table
-from shapescope.core.retrieval.evaluation import UNLABELLED
+from shapescope.core.search.results import Query
+from shapescope.core.search.scoring import score, tiers
 
 from ..model.search import Search
 from ..model.workbench import Workbench

@@ -7,11 +7,11 @@ from PySide6.QtCore import QRect
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from shapescope.core.analysis.outside import ContentQuery, OutsideQuery
-from shapescope.core.analysis.searching import Query
-from shapescope.core.analysis.words import WordsQuery
 from shapescope.core.reporting.captions import caption, size_words
 from shapescope.core.reporting.previews import face
+from shapescope.core.search.queries import ContentQuery, OutsideQuery
+from shapescope.core.search.results import Query
+from shapescope.core.search.words import WordsQuery
 
 from ..model.pictures import Shown, to_shown
 from ..model.workbench import Workbench

@@ -5,8 +5,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from shapescope.core.analysis.searching import Query, Results
 from shapescope.core.model.space import Space
+from shapescope.core.search.results import Query, Results
 
 from ..model.search import Search
 from ..model.workbench import Workbench

@@ -2,12 +2,12 @@
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from shapescope.core.analysis.words import find_listener, what_a_network_adds
 from shapescope.core.media.registry import TEXT
+from shapescope.core.search.words import find_listener, what_a_network_adds
 
 from ..model.workbench import Workbench
 from ..widgets.controls import check, row, tip
-from .asking import Asking
+from .query_input import Asking
 
 
 class WordsBox(QWidget):

@@ -6,22 +6,22 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QTabWidget
 
 from shapescope.core.analysis.duplicates import copies_of
-from shapescope.core.analysis.outside import ContentQuery
-from shapescope.core.analysis.searching import Query
 from shapescope.core.media.copies import Match
 from shapescope.core.media.registry import SOUND
 from shapescope.core.reporting.duplicate_tables import held_words
+from shapescope.core.search.queries import ContentQuery
+from shapescope.core.search.results import Query
 
+from ..model.bookmarks import Talk
 from ..model.search import Search
-from ..model.talk import Talk
 from ..model.workbench import Workbench
 from ..theme import GAP
 from ..widgets.controls import button, check, column, label, panel, row, split, styled
 from ..widgets.lazy_view import LazyView
-from .asking import Asking
 from .evidence import Curves, QueryMaps
 from .quality import Quality, by_class, tier_image, worst_queries
 from .query_card import QueryCard
+from .query_input import Asking
 from .rows import ResultRows
 from .weights import WeightsDialog
 from .words_box import WordsBox

@@ -9,7 +9,6 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
 from shapescope.core.analysis.exploring import Exploration
-from shapescope.core.analysis.searching import Results
 from shapescope.core.derive.sweeping import Sweep
 from shapescope.core.media.mesh.pictures import orbit_camera
 from shapescope.core.progress import Progress
@@ -29,6 +28,7 @@ from shapescope.core.reporting.summaries import (
     results_table,
 )
 from shapescope.core.reporting.tables import Table, save_table
+from shapescope.core.search.results import Results
 from shapescope.core.storage.outputs import check_output
 
 from ..explore.explorer import Explorer

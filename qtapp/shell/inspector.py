@@ -7,15 +7,15 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit
 
-from shapescope.core.analysis.outside import ContentQuery, OutsideQuery
-from shapescope.core.analysis.searching import Query
 from shapescope.core.arrays import IntArray
 from shapescope.core.media.registry import MESH, SOUND
 from shapescope.core.progress import Progress
 from shapescope.core.reporting.captions import in_reading_order
 from shapescope.core.reporting.differences import difference_of
-from shapescope.core.reporting.exhibits import exhibits
 from shapescope.core.reporting.scenes import CHANGES, SCENES, scene
+from shapescope.core.reporting.viewer_items import exhibits
+from shapescope.core.search.queries import ContentQuery, OutsideQuery
+from shapescope.core.search.results import Query
 from shapescope.core.wording import counted, listed
 
 from ..model.search import Search

@@ -6,8 +6,8 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 
-from shapescope.core.analysis.searching import Query
 from shapescope.core.errors import ShapescopeError
+from shapescope.core.search.results import Query
 
 from ..model.workbench import Workbench
 

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
-from shapescope.core.analysis.words import find_listener, read_vocabulary
 from shapescope.core.derive.fusing import refitted
 from shapescope.core.ingest.labelling import FOLDERS, NO_LABELS
 from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.recipes import Reduced
 from shapescope.core.model.study import Study
 from shapescope.core.progress import Progress
+from shapescope.core.search.words import find_listener, read_vocabulary
 from shapescope.core.wording import counted, listed
 
 from ..compare.workspace import COMPONENTS_TAB

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtGui import QResizeEvent
 
 from shapescope.core.analysis.duel import Duel
-from shapescope.core.analysis.searching import Query, Results
+from shapescope.core.search.results import Query, Results
 from shapescope.core.wording import counted
 
 from ..model.search import Search
@@ -13,8 +13,8 @@ from ..model.workbench import Workbench
 from ..theme import GAP
 from ..widgets.controls import Name, column, label, panel, row
 from ..widgets.lazy_view import LazyView
-from .podium import Podium
-from .wall import Wall
+from .query_panel import Podium
+from .result_grid import Wall
 
 _ALONE, _IN_A_DUEL = 12, 8
 

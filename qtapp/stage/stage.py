@@ -7,15 +7,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from shapescope.core.analysis.searching import Query
 from shapescope.core.media.registry import SOUND
 from shapescope.core.reporting.score_charts import deciding_score, ranking_chart, scores
+from shapescope.core.search.results import Query
 
 from ..explore.explorer import Explorer
+from ..model.bookmarks import Talk
 from ..model.search import Search
-from ..model.talk import Talk
 from ..model.workbench import Workbench
-from ..retrieve.asking import Asking
+from ..retrieve.query_input import Asking
 from ..retrieve.words_box import WordsBox
 from ..theme import GAP
 from ..widgets.chart_view import ChartView

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QGridLayout, QTextEdit, QWidget
 
-from shapescope.core.reporting.exhibits import Exhibit
+from shapescope.core.reporting.viewer_items import Exhibit
 
 from ..model.pictures import to_image
 from ..theme import GAP

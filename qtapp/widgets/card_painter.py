@@ -6,10 +6,10 @@ from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QPainter, QPen
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from shapescope.core.analysis.searching import Query
 from shapescope.core.media.text.words import spans_of
 from shapescope.core.reporting.captions import caption, size_words
 from shapescope.core.reporting.tables import shown
+from shapescope.core.search.results import Query
 
 from ..model.pictures import Shown
 from ..theme import GAP, colour

@@ -8,10 +8,10 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPoint, QRect, QSize
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QListView
 
-from shapescope.core.analysis.searching import Query
 from shapescope.core.arrays import FloatArray, IntArray
 from shapescope.core.model.collection import Collection
 from shapescope.core.reporting.captions import has_captions, item_details
+from shapescope.core.search.results import Query
 
 from ..model.pictures import Pictures
 from ..theme import GAP

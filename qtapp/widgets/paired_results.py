@@ -4,8 +4,8 @@ import numpy as np
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from shapescope.core.analysis.searching import Query, Results, search
 from shapescope.core.model.space import Space
+from shapescope.core.search.results import Query, Results, search
 
 from ..model.workbench import Workbench
 from ..theme import GAP

@@ -21,7 +21,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox
 
 from shapescope.core import api
-from shapescope.core.analysis.searching import Query
+from shapescope.core.search.results import Query
 
 KEY, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 

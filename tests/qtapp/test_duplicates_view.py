@@ -7,7 +7,7 @@ from parts import as_mesh, fan
 from PySide6.QtCore import Qt
 
 from shapescope.core import api
-from shapescope.core.analysis.searching import Query
+from shapescope.core.search.results import Query
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from shapescope.core import api
-from shapescope.core.analysis.searching import Query
 from shapescope.core.media.mesh import synthetic
+from shapescope.core.search.results import Query
 
 KEY, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 

@@ -2,8 +2,6 @@ import numpy as np
 import pytest
 import trimesh
 
-from shapescope.core.analysis.outside import ContentQuery
-from shapescope.core.analysis.searching import Query
 from shapescope.core.media.mesh.mesh import make_mesh
 from shapescope.core.media.mesh.pictures import draw
 from shapescope.core.media.mesh.reading import read_mesh
@@ -12,6 +10,8 @@ from shapescope.core.media.mesh.synthetic import write_collection
 from shapescope.core.media.registry import MESH
 from shapescope.core.model.collection import Collection
 from shapescope.core.reporting.scenes import MAX_SHOWN_FACES, scene
+from shapescope.core.search.queries import ContentQuery
+from shapescope.core.search.results import Query
 
 
 def mesh_of(solid):

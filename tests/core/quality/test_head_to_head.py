@@ -5,7 +5,7 @@ from scipy import stats
 
 from shapescope.core import api
 from shapescope.core.analysis.head_to_head import class_scores
-from shapescope.core.analysis.scoring import score
+from shapescope.core.search.scoring import score
 
 VECTORS, CLASSES = clusters(120, 6, noise=0.7)
 

@@ -9,9 +9,9 @@ from two_meanings import MEANINGS, judged, space_of, two_meanings
 
 from shapescope.core import api
 from shapescope.core.analysis import pairs
-from shapescope.core.analysis.scoring import score
+from shapescope.core.model.collection import Relevance
 from shapescope.core.quality.preference import Answers, learn_preference
-from shapescope.core.retrieval.evaluation import Relevance
+from shapescope.core.search.scoring import score
 
 ONE_MAP = api.MapSettings(api.Grid(4, 3), seeds=1)
 

@@ -3,7 +3,7 @@ import pytest
 from samples import clusters, ok, study_of
 
 from shapescope.core import api
-from shapescope.core.derive.trials import try_plan, with_baselines
+from shapescope.core.derive.prune_preview import try_plan, with_baselines
 from shapescope.core.quality.pruning import keep_all, merge, remove, suggest
 
 BASE, LABELS = clusters(400, width=6, noise=0.2)

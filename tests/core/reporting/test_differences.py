@@ -7,11 +7,11 @@ from media_samples import text_rows, write_rows
 from parts import as_mesh, bracket
 
 from shapescope.core import api
-from shapescope.core.analysis.searching import Query
 from shapescope.core.media.mesh.cutting import cut
 from shapescope.core.reporting.differences import difference_of, difference_panel
-from shapescope.core.reporting.exhibits import pair_of_copies
 from shapescope.core.reporting.scenes import scene
+from shapescope.core.reporting.viewer_items import pair_of_copies
+from shapescope.core.search.results import Query
 
 
 def area(triangles):

@@ -10,7 +10,7 @@ from sklearn.metrics import average_precision_score
 
 from shapescope.core.metrics.distances import distances, pairwise, ranking, smallest
 from shapescope.core.metrics.metric import fit_metric
-from shapescope.core.retrieval.evaluation import MEASURES, evaluate, measure, tier_image
+from shapescope.core.search.evaluation import MEASURES, evaluate, measure, tier_image
 
 
 def test_a_ranking_worked_out_on_paper():

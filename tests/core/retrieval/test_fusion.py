@@ -4,10 +4,10 @@ from samples import clusters, ok, study_of, views_of_one_world, write_turned
 from scipy.spatial import KDTree
 
 from shapescope.core import api
-from shapescope.core.analysis.searching import Query, search
 from shapescope.core.arrays import unit_rows
 from shapescope.core.metrics.neighbours import approximate_nearest, nearest, shared_share
 from shapescope.core.retrieval import diffusion
+from shapescope.core.search.results import Query, search
 
 SPACES, LABELS = views_of_one_world({"a": 0.7, "b": 0.7, "c": 0.8})
 NOISE = {"noise": np.random.default_rng(0).normal(size=(len(LABELS), 40))}

@@ -9,10 +9,10 @@ from samples import CASES, ok
 from shapescope.core import api
 from shapescope.core.analysis.duel import Duel
 from shapescope.core.analysis.exploring import explore
-from shapescope.core.analysis.searching import Query
-from shapescope.core.analysis.words import find_listener, read_vocabulary
-from shapescope.core.derive.talks import query_of
+from shapescope.core.derive.bookmarks import query_of
 from shapescope.core.media.registry import MESH
+from shapescope.core.search.results import Query
+from shapescope.core.search.words import find_listener, read_vocabulary
 
 
 @pytest.fixture

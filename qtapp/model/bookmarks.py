@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
-from shapescope.core.analysis.searching import Query
-from shapescope.core.derive.talks import bookmark_of, query_of
+from shapescope.core.derive.bookmarks import bookmark_of, query_of
 from shapescope.core.errors import ShapescopeError
-from shapescope.core.model.bookmarks import Bookmark
+from shapescope.core.model.queries import Bookmark
+from shapescope.core.search.results import Query
 
 from .workbench import Workbench
 

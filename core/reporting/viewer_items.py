@@ -7,8 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from ..analysis.outside import ContentQuery, OutsideQuery
-from ..analysis.searching import Query
 from ..arrays import ByteArray
 from ..media.image.reading import ImageFile
 from ..media.sound.reading import SoundFile
@@ -17,6 +15,8 @@ from ..media.text.reading import Text
 from ..media.text.words import spans_of, telling_words, words
 from ..model.collection import Collection
 from ..progress import SILENT, Progress
+from ..search.queries import ContentQuery, OutsideQuery
+from ..search.results import Query
 from .previews import column_image
 
 _MOST_PIXELS, _GALLERY_PIXELS = 4096, 768

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
@@ -12,11 +11,10 @@ from ..media.mesh.size import Size
 from ..metrics.distances import smallest
 from ..model.collection import Collection
 from ..model.space import Space
-from ..model.study import FUSED, Study
-from ..retrieval.evaluation import measure
-from ..retrieval.feedback import combine, with_surroundings, with_words
-from .outside import ContentQuery, OutsideQuery, VectorQuery
-from .ranking import space_to_search
+from ..model.study import Study
+from .evaluation import measure
+from .feedback import combine, with_surroundings, with_words
+from .queries import ContentQuery, OutsideQuery
 from .words import WordsQuery
 
 ABOUT = 1.25  # the factor within which spans are about one size
@@ -68,21 +66,6 @@ class Results:
 
     rows: IntArray
     distances: FloatArray
-
-
-def space_for(study: Study, name: str | None, query: Query) -> Space:
-    example = query.example
-    if isinstance(example, VectorQuery):
-        return study.space(name or example.home)
-    if isinstance(example, WordsQuery) and not name and FUSED not in study.names:
-        return (
-            example.listener.space
-            if example.listener
-            else max(study.spaces, key=lambda s: len(s.rows))
-        )
-    if isinstance(example, OutsideQuery) and not isinstance(example, WordsQuery):
-        return space_to_search(study, name, usable=partial(example.reaches, study))
-    return space_to_search(study, name)
 
 
 def search(study: Study, space: Space, query: Query, top: int | None = None) -> Results:

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ..analysis.outside import ContentQuery, OutsideQuery, text_query
-from ..analysis.searching import Query
-from ..analysis.words import WordsQuery, find_listener
 from ..errors import ShapescopeError
 from ..media.registry import TEXT
-from ..model.bookmarks import Bookmark
+from ..model.queries import Bookmark
 from ..model.study import Study
+from ..search.queries import ContentQuery, OutsideQuery, text_query
+from ..search.results import Query
+from ..search.words import WordsQuery, find_listener
 
 
 def bookmark_of(study: Study, query: Query) -> Bookmark:

@@ -4,22 +4,14 @@ import numpy as np
 
 from ..arrays import FloatArray, IntArray, sample_rows
 from ..errors import ShapescopeError
-from ..model.collection import Collection
+from ..memo import Memo, rows_key
+from ..model.collection import UNLABELLED, Collection, Relevance
 from ..model.judgements import judged_relevance
 from ..model.recipes import Fused
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
-from ..retrieval.evaluation import (
-    ALL_QUERIES_LIMIT,
-    UNLABELLED,
-    DistanceRows,
-    Evaluation,
-    Relevance,
-    evaluate,
-    tier_image,
-)
-from .memo import Memo, rows_key
+from .evaluation import ALL_QUERIES_LIMIT, DistanceRows, Evaluation, evaluate, tier_image
 
 QUICK_QUERIES = 200
 _evaluations: Memo[Evaluation] = Memo(64)

@@ -8,25 +8,14 @@ import numpy as np
 from ..arrays import BoolArray, FloatArray, IntArray, blocks, sample_rows
 from ..errors import ShapescopeError
 from ..metrics.distances import ranking, smallest
+from ..model.collection import usable_queries
 from ..progress import SILENT, Progress
 
 MEASURES = ("nn", "first_tier", "second_tier", "e_measure", "dcg", "map")
 RECALLS = np.arange(1, 21) / 20
 ALL_QUERIES_LIMIT, SAMPLED_QUERIES = 5000, 1000
-UNLABELLED = -1
 
 DistanceRows = Callable[[IntArray], FloatArray]
-
-
-@dataclass(frozen=True, eq=False)
-class Relevance:
-    """Which results count as hits: those in the query's class, by labels or by judgements.
-
-    `classes` has each item's place in `names`, or `UNLABELLED`.
-    """
-
-    classes: IntArray
-    names: list[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,12 +38,6 @@ class Evaluation:
         sums = np.zeros((len(classes), len(MEASURES)))
         np.add.at(sums, place, self.values)
         return classes, counts, sums / counts[:, None]
-
-
-def usable_queries(classes: IntArray) -> IntArray:
-    """Rows that count in the averages: labelled, in a class of three or more."""
-    sizes = np.bincount(classes + 1)[classes + 1]
-    return np.flatnonzero((classes != UNLABELLED) & (sizes >= 3))
 
 
 def ranked_others(distances: FloatArray, queries: IntArray) -> IntArray:

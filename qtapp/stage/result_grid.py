@@ -7,12 +7,12 @@ from PySide6.QtCore import QEasingCurve, QRect, QRectF, QSize, Qt, QVariantAnima
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from shapescope.core.analysis.searching import Query
 from shapescope.core.arrays import FloatArray
 from shapescope.core.errors import ItemError
 from shapescope.core.progress import Progress
 from shapescope.core.reporting.captions import caption
 from shapescope.core.reporting.scenes import Body, portrait
+from shapescope.core.search.results import Query
 
 from ..model.pictures import to_image
 from ..model.workbench import Workbench

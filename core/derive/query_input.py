@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..analysis.outside import OutsideQuery, content_query, text_query, vector_query
-from ..analysis.searching import Query
-from ..analysis.words import WordsQuery, find_listener, what_a_network_adds
 from ..errors import ShapescopeError
 from ..media.registry import TEXT, medium_of
 from ..model.study import Study
+from ..search.queries import OutsideQuery, content_query, text_query, vector_query
+from ..search.results import Query
+from ..search.words import WordsQuery, find_listener, what_a_network_adds
 from .vector_files import named_vector_query, read_vector
 
 

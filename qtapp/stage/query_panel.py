@@ -6,15 +6,15 @@ from PySide6.QtCore import QElapsedTimer, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QMouseEvent, QShowEvent
 from PySide6.QtWidgets import QFrame
 
-from shapescope.core.analysis.outside import ContentQuery, OutsideQuery
-from shapescope.core.analysis.searching import Query
-from shapescope.core.analysis.words import WordsQuery
 from shapescope.core.arrays import FloatArray
 from shapescope.core.media.mesh.pictures import orbit_camera
 from shapescope.core.media.registry import MESH
 from shapescope.core.reporting.captions import caption
 from shapescope.core.reporting.previews import face
 from shapescope.core.reporting.scenes import Panel, scene
+from shapescope.core.search.queries import ContentQuery, OutsideQuery
+from shapescope.core.search.results import Query
+from shapescope.core.search.words import WordsQuery
 
 from ..model.pictures import Shown, to_shown
 from ..model.tasks import Tasks

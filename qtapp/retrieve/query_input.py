@@ -9,9 +9,6 @@ from PySide6.QtCore import QBuffer, QMimeData
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QWidget
 
-from shapescope.core.analysis.outside import ContentQuery, content_query, homes_for
-from shapescope.core.analysis.searching import Query
-from shapescope.core.analysis.words import WordsQuery, find_listener, what_a_network_adds
 from shapescope.core.derive.vector_files import (
     NamedVector,
     named_vector_query,
@@ -22,6 +19,9 @@ from shapescope.core.errors import ShapescopeError
 from shapescope.core.media.medium import Medium, Source
 from shapescope.core.media.registry import IMAGE, TEXT, medium_of
 from shapescope.core.progress import Progress
+from shapescope.core.search.queries import ContentQuery, content_query, homes_for
+from shapescope.core.search.results import Query
+from shapescope.core.search.words import WordsQuery, find_listener, what_a_network_adds
 from shapescope.core.tables.formats.recognition import TABLE_SUFFIXES
 from shapescope.core.wording import one
 

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from ..arrays import IntArray
+from .arrays import IntArray
 
 T = TypeVar("T")
 

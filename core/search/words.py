@@ -15,13 +15,13 @@ from ..media import networks
 from ..media.image.captions import embed_captions, knows_captions
 from ..media.medium import Medium
 from ..media.mesh.descriptors.multiview import ALL_AROUND
+from ..memo import Memo
 from ..model.recipes import Extracted
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
 from ..wording import plural
-from .memo import Memo
-from .outside import OutsideQuery
+from .queries import OutsideQuery
 
 MOST_TERMS, _MOST_BYTES = 5000, 2**20
 # Half of what any caption shares with these is taken away, which leaves what is particular to it.

@@ -1,0 +1,1 @@
+"""Searching a space, and scoring what it finds."""
