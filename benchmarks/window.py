@@ -125,7 +125,7 @@ def on_psb(bench: Bench, window: MainWindow) -> dict[str, str]:
     )
     trimesh.creation.torus(3, 1, 100, 100).export(path := bench.work / "outside.stl")
     found["A 20,000-face file to drawn results"] = watch.latency(
-        lambda _: window.retrieve.asking.by_file(path), "file_query", "search", "thumbnails"
+        lambda _: window.retrieve.query_input.by_file(path), "file_query", "search", "thumbnails"
     )
     window.files.close()
     found["Cancel: build"] = watch.cancelling(
@@ -135,7 +135,7 @@ def on_psb(bench: Bench, window: MainWindow) -> dict[str, str]:
 
 
 def by_words(bench: Bench, window: MainWindow) -> dict[str, str]:
-    watch, asking, terms = Stopwatch(window), window.retrieve.asking, default_vocabulary()
+    watch, asking, terms = Stopwatch(window), window.retrieve.query_input, default_vocabulary()
     watch.stall(lambda: window.files.open_paths([bench.work / "train-network.study"]))
     window.go("retrieve")
     watch.stall(lambda: asking.by_text("a first word, which loads the model"))

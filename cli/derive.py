@@ -201,7 +201,9 @@ def learn(
         pair = after.chosen([space, name])
         if after.collection.can_score(pair[0].rows):
             notes.append(
-                learning.judge(*(quick_score(after.collection, s).means()["map"] for s in pair))
+                learning.describe_change(
+                    *(quick_score(after.collection, s).means()["map"] for s in pair)
+                )
             )
     for line in notes:
         say(line)

@@ -22,7 +22,7 @@ from .explore.atlas_view import AtlasView
 from .judge.workspace import JudgeWorkspace
 from .learn.workspace import LearnWorkspace
 from .log import keep_log
-from .model.bookmarks import Talk
+from .model.bookmarks import Bookmarks
 from .model.search import Search
 from .model.workbench import Workbench
 from .prune.workspace import PruneWorkspace
@@ -60,7 +60,7 @@ class MainWindow(QMainWindow):
         self.theme = str(bench.settings.value("theme", "System"))
         apply_theme(self, self.theme)
         self.search, self.banner, self.job_bar = Search(bench), Banner(), JobBar(bench)
-        self.talk = Talk(bench)
+        self.talk = Bookmarks(bench)
         self._stage: Stage | None = None
         self.files = Files(self, bench, self.banner)
         self.exports = Exports(self, bench, self.search)
@@ -300,7 +300,7 @@ class MainWindow(QMainWindow):
 
     def _query_file(self, path: Path) -> None:
         self.go("retrieve")
-        self.retrieve.asking.by_file(path)
+        self.retrieve.query_input.by_file(path)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         data = event.mimeData()
@@ -314,14 +314,14 @@ class MainWindow(QMainWindow):
             QTimer.singleShot(0, self, partial(self._take_files, paths))
         else:
             self.go("retrieve")
-            self.retrieve.asking.by_data(event.mimeData())
+            self.retrieve.query_input.by_data(event.mimeData())
 
     def _take_files(self, paths: list[Path]) -> None:
         """In Retrieve, a table that holds one vector is a query."""
         path, opening = paths[0], partial(self.files.open_paths, paths)
         retrieving = self.view == "retrieve" and self.bench.study.spaces and len(paths) == 1
         if retrieving and is_table_file(path) and path.is_file() and path.stat().st_size < 2**20:
-            self.retrieve.asking.by_file(path, otherwise=opening)
+            self.retrieve.query_input.by_file(path, otherwise=opening)
         else:
             opening()
 

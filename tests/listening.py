@@ -12,7 +12,7 @@ from shapescope.core.model.space import Space
 from shapescope.core.search import words
 
 
-def with_listener(study, monkeypatch):
+def with_text_encoder(study, monkeypatch):
     """Its last component says how `odd` a mesh is: the second of each class is."""
     collection = study.collection
     terms = [*collection.class_names, "odd"]

@@ -19,7 +19,7 @@ from ..model.columns import Column
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
-from ..search.words import find_listener, name_groups
+from ..search.words import find_text_encoder, name_groups
 from ..wording import counted
 from .mapping import SpaceMap
 
@@ -102,7 +102,7 @@ def explore(
 ) -> Exploration:
     """Regions follow the column `by`. Without one they follow the ridges, and read no label."""
     collection, som, rows = study.collection, trained.som, trained.rows
-    namer = None if by else find_listener(study, may_download=False)
+    namer = None if by else find_text_encoder(study, may_download=False)
     atlas = atlas_of(space, trained, progress)
     if by:
         column = collection.column(by)

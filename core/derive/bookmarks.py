@@ -9,7 +9,7 @@ from ..model.queries import Bookmark
 from ..model.study import Study
 from ..search.queries import ContentQuery, OutsideQuery, text_query
 from ..search.results import Query
-from ..search.words import WordsQuery, find_listener
+from ..search.words import WordsQuery, find_text_encoder
 
 
 def bookmark_of(study: Study, query: Query) -> Bookmark:
@@ -43,7 +43,7 @@ def query_of(study: Study, bookmark: Bookmark) -> Query:
     if collection.medium is TEXT and not bookmark.item:
         return Query(text_query(study, bookmark.text), good, bad)
     words = (
-        WordsQuery(bookmark.text, find_listener(study, may_download=False))
+        WordsQuery(bookmark.text, find_text_encoder(study, may_download=False))
         if bookmark.text
         else None
     )

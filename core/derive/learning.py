@@ -110,7 +110,7 @@ def describe_run(result: LearningRun) -> str:
     )
 
 
-def judge(parent_map: float, learned_map: float) -> str:
+def describe_change(parent_map: float, learned_map: float) -> str:
     change = learned_map / parent_map - 1
     word = "worse than" if change < 0 else "better than" if change > 0 else "as good as"
     return (

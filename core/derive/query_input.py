@@ -12,7 +12,7 @@ from ..media.registry import TEXT, medium_of
 from ..model.study import Study
 from ..search.queries import OutsideQuery, content_query, text_query, vector_query
 from ..search.results import Query
-from ..search.words import WordsQuery, find_listener, what_a_network_adds
+from ..search.words import WordsQuery, find_text_encoder, what_a_network_adds
 from .vector_files import named_vector_query, read_vector
 
 
@@ -34,7 +34,7 @@ def named_query(
     found: int | OutsideQuery
     words = None
     if text is not None and study.collection.medium is not TEXT:
-        words, text = WordsQuery(text, find_listener(study)), None
+        words, text = WordsQuery(text, find_text_encoder(study)), None
     if words and example is None and vector is None:
         found, words = words, None
     elif sum(each is not None for each in (example, text, vector)) != 1:

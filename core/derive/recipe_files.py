@@ -26,7 +26,7 @@ _FORMAT, _VERSION, _FORMAT_1 = "shapescope-recipe", 2, "shapescope-pruning-recip
 _MOST_BYTES, _WORKING_WIDTH = 2**30, 2000
 
 
-class Stage(NamedTuple):
+class Derivation(NamedTuple):
     """The `steps` that make one space from the one before, whose columns are the `inputs`."""
 
     inputs: tuple[str, ...]
@@ -37,7 +37,7 @@ class Stage(NamedTuple):
 class Chain:
     """It ends in vectors with the columns `outputs`, which `metric` compares, if that is known."""
 
-    stages: tuple[Stage, ...]
+    stages: tuple[Derivation, ...]
     outputs: tuple[str, ...]
     metric: Metric | None
 
@@ -75,10 +75,10 @@ def chain_of(study: Study, space: Space) -> Chain:
         raise ShapescopeError(
             f"'{space.name}' is neither pruned nor learned, and only those have a recipe."
         )
-    stages, child = list[Stage](), space
+    stages, child = list[Derivation](), space
     while isinstance(recipe := child.recipe, Reduced):
         child = study.space(recipe.parent)
-        stages.insert(0, Stage(stored_columns(child), _steps(recipe)))
+        stages.insert(0, Derivation(stored_columns(child), _steps(recipe)))
     return Chain(tuple(stages), stored_columns(space), space.metric)
 
 
@@ -141,7 +141,7 @@ def read_recipe(path: Path) -> Chain:
 def _from_format_2(recipe: dict[str, Any]) -> Chain:
     reader = StepReader(_Lists())
     first, *rest = (
-        Stage(tuple(map(str, stage["inputs"])), tuple(map(reader.step, stage["steps"])))
+        Derivation(tuple(map(str, stage["inputs"])), tuple(map(reader.step, stage["steps"])))
         for stage in recipe["stages"]
     )
     return Chain(
@@ -162,5 +162,5 @@ def _from_format_1(recipe: dict[str, Any]) -> Chain:
     merge = Merge(
         sources, weights.astype(np.float32) if np.abs(weights).max() < 1e30 else weights, starts
     )
-    stage = Stage(tuple(map(str, recipe["inputs"])), (merge,))
+    stage = Derivation(tuple(map(str, recipe["inputs"])), (merge,))
     return Chain((stage,), tuple(str(output["name"]) for output in outputs), None)

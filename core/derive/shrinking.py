@@ -19,7 +19,7 @@ from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
 from ..quality.pruning import Merge
-from ..quality.shrinking import METHODS, Shrinker, Shrinking, Size
+from ..quality.shrinking import METHODS, CodeSize, Shrinker, Shrinking
 from ..wording import counted
 from .fidelity import Reference, reference_for, telling_rows
 from .fusing import as_parent
@@ -35,7 +35,7 @@ _shrinkers: Memo[Shrinker] = Memo(2)
 class Point(NamedTuple):
     """A size, and its quality as a share of the parent's."""
 
-    size: Size
+    size: CodeSize
     share: float
 
 
@@ -135,7 +135,7 @@ def trade_off(
     return [*trade_off_in_steps(study, space, use_labels=use_labels, progress=progress)][-1]
 
 
-def shrunk(parent: Space, size: Size, name: str, progress: Progress = SILENT) -> Space:
+def shrunk(parent: Space, size: CodeSize, name: str, progress: Progress = SILENT) -> Space:
     return with_shrinking(parent, _shrinker(parent).fit(size), name, progress)
 
 
@@ -154,7 +154,7 @@ def with_shrinking(
 
 
 def previewed(
-    study: Study, parent: Space, size: Size, progress: Progress = SILENT
+    study: Study, parent: Space, size: CodeSize, progress: Progress = SILENT
 ) -> tuple[Space, Space]:
     """The sample of the parent on which plans are tried, and the same items at that size."""
     reference = reference_for(study.collection, parent)

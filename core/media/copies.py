@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Protocol
 
-Kinship = Literal["same", "scaled", "mirrored", "revised"]
-KINSHIPS: tuple[Kinship, ...] = ("same", "scaled", "mirrored", "revised")
+DuplicateRelation = Literal["same", "scaled", "mirrored", "revised"]
+DUPLICATE_RELATIONS: tuple[DuplicateRelation, ...] = ("same", "scaled", "mirrored", "revised")
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class Match:
     coincides. Between meshes the `deviation` is a length on the first, in a `unit` that may have
     no name. Otherwise it is a share, and the unit is None. A revision too may be mirrored."""
 
-    relation: Kinship
+    relation: DuplicateRelation
     scale: float = 1.0
     deviation: float = 0.0
     shared: float = 1.0
@@ -28,7 +28,7 @@ class Match:
     @property
     def rank(self) -> tuple[int, float]:
         """Lower for closer copies."""
-        return KINSHIPS.index(self.relation), -self.shared
+        return DUPLICATE_RELATIONS.index(self.relation), -self.shared
 
     def reversed(self) -> "Match":
         """Of the second with the first."""

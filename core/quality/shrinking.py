@@ -24,7 +24,7 @@ _MOST_AXES, _AXES_FOR_BITS, _ROWS = 256, 64, 2000
 
 
 @dataclass(frozen=True)
-class Size:
+class CodeSize:
     """So many components of a `method`, each with that `precision`."""
 
     method: str
@@ -42,7 +42,7 @@ class Size:
 
 @dataclass(frozen=True, eq=False)
 class Shrinking:
-    size: Size
+    size: CodeSize
     reduction: Merge | Projection
     encoding: Encoding
 
@@ -73,7 +73,7 @@ class Shrinker:
     def _axes(self, method: str) -> Linear:
         return self._learned if method == "learned" else self._principal
 
-    def sizes(self, budget: int) -> list[Size]:
+    def sizes(self, budget: int) -> list[CodeSize]:
         """For each method and precision, the most components that fit into `budget` bytes."""
         width, found = self._vectors.shape[1], []
         for method in METHODS:
@@ -86,10 +86,10 @@ class Shrinker:
                 count = min(8 * budget // bits, 8 * min(most, _AXES_FOR_BITS) if mixed else most)
                 count -= count % 8 if precision == "bits" else 0
                 if count:
-                    found.append(Size(method, precision, count))
+                    found.append(CodeSize(method, precision, count))
         return found
 
-    def fit(self, size: Size) -> Shrinking:
+    def fit(self, size: CodeSize) -> Shrinking:
         reduction: Merge | Projection
         if size.method in ("learned", "axes"):
             linear, count = self._axes(size.method), size.components

@@ -13,7 +13,7 @@ from ..maps.umatrix import u_matrix
 from ..media.registry import MESH
 from ..model.study import Study
 from ..progress import SILENT, Progress
-from .chart import Chart, Layer, Line, Picture, Texts, picture_chart
+from .chart import Chart, Layer, Line, Raster, Texts, picture_chart
 from .colours import class_colour, class_colours
 from .previews import face
 from .score_charts import shortened
@@ -73,7 +73,7 @@ def tile_layers(
         if isinstance(seen, np.ndarray):
             corner = np.round((centre - (left, top)) * scale - size / 2).astype(int)
             sheet.alpha_composite(Image.fromarray(seen), tuple(np.maximum(corner, 0).tolist()))
-    layers: list[Layer] = [Picture(np.array(sheet), atlas.box, smooth=True)]
+    layers: list[Layer] = [Raster(np.array(sheet), atlas.box, smooth=True)]
     if any(texts):
         wrapped = [textwrap.fill(text, 16, max_lines=5, placeholder="…") for text in texts]
         x, y = tiles.centres.T
@@ -84,7 +84,7 @@ def tile_layers(
 def atlas_chart(study: Study, found: Exploration, progress: Progress = SILENT) -> Chart:
     atlas, grid = found.atlas, found.trained.som.grid
     tiles = atlas.tiles(max(grid.columns, grid.rows) / (6 if study.collection.shows_texts else 12))
-    layers: list[Layer] = [Picture(_tints(found), atlas.box)]
+    layers: list[Layer] = [Raster(_tints(found), atlas.box)]
     for region in found.regions:
         sides = np.pad(
             outline(grid, region.cells), ((0, 0), (0, 1), (0, 0)), constant_values=np.nan
@@ -106,5 +106,5 @@ def atlas_chart(study: Study, found: Exploration, progress: Progress = SILENT) -
     if named:
         xs, ys, names = zip(*named)
         layers.append(Texts(xs, ys, names, anchor=0.5, boxed=True, pitch=1.35 * unit))
-    ground = Picture(ridges(found.trained, atlas), atlas.box, smooth=True)
+    ground = Raster(ridges(found.trained, atlas), atlas.box, smooth=True)
     return picture_chart(f"{found.space}: {found.summary}", ground).adding(*layers)

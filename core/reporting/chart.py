@@ -19,7 +19,7 @@ class Axis:
 
 
 @dataclass(frozen=True, eq=False)
-class Picture:
+class Raster:
     """RGBA whose first row lies at `top`, over the box (left, top, right, bottom)."""
 
     rgba: ByteArray
@@ -98,7 +98,7 @@ class ColourBar:
     label: str = ""
 
 
-Layer = Picture | Bars | Whiskers | Line | Dots | Texts
+Layer = Raster | Bars | Whiskers | Line | Dots | Texts
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +116,7 @@ class Chart:
         return replace(self, layers=[*self.layers, *layers])
 
 
-def picture_chart(title: str, picture: Picture, colour_bar: ColourBar | None = None) -> Chart:
+def picture_chart(title: str, picture: Raster, colour_bar: ColourBar | None = None) -> Chart:
     left, top, right, bottom = picture.box
     x, y = Axis(limits=(left, right), shown=False), Axis(limits=(bottom, top), shown=False)
     return Chart(title, [picture], x, y, square=True, colour_bar=colour_bar)

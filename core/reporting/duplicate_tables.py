@@ -4,7 +4,7 @@ from math import isnan
 from typing import NamedTuple
 
 from ..analysis.grouping import Grouping
-from ..media.copies import Kinship, Match
+from ..media.copies import DuplicateRelation, Match
 from ..media.mesh.size import UNIT_SLIPS
 from ..model.collection import Collection
 from ..wording import counted
@@ -16,7 +16,7 @@ class DuplicatePair(NamedTuple):
 
     a: str
     b: str
-    relation: Kinship
+    relation: DuplicateRelation
     scale: float
     deviation: float | None
     shared: float

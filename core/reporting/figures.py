@@ -15,7 +15,7 @@ import numpy as np
 
 from ..errors import ShapescopeError
 from ..storage.files import replacing
-from .chart import Axis, Bars, Chart, Dots, Layer, Line, Picture, Texts, Whiskers
+from .chart import Axis, Bars, Chart, Dots, Layer, Line, Raster, Texts, Whiskers
 from .colours import LIGHT
 
 FORMATS = ("png", "svg", "pdf")
@@ -146,7 +146,7 @@ def _draw(axes: Any, layer: Layer, height: float, points_a_unit: float) -> None:
     if label:
         common |= {"label": f" {label}", "gid": "keyed"}  # a leading _ would hide it
     match layer:
-        case Picture(rgba, (left, top, right, bottom), smooth):
+        case Raster(rgba, (left, top, right, bottom), smooth):
             blending = "antialiased" if smooth else "nearest"
             axes.imshow(rgba, extent=(left, right, bottom, top), interpolation=blending, **common)
         case Bars(x, heights, width, colours, lying, base):

@@ -18,7 +18,7 @@ from ..progress import SILENT, Progress
 from ..quality.uniformity import distance_histogram
 from ..wording import counted, listed
 from .atlas_charts import ridges, tile_layers
-from .chart import Axis, Bars, Chart, ColourBar, Dots, Line, Picture, Texts, picture_chart
+from .chart import Axis, Bars, Chart, ColourBar, Dots, Line, Raster, Texts, picture_chart
 from .colours import class_colours, colour_map, paint
 from .tables import brief
 
@@ -27,14 +27,14 @@ BY_COLUMN = "column:"  # followed by a column's name, this is a mode too
 _SHARED_TOP = 3.0
 
 
-def cell_picture(grid: Grid, positions: FloatArray, colours: ByteArray, step: float) -> Picture:
+def cell_picture(grid: Grid, positions: FloatArray, colours: ByteArray, step: float) -> Raster:
     """Squares or hexagons that are `step` wide, centred on `positions`."""
     low, high = positions.min(axis=0), positions.max(axis=0)
     if not grid.hexagonal:
         column, row = np.round(positions / step).astype(int).T
         rgba = np.zeros((row.max() + 1, column.max() + 1, 4), np.uint8)
         rgba[row, column] = colours
-        return Picture(rgba, (*(low - step / 2), *(high + step / 2)))
+        return Raster(rgba, (*(low - step / 2), *(high + step / 2)))
     from scipy.spatial import KDTree
 
     low, high = low - 0.6 * step, high + 0.6 * step
@@ -45,7 +45,7 @@ def cell_picture(grid: Grid, positions: FloatArray, colours: ByteArray, step: fl
     dx, dy = np.moveaxis(np.abs(places - positions[nearest]), -1, 0)
     rgba = colours[nearest]
     rgba[np.maximum(dx, dx / 2 + dy * 3**0.5 / 2) > step / 2 + 1e-6] = 0
-    return Picture(rgba, (*low, *high), smooth=True)
+    return Raster(rgba, (*low, *high), smooth=True)
 
 
 def u_matrix_chart(name: str, trained: SpaceMap, shared_scale: bool = False) -> Chart:
@@ -118,7 +118,7 @@ def thumbnails_chart(
     """Six typical items across, which is as many as can be made out on a small map."""
     atlas, grid = atlas_of(space, trained, progress.quiet()), trained.som.grid
     tiles = atlas.tiles(max(grid.columns, grid.rows) / 6)
-    ground = Picture(ridges(trained, atlas), atlas.box, smooth=True)
+    ground = Raster(ridges(trained, atlas), atlas.box, smooth=True)
     layers = tile_layers(study, trained, atlas, tiles, 720, progress)
     return picture_chart(f"{space.name}: thumbnails", ground).adding(*layers)
 

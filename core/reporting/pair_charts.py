@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..analysis.head_to_head import ClassScores, HeadToHead, Lead
-from .chart import Axis, Chart, ColourBar, Dots, Layer, Line, Picture, Texts
+from .chart import Axis, Chart, ColourBar, Dots, Layer, Line, Raster, Texts
 from .colours import SERIES, colour_map, paint
 from .score_charts import shortened
 from .tables import Table
@@ -58,7 +58,7 @@ def class_chart(found: ClassScores, most_named: int) -> Chart:
     return Chart(
         "First tier of each class in each space",
         [
-            Picture(paint(found.tiers.T, "viridis"), (0, 0, classes, spaces)),
+            Raster(paint(found.tiers.T, "viridis"), (0, 0, classes, spaces)),
             Texts(named + 0.5, np.full(len(named), -0.005 * spaces), names, True, "muted"),
         ],
         Axis(limits=(0, classes), shown=False),

@@ -13,7 +13,7 @@ from ..maps.planes import plane_groups
 from ..maps.som import Som
 from ..model.collection import Collection
 from ..wording import counted
-from .chart import Axis, Bars, Chart, ColourBar, Layer, Picture, Texts, picture_chart
+from .chart import Axis, Bars, Chart, ColourBar, Layer, Raster, Texts, picture_chart
 from .colours import LIGHT, class_colour, colour_map, paint
 from .map_charts import cell_picture
 from .score_charts import shortened
@@ -64,10 +64,10 @@ class PlaneArray:
             return sorted(components)
         return [int(g[0]) for g in self.groups if 2 * len(components & set(g.tolist())) > len(g)]
 
-    def frames(self, components: Sequence[int] | IntArray) -> Picture:
+    def frames(self, components: Sequence[int] | IntArray) -> Raster:
         """Borders around those components' planes, as one picture however many there are."""
         base = self.chart.layers[0]
-        assert isinstance(base, Picture)
+        assert isinstance(base, Raster)
         width, height = self.pitch
         chosen = np.zeros(len(base.rgba) // height * self.across, np.uint8)
         chosen[: len(self.order)] = np.isin(self.order, components)
@@ -78,7 +78,7 @@ class PlaneArray:
         rgba = np.empty_like(base.rgba)
         rgba[..., :3] = tuple(bytes.fromhex(LIGHT["mark"][1:]))
         rgba[..., 3] = np.where(base.rgba[..., 3], 0, 255 * covered)
-        return Picture(rgba, base.box)
+        return Raster(rgba, base.box)
 
 
 def plane_array(
@@ -99,7 +99,7 @@ def plane_array(
     )
     rgba = np.pad(rgba, ((0, 1), (0, 1), (0, 0)))
     part = f", first {len(shown):,}" if len(shown) < len(order) else ""
-    picture = Picture(rgba, (0, 0, rgba.shape[1], rgba.shape[0]))
+    picture = Raster(rgba, (0, 0, rgba.shape[1], rgba.shape[0]))
     chart = picture_chart(
         f"{name}: component planes{part}",
         picture,

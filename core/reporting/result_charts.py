@@ -12,7 +12,7 @@ from ..progress import SILENT, Progress
 from ..search.queries import OutsideQuery
 from ..search.results import Query, Results
 from .captions import caption
-from .chart import Axis, Chart, Layer, Line, Picture, Texts, picture_chart
+from .chart import Axis, Chart, Layer, Line, Raster, Texts, picture_chart
 from .previews import Face, face
 from .scenes import Panel, draw_panel
 from .score_charts import shortened
@@ -57,7 +57,7 @@ def _card(left: float, seen: Face, words: str, colour: str) -> list[Layer]:
         text = textwrap.fill(seen, 18, max_lines=7, placeholder="…")
         layers.append(Texts(middle, [0.5], [text], anchor=0.5, pitch=0.68))
     elif seen is not None:
-        layers.insert(0, Picture(seen, (left + 0.06, 0.06, left + 0.94, 0.94), smooth=True))
+        layers.insert(0, Raster(seen, (left + 0.06, 0.06, left + 0.94, 0.94), smooth=True))
     return layers
 
 
@@ -76,5 +76,5 @@ def results_charts(
 
 def panel_chart(panel: Panel, camera: FloatArray, zoom: float) -> Chart:
     rgba = draw_panel(panel, camera, _PANEL_PIXELS, zoom)
-    chart = picture_chart(panel.caption, Picture(rgba, (0, 0, 1, 1), smooth=True))
+    chart = picture_chart(panel.caption, Raster(rgba, (0, 0, 1, 1), smooth=True))
     return replace(chart, colour_bar=panel.colour_bar)

@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import FloatArray, IntArray
 from ..derive.sweeping import METHODS, Sweep
 from ..search.evaluation import RECALLS
-from .chart import Axis, Chart, Dots, Layer, Line, Picture, Whiskers
+from .chart import Axis, Chart, Dots, Layer, Line, Raster, Whiskers
 from .colours import SERIES, class_colour
 from .score_charts import shortened
 
@@ -41,7 +41,7 @@ def tier_chart(name: str, image: IntArray, labels: Sequence[str]) -> Chart:
         if all(abs(middle - other) >= size / _NAMED_CLASSES for other, _ in ticks):
             ticks.append((middle, shortened(names[block])))
     x, y = Axis(limits=(0, size), shown=False), Axis("", (size, 0), sorted(ticks))
-    picture = Picture(rgba, (0, 0, size, size), smooth=size > 300)
+    picture = Raster(rgba, (0, 0, size, size), smooth=size > 300)
     return Chart(f"{name}: tier image", [picture, *key], x, y, square=True)
 
 

@@ -9,7 +9,7 @@ from ..analysis.ranking import Ranking
 from ..analysis.verdict import half_interval
 from ..arrays import FloatArray
 from ..quality.uniformity import fit_exponential
-from .chart import Axis, Bars, Chart, ColourBar, Dots, Layer, Line, Picture, Texts
+from .chart import Axis, Bars, Chart, ColourBar, Dots, Layer, Line, Raster, Texts
 from .colours import colour_map, paint
 from .naming import dot_names
 
@@ -130,7 +130,7 @@ def agreement_chart(ranking: Ranking) -> Chart:
     rgba[np.diag_indices(count)] = (128, 128, 128, 40)
     return Chart(
         "Nearest neighbours that two spaces share",
-        [Picture(rgba, (0, 0, count, count))],
+        [Raster(rgba, (0, 0, count, count))],
         Axis("", (0, count), [(i + 0.5, str(i + 1)) for i in range(count)]),
         Axis(
             "",

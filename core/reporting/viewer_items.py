@@ -24,7 +24,7 @@ MAX_SHOWN_LETTERS = 100_000
 
 
 @dataclass(frozen=True, eq=False)
-class Exhibit:
+class ViewerItem:
     """A picture, perhaps of a `sound`; or a `text` whose `marks` span the words to heed."""
 
     caption: str
@@ -49,12 +49,12 @@ def query_words(collection: Collection, query: Query | None) -> frozenset[str]:
     return telling_words(text) if text else frozenset()
 
 
-def exhibits(
+def viewer_items(
     collection: Collection,
     query: Query | None,
     rows: Sequence[int],
     progress: Progress = SILENT,
-) -> list[Exhibit]:
+) -> list[ViewerItem]:
     """The items `rows`, after the query if there is one."""
     shown = [(collection.name(row), content_of(collection, row)) for row in progress.over(rows)]
     asked = content_of(collection, query.example) if query else None
@@ -65,30 +65,32 @@ def exhibits(
     if asked and texts:
         shared = telling_words(texts[0]) & telling_words(" ".join(texts[1:]))
     pixels = _MOST_PIXELS if len(shown) <= 2 else _GALLERY_PIXELS
-    return [_exhibit(name, content, shared, pixels) for name, content in progress.over(shown)]
+    return [_viewer_item(name, content, shared, pixels) for name, content in progress.over(shown)]
 
 
 def pair_of_copies(
     collection: Collection, rows: tuple[int, int], progress: Progress = SILENT
-) -> list[Exhibit]:
+) -> list[ViewerItem]:
     """In texts, the words that only one of them has are marked."""
     contents = [content_of(collection, row) for row in progress.over(rows)]
     texts = [frozenset(words(c.text[:MAX_SHOWN_LETTERS])) for c in contents if isinstance(c, Text)]
     marked = texts[0] ^ texts[1] if texts else frozenset()
-    return [_exhibit(collection.name(r), c, marked, _MOST_PIXELS) for r, c in zip(rows, contents)]
+    return [
+        _viewer_item(collection.name(r), c, marked, _MOST_PIXELS) for r, c in zip(rows, contents)
+    ]
 
 
-def _exhibit(name: str, content: object, shared: frozenset[str], pixels: int) -> Exhibit:
+def _viewer_item(name: str, content: object, shared: frozenset[str], pixels: int) -> ViewerItem:
     if isinstance(content, ImageFile):
-        return Exhibit(name, np.array(content.decoded(pixels, pixels).convert("RGBA")))
+        return ViewerItem(name, np.array(content.decoded(pixels, pixels).convert("RGBA")))
     if isinstance(content, SoundFile):
         caption = f"{name}, {_duration(content.seconds)}"
-        return Exhibit(caption, spectrogram(content, 960, 320), sound=content.path)
+        return ViewerItem(caption, spectrogram(content, 960, 320), sound=content.path)
     assert isinstance(content, Text)
     text = content.text[:MAX_SHOWN_LETTERS]
     if rest := len(content.text) - len(text):
         text += f"… [{rest:,} more letters]"
-    return Exhibit(name, text=text, marks=spans_of(shared, text))
+    return ViewerItem(name, text=text, marks=spans_of(shared, text))
 
 
 def _duration(seconds: float) -> str:

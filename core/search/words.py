@@ -30,7 +30,7 @@ _embedded: Memo[FloatArray] = Memo(64)
 
 
 @dataclass(frozen=True, eq=False)
-class Listener:
+class TextEncoder:
     """A `space` whose `model` puts words beside the items of that `medium`."""
 
     space: Space
@@ -54,7 +54,7 @@ class Listener:
         return unit_rows(self._captions(tuple(terms), phrases, progress) - _VAGUE_SHARE * vague)
 
 
-def find_listener(study: Study, *, may_download: bool = True) -> Listener | None:
+def find_text_encoder(study: Study, *, may_download: bool = True) -> TextEncoder | None:
     medium = study.collection.medium
     if not (medium and medium.phrases and networks.can_run_networks()):
         return None
@@ -62,7 +62,7 @@ def find_listener(study: Study, *, may_download: bool = True) -> Listener | None
         extractor = space.recipe.extractor if isinstance(space.recipe, Extracted) else ""
         model = None if extractor.endswith(ALL_AROUND) else medium.model_of(extractor)
         if model and knows_captions(model) and (may_download or not networks.needs_download(model)):
-            return Listener(space, model, medium)
+            return TextEncoder(space, model, medium)
     return None
 
 
@@ -82,7 +82,7 @@ def what_a_network_adds(study: Study) -> str:
 class WordsQuery(OutsideQuery):
     """Without a `listener`, the words are looked for in the items' names and columns."""
 
-    def __init__(self, text: str, listener: Listener | None) -> None:
+    def __init__(self, text: str, listener: TextEncoder | None) -> None:
         self.text, self.listener = " ".join(text.split()), listener
         self.name, self.kind = (
             f"“{self.text}”",
@@ -111,7 +111,7 @@ class WordsQuery(OutsideQuery):
         """Itself, unless its listener is no longer one of that study's spaces."""
         if self.listener is None or self.listener.space in study.spaces:
             return self
-        return WordsQuery(self.text, find_listener(study, may_download=False))
+        return WordsQuery(self.text, find_text_encoder(study, may_download=False))
 
     def _enters(self, space: Space) -> bool:
         return bool(self.listener and space.name == self.listener.space.name)
@@ -151,7 +151,7 @@ def checked_vocabulary(lines: Sequence[str]) -> tuple[str, ...]:
 
 
 def name_groups(
-    study: Study, listener: Listener, groups: Sequence[IntArray], progress: Progress = SILENT
+    study: Study, listener: TextEncoder, groups: Sequence[IntArray], progress: Progress = SILENT
 ) -> list[str]:
     """For each group of rows, the one or two terms of the study's vocabulary that fit most of
     it."""

@@ -20,7 +20,7 @@ from ..model.recipes import (
 from ..model.space import Space
 from ..model.study import Damaged
 from ..model.table_options import TableOptions
-from ..quality.shrinking import METHODS, Shrinking, Size
+from ..quality.shrinking import METHODS, CodeSize, Shrinking
 from ..retrieval.diffusion import Profiles
 from ..retrieval.fusion import Fusion
 from .arrays import ArrayStore
@@ -228,7 +228,7 @@ class SpaceReader:
                 if entry["method"] not in METHODS:
                     raise ValueError("unknown method")
                 encoding = self._steps.encoding(entry["encoding"])
-                size = Size(entry["method"], encoding.precision, int(entry["components"]))
+                size = CodeSize(entry["method"], encoding.precision, int(entry["components"]))
                 shrinking = Shrinking(size, self._steps.reduction(entry["reduction"]), encoding)
                 return Shrunk(
                     parents[0], shrinking, MetricChoice(*map(str, entry["parent_metric"]))

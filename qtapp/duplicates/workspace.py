@@ -126,7 +126,7 @@ class DuplicatesWorkspace(QWidget):
         compute = partial(self._bench.compute, "duplicate scene", lane="scene")
         if not is_mesh:
             work = partial(pair_of_copies, collection, (first, other))
-            compute(work, self.flat.show_exhibits, self.flat.say)
+            compute(work, self.flat.show_items, self.flat.say)
         elif is_overlay:
             self.changes.show_difference(partial(difference_of, collection, first, other))
         else:
@@ -156,5 +156,5 @@ class DuplicatesWorkspace(QWidget):
         self._play(0)
 
     def _play(self, place: int) -> None:
-        if self.flat.exhibits and (sound := self.flat.exhibits[place].sound):
+        if self.flat.viewer_items and (sound := self.flat.viewer_items[place].sound):
             self.played.emit(sound)

@@ -4,7 +4,7 @@ from functools import partial
 
 from shapescope.core.analysis.layouts import Layouts, lay_out
 from shapescope.core.derive.fidelity import reference_for
-from shapescope.core.derive.learning import judge
+from shapescope.core.derive.learning import describe_change
 from shapescope.core.model.recipes import Learned
 from shapescope.core.model.space import Space
 from shapescope.core.progress import Progress
@@ -105,7 +105,7 @@ class LearnResult(LazyView):
             " Measured on a sample of queries." if any(e.sampled for e in found.values()) else ""
         )
         styled(self.verdict, "warning" if after < before else "verdict").setText(
-            judge(before, after) + sampled
+            describe_change(before, after) + sampled
         )
         self.measures.show_table(measures_table(found))
         curves = {name: each.precisions.mean(axis=0) for name, each in reversed(found.items())}

@@ -12,7 +12,7 @@ from shapescope.core.search.results import Query
 from .workbench import Workbench
 
 
-class Talk(QObject):
+class Bookmarks(QObject):
     """`place` is that of the bookmark that was shown last, or -1."""
 
     changed = Signal()

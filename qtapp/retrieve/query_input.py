@@ -21,7 +21,7 @@ from shapescope.core.media.registry import IMAGE, TEXT, medium_of
 from shapescope.core.progress import Progress
 from shapescope.core.search.queries import ContentQuery, content_query, homes_for
 from shapescope.core.search.results import Query
-from shapescope.core.search.words import WordsQuery, find_listener, what_a_network_adds
+from shapescope.core.search.words import WordsQuery, find_text_encoder, what_a_network_adds
 from shapescope.core.tables.formats.recognition import TABLE_SUFFIXES
 from shapescope.core.wording import one
 
@@ -29,7 +29,7 @@ from ..model.workbench import Workbench
 from ..widgets import dialogs
 
 
-class Asking:
+class QueryInput:
     """What cannot be read leaves the present query as it is."""
 
     def __init__(self, parent: QWidget, bench: Workbench) -> None:
@@ -65,7 +65,7 @@ class Asking:
             present = None
 
         def work(progress: Progress) -> WordsQuery:
-            words = WordsQuery(text, find_listener(study, may_download=False))
+            words = WordsQuery(text, find_text_encoder(study, may_download=False))
             progress.wait_for(words.gaps, study, study.spaces[0].rows[:1])
             return words
 
@@ -86,7 +86,7 @@ class Asking:
         study = self._bench.study
 
         def work(progress: Progress) -> None:
-            if listener := find_listener(study, may_download=False):
+            if listener := find_text_encoder(study, may_download=False):
                 progress.wait_for(listener.vectors, ["thing"])
 
         if not self._bench.tasks.running("listener"):

@@ -3,17 +3,17 @@
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from shapescope.core.media.registry import TEXT
-from shapescope.core.search.words import find_listener, what_a_network_adds
+from shapescope.core.search.words import find_text_encoder, what_a_network_adds
 
 from ..model.workbench import Workbench
 from ..widgets.controls import check, row, tip
-from .query_input import Asking
+from .query_input import QueryInput
 
 
 class WordsBox(QWidget):
-    def __init__(self, bench: Workbench, asking: Asking) -> None:
+    def __init__(self, bench: Workbench, query_input: QueryInput) -> None:
         super().__init__()
-        self._bench, self._asking = bench, asking
+        self._bench, self._query_input = bench, query_input
         self.text = QLineEdit(maxLength=2**20)
         self.text.setAccessibleName("Words to query by")
         self.qualifying = check(
@@ -23,21 +23,21 @@ class WordsBox(QWidget):
         )
         self.setLayout(row((self.text, 1), self.qualifying))
         self.text.returnPressed.connect(self._ask)
-        self.text.textEdited.connect(lambda text: asking.prepare() if len(text) == 1 else None)
+        self.text.textEdited.connect(lambda text: query_input.prepare() if len(text) == 1 else None)
         bench.document.changed.connect(self._explain)
         bench.document.replaced.connect(self.text.clear)
         self._explain()
 
     def _ask(self) -> None:
         qualifying = self.qualifying.isChecked()
-        self._asking.by_text(self.text.text(), qualifying=qualifying)
+        self._query_input.by_text(self.text.text(), qualifying=qualifying)
 
     def _explain(self) -> None:
         study = self._bench.study
         is_text = study.collection.medium is TEXT
         if is_text:
             hint = "Type a text, and press Enter to find its like"
-        elif find_listener(study):
+        elif find_text_encoder(study):
             hint = "Type what to find, such as “sports car”, and press Enter"
         else:
             hint = what_a_network_adds(study)

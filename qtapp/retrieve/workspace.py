@@ -12,7 +12,7 @@ from shapescope.core.reporting.duplicate_tables import held_words
 from shapescope.core.search.queries import ContentQuery
 from shapescope.core.search.results import Query
 
-from ..model.bookmarks import Talk
+from ..model.bookmarks import Bookmarks
 from ..model.search import Search
 from ..model.workbench import Workbench
 from ..theme import GAP
@@ -21,7 +21,7 @@ from ..widgets.lazy_view import LazyView
 from .evidence import Curves, QueryMaps
 from .quality import Quality, by_class, tier_image, worst_queries
 from .query_card import QueryCard
-from .query_input import Asking
+from .query_input import QueryInput
 from .rows import ResultRows
 from .weights import WeightsDialog
 from .words_box import WordsBox
@@ -41,7 +41,7 @@ _QUALITIES = {
 
 
 class RetrieveWorkspace(LazyView):
-    def __init__(self, bench: Workbench, search: Search, talk: Talk) -> None:
+    def __init__(self, bench: Workbench, search: Search, talk: Bookmarks) -> None:
         super().__init__(bench)
         self.search, selection = search, bench.selection
         self.card, self.rows = QueryCard(bench), ResultRows(bench, search)
@@ -52,11 +52,11 @@ class RetrieveWorkspace(LazyView):
             "›", partial(selection.step, 1), "The next query or mark (Shift+Backspace)."
         )
         self.random = button("Random", search.ask_at_random, "Query by a random item (R).")
-        self.asking = Asking(self, bench)
+        self.query_input = QueryInput(self, bench)
         self.file = button(
-            "", self.asking.choose_file, "Query by a file. You can also drop or paste one."
+            "", self.query_input.choose_file, "Query by a file. You can also drop or paste one."
         )
-        self.words, self.talk = WordsBox(bench, self.asking), talk
+        self.words, self.talk = WordsBox(bench, self.query_input), talk
         self.bookmark = button("☆", talk.toggle, "Keep this query for a talk, or drop it (Ctrl+D).")
         self.bookmark.setAccessibleName("Bookmark")
         talk.changed.connect(lambda: self.bookmark.setText("★" if talk.has_query else "☆"))
@@ -120,7 +120,7 @@ class RetrieveWorkspace(LazyView):
         }
         for key, control in keys.items():
             QShortcut(key, self, control.click)
-        QShortcut(QKeySequence.StandardKey.Paste, self, self.asking.paste)
+        QShortcut(QKeySequence.StandardKey.Paste, self, self.query_input.paste)
         self._order: list[str] = []
         self._labelled: bool | None = None
         selection.query_changed.connect(self.invalidate)

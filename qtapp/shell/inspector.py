@@ -13,7 +13,7 @@ from shapescope.core.progress import Progress
 from shapescope.core.reporting.captions import in_reading_order
 from shapescope.core.reporting.differences import difference_of
 from shapescope.core.reporting.scenes import CHANGES, SCENES, scene
-from shapescope.core.reporting.viewer_items import exhibits
+from shapescope.core.reporting.viewer_items import viewer_items
 from shapescope.core.search.queries import ContentQuery, OutsideQuery
 from shapescope.core.search.results import Query
 from shapescope.core.wording import counted, listed
@@ -166,7 +166,7 @@ class Inspector(LazyView):
             compute(work, self.viewer.show_panels, self.viewer.say)
         else:
             compute(
-                partial(exhibits, collection, query, rows), self.flat.show_exhibits, self.flat.say
+                partial(viewer_items, collection, query, rows), self.flat.show_items, self.flat.say
             )
 
     def play(self, path: Path) -> None:

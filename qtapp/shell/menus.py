@@ -14,7 +14,7 @@ from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.recipes import Reduced
 from shapescope.core.model.study import Study
 from shapescope.core.progress import Progress
-from shapescope.core.search.words import find_listener, read_vocabulary
+from shapescope.core.search.words import find_text_encoder, read_vocabulary
 from shapescope.core.wording import counted, listed
 
 from ..compare.workspace import COMPONENTS_TAB
@@ -219,7 +219,10 @@ class Menus(QMenuBar):
         self._add(labels, "&None", partial(files.label, NO_LABELS))
         terms = menu.addMenu("&Vocabulary for Regions")
         self._add(
-            terms, "From a &List…", self._choose_vocabulary, when=lambda: find_listener(bench.study)
+            terms,
+            "From a &List…",
+            self._choose_vocabulary,
+            when=lambda: find_text_encoder(bench.study),
         )
         self._add(
             terms,

@@ -62,7 +62,7 @@ class Turntable(Viewer):
         self.start()
 
 
-class Podium(QFrame):
+class QueryPanel(QFrame):
     """`posed` gives the query's body, or None, and the camera for the results' pictures."""
 
     posed = Signal(object, object)
@@ -101,7 +101,7 @@ class Podium(QFrame):
         self._words.setText(query.name(collection))
         self.turntable.say("")
         self.turntable.reset()
-        compute = partial(self._bench.compute, "podium", lane="scene")
+        compute = partial(self._bench.compute, "query_panel", lane="scene")
         if turns:
             compute(partial(scene, collection, query, [], False), self._turn, self.turntable.say)
         elif is_words and collection.medium is MESH:

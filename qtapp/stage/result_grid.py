@@ -22,7 +22,7 @@ from ..widgets.card_painter import draw_face
 _GLIDE_MILLISECONDS, _MOST_PIXELS = 550, 560
 
 
-class Wall(QWidget):
+class ResultGrid(QWidget):
     """Signals give rows of the collection. `current` is a place among the `rows`, or None."""
 
     chosen = Signal(int)

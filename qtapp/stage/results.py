@@ -13,8 +13,8 @@ from ..model.workbench import Workbench
 from ..theme import GAP
 from ..widgets.controls import Name, column, label, panel, row
 from ..widgets.lazy_view import LazyView
-from .query_panel import Podium
-from .result_grid import Wall
+from .query_panel import QueryPanel
+from .result_grid import ResultGrid
 
 _ALONE, _IN_A_DUEL = 12, 8
 
@@ -25,7 +25,7 @@ class StagedResults(LazyView):
     def __init__(self, bench: Workbench, search: Search) -> None:
         super().__init__(bench)
         self._search = search
-        self.podium, self.walls = Podium(bench), [Wall(bench), Wall(bench)]
+        self.query_panel, self.grids = QueryPanel(bench), [ResultGrid(bench), ResultGrid(bench)]
         self.titles, self.points = (
             [Name(role="question") for _ in "ab"],
             [label(role="title") for _ in "ab"],
@@ -36,16 +36,18 @@ class StagedResults(LazyView):
         self.place = 0
         self._wanted: list[str] = [""]
         self._sides = [
-            panel(column(row((title, 1), *told, points, margin=GAP // 2), (wall, 1), gap=0))
-            for title, told, points, wall in zip(
-                self.titles, ([self._played], []), self.points, self.walls
+            panel(column(row((title, 1), *told, points, margin=GAP // 2), (grid, 1), gap=0))
+            for title, told, points, grid in zip(
+                self.titles, ([self._played], []), self.points, self.grids
             )
         ]
-        self.setLayout(row(self.podium, (column(*((side, 1) for side in self._sides), gap=0), 1)))
-        for side, wall in enumerate(self.walls):
-            wall.chosen.connect(partial(self._choose, side))
-            wall.asked.connect(lambda item: bench.selection.ask(Query(item)))
-            self.podium.posed.connect(wall.turn)
+        self.setLayout(
+            row(self.query_panel, (column(*((side, 1) for side in self._sides), gap=0), 1))
+        )
+        for side, grid in enumerate(self.grids):
+            grid.chosen.connect(partial(self._choose, side))
+            grid.asked.connect(lambda item: bench.selection.ask(Query(item)))
+            self.query_panel.posed.connect(grid.turn)
         bench.selection.query_changed.connect(self.invalidate)
         search.answered.connect(self._fill)
         bench.document.changed.connect(self._end_duel)
@@ -58,7 +60,7 @@ class StagedResults(LazyView):
         self.invalidate()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.podium.setFixedWidth(self.width() * 28 // 100)
+        self.query_panel.setFixedWidth(self.width() * 28 // 100)
 
     def refresh(self) -> None:
         if self.bench.selection.query is None:
@@ -88,37 +90,37 @@ class StagedResults(LazyView):
             next(iter(search.answers))
         ]
         count = _ALONE if len(self.names) == 1 else _IN_A_DUEL
-        if self.walls[0].query is None or self.walls[0].query.example != query.example:
+        if self.grids[0].query is None or self.grids[0].query.example != query.example:
             self.place = 0
-        for wall, title, name in zip(self.walls, self.titles, self.names):
-            answer, wall.words = search.answers[name], search.words
+        for grid, title, name in zip(self.grids, self.titles, self.names):
+            answer, grid.words = search.answers[name], search.words
             direct = not search.rerank and self.bench.study.space(name).fusion
             title.setText(f"{name}, without re-ranking" if direct else name)
             if isinstance(answer, Results):
-                wall.show_rows(
+                grid.show_rows(
                     query,
                     answer.rows[:count].tolist(),
                     "" if len(answer.rows) else "Nothing matches.",
                 )
             else:
-                wall.show_rows(query, (), answer)
+                grid.show_rows(query, (), answer)
         if len(self.names) == 1:
-            self.walls[1].show_rows(None, ())
+            self.grids[1].show_rows(None, ())
             self.duel = None
         elif not self.duel or list(self.duel.names) != self.names:
             self.duel = Duel((self.names[0], self.names[1]))
-            self.podium.tell()
+            self.query_panel.tell()
         if self.duel:
-            self.duel.note(collection, query, [wall.rows for wall in self.walls])
+            self.duel.note(collection, query, [grid.rows for grid in self.grids])
         self._played.setText(f"hits in {counted(self.duel.queries, 'query')}" if self.duel else "")
         for side, points in enumerate(self.points):
             points.setText(str(self.duel.scores[side]) if self.duel else "")
         self._sides[1].setVisible(bool(self.duel))
-        self.podium.show_query(query)
+        self.query_panel.show_query(query)
         self.move_by(0)
 
     def _cards(self) -> list[int]:
-        return [item for wall in self.walls for item in wall.rows]
+        return [item for grid in self.grids for item in grid.rows]
 
     @property
     def item(self) -> int | None:
@@ -127,14 +129,14 @@ class StagedResults(LazyView):
 
     def move_by(self, step: int) -> None:
         self.place = min(max(self.place + step, 0), max(len(self._cards()) - 1, 0))
-        for wall, start in zip(self.walls, (0, len(self.walls[0].rows))):
-            wall.current = self.place - start
-            wall.update()
+        for grid, start in zip(self.grids, (0, len(self.grids[0].rows))):
+            grid.current = self.place - start
+            grid.update()
         if self.item is not None:
             self.bench.selection.look_at(self.item)
 
     def _choose(self, side: int, item: int) -> None:
-        self.place = side * len(self.walls[0].rows) + list(self.walls[side].rows).index(item)
+        self.place = side * len(self.grids[0].rows) + list(self.grids[side].rows).index(item)
         self.move_by(0)
 
     def mark(self, good: bool) -> None:

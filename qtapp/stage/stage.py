@@ -12,10 +12,10 @@ from shapescope.core.reporting.score_charts import deciding_score, ranking_chart
 from shapescope.core.search.results import Query
 
 from ..explore.explorer import Explorer
-from ..model.bookmarks import Talk
+from ..model.bookmarks import Bookmarks
 from ..model.search import Search
 from ..model.workbench import Workbench
-from ..retrieve.query_input import Asking
+from ..retrieve.query_input import QueryInput
 from ..retrieve.words_box import WordsBox
 from ..theme import GAP
 from ..widgets.chart_view import ChartView
@@ -35,13 +35,13 @@ _HELP = (
 
 
 class Stage(QWidget):
-    def __init__(self, bench: Workbench, search: Search, talk: Talk) -> None:
+    def __init__(self, bench: Workbench, search: Search, talk: Bookmarks) -> None:
         super().__init__()
-        self._bench, self._talk, self.asking = bench, talk, Asking(self, bench)
+        self._bench, self._talk, self.query_input = bench, talk, QueryInput(self, bench)
         self.results, self.explorer = StagedResults(bench, search), Explorer(bench)
         self.verdict, self.ranking = label(role="title", wrap=True), ChartView()
         self._ranked = card(self.verdict, (self.ranking, 1))
-        self.words, self._scenes = WordsBox(bench, self.asking), QStackedWidget()
+        self.words, self._scenes = WordsBox(bench, self.query_input), QStackedWidget()
         for scene in (self.results, self.explorer, self._ranked):
             self._scenes.addWidget(scene)
         self.place, self._keys = label(role="active"), label(role="muted", wrap=True)
@@ -55,7 +55,7 @@ class Stage(QWidget):
         self._actions: dict[int, Callable[[], object]] = {
             _KEY.Key_T: self._type,
             _KEY.Key_Slash: self._type,
-            _KEY.Key_O: self.asking.choose_file,
+            _KEY.Key_O: self.query_input.choose_file,
             _KEY.Key_R: search.ask_at_random,
             _KEY.Key_Return: self.results.ask,
             _KEY.Key_Enter: self.results.ask,
@@ -78,7 +78,7 @@ class Stage(QWidget):
         bench.selection.query_changed.connect(self._show_results)
         bench.analysis.changed.connect(self._rank)
         talk.changed.connect(self._tell)
-        QShortcut(QKeySequence.StandardKey.Paste, self, self.asking.paste)
+        QShortcut(QKeySequence.StandardKey.Paste, self, self.query_input.paste)
 
     def open_on(self, space: str, maps: list[str]) -> None:
         """With that space's results or, if there are any `maps`, the explorer."""
@@ -128,7 +128,7 @@ class Stage(QWidget):
         self.words.show()
         self.words.text.setFocus()
         self.words.text.selectAll()
-        self.asking.prepare()
+        self.query_input.prepare()
 
     def stop_typing(self) -> None:
         self.setFocus()

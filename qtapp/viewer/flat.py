@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QGridLayout, QTextEdit, QWidget
 
-from shapescope.core.reporting.viewer_items import Exhibit
+from shapescope.core.reporting.viewer_items import ViewerItem
 
 from ..model.pictures import to_image
 from ..theme import GAP
@@ -95,13 +95,13 @@ class ZoomedPicture(QWidget):
 
 
 class Pane(QWidget):
-    """One exhibit with its caption. `played` gives a sound's file."""
+    """One item with its caption. `played` gives a sound's file."""
 
     played = Signal(Path)
 
     def __init__(self) -> None:
         super().__init__()
-        self.exhibit = Exhibit("")
+        self.viewer_item = ViewerItem("")
         self.picture, self.text, self.caption = ZoomedPicture(), text_box(), Name(role="muted")
         self.play = button("▶", self._play, "Play it (P; with Shift, the query).", "link")
         self.play.setAccessibleName("Play")
@@ -109,19 +109,21 @@ class Pane(QWidget):
         self.setLayout(column(self._heading, (self.picture, 1), (self.text, 1), gap=2))
         self.text.setMinimumSize(GAP, GAP)
 
-    def show_exhibit(self, exhibit: Exhibit) -> None:
-        self.exhibit = exhibit
-        self.caption.setText(exhibit.caption)
-        self.picture.setVisible(exhibit.rgba is not None)
-        self.text.setVisible(exhibit.rgba is None)
-        self.play.setVisible(exhibit.sound is not None)
-        is_image = exhibit.rgba is not None and exhibit.sound is None
+    def show_item(self, viewer_item: ViewerItem) -> None:
+        self.viewer_item = viewer_item
+        self.caption.setText(viewer_item.caption)
+        self.picture.setVisible(viewer_item.rgba is not None)
+        self.text.setVisible(viewer_item.rgba is None)
+        self.play.setVisible(viewer_item.sound is not None)
+        is_image = viewer_item.rgba is not None and viewer_item.sound is None
         self._heading.setVisible(not is_image)
-        if exhibit.rgba is not None:
-            self.picture.show_image(to_image(exhibit.rgba), exhibit.caption if is_image else "")
+        if viewer_item.rgba is not None:
+            self.picture.show_image(
+                to_image(viewer_item.rgba), viewer_item.caption if is_image else ""
+            )
             return
-        self.text.setPlainText(exhibit.text)
-        spans = in_utf16(exhibit.text, exhibit.marks[:_MOST_MARKS])
+        self.text.setPlainText(viewer_item.text)
+        spans = in_utf16(viewer_item.text, viewer_item.marks[:_MOST_MARKS])
         self.text.setExtraSelections([self._mark(*span) for span in spans])
 
     def _mark(self, start: int, end: int) -> QTextEdit.ExtraSelection:
@@ -132,7 +134,7 @@ class Pane(QWidget):
         return mark
 
     def _play(self) -> None:
-        self.played.emit(self.exhibit.sound)
+        self.played.emit(self.viewer_item.sound)
 
 
 class FlatViewer(QWidget):
@@ -141,7 +143,7 @@ class FlatViewer(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.panes: list[Pane] = []
-        self.exhibits: Sequence[Exhibit] = ()
+        self.viewer_items: Sequence[ViewerItem] = ()
         self.message = label(role="muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._grid = QGridLayout()
@@ -150,25 +152,27 @@ class FlatViewer(QWidget):
         self.setMinimumSize(160, 140)
         self.say("")
 
-    def show_exhibits(self, exhibits: Sequence[Exhibit]) -> None:
-        self.exhibits = exhibits
-        self.message.setVisible(not exhibits)
-        while len(self.panes) < len(exhibits):
+    def show_items(self, viewer_items: Sequence[ViewerItem]) -> None:
+        self.viewer_items = viewer_items
+        self.message.setVisible(not viewer_items)
+        while len(self.panes) < len(viewer_items):
             self.panes.append(pane := Pane())
             pane.setParent(self)
             pane.played.connect(self.played)
-        for pane, exhibit in zip(self.panes, exhibits):
-            pane.show_exhibit(exhibit)
+        for pane, viewer_item in zip(self.panes, viewer_items):
+            pane.show_item(viewer_item)
         self._arrange()
 
     def say(self, message: str) -> None:
         self.message.setText(message)
-        self.show_exhibits(())
+        self.show_items(())
 
     def _arrange(self) -> None:
         """In the grid that gives each the most room, where texts want theirs wide."""
-        count, line = len(self.exhibits), self.fontMetrics().height()
-        shapes = [each.rgba.shape if each.rgba is not None else (1, 3) for each in self.exhibits]
+        count, line = len(self.viewer_items), self.fontMetrics().height()
+        shapes = [
+            each.rgba.shape if each.rgba is not None else (1, 3) for each in self.viewer_items
+        ]
         wide = statistics.median([shape[1] / shape[0] for shape in shapes] or [1])
 
         def room(across: int) -> float:

@@ -17,7 +17,7 @@ from shapescope.core.reporting.chart import (
     Dots,
     Layer,
     Line,
-    Picture,
+    Raster,
     Texts,
     Whiskers,
 )
@@ -59,7 +59,7 @@ class _Box(pg.ViewBox):
 class _Image(pg.GraphicsObject):
     """Crisp cells when enlarged, and smoothed when there are more of them than pixels."""
 
-    def __init__(self, picture: Picture) -> None:
+    def __init__(self, picture: Raster) -> None:
         super().__init__()
         left, top, right, bottom = picture.box
         self._area = QRectF(left, top, right - left, bottom - top)
@@ -91,7 +91,7 @@ class _Dots(pg.ScatterPlotItem):
 def _items(layer: Layer, ratio: float) -> list[QGraphicsItem]:
     """pyqtgraph's pens count device pixels, of which there are `ratio` to one of ours."""
     match layer:
-        case Picture():
+        case Raster():
             return [_Image(layer)]
         case Bars(x, heights, width, colours, lying, base):
             brushes = [colour(role) for role in colours]

@@ -90,15 +90,15 @@ def test_the_papers_figures_and_a_live_demo(opened, user, tmp_path):
 
     press(opened, KEY.Key_F5)
     settle(opened)
-    wall = opened.stage.results.walls[0]
-    assert opened.isFullScreen() and wall.font().pixelSize() > 16
+    grid = opened.stage.results.grids[0]
+    assert opened.isFullScreen() and grid.font().pixelSize() > 16
     press(opened, KEY.Key_R)
     settle(opened)
-    first = list(wall.rows)
+    first = list(grid.rows)
     for key in (KEY.Key_Right, KEY.Key_Right, KEY.Key_G):
         press(opened, key)
     settle(opened)
-    assert wall.rows[0] == first[2]
+    assert grid.rows[0] == first[2]
     press(opened, KEY.Key_B)
     press(opened, KEY.Key_Escape)
     settle(opened)

@@ -1,6 +1,6 @@
 import pytest
 from driving import click, drag, drop, menu, pick_space, press, settle, shown_rows, until
-from listening import with_listener
+from listening import with_text_encoder
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
@@ -13,7 +13,7 @@ KEY, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 
 @pytest.fixture
 def listening(window, built, tmp_path, monkeypatch):
-    api.save_study(with_listener(built, monkeypatch), tmp_path / "s")
+    api.save_study(with_text_encoder(built, monkeypatch), tmp_path / "s")
     drop(window, tmp_path / "s")
     settle(window)
     click(window.tabs["retrieve"])
@@ -71,21 +71,21 @@ def test_one_space_fills_the_results_area(opened):
 def test_cards_glide_and_follow_the_turntable(listening):
     keys(listening, KEY.Key_F5)
     results = listening.stage.results
-    wall, table = results.walls[0], results.podium.turntable
-    assert wall.width() * wall.height() > 0.55 * listening.width() * listening.height()
+    grid, table = results.grids[0], results.query_panel.turntable
+    assert grid.width() * grid.height() > 0.55 * listening.width() * listening.height()
     start = table.azimuth
     until(lambda: table.azimuth > start + 3)
-    before, row = dict(wall.portraits), wall.rows[5]
+    before, row = dict(grid.portraits), grid.rows[5]
     drag(table, QPoint(50, 50), QPoint(150, 60))
     settle(listening)
-    assert set(before) == set(wall.rows) and wall.portraits[row] != before[row]
-    home, place = wall.boxes()[wall.rows[0]], wall.boxes()[row]
-    click(wall, place.center().toPoint())
+    assert set(before) == set(grid.rows) and grid.portraits[row] != before[row]
+    home, place = grid.boxes()[grid.rows[0]], grid.boxes()[row]
+    click(grid, place.center().toPoint())
     press(listening, KEY.Key_G)
-    until(lambda: wall.rows[0] == row)
-    wall.gliding.setCurrentTime(wall.gliding.duration() // 2)
-    assert wall.boxes()[row] not in (home, place)
-    until(lambda: wall.boxes()[row] == home)
+    until(lambda: grid.rows[0] == row)
+    grid.gliding.setCurrentTime(grid.gliding.duration() // 2)
+    assert grid.boxes()[row] not in (home, place)
+    until(lambda: grid.boxes()[row] == home)
 
 
 def test_one_key_starts_a_duel_and_others_type_and_show_the_rest(listening):
@@ -103,7 +103,7 @@ def test_one_key_starts_a_duel_and_others_type_and_show_the_rest(listening):
     keys(listening, KEY.Key_C, KEY.Key_T)
     QTest.keyClicks(stage.words.text, "gear")
     keys(listening, KEY.Key_Return)
-    assert labels(listening, results.walls[0].rows[:3]) == ["gear"] * 3 and stage.words.isHidden()
+    assert labels(listening, results.grids[0].rows[:3]) == ["gear"] * 3 and stage.words.isHidden()
     keys(listening, KEY.Key_K)
     assert stage.ranking.isVisible() and "multiview" in stage.verdict.text()
     keys(listening, KEY.Key_E)
@@ -115,7 +115,7 @@ def test_one_key_asks_about_a_file_on_the_stage(opened, meshes, user):
     user.paths = [meshes / "bolt/bolt-01.ply"]
     keys(opened, KEY.Key_F5, KEY.Key_K, KEY.Key_O)
     results = opened.stage.results
-    assert results.isVisible() and labels(opened, results.walls[0].rows[:1]) == ["bolt"]
+    assert results.isVisible() and labels(opened, results.grids[0].rows[:1]) == ["bolt"]
 
 
 def test_bookmarks_make_a_talk_that_is_saved(listening, tmp_path):
@@ -130,7 +130,7 @@ def test_bookmarks_make_a_talk_that_is_saved(listening, tmp_path):
     seen = []
     for key in (KEY.Key_Right, KEY.Key_Right, KEY.Key_Left):
         keys(listening, key)
-        seen.append(listening.stage.results.podium.name.text())
+        seen.append(listening.stage.results.query_panel.name.text())
     assert seen == ["vase-01", "lamp-02", "vase-01"] and "1 of 2" in listening.stage.place.text()
     assert len(api.open_study(tmp_path / "s").bookmarks) == 2
 

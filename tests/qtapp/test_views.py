@@ -29,7 +29,7 @@ from samples import QUICK, clusters, study_of, write_turned
 
 from shapescope.core import api
 from shapescope.core.media.registry import MESH
-from shapescope.core.quality.shrinking import Size
+from shapescope.core.quality.shrinking import CodeSize
 from shapescope.qtapp.viewer import frames
 
 KEY, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
@@ -167,7 +167,7 @@ def test_a_point_of_the_curve_is_previewed_and_kept(opened):
     pick_space(opened, "sprh")
     prune = opened.prune
     choose(prune.curve.precision, "int8")
-    point = next(p for p in prune.curve.found.points if p.size == Size("learned", "int8", 16))
+    point = next(p for p in prune.curve.found.points if p.size == CodeSize("learned", "int8", 16))
     click_chart(prune.curve.view, 4, point.share)
     settle(opened)
     assert prune.point.size.bytes == 16 and prune.after.chart.title.startswith("Shrunk")

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from ...arrays import FloatArray
-from ..copies import Kinship, Match
+from ..copies import DuplicateRelation, Match
 from .picture import Picture, flattened
 from .reading import ImageFile
 
@@ -37,7 +37,9 @@ def match_images(first: Miniature, second: Miniature, favoured: bool = False) ->
         gap = float(np.abs(ours - theirs).mean())
         if stretch < 0.04 and gap < _SAME_MEAN and _is_unchanged(first.file, second.file, way):
             scale = float(f"{second.file.longer_side / first.file.longer_side:.4g}")
-            relation: Kinship = "mirrored" if way < 0 else "same" if scale == 1 else "scaled"
+            relation: DuplicateRelation = (
+                "mirrored" if way < 0 else "same" if scale == 1 else "scaled"
+            )
             return Match(relation, scale, round(gap, 4), is_mirrored=way < 0)
     for way in (1, -1):
         blurred = second.blurred[:, ::way]

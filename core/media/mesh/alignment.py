@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import FloatArray
-from ..copies import Kinship, Match
+from ..copies import DuplicateRelation, Match
 from . import starts
 from .deviation import COARSEST, ROUNDING, Misfit, Overlap, misfit, overlap
 from .icp import fit_roughly, inverse, polish, scale_of
@@ -81,7 +81,7 @@ def _match(
 ) -> Alignment:
     scale = float(f"{_real_scale(first, second, scale_of(pose)):.5g}")
     mirrored = bool(_mirrors(pose))
-    relation: Kinship = "mirrored" if mirrored else "same" if scale == 1 else "scaled"
+    relation: DuplicateRelation = "mirrored" if mirrored else "same" if scale == 1 else "scaled"
     deviation = float(f"{gap * first.radius:.3g}") if gap > 1e-5 else 0.0
     unit = unit_name(first.mesh.millimetres)
     if shared is None:

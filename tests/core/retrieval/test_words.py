@@ -3,7 +3,7 @@ import shutil
 
 import numpy as np
 import pytest
-from listening import with_listener
+from listening import with_text_encoder
 from samples import CASES, ok
 
 from shapescope.core import api
@@ -12,12 +12,12 @@ from shapescope.core.analysis.exploring import explore
 from shapescope.core.derive.bookmarks import query_of
 from shapescope.core.media.registry import MESH
 from shapescope.core.search.results import Query
-from shapescope.core.search.words import find_listener, read_vocabulary
+from shapescope.core.search.words import find_text_encoder, read_vocabulary
 
 
 @pytest.fixture
 def study(built, monkeypatch):
-    return with_listener(built, monkeypatch)
+    return with_text_encoder(built, monkeypatch)
 
 
 def kinds(found):
@@ -100,7 +100,7 @@ def test_a_multiview_space_of_format_1_keeps_its_model_and_views(tmp_path, name,
     study = api.open_study(folder)
     recipe = study.space(name).recipe
     assert recipe.version == f"{recipe.extractor} 1 768" and recipe.extractor.endswith("@14")
-    assert MESH.model_of(recipe.extractor) == model and find_listener(study) is None
+    assert MESH.model_of(recipe.extractor) == model and find_text_encoder(study) is None
 
 
 def test_a_copy_comes_first_although_one_member_sees_it_otherwise(study):
