@@ -1,4 +1,4 @@
-"""Texture: local binary patterns, and the energy in bands of frequency and direction."""
+"""Edges and texture: oriented gradients, local binary patterns and Gabor energy."""
 
 from functools import cache
 
@@ -11,6 +11,23 @@ from .picture import Picture
 _SIZE, _MARGIN, _GRID = 48, 8, 4
 _WAVELENGTHS, _DIRECTIONS = (3, 6, 12), 8
 _PATTERNS = 59
+
+
+def _hog(picture: Picture) -> FloatArray:
+    """Dalal and Triggs's histograms of oriented gradients."""
+    from skimage.feature import hog
+
+    return hog(picture.grey(72), 9, (12, 12), (2, 2))
+
+
+HOG = Extractor(
+    "hog",
+    "The directions of edges in a 6 × 6 grid.",
+    _hog,
+    names("block {}.{}, cell {}.{}, {}°", 5, 5, 2, 2, range(10, 180, 20)),
+    "cosine",
+    scaling="centred",
+)
 
 
 def _lbp(picture: Picture) -> FloatArray:

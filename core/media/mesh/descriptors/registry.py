@@ -1,22 +1,12 @@
 """The built-in descriptors of meshes."""
 
-from .a3 import A3
-from .cords import CORDS
-from .d2 import D2
-from .depth import DEPTH
-from .depth_gradients import DEPTH_GRADIENTS
+from .depth import DEPTH, DEPTH_GRADIENTS, SILHOUETTE
+from .distributions import A3, CORDS, D2, MOMENTS, SHELLS
 from .edge_pairs import EDGE_PAIRS
-from .egi import EGI
-from .moments import MOMENTS
-from .pooled_surflets import POOLED_SURFLETS
-from .pooled_views import POOLED_VIEWS
-from .ray import RAY
-from .shell_harmonics import SHELL_HARMONICS
-from .shells import SHELLS
-from .silhouette import SILHOUETTE
+from .grids import EGI, VOXEL, VOXEL_FOURIER
+from .harmonics import RAY, SHELL_HARMONICS
+from .pooled import POOLED_SURFLETS, POOLED_VIEWS
 from .sprh import SPRH, SPRH_UNSIGNED
-from .voxel import VOXEL
-from .voxel_fourier import VOXEL_FOURIER
 
 BUILT_IN = {
     descriptor.name: descriptor

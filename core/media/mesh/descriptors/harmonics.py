@@ -1,0 +1,86 @@
+"""Descriptors made of spherical harmonics over an equal-area grid of directions."""
+
+from functools import cache
+
+import numpy as np
+
+from ....arrays import FloatArray, IntArray, unit_rows
+from ....kernels import kernel
+from ...extractor import Extractor, names
+from ..shape import Shape
+
+RINGS, SECTORS, DEGREES = 24, 48, 16
+CELLS = RINGS * SECTORS
+DEGREE, ORDER = np.tril_indices(DEGREES)
+_SHELLS = 16
+# A harmonic of positive order stands for its negative twin as well.
+_BY_DEGREE = (DEGREE[:, None] == np.arange(DEGREES)) * np.where(ORDER > 0, 2.0, 1.0)[:, None]
+_BLUR = np.exp(-0.5 * np.subtract.outer(range(_SHELLS), (np.arange(2 * _SHELLS) - 0.5) / 2) ** 2)
+
+
+@kernel()
+def bin_maxima(bins: IntArray, values: FloatArray, count: int) -> FloatArray:
+    maxima = np.zeros(count, np.float32)
+    for place in range(len(bins)):
+        maxima[bins[place]] = max(maxima[bins[place]], values[place])
+    return maxima
+
+
+def direction_cells(shape: Shape) -> IntArray:
+    """The grid cell in which each sample lies, seen from the origin, with y as the pole."""
+    x, y, z = shape.points.T
+    ring = (y / np.maximum(shape.radii, 1e-9) + 1) * (RINGS / 2)
+    # Half a sector's turn keeps the principal planes, where flat shapes lie, off the cell borders.
+    sector = np.arctan2(z.copy(), x.copy()) * np.float32(SECTORS / 2 / np.pi) + (SECTORS + 0.5)
+    return (
+        np.minimum(ring.astype(np.int32), RINGS - 1) * SECTORS + sector.astype(np.int32) % SECTORS
+    )
+
+
+@cache
+def _harmonics() -> FloatArray:
+    from scipy.special import sph_harm_y
+
+    polar = np.arccos((np.arange(RINGS) + 0.5) * 2 / RINGS - 1).repeat(SECTORS)
+    azimuth = np.tile(np.arange(SECTORS) * 2 * np.pi / SECTORS, RINGS)
+    values = sph_harm_y(DEGREE, ORDER, polar[:, None], azimuth[:, None])
+    return np.ascontiguousarray(values, np.complex64).view(np.float32)
+
+
+def harmonic_magnitudes(functions: FloatArray) -> FloatArray:
+    """For functions (..., CELLS), the magnitude of each harmonic of `DEGREE` and `ORDER`."""
+    return np.abs((functions.astype(np.float32) @ _harmonics()).view(np.complex64))
+
+
+def ray(shape: Shape) -> FloatArray:
+    """Ray extents in spherical harmonics (Saupe and Vranić)."""
+    extents = bin_maxima(shape.shared(direction_cells), shape.radii, CELLS)
+    return unit_rows(harmonic_magnitudes(extents**2) ** 0.7)
+
+
+RAY = Extractor(
+    "ray",
+    "How far the surface reaches in each direction, in spherical harmonics.",
+    ray,
+    tuple(f"degree {degree}, order {order}" for degree, order in zip(DEGREE, ORDER)),
+    metric="l2",
+)
+
+
+def shell_harmonics(shape: Shape) -> FloatArray:
+    """Harmonic energies on concentric shells (Kazhdan, Funkhouser and Rusinkiewicz)."""
+    half_shell = np.minimum(shape.radii * (2 * _SHELLS / 2.5), 2 * _SHELLS - 1).astype(np.int32)
+    counts = np.bincount(
+        half_shell * CELLS + shape.shared(direction_cells), None, 2 * _SHELLS * CELLS
+    )
+    density = np.sqrt(_BLUR @ counts.reshape(-1, CELLS) / len(shape.radii))
+    energies = harmonic_magnitudes(density) ** 2 @ _BY_DEGREE
+    return (energies / energies.sum()) ** 0.25
+
+
+SHELL_HARMONICS = Extractor(
+    "shell-harmonics",
+    "Energy of each harmonic degree on concentric shells.",
+    shell_harmonics,
+    names("shell {}, degree {}", _SHELLS, range(DEGREES)),
+)

@@ -1,0 +1,144 @@
+"""Max filtering: invariance to a group of symmetries at little cost in discrimination.
+
+Each component is the best response of one fixed random template over all the symmetric versions
+of a shape, so that it no longer matters which version the pose normalisation happened to choose.
+"""
+
+from functools import cache
+from itertools import permutations, product
+
+import numpy as np
+
+from ....arrays import FloatArray, IntArray, unit_rows
+from ....kernels import kernel
+from ...extractor import Extractor, names
+from ..shape import Shape
+from .grids import soft_grid
+from .views import (
+    AXIS_CAMERAS,
+    REACH,
+    SIZE,
+    axis_gradients,
+    gradient_histograms,
+    gradients,
+    oblique_gradients,
+)
+
+_CELLS, _BINS, _TEMPLATES = 5, 12, 256
+_GROUPS = ("axis", "oblique", "evened", "cubed")
+_STRETCHES = {"true": 0.0, "evened": 0.7}
+# The normals of a cube's faces and edges, one of each opposite pair.
+_FACING = unit_rows(
+    np.array([d for d in product((1, 0, -1), repeat=3) if d > (0, 0, 0) and 0 in d], np.float32)
+)
+
+
+def random_templates(count: int, grid: tuple[int, ...], seed: int) -> FloatArray:
+    """Zero-mean unit templates (count, size of `grid`) that favour fine detail."""
+    # RandomState's stream is frozen, so saved vectors stay comparable across NumPy versions.
+    noise = np.random.RandomState(seed).standard_normal((count, *grid))
+    smooth = noise
+    for axis in (1, 2, 3):
+        smooth = 0.4 * smooth + 0.3 * (np.roll(smooth, 1, axis) + np.roll(smooth, -1, axis))
+    detail = (noise - 0.8 * smooth).reshape(count, -1)
+    return unit_rows(detail - detail.mean(axis=1, keepdims=True)).astype(np.float32)
+
+
+@kernel(fastmath={"reassoc", "contract"})
+def best_responses(versions: FloatArray, templates: FloatArray) -> FloatArray:
+    """`(versions @ templates.T).max(axis=0)`, four versions and two templates at a time.
+
+    At this size some BLAS builds take three times as long, most of it to repack the templates.
+    """
+    best = np.full(len(templates), -np.inf, np.float32)
+    for t in range(0, len(templates), 2):
+        for v in range(0, len(versions), 4):
+            a0 = a1 = a2 = a3 = b0 = b1 = b2 = b3 = np.float32(0)
+            for i in range(versions.shape[1]):
+                a, b = templates[t, i], templates[t + 1, i]
+                a0, b0 = a0 + a * versions[v, i], b0 + b * versions[v, i]
+                a1, b1 = a1 + a * versions[v + 1, i], b1 + b * versions[v + 1, i]
+                a2, b2 = a2 + a * versions[v + 2, i], b2 + b * versions[v + 2, i]
+                a3, b3 = a3 + a * versions[v + 3, i], b3 + b * versions[v + 3, i]
+            best[t], best[t + 1] = max(best[t], a0, a1, a2, a3), max(best[t + 1], b0, b1, b2, b3)
+    return best
+
+
+@cache
+def _view_templates() -> tuple[IntArray, list[FloatArray]]:
+    """The eight turns and flips of a view, as orders of its histogram; and each group's
+    templates."""
+    entries = np.arange(_CELLS * _CELLS * _BINS).reshape(_CELLS, _CELLS, _BINS)
+    flipped = entries[:, ::-1, (_BINS // 2 - np.arange(_BINS)) % _BINS]
+    orders = [
+        np.roll(np.rot90(side, turns), -turns * _BINS // 4, axis=2).ravel()
+        for side in (entries, flipped)
+        for turns in range(4)
+    ]
+    return np.array(orders), [
+        random_templates(_TEMPLATES, entries.shape, seed) for seed in range(4)
+    ]
+
+
+def _stretched_gradients(shape: Shape, strength: float) -> FloatArray:
+    """Views with the shape's proportions evened out, which shows the detail of slender shapes."""
+    stretch = shape.evening_stretch(strength)
+    return gradients(
+        shape.depth_images(AXIS_CAMERAS * stretch, SIZE, REACH).reshape(-1, SIZE, SIZE)
+    )
+
+
+def pooled_views(shape: Shape) -> FloatArray:
+    """Gradient histograms of 30 depth images, pooled so that a swap of axes does no harm."""
+    orders, templates = _view_templates()
+    fields = [shape.shared(axis_gradients), shape.shared(oblique_gradients)]
+    fields += [_stretched_gradients(shape, strength) for strength in (0.5, 1.0)]
+    responses = []
+    for field, bank in zip(fields, templates):
+        views = unit_rows(gradient_histograms(field, _CELLS, _BINS).reshape(len(field), -1))
+        responses.append(
+            best_responses(views.take(orders, axis=1).reshape(-1, bank.shape[1]), bank)
+        )
+    return np.array(responses)
+
+
+POOLED_VIEWS = Extractor(
+    "pooled-views",
+    "The best match of fixed edge patterns over 30 depth images, however they are turned.",
+    pooled_views,
+    names("{} views, pattern {}", _GROUPS, _TEMPLATES),
+    metric="l2",
+)
+
+
+@cache
+def _surflet_templates() -> tuple[IntArray, list[FloatArray]]:
+    """The cube's 48 symmetries, as orders of the grid's entries; and each stretch's templates."""
+    entries = np.arange(_CELLS**3 * len(_FACING)).reshape(_CELLS, _CELLS, _CELLS, -1)
+    orders = []
+    for axes, (x, y, z) in product(permutations(range(3)), product((1, -1), repeat=3)):
+        facing = np.abs(_FACING @ (_FACING[:, axes] * [x, y, z]).T).argmax(axis=1)
+        orders.append(entries.transpose(*axes, 3)[::x, ::y, ::z, facing].ravel())
+    return np.array(orders), [random_templates(_TEMPLATES, entries.shape, seed) for seed in (0, 1)]
+
+
+def pooled_surflets(shape: Shape) -> FloatArray:
+    """A grid of surface orientations, pooled so that a swap of axes does no harm."""
+    orders, templates = _surflet_templates()
+    responses = []
+    for strength, bank in zip(_STRETCHES.values(), templates):
+        stretch = shape.evening_stretch(strength)
+        cosines = unit_rows(shape.normals[:8192] / stretch) @ _FACING.T
+        weights = np.square(np.square(np.square(cosines)))
+        grid = np.sqrt(soft_grid(shape.points[:8192] * stretch, weights, _CELLS, 1.7))
+        responses.append(best_responses(unit_rows(grid.ravel()).take(orders), bank))
+    return np.array(responses)
+
+
+POOLED_SURFLETS = Extractor(
+    "pooled-surflets",
+    "The best match of fixed 3D patterns of surface orientation, however the axes are swapped.",
+    pooled_surflets,
+    names("{} proportions, pattern {}", _STRETCHES, _TEMPLATES),
+    metric="l2",
+)
