@@ -11,13 +11,13 @@ from ..metrics.graph import affinities, normalised_graph
 from ..metrics.neighbours import nearest
 from ..progress import SILENT, Progress
 
-REGULARISATION = 0.02
+REGULARISATION = 0.02  # of a Gram matrix's trace: more gives stabler but less exact LLE weights
 
 
 @dataclass(frozen=True, eq=False)
 class Embedding:
-    """Orthonormal `vectors` (L, m), smoothest first, with the `costs` (eigenvalues)
-    that say how rough each is, and the number of `pieces` that the neighbour graph fell into."""
+    """Orthonormal eigenvectors (L, m), their ascending eigenvalues `costs`, and the number of
+    connected components (`pieces`) of the neighbour graph."""
 
     vectors: FloatArray
     costs: FloatArray
@@ -27,7 +27,7 @@ class Embedding:
 def reconstruction_weights(
     samples: FloatArray, neighbours: IntArray, regularisation: float, progress: Progress = SILENT
 ) -> FloatArray:
-    """The weights, summing to 1, that best rebuild each sample from its neighbours."""
+    """Return the weights, summing to 1, that best rebuild each sample from its neighbours."""
     count = neighbours.shape[1]
     weights = np.empty(neighbours.shape)
     for block in blocks(len(samples), count * max(count, samples.shape[1]), progress):
@@ -47,10 +47,11 @@ def lle(
     regularisation: float = REGULARISATION,
     progress: Progress = SILENT,
 ) -> Embedding:
-    """Locally linear embedding of distinct `samples`."""
+    """Return the locally linear embedding of distinct `samples`."""
     from scipy import sparse
 
-    near, size = _neighbours(samples, neighbours, dimensions, progress), len(samples)
+    near = _neighbours(samples, neighbours, dimensions, progress)
+    size = len(samples)
     weights = reconstruction_weights(samples, near, regularisation, progress.part(0.15, 0.3))
     graph = sparse.csr_array(
         (weights.ravel(), near.ravel(), np.arange(size + 1) * neighbours), (size, size)
@@ -62,20 +63,20 @@ def lle(
 def diffusion_map(
     samples: FloatArray, neighbours: int, dimensions: int, *, progress: Progress = SILENT
 ) -> Embedding:
-    """Eigenvectors of the normalised Laplacian of the neighbour graph of distinct `samples`."""
+    """Return eigenvectors of the normalised Laplacian of distinct `samples`' neighbour graph."""
     from scipy import sparse
 
     near = _neighbours(samples, neighbours, dimensions, progress)
-    gaps = np.stack(
-        [np.linalg.norm(samples - samples[column], axis=1) for column in near.T], axis=1
-    )
-    radii = gaps.mean(axis=1)
-    graph, degrees = normalised_graph(
-        near, affinities(gaps / np.sqrt(radii[:, None] * radii[near]), 1.0)
-    )
-    return _smoothest(
-        sparse.eye_array(len(samples)) - graph, np.sqrt(degrees), dimensions, progress
-    )
+    distances = neighbour_distances(samples, near)
+    radii = distances.mean(axis=1)
+    weights = affinities(distances / np.sqrt(radii[:, None] * radii[near]), 1.0)
+    graph, degrees = normalised_graph(near, weights)
+    laplacian = sparse.eye_array(len(samples)) - graph
+    return _smoothest(laplacian, np.sqrt(degrees), dimensions, progress)
+
+
+def neighbour_distances(points: FloatArray, near: IntArray) -> FloatArray:
+    return np.stack([np.linalg.norm(points - points[column], axis=1) for column in near.T], axis=1)
 
 
 def _neighbours(
@@ -91,11 +92,10 @@ def _neighbours(
 
 
 def _smoothest(cost: Any, trivial: FloatArray, dimensions: int, progress: Progress) -> Embedding:
-    """The lowest eigenvectors of the sparse matrix `cost`, other than its `trivial` null vector.
+    """Return the lowest eigenvectors of the sparse `cost`, other than its `trivial` null vector.
 
-    A graph in p pieces has p null vectors, and a solver returns any mix of them, so dropping the
-    first would be wrong. Lifting the trivial one out of the way leaves p - 1 that tell the pieces
-    apart, which is right as long as they all fit.
+    A graph with p components has p null vectors, and a solver returns any mix of them. So the
+    trivial one's eigenvalue is raised, which leaves p - 1 that tell the components apart.
     """
     from scipy.sparse.csgraph import connected_components
 

@@ -18,17 +18,19 @@ from .reduction import REDUCTIONS, reduce_samples
 
 EMBEDDINGS = ("lle", "diffusion", "pca")
 STAGES = ("Linear step", "Sample reduction", "Embedding", "RBF network", "Projection")
-DEFAULT_SAMPLES, MAX_SAMPLES = 2000, 12_000
-_LINEAR_DIMENSIONS, _WHITENING = 128, 0.4
-_TREE_AXES = 16  # a cut along a minor principal axis parts rows by their noise
-# The corpus's manifold can be trusted closely for the corpus itself, and only loosely for others.
-_OWN_SOFTNESS, _OWN_RIDGE = {"lle": 0.07, "diffusion": 0.15}, 0.005
-_FOREIGN_SOFTNESS, _FOREIGN_RIDGE = 0.7, 0.15
+DEFAULT_SAMPLES = 2000
+MAX_SAMPLES = 12_000
+_LINEAR_DIMENSIONS = 128
+_WHITENING = 0.4  # more gives minor axes more weight, and their noise with it
+_TREE_AXES = 16  # a cut along a minor principal axis separates rows by their noise
+# Smaller values follow the corpus more closely, which helps only if it is the database itself.
+_OWN_SOFTNESS, _FOREIGN_SOFTNESS = {"lle": 0.07, "diffusion": 0.15}, 0.7
+_OWN_RIDGE, _FOREIGN_RIDGE = 0.005, 0.15
 
 
 @dataclass(frozen=True)
 class Settings:
-    """What is left as None is scaled to the data. `min_size` is the ERC tree's S_min."""
+    """Values left as None are chosen from the data. `min_size` is the ERC tree's S_min."""
 
     reduce: str = "erc"
     samples: int | None = None
@@ -54,7 +56,7 @@ class Settings:
 
 @dataclass(frozen=True, eq=False)
 class Projection:
-    """From a parent's vectors to learned ones. Plain PCA needs no network."""
+    """Maps a parent space's vectors to learned ones. Plain PCA needs no network."""
 
     linear: Linear
     network: RbfNetwork | None
@@ -71,7 +73,7 @@ class Projection:
 
 @dataclass(frozen=True, eq=False)
 class LearningRun:
-    """`settings` has every default filled in. It was fitted to so many `samples`."""
+    """The result of `learn`. `settings` has every default filled in; `samples` is their number."""
 
     projection: Projection
     vectors: FloatArray
@@ -110,7 +112,7 @@ def learn(
             progress=part.part(0, 0.7),
         )
         points = map_rows(linear.directions, corpus, part.part(0.7, 1))
-    own = corpus is database or np.array_equal(corpus, database)
+    is_own_corpus = corpus is database or np.array_equal(corpus, database)
     samples, network, pieces = points[:0], None, 1
     if settings.embedding == "pca":
         settings = replace(
@@ -118,18 +120,19 @@ def learn(
         )
     else:
         with stage(1) as part:
-            samples = _choose_samples(points, settings, linear_dimensions and _TREE_AXES, part)
+            tree_axes = _TREE_AXES if linear_dimensions else None
+            samples = _choose_samples(points, settings, tree_axes, part)
         with stage(2) as part:
-            settings = _scaled(settings, len(samples))
+            settings = _with_defaults(settings, len(samples))
             assert settings.neighbours and settings.dimensions
             embed = lle if settings.embedding == "lle" else diffusion_map
             embedding = embed(samples, settings.neighbours, settings.dimensions, progress=part)
-            softness = _OWN_SOFTNESS[settings.embedding] if own else _FOREIGN_SOFTNESS
+            softness = _OWN_SOFTNESS[settings.embedding] if is_own_corpus else _FOREIGN_SOFTNESS
             # Unweighted, the roughest direction would count as much as the smoothest.
             targets = embedding.vectors / (embedding.costs + softness)
             pieces = embedding.pieces
         with stage(3) as part:
-            ridge = _OWN_RIDGE if own else _FOREIGN_RIDGE
+            ridge = _OWN_RIDGE if is_own_corpus else _FOREIGN_RIDGE
             network = fit_rbf(
                 samples, targets, bandwidth=settings.bandwidth, ridge=ridge, progress=part
             )
@@ -170,7 +173,7 @@ def _choose_samples(
     return samples
 
 
-def _scaled(settings: Settings, samples: int) -> Settings:
+def _with_defaults(settings: Settings, samples: int) -> Settings:
     usual = 20 if settings.embedding == "lle" else 16
     return replace(
         settings,

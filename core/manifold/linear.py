@@ -11,26 +11,27 @@ from ..metrics.metric import NARROW, Metric
 from ..progress import SILENT, Progress
 
 FIT_ROWS = 4000
+_MIN_DEVIATION = 0.01  # of the largest; limits how far whitening amplifies noise
 
 
 def is_histogram(vectors: FloatArray) -> bool:
-    """Whether rows are shares of a whole, whose square roots suit Euclidean methods better."""
+    """Return whether the rows are histograms, whose square roots suit Euclidean methods better."""
     sums = vectors.sum(axis=1, dtype=np.float64)
-    whole = np.median(sums)
-    if vectors.dtype.kind != "f" or vectors.shape[1] <= 2 or not 1e-12 < whole < 1e6:
+    total = np.median(sums)
+    if vectors.dtype.kind != "f" or vectors.shape[1] <= 2 or not 1e-12 < total < 1e6:
         return False
-    shares = (np.abs(sums - whole) < 0.005 * whole) & (vectors.min(axis=1) >= 0)
-    return bool(shares.mean() > 0.95)
+    normalised = (np.abs(sums - total) < 0.005 * total) & (vectors.min(axis=1) >= 0)
+    return bool(normalised.mean() > 0.95)
 
 
 def directions(points: FloatArray) -> FloatArray:
-    """In many dimensions, a centred row's direction says more than its distance from the centre."""
+    """Return wide rows at unit length: in many dimensions, direction says more than length."""
     return unit_rows(points) if points.shape[1] > NARROW else points
 
 
 @dataclass(frozen=True, eq=False)
 class Linear:
-    """A space's vectors as centred Euclidean coordinates, on principal `axes` if there are any."""
+    """Maps vectors to centred Euclidean coordinates, on principal `axes` if there are any."""
 
     metric: Metric
     root: bool
@@ -60,9 +61,9 @@ def fit_linear(
     even_axes: float = np.inf,
     progress: Progress = SILENT,
 ) -> Linear:
-    """`whitening` runs from 0, which keeps each axis's spread, to 1, which makes them all equal.
+    """Fit the linear step. `whitening` runs from 0 (keep each axis's spread) to 1 (equalise them).
 
-    It is less, in proportion, where the variance is already spread over more than `even_axes`.
+    It is reduced in proportion if the variance is already spread over more than `even_axes` axes.
     """
     sample = vectors[sample_rows(len(vectors), min(FIT_ROWS, 200_000_000 // vectors.shape[1]))]
     if (sample == sample[0]).all():
@@ -75,5 +76,5 @@ def fit_linear(
     axes, deviations = principal_axes(points - mean, dimensions, progress=progress)
     shares = np.square(deviations) / (np.square(deviations).sum() or 1)
     whitening *= min(1, even_axes * np.square(shares).sum())
-    gains = np.maximum(deviations / deviations.max(initial=0), 0.01) ** -whitening
+    gains = np.maximum(deviations / deviations.max(initial=0), _MIN_DEVIATION) ** -whitening
     return Linear(metric, root, mean, (axes * gains).astype(np.float32))

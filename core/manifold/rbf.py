@@ -11,7 +11,7 @@ from ..progress import SILENT, Progress
 
 @dataclass(frozen=True, eq=False)
 class RbfNetwork:
-    """Kept in float64: wide kernels are nearly alike, and their weights nearly cancel."""
+    """Its arrays are float64, because wide kernels are similar and their weights nearly cancel."""
 
     centres: FloatArray
     sigma: float
@@ -35,12 +35,11 @@ def fit_rbf(
     ridge: float,
     progress: Progress = SILENT,
 ) -> RbfNetwork:
-    """One unit on each sample, `bandwidth` times as wide as the median distance between samples."""
+    """Fit one unit a sample, `bandwidth` times as wide as the median distance between samples."""
     centres = samples.astype(np.float64)
-    few = centres[sample_rows(len(centres), 500)]
-    sigma = bandwidth * float(
-        np.sqrt(np.median(squared_distances(few, few)[np.triu_indices(len(few), 1)]))
-    )
+    subset = centres[sample_rows(len(centres), 500)]
+    squares = squared_distances(subset, subset)[np.triu_indices(len(subset), 1)]
+    sigma = bandwidth * float(np.sqrt(np.median(squares)))
     kernel = _kernel(centres, centres, sigma)
     kernel[np.diag_indices_from(kernel)] += ridge
     return RbfNetwork(centres, sigma, progress.wait_for(np.linalg.solve, kernel, targets))

@@ -15,19 +15,19 @@ REDUCTIONS = ("erc", "kmeans", "qrs", "none")
 
 
 def van_der_corput(numbers: IntArray) -> FloatArray:
-    """Niederreiter's sequence in one dimension and base 2: each number's bits, mirrored."""
-    return sum(((numbers >> bit) & 1) * 0.5 ** (bit + 1) for bit in range(40)) + np.zeros(1)
+    """Return Niederreiter's sequence in one dimension and base 2: each number's bits, mirrored."""
+    return np.sum([((numbers >> bit) & 1) * 0.5 ** (bit + 1) for bit in range(40)], axis=0)
 
 
 def quasi_random_rows(size: int, count: int, seed: int) -> IntArray:
-    """`count` distinct rows of `size`, from a stretch of the sequence that the seed chooses."""
+    """Return `count` distinct rows of `size`, from where the seed starts the sequence."""
     start = int(np.random.default_rng(seed).integers(2**30))
     rows = (van_der_corput(start + np.arange(4 * size)) * size).astype(np.int64)
     return rows[np.sort(np.unique(rows, return_index=True)[1])[:count]]
 
 
 def cluster_centres(points: FloatArray, clusters: IntArray) -> FloatArray:
-    """The mean of each cluster that has members."""
+    """Return the mean of each cluster that has members."""
     sizes = np.bincount(clusters)
     sums = cluster_sums(frozen(points), clusters, len(sizes))
     sums /= np.maximum(sizes, 1)[:, None].astype(np.float32)
@@ -37,7 +37,7 @@ def cluster_centres(points: FloatArray, clusters: IntArray) -> FloatArray:
 def kmeans_clusters(
     points: FloatArray, count: int, seed: int, progress: Progress = SILENT
 ) -> IntArray:
-    """Lloyd's algorithm from randomly chosen rows, for at most 30 rounds."""
+    """Return each row's cluster after at most 30 rounds of Lloyd's algorithm from random rows."""
     from sklearn.cluster import KMeans
     from sklearn.exceptions import ConvergenceWarning
 
@@ -50,15 +50,14 @@ def kmeans_clusters(
 def erc_clusters(
     points: FloatArray, seed: int, *, min_size: int = 2, count: int | None = None
 ) -> IntArray:
-    """Each row's leaf in an extremely randomised clustering tree (Geurts, Ernst and Wehenkel).
+    """Return each row's leaf in an extremely randomised clustering tree (Geurts and others).
 
     Nodes of at least `min_size` rows, the paper's S_min, are cut at a random place on a random
     axis. Cutting the largest node first lets `count` stop the tree at exactly that many leaves,
     which is what the matching S_min would give. Nothing is pruned.
     """
-    return _grow(
-        frozen(points), max(min_size, 2), count or len(points), np.random.default_rng(seed)
-    )
+    rng = np.random.default_rng(seed)
+    return _grow(frozen(points), max(min_size, 2), count or len(points), rng)
 
 
 @kernel()
@@ -66,10 +65,10 @@ def _grow(points: FloatArray, min_size: int, count: int, rng: np.random.Generato
     size, width = points.shape
     rows, axes = np.arange(size), np.arange(width)
     values, leaves = np.empty(size, np.float32), np.zeros(size, np.int64)
-    nodes, made = [(-size, 0)], 1
-    while nodes and made < count and -nodes[0][0] >= min_size:
-        negated, start = heapq.heappop(nodes)
-        end = start - negated
+    nodes, leaf_count = [(-size, 0)], 1
+    while nodes and leaf_count < count and -nodes[0][0] >= min_size:
+        minus_size, start = heapq.heappop(nodes)
+        end = start - minus_size
         for tried in range(width):  # draw axes without replacement until one still varies
             pick = tried + int(rng.random() * (width - tried))
             axes[tried], axes[pick] = axes[pick], axes[tried]
@@ -82,8 +81,8 @@ def _grow(points: FloatArray, min_size: int, count: int, rng: np.random.Generato
                     if values[place] <= cut and values[place] < high:
                         rows[place], rows[middle] = rows[middle], rows[place]
                         middle += 1
-                leaves[rows[middle:end]] = made
-                made += 1
+                leaves[rows[middle:end]] = leaf_count
+                leaf_count += 1
                 heapq.heappush(nodes, (start - middle, start))
                 heapq.heappush(nodes, (middle - end, middle))
                 break
@@ -100,7 +99,7 @@ def reduce_samples(
     seed: int = 0,
     progress: Progress = SILENT,
 ) -> FloatArray:
-    """`count` samples (fewer where rows repeat), or for `erc` as many as `min_size` leads to.
+    """Return `count` samples (fewer if rows repeat), or as many as `min_size` gives for `erc`.
 
     The tree cuts only the first `tree_axes` columns, if that is given.
     """

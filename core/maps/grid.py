@@ -9,6 +9,7 @@ from ..arrays import FloatArray, IntArray
 from ..errors import ShapescopeError
 
 MAX_CELLS = 10_000
+_CELL_RADIUS = 0.71  # just over the distance from a square cell's centre to its corner
 
 
 @dataclass(frozen=True)
@@ -33,33 +34,33 @@ class Grid:
 
     @cached_property
     def positions(self) -> FloatArray:
-        """Cell centres (size, 2); adjacent ones are 1 apart."""
+        """Return the cell centres (size, 2); adjacent ones are 1 apart."""
         row, column = np.divmod(np.arange(self.size), self.columns)
         return np.stack([column + self.hexagonal * (row % 2) / 2, row * self.row_height], axis=1)
 
     @cached_property
     def edges(self) -> IntArray:
-        """Pairs of adjacent cells (E, 2)."""
+        """Return the pairs of adjacent cells (E, 2)."""
         cell = np.arange(self.size)
         steps = {1, self.columns - 1, self.columns, self.columns + 1} - {0}
         pairs = np.concatenate([np.stack([cell[:-s], cell[s:]], axis=1) for s in sorted(steps)])
-        return pairs[self.gaps(*pairs.T) < 1.01]
+        return pairs[self.distances(*pairs.T) < 1.01]
 
-    def gaps(self, first: IntArray, second: IntArray) -> FloatArray:
+    def distances(self, first: IntArray, second: IntArray) -> FloatArray:
         return np.linalg.norm(self.positions[first] - self.positions[second], axis=-1)
 
     def cell_at(self, x: float, y: float) -> int | None:
-        gaps = np.linalg.norm(self.positions - [x, y], axis=1)
-        return int(gaps.argmin()) if gaps.min() < 0.71 else None
+        distances = np.linalg.norm(self.positions - [x, y], axis=1)
+        return int(distances.argmin()) if distances.min() < _CELL_RADIUS else None
 
     def cells_in(self, left: float, top: float, right: float, bottom: float) -> IntArray:
-        """The cells whose centres lie in the box or, if none does, the one under its middle."""
+        """Return the cells whose centres lie in the box, or else the one under its middle."""
         inside = ((self.positions >= [left, top]) & (self.positions <= [right, bottom])).all(axis=1)
         middle = self.cell_at((left + right) / 2, (top + bottom) / 2)
         return np.flatnonzero(inside) if inside.any() or middle is None else np.array([middle])
 
     def symmetries(self) -> list[IntArray]:
-        """For each flip or turn that maps the grid onto itself, the cell that each cell becomes."""
+        """Return a permutation of the cells for each flip or rotation that preserves the grid."""
         centred = self.positions - (self.positions.max(axis=0) / 2)
         keys = np.round(centred, 3) @ [1, 1j]
         found: list[IntArray] = []
@@ -71,6 +72,6 @@ class Grid:
 
 
 def suggested_grid(items: int, hexagonal: bool = False) -> Grid:
-    """About 3.6 sqrt(N) cells in the proportion 4:3, which is the paper's 12 x 9 for 900 items."""
+    """Return about 3.6 sqrt(N) cells in the ratio 4:3: the paper's 12 x 9 for 900 items."""
     rows = int(np.clip(round((2.7 * items**0.5) ** 0.5), 2, 24))
     return Grid(round(rows * 4 / 3), rows, hexagonal)

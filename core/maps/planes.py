@@ -5,12 +5,13 @@ import numpy as np
 from ..arrays import FloatArray, IntArray, unit_rows
 
 ORDERS = ("index", "variance", "similarity")
-LIKE = 0.7  # planes that correlate so much share half of their variance
-_FLAT, _MOST_LEADERS = 0.05, 3000
+_SIMILAR = 0.7  # planes with this correlation share half of their variance
+_FLAT = 0.05  # of the RMS deviation; a flatter plane shows noise rather than a pattern
+_MAX_LEADERS = 3000
 
 
 def plane_order(prototypes: FloatArray, order: str) -> IntArray:
-    """Components by number, from the most varied down, or with like planes side by side."""
+    """Return the components by index, by falling variance, or with similar planes adjacent."""
     if order == "index":
         return np.arange(prototypes.shape[1])
     if order == "variance":
@@ -35,7 +36,7 @@ def _seriate(planes: FloatArray, members: IntArray) -> IntArray:
 
 
 def heterogeneity(prototypes: FloatArray) -> float:
-    """The effective number of different planes: 1 if all show one pattern, 0 if all are flat.
+    """Return the effective number of distinct planes: 1 for one pattern, 0 if all are flat.
 
     It is the participation ratio of the prototypes' covariance, so flat planes add nothing to it,
     and neither does repeating the space's columns.
@@ -46,30 +47,34 @@ def heterogeneity(prototypes: FloatArray) -> float:
 
 
 def plane_groups(prototypes: FloatArray) -> list[IntArray]:
-    """Components whose planes show one pattern, or its negative, from the largest group down.
+    """Return groups of components whose planes correlate, in either sign, the largest first.
 
-    Each group starts with its leader: the plane that most of the others left were like. Flat
-    planes show no pattern, and are in no group.
+    A group starts with its leader, the plane that is similar to most of those still ungrouped.
+    Flat planes are in no group.
     """
     deviation = prototypes.std(axis=0)
-    lively = np.argsort(-deviation, kind="stable")
-    lively = lively[deviation[lively] > _FLAT * np.sqrt(np.mean(deviation**2))]
-    planes = unit_rows((prototypes - prototypes.mean(axis=0)).T[lively])
-    candidates = planes[:_MOST_LEADERS]
-    alike = np.abs(candidates @ candidates.T) >= LIKE
-    free, leaders = np.ones(len(alike), bool), []
-    counts = alike.sum(axis=1)
-    while free.any():
-        leaders.append(leader := int(np.where(free, counts, -1).argmax()))
-        taken = alike[leader] & free
-        counts -= alike[taken].sum(axis=0)
-        free &= ~taken
+    varied = np.argsort(-deviation, kind="stable")
+    varied = varied[deviation[varied] > _FLAT * np.sqrt(np.mean(deviation**2))]
+    planes = unit_rows((prototypes - prototypes.mean(axis=0)).T[varied])
+    candidates = planes[:_MAX_LEADERS]
+    similar = np.abs(candidates @ candidates.T) >= _SIMILAR
+    ungrouped, leaders = np.ones(len(similar), bool), []
+    counts = similar.sum(axis=1)
+    while ungrouped.any():
+        leader = int(np.where(ungrouped, counts, -1).argmax())
+        leaders.append(leader)
+        taken = similar[leader] & ungrouped
+        counts -= similar[taken].sum(axis=0)
+        ungrouped &= ~taken
     if not leaders:
         return []
-    likeness = np.abs(planes @ planes[leaders].T)
-    homes, order = likeness.argmax(axis=1), np.argsort(-likeness.max(axis=1), kind="stable")
+    correlations = np.abs(planes @ planes[leaders].T)
+    group_of, order = (
+        correlations.argmax(axis=1),
+        np.argsort(-correlations.max(axis=1), kind="stable"),
+    )
     groups = [
-        lively[[leader, *order[(homes[order] == number) & (order != leader)]]]
+        varied[[leader, *order[(group_of[order] == number) & (order != leader)]]]
         for number, leader in enumerate(leaders)
     ]
     return sorted(groups, key=len, reverse=True)

@@ -1,4 +1,4 @@
-"""Areas of a map: cells that share a value, or that no ridge parts."""
+"""Regions of a map: connected cells that share a value, or have similar prototypes."""
 
 import numpy as np
 
@@ -8,10 +8,7 @@ from .som import Som
 
 
 def commonest(som: Som, codes: IntArray) -> tuple[IntArray, FloatArray]:
-    """For each cell, the commonest of its items' `codes`, or -1, and that one's share of them.
-
-    Items whose code is -1 do not count.
-    """
+    """Return each cell's commonest code (or -1) and its share. Items with code -1 are ignored."""
     known, span = codes >= 0, int(codes.max(initial=0)) + 1
     pairs, counts = np.unique(som.cells[known] * span + codes[known], return_counts=True)
     order = np.argsort(counts, kind="stable")
@@ -23,7 +20,7 @@ def commonest(som: Som, codes: IntArray) -> tuple[IntArray, FloatArray]:
 
 
 def pieces(grid: Grid, codes: IntArray) -> list[IntArray]:
-    """The cells of each connected area of one code, without the code -1."""
+    """Return the cells of each connected region with one code, other than -1."""
     from scipy.sparse import coo_array, csgraph
 
     first, second = grid.edges[codes[grid.edges[:, 0]] == codes[grid.edges[:, 1]]].T
@@ -33,7 +30,7 @@ def pieces(grid: Grid, codes: IntArray) -> list[IntArray]:
 
 
 def valleys(som: Som, count: int) -> IntArray:
-    """Each cell's area among `count`, by Ward's clustering of adjacent prototypes."""
+    """Return each cell's region among `count`, by Ward's clustering of adjacent prototypes."""
     from scipy.sparse import coo_array
     from sklearn.cluster import AgglomerativeClustering
 
@@ -44,14 +41,14 @@ def valleys(som: Som, count: int) -> IntArray:
 
 
 def cell_shape(grid: Grid) -> FloatArray:
-    """The corners of a square or a hexagon around its centre."""
+    """Return the corners of a square or a hexagon around its centre."""
     sides = 6 if grid.hexagonal else 4
     angles = (np.arange(sides) + 0.5) * 2 * np.pi / sides
     return np.column_stack([np.cos(angles), np.sin(angles)]) * 0.5 / np.cos(np.pi / sides)
 
 
 def outline(grid: Grid, cells: IntArray) -> FloatArray:
-    """The sides (S, 2, 2) of those `cells` that no two of them share."""
+    """Return the sides (S, 2, 2) of `cells` that no two of them share."""
     corners = cell_shape(grid)
     sides = np.stack([corners, np.roll(corners, -1, axis=0)], axis=1)
     sides = (grid.positions[cells, None, None] + sides).reshape(-1, 2, 2)

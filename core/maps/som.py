@@ -16,13 +16,15 @@ from .grid import Grid
 
 TRAINERS = ("batch", "sequential")
 TRAINING_ROWS = 10_000
-EPOCHS, FINAL_RADIUS = 20, 0.8
-_SKETCH, _EXACT_EPOCHS = 32, 2
+EPOCHS = 20
+FINAL_RADIUS = 0.8  # in cells: wider gives a smoother map, narrower a lower quantisation error
+_REDUCED_AXES = 32
+_EXACT_EPOCHS = 2
 
 
 @dataclass(frozen=True, eq=False)
 class Som:
-    """`prototypes` (cells, D), each item's cell, and how faithfully the map holds the items."""
+    """A trained map: its `prototypes` (cells, D), each item's cell, and its two error measures."""
 
     grid: Grid
     prototypes: FloatArray
@@ -36,7 +38,7 @@ class Som:
 
 
 class Training:
-    """Rows made ready once, for training any number of maps on them."""
+    """Holds centred and reduced rows, so that several maps can be trained on them."""
 
     def __init__(self, points: FloatArray) -> None:
         limit = min(TRAINING_ROWS, max(500, 50_000_000 // points.shape[1]))
@@ -44,31 +46,29 @@ class Training:
         self.mean = sample.mean(axis=0, dtype=np.float64).astype(np.float32)
         self.centred = sample - self.mean
         # While the neighbourhood is wide, only the leading axes decide which prototype wins.
-        self.sketch = self.centred
-        if points.shape[1] > 3 * _SKETCH:
+        self.reduced = self.centred
+        if points.shape[1] > 3 * _REDUCED_AXES:
             rows = self.centred[sample_rows(len(sample), 1000)]
-            axes = principal_axes(rows, _SKETCH, passes=1)[0]
-            self.sketch = self.centred @ axes if axes.size else self.centred
+            axes = principal_axes(rows, _REDUCED_AXES, passes=1)[0]
+            self.reduced = self.centred @ axes if axes.size else self.centred
 
     def prototypes(
         self, grid: Grid, seed: int = 0, trainer: str = "batch", progress: Progress = SILENT
     ) -> FloatArray:
         if trainer not in TRAINERS:
-            raise ShapescopeError(
-                f"There is no trainer '{trainer}'; choose {' or '.join(TRAINERS)}."
-            )
+            choices = " or ".join(TRAINERS)
+            raise ShapescopeError(f"There is no trainer '{trainer}'; choose {choices}.")
         train = self._batch if trainer == "batch" else self._sequential
         return train(grid, seed, progress) + self.mean
 
     def _batch(self, grid: Grid, seed: int, progress: Progress) -> FloatArray:
-        prototypes = self.sketch[
-            np.random.default_rng(seed).integers(len(self.sketch), size=grid.size)
-        ]
+        rng = np.random.default_rng(seed)
+        prototypes = self.reduced[rng.integers(len(self.reduced), size=grid.size)]
         radii = np.geomspace(max(grid.columns, grid.rows) / 2, FINAL_RADIUS, EPOCHS)
-        rows = self.sketch
+        rows = self.reduced
         for epoch in progress.over(range(EPOCHS)):
             cells = winners(rows, prototypes, progress.quiet())
-            rows = self.centred if epoch >= EPOCHS - 1 - _EXACT_EPOCHS else self.sketch
+            rows = self.centred if epoch >= EPOCHS - 1 - _EXACT_EPOCHS else self.reduced
             sums = _smooth(cluster_sums(frozen(rows), cells, grid.size), grid, radii[epoch])
             hits = np.bincount(cells, minlength=grid.size).astype(np.float32)[:, None]
             prototypes = sums / _smooth(hits, grid, radii[epoch])
@@ -88,12 +88,11 @@ class Training:
             random_seed=seed,
         )
         som.random_weights_init(self.centred)
-        order = np.random.default_rng(seed).integers(
-            len(self.centred), size=max(5000, 10 * grid.size)
-        )
-        for step in progress.over(range(len(order))):
+        steps = max(5000, 10 * grid.size)
+        order = np.random.default_rng(seed).integers(len(self.centred), size=steps)
+        for step in progress.over(range(steps)):
             row = self.centred[order[step]]
-            som.update(row, som.winner(row), step, len(order))
+            som.update(row, som.winner(row), step, steps)
         weights = som.get_weights().transpose(1, 0, 2)
         if grid.hexagonal:  # MiniSom counts the shifted rows from the other end
             x = som.get_euclidean_coordinates()[0]
@@ -102,27 +101,25 @@ class Training:
 
 
 def _smooth(values: FloatArray, grid: Grid, radius: float) -> FloatArray:
-    """Gaussian-weighted sums over the grid, as one pass along the rows and one along the
-    columns."""
+    """Return Gaussian-weighted sums over the grid, computed along rows and then columns."""
 
     def gaussian(count: int, step: float = 1.0, shift: float = 0.0) -> FloatArray:
-        gaps = np.subtract.outer(np.arange(count), np.arange(count)) * step + shift
+        offsets = np.subtract.outer(np.arange(count), np.arange(count)) * step + shift
         # The floor keeps far cells defined, and the products clear of slow denormal numbers.
-        return np.exp(np.maximum(-0.5 * (gaps / radius) ** 2, -30), dtype=np.float32)
+        return np.exp(np.maximum(-0.5 * (offsets / radius) ** 2, -30), dtype=np.float32)
 
     table, down = values.reshape(grid.rows, grid.columns, -1), gaussian(grid.rows, grid.row_height)
     odd = np.arange(grid.rows) % 2 * grid.hexagonal
     total = 0
     for shift in (-1, 0, 1) if grid.hexagonal else (0,):
         across = gaussian(grid.columns, shift=shift / 2) @ table
-        total = total + (down * (np.subtract.outer(odd, odd) == shift)) @ across.reshape(
-            grid.rows, -1
-        )
+        weights = down * (np.subtract.outer(odd, odd) == shift)
+        total = total + weights @ across.reshape(grid.rows, -1)
     return np.reshape(total, values.shape)
 
 
 def winners(rows: FloatArray, prototypes: FloatArray, progress: Progress = SILENT) -> IntArray:
-    """The nearest prototype to each row, in Euclidean distance."""
+    """Return the nearest prototype to each row, in Euclidean distance."""
     halves = np.einsum("ij,ij->i", prototypes, prototypes) / 2
     parts = blocks(len(rows), 4 * len(prototypes), progress)
     return np.concatenate([_best(rows[block] @ prototypes.T, halves) for block in parts])
@@ -130,7 +127,7 @@ def winners(rows: FloatArray, prototypes: FloatArray, progress: Progress = SILEN
 
 @kernel()
 def _best(products: FloatArray, halves: FloatArray) -> IntArray:
-    """The column of each row's largest `product - half`, by integer maxima, which vectorise."""
+    """Return the argmax of each row of `products - halves`, by integer maxima, which vectorise."""
     best = np.empty(len(products), np.int64)
     for row in range(len(products)):
         top = np.int64(-(2**63))
@@ -156,16 +153,13 @@ def place(
         pairs.append(smallest(squares, 2))
         total += np.sqrt(np.take_along_axis(squares, pairs[-1][:, :1], axis=1)).sum(dtype=float)
     first, second = np.concatenate(pairs).T
-    apart = float((grid.gaps(first, second) > 1.5).mean())
-    return Som(grid, prototypes, first, total / len(points), apart)
+    topographic_error = float((grid.distances(first, second) > 1.5).mean())
+    return Som(grid, prototypes, first, total / len(points), topographic_error)
 
 
 def align(som: Som, rows: IntArray, targets: FloatArray) -> Som:
-    """The flip of `som` that brings its items `rows` nearest to the positions `targets`."""
-    flip = min(
-        som.grid.symmetries(),
-        key=lambda moved: float(
-            np.square(som.grid.positions[moved[som.cells[rows]]] - targets).sum()
-        ),
-    )
+    """Return the flip of `som` that brings its items `rows` nearest to the positions `targets`."""
+    flips, cells = som.grid.symmetries(), som.cells[rows]
+    errors = [np.square(som.grid.positions[flip[cells]] - targets).sum() for flip in flips]
+    flip = flips[np.argmin(errors)]
     return replace(som, prototypes=som.prototypes[np.argsort(flip)], cells=flip[som.cells])

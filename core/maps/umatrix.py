@@ -7,13 +7,13 @@ from .grid import Grid
 
 
 def edge_distances(grid: Grid, prototypes: FloatArray) -> FloatArray:
-    """The L1 distance along each of the grid's edges."""
+    """Return the L1 distance between the prototypes at the ends of each edge of the grid."""
     first, second = grid.edges.T
     return np.abs(prototypes[first] - prototypes[second]).sum(axis=1, dtype=np.float64)
 
 
 def u_matrix(grid: Grid, distances: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """Positions (P, 2) on a lattice of half the grid's spacing, and the distance at each.
+    """Return positions (P, 2) on a lattice of half the grid's spacing, and the distance at each.
 
     The midpoint of an edge has that edge's distance, a cell has the mean of its edges, and the
     corner between four square cells has the mean of theirs.
@@ -25,7 +25,6 @@ def u_matrix(grid: Grid, distances: FloatArray) -> tuple[FloatArray, FloatArray]
     if not grid.hexagonal:
         table = at_cells.reshape(grid.rows, grid.columns)
         positions.append(grid.positions.reshape(*table.shape, 2)[:-1, :-1].reshape(-1, 2) + 0.5)
-        values.append(
-            (table[1:, 1:] + table[1:, :-1] + table[:-1, 1:] + table[:-1, :-1]).ravel() / 4
-        )
+        sums = table[1:, 1:] + table[1:, :-1] + table[:-1, 1:] + table[:-1, :-1]
+        values.append(sums.ravel() / 4)
     return np.concatenate(positions), np.concatenate(values)

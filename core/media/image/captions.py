@@ -1,4 +1,4 @@
-"""Words as vectors beside an image model's own, for a model that was trained on captions."""
+"""Text embeddings from an image model that was trained on captions, such as SigLIP or CLIP."""
 
 import json
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ _BATCH = 32
 
 
 def knows_captions(model: str) -> bool:
-    """Told without loading it: by a folder's settings, or else by the model's family."""
+    """Return whether the model has a text encoder, from its config or name, without loading it."""
     with suppress(OSError, ValueError):
         return "text_config" in json.loads(Path(model, "config.json").read_bytes())
     return any(family in model.lower() for family in ("siglip", "clip"))
@@ -31,10 +31,7 @@ def _tokenizer(model: str) -> Any:
 
 
 def embed_captions(model: str, captions: Sequence[str], progress: Progress = SILENT) -> FloatArray:
-    """Unit vectors.
-
-    SigLIP pools its last token, so captions are padded as they were in training.
-    """
+    """Return unit vectors. Captions are padded as in training, as SigLIP pools its last token."""
     network, parts = image_model(model).network, []
     length = network.config.text_config.max_position_embeddings
     for start in progress.over(range(0, len(captions), _BATCH)):

@@ -1,14 +1,15 @@
-"""Which colours an image has, and where."""
+"""Colour descriptors, in CIELAB."""
 
 import numpy as np
 
 from ...arrays import FloatArray
 from ..extractor import Extractor, names
-from .picture import Picture
+from .picture import Picture, centred_extractor
 
 _SIZE = 32
 _CHANNELS = ("lightness", "green to red", "blue to yellow")
 _LEVELS = ((15, 38, 62, 85), (-30, -10, 0, 10, 30), (-30, -10, 0, 10, 30))
+_MEAN_REMOVED = 0.75  # of the image's mean colour: more favours the layout over the overall tone
 
 
 def _lab(picture: Picture) -> FloatArray:
@@ -18,7 +19,7 @@ def _lab(picture: Picture) -> FloatArray:
 
 
 def _colours(picture: Picture) -> FloatArray:
-    """Each pixel is shared among the nearest levels, so that a slight tint changes little."""
+    """Return a soft histogram: sharing pixels between levels makes it robust to a slight tint."""
     pixels = picture.shared(_lab).reshape(-1, 3)
     light, red, yellow = (
         np.array([np.interp(values, levels, unit) for unit in np.eye(len(levels))])
@@ -34,7 +35,7 @@ def _cells(picture: Picture, across: int) -> FloatArray:
 
 def _layout(picture: Picture) -> FloatArray:
     cells = _cells(picture, 8).mean(axis=(1, 3))
-    return cells - cells.mean(axis=(0, 1)) * 0.75  # where it is light says more than how light
+    return cells - cells.mean(axis=(0, 1)) * _MEAN_REMOVED
 
 
 def _moments(picture: Picture) -> FloatArray:
@@ -49,19 +50,15 @@ COLOURS = Extractor(
     names("L {}, a {}, b {}", *_LEVELS),
     "l2",
 )
-LAYOUT = Extractor(
+LAYOUT = centred_extractor(
     "layout",
     "The image in 8 × 8 pixels.",
     _layout,
     names("row {}, column {}, {}", 8, 8, _CHANNELS),
-    "cosine",
-    scaling="centred",
 )
-COLOUR_MOMENTS = Extractor(
+COLOUR_MOMENTS = centred_extractor(
     "colour-moments",
     "The mean and the spread of colour in a 4 × 4 grid.",
     _moments,
     names("{} in row {}, column {}, {}", ("mean", "spread"), 4, 4, _CHANNELS),
-    "cosine",
-    scaling="centred",
 )

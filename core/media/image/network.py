@@ -1,4 +1,4 @@
-"""Images through a pretrained model, pooled as that model is meant to be."""
+"""Image embeddings from a pretrained model, with the pooling that it was trained for."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,16 +10,16 @@ import numpy as np
 from ...arrays import FloatArray, unit_rows
 from ..extractor import Extractor, names
 from ..networks import inference, load_model, loaded_once, neural_library
-from .picture import Picture
+from .picture import Picture, centred_extractor
 
 
 @dataclass(frozen=True)
 class ImageModel:
-    """It `pools` by itself unless that layer is not among its weights, as in a classifier's ViT."""
+    """`has_pooler` is false if the weights lack a pooling layer, as in a classifier's ViT."""
 
     network: Any
     processor: Any
-    pools: bool
+    has_pooler: bool
     has_class_token: bool
 
     @property
@@ -27,7 +27,7 @@ class ImageModel:
         return getattr(self.network.config, "vision_config", None) or self.network.config
 
     def embed(self, pixels: Any) -> FloatArray:
-        """One vector for each of a tensor (B, 3, height, width) of normalised images."""
+        """Return one vector for each normalised image in a tensor (B, 3, height, width)."""
         network, pixels = self.network, pixels.to(self.network.device)
         with inference(network):
             if hasattr(network, "get_image_features"):  # paired with a text tower, as CLIP is
@@ -46,7 +46,7 @@ class ImageModel:
             in_order = torch.arange(patches, device=pixels.device).float()
             options = {"noise": in_order.expand(len(pixels), -1)}
         output = self.network(pixel_values=pixels, **options)
-        if self.pools and getattr(output, "pooler_output", None) is not None:
+        if self.has_pooler and getattr(output, "pooler_output", None) is not None:
             return output.pooler_output
         hidden = output.last_hidden_state
         if hidden.ndim == 4:
@@ -66,7 +66,7 @@ def image_model(model: str) -> ImageModel:
     return ImageModel(
         network,
         processor,
-        pools=not any("pooler" in name for name in missing),
+        has_pooler=not any("pooler" in name for name in missing),
         has_class_token=any("cls_token" in n or "class_embedding" in n for n in weights),
     )
 
@@ -85,12 +85,10 @@ def _width(model: str) -> int:
 
 
 def image_network(name: str, model: str) -> Extractor:
-    return Extractor(
+    return centred_extractor(
         name,
         f"The pretrained image model {model}.",
         partial(_describe, model),
         names("unit {}", _width(model)),
-        metric="cosine",
-        scaling="centred",
         batched=True,
     )

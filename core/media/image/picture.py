@@ -1,19 +1,22 @@
 """An image as extractors receive it."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
 from ...arrays import FloatArray
+from ..extractor import Extractor
 from .reading import ImageFile
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 T = TypeVar("T")
-_SHORTER, _LONGER = 448, 1792
+_SHORTER, _LONGER = 448, 1792  # the most pixels along each side
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+centred_extractor = partial(Extractor, metric="cosine", scaling="centred")
 
 
 class Picture:
@@ -31,7 +34,7 @@ class Picture:
         return cls(flattened(file.decoded(_SHORTER, _LONGER)))
 
     def rgb(self, size: int) -> FloatArray:
-        """The whole image, squeezed into (size, size, 3) values from 0 to 1."""
+        """Return the whole image, resized to (size, size, 3) values from 0 to 1."""
         from PIL import Image
 
         if size not in self._shared:
@@ -43,14 +46,14 @@ class Picture:
         return self.rgb(size) @ _LUMA
 
     def shared(self, compute: Callable[["Picture"], T]) -> T:
-        """`compute(self)`, run once however many extractors ask for it."""
+        """Return `compute(self)`, which runs once however many extractors ask for it."""
         if compute not in self._shared:
             self._shared[compute] = compute(self)
         return self._shared[compute]
 
 
 def flattened(image: "Image") -> "Image":
-    """What is transparent becomes white, or black where white would hide the whole drawing."""
+    """Return the image without alpha: on white, or on black if white would hide the drawing."""
     from PIL import Image
 
     if image.mode != "RGBA":

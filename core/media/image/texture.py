@@ -5,11 +5,14 @@ from functools import cache
 import numpy as np
 
 from ...arrays import FloatArray
-from ..extractor import Extractor, names
-from .picture import Picture
+from ..extractor import names
+from .picture import Picture, centred_extractor
 
-_SIZE, _MARGIN, _GRID = 48, 8, 4
-_WAVELENGTHS, _DIRECTIONS = (3, 6, 12), 8
+_SIZE, _MARGIN = 48, 8  # in pixels
+_GRID = 4
+_WAVELENGTHS = (3, 6, 12)
+_DIRECTIONS = 8
+_RADIAL, _ANGULAR = 2.5, 7  # higher makes a Gabor filter more selective, but less local
 _PATTERNS = 59
 
 
@@ -20,13 +23,11 @@ def _hog(picture: Picture) -> FloatArray:
     return hog(picture.grey(72), 9, (12, 12), (2, 2))
 
 
-HOG = Extractor(
+HOG = centred_extractor(
     "hog",
     "The directions of edges in a 6 × 6 grid.",
     _hog,
     names("block {}.{}, cell {}.{}, {}°", 5, 5, 2, 2, range(10, 180, 20)),
-    "cosine",
-    scaling="centred",
 )
 
 
@@ -43,15 +44,12 @@ def _lbp(picture: Picture) -> FloatArray:
 
 @cache
 def _gabor_filters() -> FloatArray:
-    """As they multiply a spectrum."""
+    """Return the filters in the frequency domain, one for each wavelength and direction."""
     down, across = np.meshgrid(*[np.fft.fftfreq(_SIZE + 2 * _MARGIN)] * 2, indexing="ij")
     frequency, angle = np.hypot(down, across) + 1e-9, np.arctan2(down, across)
-    turns = np.angle(
-        np.exp(1j * (angle - np.arange(_DIRECTIONS)[:, None, None] * np.pi / _DIRECTIONS))
-    )
-    bands = [
-        np.exp(-2.5 * np.log(frequency * length) ** 2 - 7 * turns**2) for length in _WAVELENGTHS
-    ]
+    directions = np.arange(_DIRECTIONS)[:, None, None] * np.pi / _DIRECTIONS
+    angular = _ANGULAR * np.angle(np.exp(1j * (angle - directions))) ** 2
+    bands = [np.exp(-_RADIAL * np.log(frequency * each) ** 2 - angular) for each in _WAVELENGTHS]
     return np.concatenate(bands).astype(np.float32)
 
 
@@ -65,19 +63,15 @@ def _gist(picture: Picture) -> FloatArray:
     return np.sqrt(cells / (cells.mean(axis=0) + 0.5 * cells.mean() + 1e-4))
 
 
-LBP = Extractor(
+LBP = centred_extractor(
     "lbp",
     "Local binary patterns: the fine texture of each quarter.",
     _lbp,
     names("quarter {}, pattern {}", 4, _PATTERNS),
-    "cosine",
-    scaling="centred",
 )
-GIST = Extractor(
+GIST = centred_extractor(
     "gist",
     "The strength of stripes of each width and direction in a 4 × 4 grid.",
     _gist,
     names("{} px, direction {}, row {}, column {}", _WAVELENGTHS, _DIRECTIONS, _GRID, _GRID),
-    "cosine",
-    scaling="centred",
 )

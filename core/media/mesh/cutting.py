@@ -1,4 +1,4 @@
-"""Triangles made fewer, finer or shorter for display."""
+"""Decimating, subdividing and clipping triangles for display."""
 
 import numpy as np
 
@@ -6,10 +6,7 @@ from ...arrays import FloatArray, IntArray
 
 
 def coarse(vertices: FloatArray, faces: IntArray, most: int) -> tuple[FloatArray, IntArray]:
-    """Join the vertices within each cell of an ever coarser grid, so that a scan turns smoothly.
-
-    The vertices lie in the unit sphere.
-    """
+    """Return at most about `most` faces, by clustering vertices (in the unit sphere) on a grid."""
     cells = 256
     while len(faces) > most and cells > 16:
         keys = np.round((vertices + 1) * cells / 2).astype(np.int64) @ [1, 2**10, 2**20]
@@ -25,14 +22,15 @@ def _starting_at(triangles: FloatArray, corners: IntArray) -> FloatArray:
 
 
 def halved(triangles: FloatArray) -> FloatArray:
-    """Each of the triangles (F, 3, 3), cut in two across its longest edge."""
+    """Return the triangles (F, 3, 3), each cut in two across its longest edge."""
     edges = triangles - np.roll(triangles, -1, axis=1)
     a, b, c = _starting_at(triangles, np.square(edges).sum(axis=2).argmax(axis=1)).swapaxes(0, 1)
     return np.concatenate([np.stack([a, (a + b) / 2, c], 1), np.stack([(a + b) / 2, b, c], 1)])
 
 
 def cut(triangles: FloatArray, axis: int, level: float) -> tuple[FloatArray, FloatArray]:
-    """What lies below a plane, and the segments (S, 2, 3) in it. Corners may carry more values."""
+    """Return the triangles below a plane and the segments (S, 2, 3) in it. Corners may have more
+    than three values, which are interpolated."""
     below = triangles[..., axis] < level
     counts, kept, segments = below.sum(axis=1), [triangles[below.all(axis=1)]], []
     for count in (1, 2):

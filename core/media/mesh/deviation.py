@@ -1,4 +1,4 @@
-"""How far two aligned surfaces lie apart, and whether meshing alone explains it.
+"""How far two aligned surfaces lie apart, and whether a different tessellation explains it.
 
 Lengths are shares of a surface's radius, which is about a quarter of its diagonal.
 """
@@ -9,99 +9,110 @@ import numpy as np
 
 from ...arrays import FloatArray, IntArray
 from .icp import inverse, moved, scale_of
-from .surface import EVEN, SAMPLES, Surface
+from .surface import OVERLAP_SAMPLES, SAMPLES, Surface
 
-ROUNDING = 1e-3  # what saving a file with few digits may do
-COARSEST = 0.03  # the most that another meshing may do
-_SMOOTH, _SAGS, _WORST = np.radians(46), 4.0, 24
-_NEAR, _SLIVERS = 0.012, 3e-5
+# Larger tolerances accept coarser copies, but overlook smaller edits.
+ROUNDING = 1e-3  # the error from saving a file with few digits
+MAX_REMESHING = 0.03  # the largest error from another tessellation
+_CREASE = np.radians(46)  # faces that meet at a larger angle form an edge, not a curve
+_CHORD_MARGIN = 4.0  # the multiple of the estimated chord error that is tolerated
+_NEAR = 0.012  # surfaces within this distance overlap
+_MAX_CHANGED_AREA = 3e-5  # smaller differences are slivers, not edits
+_PARALLEL = 0.98  # the least cosine between the normals of overlapping surfaces
+_WORST_POINTS = 24
 
 
-class Misfit(NamedTuple):
-    """The `largest` gap, in the first's radii, and points of each surface where it is large."""
+class Deviation(NamedTuple):
+    """The `largest` distance, in the first's radii, and points of each surface where it is big."""
 
     largest: float
     on_first: FloatArray
     on_second: FloatArray
-    is_meshing: bool
+    is_same_surface: bool
 
 
 class Overlap(NamedTuple):
-    """What of one surface lies on another: a share of its `area`; the same with large flat walls
-    counting for less, as any two plates share those; and the `planes` that coincide exactly."""
+    """How much of one surface lies on another: its share by `area`; that share with large flat
+    faces weighted down (`detail`); and the number of `planes` that coincide exactly."""
 
     area: float
     detail: float
     planes: float
 
 
-def overlap(first: Surface, second: Surface, pose: FloatArray, count: int = EVEN) -> Overlap:
-    facing = second.normals[:count] @ pose[:, :3].T / scale_of(pose)
-    found = first.tree.nearest(moved(pose, second.points[:count]), 1.5 * _NEAR, facing)
-    parallel = np.abs(np.einsum("ij,ij->i", first.tree.normals[found.faces], facing)) > 0.98
+def overlap(
+    first: Surface, second: Surface, pose: FloatArray, count: int = OVERLAP_SAMPLES
+) -> Overlap:
+    normals = second.normals[:count] @ pose[:, :3].T / scale_of(pose)
+    found = first.tree.nearest(moved(pose, second.points[:count]), 1.5 * _NEAR, normals)
+    parallel = np.abs(np.einsum("ij,ij->i", first.tree.normals[found.faces], normals)) > _PARALLEL
     near, coplanar = parallel & (found.distances < _NEAR), second.coplanar[:count]
     exact = near & (found.distances < 2 * ROUNDING) & (coplanar > 1)
     detail = np.average(near, weights=coplanar**-0.5)
     return Overlap(float(near.mean()), float(detail), float((exact / coplanar).sum()))
 
 
-def misfit(first: Surface, second: Surface, pose: FloatArray) -> Misfit:
-    """At every face and every vertex, so that the smallest hole counts."""
-    there, back = _Gaps(first, second, pose), _Gaps(second, first, inverse(pose))
-    largest = max(there.largest, back.largest * scale_of(pose))
-    if not ROUNDING < largest < COARSEST:
-        return Misfit(largest, back.worst(back.gaps), there.worst(there.gaps), largest <= ROUNDING)
-    ours, theirs = _sags(first), _sags(second)
-    on_first, on_second = back.excess(theirs, ours), there.excess(ours, theirs)
-    changed = back.areas[on_first > ROUNDING].sum() + there.areas[on_second > ROUNDING].sum()
-    return Misfit(largest, back.worst(on_first), there.worst(on_second), changed < _SLIVERS)
+def measure_deviation(first: Surface, second: Surface, pose: FloatArray) -> Deviation:
+    """Return the deviation at every face and vertex, so that even the smallest hole counts."""
+    forward, backward = _Outliers(first, second, pose), _Outliers(second, first, inverse(pose))
+    largest = max(forward.largest, backward.largest * scale_of(pose))
+    if not ROUNDING < largest < MAX_REMESHING:
+        worst = backward.worst(backward.distances), forward.worst(forward.distances)
+        return Deviation(largest, *worst, largest <= ROUNDING)
+    first_errors, second_errors = _chord_errors(first), _chord_errors(second)
+    on_first, on_second = (
+        backward.excess(second_errors, first_errors),
+        forward.excess(first_errors, second_errors),
+    )
+    changed = backward.areas[on_first > ROUNDING].sum() + forward.areas[on_second > ROUNDING].sum()
+    worst = backward.worst(on_first), forward.worst(on_second)
+    return Deviation(largest, *worst, changed < _MAX_CHANGED_AREA)
 
 
-class _Sags(NamedTuple):
-    """For each face, how far the smooth surface that it stands for may rise over it, and how far
-    that surface's rim may lie beside it."""
+class _ChordErrors(NamedTuple):
+    """For each face, how far the true curved surface may lie `over` it, or `beside` its edges."""
 
     over: FloatArray
     beside: FloatArray
 
 
-class _Gaps:
-    """Those points of the `source` that lie off the `target`: their `gaps`, and the `areas` that
-    they stand for."""
+class _Outliers:
+    """The points of `source` that lie off `target`, with their `distances` and `areas`."""
 
     def __init__(self, target: Surface, source: Surface, pose: FloatArray) -> None:
         self._target, self._source, self._pose = target, source, pose
         points = np.vstack([source.vertices[source.faces].mean(axis=1), source.points])
         areas = np.append(source.tree.areas, np.full(SAMPLES, source.area / SAMPLES))
-        gaps = target.tree.nearest(moved(pose, points)).distances
+        distances = target.tree.nearest(moved(pose, points)).distances
         corners = target.tree.nearest(moved(pose, source.vertices)).distances
-        self.largest, off = float(max(gaps.max(), corners.max())), gaps > ROUNDING
-        self._points, self.gaps, self.areas = points[off], gaps[off], areas[off]
+        self.largest = float(max(distances.max(), corners.max()))
+        off = distances > ROUNDING
+        self._points, self.distances, self.areas = points[off], distances[off], areas[off]
 
-    def excess(self, target: _Sags, source: _Sags) -> FloatArray:
-        """What the sags leave unexplained of each gap to a face that lies the same way.
+    def excess(self, target: _ChordErrors, source: _ChordErrors) -> FloatArray:
+        """Return each distance, less the error that flat facets cause on a curved surface.
 
-        The wall of a new hole is near the old surface, but near none that faces as it does.
+        Only faces with a similar normal count, or a new hole's wall would match the old surface.
         """
         under = self._source.tree.nearest(self._points).faces
-        facing = self._source.tree.normals[under] @ self._pose[:, :3].T / scale_of(self._pose)
+        normals = self._source.tree.normals[under] @ self._pose[:, :3].T / scale_of(self._pose)
         placed = moved(self._pose, self._points)
-        gaps, found, faces = self._target.tree.nearest(placed, 2 * COARSEST, facing)
+        distances, found, faces = self._target.tree.nearest(placed, 2 * MAX_REMESHING, normals)
         over = np.abs(np.einsum("ij,ij->i", found - placed, self._target.tree.normals[faces]))
-        beside = np.sqrt(np.maximum(np.square(gaps) - np.square(over), 0))
+        beside = np.sqrt(np.maximum(np.square(distances) - np.square(over), 0))
         excess = np.maximum(
-            over - _SAGS * np.maximum(target.over[faces], source.over[under]),
-            beside - _SAGS * np.maximum(target.beside[faces], source.beside[under]),
+            over - _CHORD_MARGIN * np.maximum(target.over[faces], source.over[under]),
+            beside - _CHORD_MARGIN * np.maximum(target.beside[faces], source.beside[under]),
         )
-        return np.where(gaps < 1.99 * COARSEST, excess, gaps)
+        return np.where(distances < 1.99 * MAX_REMESHING, excess, distances)
 
     def worst(self, by: FloatArray) -> FloatArray:
-        order = np.argsort(-by)[: min(8 * _WORST, np.count_nonzero(by > ROUNDING))]
-        return self._points[order[:: len(order) // _WORST + 1]]
+        order = np.argsort(-by)[: min(8 * _WORST_POINTS, np.count_nonzero(by > ROUNDING))]
+        return self._points[order[:: len(order) // _WORST_POINTS + 1]]
 
 
-def _sags(surface: Surface) -> _Sags:
-    """A chord of width w, on a curve that bends by the angle a at each end, sags by w a / 8."""
+def _chord_errors(surface: Surface) -> _ChordErrors:
+    """Return each face's chord error: w a / 8 for a width w and a bend of angle a at each end."""
     import trimesh
 
     mesh = trimesh.Trimesh(surface.vertices, surface.faces, process=False)
@@ -111,11 +122,11 @@ def _sags(surface: Surface) -> _Sags:
     bends = np.arccos(np.minimum(np.abs(np.einsum("ij,ij->i", *normals.transpose(1, 0, 2))), 1))
     lengths = np.maximum(np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1), 1e-12)
     widths = 2 * surface.tree.areas[pairs].min(axis=1) / lengths
-    sags = np.where(bends < _SMOOTH, widths * bends / 8, 0)
+    errors = np.where(bends < _CREASE, widths * bends / 8, 0)
     over, at_vertex = np.zeros(len(surface.faces)), np.zeros(len(mesh.vertices))
-    np.maximum.at(over, pairs, sags[:, None])
+    np.maximum.at(over, pairs, errors[:, None])
     flat = pairs[bends < 1e-3]
     for _ in range(2):  # a facet may be cut into several faces
         np.maximum.at(over, flat, over[flat[:, ::-1]])
     np.maximum.at(at_vertex, mesh.faces, over[:, None])
-    return _Sags(over, at_vertex[mesh.faces].max(axis=1))
+    return _ChordErrors(over, at_vertex[mesh.faces].max(axis=1))

@@ -7,10 +7,11 @@ from ...kernels import kernel
 from .surface import Surface
 
 _TARGETS = 1024  # an index among them fits in the low bits of a distance
-_NORMAL_WEIGHT = np.float32(0.12)
-# The points, the widths of the weights at each step, and how many poses then go on.
+_NORMAL_WEIGHT = np.float32(0.12)  # higher matches points more by normal, and less by position
+# Robust weights narrow step by step: wide ones converge from afar, narrow ones ignore edits.
+# A rough round has a number of points, its widths, and the number of poses that it keeps.
 _ROUNDS = ((32, (0.3, 0.2, 0.12), 4), (128, (0.12, 0.08, 0.05, 0.03), 4))
-_FINE = (0.04, 0.02, 0.01, 0.005, 0.003, 0.002)
+_FINE_WIDTHS = (0.04, 0.02, 0.01, 0.005, 0.003, 0.002)
 
 
 def moved(pose: FloatArray, points: FloatArray) -> FloatArray:
@@ -29,24 +30,23 @@ def inverse(pose: FloatArray) -> FloatArray:
 def fit_roughly(
     first: Surface, second: Surface, poses: FloatArray
 ) -> tuple[FloatArray, FloatArray]:
-    """The best few of the `poses` after a rigid fit of samples to samples, and the share of the
-    second that then lies near the first."""
+    """Return the best few `poses` after a rigid fit of samples, and the share that each fits."""
     targets = np.ascontiguousarray(np.hstack([first.points[:_TARGETS], first.normals[:_TARGETS]]).T)
-    sided = first.mesh.is_closed and second.mesh.is_closed
+    oriented = first.mesh.is_closed and second.mesh.is_closed
     for count, widths, kept in _ROUNDS:
         probes = second.points[:count], second.normals[:count]
-        poses, shares = _fit_to_samples(targets, *probes, poses, np.array(widths), sided)
+        poses, shares = _fit_to_samples(targets, *probes, poses, np.array(widths), oriented)
         best = np.argsort(-shares, kind="stable")[:kept]
         poses, shares = poses[best], shares[best]
     return poses, shares
 
 
-def polish(
+def refine(
     first: Surface, second: Surface, pose: FloatArray, count: int, *, scaling: bool = False
 ) -> FloatArray:
-    """Fit `count` points to the first's very triangles. What was changed soon has no weight."""
+    """Return the pose refined by fitting `count` points to the first's triangles, robustly."""
     pose, points = pose.copy(), second.points[:count]
-    for width in _FINE:
+    for width in _FINE_WIDTHS:
         placed = moved(pose, points)
         facing = second.normals[:count] @ pose[:, :3].T / scale_of(pose)
         found = first.tree.nearest(placed, 3 * width, facing)
@@ -58,14 +58,14 @@ def polish(
 
 
 @kernel(fastmath=True, error_model="numpy")
-def _nearest_sample(targets: FloatArray, probe: FloatArray, sided: bool) -> np.int32:
-    """By place and normal together. Normals have a side only on closed surfaces."""
+def _nearest_sample(targets: FloatArray, probe: FloatArray, oriented: bool) -> np.int32:
+    """Return the nearest target by position and normal. Normals have a sign only if `oriented`."""
     x, y, z, u, v, w = probe[0], probe[1], probe[2], probe[3], probe[4], probe[5]
     best, one = np.int32(0x7F000000), np.float32(1.001)
     for i in range(_TARGETS):
         dx, dy, dz = targets[0, i] - x, targets[1, i] - y, targets[2, i] - z
         cosine = targets[3, i] * u + targets[4, i] * v + targets[5, i] * w
-        turn = one - (cosine if sided else abs(cosine))
+        turn = one - (cosine if oriented else abs(cosine))
         cost = np.float32(dx * dx + dy * dy + dz * dz + _NORMAL_WEIGHT * turn)
         best = min(best, np.int32((cost.view(np.int32) & np.int32(-_TARGETS)) | np.int32(i)))
     return best & (_TARGETS - 1)
@@ -78,7 +78,7 @@ def _fit_to_samples(
     normals: FloatArray,
     poses: FloatArray,
     widths: FloatArray,
-    sided: bool,
+    oriented: bool,
 ) -> tuple[FloatArray, FloatArray]:
     poses, shares, count = poses.copy(), np.zeros(len(poses)), len(points)
     placed, found = np.empty((count, 3)), np.empty((count, 3))
@@ -96,14 +96,14 @@ def _fit_to_samples(
                         turned += pose[axis, k] * normals[i, k]
                     placed[i, axis] = probe[axis] = place
                     probe[axis + 3] = turned / scale
-                j = _nearest_sample(targets, probe, sided)
+                j = _nearest_sample(targets, probe, oriented)
                 square = height = cosine = 0.0
                 for axis in range(3):
                     found[i, axis] = targets[axis, j]
                     square += (targets[axis, j] - placed[i, axis]) ** 2
                     height += (targets[axis, j] - placed[i, axis]) * targets[axis + 3, j]
                     cosine += probe[axis + 3] * targets[axis + 3, j]
-                fits = square < (0.25 + width) ** 2 and (cosine if sided else abs(cosine)) > 0.8
+                fits = square < (0.25 + width) ** 2 and (cosine if oriented else abs(cosine)) > 0.8
                 for axis in range(3):
                     facing[i, axis] = targets[axis + 3, j] * fits
                 shares[number] += fits / (1 + (height / width) ** 2) / count
@@ -144,13 +144,13 @@ def _step(
     for a in range(7):
         row[a] = system[a, 7] / system[a, a]
     # Cayley's formula turns by exactly a rotation.
-    u, v, w, grown = row[0] / 2, row[1] / 2, row[2] / 2, np.exp(row[6])
+    u, v, w, growth = row[0] / 2, row[1] / 2, row[2] / 2, np.exp(row[6])
     share = 2 / (1 + u * u + v * v + w * w)
     for column in range(4):
         x, y, z = pose[0, column], pose[1, column], pose[2, column]
         p, q, r = v * z - w * y, w * x - u * z, u * y - v * x
-        pose[0, column] = grown * (x + share * (p + v * r - w * q))
-        pose[1, column] = grown * (y + share * (q + w * p - u * r))
-        pose[2, column] = grown * (z + share * (r + u * q - v * p))
+        pose[0, column] = growth * (x + share * (p + v * r - w * q))
+        pose[1, column] = growth * (y + share * (q + w * p - u * r))
+        pose[2, column] = growth * (z + share * (r + u * q - v * p))
     for a in range(3):
         pose[a, 3] += row[a + 3]

@@ -25,7 +25,7 @@ def check_count(count: int, what: str = "faces") -> None:
 class Mesh:
     """Float64 `vertices` (V, 3), all of them in use, and int32 `faces` (F, 3).
 
-    One unit of its coordinates is that many `millimetres`, if its file says so.
+    `millimetres` is the length of one unit of its coordinates, if the file states it.
     """
 
     vertices: FloatArray
@@ -37,12 +37,12 @@ class Mesh:
 
     @cached_property
     def digest(self) -> str:
-        """Equal for meshes with the same triangles, whatever their order or file format."""
+        """Return a hash of the triangles that ignores their order and the file format."""
         return hashlib.sha256(_triangle_sums(self.vertices + 0.0, self.faces).data).hexdigest()[:32]
 
     @cached_property
     def is_closed(self) -> bool:
-        """Whether every edge is met as often in one direction as in the other."""
+        """Return whether every edge occurs as often in one direction as in the other."""
         return not _edge_balance(self.vertices + 0.0, self.faces)
 
 
@@ -95,15 +95,14 @@ def _compact(vertices: FloatArray, faces: IntArray) -> tuple[FloatArray, IntArra
 
 @kernel(error_model="numpy")
 def _area(vertices: FloatArray, faces: IntArray, size: float) -> float:
-    """In units of that `size`."""
+    """Return the surface area in units of `size` squared."""
     unit, area = 1 / size, 0.0
     for face in range(len(faces)):
         a, b, c = vertices[faces[face, 0]], vertices[faces[face, 1]], vertices[faces[face, 2]]
         ux, uy, uz = (b[0] - a[0]) * unit, (b[1] - a[1]) * unit, (b[2] - a[2]) * unit
         vx, vy, vz = (c[0] - a[0]) * unit, (c[1] - a[1]) * unit, (c[2] - a[2]) * unit
-        area += np.sqrt(
-            (uy * vz - uz * vy) ** 2 + (uz * vx - ux * vz) ** 2 + (ux * vy - uy * vx) ** 2
-        )
+        x, y, z = uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx
+        area += np.sqrt(x**2 + y**2 + z**2)
     return area / 2
 
 
@@ -125,7 +124,7 @@ def _point_hashes(vertices: FloatArray) -> IntArray:
 
 @kernel()
 def _edge_balance(vertices: FloatArray, faces: IntArray) -> np.uint64:
-    """A sum of hashes in which an edge cancels its reverse, also between unjoined triangles."""
+    """Return a sum of hashes in which an edge cancels its reverse, even between unjoined faces."""
     points, balance = _point_hashes(vertices), np.uint64(0)
     for face in range(len(faces)):
         for corner in range(3):
@@ -136,7 +135,7 @@ def _edge_balance(vertices: FloatArray, faces: IntArray) -> np.uint64:
 
 @kernel()
 def _triangle_sums(vertices: FloatArray, faces: IntArray) -> IntArray:
-    """Sums of a hash a triangle. The hash ignores which corner is first, but not the winding."""
+    """Return two sums of triangle hashes, which depend on winding but not on the first corner."""
     points, sums = _point_hashes(vertices), np.zeros(2, np.uint64)
     for face in range(len(faces)):
         a, b, c = points[faces[face, 0]], points[faces[face, 1]], points[faces[face, 2]]

@@ -1,4 +1,4 @@
-"""The nearest point of a surface, from a tree of boxes round its triangles."""
+"""Closest points on a surface, found with a bounding volume hierarchy of its triangles."""
 
 from typing import NamedTuple
 
@@ -8,12 +8,13 @@ from ...arrays import FloatArray, IntArray
 from ...kernels import kernel
 from .pose import face_normals
 
-_LEAF, _DEEPEST = 4, 60
-_LIKE_FACING = 0.6  # the cosine of 53 degrees
+_LEAF_SIZE = 4
+_MAX_DEPTH = 60
+_MIN_COSINE = 0.6  # 53 degrees: accepts coarse facets, but not a wall at right angles
 
 
 class Nearest(NamedTuple):
-    """A point with no face in reach has the reach as its distance, and any face."""
+    """A point with no face within `reach` gets that as its distance, and an arbitrary face."""
 
     distances: FloatArray
     points: FloatArray
@@ -23,36 +24,38 @@ class Nearest(NamedTuple):
 class FaceTree:
     def __init__(self, vertices: FloatArray, faces: IntArray) -> None:
         self.normals, self.areas = face_normals(vertices, faces)
-        self._tree = _grow(vertices, faces)
+        self._tree = _build(vertices, faces)
 
     def nearest(
         self, points: FloatArray, reach: float = np.inf, normals: FloatArray | None = None
     ) -> Nearest:
-        """With `normals`, only among the faces that lie like the surface at each point."""
+        """Return the closest points; with `normals`, only on faces roughly parallel to each."""
         facing = self.normals[:0] if normals is None else np.ascontiguousarray(normals, np.float32)
         points = np.ascontiguousarray(points, np.float64)
         return Nearest(*_search(*self._tree, self.normals, points, facing, float(reach)))
 
 
 @kernel(error_model="numpy")
-def _grow(
+def _build(
     vertices: FloatArray, faces: IntArray
 ) -> tuple[FloatArray, IntArray, FloatArray, IntArray]:
-    """The triangles in the tree's order, their faces, and each node's box and its links: a leaf's
-    range of triangles, or else its first child and 0."""
+    """Return the triangles in tree order, their face numbers, and each node's box and links.
+    A leaf links to its range of triangles, and any other node to its first child and 0."""
     count = len(faces)
-    middles, order = np.zeros((count, 3), np.float32), np.empty(count, np.int32)
+    centres, order = np.zeros((count, 3), np.float32), np.empty(count, np.int32)
     for face in range(count):
         order[face] = face
         for axis in range(3):
             a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
-            middles[face, axis] = vertices[a, axis] + vertices[b, axis] + vertices[c, axis]
+            centres[face, axis] = vertices[a, axis] + vertices[b, axis] + vertices[c, axis]
     links, depths = np.empty((2 * count, 2), np.int32), np.zeros(2 * count, np.int8)
     links[0, 0], links[0, 1], nodes, node = 0, count, 1, 0
     while node < nodes:
         start, end = links[node, 0], links[node, 1]
-        if end - start > _LEAF:
-            split = _part(middles, order, start, end) if depths[node] < _DEEPEST // 2 else start
+        if end - start > _LEAF_SIZE:
+            split = (
+                _partition(centres, order, start, end) if depths[node] < _MAX_DEPTH // 2 else start
+            )
             if split in (start, end):
                 split = (start + end) // 2
             links[nodes, 0], links[nodes, 1] = start, split
@@ -78,23 +81,23 @@ def _grow(
 
 
 @kernel(fastmath=True)
-def _part(middles: FloatArray, order: IntArray, start: int, end: int) -> int:
-    """Sort a range into the two halves of its longest side, and give where the second starts."""
+def _partition(centres: FloatArray, order: IntArray, start: int, end: int) -> int:
+    """Partition a range at the middle of its longest side; return where the second half starts."""
     widest, along, cut = -1.0, 0, 0.0
     for axis in range(3):
-        low = high = middles[start, axis]
+        low = high = centres[start, axis]
         for place in range(start, end):
-            low, high = min(low, middles[place, axis]), max(high, middles[place, axis])
+            low, high = min(low, centres[place, axis]), max(high, centres[place, axis])
         if high - low > widest:
             widest, along, cut = high - low, axis, (low + high) / 2
     split = start
     for place in range(start, end):
-        if middles[place, along] < cut:
+        if centres[place, along] < cut:
             order[place], order[split] = order[split], order[place]
             for axis in range(3):
-                held = middles[place, axis]
-                middles[place, axis] = middles[split, axis]
-                middles[split, axis] = held
+                held = centres[place, axis]
+                centres[place, axis] = centres[split, axis]
+                centres[split, axis] = held
             split += 1
     return split
 
@@ -111,16 +114,14 @@ def _to_box(boxes: FloatArray, node: int, x: float, y: float, z: float) -> float
 def _to_triangle(
     triangles: FloatArray, place: int, x: float, y: float, z: float
 ) -> tuple[float, float, float]:
-    """The step from a point to the nearest one of a triangle."""
+    """Return the vector from a point to the closest point of a triangle."""
     ax, ay, az = triangles[place, 0] - x, triangles[place, 1] - y, triangles[place, 2] - z
     ux, uy = triangles[place, 3] - x - ax, triangles[place, 4] - y - ay
     vx, vy = triangles[place, 6] - x - ax, triangles[place, 7] - y - ay
     uz, vz = triangles[place, 5] - z - az, triangles[place, 8] - z - az
-    uu, vv, uv = (
-        ux * ux + uy * uy + uz * uz,
-        vx * vx + vy * vy + vz * vz,
-        ux * vx + uy * vy + uz * vz,
-    )
+    uu = ux * ux + uy * uy + uz * uz
+    vv = vx * vx + vy * vy + vz * vz
+    uv = ux * vx + uy * vy + uz * vz
     au, av = ax * ux + ay * uy + az * uz, ax * vx + ay * vy + az * vz
     area, s, t = uu * vv - uv * uv, uv * av - vv * au, uv * au - uu * av
     if s >= 0 and t >= 0 and s + t < area and area > 1e-13 * uu * vv:
@@ -151,26 +152,27 @@ def _search(
     reach: float,
 ) -> tuple[FloatArray, FloatArray, IntArray]:
     distances, found = np.empty(len(points)), points.copy()
-    faces, waiting = np.zeros(len(points), np.int32), np.empty(_DEEPEST + 4, np.int32)
-    gaps = np.empty(_DEEPEST + 4)
+    faces, stack = np.zeros(len(points), np.int32), np.empty(_MAX_DEPTH + 4, np.int32)
+    bounds = np.empty(_MAX_DEPTH + 4)
     for i in range(len(points)):
         x, y, z = points[i, 0], points[i, 1], points[i, 2]
-        best, waiting[0], gaps[0], height = reach * reach, 0, 0.0, 1
+        best = reach * reach
+        stack[0], bounds[0], height = 0, 0.0, 1  # start at the root
         while height and best > 1e-13:
             height -= 1
-            if gaps[height] >= best:
+            if bounds[height] >= best:
                 continue
-            start, end = links[waiting[height], 0], links[waiting[height], 1]
+            start, end = links[stack[height], 0], links[stack[height], 1]
             if not end:
                 left, right = _to_box(boxes, start, x, y, z), _to_box(boxes, start + 1, x, y, z)
-                waiting[height], gaps[height] = start + (left <= right), max(left, right)
-                waiting[height + 1], gaps[height + 1] = start + (left > right), min(left, right)
+                stack[height], bounds[height] = start + (left <= right), max(left, right)
+                stack[height + 1], bounds[height + 1] = start + (left > right), min(left, right)
                 height += 2
             for place in range(start, end):
                 face = order[place]
                 if len(facing):
                     cosine = facing[i, 0] * normals[face, 0] + facing[i, 1] * normals[face, 1]
-                    if abs(cosine + facing[i, 2] * normals[face, 2]) < _LIKE_FACING:
+                    if abs(cosine + facing[i, 2] * normals[face, 2]) < _MIN_COSINE:
                         continue
                 dx, dy, dz = _to_triangle(triangles, place, x, y, z)
                 square = dx * dx + dy * dy + dz * dz

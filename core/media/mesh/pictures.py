@@ -1,4 +1,4 @@
-"""Lit pictures of a shape, drawn without a display."""
+"""Shaded pictures of a mesh, rendered without a display."""
 
 import numpy as np
 
@@ -11,13 +11,14 @@ from .upright import likely_ups
 
 CLAY = (0.56, 0.67, 0.82)
 _KEY_LIGHT = np.array([-0.45, 0.6, 0.66], np.float32)
+_AMBIENT, _HEADLIGHT, _KEY = 0.3, 0.22, 0.68  # more key light shows relief, but darkens shadows
 
 
 def display_poses(mesh: Mesh, most: int = 1) -> list[FloatArray]:
-    """Its vertices standing with y up and the long side along x, in the unit sphere.
+    """Return the vertices with y up and the long side along x, scaled to the unit sphere.
 
-    Where it is unsure which way is up there are several poses, the likeliest first. Stray specks
-    shrink to a point on the model, so that the mesh's faces still fit the vertices.
+    If the up direction is uncertain there are up to `most` poses, the likeliest first. Stray
+    specks collapse to a point on the model, so that the mesh's faces still index the vertices.
     """
     vertices = mesh.vertices
     if (specks := find_specks(mesh)).any():
@@ -28,10 +29,12 @@ def display_poses(mesh: Mesh, most: int = 1) -> list[FloatArray]:
     if mesh.z_is_up:
         vertices = np.ascontiguousarray(vertices[:, [1, 2, 0]])
     covariance = surface_moments(vertices, mesh.faces)[1]
-    return [_standing(vertices, covariance, up) for up in likely_ups(vertices, mesh.faces)[:most]]
+    return [
+        _upright_pose(vertices, covariance, up) for up in likely_ups(vertices, mesh.faces)[:most]
+    ]
 
 
-def _standing(vertices: FloatArray, covariance: FloatArray, up: FloatArray) -> FloatArray:
+def _upright_pose(vertices: FloatArray, covariance: FloatArray, up: FloatArray) -> FloatArray:
     front = np.array([0.0, 0.0, 1.0]) if abs(up[2]) < 0.9 else np.array([0.0, -up[2], 0.0])
     tilt = look_from(front - (front @ up) * up, up)
     spread = tilt @ covariance @ tilt.T
@@ -46,7 +49,7 @@ def display_pose(mesh: Mesh) -> FloatArray:
 
 
 def orbit_camera(azimuth: float = 30.0, elevation: float = 25.0) -> FloatArray:
-    """A camera that looks down z when both angles, in degrees, are 0."""
+    """Return a camera that looks down z when both angles, in degrees, are 0."""
     turn, tilt = np.radians([azimuth, elevation])
     direction = np.array([np.sin(turn) * np.cos(tilt), np.sin(tilt), np.cos(turn) * np.cos(tilt)])
     return look_from(direction, np.array([0.0, 1.0, 0.0]))
@@ -61,7 +64,7 @@ def draw(
     colours: FloatArray | tuple[float, ...] = CLAY,
     reach: float | None = None,
 ) -> ByteArray:
-    """An anti-aliased RGBA picture (size, size, 4), lit from both sides of each face.
+    """Return an anti-aliased RGBA picture (size, size, 4), with faces lit from both sides.
 
     `colours` is one colour or one a face. The picture shows `reach` to each side of the origin,
     or fits the shape.
@@ -73,14 +76,14 @@ def draw(
         projected -= ((low + high) / 2)[:, None]
         reach = max(float((high - low)[:2].max()) / 2 / 0.92, 1e-6)
     projected[:2] = projected[:2] * (fine / 2 / reach) + (fine - 1) / 2
-    seen = rasterise(projected, faces, fine, 0)[1]
+    face_ids = rasterise(projected, faces, fine, 0)[1]
     normals = face_normals(vertices, faces)[0] @ camera.T.astype(np.float32)
     normals *= np.where(normals[:, 2:] < 0, np.float32(-1), np.float32(1))
-    light = 0.3 + 0.22 * normals[:, 2] + 0.68 * np.maximum(normals @ _KEY_LIGHT, 0)
+    light = _AMBIENT + _HEADLIGHT * normals[:, 2] + _KEY * np.maximum(normals @ _KEY_LIGHT, 0)
     palette = np.zeros((len(faces) + 1, 4), np.uint16)  # the last row is the background
     palette[:-1, :3] = np.minimum(light[:, None] * np.asarray(colours, np.float32), 1) * 255
     palette[:-1, 3] = 255
-    total = sum(palette.take(seen[i::2, j::2], axis=0) for i in (0, 1) for j in (0, 1))
+    total = sum(palette.take(face_ids[i::2, j::2], axis=0) for i in (0, 1) for j in (0, 1))
     picture = np.asarray(total, np.float32)
     picture[..., :3] *= 255 / np.maximum(picture[..., 3:], 1)
     picture[..., 3] /= 4

@@ -6,11 +6,11 @@ from ...arrays import FloatArray, IntArray
 from ...kernels import kernel
 from .mesh import Mesh
 
-_TIE = 1e-3
+_TIE = 1e-3  # variances this close, relatively, are equal: rounding would choose their axes
 
 
 def normalise_pose(mesh: Mesh) -> tuple[FloatArray, IntArray]:
-    """Vertices centred on the surface's centroid, with x along its widest spread and z its least.
+    """Return the mesh centred on its centroid, with x along its widest spread and z its least.
 
     Each axis points to the side with the longer tail, so mirror images get the same pose; where
     that mirrors the mesh, the faces are rewound to face as they did. The root-mean-square distance
@@ -45,7 +45,7 @@ def _settle_equal_axes(vertices: FloatArray, variances: FloatArray, axes: FloatA
 
 @kernel()
 def face_normals(vertices: FloatArray, faces: IntArray) -> tuple[FloatArray, FloatArray]:
-    """Unit normals (F, 3) and areas. A face without area has a zero normal."""
+    """Return unit normals (F, 3) and areas. A face without area has a zero normal."""
     normals, areas = np.zeros((len(faces), 3), np.float32), np.empty(len(faces))
     for face in range(len(faces)):
         a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
@@ -56,18 +56,16 @@ def face_normals(vertices: FloatArray, faces: IntArray) -> tuple[FloatArray, Flo
         length = np.sqrt(x * x + y * y + z * z)
         areas[face] = length / 2
         if length > 0:
-            normals[face, 0], normals[face, 1], normals[face, 2] = (
-                x / length,
-                y / length,
-                z / length,
-            )
+            normals[face, 0] = x / length
+            normals[face, 1] = y / length
+            normals[face, 2] = z / length
     return normals, areas
 
 
 def surface_moments(
     vertices: FloatArray, faces: IntArray
 ) -> tuple[FloatArray, FloatArray, FloatArray]:
-    """The surface's centroid and covariance, and each face's share of its area."""
+    """Return the surface's centroid and covariance, and each face's share of its area."""
     areas = face_normals(vertices, faces)[1]
     shares = areas / areas.sum()
     centroid, second = _moments(vertices, faces, shares)
@@ -93,7 +91,7 @@ def _moments(
 
 @kernel()
 def _skews(vertices: FloatArray, faces: IntArray, shares: FloatArray) -> FloatArray:
-    """The surface's third moment along each axis."""
+    """Return the surface's third moment along each axis."""
     third = np.zeros(3)
     for face in range(len(faces)):
         for axis in range(3):

@@ -9,7 +9,7 @@ EMPTY = np.float32(-1e9)
 
 
 def look_from(direction: FloatArray, up: FloatArray) -> FloatArray:
-    """A camera: the rows are its right, its up, and the direction from the origin towards it."""
+    """Return a camera, whose rows are its right, its up, and its direction from the origin."""
     towards = direction / np.linalg.norm(direction)
     right = np.cross(up, towards)
     right /= np.linalg.norm(right)
@@ -28,7 +28,7 @@ def rasterise(
     from the back (2, size, size), `EMPTY` where there is nothing, and the face seen from the front.
     """
     heights = np.full((2, size, size), EMPTY, np.float32)
-    seen = np.full((size, size), -1, np.int32)
+    face_ids = np.full((size, size), -1, np.int32)
     xs, ys, zs = projected[0], projected[1], projected[2]
     last, slack = np.float32(size - 1), np.float32(-1e-5)
     for face in range(len(faces)):
@@ -53,11 +53,11 @@ def rasterise(
                 if min(u, v, np.float32(1) - u - v) >= slack:
                     z = az + u * rise_b + v * rise_c
                     if z > heights[0, row, column]:
-                        heights[0, row, column], seen[row, column] = z, face
+                        heights[0, row, column], face_ids[row, column] = z, face
                     heights[1, row, column] = max(heights[1, row, column], -z)
     for dot in range(len(xs) - dots, len(xs)):
         x, y = xs[dot] + np.float32(0.5), ys[dot] + np.float32(0.5)
-        if 0 <= x < size and 0 <= y < size and seen[int(y), int(x)] < 0:
+        if 0 <= x < size and 0 <= y < size and face_ids[int(y), int(x)] < 0:
             heights[0, int(y), int(x)] = max(heights[0, int(y), int(x)], zs[dot])
             heights[1, int(y), int(x)] = max(heights[1, int(y), int(x)], -zs[dot])
-    return heights, seen
+    return heights, face_ids

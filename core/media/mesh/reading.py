@@ -1,4 +1,4 @@
-"""Mesh files: which ones a folder holds, and reading one."""
+"""Reading a mesh file in any supported format."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -16,7 +16,7 @@ from .formats.stl import read_stl
 from .formats.threemf import read_3mf
 from .mesh import MAX_FILE_BYTES, Mesh, make_mesh
 
-# Vertices, faces and, where the format states its unit, the millimetres in that.
+# Vertices, faces and, where the format states its unit, that unit in millimetres.
 _Read = tuple[FloatArray, IntArray] | tuple[FloatArray, IntArray, float | None]
 READERS: dict[str, Callable[[bytes, Path], _Read]] = {
     ".off": read_off,
@@ -29,16 +29,12 @@ READERS: dict[str, Callable[[bytes, Path], _Read]] = {
     ".step": read_step,
     ".stp": read_step,
 }
-# Raise one whenever its reader gives another mesh for the same file.
+# Increase a version whenever its reader returns a different mesh for the same file.
 READER_VERSIONS = {".3mf": 2, ".glb": 2, ".ply": 2, ".step": 2, ".stp": 2}
 
 
-def is_mesh_file(path: str | Path) -> bool:
-    return Path(path).suffix.lower() in READERS
-
-
 def read_mesh(path: str | Path) -> Mesh:
-    """The whole mesh in a file, or a `MeshError` that names the file and the cause."""
+    """Return the whole mesh in a file, or raise a `MeshError` that names the file and cause."""
     path = Path(path)
     try:
         return _read(path)
@@ -50,7 +46,8 @@ def read_mesh(path: str | Path) -> Mesh:
 
 def _read(path: Path) -> Mesh:
     size = path.stat().st_size
-    if not is_mesh_file(path) or not path.is_file():
+    reader = READERS.get(path.suffix.lower())
+    if reader is None or not path.is_file():
         raise MeshError(f"this is not a mesh file; use one of {', '.join(READERS)}")
     if size == 0:
         raise MeshError("it is an empty file; copy or export it again")
@@ -60,5 +57,4 @@ def _read(path: Path) -> Mesh:
     if data.startswith(b"version https://git-lfs"):
         raise MeshError("it is a Git LFS pointer, not the mesh; run 'git lfs pull'")
     with np.errstate(all="ignore"):  # make_mesh refuses whatever overflowed
-        reader = READERS[path.suffix.lower()]
         return make_mesh(*reader(data, path), z_is_up=reader in (read_stl, read_3mf, read_step))

@@ -6,28 +6,23 @@ from ...arrays import FloatArray, IntArray
 from ...kernels import kernel
 
 
+@kernel()
 def sample_surface(
     vertices: FloatArray, faces: IntArray, areas: FloatArray, count: int, rng: np.random.Generator
 ) -> tuple[FloatArray, IntArray]:
-    """Float32 points (count, 3) and the face under each, stratified by area.
+    """Return float32 points (count, 3), stratified by area, and the face under each.
 
     `count` is a power of two. The points come in bit-reversed order, so that the first 2^k of
     them are an even sample too.
     """
-    return _sample(vertices, faces, areas, count, rng.random(3))
-
-
-@kernel()
-def _sample(
-    vertices: FloatArray, faces: IntArray, areas: FloatArray, count: int, shifts: FloatArray
-) -> tuple[FloatArray, IntArray]:
+    shifts = rng.random(3)
     points, under = np.empty((count, 3), np.float32), np.empty(count, np.int32)
     step = areas.sum() / count
-    face, passed, slot = 0, 0.0, 0
+    face, area_before, slot = 0, 0.0, 0
     for sample in range(count):
-        reach = (sample + shifts[0]) * step
-        while passed + areas[face] <= reach and face < len(faces) - 1:
-            passed += areas[face]
+        target = (sample + shifts[0]) * step
+        while area_before + areas[face] <= target and face < len(faces) - 1:
+            area_before += areas[face]
             face += 1
         # Golden-ratio and silver-ratio steps fill a triangle far more evenly than chance does.
         u, v = shifts[1] + sample * 0.6180339887498949, shifts[2] + sample * 0.41421356237309515

@@ -16,6 +16,7 @@ T = TypeVar("T")
 
 SAMPLES = 32768
 _DOTS = 4096
+_MIN_WIDTH = np.float32(0.02)  # limits how far a flat shape, and its noise, is stretched
 _SHUFFLED = np.random.RandomState(0).permutation(SAMPLES)  # partners for random pairs
 
 
@@ -41,23 +42,23 @@ class Shape:
         self._shared: dict[Callable[..., Any], Any] = {}
 
     def rng(self) -> np.random.Generator:
-        """A new generator, seeded from the mesh's content."""
+        """Return a new generator, seeded from the mesh's content."""
         return np.random.default_rng(int(self.mesh.digest, 16))
 
     def evening_stretch(self, strength: float) -> FloatArray:
-        """Factors for x, y and z that keep the shape's size; at `strength` 1 it is equally wide."""
+        """Return x, y and z factors that even out the proportions (fully at `strength` 1)."""
         points = self.points[:_DOTS]
-        stretch = (np.abs(points).T.copy().mean(axis=1) + np.float32(0.02)) ** -strength
+        stretch = (np.abs(points).T.copy().mean(axis=1) + _MIN_WIDTH) ** -strength
         return stretch / np.sqrt(np.square(points) @ np.square(stretch)).mean()
 
     def shared(self, compute: Callable[["Shape"], T]) -> T:
-        """`compute(self)`, run once however many extractors ask for it."""
+        """Return `compute(self)`, which runs once however many extractors ask for it."""
         if compute not in self._shared:
             self._shared[compute] = compute(self)
         return self._shared[compute]
 
     def depth_images(self, cameras: FloatArray, size: int, reach: float) -> FloatArray:
-        """Images (K, 2, size, size) from the front and back of each of K cameras (K, 3, 3).
+        """Return images (K, 2, size, size) from the front and back of K cameras (K, 3, 3).
 
         They show `reach` to each side of the origin. Empty pixels are 0, and the surface rises from
         0.5 at `reach` behind the origin to 1.5 at `reach` before it.

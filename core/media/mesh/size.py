@@ -12,13 +12,16 @@ from .pose import surface_moments
 
 UNIT_SLIPS = {25.4: "inches and millimetres", 1000.0: "metres and millimetres"}
 MILLIMETRES = {"µm": 1e-3, "mm": 1.0, "cm": 10.0, "in": 25.4, "ft": 304.8, "m": 1000.0}
+# Differences of logarithms. Larger ones miss fewer duplicates, but more pairs are then aligned.
+_SAME_SPAN, _SAME_SPAN_IN_OTHER_UNITS = 0.3, 0.05
+_SAME_AREA, _SAME_VOLUME = 0.02, 0.03
 
 
 class Size(NamedTuple):
-    """In millimetres if the file states its `unit`, and otherwise in the file's own numbers.
+    """Measurements in millimetres if the file states a `unit`, and else in its own coordinates.
 
-    The extents lie along the file's axes. `span` is the width of the ball round the surface's
-    centroid that holds it all, which no turn changes. Only a closed surface has a `volume`.
+    The extents lie along the file's axes. `span` is the diameter of the bounding sphere about the
+    surface's centroid, so rotation does not change it. Only a closed surface has a `volume`.
     """
 
     size_x: float
@@ -32,19 +35,19 @@ class Size(NamedTuple):
 
     @property
     def proportions(self) -> tuple[float, float]:
-        """The logarithms of its area and volume at a span of 1; 0 for no volume."""
+        """Return the logarithms of the area and the volume at a span of 1; 0 for no volume."""
         span = log(self.span)
         return log(self.area or 1) - 2 * span, log(self.volume) - 3 * span if self.volume else 0.0
 
     def may_match(self, other: "Size") -> bool:
-        """A revision keeps about its size, up to a mix-up of units, and a copy its proportions."""
+        """Return whether the two agree in size, up to a mix-up of units, or in proportions."""
         apart = abs(log(self.span / other.span))
-        if apart < 0.3 or any(abs(apart - log(slip)) < 0.05 for slip in UNIT_SLIPS):
+        from_unit_ratio = min(abs(apart - log(ratio)) for ratio in UNIT_SLIPS)
+        if apart < _SAME_SPAN or from_unit_ratio < _SAME_SPAN_IN_OTHER_UNITS:
             return True
-        (area, volume), (its_area, its_volume) = self.proportions, other.proportions
-        return abs(area - its_area) < 0.02 and (
-            abs(volume - its_volume) < 0.03 or not volume * its_volume
-        )
+        (area, volume), (other_area, other_volume) = self.proportions, other.proportions
+        volumes_agree = 0 in (volume, other_volume) or abs(volume - other_volume) < _SAME_VOLUME
+        return abs(area - other_area) < _SAME_AREA and volumes_agree
 
 
 def size_of(mesh: Mesh) -> Size:
@@ -55,18 +58,18 @@ def size_of(mesh: Mesh) -> Size:
     span = 2 * np.sqrt(np.einsum("ij,ij->i", vertices, vertices).max()) * longest * factor
     volume = abs(signed_volume(vertices, mesh.faces)) if mesh.is_closed else 0.0
     x, y, z, span, area = map(_rounded, (*mesh.extents * factor, span, mesh.area * factor**2))
-    held = _rounded(volume * np.float64(longest * factor) ** 3) if volume > 1e-12 else None
-    return Size(x, y, z, span, area, held, len(mesh.faces), "mm" if mesh.millimetres else "")
+    enclosed = _rounded(volume * np.float64(longest * factor) ** 3) if volume > 1e-12 else None
+    return Size(x, y, z, span, area, enclosed, len(mesh.faces), "mm" if mesh.millimetres else "")
 
 
 def _rounded(value: float) -> float:
-    """Files hold single precision, and 20 mm should pass a filter for 20."""
+    """Round to six digits: files hold single precision, and 20 mm should pass a filter for 20."""
     return float(f"{value:.6g}")
 
 
 @kernel()
 def signed_volume(vertices: FloatArray, faces: IntArray) -> float:
-    """Negative if the faces are wound inside out."""
+    """Return the enclosed volume, which is negative if the faces are wound inside out."""
     total = 0.0
     for face in range(len(faces)):
         a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]

@@ -27,12 +27,12 @@ def ball(radii: Point | float, at: Point = (0, 0, 0)) -> Solid:
 
 
 def lathe(profile: Sequence[Point] | FloatArray, at: Point = (0, 0, 0), sides: int = 28) -> Solid:
-    """A (radius, height) profile turned about z."""
+    """Return a (radius, height) profile revolved about z."""
     return trimesh.creation.revolve(np.array(profile, float), sections=sides).apply_translation(at)
 
 
 def slab(outline: Sequence[Point] | FloatArray, thickness: float, at: Point = (0, 0, 0)) -> Solid:
-    """An outline in x and y, given a thickness."""
+    """Return an outline in x and y, extruded along z."""
     points = np.array(outline, float)
     faces = triangulate_float64(points, np.array([len(points)], np.uint32)).reshape(-1, 3)
     solid = trimesh.creation.extrude_triangulation(points, faces, thickness)
@@ -53,6 +53,6 @@ def circle(count: int, radius: float | FloatArray = 1.0) -> FloatArray:
 
 
 def arc(start: float, end: float, width: float, height: float, at: Point) -> FloatArray:
-    """Points of an ellipse that stands in the plane of x and z."""
+    """Return points of an ellipse in the plane of x and z."""
     angles = np.linspace(start, end, 11)
     return np.stack([width * np.cos(angles), 0 * angles, height * np.sin(angles)], axis=1) + at

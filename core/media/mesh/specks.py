@@ -7,12 +7,13 @@ from ...kernels import kernel
 from .mesh import Mesh, make_mesh
 from .pose import face_normals
 
-_MOST_AREA = 0.02
+# More area or a smaller gap removes more debris, but risks real detached parts.
+_MAX_AREA = 0.02
 _GAP = 2.0
 
 
 def find_specks(mesh: Mesh) -> BoolArray:
-    """The faces, with at most 2% of the area in all, over twice as far out as all the others.
+    """Return a mask of faces, at most 2% of the area, over twice as far out as all the others.
 
     Only distances count, so neither a turn nor unjoined triangles change the answer.
     """
@@ -20,7 +21,7 @@ def find_specks(mesh: Mesh) -> BoolArray:
     areas = face_normals(vertices, mesh.faces)[1]
     shares = areas / areas.sum()
     near, far = _distances(vertices, mesh.faces, shares.copy())
-    return near > _GAP * _reach(near, far, shares, far.min())
+    return near > _GAP * _body_radius(near, far, shares, far.min())
 
 
 def without_specks(mesh: Mesh) -> Mesh:
@@ -34,7 +35,7 @@ def without_specks(mesh: Mesh) -> Mesh:
 def _distances(
     vertices: FloatArray, faces: IntArray, weights: FloatArray
 ) -> tuple[FloatArray, FloatArray]:
-    """Bounds on each face's least and greatest distance from the middle of the model.
+    """Return bounds on each face's least and greatest distance from the middle of the model.
 
     This overwrites the faces' `weights`.
     """
@@ -80,19 +81,19 @@ def _distances(
 
 
 @kernel()
-def _reach(near: FloatArray, far: FloatArray, shares: FloatArray, reach: float) -> float:
-    """Grow a ball over the faces until a wide gap leaves only a little area outside."""
+def _body_radius(near: FloatArray, far: FloatArray, shares: FloatArray, radius: float) -> float:
+    """Return the radius of a ball, grown until only a little area lies beyond a wide gap."""
     while True:
-        grown, outside, closest = reach, 0.0, np.inf
+        grown, outside, closest = radius, 0.0, np.inf
         for face in range(len(shares)):
-            if near[face] <= _GAP * reach:
+            if near[face] <= _GAP * radius:
                 grown = max(grown, far[face])
             else:
                 outside += shares[face]
                 closest = min(closest, far[face])
-        if grown > reach:
-            reach = grown
-        elif outside > _MOST_AREA:
-            reach = closest
+        if grown > radius:
+            radius = grown
+        elif outside > _MAX_AREA:
+            radius = closest
         else:
-            return reach
+            return radius

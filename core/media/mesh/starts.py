@@ -1,4 +1,4 @@
-"""The poses from which the fit of two surfaces may start, mirror images included."""
+"""Initial rotations for aligning two surfaces, mirror images included."""
 
 from itertools import permutations, product
 
@@ -7,69 +7,67 @@ import numpy as np
 from ...arrays import FloatArray
 from .surface import Surface
 
-_SWAPS = np.array(
-    [
-        np.eye(3)[list(order)] * signs
-        for order in permutations(range(3))
-        for signs in product((1, -1), repeat=3)
-    ]
-)
-_TIED, _SPINS, _MOST_ANCHORED = 0.03, 24, 1024
-_SLACK = 0.1  # by which a turn may make the covariances differ more than the best one does
+_ORDERS = np.array(list(permutations(np.eye(3))))
+_SWAPS = np.array([order * signs for order in _ORDERS for signs in product((1, -1), repeat=3)])
+_TIED = 0.03  # spreads this close leave their axes undefined; higher tries more starts
+_SLACK = 0.1  # covariance mismatch allowed beyond the best rotation's; higher tries more starts
+_ROUNDING = 2e-3  # allows for rounded coordinates; higher tries more pairs of vertices
+_SPINS = 24
+_MAX_ANCHORS = 1024
 
 
-def as_poses(turns: FloatArray, scale: float = 1.0) -> FloatArray:
-    return np.concatenate([scale * turns, np.zeros((len(turns), 3, 1))], axis=2)
+def as_poses(rotations: FloatArray, scale: float = 1.0) -> FloatArray:
+    return np.concatenate([scale * rotations, np.zeros((len(rotations), 3, 1))], axis=2)
 
 
-def _plausible(first: Surface, second: Surface, turns: FloatArray) -> FloatArray:
-    turned = turns @ second.covariance @ turns.transpose(0, 2, 1)
-    misfits = np.sqrt(np.square(turned - first.covariance).sum(axis=(1, 2)))
-    return turns[misfits <= misfits.min() + _SLACK]
+def _plausible(first: Surface, second: Surface, rotations: FloatArray) -> FloatArray:
+    turned = rotations @ second.covariance @ rotations.transpose(0, 2, 1)
+    errors = np.sqrt(np.square(turned - first.covariance).sum(axis=(1, 2)))
+    return rotations[errors <= errors.min() + _SLACK]
 
 
 def by_axes(first: Surface, second: Surface) -> FloatArray:
     return _plausible(first, second, first.axes @ _SWAPS @ second.axes.T)
 
 
-def by_walls(first: Surface, second: Surface) -> FloatArray:
-    """A change tilts the principal axes, but leaves most walls of a machine part as they were."""
-    if first.walls is None or second.walls is None:
+def by_flat_faces(first: Surface, second: Surface) -> FloatArray:
+    """Return rotations that align the largest flat faces, which most edits leave in place."""
+    if first.flat_axes is None or second.flat_axes is None:
         return by_axes(first, second)
-    return _plausible(first, second, first.walls @ _SWAPS @ second.walls.T)
+    return _plausible(first, second, first.flat_axes @ _SWAPS @ second.flat_axes.T)
 
 
-def is_round(surface: Surface) -> bool:
-    """Whether some principal axes are equally long, and so could lie anywhere."""
+def has_tied_axes(surface: Surface) -> bool:
+    """Return whether two principal axes are equally long, which leaves them undefined."""
     return bool(np.diff(surface.spreads).min() < _TIED)
 
 
 def by_spinning(first: Surface, second: Surface) -> FloatArray:
-    """Evenly spaced turns about the axis that differs most from the other two."""
+    """Return evenly spaced rotations about the axis that differs most from the other two."""
     order = [0, 1, 2] if np.diff(first.spreads).argmin() else [2, 0, 1]
     angles = np.arange(_SPINS) * 2 * np.pi / _SPINS
     spins = np.tile(np.eye(3), (_SPINS, 1, 1))
     spins[:, 1, 1] = spins[:, 2, 2] = np.cos(angles)
     spins[:, 2, 1], spins[:, 1, 2] = np.sin(angles), -np.sin(angles)
     flips = np.array([np.diag([*signs, 1]) for signs in product((1, -1), repeat=2)])
-    turns = (spins[:, None] @ flips).reshape(-1, 3, 3)
-    return first.axes[:, order] @ turns @ second.axes[:, order].T
+    rotations = (spins[:, None] @ flips).reshape(-1, 3, 3)
+    return first.axes[:, order] @ rotations @ second.axes[:, order].T
 
 
 def by_corners(first: Surface, second: Surface) -> FloatArray:
-    """The turns that take two outlying vertices of the second to two like them of the first."""
-    ours, theirs = np.unique(first.vertices, axis=0), second.vertices
-    tip = theirs[np.linalg.norm(theirs, axis=1).argmax()]
-    side = theirs[np.linalg.norm(np.cross(theirs, tip), axis=1).argmax()]
-    radii, slack = np.linalg.norm(ours, axis=1), 2e-3
-    tips, sides = (ours[np.abs(radii - np.linalg.norm(each)) < slack] for each in (tip, side))
-    tips, sides = tips[:_MOST_ANCHORED], sides[: 4 * _MOST_ANCHORED]
-    misfits = np.abs(tips @ sides.T - tip @ side).ravel()
-    pairs = np.flatnonzero(misfits < 4 * slack)
-    pairs = pairs[np.argsort(misfits[pairs], kind="stable")[:_MOST_ANCHORED]]
+    """Return rotations that map two outlying vertices of the second to like ones of the first."""
+    target, source = np.unique(first.vertices, axis=0), second.vertices
+    tip = source[np.linalg.norm(source, axis=1).argmax()]
+    side = source[np.linalg.norm(np.cross(source, tip), axis=1).argmax()]
+    radii = np.linalg.norm(target, axis=1)
+    tips, sides = (target[np.abs(radii - np.linalg.norm(each)) < _ROUNDING] for each in (tip, side))
+    tips, sides = tips[:_MAX_ANCHORS], sides[: 4 * _MAX_ANCHORS]
+    errors = np.abs(tips @ sides.T - tip @ side).ravel()
+    pairs = np.flatnonzero(errors < 4 * _ROUNDING)
+    pairs = pairs[np.argsort(errors[pairs], kind="stable")[:_MAX_ANCHORS]]
     at_tip, at_side = np.divmod(pairs, max(len(sides), 1))
-    frames, own = _frames(tips[at_tip], sides[at_side]), _frames(tip[None], side[None])[0]
-    return np.concatenate([frames @ own.T, frames * [1, 1, -1] @ own.T])
+    frames, source_frame = _frames(tips[at_tip], sides[at_side]), _frames(tip[None], side[None])[0]
+    return np.concatenate([frames @ source_frame.T, frames * [1, 1, -1] @ source_frame.T])
 
 
 def _frames(tips: FloatArray, sides: FloatArray) -> FloatArray:

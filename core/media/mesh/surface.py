@@ -1,4 +1,4 @@
-"""A mesh made ready to be laid on another."""
+"""A mesh prepared for alignment with another."""
 
 from functools import cached_property
 
@@ -12,14 +12,16 @@ from .sampling import sample_surface
 from .size import signed_volume
 from .specks import without_specks
 
-SAMPLES, EVEN = 2048, 1024
-_PARALLEL, _SQUARE = 0.999, 0.03
+SAMPLES, OVERLAP_SAMPLES = 2048, 1024
+# Cosines between normals. Looser ones tolerate noise, but take gentle curves for flat faces.
+_PARALLEL, _PERPENDICULAR = 0.999, 0.03
 
 
 class Surface:
-    """Its `vertices` have the centroid at the origin, and 1 as the surface's root-mean-square
-    distance from it. That is `radius` in the file's numbers. `axes` holds the principal ones as
-    columns, with their `spreads` ascending. Any 2^k first `points` are an even sample.
+    """A mesh centred on its centroid and divided by its root-mean-square `radius`.
+
+    `axes` has the principal axes as columns, by ascending `spreads`. The first 2^k `points` are
+    an even sample, for any k.
     """
 
     def __init__(self, mesh: Mesh) -> None:
@@ -34,12 +36,12 @@ class Surface:
         variances, self.axes = np.linalg.eigh(self.covariance)
         self.spreads = np.sqrt(np.maximum(variances, 0))
         self.vertices = (mesh.vertices - self.centre) / self.radius
-        own = self.vertices if body is mesh else (vertices - centroid) / spread
+        body_vertices = self.vertices if body is mesh else (vertices - centroid) / spread
         rng = np.random.default_rng(int(mesh.digest, 16))
-        self.points, under = sample_surface(own, body.faces, shares, SAMPLES, rng)
-        normals, areas = face_normals(own, body.faces)
+        self.points, under = sample_surface(body_vertices, body.faces, shares, SAMPLES, rng)
+        normals, areas = face_normals(body_vertices, body.faces)
         self.normals, self.area = normals[under], float(areas.sum())
-        if mesh.is_closed and signed_volume(own, body.faces) < 0:
+        if mesh.is_closed and signed_volume(body_vertices, body.faces) < 0:
             self.normals *= -1
 
     @property
@@ -52,24 +54,24 @@ class Surface:
 
     @cached_property
     def coplanar(self) -> IntArray:
-        """For each of the first `EVEN` points, how many of them lie in its plane."""
-        points, normals = self.points[:EVEN], self.normals[:EVEN]
+        """Return how many of the first `OVERLAP_SAMPLES` points share each one's plane."""
+        points, normals = self.points[:OVERLAP_SAMPLES], self.normals[:OVERLAP_SAMPLES]
         planes = np.column_stack([30 * normals, 100 * np.einsum("ij,ij->i", points, normals)])
         keys = np.round(planes).astype(np.int64) @ [1, 2**7, 2**14, 2**21]
         _, groups, counts = np.unique(keys, return_inverse=True, return_counts=True)
         return counts[groups]
 
     @cached_property
-    def walls(self) -> FloatArray | None:
-        """As columns, the axes along which its largest flat walls face, if it has such."""
+    def flat_axes(self) -> FloatArray | None:
+        """Return, as columns, axes normal to the largest flat faces, or None if there are none."""
         normals = self.normals[:256]
         cosines = np.abs(normals @ normals.T)
         support = np.count_nonzero(cosines > _PARALLEL, axis=1)
         first = support.argmax()
-        square = np.where(cosines[first] < _SQUARE, support, 0)
-        if square.max() < 4:
+        perpendicular = np.where(cosines[first] < _PERPENDICULAR, support, 0)
+        if perpendicular.max() < 4:
             return None
         one = normals[first].astype(float)
-        other = normals[square.argmax()] - (normals[square.argmax()] @ one) * one
+        other = normals[perpendicular.argmax()] - (normals[perpendicular.argmax()] @ one) * one
         other /= np.linalg.norm(other)
         return np.array([one, other, np.cross(one, other)]).T

@@ -52,18 +52,20 @@ def table(rng: Generator) -> list[Solid]:
     top = box((width, depth, thick), (0, 0, height))
     if rng.random() < 0.3:
         top = slab(circle(28) * [width * 0.65, depth * 0.65], thick, (0, 0, height))
-    shelf = [box((width * 0.85, depth * 0.85, 0.04), (0, 0, height * 0.3))]
-    return [top, *_legs(rng, width, depth, height), *shelf[: int(rng.random() < 0.25)]]
+    parts = [top, *_legs(rng, width, depth, height)]
+    if rng.random() < 0.25:
+        parts.append(box((width * 0.85, depth * 0.85, 0.04), (0, 0, height * 0.3)))
+    return parts
 
 
 def bookcase(rng: Generator) -> list[Solid]:
     width, depth, height = rng.uniform([0.8, 0.25, 1.0], [2.0, 0.6, 2.4])
-    boards = [
-        box((width, depth, 0.04), (0, 0, z)) for z in np.linspace(0, height, rng.integers(3, 8))
-    ]
+    levels = np.linspace(0, height, rng.integers(3, 8))
+    boards = [box((width, depth, 0.04), (0, 0, z)) for z in levels]
     sides = [box((0.04, depth, height), (x * width / 2, 0, height / 2)) for x in (-1, 1)]
-    back = [box((width, 0.02, height), (0, depth / 2, height / 2))]
-    return boards + sides + back[: int(rng.random() < 0.6)]
+    if rng.random() < 0.6:
+        sides.append(box((width, 0.02, height), (0, depth / 2, height / 2)))
+    return boards + sides
 
 
 def _wing(span: float, chord: float, sweep: float, x: float) -> Solid:
@@ -173,10 +175,8 @@ def goblet(rng: Generator) -> list[Solid]:
 def lamp(rng: Generator) -> list[Solid]:
     foot, stem, shade, top = rng.uniform([0.4, 1.0, 0.7, 0.25], [0.8, 3.5, 1.4, 0.9])
     stand = [(0, 0), (foot, 0), (foot, 0.1), (0.08, 0.2), (rng.uniform(0.06, 0.45), stem * 0.4)]
-    return [
-        lathe([*stand, (0.06, stem), (0, stem + shade)]),
-        lathe([(1, stem), (top, stem + shade)]),
-    ]
+    base = lathe([*stand, (0.06, stem), (0, stem + shade)])
+    return [base, lathe([(1, stem), (top, stem + shade)])]
 
 
 def bolt(rng: Generator) -> list[Solid]:
@@ -215,9 +215,8 @@ def figure(rng: Generator) -> list[Solid]:
     for side in (-1, 1):
         lift, stride, step = rng.uniform([-1.3, 0.12, -0.4], [0.9, 0.6, 0.4])
         shoulder = np.array([side * girth * 0.6, 0, 0.4])
-        parts.append(
-            rod(shoulder, shoulder + np.array([side * np.cos(lift), step, np.sin(lift)]), limb)
-        )
+        hand = shoulder + np.array([side * np.cos(lift), step, np.sin(lift)])
+        parts.append(rod(shoulder, hand, limb))
         parts.append(rod((side * 0.12, 0, -0.4), (side * stride, -step, -1.7), limb * 1.25))
     return parts
 

@@ -10,66 +10,65 @@ from ...arrays import FloatArray, IntArray, unit_rows
 from .pose import face_normals, surface_moments
 from .sampling import sample_surface
 
-_POINTS, _MIRRORED, _NORMALS, _RESTING = 2048, 256, 128, 4
-# By so much must another direction outscore the file's own: y or z, which are both usual, or x.
-_CLEARLY, _BEYOND_DOUBT = 2.2, 4.5
-_LEANING = 0.9  # a direction so near the file's own has its credit: the mesh may only lean
+_POINTS, _MIRRORED, _NORMALS = 2048, 256, 128  # sample sizes: in all, for symmetry, for box axes
+_HULL_SIDES = 4
+# Log odds by which another direction must beat the file's up. Higher overturns fewer meshes,
+# rightly or wrongly. x needs more, because files rarely have it up.
+_MARGIN, _X_MARGIN = 2.2, 4.5
+_LEANING = 0.9  # a direction within this cosine of the file's up shares its advantage
 
 
 def likely_ups(vertices: FloatArray, faces: IntArray) -> FloatArray:
-    """Unit directions (K, 3), for vertices whose file has y up.
+    """Return unit up directions (K, 3), the likeliest first, for vertices whose file has y up.
 
-    A mesh that was modelled along its file's axes gets one of those. One that lies askew gets
-    several, the likeliest first.
+    A mesh that was modelled along its file's axes gets just one of those axes.
     """
     centroid, covariance, _ = surface_moments(vertices, faces)
     face_directions, areas = face_normals(vertices, faces)
     posed = (vertices - centroid) / np.sqrt(np.trace(covariance))
     points, under = sample_surface(posed, faces, areas, _POINTS, np.random.default_rng(0))
     normals, principal = face_directions[under], np.linalg.eigh(covariance)[1].T[::-1]
-    is_square = (
-        np.abs(principal).max() > 0.9995 or (np.abs(normals) > 0.995).mean(axis=0).max() > 0.12
-    )
-    axes = np.eye(3) if is_square else np.vstack([np.eye(3), principal, _box_axes(normals)])
+    along_axes = (np.abs(normals) > 0.995).mean(axis=0)
+    axis_aligned = np.abs(principal).max() > 0.9995 or along_axes.max() > 0.12
+    axes = np.eye(3) if axis_aligned else np.vstack([np.eye(3), principal, _box_axes(normals)])
     symmetries = _symmetries(points, axes)
     ups = np.vstack([axes, -axes])
-    if not is_square:
-        ups = np.vstack([ups, _resting(points, axes[3 + symmetries[3:].argmax()])])
+    if not axis_aligned:
+        ups = np.vstack([ups, _resting_ups(points, axes[3 + symmetries[3:].argmax()])])
     scores = _scores(ups, points, normals, principal, axes, symmetries)
-    if is_square:
-        handicaps = [_BEYOND_DOUBT, 0, _CLEARLY, _BEYOND_DOUBT, np.inf, _CLEARLY]
-        return ups[[(scores - handicaps).argmax()]]
-    if scores.max() < scores[1] + _CLEARLY:
+    if axis_aligned:
+        margins = [_X_MARGIN, 0, _MARGIN, _X_MARGIN, np.inf, _MARGIN]
+        return ups[[(scores - margins).argmax()]]
+    if scores.max() < scores[1] + _MARGIN:
         return ups[[1]]
-    scores[3:] += _CLEARLY * (ups[3:, 1] > _LEANING)
+    scores[3:] += _MARGIN * (ups[3:, 1] > _LEANING)
     ranked = ups[np.argsort(-scores, kind="stable")]
     repeats = np.tril(ranked @ ranked.T > 0.9, -1).any(axis=1)
     return ranked[~repeats]
 
 
 def _box_axes(normals: FloatArray) -> FloatArray:
-    """The direction that most of the surface faces, and the commonest at right angles to it."""
+    """Return axes from the commonest normal, and the commonest at right angles to it."""
     tried = normals[:_NORMALS]
     support = (np.abs(tried @ normals.T) > 0.999).sum(axis=1)
     first = tried[support.argmax()]
     second = tried[np.where(np.abs(tried @ first) < 0.03, support, -1).argmax()]
-    axes = np.linalg.qr(np.column_stack([first, second]), mode="complete").Q
-    return axes.T
+    return np.linalg.qr(np.column_stack([first, second]), mode="complete").Q.T
 
 
 def _symmetries(points: FloatArray, axes: FloatArray) -> FloatArray:
-    """From 0 to 1, how well the surface is its own mirror image across each axis."""
+    """Return the surface's mirror symmetry across each axis, from 0 to 1."""
     from scipy.spatial import KDTree
 
-    few = points[:_MIRRORED]
-    mirrored = few - 2 * (axes @ few.T)[..., None] * axes[:, None]
-    gaps = KDTree(points[_MIRRORED:]).query([few, *mirrored], distance_upper_bound=0.3)[0]
-    gaps = np.minimum(gaps, 0.3).mean(axis=1) + 1e-9
-    return np.minimum(gaps[0] / gaps[1:], 1) ** 2
+    probes = points[:_MIRRORED]
+    mirrored = probes - 2 * (axes @ probes.T)[..., None] * axes[:, None]
+    distances = KDTree(points[_MIRRORED:]).query([probes, *mirrored], distance_upper_bound=0.3)[0]
+    distances = np.minimum(distances, 0.3).mean(axis=1) + 1e-9
+    return np.minimum(distances[0] / distances[1:], 1) ** 2
 
 
-def _resting(points: FloatArray, mirror: FloatArray) -> FloatArray:
-    """Upwards from the largest sides of the convex hull, and level with the `mirror` plane."""
+def _resting_ups(points: FloatArray, mirror: FloatArray) -> FloatArray:
+    """Return inward normals of the convex hull's largest sides, snapped to the `mirror` plane."""
     from scipy.spatial import ConvexHull
 
     hull = ConvexHull(points, qhull_options="QJ")
@@ -77,7 +76,7 @@ def _resting(points: FloatArray, mirror: FloatArray) -> FloatArray:
     largest = np.argsort(-areas)[:200]
     normals, areas, found = -hull.equations[largest, :3], areas[largest] + 1e-12, []
     alike = normals @ normals.T > 0.997
-    for _ in range(_RESTING):
+    for _ in range(_HULL_SIDES):
         best = (alike @ areas).argmax()
         found.append((alike[best] * areas) @ normals)
         areas = np.where(normals @ normals[best] > 0.98, 1e-12, areas)
@@ -87,8 +86,8 @@ def _resting(points: FloatArray, mirror: FloatArray) -> FloatArray:
 
 
 def _footprints(x: FloatArray, y: FloatArray, within: FloatArray) -> tuple[FloatArray, ...]:
-    """Of the points `within` each slab, seen from above: their breadth, their longest variance,
-    and how far the centroid lies from their middle, in their own deviations."""
+    """Return, for the points `within` each slab seen from above, their breadth, their largest
+    variance, and the Mahalanobis distance from their mean to the surface's centroid."""
     shares = within / np.maximum(within.sum(axis=1, keepdims=True), 1)
     mx, my = (shares * x).sum(axis=1), (shares * y).sum(axis=1)
     xx = (shares * x * x).sum(axis=1) - mx * mx + 1e-4
@@ -107,7 +106,7 @@ def _scores(
     axes: FloatArray,
     symmetries: FloatArray,
 ) -> FloatArray:
-    """The log odds that each of `ups` is right."""
+    """Return the log odds that each of `ups` is right. The weights were fitted on `train-a`."""
     heights = ups @ points.T
     low, span = heights.min(axis=1), np.maximum(np.ptp(heights, axis=1), 1e-6)
     levels = (heights - low[:, None]) / span[:, None]
@@ -120,9 +119,8 @@ def _scores(
     )
     level = np.abs(ups @ normals.T) > 0.995
     tallness = np.clip(np.log((heights.std(axis=1) + 1e-6) / np.sqrt(longest)), -2, 2)
-    twist = np.abs(ups @ np.cross(points, normals).T).mean(axis=1) / (
-        np.hypot(x, y).mean(axis=1) + 1e-6
-    )
+    torque = np.abs(ups @ np.cross(points, normals).T).mean(axis=1)
+    twist = torque / (np.hypot(x, y).mean(axis=1) + 1e-6)  # 0 for a surface of revolution
     to_axes, to_principal = np.abs(ups @ axes.T), np.abs(ups @ principal.T)
     upright_mirror = (symmetries * (to_axes < 0.06)).max(axis=1)
     return (

@@ -13,7 +13,8 @@ from ..networks import inference, load_model, loaded_once, neural_library
 from .reading import RATE, resampled
 from .recording import Recording
 
-_PIECE_SECONDS, _LEAST_SECONDS = 10, 0.1
+_PIECE_SECONDS, _MIN_SECONDS = 10, 0.1  # longer sounds are split, and shorter ones padded
+_SPEECH_DEPTH = 0.6  # in models like wav2vec 2.0, later layers specialise in the training task
 
 
 @dataclass(frozen=True)
@@ -22,24 +23,24 @@ class _Encoder:
     processor: Any
 
     def layers(self, samples: FloatArray) -> list[FloatArray]:
-        """Each layer's mean over time. Pieces of one length are a batch, which needs no padding."""
+        """Return each layer's mean over time. Equal pieces form a batch without padding."""
         rate = self.processor.sampling_rate
         samples = resampled(samples, RATE, rate)
-        samples = np.pad(samples, (0, max(0, round(_LEAST_SECONDS * rate) - len(samples))))
-        count = -(-len(samples) // (_PIECE_SECONDS * rate))
+        samples = np.pad(samples, (0, max(0, round(_MIN_SECONDS * rate) - len(samples))))
+        count = int(np.ceil(len(samples) / (_PIECE_SECONDS * rate)))
         pieces = samples[: len(samples) // count * count].reshape(count, -1)
         batch = self.processor(list(pieces), sampling_rate=rate, return_tensors="pt")
         with inference(self.network):
             output = self.network(**batch.to(self.network.device), output_hidden_states=True)
         # Whisper pads every sound to half a minute.
-        heard = min(1, pieces.shape[1] / getattr(self.processor, "n_samples", 1))
-        return [_mean(hidden.float().cpu().numpy(), heard) for hidden in output.hidden_states]
+        unpadded = min(1, pieces.shape[1] / getattr(self.processor, "n_samples", 1))
+        return [_mean(hidden.float().cpu().numpy(), unpadded) for hidden in output.hidden_states]
 
 
-def _mean(hidden: FloatArray, heard: float) -> FloatArray:
+def _mean(hidden: FloatArray, unpadded: float) -> FloatArray:
     if hidden.ndim == 4:  # (B, D, bands, frames), where a spectrogram is taken as an image
         return hidden.mean(axis=(0, 2, 3))
-    return hidden[:, : max(1, round(heard * hidden.shape[1]))].mean(axis=(0, 1))
+    return hidden[:, : max(1, round(unpadded * hidden.shape[1]))].mean(axis=(0, 1))
 
 
 @loaded_once
@@ -63,13 +64,13 @@ def _describe(model: str, layer: int, sound: Recording) -> FloatArray:
 
 
 def sound_network(name: str, model: str) -> Extractor:
-    """`name` may end in a layer, as in `@7`."""
+    """Return the model's extractor. `name` may end in a layer's number, as in `@7`."""
     widths, chosen = _widths(model), name.rpartition("@")[2]
     last = len(widths) - 1
     if chosen.isdecimal():
         layer = int(chosen)
     elif hasattr(_encoder(model).network.config, "conv_stride"):
-        layer = round(0.6 * last)  # in wav2vec 2.0 and its kin, later ones serve the training task
+        layer = round(_SPEECH_DEPTH * last)
     else:
         layer = last
     if layer > last:

@@ -7,7 +7,8 @@ import numpy as np
 from ...arrays import FloatArray
 from .reading import RATE, SoundFile
 
-BANDS, HOP, WINDOW, _FFT = 48, 160, 400, 512
+BANDS = 48
+HOP, WINDOW, _FFT = 160, 400, 512  # in samples
 FRAME_RATE = RATE // HOP
 RANGE = 60  # decibels below the loudest band that still count
 
@@ -26,7 +27,7 @@ class Recording:
 
     @cached_property
     def power(self) -> FloatArray:
-        """The spectrogram (T, 257), 100 frames a second, whatever the sound's loudness."""
+        """Return the spectrogram (T, 257) of the peak-normalised sound, 100 frames a second."""
         from scipy.fft import rfft
 
         samples = self.samples - self.samples.mean()
@@ -40,7 +41,7 @@ class Recording:
 
     @cached_property
     def mel(self) -> FloatArray:
-        """Levels (T, 48) of mel bands, from 1 at the loudest to 0 at 60 decibels below it."""
+        """Return mel band levels (T, 48), from 1 at the loudest to 0 at 60 decibels below it."""
         floor = 10 ** (-RANGE / 10)
         relative = self.mel_power / (self.mel_power.max() or 1)
         return 1 + 10 * np.log10(relative + np.float32(floor)) / RANGE
@@ -52,7 +53,7 @@ def chirp() -> Recording:
 
 
 def band_frequencies() -> FloatArray:
-    """The corners (BANDS + 2) of the mel bands, in hertz."""
+    """Return the edges (BANDS + 2) of the mel bands, in hertz."""
     return 700 * np.expm1(np.linspace(np.log1p(40 / 700), np.log1p(7600 / 700), BANDS + 2))
 
 

@@ -8,7 +8,7 @@ from .recording import Recording
 
 
 def spectrogram(file: SoundFile, width: int, height: int) -> ByteArray:
-    """RGBA (height, width, 4). Time runs to the right, pitch upwards, and bright is loud."""
+    """Return RGBA (height, width, 4). Time runs to the right, pitch upwards; bright is loud."""
     from matplotlib import colormaps
     from PIL import Image
 

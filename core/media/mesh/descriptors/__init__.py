@@ -1,1 +1,1 @@
-"""Feature extractors: one file a descriptor, and the registry."""
+"""The descriptors of meshes, by family, and their registry."""

@@ -13,9 +13,8 @@ _ROWS, _COLUMNS = np.array(_KEPT).T
 _WAVES = np.exp(-2j * np.pi * np.outer(range(-8, 9), range(SIZE)) / SIZE).astype(np.complex64)
 _ANGLES = np.linspace(0, 2 * np.pi, 128, endpoint=False)
 _RADII = np.arange(0.5, SIZE / 2, 0.5)
-_PIXELS = (np.outer(np.sin(_ANGLES), _RADII) + SIZE / 2).astype(int) * SIZE + (
-    np.outer(np.cos(_ANGLES), _RADII) + SIZE / 2
-).astype(int)
+_Y, _X = ((np.outer(f(_ANGLES), _RADII) + SIZE / 2).astype(int) for f in (np.sin, np.cos))
+_PIXELS = _Y * SIZE + _X
 
 
 def depth(shape: Shape) -> FloatArray:

@@ -10,11 +10,12 @@ from ...extractor import Extractor, names
 from ..shape import Shape
 
 _POWERS = np.array([p for p in product(range(6), repeat=3) if 2 <= sum(p) <= 5])
+_MOMENT_GAIN = 30  # before arcsinh: higher stops the longest axis's high powers from dominating
 
 
 @kernel(fastmath=True)
 def soft_histogram(values: FloatArray, bins: int, low: float, high: float) -> FloatArray:
-    """Shares of `values` in each bin. A value is split between the two nearest bin centres, so
+    """Return the share of `values` in each bin. A value is split between the two nearest bins, so
     that the exact angles and lengths of man-made shapes cannot flip from bin to bin."""
     shares = np.zeros(bins + 1)
     for value in values:
@@ -88,7 +89,7 @@ def moments(shape: Shape) -> FloatArray:
         powers[power] = powers[power - 1] * points
     plane = (powers[:, None, 0] * powers[None, :, 1]).reshape(36, -1)
     values = (plane @ powers[:, 2].T).reshape(6, 6, 6)[*_POWERS.T] / points.shape[1]
-    return np.arcsinh(values * 30)  # or the highest powers of the longest axis decide alone
+    return np.arcsinh(values * _MOMENT_GAIN)
 
 
 MOMENTS = Extractor(

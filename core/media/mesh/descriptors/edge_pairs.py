@@ -8,7 +8,8 @@ from ...extractor import Extractor, names
 from ..shape import Shape
 from .views import SIZE, axis_gradients
 
-_POINTS, _LENGTHS, _ANGLES, _OFFSETS = 160, 7, 5, 3
+_POINTS = 160
+_LENGTHS, _ANGLES, _OFFSETS = 7, 5, 3  # numbers of bins
 _LARGER, _SMALLER = np.tril_indices(_ANGLES)
 
 
@@ -19,13 +20,13 @@ def edge_pairs(shape: Shape) -> FloatArray:
 
 @kernel()
 def _edge_points(strength: FloatArray, turns: FloatArray) -> FloatArray:
-    """Rows x, y and the gradient's two parts, for points drawn evenly by edge strength."""
+    """Return rows x, y and the gradient's direction, for points sampled by edge strength."""
     points = np.zeros((4, _POINTS), np.float32)
-    step, passed, taken = strength.sum() / _POINTS, 0.0, 0
+    step, cumulative, taken = strength.sum() / _POINTS, 0.0, 0
     for row in range(SIZE):
         for column in range(SIZE):
-            passed += strength[row, column]
-            while taken < _POINTS and (taken + 0.5) * step < passed:
+            cumulative += strength[row, column]
+            while taken < _POINTS and (taken + 0.5) * step < cumulative:
                 angle = 2 * np.pi * turns[row, column]
                 points[0, taken], points[1, taken] = column - (SIZE - 1) / 2, row - (SIZE - 1) / 2
                 points[2, taken], points[3, taken] = np.cos(angle), np.sin(angle)
@@ -49,11 +50,13 @@ def _count_pairs(field: FloatArray) -> FloatArray:
                 first, second = gx[a] * dx + gy[a] * dy, -(gx[b] * dx + gy[b] * dy)
                 i = (first < far) + (first < near) + (first < -near) + (first < -far)
                 j = (second < far) + (second < near) + (second < -near) + (second < -far)
-                alike = (gy[a] * dx - gx[a] * dy) * (gy[b] * dx - gx[b] * dy) > np.float32(-1e-3)
+                same_side = (gy[a] * dx - gx[a] * dy) * (gy[b] * dx - gx[b] * dy) > np.float32(
+                    -1e-3
+                )
                 span = min(int(np.int32(np.sqrt(length * np.float32(0.9)))), _LENGTHS - 1)
                 offset = min(np.int32(abs(x[a] * dy - y[a] * dx) * np.float32(0.21)), _OFFSETS - 1)
                 angles = (span * _ANGLES + max(i, j)) * _ANGLES + min(i, j)
-                bins[b] = (angles * 2 + alike) * _OFFSETS + offset
+                bins[b] = (angles * 2 + same_side) * _OFFSETS + offset
             for b in range(a):
                 counts[bins[b]] += 1
     return counts.reshape(_LENGTHS, _ANGLES, _ANGLES, 2 * _OFFSETS)

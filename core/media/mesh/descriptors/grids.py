@@ -14,7 +14,7 @@ _WAVES = np.exp(-2j * np.pi * np.outer(_FREQUENCIES, range(_CELLS)) / _CELLS).as
 
 @kernel(fastmath=True)
 def soft_grid(points: FloatArray, weights: FloatArray, cells: int, reach: float) -> FloatArray:
-    """Mean `weights` (N, C) spread trilinearly on a grid (cells, cells, cells, C) over +-reach."""
+    """Return mean `weights` (N, C), spread trilinearly on a grid (cells³, C) over ±`reach`."""
     grid = np.zeros((cells + 1, cells + 1, cells + 1, weights.shape[1]), np.float32)
     scale, middle, last = cells / (2 * reach), (cells - 1) / 2, cells - 1.0
     for point in range(len(points)):

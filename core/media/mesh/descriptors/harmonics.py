@@ -5,36 +5,28 @@ from functools import cache
 import numpy as np
 
 from ....arrays import FloatArray, IntArray, unit_rows
-from ....kernels import kernel
 from ...extractor import Extractor, names
 from ..shape import Shape
 
-RINGS, SECTORS, DEGREES = 24, 48, 16
+RINGS, SECTORS = 24, 48
+DEGREES = 16
 CELLS = RINGS * SECTORS
 DEGREE, ORDER = np.tril_indices(DEGREES)
+_RAY_POWER = 0.7  # lower gives the weak, fine harmonics more weight, and their noise with it
 _SHELLS = 16
 # A harmonic of positive order stands for its negative twin as well.
 _BY_DEGREE = (DEGREE[:, None] == np.arange(DEGREES)) * np.where(ORDER > 0, 2.0, 1.0)[:, None]
 _BLUR = np.exp(-0.5 * np.subtract.outer(range(_SHELLS), (np.arange(2 * _SHELLS) - 0.5) / 2) ** 2)
 
 
-@kernel()
-def bin_maxima(bins: IntArray, values: FloatArray, count: int) -> FloatArray:
-    maxima = np.zeros(count, np.float32)
-    for place in range(len(bins)):
-        maxima[bins[place]] = max(maxima[bins[place]], values[place])
-    return maxima
-
-
 def direction_cells(shape: Shape) -> IntArray:
-    """The grid cell in which each sample lies, seen from the origin, with y as the pole."""
+    """Return the grid cell in which each sample lies, seen from the origin with y as the pole."""
     x, y, z = shape.points.T
     ring = (y / np.maximum(shape.radii, 1e-9) + 1) * (RINGS / 2)
     # Half a sector's turn keeps the principal planes, where flat shapes lie, off the cell borders.
     sector = np.arctan2(z.copy(), x.copy()) * np.float32(SECTORS / 2 / np.pi) + (SECTORS + 0.5)
-    return (
-        np.minimum(ring.astype(np.int32), RINGS - 1) * SECTORS + sector.astype(np.int32) % SECTORS
-    )
+    ring = np.minimum(ring.astype(np.int32), RINGS - 1)
+    return ring * SECTORS + sector.astype(np.int32) % SECTORS
 
 
 @cache
@@ -48,14 +40,15 @@ def _harmonics() -> FloatArray:
 
 
 def harmonic_magnitudes(functions: FloatArray) -> FloatArray:
-    """For functions (..., CELLS), the magnitude of each harmonic of `DEGREE` and `ORDER`."""
+    """Return the magnitude of each harmonic (`DEGREE`, `ORDER`) of functions (..., CELLS)."""
     return np.abs((functions.astype(np.float32) @ _harmonics()).view(np.complex64))
 
 
 def ray(shape: Shape) -> FloatArray:
     """Ray extents in spherical harmonics (Saupe and Vranić)."""
-    extents = bin_maxima(shape.shared(direction_cells), shape.radii, CELLS)
-    return unit_rows(harmonic_magnitudes(extents**2) ** 0.7)
+    extents = np.zeros(CELLS, np.float32)
+    np.maximum.at(extents, shape.shared(direction_cells), shape.radii)
+    return unit_rows(harmonic_magnitudes(extents**2) ** _RAY_POWER)
 
 
 RAY = Extractor(
@@ -70,9 +63,8 @@ RAY = Extractor(
 def shell_harmonics(shape: Shape) -> FloatArray:
     """Harmonic energies on concentric shells (Kazhdan, Funkhouser and Rusinkiewicz)."""
     half_shell = np.minimum(shape.radii * (2 * _SHELLS / 2.5), 2 * _SHELLS - 1).astype(np.int32)
-    counts = np.bincount(
-        half_shell * CELLS + shape.shared(direction_cells), None, 2 * _SHELLS * CELLS
-    )
+    bins = half_shell * CELLS + shape.shared(direction_cells)
+    counts = np.bincount(bins, minlength=2 * _SHELLS * CELLS)
     density = np.sqrt(_BLUR @ counts.reshape(-1, CELLS) / len(shape.radii))
     energies = harmonic_magnitudes(density) ** 2 @ _BY_DEGREE
     return (energies / energies.sum()) ** 0.25

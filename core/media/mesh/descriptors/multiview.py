@@ -15,7 +15,7 @@ from ..raster import look_from
 from ..shape import Shape
 
 DEFAULT_MODEL = "google/siglip-base-patch16-224"
-SUMMARY = "An upright view through a pretrained image model, which also answers typed words."
+SUMMARY = "An upright view through a pretrained image model, which also allows search by text."
 ALL_AROUND = "@14"  # at the end of the name: fourteen views of the normalised pose instead
 
 # One view for each of the two likeliest ways in which a mesh may stand. Most have only one.
@@ -31,58 +31,45 @@ _CAMERAS += [
 
 
 def _size(model: str) -> int:
-    """DINOv2 takes any size, and shapes have too little detail to repay its native 518 pixels."""
+    """Return the side of a view. DINOv2 takes any, and shapes are too plain for its 518 pixels."""
     config = image_model(model).config
     return 154 if "dinov2" in config.model_type else getattr(config, "image_size", 224)
 
 
-def _embed(model: str, images: FloatArray) -> FloatArray:
-    """One vector for each of a batch of RGB images (B, size, size, 3) in 0..1."""
-    loaded = image_model(model)
+def _embed_pictures(model: str, pictures: Sequence[ByteArray]) -> FloatArray:
+    """Return a unit vector for each RGBA picture, shown on white."""
+    loaded = image_model(model)  # first, because it explains a missing `neural` extra
+    import torch
+
     mean, deviation = (
         np.asarray(getattr(loaded.processor, key, None) or 0.5, np.float32)
         for key in ("image_mean", "image_std")
     )
-    import torch
-
-    return loaded.embed(torch.from_numpy((images - mean) / deviation).permute(0, 3, 1, 2))
-
-
-def _embed_pictures(model: str, pictures: Sequence[ByteArray]) -> FloatArray:
     rgba = np.array(pictures, np.float32) / 255
-    return unit_rows(_embed(model, 1 + (rgba[..., :3] - 1) * rgba[..., 3:]))  # on white
+    pixels = (1 + (rgba[..., :3] - 1) * rgba[..., 3:] - mean) / deviation
+    return unit_rows(loaded.embed(torch.from_numpy(pixels).permute(0, 3, 1, 2)))
 
 
 def _upright(model: str, shapes: Sequence[Shape]) -> FloatArray:
-    views = [
-        [
-            draw(
-                pose,
-                shape.mesh.faces,
-                orbit_camera(azimuth, _ELEVATION),
-                _size(model),
-                colours=(0.75,) * 3,
-            )
-            for pose, azimuth in zip(display_poses(shape.mesh, len(_AZIMUTHS)), _AZIMUTHS)
-        ]
-        for shape in shapes
-    ]
-    vectors = _embed_pictures(model, [picture for own in views for picture in own])
-    starts = np.cumsum([0, *map(len, views[:-1])])
-    return unit_rows(np.add.reduceat(vectors, starts))
+    pictures: list[ByteArray] = []
+    starts = []
+    for shape in shapes:
+        starts.append(len(pictures))
+        for pose, azimuth in zip(display_poses(shape.mesh, len(_AZIMUTHS)), _AZIMUTHS):
+            camera = orbit_camera(azimuth, _ELEVATION)
+            pictures.append(draw(pose, shape.mesh.faces, camera, _size(model), colours=(0.75,) * 3))
+    return unit_rows(np.add.reduceat(_embed_pictures(model, pictures), starts))
 
 
 def _all_around(model: str, shape: Shape) -> FloatArray:
-    pictures = [
-        draw(shape.vertices, shape.faces, c, _size(model), colours=(0.8,) * 3) for c in _CAMERAS
-    ]
-    views = _embed_pictures(model, pictures)
+    render = partial(draw, shape.vertices, shape.faces, size=_size(model), colours=(0.8,) * 3)
+    views = _embed_pictures(model, [render(camera) for camera in _CAMERAS])
     return unit_rows(np.concatenate([views.max(axis=0), views.min(axis=0)]))
 
 
 @loaded_once
 def _width(model: str) -> int:
-    return _embed(model, np.ones((1, _size(model), _size(model), 3), np.float32)).shape[1]
+    return _embed_pictures(model, [np.zeros((_size(model), _size(model), 4), np.uint8)]).shape[1]
 
 
 def multiview(name: str, model: str) -> Extractor:

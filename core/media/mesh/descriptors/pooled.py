@@ -13,19 +13,14 @@ from ....arrays import FloatArray, IntArray, unit_rows
 from ....kernels import kernel
 from ...extractor import Extractor, names
 from ..shape import Shape
+from . import views
 from .grids import soft_grid
-from .views import (
-    AXIS_CAMERAS,
-    REACH,
-    SIZE,
-    axis_gradients,
-    gradient_histograms,
-    gradients,
-    oblique_gradients,
-)
 
-_CELLS, _BINS, _TEMPLATES = 5, 12, 256
+_CELLS, _BINS = 5, 12  # of a histogram: cells along each side, and directions
+_TEMPLATES = 256
 _GROUPS = ("axis", "oblique", "evened", "cubed")
+# Evening out the proportions shows the detail of slender shapes, but hides how slender they are.
+_VIEW_STRETCHES = (0.5, 1.0)
 _STRETCHES = {"true": 0.0, "evened": 0.7}
 # The normals of a cube's faces and edges, one of each opposite pair.
 _FACING = unit_rows(
@@ -34,7 +29,7 @@ _FACING = unit_rows(
 
 
 def random_templates(count: int, grid: tuple[int, ...], seed: int) -> FloatArray:
-    """Zero-mean unit templates (count, size of `grid`) that favour fine detail."""
+    """Return zero-mean unit templates (count, size of `grid`) that favour fine detail."""
     # RandomState's stream is frozen, so saved vectors stay comparable across NumPy versions.
     noise = np.random.RandomState(seed).standard_normal((count, *grid))
     smooth = noise
@@ -46,7 +41,7 @@ def random_templates(count: int, grid: tuple[int, ...], seed: int) -> FloatArray
 
 @kernel(fastmath={"reassoc", "contract"})
 def best_responses(versions: FloatArray, templates: FloatArray) -> FloatArray:
-    """`(versions @ templates.T).max(axis=0)`, four versions and two templates at a time.
+    """Return `(versions @ templates.T).max(axis=0)`, four versions and two templates at a time.
 
     At this size some BLAS builds take three times as long, most of it to repack the templates.
     """
@@ -66,8 +61,7 @@ def best_responses(versions: FloatArray, templates: FloatArray) -> FloatArray:
 
 @cache
 def _view_templates() -> tuple[IntArray, list[FloatArray]]:
-    """The eight turns and flips of a view, as orders of its histogram; and each group's
-    templates."""
+    """Return a view's eight symmetries as permutations of its histogram, and the templates."""
     entries = np.arange(_CELLS * _CELLS * _BINS).reshape(_CELLS, _CELLS, _BINS)
     flipped = entries[:, ::-1, (_BINS // 2 - np.arange(_BINS)) % _BINS]
     orders = [
@@ -75,30 +69,22 @@ def _view_templates() -> tuple[IntArray, list[FloatArray]]:
         for side in (entries, flipped)
         for turns in range(4)
     ]
-    return np.array(orders), [
-        random_templates(_TEMPLATES, entries.shape, seed) for seed in range(4)
-    ]
-
-
-def _stretched_gradients(shape: Shape, strength: float) -> FloatArray:
-    """Views with the shape's proportions evened out, which shows the detail of slender shapes."""
-    stretch = shape.evening_stretch(strength)
-    return gradients(
-        shape.depth_images(AXIS_CAMERAS * stretch, SIZE, REACH).reshape(-1, SIZE, SIZE)
-    )
+    templates = [random_templates(_TEMPLATES, entries.shape, seed) for seed in range(4)]
+    return np.array(orders), templates
 
 
 def pooled_views(shape: Shape) -> FloatArray:
     """Gradient histograms of 30 depth images, pooled so that a swap of axes does no harm."""
     orders, templates = _view_templates()
-    fields = [shape.shared(axis_gradients), shape.shared(oblique_gradients)]
-    fields += [_stretched_gradients(shape, strength) for strength in (0.5, 1.0)]
+    stretched = [views.AXIS_CAMERAS * shape.evening_stretch(each) for each in _VIEW_STRETCHES]
+    fields = [shape.shared(views.axis_gradients)]
+    for cameras in (views.OBLIQUE_CAMERAS, *stretched):
+        fields.append(views.gradients(views.depth_views(shape, cameras)))
     responses = []
     for field, bank in zip(fields, templates):
-        views = unit_rows(gradient_histograms(field, _CELLS, _BINS).reshape(len(field), -1))
-        responses.append(
-            best_responses(views.take(orders, axis=1).reshape(-1, bank.shape[1]), bank)
-        )
+        histograms = views.gradient_histograms(field, _CELLS, _BINS).reshape(len(field), -1)
+        versions = unit_rows(histograms).take(orders, axis=1).reshape(-1, bank.shape[1])
+        responses.append(best_responses(versions, bank))
     return np.array(responses)
 
 
@@ -113,7 +99,7 @@ POOLED_VIEWS = Extractor(
 
 @cache
 def _surflet_templates() -> tuple[IntArray, list[FloatArray]]:
-    """The cube's 48 symmetries, as orders of the grid's entries; and each stretch's templates."""
+    """Return the cube's 48 symmetries as permutations of the grid, and the templates."""
     entries = np.arange(_CELLS**3 * len(_FACING)).reshape(_CELLS, _CELLS, _CELLS, -1)
     orders = []
     for axes, (x, y, z) in product(permutations(range(3)), product((1, -1), repeat=3)):

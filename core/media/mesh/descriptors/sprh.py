@@ -7,7 +7,8 @@ from ....kernels import kernel
 from ...extractor import Extractor, names
 from ..shape import Shape
 
-_POINTS, _PARTNERS = 4096, 48
+_POINTS = 4096
+_PARTNERS = 48  # pairs for each point
 _DIRECTIONS = np.random.RandomState(0).standard_normal((96, 3)).astype(np.float32)
 _DIRECTIONS /= np.linalg.norm(_DIRECTIONS, axis=1, keepdims=True)
 
@@ -29,39 +30,26 @@ def _fifth(share: np.float32) -> np.int32:
 
 @kernel(fastmath=True, inline="always")
 def _angle_bin(y: np.float32, x: np.float32) -> np.int32:
-    """The fifth of the circle that holds atan2(y, x), found by comparing cosines."""
-    # The margins decide the exact right and straight angles of man-made shapes one way.
+    """Return the fifth of the circle that holds atan2(y, x), found by comparing cosines."""
+    # The margins keep the exact right and straight angles of man-made shapes in one bin.
     x += np.float32(1e-3)
     length = np.sqrt(x * x + y * y)
-    steps = np.int32(x < np.float32(0.809017) * length) + np.int32(
-        x < np.float32(-0.309017) * length
-    )
+    cos_36, cos_108 = np.float32(0.809017), np.float32(-0.309017)
+    steps = np.int32(x < cos_36 * length) + np.int32(x < cos_108 * length)
     return np.int32(2 + steps if y > np.float32(-1e-3) else 2 - steps)
 
 
 @kernel(fastmath=True, error_model="numpy")
 def _count_pairs(surflets: FloatArray, bins_per_length: np.float32) -> FloatArray:
-    """Counts (2, 625). Each surflet pairs with the next ones, so the inner loop vectorises."""
+    """Return counts (2, 625). Each surflet pairs with the next ones, so the loop vectorises."""
     counts = np.zeros((2, 625), np.float32)
     signed, unsigned = np.empty(_POINTS, np.uint32), np.empty(_POINTS, np.uint32)
     one, half, flat = np.float32(1), np.float32(0.5), np.float32(1e-3)
-    px, py, pz, ax, ay, az = (
-        surflets[0],
-        surflets[1],
-        surflets[2],
-        surflets[3],
-        surflets[4],
-        surflets[5],
-    )
+    px, py, pz = surflets[0], surflets[1], surflets[2]
+    ax, ay, az = surflets[3], surflets[4], surflets[5]
     for shift in range(1, _PARTNERS + 1):
-        qx, qy, qz, bx, by, bz = (
-            px[shift:],
-            py[shift:],
-            pz[shift:],
-            ax[shift:],
-            ay[shift:],
-            az[shift:],
-        )
+        qx, qy, qz = px[shift:], py[shift:], pz[shift:]
+        bx, by, bz = ax[shift:], ay[shift:], az[shift:]
         for i in range(_POINTS):
             dx, dy, dz = qx[i] - px[i], qy[i] - py[i], qz[i] - pz[i]
             length = np.sqrt(dx * dx + dy * dy + dz * dz) + np.float32(1e-12)
@@ -79,7 +67,7 @@ def _count_pairs(surflets: FloatArray, bins_per_length: np.float32) -> FloatArra
             span = min(np.int32(length * bins_per_length), np.int32(4))
             angles = _angle_bin(w_n, u_n) * 5 + _fifth((v_n + one) * half)
             signed[i] = (angles * 5 + _fifth((u_d + one) * half)) * 5 + span
-            # Both normals turned to face along the line; where that says nothing, to agree.
+            # Flip both normals to face along the line or, if at right angles to it, to agree.
             u_n = abs(u_n) if abs(u_d) < flat else (u_n if u_d * n_d > 0 else -u_n)
             angles = _angle_bin((abs(n_d) - abs(u_d) * u_n) * scale, u_n) * 5 + _fifth(abs(v_n))
             unsigned[i] = (angles * 5 + _fifth(abs(u_d))) * 5 + span

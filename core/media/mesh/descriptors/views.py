@@ -1,6 +1,7 @@
 """Depth images that the view-based descriptors share, and their gradients."""
 
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,36 +10,33 @@ from ....kernels import kernel
 from ..raster import look_from
 from ..shape import Shape
 
-SIZE, REACH = 64, 2.2
+SIZE = 64
+REACH = 2.2  # half a view's width, in mean radii: wider clips less, but shows less detail
 SIDES = ("+x", "-x", "+y", "-y", "+z", "-z")
 _X, _Y, _Z = np.eye(3)
 AXIS_CAMERAS = np.array([[_Y, _Z, _X], [_X, _Z, _Y], [_X, _Y, _Z]])
 # Through the edges of a cube. Swapping or flipping axes only reorders these views.
 OBLIQUE_CAMERAS = np.array(
-    [
-        look_from(a + s * b, np.cross(a, b))
-        for a, b in ((_X, _Y), (_Y, _Z), (_Z, _X))
-        for s in (1, -1)
-    ]
+    [look_from(a + s * b, np.cross(a, b)) for a, b in pairwise((_X, _Y, _Z, _X)) for s in (1, -1)]
 )
 
 
+def depth_views(shape: Shape, cameras: FloatArray) -> FloatArray:
+    """Return depth images (2 K, SIZE, SIZE) from the front and the back of K cameras."""
+    return shape.depth_images(cameras, SIZE, REACH).reshape(-1, SIZE, SIZE)
+
+
 def axis_views(shape: Shape) -> FloatArray:
-    """Depth images (6, SIZE, SIZE) from the `SIDES`."""
-    return shape.depth_images(AXIS_CAMERAS, SIZE, REACH).reshape(-1, SIZE, SIZE)
+    return depth_views(shape, AXIS_CAMERAS)
 
 
 def axis_gradients(shape: Shape) -> FloatArray:
     return gradients(shape.shared(axis_views))
 
 
-def oblique_gradients(shape: Shape) -> FloatArray:
-    return gradients(shape.depth_images(OBLIQUE_CAMERAS, SIZE, REACH).reshape(-1, SIZE, SIZE))
-
-
 @kernel(fastmath=True, error_model="numpy")
 def gradients(images: FloatArray) -> FloatArray:
-    """For each image, its smoothed gradient's strength and its direction in turns (K, 2, S, S)."""
+    """Return each image's smoothed gradient (K, 2, S, S): its strength, and its angle in turns."""
     count, size = len(images), images.shape[1]
     result = np.empty((count, 2, size, size), np.float32)
     padded = np.zeros((size + 4, size + 4), np.float32)
@@ -72,7 +70,7 @@ def gradients(images: FloatArray) -> FloatArray:
 
 
 def gradient_histograms(field: FloatArray, cells: int, bins: int) -> FloatArray:
-    """Square-rooted strength by cell and direction (K, cells, cells, bins)."""
+    """Return the square root of gradient strength by cell and direction (K, cells, cells, bins)."""
     return np.sqrt(_pool(field, _cell_weights(cells), bins))
 
 

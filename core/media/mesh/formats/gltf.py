@@ -15,7 +15,7 @@ from ....arrays import FloatArray, IntArray
 from ....errors import MeshError, import_extra
 from ..mesh import MAX_FILE_BYTES, check_count
 from .polygons import strip_triangles
-from .scene import IN_PLACE, Group, Part
+from .scene import IDENTITY, Group, Part
 
 _TYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4, "MAT4": 16}
@@ -24,9 +24,9 @@ _MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticErro
 
 
 def read_gltf(data: bytes, path: Path) -> tuple[FloatArray, IntArray, float]:
-    """Vertices, faces, and the millimetres in a unit, which in glTF is always the metre."""
+    """Return vertices, faces, and the unit in millimetres. In glTF it is always the metre."""
     try:
-        part = _Asset(data, path.parent).scene().used
+        part = _Asset(data, path.parent).scene().flattened
     except (*_MALFORMED, RecursionError) as error:
         raise MeshError("it is truncated or not valid glTF 2.0; export it again") from error
     return part.vertices, part.faces, 1000.0
@@ -47,7 +47,7 @@ class _Asset:
         self.mesh = cache(self._mesh)
         self.node = cache(self._node)
         self.world = cache(self._world)
-        self.skinned: list[Group] = []  # their joints place them, and their own nodes do not
+        self.skinned: list[Group] = []  # placed by their joints, not by their own nodes
 
     @cached_property
     def parents(self) -> dict[int, int]:
@@ -61,31 +61,30 @@ class _Asset:
         elif nodes:
             roots = [number for number in range(len(nodes)) if number not in self.parents]
         else:
-            return Group([(self.mesh(i), IN_PLACE) for i in range(len(self.tree["meshes"]))])
+            return Group([(self.mesh(i), IDENTITY) for i in range(len(self.tree["meshes"]))])
         placed = [self.node(number) for number in roots]
-        return Group([*placed, *((group, IN_PLACE) for group in self.skinned)])
+        return Group([*placed, *((group, IDENTITY) for group in self.skinned)])
 
     def _node(self, number: int) -> tuple[Group, FloatArray]:
         node = self.tree["nodes"][number]
         extensions = node.get("extensions", {})
         if not extensions.get("KHR_node_visibility", {}).get("visible", True):
-            return Group([]), IN_PLACE
+            return Group([]), IDENTITY
         children = [self.node(child) for child in node.get("children", [])]
         if "mesh" in node:
             weights = tuple(node.get("weights", ()))
-            copies = self.instances(extensions.get("EXT_mesh_gpu_instancing", {}))
+            instances = self.instances(extensions.get("EXT_mesh_gpu_instancing", {}))
             if "skin" in node and self.has_joints(node["mesh"]):
-                self.skinned.append(
-                    Group([(self.mesh(node["mesh"], weights, node["skin"]), copies)])
-                )
+                skinned = self.mesh(node["mesh"], weights, node["skin"])
+                self.skinned.append(Group([(skinned, instances)]))
             else:
-                children.append((self.mesh(node["mesh"], weights), copies))
+                children.append((self.mesh(node["mesh"], weights), instances))
         return Group(children), _transform(node)
 
     def instances(self, instancing: dict[str, Any]) -> FloatArray:
         attributes = instancing.get("attributes", {})
-        placing = attributes.keys() & {"TRANSLATION", "ROTATION", "SCALE"}
-        return _placings({name.lower(): self.accessor(attributes[name]) for name in placing})
+        present = attributes.keys() & {"TRANSLATION", "ROTATION", "SCALE"}
+        return _transforms({name.lower(): self.accessor(attributes[name]) for name in present})
 
     def _world(self, number: int) -> FloatArray:
         own = _transform(self.tree["nodes"][number])[0]
@@ -96,28 +95,27 @@ class _Asset:
         return any("JOINTS_0" in primitive["attributes"] for primitive in primitives)
 
     def _mesh(self, number: int, weights: tuple[float, ...] = (), skin: int | None = None) -> Group:
-        """A node's morph `weights` take the place of the mesh's own."""
+        """Return a mesh's primitives. A node's morph `weights` replace the mesh's own."""
         mesh, parts = self.tree["meshes"][number], []
+        weights = weights or mesh.get("weights", ())
         for primitive in mesh["primitives"]:
             attributes = primitive["attributes"]
             if primitive.get("mode", _TRIANGLES) < _TRIANGLES or "POSITION" not in attributes:
                 continue
             part, attribute = self.primitive(primitive)
             vertices = part.vertices
-            for weight, target in zip(
-                weights or mesh.get("weights", ()), primitive.get("targets", ())
-            ):
+            for weight, target in zip(weights, primitive.get("targets", ())):
                 if weight and "POSITION" in target:
                     vertices = vertices + weight * self.displacements(target["POSITION"])
             if skin is not None:
                 sets = [name[7:] for name in attributes if name.startswith("JOINTS_")]
-                pulls = [(attribute(f"JOINTS_{n}"), attribute(f"WEIGHTS_{n}")) for n in sets]
-                vertices = _skin(vertices, self.joint_matrices(skin), pulls)
-            parts.append((Part(vertices, part.faces), IN_PLACE))
+                influences = [(attribute(f"JOINTS_{n}"), attribute(f"WEIGHTS_{n}")) for n in sets]
+                vertices = _skin(vertices, self.joint_matrices(skin), influences)
+            parts.append((Part(vertices, part.faces), IDENTITY))
         return Group(parts)
 
     def displacements(self, number: int) -> FloatArray:
-        """A morph target without data moves nothing."""
+        """Return a morph target's offsets, which are zero if it has no data."""
         has_data = self.tree["accessors"][number].keys() & {"bufferView", "sparse"}
         return self.accessor(number) if has_data else np.zeros(3)
 
@@ -130,7 +128,7 @@ class _Asset:
         return matrices @ unbind[: len(matrices)]
 
     def primitive(self, primitive: dict[str, Any]) -> tuple[Part, Callable[[str], FloatArray]]:
-        """Its triangles as they are stored, and a function that reads an attribute by name."""
+        """Return the stored triangles, and a function that reads an attribute by name."""
 
         def attribute(name: str) -> FloatArray:
             return self.accessor(primitive["attributes"][name])
@@ -215,11 +213,11 @@ def _triangles(corners: IntArray, mode: int | None) -> IntArray:
 
 
 def _skin(
-    vertices: FloatArray, matrices: FloatArray, pulls: list[tuple[FloatArray, FloatArray]]
+    vertices: FloatArray, matrices: FloatArray, influences: list[tuple[FloatArray, FloatArray]]
 ) -> FloatArray:
-    """Linear blend skinning, by pairs of joint numbers (V, 4) and their weights (V, 4)."""
+    """Return vertices after linear blend skinning by pairs of joints (V, 4) and weights (V, 4)."""
     moved, total = np.zeros_like(vertices), np.zeros((len(vertices), 1))
-    for joints, weights in pulls:
+    for joints, weights in influences:
         for joint, weight in zip(joints.T.astype(np.int64), weights.T):
             chosen = matrices[np.where(weight > 0, joint, 0), :3]
             placed = np.einsum("vij,vj->vi", chosen[:, :, :3], vertices) + chosen[:, :, 3]
@@ -231,16 +229,16 @@ def _skin(
 def _transform(node: dict[str, Any]) -> FloatArray:
     if "matrix" in node:
         return np.array(node["matrix"], float).reshape(4, 4).T[None]
-    return _placings(node)
+    return _transforms(node)
 
 
-def _placings(fields: dict[str, Any]) -> FloatArray:
-    """(K, 4, 4) transforms from translations, rotations and scales, each one or K of them."""
+def _transforms(fields: dict[str, Any]) -> FloatArray:
+    """Return (K, 4, 4) transforms from translations, rotations and scales, one or K of each."""
     from scipy.spatial.transform import Rotation
 
     turn = Rotation.from_quat(np.reshape(fields.get("rotation", [0, 0, 0, 1]), (-1, 4))).as_matrix()
     linear = turn * np.reshape(fields.get("scale", [1, 1, 1]), (-1, 1, 3))
     shift = np.reshape(fields.get("translation", [0, 0, 0]), (-1, 3))
-    placings = np.tile(np.eye(4), (max(len(linear), len(shift)), 1, 1))
-    placings[:, :3, :3], placings[:, :3, 3] = linear, shift
-    return placings
+    matrices = np.tile(np.eye(4), (max(len(linear), len(shift)), 1, 1))
+    matrices[:, :3, :3], matrices[:, :3, 3] = linear, shift
+    return matrices

@@ -9,13 +9,13 @@ from ....arrays import FloatArray, IntArray
 from ....errors import MeshError
 from ..mesh import check_count
 from .polygons import triangulate
-from .text import Lines, narrow, runs, scan, whole_numbers
+from .text import Lines, ranges, scan, to_utf8, whole_numbers
 
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|#[^\r\n]*+)*+((?:ST)?C?N?C?OFF)?", re.IGNORECASE)
 
 
 def read_off(data: bytes, path: Path) -> tuple[FloatArray, IntArray]:
-    data = narrow(data)
+    data = to_utf8(data)
     header = _HEADER.match(data)
     lines = scan(data[header.end() if header else 0 :])
     if not len(lines) or lines.keywords[0] or lines.counts[0] < 2:
@@ -33,12 +33,12 @@ def read_off(data: bytes, path: Path) -> tuple[FloatArray, IntArray]:
     sizes = whole_numbers(lines.values[faces.starts])
     if ((sizes < 0) | (sizes >= faces.counts)).any():
         raise MeshError("a face has fewer corners than it says; the file may be truncated")
-    corners = whole_numbers(lines.values[runs(faces.starts + 1, sizes)])
+    corners = whole_numbers(lines.values[ranges(faces.starts + 1, sizes)])
     return vertices, triangulate(vertices, corners, sizes)
 
 
 def _one_record_a_line(lines: Lines, vertex_count: int, face_count: int) -> Lines:
-    """Regroup a file whose line breaks are not where its records end, or say what it lacks."""
+    """Regroup a file whose line breaks are not at the ends of records, or raise a `MeshError`."""
     records = 1 + vertex_count + face_count
     values = lines.values
     starts: list[int] = []

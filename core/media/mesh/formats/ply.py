@@ -12,7 +12,7 @@ from ....errors import MeshError
 from ....kernels import kernel
 from ..mesh import check_count
 from .polygons import strip_triangles, triangulate
-from .text import narrow, runs, scan, whole_numbers
+from .text import ranges, scan, to_utf8, whole_numbers
 
 _TYPES = {
     "char": "i1",
@@ -55,10 +55,12 @@ class _Body:
             self.numbers = lines.values
 
     def width(self, kind: str | None) -> int:
-        return 0 if kind is None else int(kind[1]) if self.order else 1
+        if kind is None:
+            return 0
+        return int(kind[1]) if self.order else 1
 
     def read(self, element: _Element, wanted: list[str]) -> list[tuple[FloatArray, IntArray]]:
-        """Pass over `element`, giving the values and list lengths of the `wanted` properties."""
+        """Advance over `element`, and return the values and list lengths of `wanted` properties."""
         widths = np.array(
             [[self.width(kind) for kind in kinds] for kinds in element.properties.values()]
         )
@@ -66,16 +68,8 @@ class _Body:
         names, truncated = list(element.properties), element.count * len(widths) > size
         if element.count and len(widths) and not truncated:
             columns = np.array([names.index(name) for name in wanted], np.int64)
-            starts, lengths, self.at = _walk(
-                self.bytes,
-                self.numbers,
-                bool(self.order),
-                self.order == ">",
-                self.at,
-                element.count,
-                widths,
-                columns,
-            )
+            stream = self.bytes, self.numbers, bool(self.order), self.order == ">"
+            starts, lengths, self.at = _walk(*stream, self.at, element.count, widths, columns)
         else:
             starts = lengths = np.empty((len(wanted), 0), np.int64)
         if truncated or self.at > size:
@@ -87,17 +81,17 @@ class _Body:
 
     def _values(self, kind: str, starts: IntArray, lengths: IntArray) -> FloatArray:
         if not self.order:
-            return self.numbers[runs(starts, lengths)]
+            return self.numbers[ranges(starts, lengths)]
         # Every byte offset seen as the start of a value, so that no bytes need gathering.
         width = self.width(kind)
         count = max(len(self.bytes) - width + 1, 0)
         anywhere = np.ndarray(count, self.order + kind, self.bytes, strides=1)
-        steps = runs(np.zeros_like(starts), lengths)
+        steps = ranges(np.zeros_like(starts), lengths)
         return anywhere[np.repeat(starts, lengths) + width * steps].astype(np.float64)
 
 
 def read_ply(data: bytes, path: Path) -> tuple[FloatArray, IntArray]:
-    data = narrow(data)
+    data = to_utf8(data)
     end = _END.search(data)
     if end is None:
         raise MeshError("its header has no end; the file is truncated, or not a PLY file")
@@ -165,13 +159,13 @@ def _walk(
     data: ByteArray,
     numbers: FloatArray,
     binary: bool,
-    big: bool,
+    big_endian: bool,
     at: int,
     count: int,
     widths: IntArray,
     columns: IntArray,
 ) -> tuple[IntArray, IntArray, int]:
-    """Where each record's wanted properties start, their lengths, and where the element ends."""
+    """Return where each record's wanted properties start, their lengths, and the element's end."""
     starts = np.zeros((len(columns), count), np.int64)
     lengths = np.zeros((len(columns), count), np.int64)
     size = len(data) if binary else len(numbers)
@@ -183,7 +177,7 @@ def _walk(
             if prefix and binary:
                 length = 0.0
                 for byte in range(prefix):
-                    length = length * 256 + data[at + (byte if big else prefix - 1 - byte)]
+                    length = length * 256 + data[at + (byte if big_endian else prefix - 1 - byte)]
             elif prefix:
                 length = numbers[at]
             if not 0 <= length <= size:

@@ -1,4 +1,4 @@
-"""Polygons to triangles, right for concave ones too."""
+"""Triangulation of polygons, concave ones included."""
 
 import mapbox_earcut
 import numpy as np
@@ -7,11 +7,11 @@ from ....arrays import BoolArray, FloatArray, IntArray
 from ....errors import MeshError
 from ....kernels import kernel
 from ..mesh import check_count
-from .text import runs
+from .text import ranges
 
 
 def triangulate(vertices: FloatArray, corners: IntArray, sizes: IntArray) -> IntArray:
-    """Triangles of polygons whose `sizes[i]` vertex numbers lie end to end in `corners`."""
+    """Return triangles for polygons whose `sizes[i]` vertex numbers lie end to end in `corners`."""
     if (sizes == 3).all():
         return corners.reshape(-1, 3)
     if len(corners) and (corners.min() < 0 or corners.max() >= len(vertices)):
@@ -19,9 +19,9 @@ def triangulate(vertices: FloatArray, corners: IntArray, sizes: IntArray) -> Int
     starts = (np.cumsum(sizes) - sizes)[sizes >= 3]  # points and lines have no surface
     sizes = sizes[sizes >= 3]
     check_count(int((sizes - 2).sum()))
-    fannable, normals = _survey(vertices[corners].astype(np.float64), starts, sizes)
+    fannable, normals = _check_fans(vertices[corners].astype(np.float64), starts, sizes)
     first, fans = starts[fannable], sizes[fannable] - 2
-    second = runs(first + 1, fans)
+    second = ranges(first + 1, fans)
     parts = [corners[np.stack([np.repeat(first, fans), second, second + 1], axis=1)]]
     for polygon in np.flatnonzero(~fannable):
         ring = corners[starts[polygon] :][: sizes[polygon]]
@@ -30,7 +30,7 @@ def triangulate(vertices: FloatArray, corners: IntArray, sizes: IntArray) -> Int
 
 
 def strip_triangles(strip: IntArray) -> IntArray:
-    """The triangles of a strip, all wound the same way."""
+    """Return the triangles of a strip, all wound the same way."""
     triangles = np.stack([strip[:-2], strip[1:-1], strip[2:]], axis=1)
     triangles[1::2] = triangles[1::2, ::-1]
     return triangles
@@ -45,8 +45,10 @@ def _clip_ears(ring: FloatArray, normal: FloatArray) -> IntArray:
 
 
 @kernel()
-def _survey(points: FloatArray, starts: IntArray, sizes: IntArray) -> tuple[BoolArray, FloatArray]:
-    """Each polygon's normal, and whether a fan from its first corner covers it without folding."""
+def _check_fans(
+    points: FloatArray, starts: IntArray, sizes: IntArray
+) -> tuple[BoolArray, FloatArray]:
+    """Return whether a fan from its first corner covers each polygon, and each one's normal."""
     fannable, normals = np.ones(len(starts), np.bool_), np.zeros((len(starts), 3))
     for polygon in range(len(starts)):
         first, normal = starts[polygon], normals[polygon]

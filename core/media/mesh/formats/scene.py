@@ -22,8 +22,8 @@ class Part:
             raise MeshError("a face index is out of range; export the file again")
 
     @cached_property
-    def used(self) -> "Part":
-        """Without unused vertices: parts often share one large vertex list."""
+    def flattened(self) -> "Part":
+        """Return the part without unused vertices: parts often share one large vertex list."""
         kept, faces = np.unique(self.faces, return_inverse=True)
         return Part(self.vertices[kept], faces.reshape(-1, 3))
 
@@ -37,19 +37,19 @@ class Group:
     @cached_property
     def face_count(self) -> int:
         return sum(
-            len(placings) * (child.face_count if isinstance(child, Group) else len(child.faces))
-            for child, placings in self.children
+            len(transforms) * (child.face_count if isinstance(child, Group) else len(child.faces))
+            for child, transforms in self.children
         )
 
     @cached_property
-    def used(self) -> Part:
+    def flattened(self) -> Part:
         check_count(self.face_count)
         vertices, faces, total = [np.empty((0, 3))], [np.empty((0, 3), np.int64)], 0
-        for child, placings in self.children:
-            part, linear = child.used, placings[:, :3, :3]
-            placed = part.vertices @ linear.transpose(0, 2, 1) + placings[:, None, :3, 3]
+        for child, transforms in self.children:
+            part, linear = child.flattened, transforms[:, :3, :3]
+            placed = part.vertices @ linear.transpose(0, 2, 1) + transforms[:, None, :3, 3]
             mirrored = np.linalg.det(linear)[:, None, None] < 0
-            offsets = total + len(part.vertices) * np.arange(len(placings))[:, None, None]
+            offsets = total + len(part.vertices) * np.arange(len(transforms))[:, None, None]
             wound = np.where(mirrored, part.faces[:, ::-1], part.faces)
             faces.append((wound + offsets).reshape(-1, 3))
             vertices.append(placed.reshape(-1, 3))
@@ -57,4 +57,4 @@ class Group:
         return Part(np.concatenate(vertices), np.concatenate(faces))
 
 
-IN_PLACE = np.eye(4)[None]
+IDENTITY = np.eye(4)[None]

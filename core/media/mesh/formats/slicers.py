@@ -17,7 +17,7 @@ _CURA_HELPERS = {"anti_overhang_mesh", "cutting_mesh", "infill_mesh", "support_m
 
 
 def printed_faces(faces: IntArray, settings: Element) -> IntArray:
-    """An object's faces, without the ranges that its `settings` give to helper volumes."""
+    """Return an object's faces, without the ranges that `settings` give to helper volumes."""
     kept = np.ones(len(faces), bool)
     for volume in settings.iterfind("*[@firstid]"):
         if not _is_printed(volume):
@@ -26,7 +26,7 @@ def printed_faces(faces: IntArray, settings: Element) -> IntArray:
 
 
 def printed_components(components: list[Element], settings: Element) -> list[Element]:
-    """An object's components, without those that its `settings` name as helper parts."""
+    """Return an object's components, without those that `settings` name as helper parts."""
     parts = settings.findall("{*}part")
     # One mesh may serve as both a part and a modifier, and then only the order tells which.
     if [part.get("id") for part in parts] == [each.get("objectid") for each in components]:
@@ -36,8 +36,8 @@ def printed_components(components: list[Element], settings: Element) -> list[Ele
     return [each for each in components if each.get("objectid") not in helpers]
 
 
-def steers_cura(element: Element) -> bool:
-    """Whether an object is one of Cura's helpers, which it marks in the object's own metadata."""
+def is_cura_helper(element: Element) -> bool:
+    """Return whether the object's metadata marks it as one of Cura's helper meshes."""
     return any(
         entry.get("name", "").removeprefix("cura:") in _CURA_HELPERS
         and (entry.text or "").strip().lower() == "true"

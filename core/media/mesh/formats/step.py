@@ -8,39 +8,24 @@ from ....arrays import FloatArray, IntArray
 from ....errors import MeshError, import_extra
 from .gltf import read_gltf
 
-_TOLERANCE = 0.002  # of each edge's and face's size
-_POWERS_OF_TEN = {
-    b"EXA": 18,
-    b"PETA": 15,
-    b"TERA": 12,
-    b"GIGA": 9,
-    b"MEGA": 6,
-    b"KILO": 3,
-    b"HECTO": 2,
-    b"DECA": 1,
-    b"$": 0,
-    b"DECI": -1,
-    b"CENTI": -2,
-    b"MILLI": -3,
-    b"MICRO": -6,
-    b"NANO": -9,
-    b"PICO": -12,
-    b"FEMTO": -15,
-    b"ATTO": -18,
-}
+_TOLERANCE = 0.002  # of each edge's and face's size: smaller is more exact, with more triangles
+# SI prefixes in steps of a thousand, then the others. STEP writes "$" for none.
+_PREFIXES = b"ATTO FEMTO PICO NANO MICRO MILLI $ KILO MEGA GIGA TERA PETA EXA".split()
+_POWERS_OF_TEN = dict(zip(_PREFIXES, range(-18, 19, 3)))
+_POWERS_OF_TEN |= {b"CENTI": -2, b"DECI": -1, b"DECA": 1, b"HECTO": 2}
 _TEXT_OR_COMMENT = re.compile(rb"'[^']*'|/\*.*?\*/", re.DOTALL)
 _ASSIGNED_UNITS = re.compile(rb"GLOBAL_UNIT_ASSIGNED_CONTEXT\([^()]*\(([^()]*)\)")
 _SI_LENGTH = re.compile(rb"SI_UNIT\((?:\*,)?\.?(\$|[A-Z]+)\.?,\.METRE\.")
 _CONVERTED = re.compile(rb"CONVERSION_BASED_UNIT\([^()]*(#\d+)\)")
 _MEASURE = re.compile(rb"MEASURE_WITH_UNIT\((?:\w+\()?([-+]?\d+\.?\d*(?:E[-+]?\d+)?)\)?,(#\d+)")
-_ONE_AT_A_TIME = threading.Lock()  # OpenCASCADE's reader keeps global state
+_READER_LOCK = threading.Lock()  # OpenCASCADE's reader keeps global state
 
 
 def read_step(data: bytes, path: Path) -> tuple[FloatArray, IntArray, float]:
     cascadio = import_extra("cascadio", extra="cad", purpose="reading STEP")
     if b"END-ISO-10303-21" not in data.upper():
         raise MeshError("it is truncated, or not a STEP file; copy or export it again")
-    with _ONE_AT_A_TIME:
+    with _READER_LOCK:
         converted = cascadio.load(data, file_type="step", tol_linear=_TOLERANCE, tol_relative=True)
     if not converted:
         raise MeshError("it holds no surface that can be tessellated; export it as STL")
@@ -50,7 +35,7 @@ def read_step(data: bytes, path: Path) -> tuple[FloatArray, IntArray, float]:
 
 
 def _length_unit(data: bytes) -> float:
-    """The metres in the first length unit that the file assigns to geometry, or a millimetre.
+    """Return, in metres, the first length unit assigned to geometry; a millimetre by default.
 
     A unit's name is free text, so only its definition counts.
     """
@@ -63,7 +48,7 @@ def _length_unit(data: bytes) -> float:
 
 
 def _metres(text: bytes, reference: bytes) -> float | None:
-    """The length of a unit, which may be defined through others; None if it is not a length."""
+    """Return a unit's length, following its definition through others; None if not a length."""
     factor = 1.0
     for _ in range(8):  # a damaged file may define a unit by itself
         unit = _entity(text, reference)

@@ -28,27 +28,26 @@ class Lines:
         return Lines(self.keywords[which], self.starts[which], self.counts[which], self.values)
 
     def where(self, keyword: str) -> IntArray:
-        """The numbers of the lines that start with `keyword`, in any letter case."""
+        """Return the numbers of the lines that start with `keyword`, in any letter case."""
         return np.flatnonzero(self.keywords == int.from_bytes(keyword.encode()))
 
     def points(self) -> FloatArray:
-        """The first three values of each line."""
+        """Return the first three values of each line."""
         if len(self) and self.counts.min() < 3:
             raise MeshError("a vertex has fewer than three coordinates; the file may be truncated")
         return self.values[self.starts[:, None] + np.arange(3)]
 
 
-def narrow(data: bytes) -> bytes:
-    """Text that an editor saved as UTF-16, in UTF-8; anything else as it is."""
+def to_utf8(data: bytes) -> bytes:
+    """Return UTF-16 text as UTF-8, and anything else unchanged."""
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return data.decode("utf-16", "replace").encode() if wide else data
 
 
 def scan(data: bytes) -> Lines:
-    """Split text into lines, without blank ones and `#` comments, whatever ends them."""
-    keywords, bounds, values = _scan(
-        np.frombuffer(data.removeprefix(codecs.BOM_UTF8), np.uint8), _POWERS
-    )
+    """Split text into lines at any line ending, without blank lines and `#` comments."""
+    text = np.frombuffer(data.removeprefix(codecs.BOM_UTF8), np.uint8)
+    keywords, bounds, values = _scan(text, _POWERS)
     return Lines(keywords, bounds[:-1], np.diff(bounds), values)
 
 
@@ -59,15 +58,15 @@ def whole_numbers(values: FloatArray) -> IntArray:
     return numbers
 
 
-def runs(starts: IntArray, counts: IntArray) -> IntArray:
-    """The concatenation of `range(start, start + count)` for each pair."""
+def ranges(starts: IntArray, counts: IntArray) -> IntArray:
+    """Return the concatenation of `range(start, start + count)` for each pair."""
     ends = np.cumsum(counts)
     return np.repeat(starts - ends + counts, counts) + np.arange(counts.sum())
 
 
 @kernel(inline="always")
 def _number(text: ByteArray, at: int, powers: FloatArray) -> tuple[float, int]:
-    """The number at `at`, and where it ends. A comma serves as a decimal point."""
+    """Return the number at `at`, and where it ends. A comma serves as a decimal point."""
     end, negative = len(text), text[at] == ord("-")
     if negative or text[at] == ord("+"):
         at += 1
@@ -95,7 +94,9 @@ def _number(text: ByteArray, at: int, powers: FloatArray) -> tuple[float, int]:
             power, at = min(power * 10 + int(text[at]) - ord("0"), 9999), at + 1
         exponent, digits = exponent + sign * power, digits if at > first else 0
     # A slash starts the texture and normal indices of an OBJ corner.
-    if digits == 0 or (at < end and text[at] > 32 and text[at] != 47 and text[at] != 35):
+    if digits == 0 or (
+        at < end and text[at] > 32 and text[at] != ord("/") and text[at] != ord("#")
+    ):
         return np.nan, at
     scale = powers[abs(exponent)] if abs(exponent) < len(powers) else np.inf
     value = mantissa / scale if exponent < 0 else mantissa * scale
@@ -110,11 +111,11 @@ def _scan(text: ByteArray, powers: FloatArray) -> tuple[IntArray, IntArray, Floa
         breaks += (text[at] >= 32) & (text[at - 1] < 32)
     keywords, bounds = np.zeros(breaks, np.int64), np.empty(breaks + 1, np.int64)
     values = np.empty(tokens)
-    at, lines, count, fresh = 0, 0, 0, True
+    at, lines, count, at_line_start = 0, 0, 0, True
     while at < end:
         byte = text[at]
         if byte <= 32:
-            fresh |= byte == 10 or byte == 13
+            at_line_start |= byte == 10 or byte == 13
             at += 1
         elif byte == ord("#"):
             while at < end and text[at] != 10 and text[at] != 13:
@@ -122,10 +123,10 @@ def _scan(text: ByteArray, powers: FloatArray) -> tuple[IntArray, IntArray, Floa
         elif byte == ord("\\") and at + 1 < end and (text[at + 1] == 10 or text[at + 1] == 13):
             at += 3 if at + 2 < end and text[at + 1] == 13 and text[at + 2] == 10 else 2
         else:
-            if fresh:
+            if at_line_start:
                 bounds[lines] = count
                 lines += 1
-            if fresh and ord("a") <= byte | 32 <= ord("z"):
+            if at_line_start and ord("a") <= byte | 32 <= ord("z"):
                 for place in range(at, min(at + 7, end)):
                     if text[place] <= 32:
                         break
@@ -133,7 +134,7 @@ def _scan(text: ByteArray, powers: FloatArray) -> tuple[IntArray, IntArray, Floa
             else:
                 values[count], at = _number(text, at, powers)
                 count += 1
-            fresh = False
+            at_line_start = False
             while at < end and text[at] > 32 and text[at] != ord("#"):
                 at += 1
     bounds[lines] = count

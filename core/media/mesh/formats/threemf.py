@@ -15,7 +15,7 @@ from ....arrays import FloatArray, IntArray
 from ....errors import MeshError
 from ..mesh import MAX_FILE_BYTES
 from .scene import Group, Part
-from .slicers import SETTINGS, printed_components, printed_faces, steers_cura
+from .slicers import SETTINGS, is_cura_helper, printed_components, printed_faces
 
 _PATH = "{http://schemas.microsoft.com/3dmanufacturing/production/2015/06}path"
 _LINKS = "/_rels/.rels"
@@ -31,10 +31,11 @@ def read_3mf(data: bytes, path: Path) -> tuple[FloatArray, IntArray, float | Non
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             package = _Package(archive)
-            part, unit = package.build().used, package.document(package.root).get("unit")
+            model = package.document(package.root)
+            part = package.group(model.findall("{*}build/{*}item"), package.root).flattened
     except _MALFORMED as error:
         raise MeshError("it is truncated or not a valid 3MF package; export it again") from error
-    return part.vertices, part.faces, _MILLIMETRES.get((unit or "millimeter").lower())
+    return part.vertices, part.faces, _MILLIMETRES.get((model.get("unit") or "millimeter").lower())
 
 
 class _Package:
@@ -55,7 +56,7 @@ class _Package:
         }
 
     def start_part(self) -> str:
-        """The model that the package points to, or else the one under the usual name."""
+        """Return the name of the model that the package points to, or else the usual name."""
         links = list(self.document(_LINKS)) if _LINKS in self.names else []
         for link in links:
             target = _part_name(link.get("Target", ""))
@@ -63,22 +64,19 @@ class _Package:
                 return target
         return "/3d/3dmodel.model"
 
-    def build(self) -> Group:
-        return self.group(self.document(self.root).findall("{*}build/{*}item"), self.root)
-
     def group(self, references: list[ElementTree.Element], document: str) -> Group:
         children = []
         for reference in references:
-            placing = np.eye(4)
+            matrix = np.eye(4)
             if transform := reference.get("transform"):
-                placing[:3] = np.array(transform.split(), float).reshape(4, 3).T
-            home = _part_name(reference.get(_PATH, document))
+                matrix[:3] = np.array(transform.split(), float).reshape(4, 3).T
+            owner = _part_name(reference.get(_PATH, document))
             number = reference.attrib["objectid"]
-            element = self.objects(home)[number]
+            element = self.objects(owner)[number]
             # The type "other" marks a helper, unless there is nothing else.
             is_helper = element.get("type") == "other" and len(references) > 1
-            if not is_helper and not steers_cura(element):
-                children.append((self.object(home, number), placing[None]))
+            if not is_helper and not is_cura_helper(element):
+                children.append((self.object(owner, number), matrix[None]))
         return Group(children)
 
     def _document(self, name: str) -> ElementTree.Element:
@@ -106,5 +104,5 @@ class _Package:
 
 
 def _part_name(name: str) -> str:
-    """The same for every spelling of a name in the package."""
+    """Return the canonical spelling of a name in the package."""
     return posixpath.normpath("/" + unquote(name).lower().replace("\\", "/").lstrip("/"))
