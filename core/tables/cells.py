@@ -4,26 +4,14 @@ import re
 from collections.abc import Iterable, Sequence
 from unicodedata import normalize
 
-MISSING = {
-    "",
-    "na",
-    "n/a",
-    "#n/a",
-    "nan",
-    "-nan",
-    "null",
-    "none",
-    "-",
-    "–",
-    "?",
-    "#div/0!",
-    "#value!",
-}
+_SPREADSHEET_ERRORS = {"#n/a", "#div/0!", "#value!"}
+MISSING = {"", "na", "n/a", "nan", "-nan", "null", "none", "-", "–", "?", *_SPREADSHEET_ERRORS}
 _FLAGS = {"true": 1.0, "false": 0.0}
 _NUMBER = re.compile(r"[-+]?(?:(?:\d[\d.,]*|[.,]\d+)(?:e[-+]?\d+)?%?|inf|infinity)")
 _GROUPING = re.compile(r"(?<=\d)[ '’\u00a0\u202f](?=\d{3}(?!\d))")
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+") for mark in ".,"}
 _LIST = re.compile(r"(?:\w*\()?[\[({](.*?)[\])}](?:,[^\])]*)?\)?", re.DOTALL)
+_PRINTED_BYTES = re.compile(r"^b(['\"])(.*)\1$", re.DOTALL)
 _WRAPPER = re.compile(r"np\.\w+\(|[\[\]()'\"]")
 _FULL_WIDTH = re.compile("[\uff01-\uff5e]")
 _ACCOUNTING = re.compile(r"^\((\d(?:[\d.,]*\d)?%?)\)$|^(\d[\d.,]*)-$")  # (2) and 2- mean -2
@@ -31,7 +19,7 @@ _CURRENCY = str.maketrans({"−": "-", "$": None, "€": None, "£": None})
 
 
 def text(cell: object) -> str:
-    """The cell as it is shown. A spreadsheet's 12.0 is the id or class 12."""
+    """Return the cell as it is displayed. A spreadsheet's 12.0 is the id or class 12."""
     if isinstance(cell, str):
         return cell.strip()
     if isinstance(cell, float):
@@ -44,13 +32,13 @@ def text(cell: object) -> str:
 
 
 def without_guard(cell: object) -> object:
-    """Without the apostrophe that keeps a spreadsheet from running it."""
+    """Return the cell without the apostrophe that keeps a spreadsheet from running it."""
     guarded = isinstance(cell, str) and cell.startswith("'") and looks_like_formula(cell)
     return str(cell)[1:] if guarded else cell
 
 
 def looks_like_formula(name: str) -> bool:
-    """Also behind apostrophes, so that adding one can always be undone."""
+    """Return whether it starts like a formula, ignoring apostrophes so that escaping reverses."""
     return name.lstrip("'").lstrip().startswith(("=", "+", "-", "@"))
 
 
@@ -61,7 +49,7 @@ def is_missing(cell: object) -> bool:
 
 
 def is_blank(cell: object) -> bool:
-    """Missing, in a column of words: there, "none" is a word like any other."""
+    """Return whether a cell of a text column is missing; there, "none" is an ordinary word."""
     return is_missing(cell) and text(cell).lower() != "none"
 
 
@@ -70,7 +58,7 @@ def is_whole(cell: object) -> bool:
 
 
 def counts_up(cells: Sequence[object]) -> bool:
-    """Whether they are 0, 1, 2 and so on, or 1, 2, 3."""
+    """Return whether the cells are 0, 1, 2 and so on, or 1, 2, 3."""
     first = text(cells[0]) if cells else ""
     return first in ("0", "1") and all(text(c) == str(n) for n, c in enumerate(cells, int(first)))
 
@@ -82,7 +70,7 @@ def _tidy(cell: str) -> str:
 
 
 def number(cell: object, decimal: str = "") -> float | None:
-    """The cell's value, NaN if it is missing, or None if it is no number.
+    """Return the cell's value, NaN if it is missing, or None if it is not a number.
 
     `decimal` is the file's decimal mark, which decides between the two readings of 1,234.
     """
@@ -108,7 +96,7 @@ def number(cell: object, decimal: str = "") -> float | None:
 
 
 def decimal_mark(value: str) -> str:
-    """The decimal mark that a number proves by its own form, or nothing."""
+    """Return the decimal mark that a number must have, or "" if its form leaves that open."""
     marks = [character for character in value if character in ".,"]
     if len(set(marks)) == 2:
         return marks[-1]
@@ -118,7 +106,7 @@ def decimal_mark(value: str) -> str:
 
 
 def decimal_evidence(cells: Iterable[object]) -> tuple[set[str], str]:
-    """The decimal marks that `cells` prove, and one cell like 1,234 that proves neither."""
+    """Return the decimal marks that `cells` prove, and one ambiguous cell such as 1,234."""
     marks, doubtful = set(), ""
     for cell in cells:
         if isinstance(cell, str) and _NUMBER.fullmatch(value := _tidy(cell).rstrip("%")):
@@ -128,7 +116,7 @@ def decimal_evidence(cells: Iterable[object]) -> tuple[set[str], str]:
 
 
 def elements(cell: object) -> list[object] | None:
-    """The parts of a cell that holds a whole vector, as Python, NumPy or JSON print one."""
+    """Return the values of a cell that holds a vector, as Python, NumPy or JSON print one."""
     if isinstance(cell, list):
         while cell and isinstance(cell[0], list):  # a batch of one, or a small matrix
             cell = [part for inner in cell for part in inner]
@@ -137,9 +125,7 @@ def elements(cell: object) -> list[object] | None:
         cell = text(cell)
     if not isinstance(cell, str) or number(cell) is not None:
         return None
-    cell = re.sub(
-        r"^b(['\"])(.*)\1$", r"\2", cell.strip(), flags=re.DOTALL
-    )  # as Python prints bytes
+    cell = _PRINTED_BYTES.sub(r"\2", cell.strip())
     bracketed = _LIST.fullmatch(cell.strip())
     inner = _WRAPPER.sub(" ", bracketed[1] if bracketed else cell)
     parts = inner.replace(",", " ").replace(";", " ").replace("|", " ").split()

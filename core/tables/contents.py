@@ -17,7 +17,7 @@ _FEW_NUMBERS = 16
 def read_item_table(
     path: Path, options: TableOptions, text_column: str | None, progress: Progress = SILENT
 ) -> FeatureTable:
-    """Its numbers are metadata, unless they are a vector. The `text_column` has the role `text`."""
+    """Read a table of texts or images. Its numbers are metadata, unless they form a vector."""
     roles = {OTHER_NUMBERS: "metadata", **options.roles}
     if text_column:
         roles[text_column] = "text"
@@ -32,14 +32,14 @@ def read_item_table(
 
 
 def is_item_table(table: FeatureTable) -> bool:
-    """Whether it has texts or images, and no more numbers than a few facts about them."""
+    """Return whether the table has texts or images, and only a few named numeric columns."""
     few = len(table.components) <= _FEW_NUMBERS and all(map(is_worded, table.components))
     plain = all(table.roles.get(name) == "feature" for name in table.components)
     return few and plain and not table.others and bool(content_columns(table))
 
 
 def content_columns(table: FeatureTable) -> list[Column]:
-    """The columns that may be the items: those with the role `text`, or else the likely ones."""
+    """Return the columns that may be the items: those with the role `text`, or the likely ones."""
     if named := [column for column in table.metadata if table.roles.get(column.name) == "text"]:
         return named
     pictures = [column for column in table.metadata if column.kind in PICTURES]

@@ -7,10 +7,12 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 _SPLITS = {"train", "training", "test", "val", "valid", "validation"}
+_COMMON_ENDING = 0.85  # of the files: lower tolerates more strays, but may drop a large class
+_MOST_REPEATS = 0.1  # of the names: higher accepts more layouts, but takes revisions for classes
 
 
 def folder_labels(ids: Sequence[str]) -> list[str]:
-    """Each file's folder, below what all share, without train and test or a folder of its own."""
+    """Return each file's class: its folder, less shared parts, splits and per-model folders."""
     paths = _without_fixed_ending(ids)
     if _has_model_folders(ids):
         paths = [parts[:-1] or parts for parts in paths]
@@ -21,8 +23,7 @@ def folder_labels(ids: Sequence[str]) -> list[str]:
 
 
 def folders_are_classes(ids: Sequence[str]) -> bool:
-    """Whether the layout looks like one folder a class, rather than a folder a model or
-    revision."""
+    """Return whether each folder looks like a class, rather than a model or a revision."""
     labels = folder_labels(ids)
     sizes = Counter(label for label in labels if label)
     if len(sizes) < 2 or statistics.median(sizes.values()) <= 1:
@@ -37,17 +38,17 @@ def folders_are_classes(ids: Sequence[str]) -> bool:
     # Revisions repeat some descriptive names; class folders repeat none, or number them.
     counts = Counter(names)
     repeated = sum(n for name, n in counts.items() if n > 1 and re.fullmatch(r"\D{6,}", name))
-    return repeated < 0.1 * len(ids)
+    return repeated < _MOST_REPEATS * len(ids)
 
 
 def _are_prefixes(labels: Sequence[str], names: Sequence[str]) -> bool:
-    """Whether the folders only sort the models by their first letters."""
+    """Return whether the folders only sort the models by their first letters."""
     pairs = zip(labels, names)
     return all(len(label) <= 2 and name.startswith(label.casefold()) for label, name in pairs)
 
 
 def _without_fixed_ending(ids: Sequence[str]) -> list[list[str]]:
-    """Each file's folders, less splits and a last one that nearly all have, such as `models`."""
+    """Return each file's folders, less splits and an ending that most have, such as `models`."""
     paths = [
         [part for part in PurePosixPath(name).parts[:-1] if part.lower() not in _SPLITS]
         for name in ids
@@ -55,13 +56,13 @@ def _without_fixed_ending(ids: Sequence[str]) -> list[list[str]]:
     while endings := Counter(parts[-1] for parts in paths if len(parts) > 1):
         ending, count = endings.most_common(1)[0]
         parents = {tuple(parts[:-1]) for parts in paths if parts[-1:] == [ending]}
-        if count < 0.85 * len(paths) or len(parents) < 2:
+        if count < _COMMON_ENDING * len(paths) or len(parents) < 2:
             break
         paths = [parts[:-1] if parts[-1:] == [ending] else parts for parts in paths]
     return paths
 
 
 def _has_model_folders(ids: Sequence[str]) -> bool:
-    """Whether the innermost folders that differ hold one model each."""
+    """Return whether the innermost folders that differ hold one model each."""
     sizes = Counter(tuple(parts) for parts in _without_fixed_ending(ids))
     return statistics.median(sizes.values()) <= 1

@@ -7,7 +7,8 @@ import numpy as np
 
 from ..errors import TableError
 
-MAX_BYTES, PART_BYTES = 4 * 2**30, 2**25
+MAX_BYTES = 4 * 2**30
+PART_BYTES = 2**25
 MAX_ROWS, MAX_COLUMNS, MAX_VALUES = 2_000_000, 1_000_000, 2_000_000_000
 
 
@@ -27,10 +28,10 @@ class Field:
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """Unless it is `named`, the fields' names are ours. `lines` are the rows' places in a text.
+    """A file's fields. Unless it is `named`, their names are generated.
 
-    `separator` is that text's, and `marks` are the decimal marks of the numbers that were already
-    parsed. Both bear on what a comma in any other number means.
+    For a text file, `lines` are the rows' line numbers. Its `separator`, and the decimal `marks` of
+    the numbers already parsed, decide what a comma in any other number means.
     """
 
     fields: list[Field]
@@ -49,12 +50,12 @@ class Frame:
 
 
 def objects(cells: Iterable[object], count: int = -1) -> np.ndarray:
-    """One object a row, also where they are lists."""
+    """Return a 1-D array of objects, even if the cells are lists."""
     return np.fromiter(cells, object, count)
 
 
 def matrix_field(name: str, matrix: np.ndarray) -> Field:
-    """A matrix that is the file's whole content, so that numbers are enough to name its columns."""
+    """Return a field of vectors whose components are named 0, 1, 2 and so on."""
     check_size(*matrix.shape)
     return Field(name, matrix, components=[str(i) for i in range(matrix.shape[1])])
 

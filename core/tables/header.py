@@ -32,7 +32,7 @@ def _names_columns(row: Sequence[object]) -> bool:
 
 
 def split_header(head: list[Row], has_header: bool | None) -> tuple[list[str] | None, int]:
-    """The column names, if there are any, and the place in `head` of the first record.
+    """Return the column names, if any, and the position in `head` of the first record.
 
     What lies above is a title. A record starts the body even if it has no value at all.
     """
@@ -46,10 +46,10 @@ def split_header(head: list[Row], has_header: bool | None) -> tuple[list[str] | 
     first = full[0]
     if has_header is None:
         header = _header_place(head, full, numeric)
+    elif has_header:
+        header = next((place for place in full if _names_columns(head[place][1])), first)
     else:
-        header = (
-            next((p for p in full if _names_columns(head[p][1])), first) if has_header else None
-        )
+        header = None
     if header is None:
         return None, _first_record(head, first, width)
     names = [text(cell) for cell in head[header][1]]
@@ -61,7 +61,7 @@ def split_header(head: list[Row], has_header: bool | None) -> tuple[list[str] | 
 
 
 def _fills(row: Sequence[object], width: int, head: list[Row]) -> bool:
-    """Whether the row is as wide as a header or a record, unlike a title or a remark."""
+    """Return whether the row is as wide as a header or a record, unlike a title or a remark."""
     usual = max(sum(bool(text(cell)) for cell in each[:50]) for _, each in head[-5:])
     filled = sum(bool(text(cell)) for cell in row[:50])
     return (
@@ -104,7 +104,7 @@ def _header_place(head: list[Row], full: list[int], numeric: list[int]) -> int |
 
 
 def _repeats_below(head: list[Row], place: int) -> bool:
-    """A class may itself be called "part" or "model", but then its column repeats it."""
+    """Return whether a word of this row recurs in its column, as a class called "model" would."""
     names = head[place][1]
     return any(
         _is_word(cell) and text(cell) == text(cell_at(row, i)) and list(row) != list(names)
@@ -114,14 +114,14 @@ def _repeats_below(head: list[Row], place: int) -> bool:
 
 
 def _first_record(head: list[Row], first: int, width: int) -> int:
-    """Rows just above the first full one are records too, if they hold more than a title does."""
+    """Return the first record's position, including sparse rows just above the first full one."""
     while first and len(row := head[first - 1][1]) == width and any(map(text, row[1:])):
         first -= 1
     return first
 
 
-def records(rows: Iterable[Row], header: list[str] | None, passed: list[int]) -> Iterator[Row]:
-    """Without repeats of the header, lone remarks, and a closing row of totals."""
+def records(rows: Iterable[Row], header: list[str] | None, skipped: list[int]) -> Iterator[Row]:
+    """Yield the rows, less repeated headers, remarks and final totals; list those in `skipped`."""
     held: list[Row] = []
     width = len(header or ())
     sentences = bool(header and is_text_name(header[0]))  # a row with just one is no remark
@@ -134,7 +134,7 @@ def records(rows: Iterable[Row], header: list[str] | None, passed: list[int]) ->
         remark = first.startswith("# ") and len(row) != width
         lone = lone and not (sentences and len(row) == width)
         if remark or (lone and (len(row) == 1 or " " in first) and not elements(first)):
-            passed.append(line)
+            skipped.append(line)
         elif first.lower().rstrip(":") in SUMMARIES and width > 1 and not sentences:
             held.append((line, row))
         else:
@@ -142,40 +142,33 @@ def records(rows: Iterable[Row], header: list[str] | None, passed: list[int]) ->
             held.clear()
             sentences = sentences or first.count(" ") > 3
             yield line, row
-    passed.extend(line for line, _ in held)
+    skipped.extend(line for line, _ in held)
 
 
 def frame_of_rows(
     rows: Iterable[Row], header: list[str] | None, *, separator: str = "", notes: Iterable[str] = ()
 ) -> Frame:
-    """The records among `rows`, as columns of cells."""
-    passed: list[int] = []
+    """Return the records among `rows` as columns of cells."""
+    skipped: list[int] = []
     body = []
-    for line, row in records(rows, header, passed):
+    for line, row in records(rows, header, skipped):
         body.append((line, row))
         if len(body) % 1024 == 1:
             check_size(len(body), len(row))
     if not body:
         raise TableError("it has no rows of values, and seems not to be a table; check the file")
-    width = max(
-        Counter(len(row) for _, row in body[:HEAD_ROWS]).most_common(1)[0][0], len(header or ())
-    )
-    while (
-        header and width > len(header) and not any(text(cell_at(r, width - 1)) for _, r in body[:9])
-    ):
-        width -= 1
+    usual = Counter(len(row) for _, row in body[:HEAD_ROWS]).most_common(1)[0][0]
+    width = len(header) if header else usual
     for line, row in body:
-        if len(row) > (len(header) if header else width) and any(
-            map(text, row[len(header or ()) or width :])
-        ):
+        if len(row) > width and any(map(text, row[width:])):
             raise TableError(
-                f"line {line} has {len(row)} cells, but the table has {len(header or ()) or width} "
-                "columns; put quotes around cells that hold the separator"
+                f"line {line} has {len(row)} cells, but the table has {width} columns; put quotes "
+                "around cells that hold the separator"
             )
     padded = (row if len(row) >= width else [*row, *[None] * (width - len(row))] for _, row in body)
     names = header or [f"column {i}" for i in range(width)]
     fields = [Field(name, objects(cells, len(body))) for name, cells in zip(names, zip(*padded))]
-    told = list(notes)
-    if passed:
-        told.append(f"Passed over as notes or totals: {listed(f'line {n}' for n in passed)}.")
-    return Frame(fields, bool(header), [line for line, _ in body], separator, notes=told)
+    notes = list(notes)
+    if skipped:
+        notes.append(f"Passed over as notes or totals: {listed(f'line {n}' for n in skipped)}.")
+    return Frame(fields, bool(header), [line for line, _ in body], separator, notes=notes)

@@ -40,27 +40,22 @@ def is_classification(path: Path) -> bool:
 
 def read_labels(path: Path) -> Labels:
     try:
-        found = (
-            _with_other_levels(path, _read_cla(path))
-            if is_classification(path)
-            else _read_table(path)
-        )
+        found = _with_other_levels(path) if is_classification(path) else _read_table(path)
         first: dict[str, int] = {}
         labels = found.labels
         for row, name in enumerate(found.ids):
             if labels[first.setdefault(name, row)] != labels[row]:
-                raise TableError(
-                    f"the id {name} is in both '{labels[first[name]]}' and '{labels[row]}'; "
-                    "keep one"
-                )
+                both = f"'{labels[first[name]]}' and '{labels[row]}'"
+                raise TableError(f"the id {name} is in both {both}; keep one")
     except TableError as error:
         raise TableError(f"{path}: {error}.", option=error.option) from error
     rows = np.array(list(first.values()), np.int64)
     return Labels(list(first), [column.take(rows) for column in found.columns])
 
 
-def _with_other_levels(path: Path, found: Labels) -> Labels:
-    """PSB keeps each level of its hierarchy in a folder of its own, for the same models."""
+def _with_other_levels(path: Path) -> Labels:
+    """Read a `.cla` file, and the coarser levels that PSB keeps in neighbouring folders."""
+    found = _read_cla(path)
     columns = list(found.columns)
     for other in sorted(path.parent.parent.glob("*/*.cla"))[:50]:
         with suppress(TableError, OSError):
@@ -99,16 +94,14 @@ def _read_cla(path: Path) -> Labels:
             at += 3 + count
     except (IndexError, ValueError) as error:
         near = " ".join(words[max(at - 1, 0) : at + 3])
-        raise TableError(
-            f"a class's count does not fit its ids near '{near}'; correct it"
-        ) from error
+        message = f"a class's count does not fit its ids near '{near}'; correct it"
+        raise TableError(message) from error
     if len(ids) != models:
         raise TableError(f"it lists {len(ids)} models, but its header says {models}; correct it")
     uses = Counter(name for name, _ in set(classes))
     # The class -1 holds the models that have none.
-    labels = [
-        "" if name == "-1" else name if uses[name] == 1 else f"{up}/{name}" for name, up in classes
-    ]
+    qualified = (name if uses[name] == 1 else f"{up}/{name}" for name, up in classes)
+    labels = ["" if name == "-1" else label for (name, _), label in zip(classes, qualified)]
     columns = [Column.of("class", "text", tidy_labels(labels))]
     tops = [label and _top(name, up, parent_of) for label, (name, up) in zip(labels, classes)]
     if 1 < len(set(tops)) < len(set(labels)):
@@ -125,7 +118,7 @@ def _top(name: str, parent: str, parent_of: dict[str, str]) -> str:
 
 
 def write_cla(ids: Sequence[str], labels: Sequence[str]) -> str:
-    """A classification that lists `ids` in their order, in which each class must be one run."""
+    """Return the text of a `.cla` file. The `ids` of each class must be consecutive."""
     sizes = Counter(labels)
     lines, previous = ["PSB 1", f"{len(sizes)} {len(ids)}"], None
     for name, label in zip(ids, labels):
@@ -148,11 +141,9 @@ def _read_table(path: Path) -> Labels:
     rest = [field for field in fields if field is not label]
     ids = next((f for f in rest if frame.named and roles[f] == "id"), None)
     ids = ids or max(rest, key=lambda field: len(set(as_names(field))))
-    rest = [
-        f
-        for f in rest
-        if f is not ids and not (frame.named and len(fields) > 2 and is_counter_name(f.name))
-    ]
+    rest.remove(ids)
+    if frame.named and len(fields) > 2:
+        rest = [field for field in rest if not is_counter_name(field.name)]
     if label is None and len(rest) != 1:
         raise TableError(
             "it is unclear which column has the classes; head it 'class', or import the table and "

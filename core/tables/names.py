@@ -27,7 +27,7 @@ _COUNTER = re.compile(
 
 @lru_cache(4096)
 def plain(name: str) -> str:
-    """A column's name without letter case or punctuation."""
+    """Return a column's name in lower case, as words without punctuation."""
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", text(name))
     return " ".join(re.sub(r"[_.:\-\s]", " ", spaced.casefold()).split())
 
@@ -41,7 +41,7 @@ def is_text_name(name: str) -> bool:
 
 
 def id_rank(name: str) -> int | None:
-    """0 for a name such as `id`, 1 for `file`, 2 for `order id`, and None for any other."""
+    """Return 0 for a name such as `id`, 1 for `file`, 2 for `order id`, and None for any other."""
     if is_label_name(name):
         return None
     patterns = enumerate((*_IDS, _OTHER_ID))
@@ -53,12 +53,12 @@ def is_counter_name(name: str) -> bool:
 
 
 def is_worded(name: str) -> bool:
-    """Whether it is a word such as `year`, and not a coordinate such as `x` or `f12`."""
+    """Return whether the name is a word like `year`, not a coordinate like `x` or `f12`."""
     return len(plain(name)) > 2 and not plain(name)[-1].isdigit()
 
 
 def find_column(names: Sequence[str], wanted: str) -> int:
-    """A column by its name, or by its place counted from 0, or from -1 at the end."""
+    """Return the position of a column given by name, or by number from 0, or from -1 at the end."""
     if not re.fullmatch(r"-\d+", wanted):
         for spell in (str, plain):
             spelled = list(map(spell, names))

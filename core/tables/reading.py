@@ -1,7 +1,7 @@
 """Reading a table of any format: its vectors, ids, labels and other columns."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -39,15 +39,20 @@ def is_table_file(path: Path) -> bool:
 def read_table(
     path: str | Path, options: TableOptions | None = None, progress: Progress = SILENT
 ) -> FeatureTable:
+    """Read a table of any supported format into vectors, ids, labels and other columns.
+
+    `path` is the file, whose format is detected from its content. `options` override what else is
+    detected, and `progress` reports on the reading and can cancel it. Bad input is a `TableError`.
+    """
     path, options = Path(path), options or TableOptions()
     try:
-        return understand(path, read_frame(path, options, progress), options)
+        return interpret_frame(path, read_frame(path, options, progress), options)
     except TableError as error:
         raise TableError(f"{path}: {error}.", option=error.option) from error
 
 
-def _tidied(frame: Frame, options: TableOptions) -> Frame:
-    """A lone matrix is taken apart if the user names one of its columns by its place."""
+def _split_matrix(frame: Frame, options: TableOptions) -> Frame:
+    """Split a lone matrix into columns if the options name one of them by its position."""
     if not len(frame):
         raise TableError("it has no rows; check the file")
     names = [field.name for field in frame.fields]
@@ -61,19 +66,17 @@ def _tidied(frame: Frame, options: TableOptions) -> Frame:
     return replace(frame, fields=[*rest, *columns])
 
 
-def understand(path: Path, frame: Frame, options: TableOptions) -> FeatureTable:
-    frame = _tidied(frame, options)
+def interpret_frame(path: Path, frame: Frame, options: TableOptions) -> FeatureTable:
+    frame = _split_matrix(frame, options)
     fields = list(frame.fields)
     while fields[1:] and not fields[-1].name and content_of(fields[-1]) == "empty":
         fields.pop()  # each line ends in a separator
     frame = replace(frame, fields=fields)
     found = assign_roles(frame, options)
     frame = replace(frame, fields=_uniquely_named(frame.fields))
-    by_role: dict[str, list[Field]] = {
-        role: [] for role in ("id", "label", "feature", "metadata", "text", "preview")
-    }
+    by_role: dict[str, list[Field]] = defaultdict(list)
     for field, role in zip(frame.fields, found.roles):
-        by_role.get(role, []).append(field)
+        by_role[role].append(field)
     numeric = [f for f, kind in zip(frame.fields, found.contents) if kind == "numbers"]
     unparsed = by_role["id"] + by_role["label"] + by_role["text"]
     measured = [field for field in numeric if field not in unparsed]
@@ -83,18 +86,17 @@ def understand(path: Path, frame: Frame, options: TableOptions) -> FeatureTable:
     spaces = _spaces(frame, found, decimal)
     folder = path.parent.resolve()
     metadata = [Column.of(f.name, "text", tidy_labels(as_names(f))) for f in by_role["label"]]
-    metadata += [_metadata(frame, field, decimal, notes) for field in by_role["metadata"]]
+    metadata += [as_metadata(_as_cells(f), decimal, notes) for f in by_role["metadata"]]
     metadata += [Column.of(field.name, "text", as_names(field)) for field in by_role["text"]]
     # Ids that name image files are previews too, if those are there.
-    pictured = [as_previews(f, folder) for f in by_role["id"] if holds_image_paths(f)]
-    pictured = [
-        replace(c, name="preview") for c in pictured if any(map(os.path.isfile, c.values[:20]))
-    ]
-    metadata += [as_previews(field, folder) for field in by_role["preview"]] or pictured
+    id_previews = [as_previews(f, folder) for f in by_role["id"] if holds_image_paths(f)]
+    id_previews = [c for c in id_previews if any(map(os.path.isfile, c.values[:20]))]
+    id_previews = [replace(column, name="preview") for column in id_previews]
+    metadata += [as_previews(field, folder) for field in by_role["preview"]] or id_previews
     if not spaces and not metadata:
         raise TableError("it has no column of numbers, and none to go with its ids; check the file")
     notes += _describe(frame, found, spaces)
-    spaces = [_settle_gaps(space, ids, options.fill, notes) for space in spaces]
+    spaces = [_handle_missing(space, ids, options.fill, notes) for space in spaces]
     first = spaces[0] if spaces else VectorColumn(None, np.empty((len(frame), 0), np.float32), ())
     return FeatureTable(
         path=path,
@@ -139,14 +141,12 @@ def _ids(frame: Frame, field: Field) -> list[str]:
     return ids
 
 
-def _metadata(frame: Frame, field: Field, decimal: str, notes: list[str]) -> Column:
-    if field.values.ndim > 1:
-        field = Field(field.name, objects(field.values.tolist(), len(frame)))
-    return as_metadata(field, decimal, notes)
+def _as_cells(field: Field) -> Field:
+    return Field(field.name, objects(field.values.tolist())) if field.values.ndim > 1 else field
 
 
 def _spaces(frame: Frame, found: Roles, decimal: str) -> list[VectorColumn]:
-    """Each vector column is a space, and the plain numbers that are features make one together."""
+    """Return a space for each vector column, and one for all the plain feature columns."""
     spaces, numbers = [], []
     for field, role, content in zip(frame.fields, found.roles, found.contents):
         if role == "feature" and content == "vectors":
@@ -157,10 +157,8 @@ def _spaces(frame: Frame, found: Roles, decimal: str) -> list[VectorColumn]:
             numbers.append(field)
     if numbers:
         check_size(len(frame), len(numbers))
-        columns = [as_numbers(frame, field, decimal) for field in numbers]
-        spaces.insert(
-            0, VectorColumn(None, narrowed_columns(columns), tuple(f.name for f in numbers))
-        )
+        vectors = narrowed_columns([as_numbers(frame, field, decimal) for field in numbers])
+        spaces.insert(0, VectorColumn(None, vectors, tuple(field.name for field in numbers)))
     if found.completes_list and len(spaces) == 2:
         vectors = np.hstack([space.vectors for space in spaces])
         return [VectorColumn(None, vectors, spaces[0].components + spaces[1].components)]
@@ -170,7 +168,7 @@ def _spaces(frame: Frame, found: Roles, decimal: str) -> list[VectorColumn]:
 
 
 def _may_be_metadata(by_role: dict[str, list[Field]], spaces: list[VectorColumn]) -> bool:
-    """Whether its numbers are a few facts such as `year` and `price`, rather than coordinates."""
+    """Return whether the features look like attributes such as `year`, rather than coordinates."""
     names = [field.name for field in by_role["feature"]]
     if len(spaces) != 1 or list(spaces[0].components) != names or not all(map(is_worded, names)):
         return False
@@ -180,10 +178,10 @@ def _may_be_metadata(by_role: dict[str, list[Field]], spaces: list[VectorColumn]
 
 
 def as_columns(table: FeatureTable) -> FeatureTable:
-    """The same file, with its plain numbers as metadata."""
+    """Read the same file again, with its plain numbers as metadata."""
     again = read_table(table.path, replace(table.options, roles={OTHER_NUMBERS: "metadata"}))
-    told = f"Took {listed(table.components)} as metadata, not as a space."
-    return replace(again, notes=[*again.notes, Note(told, "as_features")])
+    note = f"Took {listed(table.components)} as metadata, not as a space."
+    return replace(again, notes=[*again.notes, Note(note, "as_features")])
 
 
 def _describe(frame: Frame, found: Roles, spaces: list[VectorColumn]) -> list[str]:
@@ -199,14 +197,12 @@ def _describe(frame: Frame, found: Roles, spaces: list[VectorColumn]) -> list[st
     for role, title in titles.items():
         if names := [f"'{f.name}'" for f, each in zip(frame.fields, found.roles) if each == role]:
             notes.append(f"{title}: {listed(names, 12)}.")
-    for space in spaces:
-        notes.append(
-            f"Features: {counted(len(space.components), 'column')} ({listed(space.components, 4)})."
-        )
+    for columns in (space.components for space in spaces):
+        notes.append(f"Features: {counted(len(columns), 'column')} ({listed(columns, 4)}).")
     return notes
 
 
-def _settle_gaps(
+def _handle_missing(
     space: VectorColumn, ids: list[str] | None, fill: str | None, notes: list[str]
 ) -> VectorColumn:
     rows = np.flatnonzero(~complete_rows(space.vectors))
@@ -221,11 +217,10 @@ def _settle_gaps(
         notes.append(Note(f"Left out {which}: {where}; such cells can be filled.", "fill"))
         return space
     vectors: FloatArray = space.vectors.copy()
+    average = np.mean if fill == "mean" else np.median
     for column in columns:
         known = np.isfinite(vectors[:, column])
-        average = np.mean if fill == "mean" else np.median
-        vectors[~known, column] = (
-            average(vectors[known, column]) if fill != "zero" and known.any() else 0
-        )
+        use_zero = fill == "zero" or not known.any()
+        vectors[~known, column] = 0 if use_zero else average(vectors[known, column])
     notes.append(f"Filled with the {fill}: {which} had {where}.")
     return space._replace(vectors=vectors)

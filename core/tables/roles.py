@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import pairwise
 
 import numpy as np
 
@@ -39,13 +39,13 @@ class Roles:
 
 
 def assign_roles(frame: Frame, options: TableOptions) -> Roles:
-    """The user's word comes first, then the format's, then the columns' names and values."""
+    """Return each field's role: by the options first, then the format, then names and values."""
     fields, names = frame.fields, [field.name for field in frame.fields]
     contents = [content_of(field) for field in fields]
     if contents.count("vectors") > 1:  # lists such as token ids are no second space
-        contents = [
-            "text" if k == "vectors" and is_ragged(f) else k for f, k in zip(fields, contents)
-        ]
+        for place, field in enumerate(fields):
+            if contents[place] == "vectors" and is_ragged(field):
+                contents[place] = "text"
     roles = {find_column(names, n): role for n, role in options.roles.items() if n != OTHER_NUMBERS}
     sought = {"id", "label"} - set(roles.values())
     for role, option in (("id", options.id_column), ("label", options.label_column)):
@@ -63,24 +63,21 @@ def assign_roles(frame: Frame, options: TableOptions) -> Roles:
     named_ids = [i for i in free if frame.named and _is_named_id(fields[i], contents[i])]
     if "id" in sought:
         others = [i for i in free if i not in labels]
-        for place in islice(_id_candidates(frame, others, named_ids, counters, contents), 1):
-            roles[place] = "id"
+        best = next(_id_candidates(frame, others, named_ids, counters, contents), None)
+        if best is not None:
+            roles[best] = "id"
     if "label" in sought:
-        repeating = [
-            i for i in free if not frame.named and contents[i] == "text" and _repeats(fields[i])
-        ]
-        ranked = sorted(labels, key=lambda i: not is_label_name(names[i])) + repeating
-        for place in [i for i in ranked if i not in roles][:1]:
-            roles[place] = "label"
-    has_vectors = any(
-        kind == "vectors" and roles.get(i, "feature") == "feature"
-        for i, kind in enumerate(contents)
-    )
+        ranked = sorted(labels, key=lambda i: not is_label_name(names[i]))
+        if not frame.named:
+            ranked += [i for i in free if contents[i] == "text" and _repeats(fields[i])]
+        if unused := [i for i in ranked if i not in roles]:
+            roles[unused[0]] = "label"
+    vectors = [i for i, kind in enumerate(contents) if kind == "vectors"]
+    has_vectors = any(roles.get(i, "feature") == "feature" for i in vectors)
     numbers = options.roles.get(OTHER_NUMBERS) or ("metadata" if has_vectors else "feature")
     special = {*labels, *named_ids}
-    beside = [
-        i for i in free if contents[i] == "numbers" and i not in {*roles, *special, *counters}
-    ]
+    taken = {*roles, *special, *counters}
+    beside = [i for i in free if contents[i] == "numbers" and i not in taken]
     completes_list = OTHER_NUMBERS not in options.roles and _completes_list(frame, beside, contents)
     if completes_list:
         numbers = "feature"
@@ -97,16 +94,13 @@ def assign_roles(frame: Frame, options: TableOptions) -> Roles:
             roles[place] = numbers
         else:
             roles[place] = "metadata"
-    counts_rows = "id" in sought and any(
-        roles[i] == "id" and counts_up(as_names(fields[i])) for i in counters
-    )
-    return Roles(
-        [roles[place] for place in range(len(fields))], contents, counts_rows, completes_list
-    )
+    counted_ids = (fields[i] for i in counters if "id" in sought and roles[i] == "id")
+    counts_rows = any(counts_up(as_names(field)) for field in counted_ids)
+    return Roles([roles[i] for i in range(len(fields))], contents, counts_rows, completes_list)
 
 
 def _completes_list(frame: Frame, numbers: list[int], contents: list[str]) -> bool:
-    """Whether a text has a short list, such as a histogram, beside other features like `a` or `f1`.
+    """Return whether a short list, such as a histogram, forms one vector with columns like `f1`.
 
     Beside an embedding, numbers are metadata, and so are any with a name or whole values.
     """
@@ -140,7 +134,7 @@ def _is_named_id(field: Field, content: str) -> bool:
 
 
 def _is_counter(frame: Frame, place: int, contents: list[str]) -> bool:
-    """Whether it holds row numbers, perhaps sorted or filtered since."""
+    """Return whether the column holds row numbers, perhaps sorted or filtered since."""
     field = frame.fields[place]
     if contents[place] != "numbers" or field.role:
         return False
@@ -158,7 +152,7 @@ def _is_counter(frame: Frame, place: int, contents: list[str]) -> bool:
 def _id_candidates(
     frame: Frame, free: list[int], named: list[int], counters: list[int], contents: list[str]
 ) -> Iterator[int]:
-    """Best first. A column called `id` is one even if it repeats, so that this is refused."""
+    """Yield possible id columns, best first. One called `id` counts even if it has repeats."""
     fields = frame.fields
     # A column called `document` may hold the documents themselves.
     free = [i for i in free if not _is_prose(fields[i])]
@@ -188,16 +182,12 @@ def _repeats(field: Field) -> bool:
 
 def _is_prose(field: Field) -> bool:
     cells = [cell for cell in field.values[:50].tolist() if isinstance(cell, str)]
-    long = [
-        cell
-        for cell in cells
-        if cell.count(" ") > 6 or (max(cell, default="") >= "\u3000" and len(cell) > 12)
-    ]
+    long = [c for c in cells if c.count(" ") > 6 or (len(c) > 12 and max(c) >= "\u3000")]  # or CJK
     files = any(medium_of(cell) for cell in long[:3])
     return id_rank(field.name) != 0 and 2 * len(long) > len(cells) and not files
 
 
 def _is_short(field: Field) -> bool:
-    """Sentences and lists never repeat either, but are no names."""
+    """Return whether its cells are short like names, unlike sentences and lists."""
     cells = field.values[:50].tolist()
     return all(isinstance(cell, str | bytes) and text(cell).count(" ") < 4 for cell in cells)

@@ -1,4 +1,4 @@
-"""One spelling a class."""
+"""Unifying the different spellings of a class name."""
 
 import re
 from collections import Counter
@@ -12,7 +12,7 @@ from .frame import objects
 
 
 def _key(label: str) -> str:
-    """Single letters keep their case."""
+    """Return the form by which spellings are compared. Single letters keep their case."""
     label = " ".join(normalize("NFKC", label).split())
     label = re.sub(r"^\+?(-?\d+)([.,]0+(e\+0+)?)?$", r"\1", label)
     label = re.sub(r"(?<=\w\w)\.$", "", label)
@@ -20,7 +20,7 @@ def _key(label: str) -> str:
 
 
 def tidy_labels(labels: Sequence[str]) -> list[str]:
-    """Each class as it is most often spelled, and a missing one as empty."""
+    """Return the labels in each class's most common spelling, with "" for a missing one."""
     spellings: dict[str, str] = {}
     meaning = {}
     for label, _ in Counter(labels).most_common():
@@ -31,7 +31,7 @@ def tidy_labels(labels: Sequence[str]) -> list[str]:
 
 
 def spelled_like(labels: Column, model: Column) -> Column:
-    """`labels`, with the classes that `model` has too in its spelling."""
+    """Return `labels`, respelled wherever `model` has the same class."""
     known = {_key(name): name for name in model.categories[0]}
     meaning = {name: known.get(_key(name), name) for name in labels.categories[0]}
     return replace(labels, values=objects(meaning.get(name, "") for name in labels.values))

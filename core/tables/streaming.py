@@ -8,20 +8,19 @@ from ..errors import TableError
 from ..model.table_options import TableOptions
 from ..progress import SILENT, Progress
 from .formats.recognition import read_frames
-from .reading import understand
+from .reading import interpret_frame
 from .table import FeatureTable
 
 
 def read_parts(
     path: Path, options: TableOptions, progress: Progress = SILENT
 ) -> Iterator[FeatureTable]:
-    """The first part settles each column's role for all the others."""
+    """Yield the table in parts. The first part decides each column's role for all the others."""
     first = None
     try:
         for frame in read_frames(path, options, progress):
-            part = understand(
-                path, frame, replace(options, roles=first.roles) if first else options
-            )
+            part_options = replace(options, roles=first.roles) if first else options
+            part = interpret_frame(path, frame, part_options)
             first = first or part
             if part.components != first.components:
                 raise TableError("its columns change partway through; check the file")

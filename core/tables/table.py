@@ -1,4 +1,4 @@
-"""A table as it was understood."""
+"""A table whose columns have been sorted into vectors, ids, labels and metadata."""
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -62,7 +62,7 @@ class FeatureTable:
 
 
 def complete_rows(vectors: FloatArray) -> BoolArray:
-    """A row's sum is quickest to find, and is not finite if any of its values is not."""
+    """Return which rows are wholly finite. Row sums are tested first, since that is fastest."""
     with np.errstate(all="ignore"):
         complete = np.isfinite(vectors @ np.ones(vectors.shape[1], vectors.dtype))
     complete[~complete] = np.isfinite(vectors[~complete]).all(axis=1)  # the sum may have overflowed

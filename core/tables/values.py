@@ -17,6 +17,7 @@ from .cells import decimal_evidence, elements, is_blank, is_missing, is_whole, n
 from .frame import Field, Frame, check_size
 
 _SAMPLE = 200
+_IMAGE_SIGNATURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF", b"BM", b"II*", b"MM\0*")
 _FLAGS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 _DATE = re.compile(
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?[-. ]+[a-z]{3,9}[-., ]+\d{4}"
@@ -26,25 +27,27 @@ _DATE = re.compile(
 
 
 def _sample(field: Field) -> list[object]:
-    """Cells from all over the column that are not missing."""
+    """Return cells from all over the column that are not missing."""
     values = field.values
     cells = [c for c in values[:: max(1, len(values) // _SAMPLE)].tolist() if not is_missing(c)]
     return cells or [cell for cell in values.tolist() if not is_missing(cell)][:_SAMPLE]
 
 
 def content_of(field: Field) -> str:
-    """One of vectors, numbers, images, empty and text. Any share of numbers that suggests a column
-    of measurements makes it numbers, so that the other cells are refused, not lost."""
+    """Return "vectors", "numbers", "images", "empty" or "text".
+
+    A column that is only partly numeric counts as numbers, so that its bad cells are reported.
+    """
     if field.values.ndim == 2:
         return "vectors"
     if field.values.dtype.kind in "fiub":
         return "numbers"
-    cells = _sample(field)[:: 1 if field.values.dtype.kind != "M" else _SAMPLE]
+    cells = _sample(field)
     if not cells:
         return "empty"
     if field.values.dtype.kind in "Mm" or field.role == "category":
         return "text"
-    if isinstance(cells[0], bytes) and _is_image(cells[0]):
+    if isinstance(cells[0], bytes) and cells[0].startswith(_IMAGE_SIGNATURES):
         return "images"
     if 2 * sum(elements(cell) is not None for cell in cells[:20]) > len(cells[:20]):
         return "vectors"
@@ -54,43 +57,31 @@ def content_of(field: Field) -> str:
 
 
 def is_ragged(field: Field) -> bool:
-    """Whether its lists are of whole numbers, and of several lengths."""
+    """Return whether the column's lists are of whole numbers, and of several lengths."""
     lists = [elements(cell) or [] for cell in _sample(field)[:50]] if field.values.ndim == 1 else []
-    return len(set(map(len, lists))) > 1 and all(
-        is_whole(part) for each in lists for part in each[:9]
-    )
-
-
-def _is_image(content: bytes) -> bool:
-    return content.startswith(
-        (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF", b"BM", b"II*", b"MM\0*")
-    )
+    whole = all(is_whole(part) for each in lists for part in each[:9])
+    return whole and len(set(map(len, lists))) > 1
 
 
 def find_decimal_mark(frame: Frame, fields: Sequence[Field]) -> str:
-    """The mark that the numbers typed in `fields` prove, anywhere in the file."""
-    typed = (
-        field.values
-        for field in fields
-        if field.values.ndim == 1 and field.values.dtype.kind in "OU"
-    )
+    """Return the decimal mark that the text cells of `fields` prove, or "" if they prove none."""
+    typed = (f.values for f in fields if f.values.ndim == 1 and f.values.dtype.kind in "OU")
     distinct = {cell for values in typed for cell in values.tolist() if isinstance(cell, str)}
     if not any("," in cell for cell in distinct):
         return ""
     marks, doubtful = decimal_evidence(distinct)
     marks |= frame.marks
     grouped = any("," in cell and ("." in cell or cell.count(",") > 1) for cell in distinct)
-    # Semicolons part the cells of those who write a decimal comma, whatever else the file holds.
+    # A file with semicolons usually has decimal commas, even if some of its numbers have points.
     suspect = frame.separator == ";" and marks == {"."} and not grouped
     if doubtful and (len(marks) != 1 or suspect):
-        raise TableError(
-            f"'{doubtful}' could be a fraction or thousands; say which", option="decimal"
-        )
+        message = f"'{doubtful}' could be a fraction or thousands; say which"
+        raise TableError(message, option="decimal")
     return marks.pop() if len(marks) == 1 else ""
 
 
 def as_numbers(frame: Frame, field: Field, decimal: str) -> np.ndarray:
-    """NaN where a cell is missing. A cell that is anything else but a number is refused."""
+    """Return the column's numbers, with NaN for a missing cell. Any other cell is an error."""
     values = field.values
     if values.dtype.kind in "fiub":
         return values
@@ -157,7 +148,7 @@ def as_previews(field: Field, folder: Path) -> Column:
 
 
 def as_metadata(field: Field, decimal: str, notes: list[str]) -> Column:
-    """A typed column. What is not wholly of one type stays text, exactly as it was written."""
+    """Return a typed column. One of mixed types stays text, exactly as it was written."""
     name, values = field.name, field.values
     if values.dtype.kind == "M":
         seconds = values.astype("datetime64[s]")
@@ -180,12 +171,12 @@ def as_metadata(field: Field, decimal: str, notes: list[str]) -> Column:
 
 
 def _composed(words: str) -> str:
-    """One spelling for what looks the same, so that equal values group and filter together."""
+    """Normalise Unicode, so that values that look the same group and filter together."""
     return words if words.isascii() else normalize("NFC", words).replace("\u00a0", " ")
 
 
 def _all_of(texts: set[str], parse: Callable[[str], float | None]) -> dict[str, float]:
-    """Each text's value; nothing, if one has none."""
+    """Return each text's parsed value, or an empty dict if any fails to parse."""
     values = {}
     for each in texts:
         if (value := parse(each)) is None:
@@ -200,7 +191,7 @@ def _numeric(name: str, values: np.ndarray) -> Column:
 
 
 def _dates(name: str, texts: set[str], notes: list[str]) -> dict[str, float]:
-    """Day and month may come in either order, if some date in the column shows which."""
+    """Return each date in seconds since 1970, or none if the order of day and month is unclear."""
     from dateutil import parser
 
     pairs = [

@@ -60,25 +60,25 @@ def _member(path: Path, archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> np.
 
 
 def _unpacked(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> np.ndarray:
-    """Mapped from a temporary file."""
+    """Unpack an array into a temporary file, and return it memory-mapped."""
     with archive.open(entry) as source, tempfile.TemporaryFile() as copy:
-        shape, turned, kind = _header(source, entry.file_size)
+        shape, fortran, kind = _header(source, entry.file_size)
         shutil.copyfileobj(source, copy, 2**22)
         copy.flush()
-        return np.asarray(np.memmap(copy, kind, "r", shape=shape, order="F" if turned else "C"))
+        return np.asarray(np.memmap(copy, kind, "r", shape=shape, order="F" if fortran else "C"))
 
 
-def array_parts(path: Path, options: TableOptions, progress: Progress) -> Iterator[Frame]:
-    """The rows of a NumPy or HDF5 file, a part at a time."""
+def array_parts(
+    path: Path, reader: Callable[..., Frame], options: TableOptions, progress: Progress
+) -> Iterator[Frame]:
+    """Yield the rows of a NumPy or HDF5 file in parts. `reader` would read it whole."""
     with ExitStack() as open_files:
-        arrays = _lazy_arrays(path, open_files)
+        arrays = _lazy_arrays(path, reader, open_files)
         matrices = [each for each in arrays.values() if len(each.shape) == 2]
         rows = max((each.shape[0] for each in matrices), default=0)
         names = [name for name in arrays if plain(name) in _COMPONENT_NAMES]
-        if not rows or any(
-            each.shape[:1] != (rows,) for n, each in arrays.items() if n not in names
-        ):
-            yield _whole(path)(path, options, progress)  # not plainly a row an item
+        if not rows or any(a.shape[:1] != (rows,) for n, a in arrays.items() if n not in names):
+            yield reader(path, options, progress)  # the arrays do not all have one row per item
             return
         step = max(2, PART_BYTES // sum(each.shape[1] * each.dtype.itemsize for each in matrices))
         starts = [*range(0, max(rows - 1, 1), step), rows]  # a lone last row would lose an axis
@@ -87,22 +87,13 @@ def array_parts(path: Path, options: TableOptions, progress: Progress) -> Iterat
             yield _frame(part, options)
 
 
-def _whole(path: Path) -> Callable[[Path, TableOptions, Progress], Frame]:
-    return read_npz if zipfile.is_zipfile(path) else read_npy if _is_npy(path) else read_hdf5
-
-
-def _is_npy(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(6) == b"\x93NUMPY"
-
-
-def _lazy_arrays(path: Path, open_files: ExitStack) -> dict[str, Any]:
-    """Nothing, if the file holds more than plain arrays."""
-    if _whole(path) is read_npy:
+def _lazy_arrays(path: Path, reader: Callable[..., Frame], open_files: ExitStack) -> dict[str, Any]:
+    """Return the file's arrays unloaded, or none if it holds more than plain arrays."""
+    if reader is read_npy:
         with path.open("rb") as file:
             _header(file, path.stat().st_size)
         return {"vectors": np.load(path, "r", allow_pickle=False)}
-    if _whole(path) is read_npz:
+    if reader is read_npz:
         archive = open_files.enter_context(zipfile.ZipFile(path))
         return {e.filename.removesuffix(".npy"): _unpacked(archive, e) for e in archive.infolist()}
     import h5py
@@ -119,7 +110,7 @@ def _lazy_arrays(path: Path, open_files: ExitStack) -> dict[str, Any]:
 
 
 def _stored_member(path: Path, entry: zipfile.ZipInfo) -> np.ndarray:
-    """Its checksum takes longer than reading it, and so is found meanwhile."""
+    """Read an uncompressed array, while another thread verifies its checksum, which is slower."""
     with path.open("rb") as file, ThreadPoolExecutor(1, "shapescope-checksum") as helper:
         file.seek(entry.header_offset + 26)  # the lengths of the name and the extra field
         start = file.seek(sum(struct.unpack("<HH", file.read(4))), io.SEEK_CUR)
@@ -132,16 +123,15 @@ def _stored_member(path: Path, entry: zipfile.ZipInfo) -> np.ndarray:
 
 
 def _check_header(file: Any, size: int) -> int:
-    """The number of values, if that is within the limits."""
+    """Return the number of values that the header declares, or raise if it is over the limits."""
     return _checked_count(_header(file, min(size, 8 * MAX_VALUES))[0])
 
 
 def _header(file: Any, size: int) -> tuple[tuple[int, ...], bool, np.dtype]:
     formats = np.lib.format
     old = formats.read_magic(file) == (1, 0)
-    shape, turned, kind = (formats.read_array_header_1_0 if old else formats.read_array_header_2_0)(
-        file
-    )
+    read_header = formats.read_array_header_1_0 if old else formats.read_array_header_2_0
+    shape, fortran, kind = read_header(file)
     if kind.hasobject:
         raise TableError(
             "it holds pickled objects, which are never loaded; save numbers and text as plain "
@@ -150,7 +140,7 @@ def _header(file: Any, size: int) -> tuple[tuple[int, ...], bool, np.dtype]:
     if np.prod(shape, dtype=object) * kind.itemsize > size:
         _checked_count(shape)
         raise TableError("it is cut off; copy or save it again")
-    return shape, turned, kind
+    return shape, fortran, kind
 
 
 def _checked_count(shape: tuple[int, ...]) -> int:
@@ -177,9 +167,8 @@ def read_safetensors(path: Path, options: TableOptions, progress: Progress) -> F
         for name in names:
             _checked_count(tuple(file.get_slice(name).get_shape()))
         arrays = {name: file.get_tensor(name) for name in names}
-    return _frame(
-        {n: a.astype(np.float32) if a.dtype.kind == "V" else a for n, a in arrays.items()}, options
-    )
+    arrays = {n: a.astype(np.float32) if a.dtype.kind == "V" else a for n, a in arrays.items()}
+    return _frame(arrays, options)
 
 
 def read_matlab(path: Path, options: TableOptions, progress: Progress) -> Frame:
@@ -196,16 +185,15 @@ def read_matlab(path: Path, options: TableOptions, progress: Progress) -> Frame:
             if isinstance(value, dict):
                 collect(f"{prefix}{name}.", value)
             elif not name.startswith("__"):
-                arrays[prefix + name] = (
-                    _dense(value) if sparse.issparse(value) else np.asarray(value)
-                )
+                convert = _dense if sparse.issparse(value) else np.asarray
+                arrays[prefix + name] = convert(value)
 
     collect("", loaded)
     return _frame(arrays, options)
 
 
 def read_hdf5(path: Path, options: TableOptions, progress: Progress) -> Frame:
-    """MATLAB's version 7.3 is HDF5 too, with every array turned."""
+    """Read an HDF5 file. MATLAB's version 7.3 is HDF5 too, with every array transposed."""
     import h5py
 
     arrays = {}
@@ -233,57 +221,37 @@ def read_hdf5(path: Path, options: TableOptions, progress: Progress) -> Frame:
 
 
 def _frame(arrays: Arrays, options: TableOptions) -> Frame:
-    """Every matrix with a row an item is a vector column, and every list that long another."""
+    """Return a field for each matrix and each 1-D array that has one row per item."""
     arrays = _flattened(arrays)
-    matrices = {
-        n: a for n, a in arrays.items() if a.ndim == 2 and a.dtype.kind in "fiub" and a.size
-    }
-    matrices = {name: each for name, each in matrices.items() if not _is_label(name)}
+    numeric = {n: a for n, a in arrays.items() if a.dtype.kind in "fiub" and a.size}
+    matrices = {n: a for n, a in numeric.items() if a.ndim == 2 and not _is_label(n)}
     if options.sheet:
         if options.sheet not in matrices:
-            raise TableError(
-                f"it has no matrix '{options.sheet}'; choose from {listed(matrices, 12)}"
-            )
+            known = listed(matrices, 12)
+            raise TableError(f"it has no matrix '{options.sheet}'; choose from {known}")
         matrices = {options.sheet: matrices[options.sheet]}
     if not matrices:
         return _without_matrix(arrays)
-    names = next(
-        (a for n, a in arrays.items() if plain(n) in _COMPONENT_NAMES and a.ndim == 1), None
-    )
-    lists = {name: each for name, each in arrays.items() if each.ndim == 1 and each is not names}
+    lists = {name: each for name, each in arrays.items() if each.ndim == 1}
+    names = next((each for name, each in lists.items() if plain(name) in _COMPONENT_NAMES), None)
+    lists = {name: each for name, each in lists.items() if each is not names}
+    lengths = {len(a) for n, a in lists.items() if _is_label(n) or id_rank(_last(n)) is not None}
     notes = []
-    lengths = {
-        len(each)
-        for name, each in lists.items()
-        if _is_label(name) or id_rank(_last(name)) is not None
-    }
     for name, matrix in matrices.items():
         if lengths and len(matrix) not in lengths and matrix.shape[1] in lengths:
             matrices[name] = matrix.T
-            notes.append(f"'{name}' has a column an item, and was turned.")
+            notes.append(f"'{name}' has one column per item, and was transposed.")
     rows = len(matrices["vectors"]) if "vectors" in matrices else _row_count(matrices, lengths)
     fields = []
     for name, array in (arrays | matrices).items():
         if name in matrices and len(array) == rows:
             field = matrix_field(name, array)
-            fits = names is not None and len(names) == array.shape[1]
-            fields.append(
-                Field(
-                    name,
-                    array,
-                    components=list(map(text, names))
-                    if fits and names is not None
-                    else field.components,
-                )
-            )
+            if names is not None and len(names) == array.shape[1]:
+                field = Field(name, array, components=list(map(text, names)))
+            fields.append(field)
         elif name in lists and len(array) == rows:
-            fields.append(
-                Field(
-                    name if _last(name) in arrays else _last(name),
-                    array,
-                    "label" if _is_label(name) else None,
-                )
-            )
+            short_name = name if _last(name) in arrays else _last(name)
+            fields.append(Field(short_name, array, "label" if _is_label(name) else None))
         elif name in lists and plain(name) in ("ids", "labels"):
             raise TableError(f"it has {len(array)} {name} for {rows} vectors; save one each")
         elif _are_images(array) and len(array) == rows:
@@ -294,12 +262,11 @@ def _frame(arrays: Arrays, options: TableOptions) -> Frame:
 
 
 def _flattened(arrays: Arrays) -> Arrays:
-    """A record array gives one array a field, and axes of length 1 are dropped."""
+    """Return the arrays with records split into their fields, and axes of length 1 dropped."""
     flat = {}
     for name, array in arrays.items():
-        for key, part in (
-            {k: array[k] for k in array.dtype.names} if array.dtype.names else {name: array}
-        ).items():
+        parts = {key: array[key] for key in array.dtype.names or ()} or {name: array}
+        for key, part in parts.items():
             is_matrix = part.ndim == 2 and (key == "vectors" or len(arrays) == 1)
             flat[key] = part if is_matrix or part.size < 2 else part.squeeze()
     return flat
@@ -332,8 +299,8 @@ def _without_matrix(arrays: Arrays) -> Frame:
         raise TableError(f"it needs a two-dimensional array of numbers, and has {shapes}")
     if all(each.dtype.kind == "f" and id_rank(name) != 0 for name, each in lists.items()):
         vectors = matrix_field("vectors", np.array(list(lists.values())))
-        told = "Each array's name was taken as an id, and the array as that item's vector."
-        return Frame([Field("id", objects(lists), "id"), vectors], notes=[told])
+        note = "Each array's name was taken as an id, and the array as that item's vector."
+        return Frame([Field("id", objects(lists), "id"), vectors], notes=[note])
     return Frame([Field(name, each) for name, each in lists.items()])
 
 

@@ -45,25 +45,17 @@ def read_feather(path: Path, options: TableOptions, progress: Progress) -> Frame
 
 
 def _frame(table: Any, part: slice = slice(None), rows: int = 0) -> Frame:
-    """`table` may be that `part` of a file of so many `rows`."""
-    fields = [
-        field
-        for name, column in zip(table.column_names, table.columns)
-        for field in _fields(name, column)
-    ]
+    """Convert an Arrow table, which may be one `part` of a file that has `rows` rows."""
+    columns = zip(table.column_names, table.columns)
+    fields = [field for name, column in columns for field in _fields(name, column)]
     index = (table.schema.pandas_metadata or {}).get("index_columns", [])
     for entry in (entry for entry in index if isinstance(entry, dict)):
         numbers = np.arange(entry["start"], entry["stop"], entry["step"])
         # A default index says nothing, and one that does not fit was left by a later edit.
-        if len(numbers) == (rows or len(table)) and (
-            entry["name"] or (entry["start"], entry["step"]) != (0, 1)
-        ):
-            fields.insert(
-                0,
-                Field(
-                    str(entry["name"] or "index"), numbers[part], "id" if entry["name"] else None
-                ),
-            )
+        is_default = not entry["name"] and (entry["start"], entry["step"]) == (0, 1)
+        if len(numbers) == (rows or len(table)) and not is_default:
+            name = str(entry["name"] or "index")
+            fields.insert(0, Field(name, numbers[part], "id" if entry["name"] else None))
     stored = [name for name in index if isinstance(name, str)]
     role = "id" if len(stored) == 1 else "metadata"
     for place, field in enumerate(fields):
@@ -79,11 +71,10 @@ def _fields(name: str, column: Any) -> list[Field]:
     kind = column.type
     if types.is_dictionary(kind):
         return [Field(name, objects(column.to_pylist(), len(column)), "category")]
-    if types.is_struct(kind) or types.is_map(kind):
-        return record_fields(
-            name,
-            column.to_pylist(maps_as_pydicts="lossy") if types.is_map(kind) else column.to_pylist(),
-        )
+    if types.is_map(kind):
+        return record_fields(name, column.to_pylist(maps_as_pydicts="lossy"))
+    if types.is_struct(kind):
+        return record_fields(name, column.to_pylist())
     if types.is_decimal(kind):
         column = column.cast(pyarrow.float64())
     if not types.is_nested(kind):

@@ -1,4 +1,4 @@
-"""CSV and its kin. Arrow reads a regular file, and Python's reader one that was edited by hand."""
+"""Delimited text. Arrow reads a regular file, and Python's reader one edited by hand."""
 
 import csv
 import io
@@ -19,13 +19,14 @@ from ..header import HEAD_ROWS, SUMMARIES, Row, cell_at, frame_of_rows, split_he
 from ..names import id_rank, is_label_name, is_text_name, is_worded
 
 csv.field_size_limit(2**30)  # a cell may hold a whole vector
+_TORN_PENALTY = 1.5  # above 1, so that a wrongly cut cell outweighs a number that the cut yields
 
 
 def read_delimited(
     data: bytes, encoding: str, lines: list[str], options: TableOptions, progress: Progress
 ) -> Frame:
-    """`lines` are the first of `data`, which is text in `encoding`."""
-    separator = max("\t;|, ", key=lambda candidate: _fitness(lines, candidate))
+    """Read `data`, which is text in `encoding` and starts with these `lines`."""
+    separator = max("\t;|, ", key=lambda candidate: _separator_score(lines, candidate))
     quoting = csv.QUOTE_NONE if _has_plain_quotes(lines) else csv.QUOTE_MINIMAL
     separator = "\t" if quoting == csv.QUOTE_NONE else separator
     head = list(islice(_rows(lines, separator, quoting), HEAD_ROWS))
@@ -48,7 +49,7 @@ def _unguarded(field: Field) -> Field:
 
 
 def _has_plain_quotes(lines: list[str]) -> bool:
-    """Whether it is a tab-separated file in which a quote is a letter like any other.
+    """Return whether the lines are tab-separated, with quotes as ordinary characters.
 
     A text that only starts with one would otherwise swallow the lines up to the next.
     """
@@ -60,15 +61,15 @@ def _has_plain_quotes(lines: list[str]) -> bool:
 
 
 def _rows(lines: Iterable[str], separator: str, quoting: Any = csv.QUOTE_MINIMAL) -> Iterator[Row]:
-    """Those that are not empty, with their line numbers."""
+    """Return the rows that are not empty, with their line numbers."""
     if separator == " ":
         lines = (line.strip().expandtabs(1) + "\n" for line in lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, quoting=quoting)
     return ((reader.line_num, cells) for cells in reader if any(map(str.strip, cells)))
 
 
-def _fitness(lines: list[str], separator: str) -> float:
-    """How evenly `separator` cuts the lines, and how many of the cells then are whole values."""
+def _separator_score(lines: list[str], separator: str) -> float:
+    """Score `separator` by how evenly it cuts the lines, and how many cells are valid values."""
     rows = [cells for _, cells in islice(_rows(lines, separator), 60)]
     widths = Counter(len(row) for row in rows if len(row) > 1)
     if not widths or (len(rows[0]) == 1 and is_text_name(text(rows[0][0]))):
@@ -87,7 +88,7 @@ def _fitness(lines: list[str], separator: str) -> float:
         for cell, value in zip(cells, values)
     ]
     # A whole list is worth more than the numbers that its spaces would cut it into.
-    quality = 2 + any(lists) + (sum(values) - 1.5 * sum(torn)) / max(len(cells), 1)
+    quality = 2 + any(lists) + (sum(values) - _TORN_PENALTY * sum(torn)) / max(len(cells), 1)
     if separator == " " and 3 * sum(values) < len(cells):  # sentences may be equally long
         quality /= 2
     return count / len(rows) * quality
@@ -103,7 +104,7 @@ def _read_regular(
     options: TableOptions,
     progress: Progress,
 ) -> Frame | None:
-    """None unless every line is a record, and every cell of a column of numbers is a plain one."""
+    """Read with Arrow; return None unless every line is a record and every number is plain."""
     import pyarrow
     from pyarrow import csv as arrow_csv
 
@@ -113,12 +114,10 @@ def _read_regular(
     names = header or [f"column {i}" for i in range(width)]
     if width < 2 or len(names) != width:
         return None
-    check_size(
-        len(data) // (2 * max(len(separator.join(map(str, row))) for row in body) + 2), width
-    )
-    marks = {
-        decimal_mark(text(cell)) for row in body for cell in row[:50] if number(cell) is not None
-    }
+    longest_line = max(len(separator.join(map(str, row))) for row in body)
+    check_size(len(data) // (2 * longest_line + 2), width)
+    cells = (cell for row in body for cell in row[:50])
+    marks = {decimal_mark(text(cell)) for cell in cells if number(cell) is not None}
     decimal = options.decimal or ("," if marks - {""} == {","} else ".")
     numbers = [i for i in range(width) if _holds_numbers(body, i, names[i], width, options)]
     if not numbers:
@@ -145,9 +144,8 @@ def _read_regular(
     columns = spread(lambda column: column.to_numpy(), table.columns, progress)
     fields = [Field(name, values) for name, values in zip(names, columns)]
     # Empty rows, remarks and totals parse too, but only the other reader passes them over.
-    if text(columns[0][-1]).lower().rstrip(":") in SUMMARIES or all(
-        table[i].null_count for i in numbers
-    ):
+    ends_in_total = text(columns[0][-1]).lower().rstrip(":") in SUMMARIES
+    if ends_in_total or all(table[i].null_count for i in numbers):
         return None
     lines = range(first_line, first_line + table.num_rows)
     return Frame(fields, bool(header), lines, separator, frozenset(marks & {decimal}))
@@ -156,7 +154,7 @@ def _read_regular(
 def _holds_numbers(
     body: list[Sequence[object]], column: int, name: str, width: int, options: TableOptions
 ) -> bool:
-    """Whole numbers that may be ids or classes stay text, so that 007 is not 7."""
+    """Return whether to parse it as floats. Possible ids and classes stay text: 007 is not 7."""
     cells = [cell for row in body[:5] if not is_missing(cell := cell_at(row, column))]
     if not cells or any(number(cell) is None for cell in cells):
         return False
@@ -164,6 +162,5 @@ def _holds_numbers(
     named = id_rank(name) is not None or is_label_name(name) or name in chosen
     if named or {str(column), str(column - width)} & set(chosen):
         return False
-    return not (
-        all(map(is_whole, cells)) and (column < 2 or column == width - 1 or is_worded(name))
-    )
+    may_be_code = column < 2 or column == width - 1 or is_worded(name)
+    return not (may_be_code and all(map(is_whole, cells)))

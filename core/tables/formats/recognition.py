@@ -1,4 +1,4 @@
-"""Telling a file's format from its content, and refusing what is no table."""
+"""Detecting a file's format from its content, and refusing files that are not tables."""
 
 import codecs
 import io
@@ -67,16 +67,15 @@ def read_frame(path: Path, options: TableOptions, progress: Progress) -> Frame:
 
 
 def read_frames(path: Path, options: TableOptions, progress: Progress) -> Iterator[Frame]:
-    """Its rows in parts, where it is large and its format can be read so; else all at once."""
+    """Yield the file's rows in parts if it is large and its format allows, or else all at once."""
     with _explained(path):
         reader = _reader(path)
-        if path.stat().st_size <= PART_BYTES:
-            yield reader(path, options, progress)
-        elif reader is arrow.read_parquet:
+        is_large = path.stat().st_size > PART_BYTES
+        if is_large and reader is arrow.read_parquet:
             yield from arrow.parquet_parts(path, progress)
-        elif reader in (arrays.read_npy, arrays.read_npz, arrays.read_hdf5):
-            yield from arrays.array_parts(path, options, progress)
-        elif reader is _read_text:
+        elif is_large and reader in (arrays.read_npy, arrays.read_npz, arrays.read_hdf5):
+            yield from arrays.array_parts(path, reader, options, progress)
+        elif is_large and reader is _read_text:
             yield from _text_parts(path, options, progress)
         else:
             yield reader(path, options, progress)
@@ -84,12 +83,10 @@ def read_frames(path: Path, options: TableOptions, progress: Progress) -> Iterat
 
 @contextmanager
 def _explained(path: Path) -> Iterator[None]:
+    if path.is_dir():
+        raise TableError("it is a folder; give a file")
     if not path.is_file():
-        raise TableError(
-            "it is a folder; give a file"
-            if path.is_dir()
-            else "there is no such file; check the path"
-        )
+        raise TableError("there is no such file; check the path")
     try:
         yield
     except (TableError, Cancelled, MemoryError, PermissionError):
@@ -143,7 +140,7 @@ def _read_text(path: Path, options: TableOptions, progress: Progress) -> Frame:
 
 
 def _text_parts(path: Path, options: TableOptions, progress: Progress) -> Iterator[Frame]:
-    """Whole lines, each time below the lines that head the table."""
+    """Yield a text file in parts of whole lines, parsing each below a copy of the header."""
     suffix, size = path.suffix.lower(), path.stat().st_size
     with path.open("rb") as file:
         data = _whole_lines(file)
@@ -156,10 +153,8 @@ def _text_parts(path: Path, options: TableOptions, progress: Progress) -> Iterat
             return
         yield (first := _text_frame(data, suffix, options, progress.quiet()))
         above = first.lines[0] - 1 if first.lines else 0
-        heading, passed = (
-            b"".join(data.splitlines(keepends=True)[:above]),
-            data.count(b"\n") - above,
-        )
+        heading = b"".join(data.splitlines(keepends=True)[:above])
+        passed = data.count(b"\n") - above
         mark = options.decimal or next(iter(first.marks), None)
         options = replace(options, header=first.named, decimal=mark)
         while (data := _whole_lines(file)).strip():
@@ -170,7 +165,7 @@ def _text_parts(path: Path, options: TableOptions, progress: Progress) -> Iterat
 
 
 def _whole_lines(file: BinaryIO) -> bytes:
-    """About `PART_BYTES`, up to the end of a line that lies within no quotes."""
+    """Read about `PART_BYTES`, up to the end of a line that is not inside quotes."""
     parts = [file.read(PART_BYTES) + file.readline()]
     quotes = parts[0].count(b'"') - parts[0].count(b'\\"')
     while quotes % 2 and len(parts) < 10_000 and (line := file.readline()):

@@ -12,7 +12,7 @@ from ..names import id_rank, plain
 
 
 def read_json(text: str) -> Frame:
-    """One document, or one on each line."""
+    """Read one JSON document, or one on each line."""
     decoder, documents, place = json.JSONDecoder(), [], 0
     try:
         while (place := json.decoder.WHITESPACE.match(text, place).end()) < len(text):  # type: ignore[attr-defined]
@@ -32,9 +32,8 @@ def _frame(value: Any) -> Frame:
     if isinstance(value, list) and value and all(isinstance(row, list) for row in value):
         if all(isinstance(cell, int | float | None) for cell in value[0]):
             return Frame([Field("vectors", objects(value))])
-        return Frame(
-            _fields_of_rows([f"column {i}" for i in range(len(value[0]))], value), named=False
-        )
+        names = [f"column {i}" for i in range(len(value[0]))]
+        return Frame(_fields_of_rows(names, value), named=False)
     if not isinstance(value, dict) or not value:
         raise TableError(
             "it is JSON, but holds neither records, columns nor vectors; check the file"
@@ -53,22 +52,18 @@ def _frame(value: Any) -> Frame:
         return Frame(_frame(wrapped[0]).fields, notes=unused)
     if not lists or len({len(each) for each in lists.values()}) > 1:
         raise TableError("it is JSON, but its lists are not of one length; save records or columns")
-    numbers = all(
-        isinstance(cell, int | float | None) for each in lists.values() for cell in each[:5]
-    )
-    if numbers and not any(
-        id_rank(name) == 0 or plain(name) in ("class", "label") for name in lists
-    ):
+    numbers = all(isinstance(c, int | float | None) for each in lists.values() for c in each[:5])
+    has_roles = any(id_rank(name) == 0 or plain(name) in ("class", "label") for name in lists)
+    if numbers and not has_roles:
         ids = Field("id", objects(lists), "id")
-        told = "Each key was taken as an id, and its list as that item's vector."
-        return Frame([ids, Field("vectors", objects(lists.values()))], notes=[told, *unused])
-    return Frame(
-        [f for name, cells in lists.items() for f in record_fields(name, cells)], notes=unused
-    )
+        note = "Each key was taken as an id, and its list as that item's vector."
+        return Frame([ids, Field("vectors", objects(lists.values()))], notes=[note, *unused])
+    fields = [field for name, cells in lists.items() for field in record_fields(name, cells)]
+    return Frame(fields, notes=unused)
 
 
 def _nested(value: dict[str, dict[str, Any]]) -> Frame:
-    """Records by their ids, or pandas's default of columns by their index."""
+    """Read a dict of dicts, which holds records by id or, as pandas writes, columns by index."""
     inner = list(dict.fromkeys(key for each in value.values() for key in each))
 
     def mixed(groups: Any) -> int:
@@ -99,7 +94,7 @@ def _columns_of(prefix: str, records: Sequence[Any]) -> list[Field]:
 
 
 def record_fields(name: str, cells: Sequence[Any]) -> list[Field]:
-    """One column of any values. Records become a column a key, unless they are of a known kind."""
+    """Return a column's fields. Records give one per key, unless they are vectors or images."""
     if not all(isinstance(cell, dict | None) for cell in cells) or not any(cells):
         return [Field(name, objects(cells, len(cells)))]
     keys = next(cell for cell in cells if cell).keys()

@@ -17,7 +17,7 @@ _SOM_PAK = re.compile(r"(\d+)(?:\s+(?:hexa|rect)\s+\d+\s+\d+\s+\w+)?")
 
 
 def toolkit_reader(head: list[str], suffix: str) -> Callable[[str], Frame] | None:
-    """The reader whose format the first lines of a text are in, if any."""
+    """Return the reader for the format that a text's first lines are in, if any."""
     lines = [line.rstrip("\r\n") for line in head if line.strip()]
     content = [line.strip() for line in lines if not line.lstrip().startswith(("%", "#"))]
     if suffix == ".arff" or (content and content[0].lower().startswith("@relation")):
@@ -46,7 +46,7 @@ def toolkit_reader(head: list[str], suffix: str) -> Callable[[str], Frame] | Non
 
 
 def _lines(text: str) -> list[str]:
-    """Only line feeds end a line, because a token may be any other character."""
+    """Return the non-empty lines. Only a line feed ends one, as a token may be any other code."""
     return [line.rstrip("\r ") for line in text.split("\n") if line.strip()]
 
 
@@ -63,9 +63,8 @@ def _read_word_vectors(text: str) -> Frame:
     tokens, rests = [], []
     for number, line in enumerate(lines, 1 + bool(counts)):
         parts = line.split(" ", max(1, line.count(" ") - width + 1))
-        if line.count(" ") < width or any(
-            re.fullmatch(r"-?\d+\.\d+", part) for part in parts[1:-1]
-        ):
+        too_many = any(re.fullmatch(r"-?\d+\.\d+", part) for part in parts[1:-1])
+        if too_many or line.count(" ") < width:
             raise TableError(f"line {number} does not have {width} values; make them equal")
         tokens.append(" ".join(parts[:-1]))
         rests.append(parts[-1])
@@ -98,49 +97,36 @@ def _read_arff(text: str) -> Frame:
 
 
 def _read_som_pak(text: str) -> Frame:
-    """The width, and then each row's values, with x for a missing one, and any labels."""
+    """Read SOM_PAK: the width, then each row's values, with x for a missing one, and labels."""
     lines = [line.split() for line in _lines(text)]
     first, *rows = (words for words in lines if not words[0].startswith("#"))
     width = int(first[0])
     if short := [place for place, row in enumerate(rows) if len(row) < width]:
         raise TableError(f"row {short[0] + 1} has fewer than {width} values; make them equal")
     names = next((words[1:] for words in lines if words[0] == "#n"), [])
-    values = np.array(
-        [["nan" if cell == "x" else cell for cell in row[:width]] for row in rows], float
-    )
-    fields = [
-        Field("vectors", values, components=names)
-        if len(names) == width
-        else matrix_field("vectors", values)
-    ]
+    cells = [["nan" if cell == "x" else cell for cell in row[:width]] for row in rows]
+    fields = [matrix_field("vectors", np.array(cells, float))]
+    if len(names) == width:
+        fields = [Field("vectors", fields[0].values, components=names)]
     labels = [" ".join(word for word in row[width:] if "=" not in word) for row in rows]
     if any(labels):
-        fields.append(
-            Field("label", objects(labels), "id" if len(set(labels)) == len(rows) else "label")
-        )
+        role = "id" if len(set(labels)) == len(rows) else "label"
+        fields.append(Field("label", objects(labels), role))
     return Frame(fields)
 
 
 def _read_esom(text: str) -> Frame:
-    """An .lrn file gives its size, column types and names; a .cls file only its size."""
+    """Read ESOM. The header of .lrn has the size, column types and names; .cls only the size."""
     lines = [line for line in _lines(text) if not line.startswith("#")]
     header = [line[1:].strip() for line in lines if line.startswith("%")]
-    rows = [
-        line.split("\t") if "\t" in line else line.split()
-        for line in lines
-        if not line.startswith("%")
-    ]
+    rows = [line.split("\t" if "\t" in line else None) for line in lines if line[0] != "%"]
     if len(rows) != int(header[0]):
         raise TableError(f"it has {len(rows):,} rows, but its first line says {header[0]}")
     kinds, names = ["9", "3"], ["key", "class"]
     if len(header) > 3 and header[1].isdigit():
         kinds, names = header[2].split(), header[3].split("\t" if "\t" in header[3] else None)
-    if uneven := [
-        place for place, row in enumerate(rows) if not len(row) == len(kinds) == len(names)
-    ]:
+    if uneven := [i for i, row in enumerate(rows) if not len(row) == len(kinds) == len(names)]:
         raise TableError(f"row {uneven[0] + 1} does not have the header's {len(kinds)} columns")
     roles = {"9": "id", "1": "feature", "3": "label"}
-    columns = zip(names, kinds, zip(*rows))
-    return Frame(
-        [Field(name, objects(cells), roles.get(kind, "metadata")) for name, kind, cells in columns]
-    )
+    columns = zip(names, map(objects, zip(*rows)), kinds)
+    return Frame([Field(name, cells, roles.get(kind, "metadata")) for name, cells, kind in columns])

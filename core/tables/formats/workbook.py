@@ -19,33 +19,28 @@ def read_workbook(path: Path, options: TableOptions, progress: Progress) -> Fram
     from openpyxl import load_workbook
 
     with zipfile.ZipFile(path) as archive:
-        if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
-            raise TableError(
-                f"it unpacks to over the limit of {MAX_BYTES >> 30} GiB; save it as .npy"
-            )
-    with (
-        path.open("rb") as file,
-        closing(load_workbook(file, read_only=True, data_only=True)) as book,
-    ):
+        unpacked = sum(entry.file_size for entry in archive.infolist())
+    if unpacked > MAX_BYTES:
+        raise TableError(f"it unpacks to over the limit of {MAX_BYTES >> 30} GiB; save it as .npy")
+    reading = {"read_only": True, "data_only": True}
+    with path.open("rb") as file, closing(load_workbook(file, **reading)) as book:
         if options.sheet is not None and options.sheet not in book.sheetnames:
             known = ", ".join(book.sheetnames)
             raise TableError(f"it has no sheet '{options.sheet}'; choose from {known}")
         for each in book.worksheets:
             each.reset_dimensions()  # some programs write no size, or a wrong one
-        sheet = book[options.sheet] if options.sheet else max(book.worksheets, key=_fullness)
+        sheet = book[options.sheet] if options.sheet else max(book.worksheets, key=_filled_cells)
         numbered = enumerate(sheet.iter_rows(values_only=True), 1)
         rows = (row for row in numbered if not progress.check() and any(map(text, row[1])))  # type: ignore[func-returns-value]
         head = list(islice(rows, HEAD_ROWS))
         if not head:
             raise TableError("it is empty; check the file")
         header, start = split_header(head, options.header)
-        notes = (
-            [Note(f"Read the sheet '{sheet.title}'.", "sheet")] if len(book.worksheets) > 1 else []
-        )
+        several = len(book.worksheets) > 1
+        notes = [Note(f"Read the sheet '{sheet.title}'.", "sheet")] if several else []
         return frame_of_rows(chain(head[start:], rows), header, notes=notes)
 
 
-def _fullness(sheet: Any) -> int:
-    return sum(
-        cell is not None for row in sheet.iter_rows(max_row=500, values_only=True) for cell in row
-    )
+def _filled_cells(sheet: Any) -> int:
+    rows = sheet.iter_rows(max_row=500, values_only=True)
+    return sum(cell is not None for row in rows for cell in row)
