@@ -5,11 +5,13 @@ import numpy as np
 from ..arrays import FloatArray
 from ..progress import SILENT, Progress
 
+_NULL_VARIANCE = 1e-10  # relative to the largest: anything less is float32 rounding
+
 
 def principal_axes(
     centred: FloatArray, count: int, *, passes: int = 3, progress: Progress = SILENT
 ) -> tuple[FloatArray, FloatArray]:
-    """At most `count` axes (D, K) along which the rows vary, and the deviation along each.
+    """Return at most `count` axes (D, K) of the rows, and the standard deviation along each.
 
     Exact for narrow input, and by seeded subspace iteration otherwise.
     """
@@ -29,10 +31,10 @@ def principal_axes(
 
 
 def _spectrum(matrix: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """Squared singular values and right singular vectors, largest first, without null ones."""
+    """Return the non-zero squared singular values and right singular vectors, largest first."""
     precise = matrix.astype(np.float64)
     squares, axes = np.linalg.eigh(precise.T @ precise)
-    kept = np.flatnonzero(squares > 1e-10 * squares.max(initial=0))[::-1]
+    kept = np.flatnonzero(squares > _NULL_VARIANCE * squares.max(initial=0))[::-1]
     return squares[kept], axes[:, kept].astype(np.float32)
 
 

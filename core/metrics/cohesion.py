@@ -1,24 +1,25 @@
-"""How well the neighbourhoods of a space hold together."""
+"""Cohesion: the density of triangles in the graph of mutual nearest neighbours."""
 
 import numpy as np
 
 from ..arrays import FloatArray, IntArray
 from ..kernels import kernel
 
-_SCALES, _FULL_SCALE_ROWS = (20, 40, 80), 400
+_SCALES = (20, 40, 80)
+_FULL_SCALE_ROWS = 400  # with fewer rows, the scales shrink in proportion
 
 
 def scales(rows: int) -> list[int]:
-    """The sizes of neighbourhood at which classes are looked for."""
+    """Return the neighbourhood sizes k at which cohesion is measured."""
     share = min(1, rows / _FULL_SCALE_ROWS)
     sizes = [max(round(size * share), 4 + 2 * step) for step, size in enumerate(_SCALES)]
     return [min(size, max(1, rows // 3)) for size in sizes]
 
 
 def cohesion(neighbours: IntArray) -> FloatArray:
-    """For each row, the triangles through it among mutual k nearest neighbours, over k².
+    """Return each row's number of triangles among mutual k nearest neighbours, over k².
 
-    A hub is everyone's neighbour but has few mutual ones, and so earns nothing.
+    A hub is everyone's neighbour but has few mutual ones, and so scores low.
     """
     lists = np.ascontiguousarray(neighbours, np.int32)
     return np.mean([_triangles(lists, size) / size**2 for size in scales(len(lists))], axis=0)

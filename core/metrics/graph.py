@@ -6,14 +6,17 @@ import numpy as np
 
 from ..arrays import FloatArray, IntArray
 
+_FALLOFF = 4  # higher trusts only the nearest neighbours; lower lets far ones join classes
+_MUTUAL, _ONE_SIDED = 0.8, 0.2  # one-sided edges keep the graph connected, but favour hubs
 
-def affinities(gaps: FloatArray, typical: float) -> FloatArray:
-    """A Gaussian of the distances to neighbours; never 0, so that no item is cut off."""
-    return np.exp(-np.minimum(4 * (gaps / typical) ** 2, 20))
+
+def affinities(distances: FloatArray, typical: float) -> FloatArray:
+    """Return a Gaussian of the distances to neighbours; never 0, so that no item is cut off."""
+    return np.exp(-np.minimum(_FALLOFF * (distances / typical) ** 2, 20))
 
 
 def normalised_graph(neighbours: IntArray, weights: FloatArray) -> tuple[Any, FloatArray]:
-    """The sparse matrix D^-1/2 W D^-1/2, and the degrees D. One-sided edges count less."""
+    """Return the sparse matrix D^-1/2 W D^-1/2, and the degrees D. One-sided edges count less."""
     from scipy import sparse
 
     size, count = neighbours.shape
@@ -21,7 +24,7 @@ def normalised_graph(neighbours: IntArray, weights: FloatArray) -> tuple[Any, Fl
         (weights.ravel().astype(float), neighbours.flatten(), np.arange(size + 1) * count),
         shape=(size, size),
     )
-    graph = 0.8 * chosen.minimum(chosen.T) + 0.2 * chosen.maximum(chosen.T)
+    graph = _MUTUAL * chosen.minimum(chosen.T) + _ONE_SIDED * chosen.maximum(chosen.T)
     degrees = graph.sum(axis=1)
     scale = sparse.diags_array(degrees**-0.5)
     return (scale @ graph @ scale).tocsr(), degrees

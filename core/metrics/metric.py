@@ -1,4 +1,4 @@
-"""How a space measures: its metric, and what is done to its vectors first."""
+"""A space's distance function, and the scaling that is applied to its vectors first."""
 
 from dataclasses import dataclass, replace
 
@@ -14,14 +14,17 @@ from .outliers import ordinary_range, zero_rows
 
 SCALINGS = ("centred", "balanced", "standard", "none")
 NARROW = 16  # up to this many components, a vector's length says as much as its direction
-_SPREAD_CAP = 4.0
+_SPREAD_CAP = 4.0  # in median deviations: lower evens components out, higher keeps their weights
+_CLEAR_GAIN = 1.01  # in cohesion: a smaller gain over the default scaling may be sampling noise
+_KEPT_VARIANCE = 0.5  # if unit length keeps less than this share, lengths carry the information
 _TRIAL_ROWS, _FEWEST_TRIAL_ROWS = 800, 100
-_ALL_ROWS, _CHOOSING_ROWS, _FIT_VALUES = 5000, 1000, 4_000_000
+_ALL_ROWS, _CHOOSING_ROWS = 5000, 1000
+_FIT_VALUES = 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class Metric:
-    """The steps from vectors to the points between which `name` measures, each if it is given.
+    """The distance `name`, and the optional steps that turn vectors into the points it measures.
 
     Values are clipped to the `limits` (2, D), replaced by their square `roots`, and turned into
     `(values - offset) * factors`. With a `centre`, rows are then brought to unit length and it is
@@ -43,7 +46,7 @@ class Metric:
 
     @property
     def exact(self) -> "Metric":
-        """For distances. Unscaled values are measured as they are, and clipped only for fits."""
+        """The metric for queries, which leaves unscaled values unclipped; fits do clip them."""
         if self.scaling == "none" and self.limits is not None:
             return replace(self, limits=None)
         return self
@@ -52,7 +55,7 @@ class Metric:
         return vectors if self.limits is None else np.clip(vectors, *self.limits)
 
     def scale(self, vectors: FloatArray) -> FloatArray:
-        """The steps that treat each component on its own."""
+        """Apply the steps that treat each component on its own."""
         if self.name == HAMMING:
             return np.unpackbits(np.nan_to_num(vectors).astype(np.uint8), axis=1).astype(np.float32)
         points = self.clip(vectors.astype(np.float32) if vectors.dtype.kind == "i" else vectors)
@@ -90,18 +93,16 @@ class Metric:
 def fit_metric(
     vectors: FloatArray, distance: str | None = None, scaling: str | None = None
 ) -> Metric:
-    """What is None is chosen from the vectors alone; see the manual's page on methods."""
+    """Return a metric fitted to `vectors`. What is None is chosen as docs/methods.md explains."""
     distance = distance and check_metric(distance)
     if scaling and scaling.lower() not in SCALINGS:
         raise ShapescopeError(f"There is no scaling '{scaling}'; choose {', '.join(SCALINGS)}.")
     limits = ordinary_range(vectors)
     choosing = not (distance or scaling) and len(vectors) > _ALL_ROWS
     sample = _fitting_sample(vectors, limits, _CHOOSING_ROWS if choosing else _ALL_ROWS)
-    scalings = (
-        [scaling.lower()] if scaling else ["balanced"] if distance else _likely_scalings(sample)
-    )
+    default = ["balanced"] if distance or scaling else _likely_scalings(sample)
     candidates = []
-    for each in scalings:
+    for each in [scaling.lower()] if scaling else default:
         by_angle = each in ("centred", "standard") and sample.shape[1] > NARROW
         wanted = Metric(distance or ("cosine" if by_angle else "l1"), each, limits=limits)
         candidates += _fitted(wanted, sample, vectors.dtype)
@@ -109,7 +110,7 @@ def fit_metric(
 
 
 def _fitted(metric: Metric, sample: FloatArray, dtype: np.dtype) -> list[Metric]:
-    """`metric` with its steps filled in. Centring can be done in two ways."""
+    """Return `metric` with its steps fitted; two variants if it can be centred in two ways."""
     roots = metric.scaling == "centred" and _is_skewed(sample)
     values = np.sqrt(sample) if roots else sample
     mean, spread = _mean_and_spread(values)
@@ -122,15 +123,14 @@ def _fitted(metric: Metric, sample: FloatArray, dtype: np.dtype) -> list[Metric]
     if metric.scaling not in ("centred", "standard") and not far_from_zero:
         return [metric]
     shifted = replace(metric, offset=mean.astype(precision))
-    if (metric.scaling, metric.name) == ("centred", "cosine") and _length_is_minor(
-        values * factors
-    ):
+    centred_cosine = metric.scaling == "centred" and metric.name == "cosine"
+    if centred_cosine and _length_is_minor(values * factors):
         return [with_centre(metric, sample), shifted]
     return [shifted]
 
 
 def _most_cohesive(candidates: list[Metric], sample: FloatArray) -> Metric:
-    """All measure by cosine. An earlier one stays unless a later one is clearly better."""
+    """Return the cosine metric with the most cohesion. A later one must be clearly better."""
     best, highest = candidates[0], 0.0
     if len(candidates) == 1 or len(sample) < _FEWEST_TRIAL_ROWS:
         return best
@@ -142,23 +142,22 @@ def _most_cohesive(candidates: list[Metric], sample: FloatArray) -> Metric:
         return float(cohesion(neighbours).mean())
 
     for metric, score in zip(candidates, parallel.spread(trial, candidates, SILENT)):
-        if score > 1.01 * highest:
+        if score > _CLEAR_GAIN * highest:
             best, highest = metric, score
     return best
 
 
 def with_centre(metric: Metric, vectors: FloatArray) -> Metric:
-    """`metric`, centred on the mean direction of `vectors`."""
+    """Return `metric`, centred on the mean direction of `vectors`."""
     directions = unit_rows(metric.scale(_fitting_sample(vectors, metric.limits, _ALL_ROWS)))
     return replace(metric, centre=directions.mean(axis=0, dtype=np.float64).astype(np.float32))
 
 
 def _fitting_sample(vectors: FloatArray, limits: FloatArray | None, rows: int) -> FloatArray:
-    """In float64, and with no outlier or row of zeros, which would bend every statistic."""
+    """Return a float64 sample without outliers or rows of zeros, which would bias statistics."""
     count, width = vectors.shape
-    sample = vectors[sample_rows(count, min(rows, max(500, _FIT_VALUES // width)))].astype(
-        np.float64
-    )
+    chosen = sample_rows(count, min(rows, max(500, _FIT_VALUES // width)))
+    sample = vectors[chosen].astype(np.float64)
     if limits is not None:
         sample = sample[((sample >= limits[0]) & (sample <= limits[1])).all(axis=1)]
     ordinary = sample.any(axis=1) | (width <= NARROW)  # few zeros are an ordinary point
@@ -166,7 +165,7 @@ def _fitting_sample(vectors: FloatArray, limits: FloatArray | None, rows: int) -
 
 
 def _mean_and_spread(sample: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """A constant column's spread is exactly 0, and no square leaves the range of float64."""
+    """Return each column's mean and deviation, without overflow, and exactly 0 for a constant."""
     shifted = sample - sample[0]
     reach = np.abs(shifted).max() or 1.0
     return sample[0] + shifted.mean(axis=0), (shifted / reach).std(axis=0) * reach
@@ -204,7 +203,7 @@ def _likely_scalings(sample: FloatArray) -> list[str]:
 
 
 def _is_skewed(sample: FloatArray) -> bool:
-    """Whether values are like counts: never negative, mostly small, and now and then large."""
+    """Return whether values are like counts: never negative, mostly small, sometimes large."""
     if sample.min() < 0 or sample.max() == 0:
         return False
     centred = (sample - sample.mean(axis=0)) / sample.max()
@@ -213,8 +212,8 @@ def _is_skewed(sample: FloatArray) -> bool:
 
 
 def _length_is_minor(points: FloatArray) -> bool:
-    """Whether rows keep most of their variance at equal length, and float32 can still show it."""
+    """Return whether rows keep most of their variance at unit length, and enough for float32."""
     points = points / (np.abs(points).max() or 1)
     kept = unit_rows(points).var(axis=0).sum()
     before = points.var(axis=0).sum() / (np.square(points).sum(axis=1).mean() or 1)
-    return bool(kept > max(0.5 * before, 1e-4))
+    return bool(kept > max(_KEPT_VARIANCE * before, 1e-4))

@@ -8,11 +8,12 @@ from ..progress import SILENT, Progress
 from .distances import distances, smallest
 
 EXACT_LIMIT = 5000
-_LIST_SIZE, _PROBES = 200, 14
+_LIST_SIZE = 200
+_PROBES = 14  # lists searched for each row: more miss fewer neighbours, but take longer
 
 
 def squared_distances(queries: FloatArray, points: FloatArray) -> FloatArray:
-    """Squared Euclidean distances by one matrix product. Centre the rows first."""
+    """Return squared Euclidean distances by one matrix product. Centre the rows first."""
     squares = queries @ points.T
     squares *= -2
     squares += np.einsum("ij,ij->i", queries, queries)[:, None]
@@ -21,18 +22,18 @@ def squared_distances(queries: FloatArray, points: FloatArray) -> FloatArray:
 
 
 def nearest(points: FloatArray, count: int, progress: Progress = SILENT) -> IntArray:
-    """Each row's `count` nearest other rows (N, count), nearest first; fewer if N is small."""
+    """Return each row's `count` nearest other rows, nearest first; fewer if there are few rows."""
     count, points = min(count, len(points) - 1), points - points.mean(axis=0)
     found = np.empty((len(points), count), np.int64)
     for block in blocks(len(points), len(points) * (1 + points.shape[1] // 512), progress):
-        gaps = squared_distances(points[block], points)
-        np.fill_diagonal(gaps[:, block], np.inf)
-        found[block] = smallest(gaps, count)
+        squares = squared_distances(points[block], points)
+        np.fill_diagonal(squares[:, block], np.inf)
+        found[block] = smallest(squares, count)
     return found
 
 
 def approximate_nearest(points: FloatArray, count: int, progress: Progress = SILENT) -> IntArray:
-    """Like `nearest`, from inverted lists: a row is compared with those of the nearest clusters.
+    """Approximate `nearest` by inverted lists: each row searches only its nearest clusters.
 
     All the rows that probe one list meet its members in one matrix product.
     """
@@ -42,19 +43,19 @@ def approximate_nearest(points: FloatArray, count: int, progress: Progress = SIL
     centres = _cluster(points, size // _LIST_SIZE, progress.part(0, 0.1))
     probes = _nearest_centres(points, centres, _PROBES, progress.part(0.1, 0.2))
     members = _rows_by_list(probes[:, :1], len(centres))
-    visitors = _rows_by_list(probes, len(centres))
+    probing_rows = _rows_by_list(probes, len(centres))
     found = np.full((size, count), -1, np.int64)
-    gaps = np.full((size, count), np.inf, centres.dtype)
+    best = np.full((size, count), np.inf, centres.dtype)
     searching = progress.part(0.2, 1)
-    for centre, own, guests in searching.over(list(zip(centres, members, visitors))):
+    for centre, own, probing in searching.over(list(zip(centres, members, probing_rows))):
         for part in blocks(len(own), width):
             candidates = points[own[part]] - centre
-            for block in blocks(len(guests), max(width, len(candidates))):
+            for block in blocks(len(probing), max(width, len(candidates))):
                 searching.check()
-                queries = points[guests[block]]
+                queries = points[probing[block]]
                 queries -= centre
                 squares = squared_distances(queries, candidates)
-                _keep_nearest(squares, guests[block], own[part], gaps, found)
+                _keep_nearest(squares, probing[block], own[part], best, found)
     short = np.flatnonzero(found[:, -1] < 0)
     for block in blocks(len(short), size):
         progress.check()
@@ -65,12 +66,12 @@ def approximate_nearest(points: FloatArray, count: int, progress: Progress = SIL
 
 
 def _cluster(points: FloatArray, count: int, progress: Progress) -> FloatArray:
-    """Centres (count, D) from a few rounds of k-means on a sample."""
+    """Return `count` centres from a few rounds of k-means on a sample."""
     sample = points[sample_rows(len(points), 40 * count)]
     centres = sample[sample_rows(len(sample), count, seed=1)].copy()
     for _ in progress.over(range(6)):
-        homes = _nearest_centres(sample, centres, 1, SILENT)
-        for number, rows in enumerate(_rows_by_list(homes, count)):
+        clusters = _nearest_centres(sample, centres, 1, SILENT)
+        for number, rows in enumerate(_rows_by_list(clusters, count)):
             if len(rows):
                 centres[number] = sample[rows].mean(axis=0)
     return centres
@@ -89,32 +90,32 @@ def _nearest_centres(
 
 
 def _rows_by_list(lists: IntArray, count: int) -> list[IntArray]:
-    """For each of `count` lists, the rows of `lists` (N, K) that name it, ascending."""
+    """Return, for each of `count` lists, the rows of `lists` (N, K) that name it, ascending."""
     rows = np.argsort(lists.ravel(), kind="stable") // lists.shape[1]
     return np.split(rows, np.cumsum(np.bincount(lists.ravel(), minlength=count))[:-1])
 
 
 @kernel()
 def _keep_nearest(
-    squares: FloatArray, rows: IntArray, columns: IntArray, gaps: FloatArray, found: IntArray
+    squares: FloatArray, rows: IntArray, columns: IntArray, best: FloatArray, found: IntArray
 ) -> None:
-    """Insert the distances from `rows` to `columns` into each row's sorted `gaps` and `found`."""
-    last = gaps.shape[1] - 1
+    """Insert the distances from `rows` to `columns` into each row's sorted `best` and `found`."""
+    last = best.shape[1] - 1
     for i, row in enumerate(rows):
-        worst = gaps[row, last]
+        worst = best[row, last]
         for j in range(len(columns)):
             square = squares[i, j]
             if square < worst and columns[j] != row:
                 place = last
-                while place > 0 and gaps[row, place - 1] > square:
-                    gaps[row, place] = gaps[row, place - 1]
+                while place > 0 and best[row, place - 1] > square:
+                    best[row, place] = best[row, place - 1]
                     found[row, place] = found[row, place - 1]
                     place -= 1
-                gaps[row, place] = square
+                best[row, place] = square
                 found[row, place] = columns[j]
-                worst = gaps[row, last]
+                worst = best[row, last]
 
 
 def shared_share(first: IntArray, second: IntArray) -> FloatArray:
-    """For each row, the share of its neighbours in `first` that are also in `second`."""
+    """Return, for each row, the share of its neighbours in `first` that are also in `second`."""
     return (first[:, :, None] == second[:, None, :]).any(axis=2).mean(axis=1)

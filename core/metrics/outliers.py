@@ -7,12 +7,13 @@ from ..kernels import kernel
 
 _FEWEST_ROWS = 8
 _SAMPLE_VALUES = 200_000
-_FENCE = 12  # in widths of a column's middle 90%
-_MOST_OUTLIERS = 0.1  # more than this share are the table's nature, not faults in it
+_FENCE = 12  # in widths of a column's middle 90%: lower catches more faults, but cuts long tails
+_MOST_OUTLIERS = 0.1  # a larger share of the rows is a real heavy tail, and is kept
+_SPARSE_MEDIAN = 0.2  # a column is sparse if its median lies in this lowest part of its range
 
 
 def outlier_rows(vectors: FloatArray) -> IntArray:
-    """The rows with a value far outside the range that holds nearly all of its column."""
+    """Return the rows with a value far outside the range that holds nearly all of its column."""
     count, width = vectors.shape
     if count < _FEWEST_ROWS:
         return np.empty(0, np.int64)
@@ -24,7 +25,7 @@ def outlier_rows(vectors: FloatArray) -> IntArray:
     if spans.any():
         spans = np.maximum(spans, np.median(spans[spans > 0]))
     # A sparse column is near its floor but for a few peaks, which other rows have in other columns.
-    sparse = middle - low <= 0.2 * (high - low)
+    sparse = middle - low <= _SPARSE_MEDIAN * (high - low)
     peaks = np.abs(sample[:, sparse] - middle[sparse]).max(axis=1, initial=0)
     if np.count_nonzero(peaks) > trimmed:
         spans[sparse] = np.maximum(spans[sparse], np.median(peaks[peaks > 0]))
@@ -42,15 +43,14 @@ def _outside(vectors: FloatArray, floor: FloatArray, ceiling: FloatArray) -> Int
     for row in range(len(vectors)):
         count = np.int32(0)
         for column in range(vectors.shape[1]):
-            count += (vectors[row, column] < floor[column]) | (
-                vectors[row, column] > ceiling[column]
-            )
+            value = vectors[row, column]
+            count += (value < floor[column]) | (value > ceiling[column])
         found[row] = count
     return np.flatnonzero(found)
 
 
 def ordinary_range(vectors: FloatArray) -> FloatArray | None:
-    """Each column's lowest and highest value (2, D) without the outliers; None without any."""
+    """Return each column's range (2, D) without the outliers, or None if there are no outliers."""
     outliers = outlier_rows(vectors)
     if not len(outliers):
         return None
@@ -62,7 +62,7 @@ def ordinary_range(vectors: FloatArray) -> FloatArray | None:
 
 
 def zero_rows(vectors: FloatArray) -> IntArray:
-    """The rows that hold nothing but zeros, as an extractor gives for an item that it fails on."""
+    """Return the rows of all zeros, which an extractor may give for an item that it fails on."""
     suspects = np.flatnonzero(vectors[:, 0] == 0)
     found = [
         suspects[block][~vectors[suspects[block]].any(axis=1)]

@@ -1,6 +1,6 @@
-"""What each space retrieves by a learned preference, and which answers would tell most of that.
+"""Predicting each space's first tier from a learned preference, and choosing pairs to judge.
 
-The preference speaks for pairs that nobody judged, so it scores every space alike, whichever spaces
+The preference also predicts pairs that nobody judged, so the scores do not favour the spaces that
 proposed the judged pairs.
 """
 
@@ -9,10 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import BoolArray, FloatArray, IntArray
-from .preference import EASE, Preference, answer_odds
+from .preference import QUERY_DEVIATION, Preference, answer_probability
 
-_OWN_ERROR = 0.03  # the share by which a forecast stays uncertain, however many answers there are
-_DRAWS, _TRIED_QUERIES = 2000, 4
+_MODEL_ERROR = 0.03  # the share by which a forecast stays uncertain, however many answers there are
+_CONTENDER_LOSS = 0.03  # spaces this near the best are compared: wider spreads the answers thinner
+_IMPORTANCE_FLOOR = 0.02  # higher spends more answers on spaces that seem to have lost
+_DRAWS = 2000
+_TRIED_QUERIES = 4  # more give more informative screens, but favour unusual queries
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +32,7 @@ class Pairs:
 class Forecast:
     """Each space's first tier as a share of the leader's, and `draws` (D, S) of what it may be.
 
-    `slopes` (S, S + 1) are those of the log first tiers, in the preference's parameters.
+    `slopes` (S, S + 1) are the gradients of the log first tiers in the preference's parameters.
     """
 
     shares: FloatArray
@@ -38,16 +41,16 @@ class Forecast:
 
     @property
     def chances(self) -> FloatArray:
-        """Of being the best."""
+        """Each space's probability of being the best."""
         return np.bincount(self.draws.argmax(axis=1), minlength=len(self.shares)) / len(self.draws)
 
     def chance_within(self, loss: float) -> FloatArray:
-        """Of retrieving at most so much less than the best."""
+        """Return each space's probability of being within the share `loss` of the best."""
         return (self.draws >= 1 - loss).mean(axis=0)
 
 
 def forecast(preference: Preference, pairs: Pairs, items: int) -> Forecast:
-    """Only shares are given, since the first tiers themselves come out too low."""
+    """Predict the first tiers as shares of the best, since their absolute values are too low."""
     chance, gradient = preference.predict(pairs.ranks)
     alike = pairs.weights @ chance / len(np.unique(pairs.queries))
     size = np.float32(np.clip(alike, min(5, items / 4), max(items / 4, 1)))
@@ -58,7 +61,7 @@ def forecast(preference: Preference, pairs: Pairs, items: int) -> Forecast:
     slopes = within.T @ (gradient * (chance * (1 - chance))[:, None]) / tiers[:, None]
     # Spaces that rank alike also err alike.
     overlap = (np.sqrt(within).T @ np.sqrt(within)).astype(float)
-    covariance = slopes @ preference.covariance @ slopes.T + _OWN_ERROR**2 * overlap
+    covariance = slopes @ preference.covariance @ slopes.T + _MODEL_ERROR**2 * overlap
     logs = np.random.default_rng(0).multivariate_normal(
         np.log(tiers), covariance, _DRAWS, method="eigh", check_valid="ignore"
     )
@@ -73,12 +76,11 @@ def telling_pairs(
     count: int,
     rng: np.random.Generator,
 ) -> IntArray:
-    """At most `count` `allowed` pairs of one query, whose answers best tell the contenders apart.
-
-    Only a few random queries compete, or the screens would be full of oddities.
-    """
-    stakes = found.chance_within(0.03) + 0.02
-    contrasts = (found.slopes - np.average(found.slopes, 0, stakes)) * np.sqrt(stakes)[:, None]
+    """Return up to `count` `allowed` pairs of one query that best separate the leading spaces."""
+    importance = found.chance_within(_CONTENDER_LOSS) + _IMPORTANCE_FLOOR
+    contrasts = (found.slopes - np.average(found.slopes, 0, importance)) * np.sqrt(importance)[
+        :, None
+    ]
     queries = np.unique(pairs.queries[allowed])
     screens = []
     for query in rng.choice(queries, min(_TRIED_QUERIES, len(queries)), replace=False):
@@ -91,14 +93,13 @@ def telling_pairs(
 def _best_screen(
     preference: Preference, contrasts: FloatArray, ranks: FloatArray, count: int
 ) -> tuple[float, list[int]]:
-    """Each pair in turn that lessens the variance of the `contrasts` most, as if those before it
-    had been answered; and by how much they all do."""
+    """Greedily pick the pairs that cut the variance of `contrasts` most; return gain and pairs."""
     chance, gradient = preference.predict(ranks)
-    said, slope = answer_odds(chance)
-    noise = said * (1 - said) / (np.square(slope) + 1e-9)
+    says_alike, slope = answer_probability(chance)
+    noise = says_alike * (1 - says_alike) / (np.square(slope) + 1e-9)
     gradient = np.column_stack([gradient, gradient[:, -1]]).astype(float)  # the query's own odds
     covariance = np.pad(preference.covariance, (0, 1))
-    covariance[-1, -1] = EASE**2
+    covariance[-1, -1] = QUERY_DEVIATION**2
     total, chosen = 0.0, list[int]()
     for _ in range(min(count, len(ranks))):
         moves = gradient @ covariance

@@ -17,8 +17,11 @@ NEIGHBOURS = 10
 FEWEST_ROWS = 40  # below this, chance explains any agreement or structure
 _AXES = 128
 _COPY_AXES = 40
-# As shares of the median distance between items.
+# As shares of the median distance. Higher values catch more duplicates, but merge distinct items.
 _NEAR_COPY, _SAME_POINT = 0.15, 0.02
+# When two spaces count as copies. Lower values catch more, but take votes from distinct spaces.
+_SAME_RANKS = 0.7
+_SAME_AXES, _SAME_AXES_BY_ANGLE = 0.998, 0.98
 
 
 def neighbour_count(rows: int) -> int:
@@ -26,23 +29,23 @@ def neighbour_count(rows: int) -> int:
 
 
 def region_count(rows: int) -> int:
-    """The size of a wide neighbourhood: a tenth of the collection."""
+    """Return the size of a wide neighbourhood: about a tenth of the collection."""
     return max(min(2 * neighbour_count(rows), rows // 2), rows // 10)
 
 
 @dataclass(frozen=True, eq=False)
 class Neighbourhoods:
-    """`wide` lists the neighbours of each of the `points`, as many as anything here needs.
+    """One space's `points`, and each one's neighbours in `wide`, nearest first.
 
-    `near_copies` has a packed bit for each pair of rows that nearly coincide, and `heaped` marks
-    the rows that share their point with several others.
+    `near_copies` has a bit for each pair of rows that nearly coincide, and `coincident` marks
+    rows that share their point with several others.
     """
 
     points: FloatArray
     by_angle: bool
     wide: IntArray
     near_copies: ByteArray
-    heaped: BoolArray
+    coincident: BoolArray
 
     @property
     def near(self) -> IntArray:
@@ -59,21 +62,21 @@ class Neighbourhoods:
         return centred @ principal_axes(centred, min(_AXES, len(centred) // 2), passes=2)[0]
 
     @cached_property
-    def _column_marks(self) -> FloatArray:
+    def _column_hashes(self) -> FloatArray:
         """A number for each column that survives shifting, scaling and negating it."""
         columns = unit_rows((self.points - self.points.mean(axis=0)).T)
         probes = np.random.default_rng(0).standard_normal((len(self.points), 3), np.float32)
-        marks = np.round(np.abs(columns @ probes).astype(float) * 1000) @ [1, 1e4, 1e8]
-        return np.unique(marks[marks > 0])
+        hashes = np.round(np.abs(columns @ probes).astype(float) * 1000) @ [1, 1e4, 1e8]
+        return np.unique(hashes[hashes > 0])
 
     def copies(self, other: "Neighbourhoods") -> bool:
-        """Whether one space repeats the other: its columns, a linear map of it, or its rankings."""
-        fewer = min(len(self._column_marks), len(other._column_marks))
-        if 2 * len(np.intersect1d(self._column_marks, other._column_marks, True)) > fewer:
+        """Return whether the spaces share their columns or rankings, or differ by a linear map."""
+        fewer = min(len(self._column_hashes), len(other._column_hashes))
+        if 2 * len(np.intersect1d(self._column_hashes, other._column_hashes, True)) > fewer:
             return True
         if len(self.wide) < FEWEST_ROWS:
             return False
-        if (self.near == other.near).mean() > 0.7:
+        if (self.near == other.near).mean() > _SAME_RANKS:
             return True
         count = min(_COPY_AXES, len(self.wide) // 5)
         cosines = unit_rows(self.scores.T[:count]) @ unit_rows(other.scores.T[:count]).T
@@ -81,25 +84,27 @@ class Neighbourhoods:
             return False
         explained = np.square(cosines[:4]).sum(axis=1), np.square(cosines[:, :4]).sum(axis=0)
         # Rows brought to unit length are no longer exactly a linear map of their source.
-        enough = 0.98 if self.by_angle or other.by_angle else 0.998
+        enough = _SAME_AXES_BY_ANGLE if self.by_angle or other.by_angle else _SAME_AXES
         return bool(max(part.min() for part in explained) > enough)
 
 
-def find_neighbourhoods(points: FloatArray, gaps: FloatArray, *, by_angle: bool) -> Neighbourhoods:
-    """`gaps` are the distances by which queries rank the `points`. This overwrites them."""
+def find_neighbourhoods(
+    points: FloatArray, distances: FloatArray, *, by_angle: bool
+) -> Neighbourhoods:
+    """Return the neighbourhoods of `points` by their `distances`, which are overwritten."""
     rows = len(points)
-    usual = np.median(gaps[sample_rows(rows, 50)])
+    median = np.median(distances[sample_rows(rows, 50)])
     power = 2 if by_angle else 1  # cosine distance grows with the square of the angle
-    near_copies = np.packbits(gaps <= usual * _NEAR_COPY**power, axis=1)
-    heaped = np.count_nonzero(gaps <= usual * _SAME_POINT**power, axis=1) > 4
-    heaped[zero_rows(points)] = True
+    near_copies = np.packbits(distances <= median * _NEAR_COPY**power, axis=1)
+    coincident = np.count_nonzero(distances <= median * _SAME_POINT**power, axis=1) > 4
+    coincident[zero_rows(points)] = True
     count = max(*scales(rows), region_count(rows))
-    wide = neighbour_lists(gaps, count, seed=zlib.crc32(points[:, 0].tobytes()))
-    return Neighbourhoods(points, by_angle, wide.astype(np.int32), near_copies, heaped)
+    wide = neighbour_lists(distances, count, seed=zlib.crc32(points[:, 0].tobytes()))
+    return Neighbourhoods(points, by_angle, wide.astype(np.int32), near_copies, coincident)
 
 
 def distinct_rows(neighbourhoods: list[Neighbourhoods]) -> IntArray:
-    """One row from each heap of items that nearly coincide in most of the spaces."""
+    """Return one row from each group of items that nearly coincide in most of the spaces."""
     rows = len(neighbourhoods[0].wide)
     votes = np.zeros((rows, rows), np.uint16)
     for each in neighbourhoods:

@@ -10,17 +10,25 @@ import numpy as np
 
 from ..arrays import BoolArray, FloatArray, IntArray
 
-SLIPS = 0.05  # the share of answers that are taken to be wrong
-EASE = 1.0  # the deviation of queries' own log odds
-_EVEN_RANK, _RANK_OFFSET = 15, 8
-_TOTAL_WEIGHT, _ODDS_DOUBT, _CHAINED_WORTH = 2.5, 2.0, 0.3
+ERROR_RATE = 0.05  # the share of answers that are taken to be wrong
+QUERY_DEVIATION = 1.0  # how much the log odds vary between queries: higher learns less from each
+_EVEN_RANK = 15  # the rank at which the prior odds are even
+_RANK_OFFSET = 8  # higher treats the first few ranks more alike
+_TOTAL_WEIGHT = 2.5  # the prior sum of the powers: higher makes the odds fall faster with rank
+_WEIGHT_FLOOR = 0.02  # higher lets answers revive a poorly estimated space sooner
+_ODDS_DOUBT = 2.0  # the prior deviation of the log odds: higher follows the answers sooner
+_CHAINED_WORTH = 0.3  # of an answer: inferred pairs add evidence, but repeat its errors
+_DAMPING = 0.7  # of each step: lower is steadier, but slower
+_TOLERANCE = 0.01
 _STEPS = 30
 
 
 @dataclass(frozen=True)
 class Beliefs:
-    """A space's weight starts as its estimate to the power `sharpness`, and is uncertain by a
-    factor of exp(`doubt`). `benchmarks/judging.py` chooses both with each collection left out."""
+    """The prior: a weight is its space's estimate to the power `sharpness`, within exp(`doubt`).
+
+    `benchmarks/judging.py` chooses both with each collection left out.
+    """
 
     sharpness: float = 4.0
     doubt: float = 1.5
@@ -51,10 +59,12 @@ class Preference:
         return np.exp(self.mean[:-1])
 
     def predict(self, ranks: FloatArray) -> tuple[FloatArray, FloatArray]:
-        """Each pair's chance of being alike, and the gradient (P, S + 1) of its log odds."""
+        """Return each pair's chance of being alike, and the gradient (P, S + 1) of its log odds."""
         terms = _nearness(ranks) * self.weights.astype(np.float32)
         odds = terms.sum(axis=1) + np.float32(self.mean[-1])
-        damping = np.float32((1 + np.pi * EASE**2 / 8) ** -0.5)  # as a mean over all queries
+        damping = np.float32(
+            (1 + np.pi * QUERY_DEVIATION**2 / 8) ** -0.5
+        )  # as a mean over all queries
         return _logistic(damping * odds), damping * np.column_stack([terms, np.ones_like(odds)])
 
 
@@ -66,43 +76,47 @@ def _logistic(odds: FloatArray) -> FloatArray:
     return (1 + np.tanh(odds / 2)) / 2
 
 
-def answer_odds(chance: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """How likely the user is to say alike, slips included, and its slope in the log odds."""
-    return SLIPS + (1 - 2 * SLIPS) * chance, (1 - 2 * SLIPS) * chance * (1 - chance)
+def answer_probability(chance: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """Return the chance that the user says alike, errors included, and its slope in log odds."""
+    return ERROR_RATE + (1 - 2 * ERROR_RATE) * chance, (1 - 2 * ERROR_RATE) * chance * (1 - chance)
 
 
 def learn_preference(
     answers: Answers, estimates: FloatArray, beliefs: Beliefs = Beliefs()
 ) -> Preference:
-    """By Fisher scoring. Each query has odds of its own, and so have its chained pairs."""
+    """Fit the preference by Fisher scoring, with an offset for each query and its chained pairs."""
     count = len(estimates)
-    shares = (estimates / (estimates.max() or 1)) ** beliefs.sharpness + 0.02
+    shares = (estimates / (estimates.max() or 1)) ** beliefs.sharpness + _WEIGHT_FLOOR
     groups, group = np.unique(2 * answers.queries + answers.chained, return_inverse=True)
     start = np.append(np.log(_TOTAL_WEIGHT * shares / shares.sum()), 0.0)
     prior = 1 / np.square([*[beliefs.doubt] * count, _ODDS_DOUBT])
-    own_prior = 1 / np.square(EASE * np.where(groups % 2, 3, 1))
+    own_prior = 1 / np.square(QUERY_DEVIATION * np.where(groups % 2, 3, 1))
     nearness = _nearness(answers.ranks).astype(float)
-    worth = np.where(answers.chained, _CHAINED_WORTH, 1.0)
+    answer_weights = np.where(answers.chained, _CHAINED_WORTH, 1.0)
     point, own, precision = start.copy(), np.zeros(len(groups)), np.diag(prior)
     for _ in range(_STEPS):
         gradient = np.column_stack([nearness * np.exp(point[:-1]), np.ones(len(group))])
-        said, slope = answer_odds(_logistic(gradient[:, :-1].sum(axis=1) + point[-1] + own[group]))
-        gain = worth * slope / (said * (1 - said))
-        pulls, weighted = gain * (answers.alike - said), gradient * (gain * slope)[:, None]
+        says_alike, slope = answer_probability(
+            _logistic(gradient[:, :-1].sum(axis=1) + point[-1] + own[group])
+        )
+        gain = answer_weights * slope / (says_alike * (1 - says_alike))
+        residuals, weighted = (
+            gain * (answers.alike - says_alike),
+            gradient * (gain * slope)[:, None],
+        )
         # The queries' own odds are eliminated, so that the cost stays linear in their number.
         coupling = np.zeros((len(groups), count + 1))
         np.add.at(coupling, group, weighted)
         own_precision = own_prior + coupling[:, -1]
-        own_pull = np.bincount(group, pulls, len(groups)) - own_prior * own
+        own_score = np.bincount(group, residuals, len(groups)) - own_prior * own
         precision = np.diag(prior) + gradient.T @ weighted - coupling.T / own_precision @ coupling
-        pull = (
-            gradient.T @ pulls - prior * (point - start) - coupling.T @ (own_pull / own_precision)
-        )
-        step = np.linalg.solve(precision, pull)
-        own_step = (own_pull - coupling @ step) / own_precision
+        score = gradient.T @ residuals - prior * (point - start)
+        score -= coupling.T @ (own_score / own_precision)
+        step = np.linalg.solve(precision, score)
+        own_step = (own_score - coupling @ step) / own_precision
         longest = np.abs([*step, *own_step]).max()
-        point += 0.7 * step / max(1, longest)
-        own += 0.7 * own_step / max(1, longest)
-        if longest < 0.01:
+        point += _DAMPING * step / max(1, longest)
+        own += _DAMPING * own_step / max(1, longest)
+        if longest < _TOLERANCE:
             break
     return Preference(point, np.linalg.inv(precision))

@@ -13,8 +13,13 @@ from ..metrics.metric import Metric, with_centre
 # The groups of the parent's components that are summed into each new component.
 Plan = tuple[tuple[int, ...], ...]
 
-_ROWS, _CLUSTERED = 2000, 4096
-CORRELATED, NOISY, FLAT = 0.95, 0.2, 0.05
+_ROWS = 2000
+_CLUSTERED = 4096
+# A component is flagged beyond these. Looser values prune more, but risk useful components.
+CORRELATED = 0.95  # its correlation with a more varied one
+NOISY = 0.2  # the share of its variance that the map explains
+FLAT = 0.05  # its deviation, relative to the root mean square of all
+_KEPT_DEVIATION = 0.98  # components beyond this share of the total hardly change a ranking
 
 
 def keep_all(components: int) -> Plan:
@@ -22,7 +27,7 @@ def keep_all(components: int) -> Plan:
 
 
 def remove(plan: Plan, chosen: Collection[int]) -> Plan:
-    """Without the groups at the `chosen` places."""
+    """Return the plan without the groups at the `chosen` positions."""
     kept = tuple(group for place, group in enumerate(plan) if place not in chosen)
     if not kept:
         raise ShapescopeError("A space needs at least one component; leave one unselected.")
@@ -30,13 +35,13 @@ def remove(plan: Plan, chosen: Collection[int]) -> Plan:
 
 
 def merge(plan: Plan, chosen: Collection[int]) -> Plan:
-    """With the groups at the `chosen` places joined into one."""
+    """Return the plan with the groups at the `chosen` positions joined into one."""
     joined = tuple(sorted(component for place in chosen for component in plan[place]))
     return tuple(sorted([joined, *(g for place, g in enumerate(plan) if place not in chosen)]))
 
 
 def merge_with_partners(plan: Plan, chosen: Collection[int], partners: IntArray) -> Plan:
-    """With each group at the `chosen` places joined to the one at its partner's place."""
+    """Return the plan with each group at the `chosen` positions joined to its partner."""
     joined: dict[int, list[int]] = {}
     for place, group in enumerate(plan):
         while place in chosen and partners[place] != place:  # each is more varied than the last
@@ -87,23 +92,27 @@ def flag_components(points: FloatArray, som: Som) -> Flags:
 
 
 def suggest(points: FloatArray, count: int) -> Plan:
-    """A plan of `count` components: drop the flattest, and sum those that vary together."""
+    """Return a plan of `count` components that drops the flattest and sums correlated ones."""
     from scipy.cluster.hierarchy import linkage
 
     sample = points[sample_rows(len(points), _ROWS)]
     centred = sample - sample.mean(axis=0)
     deviation = centred.std(axis=0)
     order = np.argsort(-deviation, kind="stable")
-    # The tail that holds the last 2% of the total deviation cannot move a ranking.
-    lively = int(np.searchsorted(np.cumsum(deviation[order]), 0.98 * deviation.sum())) + 1
-    kept = order[: max(count, min(lively, _CLUSTERED))]
+    varied = (
+        int(np.searchsorted(np.cumsum(deviation[order]), _KEPT_DEVIATION * deviation.sum())) + 1
+    )
+    kept = order[: max(count, min(varied, _CLUSTERED))]
     groups = {place: [int(component)] for place, component in enumerate(kept)}
     if len(kept) > count:
         columns = unit_rows(centred.T[kept])
-        # Joining two quiet components loses less than joining two lively ones.
-        calm = 1 / (np.sqrt(deviation[kept] / (deviation.max() or 1)) + 1e-3)
-        gaps = np.sqrt(np.maximum(1 - np.abs(columns @ columns.T), 0) / (calm[:, None] + calm))
-        tree = linkage(gaps[np.triu_indices(len(kept), 1)], "ward")
+        # Joining two components of low variance loses less than joining two of high variance.
+        inverse_spread = 1 / (np.sqrt(deviation[kept] / (deviation.max() or 1)) + 1e-3)
+        distances = np.sqrt(
+            np.maximum(1 - np.abs(columns @ columns.T), 0)
+            / (inverse_spread[:, None] + inverse_spread)
+        )
+        tree = linkage(distances[np.triu_indices(len(kept), 1)], "ward")
         for step, (a, b) in enumerate(tree[: len(kept) - count, :2].astype(int)):
             groups[len(kept) + step] = groups.pop(a) + groups.pop(b)
     return tuple(sorted(tuple(sorted(group)) for group in groups.values()))
@@ -111,8 +120,7 @@ def suggest(points: FloatArray, count: int) -> Plan:
 
 @dataclass(frozen=True, eq=False)
 class Merge:
-    """New component j is the sum of `vectors[:, sources] * weights` from `starts[j]` to
-    the next."""
+    """Component j sums `vectors[:, sources] * weights` over `starts[j]:starts[j + 1]`."""
 
     sources: IntArray
     weights: FloatArray
@@ -130,7 +138,7 @@ class Merge:
 
 
 def fit_merge(plan: Plan, vectors: FloatArray, metric: Metric) -> tuple[Merge, Metric]:
-    """The plan's arithmetic, and the metric that measures its result as the parent's did.
+    """Return the sums that carry out `plan`, and a metric for them that matches the parent's.
 
     A lone component keeps its values. In a group, each is scaled as the parent's metric has it, and
     negated if it runs against the group's most varied one.
@@ -139,9 +147,8 @@ def fit_merge(plan: Plan, vectors: FloatArray, metric: Metric) -> tuple[Merge, M
     sizes = np.array([len(group) for group in plan])
     starts = np.cumsum(sizes) - sizes
     group = np.repeat(np.arange(len(plan)), sizes)
-    factors = (
-        np.ones(len(sources), np.float32) if metric.factors is None else metric.factors[sources]
-    )
+    unscaled = np.ones(len(sources), np.float32)
+    factors = unscaled if metric.factors is None else metric.factors[sources]
     sample = vectors[sample_rows(len(vectors), _ROWS)]
     if len(sources) == len(plan):
         summed = factors

@@ -1,4 +1,4 @@
-"""Excess structure: how much better a space's neighbourhoods hold together than chance's do."""
+"""Excess structure: a space's cohesion, less that of random data with the same statistics."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,6 +8,8 @@ import numpy as np
 from ..arrays import FloatArray, IntArray, blocks
 from ..metrics.cohesion import cohesion, scales
 from ..metrics.distances import neighbour_lists
+
+_CHANCE_MARGIN = 0.01  # in cohesion: higher rejects more noise, but also more weak structure
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,11 +33,12 @@ class Structure:
     def beats_chance(self) -> bool:
         # Neighbours share their triangles, so only some of the rows count as independent.
         error = self.cohesion.std() * np.sqrt(8 / len(self.cohesion))
-        return bool(self.cohesion.mean() - max(self.gaussian, self.copula) > 0.01 + 2 * error)
+        excess = self.cohesion.mean() - max(self.gaussian, self.copula)
+        return bool(excess > _CHANCE_MARGIN + 2 * error)
 
 
 def measure_structure(points: FloatArray, neighbours: IntArray, *, by_angle: bool) -> Structure:
-    """`neighbours` (N, at least the largest of `scales`) are those that queries really find."""
+    """Return the cohesion of `neighbours` (N, at least the largest scale) and of both nulls."""
     rows, width = points.shape
     gaussian = np.zeros((rows, rows), np.float32)
     copula = np.zeros((rows, rows), np.float32)
@@ -52,12 +55,12 @@ def measure_structure(points: FloatArray, neighbours: IntArray, *, by_angle: boo
 
 @lru_cache(1)
 def _mixer(rows: int) -> FloatArray:
-    """Random mixtures of centred rows are Gaussian, with the covariance of those rows."""
+    """Return a matrix that mixes centred rows into Gaussian ones of the same covariance."""
     return np.random.default_rng(0).standard_normal((rows, rows), np.float32) / rows**0.5
 
 
 def _null_cohesion(gram: FloatArray, by_angle: bool) -> float:
-    """Each row of `gram` is changed so that it sorts as the distances from its item do."""
+    """Return the mean cohesion of the points that have this Gram matrix, which is overwritten."""
     squares = gram.diagonal().copy()
     if by_angle:
         gram /= -np.sqrt(squares + 1e-30)

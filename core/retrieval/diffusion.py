@@ -14,7 +14,9 @@ from ..kernels import kernel
 from ..metrics.graph import normalised_graph
 from ..progress import SILENT, Progress
 
-ALPHA, _LENGTH, _RESIDUE = 0.92, 96, 0.004
+ALPHA = 0.92  # higher follows the manifold further, but leaks into other classes
+_LENGTH = 96  # items in a profile: more are more exact, but take memory
+_RESIDUE = 0.004  # smaller amounts are not passed on: lower is more exact, but slower
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +33,7 @@ class Profiles:
             raise ValueError("profiles point outside the collection")
 
     def similarities(self, starts: IntArray, weights: FloatArray, among: IntArray) -> FloatArray:
-        """Cosines of each weighted sum of the profiles `starts` (Q, K) with those `among`."""
+        """Return the cosines of weighted sums of profiles `starts` (Q, K) with those `among`."""
         weights = np.asarray(weights, np.float32)
         return _similarities(self.items, self.shares, starts, weights, among)
 
@@ -55,7 +57,7 @@ def _push(
     items: IntArray,
     shares: FloatArray,
 ) -> None:
-    """Columns of (I - alpha S)^-1, by passing on every residue that is still large enough."""
+    """Fill in columns of (I - alpha S)^-1, by pushing on every residue that is large enough."""
     size = len(starts) - 1
     settled, residue, reached = np.zeros(size), np.zeros(size), np.empty(size, np.int64)
     for row in range(len(items)):

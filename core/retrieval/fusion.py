@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -16,17 +17,22 @@ from ..metrics.outliers import zero_rows
 from ..progress import SILENT, Progress
 from .diffusion import Profiles, diffuse
 
-_DIMENSIONS, _WHITENING, _ANCHORS = 128, 0.4, 2000
+_DIMENSIONS = 128
+_EVEN_AXES = 25  # variance that is already spread over more axes is whitened less
+_WHITENING, _UNSCALED_WHITENING = 0.4, 0.6  # higher brings out minor axes, and their noise
+_ANCHORS = 2000
 _SCALE_NEIGHBOURS, _GRAPH_NEIGHBOURS, _CANDIDATES = 20, 10, 40
-_DIRECT_SHARE, _CONTRAST_POWER = 0.05, 1.5
-_EVEN_AXES, _UNSCALED_WHITENING = 25, 0.6
+_DIRECT_SHARE = 0.05  # higher trusts the direct distance more, and diffusion less
+_CONTRAST_POWER = 1.5  # higher holds back members whose distances vary widely
+_LEAST_SPREAD = 0.05  # keeps that correction from inflating a member with near-equal distances
+_LEAST_WEIGHT = 0.15  # of the largest: higher drops more members, for speed over accuracy
 _UNRELATED = 10.0  # the scaled distance of items that share no member
-_COPY = 0.45  # a scaled distance, where that of neighbours is about 1
+_COPY = 0.45  # neighbours are at about 1: higher finds more copies, but promotes mere lookalikes
 SAMPLE_ROWS = 1000
 
 
 def fit_member(vectors: FloatArray, metric: Metric) -> Linear:
-    """Unscaled descriptors have a few axes that dominate, and bear more whitening."""
+    """Fit one member's linear step. Unscaled descriptors have dominant axes, and whiten more."""
     unscaled = metric.scaling == "none" and metric.name != "cosine"
     whitening = _UNSCALED_WHITENING if unscaled else _WHITENING
     return fit_linear(
@@ -35,7 +41,7 @@ def fit_member(vectors: FloatArray, metric: Metric) -> Linear:
 
 
 def coordinates(member: Linear, vectors: FloatArray) -> FloatArray:
-    """A row of NaN, or of zeros under cosine, has no place in the member, and becomes zeros."""
+    """Return coordinates in `member`. A row of NaN, or of zeros under cosine, becomes zeros."""
     absent = np.isnan(vectors[:, 0])
     if member.metric.name == "cosine":
         absent[zero_rows(vectors)] = True
@@ -46,7 +52,7 @@ def coordinates(member: Linear, vectors: FloatArray) -> FloatArray:
 
 
 def _present(points: FloatArray) -> FloatArray:
-    """The rows that are not absent; all of them if none is left."""
+    """Return the rows that are not all zeros, or all the rows if every one is."""
     present = points.any(axis=1)
     return points[present | ~present.any()]
 
@@ -58,7 +64,7 @@ def _scaled_distances(sample: FloatArray) -> FloatArray:
 
 
 def choose_weights(samples: Sequence[FloatArray], merits: FloatArray) -> FloatArray:
-    """Weights that favour merit but do not pay twice for the same information.
+    """Return weights that favour merit, and discount members with the same information.
 
     They maximise w.m - w'(C + I/2)w / 2 over w >= 0, where m are the `merits` and C the
     alignment of the members' Gram matrices. `samples` are their coordinates on the same rows.
@@ -67,10 +73,11 @@ def choose_weights(samples: Sequence[FloatArray], merits: FloatArray) -> FloatAr
     overlap = grams @ grams.T + 0.5 * np.eye(len(grams))
     wanted = merits / merits.max() if merits.max() > 0 else np.ones(len(merits))
     weights = np.zeros(len(merits))
-    for member in list(range(len(merits))) * 200:
-        step = (wanted[member] - overlap[member] @ weights) / overlap[member, member]
-        weights[member] = max(0.0, weights[member] + step)
-    weights[weights < 0.15 * weights.max()] = 0
+    for _ in range(200):  # coordinate ascent
+        for member in range(len(merits)):
+            step = (wanted[member] - overlap[member] @ weights) / overlap[member, member]
+            weights[member] = max(0.0, weights[member] + step)
+    weights[weights < _LEAST_WEIGHT * weights.max()] = 0
     return weights / weights.sum()
 
 
@@ -100,7 +107,7 @@ class Fusion:
             raise ValueError("the parts of this fusion do not fit together")
 
     def apply(self, *parents: FloatArray | None) -> FloatArray:
-        """The columns of a member that has no vector, as a table has none for a mesh, are 0."""
+        """Return the fused vectors. The columns of a member whose parent is None are 0."""
         count = max(len(vectors) for vectors in parents if vectors is not None)
         fused = np.zeros((count, self.bounds[-1]), np.float32)
         for m, vectors in enumerate(parents):
@@ -116,17 +123,16 @@ class Fusion:
         rows: IntArray | None,
         among: IntArray | None = None,
     ) -> FloatArray:
-        """From `queries`, which are the stored `rows` or, without those, outside vectors.
+        """Return the distances from `queries`, which are the stored `rows`, or else new vectors.
 
         Stored queries may ask for only the rows `among`, which ascend and include them.
         """
         columns = np.arange(len(vectors)) if among is None else among
         radii = _radii(queries, vectors, self.bounds) if rows is None else self.radii[rows]
-        direct = _direct(
-            queries, radii, vectors, self.radii, self.bounds, self.factors, columns[None]
-        )
-        if rows is None:
-            self._put_copies_first(direct, queries, radii, vectors)
+        measure = partial(_direct, queries, radii, vectors, self.radii, self.bounds)
+        direct = measure(self.factors, columns[None])
+        if rows is None and len(self.factors) > 2:
+            self._put_copies_first(direct, measure)
         if not self.rerank:
             return direct
         if rows is None:
@@ -142,23 +148,14 @@ class Fusion:
         direct /= self.typical_gap
         return np.minimum(direct, 1) * apart + _DIRECT_SHARE * direct
 
-    def _put_copies_first(
-        self, direct: FloatArray, queries: FloatArray, radii: FloatArray, vectors: FloatArray
-    ) -> None:
-        """An item that two members find at next to no distance is a copy, however a third sees it.
+    def _put_copies_first(self, direct: FloatArray, measure: Callable[..., FloatArray]) -> None:
+        """Rank first an item that two members find at almost no distance, whatever the rest say.
 
-        A network sees a turned mesh from another side.
+        A rotated copy of a mesh looks different to a network, but not to shape descriptors.
         """
         near = smallest(direct, _CANDIDATES)
-        alone = np.eye(len(self.factors))
-        gaps = np.sort(
-            [
-                _direct(queries, radii, vectors, self.radii, self.bounds, each, near)
-                for each in alone
-            ],
-            axis=0,
-        )
-        for query, second in enumerate(gaps[1] if len(gaps) > 2 else ()):
+        by_member = [measure(weights, near) for weights in np.eye(len(self.factors))]
+        for query, second in enumerate(np.sort(by_member, axis=0)[1]):
             if second.min() < _COPY and second.argmin():
                 direct[query, near[query, second.argmin()]] = 0.999 * direct[query, near[query, 0]]
 
@@ -170,15 +167,14 @@ def fit_fusion(
     weights: FloatArray,
     progress: Progress = SILENT,
 ) -> tuple[Fusion, FloatArray]:
-    """The fusion of `size` items, and its vectors. Each parent gives the vectors of some rows."""
+    """Return the fusion of `size` items, and its vectors. Each parent maps rows to vectors."""
     anchors = [coordinates(m, p(sample_rows(size, _ANCHORS))) for m, p in zip(members, parents)]
     bounds = np.cumsum([0] + [part.shape[1] for part in anchors])
-    reaches = _radii(np.hstack(anchors), np.hstack(anchors), bounds)
-    typical = [np.median(column[column > 0]) if column.any() else 1.0 for column in reaches.T]
-    spreads = [
-        _scaled_distances(part[sample_rows(len(part), SAMPLE_ROWS)]).std() for part in anchors
-    ]
-    factors = weights / np.maximum(spreads, 0.05) ** _CONTRAST_POWER
+    anchor_radii = _radii(np.hstack(anchors), np.hstack(anchors), bounds)
+    typical = [np.median(column[column > 0]) if column.any() else 1.0 for column in anchor_radii.T]
+    samples = (part[sample_rows(len(part), SAMPLE_ROWS)] for part in anchors)
+    spreads = [_scaled_distances(sample).std() for sample in samples]
+    factors = weights / np.maximum(spreads, _LEAST_SPREAD) ** _CONTRAST_POWER
     factors /= factors.sum()
     gains = (np.sqrt(factors) / typical).tolist()
     width = sum(len(member.mean) for member in members)
@@ -189,18 +185,14 @@ def fit_fusion(
     vectors = stack_rows(parts, (size, bounds[-1]))
     radii = _radii(vectors, vectors, bounds, progress.part(0.1, 0.25))
     candidates = approximate_nearest(vectors, _CANDIDATES, progress.part(0.25, 0.7))
-    gaps = np.vstack(
-        [
-            _direct(
-                vectors[block], radii[block], vectors, radii, bounds, factors, candidates[block]
-            )
-            for block in blocks(size, 1000, progress.part(0.7, 0.75))
-        ]
-    )
-    best = smallest(gaps, min(_GRAPH_NEIGHBOURS, max(1, size // 8)))
-    gaps, neighbours = np.take_along_axis(gaps, best, 1), np.take_along_axis(candidates, best, 1)
-    typical_gap = float(np.median(gaps[gaps > 0])) if gaps.any() else 1.0
-    profiles = diffuse(neighbours, affinities(gaps, typical_gap), progress.part(0.75, 1))
+    distances = np.empty(candidates.shape, np.float32)
+    for b in blocks(size, 1000, progress.part(0.7, 0.75)):
+        distances[b] = _direct(vectors[b], radii[b], vectors, radii, bounds, factors, candidates[b])
+    best = smallest(distances, min(_GRAPH_NEIGHBOURS, max(1, size // 8)))
+    distances = np.take_along_axis(distances, best, 1)
+    neighbours = np.take_along_axis(candidates, best, 1)
+    typical_gap = float(np.median(distances[distances > 0])) if distances.any() else 1.0
+    profiles = diffuse(neighbours, affinities(distances, typical_gap), progress.part(0.75, 1))
     fusion = Fusion(
         tuple(members), weights, factors, np.array(gains), bounds, radii, typical_gap, profiles
     )
@@ -210,7 +202,7 @@ def fit_fusion(
 def _radii(
     queries: FloatArray, vectors: FloatArray, bounds: IntArray, progress: Progress = SILENT
 ) -> FloatArray:
-    """Measured against a fixed sample of the collection, so that the cost stays linear."""
+    """Return each query's mean distance to its neighbours in a fixed sample, for each member."""
     anchors = vectors[sample_rows(len(vectors), _ANCHORS)]
     radii = np.empty((len(queries), len(bounds) - 1), np.float32)
     for member, share in progress.split(range(len(bounds) - 1)):
@@ -235,7 +227,7 @@ def _direct(
     weights: FloatArray,
     columns: IntArray,
 ) -> FloatArray:
-    """Distances to the rows in `columns`, which has one line a query or one line for all."""
+    """Return distances to the rows in `columns`, which has one line a query or one for all."""
     arrays = (frozen(array) for array in (queries, query_radii, vectors, radii, weights))
     return _scaled_sums(*arrays, np.array(bounds), columns)
 
@@ -253,16 +245,16 @@ def _scaled_sums(
     sums = np.zeros((len(queries), columns.shape[1]), np.float32)
     for query in range(len(queries)):
         for place, row in enumerate(columns[min(query, len(columns) - 1)]):
-            total = weighed = np.float32(0)
+            total = total_weight = np.float32(0)
             for member in range(len(weights)):
                 scale = query_radii[query, member] * radii[row, member]
                 if scale == 0:  # one of the two has no vector in this member
                     continue
                 square = np.float32(0)
                 for i in range(np.uint64(bounds[member]), np.uint64(bounds[member + 1])):
-                    gap = queries[query, i] - vectors[row, i]
-                    square += gap * gap
+                    difference = queries[query, i] - vectors[row, i]
+                    square += difference * difference
                 total += weights[member] * np.sqrt(square / scale)
-                weighed += weights[member]
-            sums[query, place] = total / weighed if weighed > 0 else _UNRELATED
+                total_weight += weights[member]
+            sums[query, place] = total / total_weight if total_weight > 0 else _UNRELATED
     return sums
