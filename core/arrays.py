@@ -23,14 +23,14 @@ HUGE_VALUES = 64_000_000  # from here on a matrix is never copied into memory
 
 
 def blocks(rows: int, width: int, progress: Progress = SILENT) -> Iterator[slice]:
-    """Slices that cover `rows` rows of `width` values, a few megabytes at a time."""
+    """Yield slices that cover `rows` rows of `width` values, a few megabytes at a time."""
     step = max(1, BLOCK_VALUES // max(width, 1))
     for start in progress.over(range(0, rows, step)):
         yield slice(start, min(start + step, rows))
 
 
 def sample_rows(count: int, limit: int, seed: int = 0) -> IntArray:
-    """At most `limit` of `count` row numbers, ascending; all of them where they fit."""
+    """Return at most `limit` of `count` row numbers, drawn at random, in ascending order."""
     if count <= limit:
         return np.arange(count)
     return np.sort(np.random.default_rng(seed).choice(count, limit, replace=False))
@@ -63,7 +63,7 @@ def stack_rows(
 
 
 def mapping_of(array: Any) -> np.memmap | None:
-    """The mapped file that holds an array's values. A temporary one has no `filename`."""
+    """Return the memory map behind `array`, if any. A temporary one has no `filename`."""
     while array is not None and not isinstance(array, np.memmap):
         array = getattr(array, "base", None)
     return array
@@ -84,7 +84,7 @@ def map_rows(
 
 
 def unit_rows(vectors: FloatArray) -> FloatArray:
-    """Each row scaled to length 1; a row of zeros stays as it is."""
+    """Return the rows scaled to length 1; a row of zeros stays as it is."""
     squares = np.einsum("...i,...i->...", vectors, vectors)[..., None]
     if not squares.size or 1e-30 < squares.min() <= squares.max() < 1e30:
         return vectors / np.sqrt(squares)

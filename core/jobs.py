@@ -1,4 +1,4 @@
-"""Running work on threads, with progress and cancellation, for a caller that must stay awake."""
+"""Running work on threads, with progress and cancellation, so that the caller never blocks."""
 
 import logging
 import threading
@@ -47,7 +47,7 @@ class Job:
 class JobRunner:
     """Call it from one thread only. `post` must hand a callback over to that thread.
 
-    The latest request for a slot wins: an earlier job there is cancelled and never heard from.
+    A new job cancels the earlier one in its slot, whose callbacks are then never called.
     """
 
     def __init__(self, post: Callable[[Callable[[], None]], None]) -> None:

@@ -13,7 +13,7 @@ _LOADING = threading.RLock()
 
 
 class _Kernel:
-    """It stands in for numba's dispatcher, also towards the kernels that call this one."""
+    """A lazy proxy for numba's dispatcher, which other kernels can call too."""
 
     def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
         self._function, self._options = function, options
@@ -33,7 +33,7 @@ class _Kernel:
 
 
 def _compile(function: Callable[..., Any], options: dict[str, Any]) -> Any:
-    """Cached beside the code or in the home folder, else among temporary files, else not at all."""
+    """Compile with a cache beside the code, in the home folder or a temporary one, or with none."""
     import numba
 
     with suppress(RuntimeError):  # numba found no folder that it can write to
@@ -45,7 +45,7 @@ def _compile(function: Callable[..., Any], options: dict[str, Any]) -> Any:
 
 
 def _private_folder() -> Path:
-    """A cache holds code that will be run, so no other user may be able to write to it."""
+    """Return a temporary folder that only this user can write to, since a cache holds code."""
     if not hasattr(os, "getuid"):
         return Path(tempfile.gettempdir(), "shapescope-kernels")  # Windows has one for each user
     folder = Path(tempfile.gettempdir(), f"shapescope-kernels-{os.getuid()}")
@@ -57,5 +57,5 @@ def _private_folder() -> Path:
 
 
 def kernel(**options: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    """`numba.njit` with these `options`, cached on disk and free of the interpreter lock."""
+    """Return `numba.njit` with these `options`, cached on disk and releasing the GIL."""
     return lambda function: _Kernel(function, options)

@@ -18,8 +18,7 @@ def rows_key(rows: IntArray) -> bytes:
 
 
 class Memo(Generic[T]):
-    """Unlike `functools.lru_cache`, it keeps a study's arrays and a job's progress out of
-    the key. It holds values of that `size` in all, and always the latest two."""
+    """An LRU cache with explicit keys. It holds up to `size` in all, and always the latest two."""
 
     def __init__(self, size: int, size_of: Callable[[T], int] = lambda value: 1) -> None:
         self._room, self._size_of, self._lock = size, size_of, threading.Lock()

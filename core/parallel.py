@@ -15,45 +15,42 @@ from .progress import Progress
 
 T = TypeVar("T")
 R = TypeVar("R")
-_MOST = 4  # each step holds a few matrices of its own
+_MAX_THREADS = 4  # each step holds a few matrices of its own
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _libraries() -> ThreadpoolController:
-    return _libraries_among(len(sys.modules))
-
-
 @lru_cache(1)
-def _libraries_among(modules: int) -> ThreadpoolController:
-    """Finding them takes milliseconds, and only an import can bring new ones."""
+def _libraries(modules: int) -> ThreadpoolController:
+    """Find the BLAS libraries. This slow search is redone only when the `modules` change."""
     return ThreadpoolController()
 
 
 class _Limit:
-    """The linear algebra's limit is global, so jobs that overlap must share one."""
+    """BLAS has one global thread limit, so overlapping jobs get the lowest that any asks for."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._wishes: list[int] = []
+        self._requests: list[int] = []
         self._original = ExitStack()
 
     @contextmanager
     def at_most(self, count: int) -> Iterator[None]:
-        self._change(lambda: self._wishes.append(count))
+        self._change(lambda: self._requests.append(count))
         try:
             yield
         finally:
-            self._change(lambda: self._wishes.remove(count))
+            self._change(lambda: self._requests.remove(count))
 
     def _change(self, edit: Callable[[], None]) -> None:
         with self._lock:
             self._original.close()
             edit()
-            if self._wishes:
-                self._original.enter_context(_libraries().limit(limits=min(self._wishes)))
+            if self._requests:
+                libraries = _libraries(len(sys.modules))
+                self._original.enter_context(libraries.limit(limits=min(self._requests)))
 
 
 blas_threads = _Limit().at_most
@@ -61,7 +58,7 @@ blas_threads = _Limit().at_most
 
 @contextmanager
 def threads(count: int, name: str, progress: Progress) -> Iterator[ThreadPoolExecutor]:
-    """A pool that has the cores to itself: the linear algebra keeps to one thread meanwhile."""
+    """Yield a thread pool, and limit BLAS to one thread while it is in use."""
     pool = ThreadPoolExecutor(count, f"shapescope-{name}")
     with blas_threads(1):
         try:
@@ -71,9 +68,9 @@ def threads(count: int, name: str, progress: Progress) -> Iterator[ThreadPoolExe
 
 
 def spread(step: Callable[[T], R], items: Iterable[T], progress: Progress) -> list[R]:
-    """`step` of each item, on no more threads than the linear algebra may use, as `--jobs` sets."""
-    allowed = min((library["num_threads"] for library in _libraries().info()), default=cores())
-    with threads(min(allowed, _MOST), "step", progress) as pool:
-        return [
-            call.result() for call in progress.over([pool.submit(step, item) for item in items])
-        ]
+    """Return `step` of each item, on no more threads than BLAS may use, which `--jobs` sets."""
+    libraries = _libraries(len(sys.modules)).info()
+    allowed = min((library["num_threads"] for library in libraries), default=cores())
+    with threads(min(allowed, _MAX_THREADS), "step", progress) as pool:
+        calls = [pool.submit(step, item) for item in items]
+        return [call.result() for call in progress.over(calls)]

@@ -13,7 +13,12 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Progress:
-    """Calls `listener(fraction, text)` on the working thread, and raises once cancelled."""
+    """Reports how far long work has come, and lets another thread cancel it.
+
+    `listener(fraction, text)` is called on the working thread. Setting the event `stop` makes the
+    work raise `Cancelled`. `text` names the current step, which begins at the fraction `start` of
+    the whole work and covers `span` of it.
+    """
 
     listener: Callable[[float, str], None] | None = None
     stop: threading.Event = field(default_factory=threading.Event)
@@ -31,22 +36,18 @@ class Progress:
             self.listener(self.start + fraction * self.span, f"{self.text} {detail}".strip())
 
     def part(self, start: float, end: float, text: str = "") -> "Progress":
-        """The stretch of this work from fraction `start` to `end`."""
-        part = replace(
-            self,
-            text=text or self.text,
-            start=self.start + start * self.span,
-            span=(end - start) * self.span,
-        )
+        """Return the progress of the step from fraction `start` to `end` of this work."""
+        offset, span = self.start + start * self.span, (end - start) * self.span
+        part = replace(self, text=text or self.text, start=offset, span=span)
         part.report(0)
         return part
 
     def quiet(self) -> "Progress":
-        """For a step too small to show, which must still be cancellable."""
+        """Return a progress that reports nothing, but can still be cancelled."""
         return replace(self, listener=None)
 
     def wait_for(self, function: Callable[..., T], *arguments: object) -> T:
-        """Run one long library call that cannot be interrupted. On cancel it finishes unheard."""
+        """Return the result of an uninterruptible call. If cancelled, leave it to finish unused."""
         helper = ThreadPoolExecutor(1, "shapescope-call")
         call = helper.submit(function, *arguments)
         try:
@@ -62,7 +63,7 @@ class Progress:
             yield item
 
     def split(self, items: Collection[T], text: str = "") -> Iterator[tuple[T, "Progress"]]:
-        """Each item with its equal share of the work, counted aloud if `text` is given."""
+        """Yield each item with an equal share of the work, and a count after any `text`."""
         count = len(items)
         for done, item in enumerate(items):
             label = f"{text} {done + 1}/{count}" if text else ""

@@ -17,7 +17,7 @@ from ..wording import listed
 
 
 def extendable(study: Study, table: FeatureTable) -> list[Space]:
-    """The imported spaces whose vectors are as long as the table's."""
+    """Return the imported spaces whose vectors are as long as the table's."""
     imported = [space for space in study.spaces if isinstance(space.recipe, Imported)]
     return [s for s in imported if s.dimensions == len(table.components) and not table.others]
 
@@ -41,7 +41,7 @@ def space_to_extend(study: Study, table: FeatureTable, name: str | None) -> Spac
 
 
 def numbered_on(collection: Collection, table: FeatureTable, notes: list[str]) -> FeatureTable:
-    """Row numbers that start again are no ids, and must not replace the study's first items."""
+    """Return the table with ids. Rows without any are numbered on from the study's last item."""
     if table.ids is not None and not table.ids_count_rows:
         return table
     if collection.medium or not counts_up(collection.ids):
@@ -59,7 +59,7 @@ def numbered_on(collection: Collection, table: FeatureTable, notes: list[str]) -
 def with_stored_rows(
     space: Space, table: FeatureTable, rows: IntArray
 ) -> tuple[FeatureTable, IntArray]:
-    """The table's vectors and `rows`, and then the space's for the items that those leave out."""
+    """Return the table and `rows`, extended by the space's vectors for all the other items."""
     places = find_components(space.components, table.components, str(table.path))
     complete = table.complete_rows()
     kept = ~np.isin(space.rows, rows[complete])

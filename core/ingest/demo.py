@@ -13,7 +13,8 @@ from ..storage.journal import discard_journal
 from .building import build
 from .labelling import FOLDERS
 
-_QUICK, _FEW_A_CLASS = ("shells", "d2", "a3"), 5
+_QUICK_DESCRIPTORS = ("shells", "d2", "a3")
+_FIRST_MESHES_PER_CLASS = 5
 
 
 def demo_path() -> Path:
@@ -22,40 +23,33 @@ def demo_path() -> Path:
 
 
 def _with_meshes(folder: StudyFolder, progress: Progress, **size: int) -> Study:
-    """The study that is there, once its meshes are. The caller holds the folder's lock."""
+    """Load the study, and generate its meshes if needed. The caller holds the folder's lock."""
     from ..media.mesh.synthetic import write_collection
 
     study, meshes = folder.load_or_start(), folder.path / "meshes"
     if len(study.collection) and not study.collection.synthetic:
         raise StudyError(f"{folder.path} holds another study; name a new folder.")
     if not (study.spaces and study.collection.is_in(meshes)):
-        write_collection(
-            meshes, **size, progress=progress.part(0, 1, "Generating synthetic meshes")
-        )
+        progress = progress.part(0, 1, "Generating synthetic meshes")
+        write_collection(meshes, **size, progress=progress)
     return replace(study, collection=replace(study.collection, synthetic=True))
 
 
 def first_look(folder: StudyFolder, progress: Progress = SILENT) -> Study:
-    """Part of the demo, with a few quick descriptors, to show while `write_demo` makes the rest."""
+    """Build a small, quick part of the demo, to show while `write_demo` makes the rest."""
     with folder.writing():
-        study = _with_meshes(folder, progress.part(0, 0.3), per_class=_FEW_A_CLASS)
-    meshes, describing = folder.path / "meshes", progress.part(0.3, 1)
-    return build(
-        study, meshes, labels=FOLDERS, descriptors=_QUICK, fuse=False, progress=describing
-    ).study
+        study = _with_meshes(folder, progress.part(0, 0.3), per_class=_FIRST_MESHES_PER_CLASS)
+    meshes, rest = folder.path / "meshes", progress.part(0.3, 1)
+    quick = _QUICK_DESCRIPTORS
+    return build(study, meshes, labels=FOLDERS, descriptors=quick, fuse=False, progress=rest).study
 
 
 def write_demo(folder: StudyFolder, progress: Progress = SILENT) -> Study:
     """Generate the synthetic meshes inside the study's folder, and build them like any others."""
     with folder.writing():
         study = _with_meshes(folder, progress.part(0, 0.2))
-        study = build(
-            study,
-            folder.path / "meshes",
-            labels=FOLDERS,
-            cache=folder.cache,
-            progress=progress.part(0.2, 1),
-        ).study
+        meshes, rest = folder.path / "meshes", progress.part(0.2, 1)
+        study = build(study, meshes, labels=FOLDERS, cache=folder.cache, progress=rest).study
         folder.save(study)
         discard_journal(folder.cache)
     return study

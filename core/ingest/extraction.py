@@ -1,5 +1,6 @@
 """Running extractors over files, on local threads or a Dask cluster."""
 
+import math
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -22,14 +23,15 @@ from ..media.registry import MEDIA
 from ..parallel import cores, threads
 from ..progress import Progress
 
-_CONNECT_SECONDS, _WORKER_SECONDS = 3, 20
+_CONNECT_SECONDS = 3
+_WORKER_SECONDS = 20
 
 
 @dataclass(frozen=True)
 class Examined:
-    """What one file gave. Without a `digest` it was unreadable, and `faults[""]` says why.
+    """The result for one file. Without a `digest` it was unreadable, and `faults[""]` says why.
 
-    If it was `refused` by the system, that says nothing of its content.
+    `refused` means that the operating system denied the read, so the content may be fine.
     """
 
     digest: str = ""
@@ -42,19 +44,16 @@ class Examined:
 def examine(
     medium_name: str, sources: Sequence[Source], extractors: Sequence[Extractor | str]
 ) -> list[Examined]:
-    """Runs on a worker. Built-in extractors come by name, which keeps a cluster's tasks small."""
+    """Load and describe `sources` on a worker. Built-in extractors come by name, to save bytes."""
     medium, results, items = MEDIA[medium_name], [], []
     for source in sources:
         try:
             content = medium.load(source)
             item = medium.prepare(content) if extractors else None
         except ItemError as error:
-            cause = (
-                str(error).removeprefix(f"{source}: ") if isinstance(source, Path) else str(error)
-            )
-            results.append(
-                Examined(faults={"": cause}, refused=isinstance(error.__cause__, OSError))
-            )
+            prefix = f"{source}: " if isinstance(source, Path) else ""
+            refused = isinstance(error.__cause__, OSError)
+            results.append(Examined(faults={"": str(error).removeprefix(prefix)}, refused=refused))
         else:
             size = medium.measure(content) if medium.measure else None
             results.append(Examined(content.digest, size=size))
@@ -68,7 +67,7 @@ def examine(
 
 
 def _describe(extractor: Extractor, items: list[object], results: list[Examined]) -> None:
-    """A batch that fails is tried item by item, so that only the culprit goes without."""
+    """Add the vectors to `results`. A failed batch is retried item by item, to find the bad one."""
     try:
         for result, vector in zip(results, extractor.describe(items)):
             result.vectors[extractor.name] = vector
@@ -82,7 +81,7 @@ def _describe(extractor: Extractor, items: list[object], results: list[Examined]
 
 @dataclass(frozen=True)
 class Workers:
-    """`share` sends a large value to all of them once, and gives what stands for it in a task."""
+    """A pool of workers. `share` sends an extractor to all of them once, and returns a handle."""
 
     executor: Executor
     count: int
@@ -95,7 +94,7 @@ class Workers:
         tasks: Mapping[str, Sequence[Extractor]],
         progress: Progress,
     ) -> Iterator[tuple[str, Examined]]:
-        """Results as they finish. Only a few files are under way at once, so memory stays flat."""
+        """Yield results as they finish. Few files are under way at once, so memory stays flat."""
         waiting, done = self._batches(medium, tasks), 0
         running: dict[Future[list[Examined]], list[str]] = {}
         while done < len(tasks):
@@ -110,17 +109,18 @@ class Workers:
     def _batches(
         self, medium: Medium, tasks: Mapping[str, Sequence[Extractor]]
     ) -> Iterator[tuple[list[str], list[Any]]]:
-        """Items that need the same extractors, in batches that leave no worker idle."""
-        groups, brief = defaultdict(list), {}
+        """Yield batches of items that need the same extractors, small enough for all workers."""
+        groups, handles = defaultdict(list), {}
         for name, extractors in tasks.items():
             groups[tuple(each.name for each in extractors)].append(name)
-            for each in (each for each in extractors if each.name not in brief):
-                built_in = each.name in medium.built_in
-                brief[each.name] = self.share(each) if each.fit else each.name if built_in else each
-        size = min(medium.batch, -(-len(tasks) // self.count))
+            for each in extractors:
+                if each.name not in handles:
+                    by_name = each.name if each.name in medium.built_in else each
+                    handles[each.name] = self.share(each) if each.fit else by_name
+        size = min(medium.batch, math.ceil(len(tasks) / self.count))
         for wanted, names in groups.items():
             for start in range(0, len(names), size):
-                yield names[start : start + size], [brief[name] for name in wanted]
+                yield names[start : start + size], [handles[name] for name in wanted]
 
 
 @contextmanager
@@ -147,22 +147,16 @@ def _cluster(address: str, progress: Progress) -> Iterator[Workers]:
             lambda: distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         )
     except (OSError, ValueError) as error:
-        raise ShapescopeError(
-            f"The Dask scheduler at {address} cannot be reached; "
-            f"check the address and that it runs."
-        ) from error
+        message = f"The Dask scheduler at {address} cannot be reached"
+        raise ShapescopeError(f"{message}; check the address and that it runs.") from error
     with client:
         try:
             progress.wait_for(client.wait_for_workers, 1, _WORKER_SECONDS)
             client.run(_one_blas_thread, os.getpid())
         except TimeoutError as error:
-            raise ShapescopeError(
-                f"The scheduler at {address} has no workers; start some."
-            ) from error
+            message = f"The scheduler at {address} has no workers; start some."
+            raise ShapescopeError(message) from error
         except ImportError as error:
             raise ShapescopeError("The Dask workers lack Shapescope; install it there.") from error
-        yield Workers(
-            client.get_executor(pure=False),
-            sum(client.nthreads().values()),
-            partial(client.scatter, broadcast=True, hash=False),
-        )
+        share = partial(client.scatter, broadcast=True, hash=False)
+        yield Workers(client.get_executor(pure=False), sum(client.nthreads().values()), share)

@@ -15,8 +15,9 @@ from ..progress import Progress
 from ..wording import Note, listed
 from .sources import Items
 
-FIT_ITEMS, _FIT_LETTERS = 20_000, 20_000_000
-_MOST_UNSEEN = 0.2
+FIT_ITEMS = 20_000
+_FIT_CHARACTERS = 20_000_000
+_MOST_UNSEEN = 0.2  # share of new items that forces a refit: lower is fresher, but rebuilds more
 
 
 def _recipes(study: Study) -> dict[str, Extracted]:
@@ -28,7 +29,7 @@ def _recipes(study: Study) -> dict[str, Extracted]:
 def choose_extractors(
     study: Study, medium: Medium, asked: Iterable[str] | None, notes: list[str], progress: Progress
 ) -> dict[str, Extractor | Fittable]:
-    """The extractor of each space that the study has, has lost, or is to get."""
+    """Return the extractor of each existing, damaged or newly requested space, by its name."""
     ids = {name: recipe.extractor for name, recipe in _recipes(study).items()}
     new = expanded(medium, list(asked or ()) or ([] if ids else [DEFAULT]))
     for name in (name for name in new if name not in ids):
@@ -57,8 +58,10 @@ def fitted(
     notes: list[str],
     progress: Progress,
 ) -> dict[str, Extractor]:
-    """A fit is kept until a fifth of the items are new to it, and for good once a pruned or a
-    learned space depends on it. `digests` are those of the readable items."""
+    """Return the `chosen` extractors, fitted to the readable items, which have these `digests`.
+
+    A fit is reused until a fifth of the items are new to it, and always if a space derives from it.
+    """
     recipes, extractors, renewed = _recipes(study), {}, []
     # In the order of their digests, so that neither names nor order change a fit.
     names = {digest: name for name, digest in sorted(digests.items(), key=lambda each: each[1])}
@@ -91,10 +94,10 @@ def _is_built_on(study: Study, name: str) -> bool:
 
 
 def _sample(items: Items, names: list[str], progress: Progress) -> list[object]:
-    """Long texts are cut short, so that the fit takes a bounded time."""
+    """Load the items to fit on. Long texts are truncated, so that the fit takes a bounded time."""
     medium, names, sample = items.medium, names[:FIT_ITEMS], []
     for name in progress.over(names):
         with suppress(ItemError):  # it has changed meanwhile
             item = medium.prepare(medium.load(items.sources[name]))
-            sample.append(item[: _FIT_LETTERS // len(names)] if isinstance(item, str) else item)
+            sample.append(item[: _FIT_CHARACTERS // len(names)] if isinstance(item, str) else item)
     return sample

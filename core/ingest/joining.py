@@ -1,4 +1,4 @@
-"""Telling which item each row of a table describes, and attaching the table's columns."""
+"""Matching a table's rows to items, and attaching the table's columns."""
 
 from dataclasses import replace
 
@@ -18,7 +18,7 @@ from ..wording import counted, listed
 def join(
     collection: Collection, table: FeatureTable, notes: list[str], *, appending: bool = False
 ) -> tuple[Collection, IntArray]:
-    """The collection with any new items, and each table row's item, or `MISSING`."""
+    """Return the collection with any new items, and each table row's item, or `MISSING`."""
     size = len(table.vectors)
     if not len(collection):
         if not table.components:
@@ -62,7 +62,7 @@ def join(
 
 
 def joins_by_order(collection: Collection, table: FeatureTable) -> bool:
-    """Row numbers that name no item are just that, as are those of a study that only counts."""
+    """Return whether rows pair with items by position, as the ids are absent or row numbers."""
     if table.ids is None or not table.ids_count_rows:
         return table.ids is None
     both_count = len(table.ids) == len(collection) and counts_up(collection.ids)
@@ -83,8 +83,10 @@ def _by_order(collection: Collection, table: FeatureTable, notes: list[str]) -> 
 def attach(
     collection: Collection, table: FeatureTable, rows: IntArray, notes: list[str]
 ) -> Collection:
-    """With the table's columns. Values from another file are only replaced by a table without
-    vectors, which is brought for that purpose; otherwise both columns are kept."""
+    """Return the collection with the table's metadata columns.
+
+    Only a table without vectors overwrites values from another file; otherwise both columns stay.
+    """
     places = np.full(len(collection), MISSING)
     places[rows[rows != MISSING]] = np.flatnonzero(rows != MISSING)
     source = table.path.resolve()
@@ -118,9 +120,9 @@ def _check_order(collection: Collection, table: FeatureTable, labels: Column) ->
 def _merged(
     collection: Collection, column: Column, table: FeatureTable, notes: list[str]
 ) -> tuple[Collection, str]:
-    wishes = [column.name, f"{table.path.stem}_{column.name}"]
-    namesakes = [each for each in map(collection.find_column, wishes) if each]
-    earlier = next((each for each in namesakes if each.source == column.source), None)
+    preferred_names = [column.name, f"{table.path.stem}_{column.name}"]
+    same_named = [each for each in map(collection.find_column, preferred_names) if each]
+    earlier = next((each for each in same_named if each.source == column.source), None)
     earlier = earlier or collection.find_column(column.name)
     if earlier is None:
         return collection.with_column(column), column.name
@@ -128,7 +130,7 @@ def _merged(
     may_replace = earlier.source == column.source or not table.components
     unlike = (column.kind in PICTURES or earlier.kind in PICTURES) and column.kind != earlier.kind
     if unlike or (len(conflicts) and not may_replace):
-        name = collection.free_column_name(wishes)
+        name = collection.free_column_name(preferred_names)
         notes.append(f"Its '{column.name}' differs from the study's, and is kept as '{name}'.")
         return collection.with_column(replace(column, name=name)), name
     if len(conflicts):
@@ -147,7 +149,7 @@ def _with_label_set(
     if len(labels.conflicts(ours)):
         notes.append(f"The labels in use stay '{ours.name}'; '{labels.name}' is another set.")
         return collection
-    # They agree, so the table labels the items that had none. Unlike folders, it follows content.
+    # They agree, so the table fills in missing labels. It replaces labels guessed from folders.
     if any(each.column == ours.name and each.guessed for each in collection.label_sources):
         return replace(collection.with_column(labels.over(ours)), labels=labels.name)
     return collection.with_column(ours.over(labels))

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -33,7 +34,7 @@ def relabel(study: Study, source: str | Path) -> Outcome:
 def with_labels(
     collection: Collection, source: str | Path, notes: list[str], *, selecting: bool = False
 ) -> Collection:
-    """Earlier label sets stay as columns. A build is `selecting` its items by a `.cla` file."""
+    """Return the collection labelled from `source`. With `selecting`, a `.cla` file picks items."""
     collection = replace(collection, guesses_labels=False)
     if selecting:
         sources = tuple(replace(each, selects=False) for each in collection.label_sources)
@@ -71,7 +72,7 @@ def renew_labels(collection: Collection, notes: list[str]) -> Collection:
     if collection.guesses_labels and collection.labels is None and not collection.table:
         ids = _file_ids(collection)
         if folders_are_classes(ids):
-            notes.append(Note("Took each folder as a class, unless told otherwise.", "no_labels"))
+            notes.append(Note("Took each folder as a class; this can be turned off.", "no_labels"))
             return _from_folders(renewed, guessed=True)
         if len(set(folder_labels(ids))) > 1:
             notes.append(Note("The folders do not look like classes, but can be.", "folder_labels"))
@@ -81,7 +82,7 @@ def renew_labels(collection: Collection, notes: list[str]) -> Collection:
 def select_files(
     old: Collection, files: list[str], labels: str | Path | None
 ) -> tuple[list[str], list[str]]:
-    """The study's files in order, and notes. Only a `.cla` file leaves any out."""
+    """Return the study's files in order, and notes. Only a `.cla` file leaves any out."""
     remembered = next((source for source in old.label_sources if source.selects), None)
     path = (remembered and remembered.path) if labels is None else Path(labels)
     if not path or not is_classification(path):
@@ -95,16 +96,15 @@ def select_files(
     if remembered and remembered.digest in ("", _digest(path)) and not set(kept) <= set(chosen):
         chosen = list(dict.fromkeys(kept + chosen))  # some were renamed since it listed them
     if not chosen and not (labels is None and old.files):
-        raise _foreign(path, found, files)
+        raise _no_match_error(path, found, files)
     if others := len(files) - len(chosen):
         return chosen, [f"Not in {path.name}, and so not in this study: {counted(others, 'file')}."]
     return chosen, []
 
 
 def _file_ids(collection: Collection) -> list[str]:
-    return [
-        name for row, name in enumerate(collection.ids) if collection.file(row)
-    ] or collection.ids
+    with_files = [name for row, name in enumerate(collection.ids) if collection.file(row)]
+    return with_files or collection.ids
 
 
 def _digest(path: Path) -> str:
@@ -112,7 +112,7 @@ def _digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 
 
-def _foreign(path: Path, found: Labels, ids: Sequence[str]) -> TableError:
+def _no_match_error(path: Path, found: Labels, ids: Sequence[str]) -> TableError:
     return TableError(
         f"{path}: none of its ids ({listed(found.ids, 2)}) names exactly one item "
         f"({listed(ids, 2)}); check that it belongs to this collection."
@@ -139,37 +139,32 @@ def _from_folders(collection: Collection, *, guessed: bool) -> Collection:
 def _from_file(
     collection: Collection, path: Path, notes: list[str], *, selects: bool, again: bool = False
 ) -> Collection:
-    """Read `again` and unchanged, it only fills gaps: items that were renamed keep their labels."""
+    """Add a label file's columns. An unchanged file that is read `again` only fills in blanks."""
     found, digest = read_labels(path), _digest(path)
     matched, causes = collection.index.match(found.ids)
     if not matched and not again:
-        raise _foreign(path, found, collection.ids)
+        raise _no_match_error(path, found, collection.ids)
     places = np.full(len(collection), MISSING)
     places[list(matched.values())] = list(matched)
     known = next((source for source in collection.label_sources if source.path == path), None)
     names: list[str] = []
     for column in found.columns:
-        wishes = [column.name, path.stem if not names else f"{path.stem}_{column.name}"]
-        own = [known.column] if known and not names else wishes
-        earlier = next(
-            (c for c in map(collection.find_column, own) if c and c.source == path), None
-        )
-        name = earlier.name if earlier else collection.free_column_name(wishes)
+        preferred = [column.name, path.stem if not names else f"{path.stem}_{column.name}"]
+        own = [known.column] if known and not names else preferred
+        existing = map(collection.find_column, own)
+        earlier = next((each for each in existing if each and each.source == path), None)
+        name = earlier.name if earlier else collection.free_column_name(preferred)
         column = replace(column.take(places), name=name, source=path)
         if earlier and again:
-            column = (
-                earlier.over(column) if known and known.digest == digest else column.over(earlier)
-            )
+            unchanged = known and known.digest == digest
+            column = earlier.over(column) if unchanged else column.over(earlier)
         collection = collection.with_column(column)
         names.append(name)
-    absent = [
-        Skipped(
-            found.ids[place],
-            f"it is labelled '{found.labels[place]}', but "
-            + ("more than one item could be meant." if cause == AMBIGUOUS else "it is absent."),
-        )
-        for place, cause in causes.items()
-    ]
+    absent = []
+    for place, cause in causes.items():
+        why = "more than one item could be meant" if cause == AMBIGUOUS else "it is absent"
+        label = found.columns[0].values[place]
+        absent.append(Skipped(found.ids[place], f"it is labelled '{label}', but {why}."))
     if selects:
         collection = replace(collection, skipped=(*collection.skipped, *absent))
     elif absent:
@@ -184,21 +179,18 @@ def _from_file(
 
 
 def find_label_file(folder: Path, medium: Medium, progress: Progress = SILENT) -> Path | None:
-    """The label file inside `folder` that covers all its items in the finest classes, if any."""
+    """Return the label file in `folder` that covers all its items with the most classes, if any."""
     index = IdIndex(ids := find_files(folder, medium.reads, progress).files)
 
     def likely(name: str) -> bool:
-        is_table = name.lower().startswith(("label", "class")) and name.lower().endswith(
-            (".csv", ".tsv")
-        )
+        lower = name.lower()
+        is_table = lower.startswith(("label", "class")) and lower.endswith((".csv", ".tsv"))
         return is_table or is_classification(Path(name))
 
     classes = {}
     for name in find_files(folder, likely, progress).files[:20] if ids else []:
-        try:
+        with suppress(ShapescopeError):
             found = read_labels(folder / name)
-        except ShapescopeError:
-            continue
-        if len(index.match(found.ids)[0]) == len(ids):
-            classes[folder / name] = len(set(found.labels))
+            if len(index.match(found.ids)[0]) == len(ids):
+                classes[folder / name] = len(set(found.labels))
     return max(classes, key=classes.__getitem__, default=None)

@@ -1,4 +1,4 @@
-"""Keeping a study in touch with the folder of its items' files."""
+"""Checking and updating the link from a study to the folder of its items' files."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -25,7 +25,7 @@ def relink(study: Study, folder: str | Path) -> Study:
 def link_notes(
     collection: Collection, rows: Sequence[int] | None = None, progress: Progress = SILENT
 ) -> list[str]:
-    """Say so if the files of `rows`, or any, are no longer those that the vectors describe."""
+    """Return a warning if the files of `rows`, or of any item, changed since the last build."""
     folder, medium = collection.folder, collection.medium
     if folder is None or medium is None:
         return []

@@ -1,4 +1,4 @@
-"""Carrying what a study knows of its items over to a folder's files as they are now."""
+"""Following items through renamed, moved and deleted files."""
 
 from collections import defaultdict
 from collections.abc import Collection as Names
@@ -32,9 +32,11 @@ class Tracked:
 
 
 def track(study: Study, found: Mapping[str, ItemFile], broken: Names[str]) -> Tracked:
-    """Items follow their content. Nothing that a user brought is dropped with a file: an item with
-    an imported vector or a judged likeness stays without one, as does one whose file is only
-    `broken`."""
+    """Match the study's items to the files `found`, by content first.
+
+    An item outlives its file if it has an imported vector or a judgement, or if the file is only
+    `broken` and the item has metadata that cannot be read again.
+    """
     old, ids = study.collection, list(found)
     successors = _successors(old, found)
     rows = {name: row for row, name in enumerate(ids)}
@@ -68,7 +70,7 @@ def track(study: Study, found: Mapping[str, ItemFile], broken: Names[str]) -> Tr
 
 
 def _successors(old: Collection, found: Mapping[str, ItemFile]) -> dict[str, str]:
-    """The file that each old item now is: by its content first, and otherwise by its name."""
+    """Return the present file of each old item, matched by content, or else by name."""
     successors = {
         name: name
         for name, file in old.files.items()

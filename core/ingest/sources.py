@@ -20,7 +20,7 @@ from ..tables.reading import is_table_file
 from ..tables.table import FeatureTable
 from ..wording import counted, listed
 
-# Files that a user may take for items, and should hear are not.
+# Unsupported formats that a user may expect to be read, and that a note therefore names.
 _UNREAD = (
     *(".heic", ".heif", ".dng", ".cr2", ".cr3", ".nef", ".arw", ".svg", ".m4a", ".aac", ".wma"),
     *(".pdf", ".doc", ".docx", ".odt", ".rtf", ".html"),
@@ -28,7 +28,7 @@ _UNREAD = (
 
 
 class Offer(NamedTuple):
-    """One thing that a folder or a table could be built as."""
+    """A set of items that a folder or a table contains, and that a study could be built from."""
 
     medium: Medium
     size: int
@@ -53,7 +53,7 @@ class Items:
 
 
 def offers(folder: Path, progress: Progress = SILENT) -> list[Offer]:
-    """More than one where only the user can tell what is meant."""
+    """Return the kinds of item in `folder`; several if the user has to choose."""
     listing = _listing(folder, progress)
     return _folder_offers(listing) or _refuse_empty(folder, None, listing)
 
@@ -66,7 +66,7 @@ def find_items(
     options: TableOptions | None = None,
     progress: Progress = SILENT,
 ) -> Items:
-    """What is None is as in the `old` collection, or else recognised."""
+    """Return the items at `path`. An argument of None is taken from `old`, or else detected."""
     if text_column and medium not in (None, TEXT):
         raise ShapescopeError("A column of text can only be built as texts.")
     medium = TEXT if text_column else medium or old.medium
@@ -162,17 +162,12 @@ def _in_table(
     notes = [f"The {offer.medium.name}s are in the column '{column.name}'.", *table.notes]
     if table.ids is None:
         notes.append("There are no ids, so rows are numbered from 0.")
+    present = dict(zip(ids, column.present))
     return Items(
         medium=offer.medium,
         path=path,
-        sources={
-            name: column.source_of(row) for row, name in enumerate(ids) if column.present[row]
-        },
-        unreadable={
-            name: f"it has no {offer.medium.name}."
-            for name, present in zip(ids, column.present)
-            if not present
-        },
+        sources={name: column.source_of(row) for row, name in enumerate(ids) if present[name]},
+        unreadable={name: f"it has no {offer.medium.name}." for name in ids if not present[name]},
         table=replace(table, ids=ids, ids_count_rows=False),
         item_table=ItemTable(path, column.name, options),
         notes=notes,

@@ -23,7 +23,7 @@ from .sources import Items
 
 
 class VectorCache:
-    """Vectors by an item's content."""
+    """Looks vectors up by the digest of an item's content, and computes the missing ones."""
 
     def __init__(self, study: Study, items: Items, journal: Journal) -> None:
         self._before, self._items, self._journal = study.collection, items, journal
@@ -46,7 +46,7 @@ class VectorCache:
     def identify(
         self, names: Sequence[str], pool: Workers, progress: Progress, *, every: bool = False
     ) -> None:
-        """Find the `digests` of those items that may hold something known, or of `every` one."""
+        """Fill in `digests`. Files are read only for `every`, or if vectors are cached."""
         medium, sources = self._items.medium, self._items.sources
         for name in names:
             # Stamped before reading, so that a file that changes meanwhile is read again next time.
@@ -67,7 +67,7 @@ class VectorCache:
         pool: Workers,
         progress: Progress,
     ) -> dict[str, ItemFile]:
-        """Compute what the spaces of these `extractors` lack, and give the readable items."""
+        """Compute the vectors that these `extractors` still lack, and return the readable items."""
         medium, sources = self._items.medium, self._items.sources
         self._extractors = extractors
         self._places = {
@@ -84,21 +84,18 @@ class VectorCache:
             self.skipped += [Skipped(name, cause) for cause in result.faults.values()]
             if result.refused:
                 self.refused.add(name)
-            self._journal.add(
-                result.digest, {keys[e]: vector for e, vector in result.vectors.items()}
-            )
+            vectors = {keys[each]: vector for each, vector in result.vectors.items()}
+            self._journal.add(result.digest, vectors)
         self._journalled = self._journal.contents()
-        found = {
-            n: ItemFile(self.digests[n], self._stamps[n], size=self._sizes[n])
-            for n in names
-            if self.digests[n]
-        }
-        if not found:
+        readable = [name for name in names if self.digests[name]]
+        if not readable:
             first = min(self.skipped)
             raise ShapescopeError(
                 f"No {medium.name} in {self._items.path} could be read. {first.id}: {first.cause}"
             )
-        return found
+        return {
+            n: ItemFile(self.digests[n], self._stamps[n], size=self._sizes[n]) for n in readable
+        }
 
     def _lacking(self, digest: str) -> list[Extractor]:
         return [
@@ -138,9 +135,10 @@ class VectorCache:
             metric = _metric(vectors, old.metric.name, old.metric.scaling)
             return replace(old, rows=rows, vectors=vectors, metric=metric)
         assert extractor
-        metric = _metric(vectors, extractor.metric, extractor.scaling)
-        if old and extractor.fit:  # only fitted anew, so the user's choice still holds
+        if old and extractor.fit:  # only refitted, so the user's choice of metric still holds
             metric = _metric(vectors, old.metric.name, old.metric.scaling)
+        else:
+            metric = _metric(vectors, extractor.metric, extractor.scaling)
         return Space(name, rows, vectors, components, metric, Extracted.by(extractor))
 
 

@@ -17,7 +17,7 @@ class Listing(NamedTuple):
 
 
 def find_files(folder: Path, wanted: Callable[[str], bool], progress: Progress = SILENT) -> Listing:
-    """Hidden files and the side folders of archives are passed over."""
+    """List the `wanted` files below `folder`, except hidden ones and those in `__MACOSX`."""
     found: list[str] = []
     unreadable = {}
     visited = set()
@@ -43,7 +43,7 @@ def find_files(folder: Path, wanted: Callable[[str], bool], progress: Progress =
 
 
 def check_file(path: Path, most_bytes: int) -> None:
-    """Refuse what no reader should start on."""
+    """Raise `ItemError` if the file is unreadable, empty, too large or a Git LFS pointer."""
     try:
         size = path.stat().st_size
         if not path.is_file():

@@ -15,7 +15,7 @@ _PLAIN = (str, bytes, int, float, complex, bool, type(None))
 
 
 def fingerprint(function: Callable[..., Any], scratch: Collection[str] = ()) -> str:
-    """`scratch` names what the function writes to as it runs, which says nothing of its results."""
+    """Return a hash of the function's code and captured values, except those named in `scratch`."""
     digest = hashlib.sha256(_source(function))
     for name, value in sorted(captured(function).items()):
         if name not in scratch:
@@ -24,7 +24,7 @@ def fingerprint(function: Callable[..., Any], scratch: Collection[str] = ()) -> 
 
 
 def captured(function: Callable[..., Any]) -> dict[str, str]:
-    """A hash of each value that `function` can reach, by a path of names.
+    """Return a hash of each value that `function` can reach, by a path of names.
 
     These are its closure, defaults and globals, the arguments of a `partial`, the attributes of a
     callable object, and the same again for the helpers in its own file.
@@ -58,11 +58,10 @@ def _global_names(code: CodeType) -> set[str]:
 def _walk(
     path: str, value: Any, home: str, seen: set[int], depth: int
 ) -> Iterator[tuple[str, str]]:
-    if isinstance(value, _PLAIN) or inspect.ismodule(value) or inspect.isclass(value):
-        if isinstance(value, _PLAIN):
-            yield path, repr(value)
+    if isinstance(value, _PLAIN):
+        yield path, repr(value)
         return
-    if id(value) in seen or depth > _DEPTH:
+    if inspect.ismodule(value) or inspect.isclass(value) or id(value) in seen or depth > _DEPTH:
         return
     seen = seen | {id(value)}
     parts: Mapping[Any, Any] = {}

@@ -5,7 +5,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache, wraps
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,6 +16,7 @@ from ..errors import ShapescopeError, import_extra
 
 T = TypeVar("T")
 _LOADING = threading.RLock()
+_BFLOAT16_TIME = 0.9  # of float32's time: a smaller gain may be noise, and is not worth the digits
 
 
 def neural_library(name: str) -> ModuleType:
@@ -49,12 +50,12 @@ def loaded_once(load: Callable[[str], T]) -> Callable[[str], T]:
             except ShapescopeError:
                 raise
             except Exception as error:  # each kind of model fails in its own way
-                raise ShapescopeError(_why_not(model, error)) from error
+                raise ShapescopeError(_load_failure(model, error)) from error
 
     return loading
 
 
-def _why_not(model: str, error: Exception) -> str:
+def _load_failure(model: str, error: Exception) -> str:
     cause = " ".join(str(error).split())[:240]
     if isinstance(error, ImportError):
         remedy = "install the package that it needs"
@@ -66,7 +67,7 @@ def _why_not(model: str, error: Exception) -> str:
 
 
 def load_model(model: str, **settings: object) -> tuple[Any, set[str]]:
-    """The model on the best device, and the names of the weights that its files lack."""
+    """Return the model on the best device, and the names of the weights that its files lack."""
     torch, transformers = neural_library("torch"), neural_library("transformers")
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
@@ -91,20 +92,20 @@ def load_model(model: str, **settings: object) -> tuple[Any, set[str]]:
 
 
 def model_file(model: str, name: str) -> str | None:
-    """The path of one of a model's files, if it has it."""
+    """Return the path of one of a model's files, or None if it has no such file."""
     find = neural_library("transformers.utils").cached_file
     return find(model, name, _raise_exceptions_for_missing_entries=False)
 
 
 def model_settings(model: str, name: str) -> Any:
-    """The content of one of a model's JSON files; empty if it has none."""
+    """Return the content of one of a model's JSON files; empty if it has no such file."""
     path = model_file(model, name)
     return json.loads(Path(path).read_bytes()) if path else {}
 
 
 @cache
 def _gains_by_bfloat16(device: str) -> bool:
-    """A processor without bfloat16 instructions imitates them, which is slower than float32."""
+    """Return whether bfloat16 is faster. A processor without its instructions emulates them."""
     import torch
 
     if device != "cpu":
@@ -116,7 +117,7 @@ def _gains_by_bfloat16(device: str) -> bool:
         return time.perf_counter() - start
 
     plain, short = (min(map(seconds, [dtype] * 8)) for dtype in (torch.float32, torch.bfloat16))
-    return short < 0.9 * plain
+    return short < _BFLOAT16_TIME * plain
 
 
 @contextmanager
@@ -124,9 +125,6 @@ def inference(network: Any) -> Iterator[None]:
     import torch
 
     device = network.device.type
-    with torch.inference_mode():
-        if _gains_by_bfloat16(device):
-            with torch.autocast(device, torch.bfloat16):
-                yield
-        else:
-            yield
+    cast = torch.autocast(device, torch.bfloat16) if _gains_by_bfloat16(device) else nullcontext()
+    with torch.inference_mode(), cast:
+        yield

@@ -1,4 +1,4 @@
-"""Telling which medium a folder holds."""
+"""Detecting which medium a folder holds."""
 
 import re
 from collections import Counter
@@ -15,7 +15,7 @@ _PICTURE_FOLDERS = re.compile(r"(texture|thumb|thumbnail|preview|render|screensh
 
 
 def media_among(names: Sequence[str]) -> dict[Medium, int]:
-    """The media that these files may be a collection of, with their numbers of files.
+    """Return the media that these files may be a collection of, with their numbers of files.
 
     A file that goes with another, such as a mesh's preview or a photo's caption, does not count.
     """
@@ -41,9 +41,7 @@ def _without_companions(
     meshes = Counter(path.parent for path in items.get(MESH, ()))
     own_folders = {folder for folder, count in meshes.items() if count <= 2 and folder.name}
     # In ShapeNet a model's pictures lie beside its folder, and not in it.
-    own_folders |= {
-        each.parent for each in own_folders if each.name == "models" and each.parent.name
-    }
+    own_folders |= {f.parent for f in own_folders if f.name == "models" and f.parent.name}
 
     def is_companion(path: PurePosixPath) -> bool:
         starts = (path.name[: mark.start()] for mark in re.finditer(r"[-_. ]", path.name))

@@ -40,7 +40,7 @@ class Column:
         return ~np.isnan(self.values) if self.kind in NUMERIC else self.values.astype(bool)
 
     def value(self, row: int) -> str | int | float | bool | None:
-        """As JSON would have it."""
+        """Return the value of `row` as a JSON value."""
         value = self.values[row]
         if not self.present[row] or self.kind == "image":
             return None
@@ -49,7 +49,7 @@ class Column:
         return {"integer": int, "number": float, "flag": bool}.get(self.kind, str)(value)
 
     def source_of(self, row: int) -> Path | bytes | str:
-        """A text or a picture as its medium loads it."""
+        """Return the text, path or image bytes of `row`, in the form that its medium loads."""
         return Path(self.values[row]) if self.kind == "path" else self.values[row]
 
     def text(self, row: int) -> str:
@@ -88,7 +88,7 @@ class Column:
         return length if length >= 16 else 0
 
     def take(self, rows: IntArray) -> "Column":
-        """The values of `rows`, where `MISSING` gives a missing value."""
+        """Return the column at `rows`, where `MISSING` gives a missing value."""
         blank = Column.of("", self.kind, [np.nan if self.kind in NUMERIC else ""]).values
         return replace(self, values=np.concatenate([self.values, blank])[rows])
 
@@ -97,12 +97,12 @@ class Column:
         return Column.of(self.name, "text", texts, self.source)
 
     def over(self, other: "Column") -> "Column":
-        """With the values of `other` where this column has none."""
+        """Return this column with its missing values taken from `other`."""
         ours, theirs = _of_one_kind(self, other)
         return replace(ours, values=np.where(ours.present, ours.values, theirs.values))
 
     def conflicts(self, other: "Column") -> IntArray:
-        """The rows for which both have a value, and not the same."""
+        """Return the rows in which both columns have a value, and the values differ."""
         ours, theirs = _of_one_kind(self, other)
         return np.flatnonzero(ours.present & theirs.present & (ours.values != theirs.values))
 

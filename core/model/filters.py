@@ -25,11 +25,11 @@ _SYNONYMS = {"=": "==", "<>": "!=", "&&": "and", "&": "and", "||": "or", "|": "o
 _SYNONYMS |= {"[": "(", "]": ")", "null": "missing", "empty": "missing"}
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _FLAGS = {"true": 1.0, "yes": 1.0, "1": 1.0, "false": 0.0, "no": 0.0, "0": 0.0}
-_DEEPEST = 50
+_MAX_DEPTH = 50
 
 
 def filtered(collection: Collection, expression: str | None) -> Collection:
-    """`collection` under the mask of `expression` too; as it is, if that is empty."""
+    """Return `collection` with its mask narrowed to the items that pass `expression`."""
     if not expression or not expression.strip():
         return collection
     mask = _Parser(collection, expression).parse()
@@ -41,7 +41,7 @@ def filtered(collection: Collection, expression: str | None) -> Collection:
 
 
 class _Parser:
-    """By recursive descent: `or` binds least, then `and`, then `not`."""
+    """A recursive descent parser, in which `or` binds least, then `and`, then `not`."""
 
     def __init__(self, collection: Collection, expression: str) -> None:
         self._collection = collection
@@ -62,8 +62,8 @@ class _Parser:
         where = f"at {rest[0][1][:30]}" if rest else "at its end"
         return ShapescopeError(f"The filter needs {what} {where}.")
 
-    def _takes(self, *words: str) -> str:
-        """Steps over the next token if it is one of `words`, and gives that word."""
+    def _accept(self, *words: str) -> str:
+        """Consume and return the next token if it is one of `words`; otherwise return ""."""
         for kind, text in self._tokens[self._place : self._place + 1]:
             word = _SYNONYMS.get(text.lower(), text.lower())
             if kind != "quoted" and word in words:
@@ -71,8 +71,8 @@ class _Parser:
                 return word
         return ""
 
-    def _need(self, word: str) -> None:
-        if not self._takes(word):
+    def _require(self, word: str) -> None:
+        if not self._accept(word):
             raise self._expected(f"'{word}'")
 
     def _text(self, what: str) -> str:
@@ -84,25 +84,25 @@ class _Parser:
 
     def _any(self) -> BoolArray:
         mask = self._all()
-        while self._takes("or"):
+        while self._accept("or"):
             mask = mask | self._all()
         return mask
 
     def _all(self) -> BoolArray:
         mask = self._factor()
-        while self._takes("and"):
+        while self._accept("and"):
             mask = mask & self._factor()
         return mask
 
     def _factor(self) -> BoolArray:
         self._depth += 1
-        if self._depth > _DEEPEST:
-            raise ShapescopeError(f"The filter is nested over {_DEEPEST} deep; simplify it.")
-        if self._takes("not"):
+        if self._depth > _MAX_DEPTH:
+            raise ShapescopeError(f"The filter is nested over {_MAX_DEPTH} deep; simplify it.")
+        if self._accept("not"):
             mask = ~self._factor()
-        elif self._takes("("):
+        elif self._accept("("):
             mask = self._any()
-            self._need(")")
+            self._require(")")
         else:
             mask = self._test(self._column(self._text("a column's name")))
         self._depth -= 1
@@ -117,23 +117,23 @@ class _Parser:
         return collection.column(name)
 
     def _test(self, column: Column) -> BoolArray:
-        if self._takes("is"):
-            negated = self._takes("not")
-            self._need("missing")
+        if self._accept("is"):
+            negated = self._accept("not")
+            self._require("missing")
             return column.present if negated else ~column.present
-        if self._takes("not"):
+        if self._accept("not"):
             return ~self._test(column)
-        if self._takes("contains"):
+        if self._accept("contains"):
             part = _plain(self._text("a value"))
             return _by_text(column, lambda text: part in _plain(text))
-        if self._takes("in"):
-            self._need("(")
+        if self._accept("in"):
+            self._require("(")
             mask = _compare(column, operator.eq, self._text("a value"))
-            while self._takes(","):
+            while self._accept(","):
                 mask = mask | _compare(column, operator.eq, self._text("a value"))
-            self._need(")")
+            self._require(")")
             return mask
-        if sign := self._takes("==", "!=", *_ORDERS):
+        if sign := self._accept("==", "!=", *_ORDERS):
             mask = _compare(column, _ORDERS.get(sign, operator.eq), self._text("a value"))
             return ~mask if sign == "!=" else mask
         if column.kind == "flag":
@@ -151,7 +151,7 @@ def _by_text(column: Column, test: Callable[[str], bool]) -> BoolArray:
 
 
 def _compare(column: Column, holds: Callable[[Any, Any], Any], value: str) -> BoolArray:
-    """A missing value compares as false."""
+    """Return the rows whose value `holds` against `value`. A missing value compares as false."""
     if column.kind in NUMERIC:
         values = column.values
         if column.kind == "date" and len(value) <= len("2024-12-31"):
@@ -180,7 +180,7 @@ def _number(column: Column, value: str) -> float:
         return _FLAGS[value.lower()] if column.kind == "flag" else float(value)
     except (KeyError, ValueError) as error:
         wanted = {"date": "a date such as 2024-12-31", "flag": "true or false"}
+        needed = wanted.get(column.kind, "a number")
         raise ShapescopeError(
-            f"The column '{column.name}' needs {wanted.get(column.kind, 'a number')}, "
-            f"not '{value}'."
+            f"The column '{column.name}' needs {needed}, not '{value}'."
         ) from error

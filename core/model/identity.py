@@ -1,4 +1,4 @@
-"""Telling which item a name means: `m12`, `12` and `db/0/m12/m12.off` may all be one model."""
+"""Matching names to items: `m12`, `12` and `db/0/m12/m12.off` may all be one model."""
 
 import re
 import unicodedata
@@ -8,6 +8,7 @@ from functools import cached_property
 
 from ..media.registry import MEDIA, MESH
 
+ABSENT, AMBIGUOUS = "absent", "ambiguous"
 _SUFFIXES = tuple(end for medium in MEDIA.values() for end in medium.suffixes)
 _NOT_MESHES = tuple(end for end in _SUFFIXES if end not in MESH.suffixes)
 _SCANS = 4  # so many look-ups cost less than building the index
@@ -28,7 +29,7 @@ def _parts(name: str) -> tuple[str, ...]:
 
 
 def _as_number(name: str) -> str:
-    """The id of a PSB model with a bare number for its name; any other id as it is."""
+    """Return a PSB model's id without its m, as 12 for m12; any other id as it is."""
     folders, slash, last = name.strip().replace("\\", "/").rpartition("/")
     stem = last.rpartition(".")[0] if last.lower().endswith(MESH.suffixes) else last
     model = _PSB_MODEL.fullmatch(stem)
@@ -39,10 +40,10 @@ class IdIndex:
     """Two names match if, apart from spelling and file type, one's path ends with the other's."""
 
     def __init__(self, ids: Sequence[str], former: Mapping[str, str] | None = None) -> None:
-        """`former` leads from ids that items once had to their present ones."""
+        """`former` maps the ids that items once had to their present ones."""
         self._ids = ids
         self._former = dict(former or {})
-        self._asked = 0
+        self._lookups = 0
 
     @cached_property
     def _exact(self) -> dict[str, int]:
@@ -63,12 +64,9 @@ class IdIndex:
         return dict(whole), dict(tails)
 
     def find(self, name: str, *, longer: bool = True) -> list[int]:
-        """The rows that `name` may mean: none, one, or several if it is ambiguous.
-
-        Only if `longer` may it have folders in front that the id lacks.
-        """
-        self._asked += 1
-        if self._asked <= _SCANS and name in self._ids:
+        """Return the rows that `name` may mean. With `longer`, extra leading folders match."""
+        self._lookups += 1
+        if self._lookups <= _SCANS and name in self._ids:
             return [self._ids.index(name)]
         if name in self._exact:
             return [self._exact[name]]
@@ -86,9 +84,8 @@ class IdIndex:
         if 1 < len(rows) <= 64:  # the spelling may still decide, as between part.stl and part.obj
             last = _plain(name).rpartition("/")[2]
             files = {row: _plain(self._ids[row]).rpartition("/")[2] for row in rows}
-            return [
-                row for row, file in files.items() if last in (file, file.rpartition(".")[0])
-            ] or rows
+            alike = [row for row, file in files.items() if last in (file, file.rpartition(".")[0])]
+            return alike or rows
         return rows
 
     @cached_property
@@ -100,7 +97,7 @@ class IdIndex:
         return IdIndex(bare)
 
     def _find_model(self, name: str, longer: bool) -> list[int]:
-        """By a number for a name with an m, or the reverse. Only meshes are numbered that way."""
+        """Return the rows that match a number to a PSB name such as m12, or the reverse."""
         if _parts(name)[-1].isdecimal() and not name.lower().endswith(_NOT_MESHES):
             return self._models.find(name, longer=longer) if self._models else []
         if (bare := _as_number(name)) == name:
@@ -109,7 +106,7 @@ class IdIndex:
         return [row for row in rows if not self._ids[row].lower().endswith(_NOT_MESHES)]
 
     def match(self, names: Sequence[str]) -> tuple[dict[int, int], dict[int, str]]:
-        """The row of each of `names` by its place, one to one, and why the others have none."""
+        """Map positions in `names` to rows, one to one, and return why the others have none."""
         claims, causes = defaultdict(list), {}
         for place, name in enumerate(names):
             rows = self.find(name)
@@ -124,6 +121,3 @@ class IdIndex:
                 matched[(exact or places)[0]] = row
             causes.update({p: ABSENT if exact else AMBIGUOUS for p in places if p not in matched})
         return dict(sorted(matched.items())), causes
-
-
-ABSENT, AMBIGUOUS = "absent", "ambiguous"

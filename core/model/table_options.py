@@ -11,7 +11,15 @@ ROLES = ("id", "label", "preview", "feature", "metadata", "text", "ignore")
 
 @dataclass(frozen=True)
 class TableOptions:
-    """Whatever is None is worked out from the file. `roles` gives columns one of `ROLES`."""
+    """Choices for reading a table; whatever is None is detected from the file.
+
+    `id_column` and `label_column` are a column's name or position, or "none". `fill` replaces
+    missing features by the "mean", "median" or "zero"; without it, their rows are left out.
+    `decimal` is the decimal mark, "." or ",". `header` says whether a row names the columns.
+    `sheet` picks a workbook's sheet, or a matrix in a file of arrays. `encoding` is a text file's
+    encoding. `roles` maps columns to "id", "label", "preview", "feature", "metadata", "text" or
+    "ignore".
+    """
 
     id_column: str | None = None
     label_column: str | None = None
@@ -24,9 +32,8 @@ class TableOptions:
 
     def __post_init__(self) -> None:
         if self.fill not in (None, *FILLS) or self.decimal not in (None, ".", ","):
-            raise TableError(
-                f"Fill must be one of {', '.join(FILLS)}, and the decimal mark '.' or ','."
-            )
+            fills = ", ".join(FILLS)
+            raise TableError(f"Fill must be one of {fills}, and the decimal mark '.' or ','.")
         if unknown := set(self.roles.values()) - set(ROLES):
             raise TableError(f"There is no role '{unknown.pop()}'; choose {', '.join(ROLES)}.")
 
@@ -36,6 +43,6 @@ class TableOptions:
         return {name: value for name, value in values.items() if value not in (None, {})}
 
     def over(self, earlier: "TableOptions") -> "TableOptions":
-        """With the `earlier` choice wherever none is made now."""
+        """Return these options, with the `earlier` choice wherever they make none."""
         roles = {**earlier.roles, **self.roles}
         return replace(earlier, **self.given | {"roles": roles})  # type: ignore[arg-type]

@@ -1,1 +1,1 @@
-"""The study folder, feature tables and label files."""
+"""Saving and opening study folders."""

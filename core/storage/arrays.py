@@ -22,7 +22,7 @@ def _name(array: np.ndarray) -> str:
 
 
 def is_whole(array: np.ndarray) -> bool:
-    """Whether an array that is mapped from a study's file still has the hash in its name."""
+    """Return whether an array that is mapped from a study's file still has the hash in its name."""
     file = getattr(mapping_of(array), "filename", None)
     return file is None or _name(array) == Path(file).name
 
@@ -33,7 +33,7 @@ class ArrayStore:
     def __init__(
         self, folder: Path, progress: Progress = SILENT, *, deferring: bool = False
     ) -> None:
-        """If it is `deferring`, whoever uses a large matrix of vectors must ask `is_whole`."""
+        """With `deferring`, large matrices are not verified until their user calls `is_whole`."""
         self.folder, self._progress, self._deferring = folder, progress, deferring
         self.used: set[str] = set()
 
@@ -65,7 +65,7 @@ class ArrayStore:
         return name
 
     def _holds(self, name: str) -> bool:
-        """The file is unmapped again when this returns, as Windows needs it to be replaced."""
+        """Return whether an intact file has this name. It is unmapped again, as Windows needs."""
         try:
             self.read(name)
         except StudyError:

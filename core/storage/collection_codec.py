@@ -79,9 +79,8 @@ def read_collection(entry: Entry, store: ArrayStore, places: Places) -> Collecti
         guesses_labels=bool(entry["guesses_labels"]),
         synthetic=bool(entry["synthetic"]),
     )
-    return replace(
-        collection, folder=entry["folder"] and places.read(entry["folder"], collection.is_in)
-    )
+    folder = entry["folder"] and places.read(entry["folder"], collection.is_in)
+    return replace(collection, folder=folder)
 
 
 def _write_size(size: Size) -> list[object]:
@@ -107,11 +106,8 @@ def _read_table(entry: Entry, places: Places) -> ItemTable:
 
 
 def _write_column(column: Column, store: ArrayStore, places: Places) -> Entry:
-    entry: Entry = {
-        "name": column.name,
-        "kind": column.kind,
-        "source": column.source and places.write(column.source),
-    }
+    source = column.source and places.write(column.source)
+    entry: Entry = {"name": column.name, "kind": column.kind, "source": source}
     values = column.values.tolist()
     if column.kind == "image":
         joined = np.frombuffer(b"".join(each or b"" for each in values), np.uint8)
@@ -125,7 +121,7 @@ def _write_column(column: Column, store: ArrayStore, places: Places) -> Entry:
 
 
 def _split_paths(paths: list[str]) -> tuple[list[Path], list[tuple[int, str] | None]]:
-    """The folders that hold `paths`, and each path as a folder's number and the rest."""
+    """Return the folders that hold `paths`, and each path as a folder's number and the rest."""
     parts = [os.path.split(path) for path in paths]
     folders = {up for up, name in parts if name}
     if len(folders) > _MOST_FOLDERS:  # each is a place, which is looked up whenever the study opens
@@ -152,6 +148,5 @@ def _read_column(entry: Entry, size: int, store: ArrayStore, places: Places) -> 
         values = [f"{folders[value[0]]}{os.sep}{value[1]}" if value else "" for value in values]
     elif kind == "text":
         values = list(map(str, values))
-    return Column.of(
-        str(entry["name"]), kind, values, entry["source"] and places.read(entry["source"])
-    )
+    source = entry["source"] and places.read(entry["source"])
+    return Column.of(str(entry["name"]), kind, values, source)

@@ -16,7 +16,7 @@ _WAITS = (0.01, 0.03, 0.1, 0.3, 0.6, 1.0)  # seconds
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once it is complete and on the disk."""
+    """Yield a file that replaces `path` once it is complete and on the disk."""
     draft = path.with_name(f".{uuid.uuid4().hex}{PARTIAL}")
     try:
         with draft.open("xb") as file:
@@ -35,7 +35,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def _replace(draft: Path, path: Path) -> None:
-    """Windows refuses while either file is open. A virus scanner or a reader soon lets go."""
+    """Rename with retries, since Windows refuses while a virus scanner or reader has it open."""
     for wait in _WAITS:
         with suppress(PermissionError):
             draft.replace(path)

@@ -13,6 +13,7 @@ from ..arrays import FloatArray
 from ..errors import StudyError
 
 _NAME = "extraction.sqlite"
+_COMMIT_SECONDS = 0.5  # shorter loses less in a crash, but writes more often
 
 
 class Journal:
@@ -22,7 +23,7 @@ class Journal:
         self._database, self._committed = database, time.monotonic()
 
     def contents(self) -> dict[str, frozenset[str]]:
-        """The descriptors' keys for each digest. Equal sets are one object, which saves memory."""
+        """Return the descriptor keys of each digest. Equal sets are one object, to save memory."""
         query = "SELECT digest, group_concat(descriptor, char(31)) FROM vectors GROUP BY digest"
         keys = functools.cache(lambda joined: frozenset(joined.split("\x1f")))
         return {digest: keys(joined) for digest, joined in self._database.execute(query)}
@@ -30,7 +31,7 @@ class Journal:
     def add(self, digest: str, vectors: Mapping[str, FloatArray]) -> None:
         rows = [(digest, key, vector.tobytes()) for key, vector in vectors.items()]
         self._database.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
-        if time.monotonic() - self._committed > 0.5:
+        if time.monotonic() - self._committed > _COMMIT_SECONDS:
             self._database.commit()
             self._committed = time.monotonic()
 
@@ -41,7 +42,7 @@ class Journal:
 
 @contextmanager
 def open_journal(cache: Path | None) -> Iterator[Journal]:
-    """The journal in the folder `cache`, or a temporary one."""
+    """Yield the journal in the folder `cache`, or a temporary one."""
     if cache:
         cache.mkdir(parents=True, exist_ok=True)
     try:
@@ -57,13 +58,11 @@ def open_journal(cache: Path | None) -> Iterator[Journal]:
             finally:
                 database.commit()
     except sqlite3.Error as error:
-        raise StudyError(
-            f"The build's cache failed ({error}); free some disk space, "
-            f"or delete {cache or 'temporary files'}."
-        ) from error
+        remedy = f"free some disk space, or delete {cache or 'temporary files'}"
+        raise StudyError(f"The build's cache failed ({error}); {remedy}.") from error
 
 
 def discard_journal(cache: Path) -> None:
-    """Once its vectors are saved in a study, the journal only takes room."""
+    """Delete the journal, whose vectors have been saved in a study."""
     for path in cache.glob(f"{_NAME}*"):
         path.unlink()

@@ -22,7 +22,8 @@ def check_output(path: Path, study: Study | None = None, inputs: Iterable[Path] 
         collection = study.collection
         if collection.folder and real.is_relative_to(collection.folder):
             name = real.relative_to(collection.folder).as_posix()
-            sources += [real] if name in collection.files else []
+            if name in collection.files:
+                sources.append(real)
         for column in (column for column in collection.columns if column.kind == "path"):
             sources += [Path(each) for each in column.values if each.endswith(real.name)]
     for source in sources:

@@ -1,4 +1,4 @@
-"""Paths as a study saves them. They follow a project that moves, and name no one's own folders."""
+"""Paths as a study saves them: relative, so that they can move and reveal no user's name."""
 
 import hashlib
 import os
@@ -29,16 +29,13 @@ class Places:
             self._known.mkdir(parents=True, exist_ok=True, mode=0o700)
             (self._known / key).write_bytes(os.fsencode(path))
         user = Path(os.path.expanduser("~"))  # noqa: PTH111  (it never raises)
-        if (
-            len(user.parts) > 1
-            and path.is_relative_to(user)
-            and not self._home.is_relative_to(user)
-        ):
+        in_user_folder = len(user.parts) > 1 and path.is_relative_to(user)
+        if in_user_folder and not self._home.is_relative_to(user):
             return {"path": f"~/{path.relative_to(user).as_posix()}", "key": key}
         return {"path": relative(path, self._home), "key": key}
 
     def read(self, place: Place, fits: Callable[[Path], bool] = os.path.exists) -> Path:
-        """The path beside the study if that `fits`, or else where it was when it was saved."""
+        """Return the path relative to the study if it `fits`, or else where it was when saved."""
         text, key = str(place["path"]), str(place["key"])
         start = os.path.expanduser("~") if text.startswith("~/") else self._home  # noqa: PTH111
         beside = Path(os.path.normpath(Path(start, text.removeprefix("~/"))))
@@ -56,7 +53,7 @@ def place_key(path: Path) -> str:
 
 
 def relative(path: Path, home: Path) -> str:
-    """From `home`; only the name, for a path on another drive."""
+    """Return `path` relative to `home`, or just its name if it is on another drive."""
     try:
         text = Path(os.path.relpath(path, home)).as_posix()
     except ValueError:

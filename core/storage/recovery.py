@@ -16,16 +16,15 @@ from .files import write_text
 from .folder import StudyFolder, is_study
 
 
-def _shelf() -> Path:
+def _recovery_folder() -> Path:
     return user_state_path("shapescope") / "unsaved"
 
 
 class Recovery:
-    """One window's copy. It is locked while that window lives, and so can be told from an
-    orphan."""
+    """One window's copy. It is locked while the window lives, so an unlocked one is an orphan."""
 
     def __init__(self, path: Path | None = None) -> None:
-        self._path = path or _shelf() / uuid.uuid4().hex
+        self._path = path or _recovery_folder() / uuid.uuid4().hex
         self._lock = FileLock(self._path / "owner.lock", timeout=0, thread_local=False)
         self._folder = StudyFolder(self._path / "study")
 
@@ -51,8 +50,8 @@ class Recovery:
 
     @classmethod
     def orphans(cls) -> Iterator["Recovery"]:
-        """The copies that no window owns, each locked by the caller from then on."""
-        for path in sorted(_shelf().glob("*")):
+        """Yield the copies that no window owns, each locked for the caller."""
+        for path in sorted(_recovery_folder().glob("*")):
             if is_study(path / "study"):
                 with suppress(Timeout):
                     found = cls(path)

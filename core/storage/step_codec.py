@@ -17,7 +17,7 @@ Step = Merge | Projection | Encoding
 
 
 class Store(Protocol):
-    """What it writes stands for the array in an entry."""
+    """Storage for arrays: `write` returns a JSON value, from which `read` restores the array."""
 
     def write(self, array: np.ndarray) -> Any: ...
     def read(self, name: Any) -> np.ndarray: ...
@@ -73,7 +73,7 @@ class StepWriter:
 
 
 class StepReader:
-    """The file names no class; only this code chooses one."""
+    """Rebuilds steps from their entries. A file cannot name the class to be created."""
 
     def __init__(self, store: Store) -> None:
         self._read = store.read
