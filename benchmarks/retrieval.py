@@ -6,7 +6,8 @@ from scipy.spatial.transform import Rotation
 
 from shapescope.core import api
 from shapescope.core.model.collection import usable_queries
-from shapescope.core.search.results import Query, search
+from shapescope.core.model.queries import Query
+from shapescope.core.search.results import retrieve
 
 from .harness import Bench, originals, table
 
@@ -20,11 +21,13 @@ def feedback_gain(study: api.Study) -> str:
     """Mark the top 10 from the labels. Both rankings are scored without the marked items."""
     classes, space, tiers = study.collection.classes, study.space("fused"), []
     for example in usable_queries(classes).tolist():
-        before = search(study, space, Query(example)).rows
+        query = Query(study.collection.ids[example])
+        before = retrieve(study, space, query).rows
         good = classes[before[:10]] == classes[example]
         if left := (classes[before[10:]] == classes[example]).sum():
-            marks = frozenset(before[:10][good]), frozenset(before[:10][~good])
-            after = search(study, space, Query(example, *marks)).rows
+            for row, is_good in zip(before[:10], good):
+                query = query.marking(study.collection.ids[row], is_good)
+            after = retrieve(study, space, query).rows
             rankings = before[10:], after[~np.isin(after, before[:10])]
             tiers.append([(classes[rows[:left]] == classes[example]).mean() for rows in rankings])
     plain, marked = np.mean(tiers, axis=0)

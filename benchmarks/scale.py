@@ -12,7 +12,8 @@ from shapescope.core.arrays import sample_rows
 from shapescope.core.media.mesh.synthetic import CLASSES, write_collection
 from shapescope.core.metrics.distances import distances, smallest
 from shapescope.core.metrics.neighbours import approximate_nearest, shared_share
-from shapescope.core.search.results import Query, search
+from shapescope.core.model.queries import Query
+from shapescope.core.search.results import retrieve
 
 from .harness import Bench, command, seconds, table
 
@@ -70,10 +71,10 @@ def query(study: api.Study, metric: str) -> list[object]:
     )
     flat.add(space.points)
     assert (
-        search(study, space, Query(0), 20).rows.tolist()
+        retrieve(study, space, Query("0"), 20).rows.tolist()
         == peer.kneighbors(vectors[:1])[1][0, 1:].tolist()
     )
-    ours = seconds(lambda: search(study, space, Query(next(examples)), 20), 41)
+    ours = seconds(lambda: retrieve(study, space, Query(str(next(examples))), 20), 41)
     theirs = [
         seconds(lambda find=find: find(vectors[next(examples)][None], 21), 41)
         for find in (peer.kneighbors, flat.search)

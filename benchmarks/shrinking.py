@@ -11,6 +11,7 @@ from shapescope.core.derive.fidelity import Reference, reference_for
 from shapescope.core.estimators import Pruner
 from shapescope.core.manifold.smoothing import fit_smooth_axes
 from shapescope.core.metrics.distances import distances
+from shapescope.core.search.relevance import by_classes
 
 from .harness import EMBEDDED, NETWORKS, Bench, originals, table
 
@@ -57,7 +58,7 @@ def on_new_items(study: api.Study, name: str) -> float:
     pruner = Pruner(bytes=32, metric=space.metric.name, scaling=space.metric.scaling)
     gaps = pruner.distances(pruner.fit(space.vectors[::2]).transform(space.vectors[1::2]))
     np.fill_diagonal(gaps, np.inf)
-    reference = Reference(space, study.collection.classes, rest)
+    reference = Reference(space, rest, by_classes(study.collection.classes, rest))
     return reference.first_tier(gaps) / reference.original.first_tier
 
 

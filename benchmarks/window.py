@@ -15,7 +15,6 @@ from PySide6.QtCore import QEventLoop, QPoint, QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from shapescope.core.search.results import Query
 from shapescope.core.search.words import default_vocabulary
 from shapescope.qtapp.launch import application
 from shapescope.qtapp.window import MainWindow
@@ -121,7 +120,7 @@ def on_psb(bench: Bench, window: MainWindow) -> dict[str, str]:
     found["Cancel: sweep"] = watch.cancelling(window.learn.sweep.click, [0.3, 1, 2])
     watch.stall(lambda: window.go("retrieve"))
     found["A stored item's query to drawn results, 20 spaces"] = watch.latency(
-        lambda trial: selection.ask(Query(60 * trial + 1)), "search", "thumbnails"
+        lambda trial: selection.ask_by(60 * trial + 1), "search", "thumbnails"
     )
     trimesh.creation.torus(3, 1, 100, 100).export(path := bench.work / "outside.stl")
     found["A 20,000-face file to drawn results"] = watch.latency(

@@ -165,14 +165,12 @@ def query(
       shapescope query parts.study --vector new.npy --space resnet
     """
     from shapescope.core.analysis.duplicates import copies_of
-    from shapescope.core.analysis.ranking import space_for
-    from shapescope.core.derive.query_input import named_query, note_on_words
-    from shapescope.core.ingest.linking import link_notes
+    from shapescope.core.analysis.ranking import space_to_search
+    from shapescope.core.derive.query_input import named_query
     from shapescope.core.reporting.duplicate_tables import held_words
     from shapescope.core.reporting.records import held_record, results_record
-    from shapescope.core.reporting.summaries import results_table
-    from shapescope.core.search.queries import ContentQuery
-    from shapescope.core.search.results import search
+    from shapescope.core.reporting.summaries import query_notes, results_table
+    from shapescope.core.search.results import retrieve
     from shapescope.core.storage.arrays import is_whole
 
     # Checking a large study takes longer than searching it, so only what is searched is checked.
@@ -186,26 +184,24 @@ def query(
         space=space,
         good=good or [],
         bad=bad or [],
-        sized=same_size,
+        same_size=same_size,
     )
-    chosen = space_for(found, space, asked)
+    chosen = space_to_search(found, space, asked)
     with ThreadPoolExecutor(1) as checker:
         whole = checker.submit(is_whole, chosen.vectors)
-        results = search(found, chosen, asked, top)
+        results = retrieve(found, chosen, asked, top)
     if not whole.result():
         load(study).space(chosen.name)  # which says what is damaged
         raise ShapescopeError(f"{study} changed while it was read; try again.")
     listing = results_table(collection, {chosen.name: results})
     keep_table(listing, table, found, [Path(each) for each in (example, vector) if each])
-    held = copies_of(found, asked.example) if isinstance(asked.example, ContentQuery) else None
+    held = copies_of(found, asked)
     if as_json:
         say_json(results_record(collection, chosen.name, results) | held_record(collection, held))
     else:
         warn([held_words(collection, held)] if held else [])
         say_table(listing, leave_out=[] if collection.class_names else ["Class"])
-    warn(note_on_words(found, asked))
-    stored = [asked.example] if isinstance(asked.example, int) else []
-    warn(link_notes(collection, [*results.rows[:100].tolist(), *stored]))
+    warn(query_notes(found, asked, results))
 
 
 def duplicates(

@@ -19,12 +19,12 @@ from .analysis.duplicates import copies_of
 from .analysis.head_to_head import head_to_head
 from .analysis.judging import Question
 from .analysis.mapping import MapSettings
-from .analysis.ranking import space_for, space_to_search
-from .derive import bookmarks, learning, pruning, shrinking
+from .analysis.ranking import space_to_search
+from .derive import learning, pruning, shrinking
 from .derive.fusing import fuse, refitted
 from .derive.learning import tune
 from .derive.measuring import regauge
-from .derive.query_input import named_query, note_on_words
+from .derive.query_input import named_query
 from .derive.shrinking import trade_off
 from .derive.sweeping import Sweep, sweep
 from .derive.tagging import tag
@@ -41,9 +41,9 @@ from .media.image.picture import Picture
 from .media.mesh.reading import read_mesh
 from .media.mesh.shape import Shape
 from .media.plugins import register
-from .media.registry import medium_of
 from .media.sound.recording import Recording
 from .model.judgements import RELATIONS, Judgement, Relation
+from .model.queries import Query
 from .model.study import Study
 from .model.table_options import TableOptions
 from .progress import SILENT, Progress
@@ -60,9 +60,10 @@ from .reporting.duplicate_tables import (
 from .reporting.exporting import export_judgements
 from .reporting.figures import Page
 from .reporting.notebook import ShownComparison
+from .reporting.summaries import query_notes
 from .reporting.tables import save_table
-from .search import results, scoring
-from .search.queries import content_query
+from .search.results import retrieve
+from .search.scoring import score, score_by_judgements
 from .search.words import checked_vocabulary
 from .storage.folder import StudyFolder
 from .storage.outputs import check_output
@@ -260,15 +261,13 @@ def count_once(study: Study, *, where: str | None = None, progress: Progress = S
 
 def copies_of_file(study: Study, path: str | Path) -> list[DuplicatePair]:
     """The items that a file is a copy or a revision of, the closest first."""
-    if (medium := medium_of(path)) is None:
-        raise ShapescopeError(f"{path} is not a mesh, an image, a sound or a text.")
-    matches = copies_of(study, content_query(study, Path(path), medium))
+    matches = copies_of(study, Query(file=Path(path))) or {}
     return [pair_of(study.collection.ids[row], str(path), each) for row, each in matches.items()]
 
 
 def bookmark(study: Study, example: str | None = None, *, text: str | None = None) -> Study:
     """Add a query to the end of the study's talk: an item's id, a text, or both."""
-    return bookmarks.bookmarked(study, named_query(study, example, text=text))
+    return replace(study, bookmarks=(*study.bookmarks, named_query(study, example, text=text)))
 
 
 def use_vocabulary(study: Study, terms: Iterable[str] | None) -> Study:
@@ -319,10 +318,17 @@ def query(
     give feedback by id. `same_size` keeps to meshes of about the example's size.
     """
     asked = named_query(
-        study, example, text=text, vector=vector, space=space, good=good, bad=bad, sized=same_size
+        study,
+        example,
+        text=text,
+        vector=vector,
+        space=space,
+        good=good,
+        bad=bad,
+        same_size=same_size,
     )
-    found = results.search(study.where(where), space_for(study, space, asked), asked, top)
-    for note in note_on_words(study, asked):
+    found = retrieve(study.where(where), space_to_search(study, space, asked), asked, top)
+    for note in query_notes(study, asked, found):
         warnings.warn(note, stacklevel=2)
     ids = [study.collection.ids[row] for row in found.rows]
     return list(zip(ids, found.distances.tolist()))
@@ -337,10 +343,10 @@ def evaluate(
     judged: bool = False,
 ) -> dict[str, float]:
     """The six PSB measures of a space, against the labels or, if `judged`, the judgements."""
-    collection = study.where(where).collection
+    view = study.where(where)
     chosen = space_to_search(study, space)
-    relevance = scoring.judged_relevance_for(study, chosen) if judged else None
-    return scoring.score(collection, chosen, relevance=relevance).means(by_class)
+    found = score_by_judgements(view, chosen) if judged else score(view.collection, chosen)
+    return found.means(by_class)
 
 
 def export(

@@ -25,6 +25,13 @@ def listed(names: Iterable[str], most: int = 5) -> str:
     )
 
 
+def as_list(names: object) -> list[str]:
+    """Names as a list of texts. A lone name is one name, and not its letters."""
+    if isinstance(names, Iterable) and not isinstance(names, str):
+        return list(map(str, names))
+    return [] if names is None else [str(names)]
+
+
 def natural_key(name: str) -> str:
     """Sorts item 2 before item 10."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())

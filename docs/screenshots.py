@@ -9,7 +9,6 @@ from PIL import Image
 from PySide6.QtCore import QSettings, Qt
 
 from shapescope.core import api
-from shapescope.core.search.results import Query
 from shapescope.qtapp.launch import application
 from shapescope.qtapp.window import MainWindow
 
@@ -52,7 +51,7 @@ def tour(window: MainWindow) -> None:
     driving.click(window.learn.learn)
     photograph(window, "learn")
     window.use_theme("Dark")
-    window.bench.selection.ask(Query(collection.row("helicopter-03")))
+    window.bench.selection.ask_by(collection.row("helicopter-03"))
     driving.press(window, Qt.Key.Key_4, Qt.KeyboardModifier.ControlModifier)
     photograph(window, "retrieve")
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ..model.collection import Collection
-from ..search.results import Query
+from ..model.queries import Query
 
 
 @dataclass
@@ -19,14 +19,13 @@ class Duel:
     _hits: dict[object, list[int]] = field(default_factory=dict)
 
     def note(self, collection: Collection, query: Query, results: list[Sequence[int]]) -> None:
-        asked, wanted = (query.example, query.words), query.label(collection)
+        asked, wanted = (query.example, query.text), query.label(collection)
         if not (query.good or query.bad):
             self._shown[asked] = results
+        good = collection.rows(query.good)
         if asked in self._shown:
             self._hits[asked] = [
-                sum(
-                    collection.label(row) == wanted if wanted else row in query.good for row in rows
-                )
+                sum(collection.label(row) == wanted if wanted else row in good for row in rows)
                 for rows in self._shown[asked]
             ]
 

@@ -13,13 +13,14 @@ from ..errors import ItemError, ShapescopeError
 from ..media.copies import CopyCheck, Match, Sketch
 from ..media.registry import TEXT
 from ..memo import Memo, rows_key
-from ..metrics.distances import smallest
 from ..model.collection import Collection
+from ..model.queries import Query
 from ..model.space import Space
 from ..model.study import Study
 from ..parallel import spread
 from ..progress import SILENT, Progress
-from ..search.queries import ContentQuery
+from ..search.queries import outside_content, outside_medium
+from ..search.results import retrieve
 from ..wording import counted
 from .candidates import Proposals, proposers
 
@@ -233,15 +234,16 @@ def _by_neighbourhood(pairs: list[Pair]) -> list[Pair]:
     return [pairs[i] for i in np.argsort(places[ends].max(axis=1), kind="stable")]
 
 
-def copies_of(study: Study, query: ContentQuery, progress: Progress = SILENT) -> dict[int, Match]:
-    """The items that an outside one is a copy of, the closest first, whatever the filter."""
-    collection, check = study.collection, query.medium.copies
-    rows: list[int] = []
+def copies_of(study: Study, query: Query, progress: Progress = SILENT) -> dict[int, Match] | None:
+    """The items that an outside file or text copies, the closest first; None for other queries."""
+    collection, medium = study.collection, outside_medium(study.collection, query)
+    if medium is None:
+        return None
+    check, rows = medium.copies, []
     for space, count in proposers(study, check).items():
         with suppress(ShapescopeError):  # the space cannot describe it
-            gaps = space.distances_to(query.vector(study, space))
-            rows += space.rows[smallest(gaps, min(count + 1, len(space.rows)))[0]].tolist()
-    asked, matches = check.sketch(query.content), {}
+            rows += retrieve(study.whole(), space, query.example, count + 1).rows.tolist()
+    asked, matches = check.sketch(outside_content(collection, query)), {}
     for row in progress.over(dict.fromkeys(rows)):
         with suppress(ItemError):
             if match := check.match(check.sketch(collection.load(row)), asked, False):

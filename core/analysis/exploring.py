@@ -102,7 +102,7 @@ def explore(
 ) -> Exploration:
     """Regions follow the column `by`. Without one they follow the ridges, and read no label."""
     collection, som, rows = study.collection, trained.som, trained.rows
-    namer = None if by else find_text_encoder(study, may_download=False)
+    namer = None if by else find_text_encoder(study)
     atlas = atlas_of(space, trained, progress)
     if by:
         column = collection.column(by)

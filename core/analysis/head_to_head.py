@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import FloatArray, IntArray, sample_rows
 from ..errors import ShapescopeError
 from ..metrics.neighbours import shared_share
-from ..model.collection import Collection, Relevance, usable_queries
+from ..model.collection import Collection, usable_queries
 from ..model.columns import MISSING, Column
 from ..model.space import Space
 from ..model.study import Study
@@ -119,22 +119,15 @@ def first_tiers(
     collection: Collection, spaces: list[Space], rows: IntArray, column: Column, progress: Progress
 ) -> tuple[IntArray, list[FloatArray]] | None:
     """The queries, and each space's first tier on each: by the labels, or else by `column`."""
-    names, classes = (collection.label_column or column).categories
+    classes = (collection.label_column or column).categories[1]
     if not len(usable_queries(classes[rows])):
         return None
     limit = 5 * QUICK_QUERIES if len(rows) > ALL_QUERIES_LIMIT else None
     found = [
-        score(
-            collection,
-            space,
-            rows,
-            queries=limit,
-            relevance=Relevance(classes, names),
-            progress=part,
-        )
+        score(collection, space, rows, queries=limit, classes=classes, progress=part)
         for space, part in progress.split(spaces)
     ]
-    return rows[found[0].queries], [each.values[:, _FIRST_TIER] for each in found]
+    return found[0].queries, [each.values[:, _FIRST_TIER] for each in found]
 
 
 def _lead(group: str, ours: FloatArray, theirs: FloatArray) -> Lead:

@@ -22,7 +22,6 @@ from .pairs import judged_pairs, sample_pairs
 
 CANDIDATES = 8
 SCREEN = "screen"  # the source of the judgements that answer a question
-FEWEST = 4  # fewer judgements than this leave the verdict to the estimate
 _ENOUGH, _ENOUGH_OF_EACH = 64, 5
 _SURE, _SMALL_LOSS = 0.98, 0.05
 _estimates: Memo[list[float]] = Memo(8)

@@ -4,10 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import FloatArray, IntArray
+from ..arrays import IntArray
 from ..errors import ShapescopeError
+from ..metrics.distances import ranking
 from ..progress import SILENT, Progress
 from ..search.evaluation import Evaluation, evaluate
+from ..search.relevance import by_classes
 from ..tables.labels import read_labels
 
 
@@ -26,12 +28,12 @@ def score_matrix(matrix: Path, labels: Path, progress: Progress = SILENT) -> Eva
         ~np.isinf(values.diagonal()) | ~np.isinf(values[:, 0]) | ~np.isinf(values[:, -1])
     )
 
-    def distance_rows(which: IntArray) -> FloatArray:
-        rows = np.asarray(values[kept[which]][:, kept])
+    def rank(queries: IntArray, k: int) -> IntArray:
+        rows = np.asarray(values[kept[queries]][:, kept])
         if np.isnan(rows).any():
             raise ShapescopeError(f"{matrix} holds NaN; write little-endian float32 distances.")
-        return rows
+        order = ranking(rows)
+        return order[order != queries[:, None]].reshape(len(queries), -1)[:, :k]
 
-    return evaluate(
-        distance_rows, found.columns[0].take(kept).categories[1], limit=size, progress=progress
-    )
+    relevance = by_classes(found.columns[0].take(kept).categories[1], np.arange(len(kept)))
+    return evaluate(rank, relevance, len(kept), limit=size, progress=progress)

@@ -14,6 +14,7 @@ from ..model.study import Study
 from ..progress import SILENT, Progress
 from ..quality.forecast import Pairs
 from ..quality.preference import Answers
+from ..search.relevance import judged_among
 
 QUERIES, _SURE_RANKS = 300, 4
 _NEAR, _FAR, _MOST_CHAINED = 500, 1000, 12
@@ -23,6 +24,7 @@ _screens: Memo[FloatArray] = Memo(20_000)
 
 def _distances(space: Space, queries: IntArray, rows: IntArray) -> FloatArray:
     """From each of `queries` to the collection's `rows`, where its own is infinite."""
+    space.prepare()
     found = space.distances_from(space.places(queries))
     if len(rows) < len(space.rows):
         found = found[:, space.places(rows)]
@@ -63,10 +65,8 @@ def judged_pairs(
     Items that are alike to one query are alike to each other, and unlike its unlike ones.
     """
     screens: dict[int, dict[int, bool]] = defaultdict(dict)
-    for each in study.likenesses:
-        pair = [study.collection.row(name) for name in (each.first, each.second)]
-        if (rows[np.minimum(rows.searchsorted(pair), len(rows) - 1)] == pair).all():
-            screens[pair[0]][pair[1]] = each.relation == "alike"
+    for first, second, is_alike in judged_among(study, rows):
+        screens[first][second] = is_alike
     empty = np.empty(0, bool)
     parts = [(np.empty((0, len(spaces)), np.float32), empty, np.empty(0, int), empty)]
     among = rows_key(rows) if screens else b""
@@ -101,7 +101,7 @@ def _screen(
         others = np.union1d(near, rows[sample_rows(len(rows), _FAR)])
         far = ~np.isin(others, near)
         counts = np.where(far, (len(rows) - len(near)) / max(far.sum(), 1), 1)
-        found = space.distances_between(space.places(anchors), space.places(others))
+        found = space.distances_from(space.places(anchors), space.places(others))
         for anchor, gaps in zip(anchors, found):
             gaps[others == anchor] = np.inf
             theirs = gaps[others.searchsorted(items), None]

@@ -1,31 +1,32 @@
 """Ranking a study's spaces: by its labels, else by its judgements, and else by the estimate."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
 from ..arrays import FloatArray, IntArray
-from ..model.collection import Collection, usable_queries
+from ..model.collection import Collection
+from ..model.queries import Query
 from ..model.space import Space
 from ..model.study import FUSED, Study
 from ..parallel import spread
 from ..progress import SILENT, Progress
 from ..quality.estimate import Estimate, agreement_matrix
 from ..search.evaluation import MEASURES
-from ..search.queries import OutsideQuery, VectorQuery
-from ..search.results import Query
+from ..search.queries import outside_medium, reaches
+from ..search.relevance import FEWEST_JUDGEMENTS, Basis, choose_basis
 from ..search.scoring import QUICK_QUERIES, quick_score
-from ..search.words import WordsQuery
+from ..search.words import find_text_encoder
 from ..wording import Note, counted, listed
 from .duplicates import without_known_copies
 from .estimating import estimate_spaces
-from .judging import FEWEST, Assessment, assess
-from .verdict import Basis, Verdict, by_estimate, by_judgements, by_labels
+from .judging import Assessment, assess
+from .verdict import Verdict, by_estimate, by_judgements, by_labels
 
-_ENOUGH_QUERIES = 30
-_MANY_COPIES, _INFLATED = 0.01, 0.01
+_MANY_COPIES = 0.01  # a smaller share of duplicates is not worth a warning
+_INFLATED = 0.01  # nor is a smaller rise of the score
+_NEARLY_ALL = 0.9  # a space with fewer of the items is not searched by default, however good
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,17 +151,19 @@ def rank(
     if found.shuffled:
         decision = replace(decision, sure=False)
     scores = {name: each.value for name, each in found.estimates.items()}
-    tiers = {}
-    if use_labels:
+    basis, tiers, judged = choose_basis(study, shared, use_labels=use_labels), {}, None
+    if basis == "labels":
         tiers = _first_tiers(study.collection, chosen, shared, notes, progress.part(0.7, 1))
-    if tiers:
         decision = by_labels({name: tiers[name] for name in singles}, decision)
         scores = {name: float(values.mean()) for name, values in tiers.items()}
-    judged = None
-    if len(study.likenesses) >= FEWEST and tiers:
-        notes.append(f"Labels decide, and not the {counted(len(study.likenesses), 'judgement')}.")
-    elif len(study.likenesses) >= FEWEST:
-        judged = _assessment(study, chosen, shared, progress.part(0.7, 1))
+        if len(study.likenesses) >= FEWEST_JUDGEMENTS:
+            judgements = counted(len(study.likenesses), "judgement")
+            notes.append(f"Labels decide, and not the {judgements}.")
+    elif use_labels and study.collection.class_names:
+        notes.append("Too few of these items share a class for the labels to decide.")
+    # Fusions get no score by judgements, since they may have been fitted to them.
+    if basis == "judgements" and (unfused := [space for space in chosen if not space.fusion]):
+        judged = assess(study, unfused, shared, progress=progress.part(0.7, 1))
     if judged:
         decision = by_judgements(judged, decision)
         scores = dict.fromkeys(scores, -1.0) | judged.shares
@@ -206,15 +209,6 @@ def _on_copies(
     )
 
 
-def _assessment(
-    study: Study, spaces: Sequence[Space], rows: IntArray, progress: Progress
-) -> Assessment | None:
-    """Fusions get no score, since they may have been fitted to the same judgements."""
-    singles = [space for space in spaces if not space.fusion]
-    found = assess(study, singles, rows, progress=progress) if singles else None
-    return found if found and found.count >= FEWEST else None
-
-
 def _first_tiers(
     collection: Collection,
     spaces: Sequence[Space],
@@ -222,14 +216,7 @@ def _first_tiers(
     notes: list[str],
     progress: Progress,
 ) -> dict[str, FloatArray]:
-    """Nothing, if the labels are too few to speak for the collection."""
-    classes = collection.classes[rows]
-    queries = usable_queries(classes)
-    one_class = len(np.unique(classes[queries])) < 2
-    if one_class or len(queries) < min(_ENOUGH_QUERIES, len(rows) / 2):
-        if collection.class_names:
-            notes.append("Too few of these items share a class for the labels to decide.")
-        return {}
+    """Each space's first tier for each query."""
     evaluations = spread(
         lambda space: quick_score(collection, space, rows, progress.quiet()), spaces, progress
     )
@@ -239,34 +226,21 @@ def _first_tiers(
     return {space.name: found.values[:, column] for space, found in zip(spaces, evaluations)}
 
 
-def space_to_search(
-    study: Study,
-    name: str | None,
-    *,
-    usable: Callable[[Space], bool] = lambda space: True,
-    progress: Progress = SILENT,
-) -> Space:
-    """The space called `name`; by default `fused` or, without one, the best of the fullest."""
-    if name or (FUSED in study.names and usable(study.space(FUSED))):
-        return study.space(name or FUSED)
-    spaces = list(filter(usable, study.chosen(None))) or study.chosen(None)
+def space_to_search(study: Study, name: str | None, query: Query | None = None) -> Space:
+    """The space called `name`, or else the one that suits the `query`.
+
+    That is a vector's own space, else `fused`, else the best of those that have nearly all items.
+    """
+    if name := name or (query.space if query else ""):
+        return study.space(name)
+    spaces = study.chosen(None)
+    if query and outside_medium(study.collection, query):
+        spaces = [space for space in spaces if reaches(study, space, query)] or spaces
+    if FUSED in (space.name for space in spaces):
+        return study.space(FUSED)
     most = max(len(space.rows) for space in spaces)
-    names = [space.name for space in spaces if len(space.rows) > 0.9 * most]
-    if len(names) == 1 or most == 1:
-        return study.space(names[0])
-    return study.space(rank(study, names, progress=progress).best)
-
-
-def space_for(study: Study, name: str | None, query: Query) -> Space:
-    example = query.example
-    if isinstance(example, VectorQuery):
-        return study.space(name or example.home)
-    if isinstance(example, WordsQuery) and not name and FUSED not in study.names:
-        return (
-            example.listener.space
-            if example.listener
-            else max(study.spaces, key=lambda s: len(s.rows))
-        )
-    if isinstance(example, OutsideQuery) and not isinstance(example, WordsQuery):
-        return space_to_search(study, name, usable=partial(example.reaches, study))
-    return space_to_search(study, name)
+    names = [space.name for space in spaces if len(space.rows) > _NEARLY_ALL * most]
+    if query and query.is_words(study.collection):
+        encoder = find_text_encoder(study)
+        return encoder.space if encoder else max(spaces, key=lambda space: len(space.rows))
+    return study.space(names[0] if len(names) == 1 or most == 1 else rank(study, names).best)

@@ -3,21 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Literal
 
 import numpy as np
 
 from ..arrays import FloatArray
 from ..quality.estimate import Estimate, Weighting
 from ..quality.neighbourhoods import FEWEST_ROWS
+from ..search.relevance import Basis
 from ..wording import counted, listed
 from .judging import Assessment
 
 _CALIBRATED_ROWS = 400
 _MOST_SKIPPED = 4
 _Z_95 = 1.96
-
-Basis = Literal["estimate", "judgements", "labels"]
 
 
 @dataclass(frozen=True)

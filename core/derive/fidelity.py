@@ -17,6 +17,7 @@ from ..model.space import Space
 from ..quality.pruning import fit_merge
 from ..retrieval.diffusion import diffuse
 from ..search.evaluation import first_tier
+from ..search.relevance import Relevance, by_classes
 
 _POOL, _SEEDS, _NEAR, _REACHED = 100_000, 100, 10, 20
 
@@ -47,9 +48,8 @@ def telling_rows(space: Space) -> IntArray:
 class Reference:
     """Measures any reduction of one space on the same sample of its items."""
 
-    def __init__(self, parent: Space, classes: IntArray, rows: IntArray) -> None:
-        """`classes` are those of the whole collection."""
-        self.parent, self.rows, self._classes = parent, rows, classes[rows]
+    def __init__(self, parent: Space, rows: IntArray, relevance: Relevance | None = None) -> None:
+        self.parent, self.rows, self._relevance = parent, rows, relevance
         self.vectors = parent.vectors_of(rows)
         self._points = parent.metric.apply(self.vectors)
         self.gaps = self.gaps_of(self._points, parent.metric.name)
@@ -63,7 +63,10 @@ class Reference:
         return gaps
 
     def first_tier(self, gaps: FloatArray) -> float | None:
-        return first_tier(gaps, self._classes)
+        def rank(queries: IntArray, k: int) -> IntArray:
+            return self.rows[smallest(gaps[self.rows.searchsorted(queries)], k)]
+
+        return first_tier(rank, self._relevance) if self._relevance else None
 
     @cached_property
     def _reached(self) -> IntArray:
@@ -118,7 +121,8 @@ _references: Memo[Reference] = Memo(2)
 
 
 def reference_for(collection: Collection, parent: Space) -> Reference:
-    return _references.get(
-        (parent.key, rows_key(collection.classes)),
-        lambda: Reference(parent, collection.classes, telling_rows(parent)),
-    )
+    def sampled() -> Reference:
+        rows = telling_rows(parent)
+        return Reference(parent, rows, by_classes(collection.classes, rows))
+
+    return _references.get((parent.key, rows_key(collection.classes)), sampled)

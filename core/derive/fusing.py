@@ -11,7 +11,7 @@ from ..model.recipes import Fitted, Fused, FusionRequest
 from ..model.space import Space
 from ..model.study import FUSED, Study
 from ..progress import SILENT, Progress
-from .members import FEWEST_JUDGEMENTS, choose_members, varies
+from .members import JUDGEMENTS_TO_FIT, choose_members, varies
 
 
 def as_parent(study: Study, name: str) -> Space:
@@ -84,7 +84,7 @@ def refitted(study: Study, progress: Progress = SILENT) -> Study:
         recipe = space.recipe
         if not isinstance(recipe, Fused) or recipe.request.weights or not recipe.request.judged:
             continue
-        if len(study.likenesses) >= FEWEST_JUDGEMENTS or recipe.judgements:
+        if len(study.likenesses) >= JUDGEMENTS_TO_FIT or recipe.judgements:
             wanted = tuple(name for name in recipe.request.candidates if name in study.names)
             fused = fulfil(study, space.name, replace(recipe.request, candidates=wanted), progress)
             study = study.without(space.name).adding(fused)  # after its members

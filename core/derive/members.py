@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 
 from ..analysis.estimating import estimate_spaces
-from ..analysis.judging import FEWEST, Assessment, assess
+from ..analysis.judging import Assessment, assess
 from ..arrays import FloatArray, IntArray, blocks, sample_rows
 from ..model.recipes import Extracted
 from ..model.space import Space
@@ -15,10 +15,11 @@ from ..parallel import spread
 from ..progress import Progress
 from ..quality.estimate import Estimate
 from ..retrieval.fusion import SAMPLE_ROWS, choose_weights, coordinates, fit_member
+from ..search.relevance import FEWEST_JUDGEMENTS
 
 _SHORTLIST = 10
 _STAND_IN_WEIGHT = 0.02
-FEWEST_JUDGEMENTS = 24
+JUDGEMENTS_TO_FIT = 24
 
 
 def choose_members(
@@ -69,10 +70,12 @@ def _estimated_weights(
 def _assessment(
     study: Study, spaces: list[Space], rows: IntArray, progress: Progress
 ) -> Assessment | None:
-    if len(study.likenesses) < FEWEST_JUDGEMENTS or len(spaces) < 2:
+    if len(study.likenesses) < JUDGEMENTS_TO_FIT or len(spaces) < 2:
         return None
     found = assess(study, spaces, rows, progress=progress)
-    telling = found.count >= FEWEST_JUDGEMENTS and min(found.alike, found.unlike) >= FEWEST
+    telling = (
+        found.count >= JUDGEMENTS_TO_FIT and min(found.alike, found.unlike) >= FEWEST_JUDGEMENTS
+    )
     return found if telling else None
 
 

@@ -1,19 +1,20 @@
-"""The query that a command or a script names."""
+"""Making a query from what a user names or types."""
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import ShapescopeError
-from ..media.registry import TEXT, medium_of
+from ..media.registry import medium_of
+from ..model.collection import Collection
+from ..model.queries import Query
 from ..model.study import Study
-from ..search.queries import OutsideQuery, content_query, text_query, vector_query
-from ..search.results import Query
-from ..search.words import WordsQuery, find_text_encoder, what_a_network_adds
-from .vector_files import named_vector_query, read_vector
+from ..search.words import find_text_encoder
+from .vector_files import NamedVector, checked_vector, read_vector, vector_query
 
 
 def named_query(
@@ -25,56 +26,49 @@ def named_query(
     space: str | None = None,
     good: Iterable[str] = (),
     bad: Iterable[str] = (),
-    sized: bool = False,
+    same_size: bool = False,
 ) -> Query:
-    """By one of an `example`, a `text`, and a `vector` or its file, which is to search `space`.
+    """The query by an `example`, a `text`, or a `vector` or its file that is to search `space`.
 
-    Except among texts, a `text` is words to search by, and may go with either of the others.
+    Except among texts, a `text` may go with either of the others. Its model is downloaded now.
     """
-    found: int | OutsideQuery
-    words = None
-    if text is not None and study.collection.medium is not TEXT:
-        words, text = WordsQuery(text, find_text_encoder(study)), None
-    if words and example is None and vector is None:
-        found, words = words, None
-    elif sum(each is not None for each in (example, text, vector)) != 1:
+    collection = study.collection
+    examples = (example is not None) + (vector is not None)
+    if text is not None and (collection.takes_texts or not examples):
+        examples += 1
+    if examples != 1:
         raise ShapescopeError("Query by one thing: an item's id, a file, a text or a vector.")
-    elif text is not None:
-        found = text_query(study, text)
-    elif isinstance(vector, str | Path):
-        found = named_vector_query(study, read_vector(Path(vector)), space, Path(vector).name)
+    if isinstance(vector, str | Path):
+        query = vector_query(study, read_vector(Path(vector)), space)
     elif vector is not None:
-        found = vector_query(study, vector, space)
+        query = vector_query(study, NamedVector(checked_vector(vector)), space)
     else:
-        found = _named_example(study, str(example))
-    row = study.collection.row
-    return Query(found, frozenset(map(row, good)), frozenset(map(row, bad)), words, sized)
+        query = Query() if example is None else _named_example(collection, str(example))
+    if text is not None:
+        query = replace(query, text=typed_text(collection, text))
+        if encoder := find_text_encoder(study, may_download=True):
+            encoder.vectors([query.text])
+    marks = [frozenset(collection.ids[row] for row in collection.rows(ids)) for ids in (good, bad)]
+    return replace(query, good=marks[0], bad=marks[1], same_size=same_size)
 
 
-def note_on_words(study: Study, query: Query) -> list[str]:
-    """If its words were only looked for in names."""
-    words = query.example if isinstance(query.example, WordsQuery) else query.words
-    return [what_a_network_adds(study)] if words and not words.listener else []
+def typed_text(collection: Collection, text: str) -> str:
+    if not text.strip():
+        raise ShapescopeError("The text is empty; type some words to search for.")
+    return text if collection.takes_texts else " ".join(text.split())
 
 
-def _named_example(study: Study, name: str) -> int | OutsideQuery:
-    """An exact id, else an existing file, else an id in another spelling."""
-    collection, path, medium = study.collection, Path(name), medium_of(name)
+def _named_example(collection: Collection, name: str) -> Query:
+    """The item with exactly that id, else an existing file, else an id in another spelling."""
+    path, medium = Path(name), medium_of(name)
     if name in collection.ids:
-        return collection.row(name)
+        return Query(name)
     if not os.path.isfile(name) or not path.suffix:  # noqa: PTH113  (an id may be too long a name)
-        is_item = collection.index.find(name, longer=False) or not collection.medium
-        return (
-            content_query(study, path, medium) if medium and not is_item else collection.row(name)
-        )
+        if medium and collection.medium and not collection.index.find(name, longer=False):
+            return Query(file=path)  # which will say that the file is missing
+        return Query(collection.ids[collection.row(name)])
     if medium is None or medium is not collection.medium:
         for column in (column for column in collection.columns if column.kind == "path"):
             for row in np.flatnonzero(column.values == str(path.resolve())):
-                return int(row)
-    if medium is None:
-        raise ShapescopeError(
-            f"{name} is a file that no space can describe; give an item's id, or give it as a "
-            "vector.",
-            option="vector",
-        )
-    return content_query(study, path, medium)
+                return Query(collection.ids[row])
+    return Query(file=path.resolve())

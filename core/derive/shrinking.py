@@ -6,13 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..analysis.verdict import Basis
 from ..arrays import FloatArray
 from ..errors import ShapescopeError
 from ..memo import Memo
 from ..metrics.encoding import BITS
-from ..model.collection import UNLABELLED, usable_queries
-from ..model.judgements import judged_relevance
 from ..model.outcome import Outcome
 from ..model.recipes import MetricChoice, Shrunk
 from ..model.space import Space
@@ -20,12 +17,13 @@ from ..model.study import Study
 from ..progress import SILENT, Progress
 from ..quality.pruning import Merge
 from ..quality.shrinking import METHODS, CodeSize, Shrinker, Shrinking
+from ..search.relevance import Basis, by_judgements, choose_basis
 from ..wording import counted
 from .fidelity import Reference, reference_for, telling_rows
 from .fusing import as_parent
 from .pruning import check_prunable, merged_names
 
-_BUDGETS, _ENOUGH_QUERIES = (4, 8, 16, 32, 64, 128, 256, 512, 1024), 30
+_BUDGETS = (4, 8, 16, 32, 64, 128, 256, 512, 1024)
 # The share of the parent's quality from which nothing counts as lost.
 _NO_LOSS = 0.995
 _LEARNING_HEAD_START = 0.1
@@ -83,27 +81,13 @@ def _gaps(reference: Reference, shrinking: Shrinking) -> FloatArray:
     return reference.gaps_of(measure.apply(shrinking.apply(reference.vectors)), measure.name)
 
 
-def _blind_reference(parent: Space) -> Reference:
-    return Reference(parent, np.full(parent.rows[-1] + 1, UNLABELLED), telling_rows(parent))
-
-
 def _reference(study: Study, parent: Space, use_labels: bool) -> tuple[Reference, Basis]:
-    collection = study.collection
-    if use_labels and collection.class_names:
-        reference = reference_for(collection, parent)
-        classes = collection.classes[reference.rows]
-        queries = classes[usable_queries(classes)]
-        enough = len(queries) >= min(_ENOUGH_QUERIES, len(classes) / 2) and len(set(queries)) > 1
-        if enough and reference.original.first_tier:
-            return reference, "labels"
-    if study.likenesses:
-        classes = judged_relevance(collection.ids, study.likenesses).classes
-        judged = parent.rows[usable_queries(classes[parent.rows])]
-        if len(judged) >= _ENOUGH_QUERIES:
-            rows = np.union1d(telling_rows(parent), judged[:1000])
-            if (reference := Reference(parent, classes, rows)).original.first_tier:
-                return reference, "judgements"
-    return _blind_reference(parent), "estimate"
+    reference = reference_for(study.collection, parent)
+    judged = np.union1d(reference.rows, by_judgements(study, parent.rows).queries[:1000])
+    basis = choose_basis(study, judged, use_labels=use_labels)
+    if basis == "judgements":
+        reference = Reference(parent, judged, by_judgements(study, judged))
+    return reference, basis if reference.original.first_tier else "estimate"
 
 
 def trade_off_in_steps(
@@ -196,7 +180,7 @@ def shrink(
     ]
     if not sizes:
         raise ShapescopeError(f"That does not fit into {counted(budget, 'byte')}; allow more.")
-    reference = _blind_reference(parent)
+    reference = Reference(parent, telling_rows(parent))
     original = reference.surroundings_found(reference.gaps)
     points = [
         Point(

@@ -8,14 +8,17 @@ from typing import NamedTuple
 from zipfile import BadZipFile
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..arrays import FloatArray
-from ..errors import TableError
+from ..errors import ShapescopeError, TableError
+from ..model.queries import Query
+from ..model.space import Space
 from ..model.study import Study
 from ..model.table_options import TableOptions
-from ..search.queries import VectorQuery, vector_query
 from ..tables.cells import elements, number
 from ..tables.reading import read_table
+from ..wording import listed
 from .components import find_components
 
 _MOST_BYTES = 2**24
@@ -69,12 +72,39 @@ def read_vector(path: Path, options: TableOptions | None = None) -> NamedVector:
     return NamedVector(table.vectors.ravel(), table.components if rows == 1 else ())
 
 
-def named_vector_query(
-    study: Study, vector: NamedVector, searched: str | None, name: str = "Your vector"
-) -> VectorQuery:
-    """Named components are found in any order."""
-    home = study.space(vector_query(study, vector.values, searched).home)
+def checked_vector(values: ArrayLike) -> FloatArray:
+    try:
+        return np.atleast_1d(np.squeeze(np.asarray(values, np.float64)))
+    except (TypeError, ValueError) as error:
+        raise ShapescopeError("A vector must be a list of numbers.") from error
+
+
+def spaces_for_vector(study: Study, length: int, searched: str | None = None) -> list[Space]:
+    """The spaces that a vector of that length may belong to, if it is to search that space."""
+    origins = [space for space in study.chosen(None) if not space.fusion]
+    if searched:
+        space = study.space(searched)
+        if space.dimensions == length and not space.fusion and not space.is_coded:
+            return [space]
+        origins = study.origins(space)
+    found = [each for each in origins if each.dimensions == length and not each.is_coded]
+    if not found:
+        lengths = listed((f"{each.dimensions:,} in '{each.name}'" for each in origins), 8)
+        raise ShapescopeError(f"The vector has {length:,} values, but vectors have {lengths}.")
+    return [each for each in found if not each.recipe.parents] or found
+
+
+def vector_query(study: Study, vector: NamedVector, searched: str | None = None) -> Query:
+    """The query by a vector of the one space that it fits. Named components may be in any order."""
     values = vector.values
+    if values.ndim > 1 or not np.isfinite(values).all():
+        raise ShapescopeError("Give one vector, with no missing value.")
+    home, *others = spaces = spaces_for_vector(study, len(values), searched)
+    if others:
+        raise ShapescopeError(
+            f"The vector could belong to {listed(each.name for each in spaces)}; name its space.",
+            option="space",
+        )
     if vector.components:
-        values = values[find_components(home.components, vector.components, name)]
-    return VectorQuery(values, home.name, name)
+        values = values[find_components(home.components, vector.components, "The vector")]
+    return Query(vector=tuple(values.tolist()), space=home.name)

@@ -13,23 +13,12 @@ from ..errors import ItemError, ShapescopeError
 from ..media.medium import Medium
 from ..media.mesh.size import Size
 from ..media.registry import TEXT
-from ..wording import counted, listed
-from .columns import PICTURES, Column, Kind
+from ..wording import as_list, counted, listed
+from .columns import MISSING, PICTURES, Column, Kind
 from .identity import IdIndex
 from .table_options import TableOptions
 
-UNLABELLED = -1
-
-
-@dataclass(frozen=True, eq=False)
-class Relevance:
-    """Which results count as hits: those in the query's class, by labels or by judgements.
-
-    `classes` has each item's place in `names`, or `UNLABELLED`.
-    """
-
-    classes: IntArray
-    names: list[str]
+UNLABELLED = MISSING
 
 
 def usable_queries(classes: IntArray) -> IntArray:
@@ -134,6 +123,10 @@ class Collection:
             raise ShapescopeError(f"There is no item '{name}'; give an id{example}.")
         return rows[0]
 
+    def rows(self, names: str | Iterable[str]) -> IntArray:
+        """The rows of several items, or of one."""
+        return np.array([self.row(name) for name in as_list(names)], np.int64)
+
     def kept(self, rows: IntArray) -> IntArray:
         """Those of `rows` that pass the mask."""
         return rows if self.mask is None else rows[self.mask[rows]]
@@ -204,6 +197,11 @@ class Collection:
         prose = [c for c in self.columns if c.name != self.labels and c.prose_length]
         return max(prose, key=lambda column: column.prose_length, default=None)
 
+    @property
+    def takes_texts(self) -> bool:
+        """Whether a typed text is an example like the items, and not words about them."""
+        return self.medium is TEXT
+
     @cached_property
     def shows_texts(self) -> bool:
         return self.medium is TEXT if self.medium else self.content_column is not None
@@ -219,19 +217,14 @@ class Collection:
         return [c.name for c in others if c.name == self.labels or c.groups_items]
 
     @cached_property
-    def relevance(self) -> Relevance:
-        if self.label_column is None:
-            return Relevance(np.full(len(self), UNLABELLED), [])
-        names, classes = self.label_column.categories
-        return Relevance(classes, names)
-
-    @property
     def classes(self) -> IntArray:
-        return self.relevance.classes
+        """Each item's place among the `class_names`, or `UNLABELLED`."""
+        column = self.label_column
+        return column.categories[1] if column else np.full(len(self), UNLABELLED)
 
     @property
     def class_names(self) -> list[str]:
-        return self.relevance.names
+        return self.label_column.categories[0] if self.label_column else []
 
     def can_score(self, rows: IntArray) -> bool:
         return len(usable_queries(self.classes[self.kept(rows)])) > 0

@@ -72,7 +72,8 @@ class Space:
         return self._through(self.metric)
 
     @cached_property
-    def _exact_points(self) -> FloatArray:
+    def exact_points(self) -> FloatArray:
+        """The points between which search measures: like `points`, but not clipped if unscaled."""
         return self.points if self.metric.exact is self.metric else self._through(self.metric.exact)
 
     def _through(self, metric: Metric) -> FloatArray:
@@ -99,25 +100,31 @@ class Space:
         """The vectors of ascending collection `rows`, all of which this space has."""
         return self.vectors if len(rows) == len(self.rows) else self.vectors[self.places(rows)]
 
-    def distances_from(self, places: IntArray) -> FloatArray:
-        """Distances (Q, N) from stored items to all of them."""
-        if self.fusion:
-            return self.fusion.distances(self.vectors, self.vectors[places], places)
-        if self.is_coded:
-            return self._scan(self.vectors[places])
-        return distances(self._exact_points[places], self._exact_points, self.metric.name)
+    @property
+    def is_euclidean(self) -> bool:
+        """Whether its distances follow from the inner products of its `exact_points`."""
+        return self.metric.name in ("l2", "cosine") and not (self.fusion or self.is_coded)
 
-    def distances_once(self, places: IntArray) -> FloatArray:
-        """The same, for a caller who will not soon ask again."""
-        return self._scan(self.vectors[places]) if self._is_scanned else self.distances_from(places)
+    def prepare(self) -> None:
+        """Make ready for many queries. For a few, a huge space is scanned as it is stored."""
+        if not (self.fusion or self.is_coded):
+            _ = self.exact_points
+
+    def distances_from(self, places: IntArray, among: IntArray | None = None) -> FloatArray:
+        """Distances (Q, N) from stored items to all, or to the ascending `among` that hold them."""
+        if self.fusion:
+            return self.fusion.distances(self.vectors, self.vectors[places], places, among)
+        if among is not None:
+            asked, others = (self.metric.exact.apply(self.vectors[p]) for p in (places, among))
+            return distances(asked, others, self.metric.name)
+        if self._is_scanned:
+            return self._scan(self.vectors[places])
+        return distances(self.exact_points[places], self.exact_points, self.metric.name)
 
     @property
     def _is_scanned(self) -> bool:
-        """Whether its points would take more room than a single query is worth."""
-        at_hand = "points" in vars(self) or "_exact_points" in vars(self)
-        return self.is_coded or (
-            self.vectors.size >= HUGE_VALUES and not self.fusion and not at_hand
-        )
+        huge = self.vectors.size >= HUGE_VALUES
+        return self.is_coded or (huge and not {"points", "exact_points"} & vars(self).keys())
 
     def _scan(self, queries: FloatArray) -> FloatArray:
         """Search the vectors as they are stored, a block at a time."""
@@ -133,15 +140,8 @@ class Space:
     def distances_among(self, places: IntArray) -> FloatArray:
         """The square matrix of a few stored items, as queries rank them, up to rounding."""
         if self.fusion:
-            return self.fusion.distances(self.vectors, self.vectors[places], places, among=places)
+            return self.distances_from(places, places)
         return pairwise(self.metric.exact.apply(self.vectors[places]), self.metric.name)
-
-    def distances_between(self, places: IntArray, among: IntArray) -> FloatArray:
-        """Distances (Q, A) from stored items to the ascending `among`, which include them."""
-        if self.fusion:
-            return self.fusion.distances(self.vectors, self.vectors[places], places, among=among)
-        ours, theirs = (self.metric.exact.apply(self.vectors[each]) for each in (places, among))
-        return distances(ours, theirs, self.metric.name)
 
     def distances_to(self, vectors: FloatArray) -> FloatArray:
         """Distances (Q, N) from outside vectors."""
@@ -154,4 +154,4 @@ class Space:
             return self.fusion.distances(self.vectors, vectors, None)
         if self._is_scanned:
             return self._scan(vectors)
-        return distances(self.metric.exact.apply(vectors), self._exact_points, self.metric.name)
+        return distances(self.metric.exact.apply(vectors), self.exact_points, self.metric.name)

@@ -15,7 +15,7 @@ from ..wording import counted, listed
 from .collection import Collection
 from .filters import filtered
 from .judgements import Judgement
-from .queries import Bookmark
+from .queries import Query
 from .recipes import Extracted, FusionRequest, Imported, Recipe
 from .space import Space
 
@@ -53,7 +53,7 @@ class Study:
     spaces: tuple[Space, ...] = ()
     damaged: tuple[Damaged, ...] = ()
     judgements: tuple[Judgement, ...] = ()
-    bookmarks: tuple[Bookmark, ...] = ()
+    bookmarks: tuple[Query, ...] = ()
     vocabulary: tuple[str, ...] = ()
     revisions: dict[Path, bytes] = field(default_factory=dict)
 

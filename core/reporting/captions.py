@@ -1,10 +1,15 @@
 """The words that go with an item on a card or under the pointer."""
 
+from pathlib import Path
+
 import numpy as np
 
 from ..arrays import IntArray
 from ..media.mesh.size import Size
 from ..model.collection import Collection
+from ..model.queries import Query
+from ..model.study import Study
+from ..search.words import find_text_encoder
 from ..wording import natural_key
 from .tables import brief
 
@@ -57,3 +62,13 @@ def blind_words(collection: Collection, row: int) -> str:
     ]
     facts = [f"{column.name}: {column.text(row)[:_HOVER_LETTERS]}" for column in known]
     return " · ".join([collection.ids[row].replace("\\", "/").rpartition("/")[2], *facts])
+
+
+def query_caption(study: Study, query: Query) -> str:
+    """The line under a query's name: a stored item's caption, or what kind of query it is."""
+    collection = study.collection
+    if query.item:
+        return caption(collection, collection.row(query.item))
+    if query.is_words(collection):
+        return "by what they show" if find_text_encoder(study) else "in names and columns"
+    return "outside file" if isinstance(query.file, Path) else "not in the study"

@@ -17,14 +17,13 @@ from ..media.mesh.pictures import display_pose
 from ..media.mesh.size import unit_name
 from ..media.mesh.surface import Surface
 from ..model.collection import Collection
+from ..model.queries import Query
 from ..progress import SILENT, Progress
-from ..search.queries import OutsideQuery
-from ..search.results import Query
 from .chart import ColourBar
 from .duplicate_tables import match_words
 from .scenes import MAX_SHOWN_FACES, Body, Panel
 from .tables import brief
-from .viewer_items import content_of
+from .viewer_items import query_content
 
 _GREY, _HUES = np.array([0.8, 0.81, 0.83]), np.array([[0.95, 0.45, 0.05], [0.1, 0.42, 0.95]])
 _LEAST_RANGE, _OUTLINE = 0.01, 0.004
@@ -49,15 +48,14 @@ class Difference:
 
 
 def difference_of(
-    collection: Collection, example: int | OutsideQuery, row: int, progress: Progress = SILENT
+    collection: Collection, query: Query, row: int, progress: Progress = SILENT
 ) -> Difference:
-    """Between an example and the item in `row`."""
-    if (mesh := content_of(collection, example)) is None:
+    """The difference between the query's example and the item in `row`."""
+    if (mesh := query_content(collection, query)) is None:
         raise ShapescopeError("The query is not a mesh, so nothing can be laid on it.")
-    names = Query(example).name(collection), collection.name(row)
+    names = query.example.name(collection), collection.name(row)
     if names[0] == names[1]:
-        own = example.kind if isinstance(example, OutsideQuery) else collection.ids[example]
-        names = own, collection.ids[row]
+        names = query.item or "outside file", collection.ids[row]
     return difference(names, (mesh, collection.load(row)), progress)
 
 

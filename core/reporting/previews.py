@@ -12,9 +12,9 @@ from ..media.registry import TEXT
 from ..media.text.reading import Text
 from ..model.collection import Collection
 from ..model.columns import PICTURES, Column
+from ..model.queries import Query
 from ..model.study import Study
-from ..search.queries import ContentQuery, OutsideQuery
-from ..search.words import WordsQuery
+from ..search.queries import encode, outside_content, outside_medium, reaches
 from .glyphs import glyph, glyph_space
 
 _EXCERPT_LETTERS = 400
@@ -46,25 +46,31 @@ def preview(collection: Collection, row: int, size: int) -> ByteArray | None:
     return None
 
 
-def face(study: Study, example: int | OutsideQuery, size: int) -> Face:
+def query_face(study: Study, query: Query, size: int) -> Face:
+    """What stands for the query's example."""
+    collection = study.collection
+    if query.item:
+        return face(study, collection.row(query.item), size)
+    with suppress(ShapescopeError, OSError):
+        if medium := outside_medium(collection, query):
+            return _face_of(medium, outside_content(collection, query), size)
+        if query.vector:
+            shown = glyph_space(study)
+            space = shown if reaches(study, shown, query) else study.space(query.space)
+            return glyph(space, encode(study, space, [query])[0], size)
+    return query.text or None
+
+
+def face(study: Study, row: int, size: int) -> Face:
     """RGBA (size, size, 4) or a text; None if the item's file is gone."""
     collection = study.collection
     with suppress(ShapescopeError, OSError):
-        if isinstance(example, WordsQuery):
-            return example.text
-        if isinstance(example, ContentQuery):
-            return _face_of(example.medium, example.content, size)
-        if isinstance(example, OutsideQuery):
-            space = next(
-                s for s in [glyph_space(study), *study.spaces] if example.reaches(study, s)
-            )
-            return glyph(space, example.vector(study, space)[0], size)
         if collection.shows_texts:
-            return _face_of(TEXT, collection.load(example), size)
+            return _face_of(TEXT, collection.load(row), size)
         if collection.has_pictures:
-            return preview(collection, example, size)
+            return preview(collection, row, size)
         space = glyph_space(study)
-        if (place := space.places(np.array([example]))[0]) >= 0:
+        if (place := space.places(np.array([row]))[0]) >= 0:
             return glyph(space, space.vectors[place], size)
     return None
 

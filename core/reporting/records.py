@@ -10,7 +10,7 @@ from ..derive.shrinking import Point, TradeOff
 from ..derive.sweeping import METHODS, Sweep
 from ..media.copies import Match
 from ..model.collection import Collection
-from ..search.results import Results
+from ..search.engine import Results
 from .duplicate_tables import pair_of
 
 

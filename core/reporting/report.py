@@ -13,9 +13,10 @@ from ..analysis.comparing import compare
 from ..analysis.mapping import MapSettings
 from ..arrays import sample_rows
 from ..derive.sweeping import Sweep
+from ..model.queries import Query
 from ..model.study import FUSED, Study
 from ..progress import SILENT, Progress
-from ..search.results import Query, search
+from ..search.results import retrieve
 from ..search.scoring import score
 from ..storage.files import write_text
 from ..storage.outputs import check_output
@@ -102,7 +103,7 @@ def write_report(
     for row in progress.part(0.9, 1, "Running example queries").over(
         rows[sample_rows(len(rows), 5)]
     ):
-        results = search(study, space, Query(int(row)), 7)
+        results = retrieve(study, space, Query(collection.ids[row]), 7)
         hits = [
             _card(study, hit) | {"distance": float(gap)}
             for hit, gap in zip(results.rows, results.distances)

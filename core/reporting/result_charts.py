@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import FloatArray
+from ..model.queries import Query
 from ..model.study import Study
 from ..progress import SILENT, Progress
-from ..search.queries import OutsideQuery
-from ..search.results import Query, Results
+from ..search.engine import Results
 from .captions import caption
 from .chart import Axis, Chart, Layer, Line, Raster, Texts, picture_chart
-from .previews import Face, face
+from .previews import Face, face, query_face
 from .scenes import Panel, draw_panel
 from .score_charts import shortened
 
@@ -31,9 +31,8 @@ def results_chart(
     """The query, and its first `count` results. With labels, frames tell hits from misses."""
     collection, wanted = study.collection, query.label(study.collection)
     rows = results.rows[:count].tolist()
-    example = query.example
-    own = "query" if isinstance(example, OutsideQuery) else caption(collection, example)
-    layers = _card(0, face(study, example, _CARD_PIXELS), own or "query", "accent")
+    own = caption(collection, collection.row(query.item)) if query.item else ""
+    layers = _card(0, query_face(study, query, _CARD_PIXELS), own or "query", "accent")
     for place, row in enumerate(progress.over(rows), 1):
         mark, colour = ("✓ ", "good") if collection.label(row) == wanted else ("✗ ", "bad")
         words = caption(collection, row) or collection.name(row)

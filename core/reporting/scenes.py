@@ -13,11 +13,11 @@ from ..media.mesh.pictures import CLAY, display_pose, draw
 from ..media.mesh.pose import face_normals
 from ..media.mesh.size import size_of
 from ..model.collection import Collection
+from ..model.queries import Query
 from ..progress import SILENT, Progress
-from ..search.results import Query
 from .captions import size_words
 from .chart import ColourBar
-from .viewer_items import content_of
+from .viewer_items import query_content
 
 CHANGES = "What changed"
 SCENES = ("Side by side", CHANGES, "Gallery")
@@ -59,7 +59,7 @@ def scene(
     """The items `rows`, after the query if there is one. Each fills its panel, or at `true_scale`
     only the largest does."""
     shown = [(collection.name(row), collection.load(row), CLAY) for row in progress.over(rows)]
-    mesh = content_of(collection, query.example) if query else None
+    mesh = query_content(collection, query)
     if query and mesh:
         caption = "Query" if len(shown) > 1 else prefix + query.name(collection)
         shown.insert(0, (caption, mesh, AMBER))

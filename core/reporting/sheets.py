@@ -8,12 +8,12 @@ import numpy as np
 
 from ..analysis.comparing import Comparison, compare
 from ..analysis.exploring import explore
-from ..analysis.ranking import space_for
+from ..analysis.ranking import space_to_search
 from ..derive.query_input import named_query
 from ..errors import ShapescopeError
 from ..model.study import Study
 from ..progress import SILENT, Progress
-from ..search.results import search
+from ..search.results import retrieve
 from ..storage.outputs import check_output
 from .atlas_charts import atlas_chart
 from .chart import Chart
@@ -94,7 +94,7 @@ def write_figure(
         charts = sheet(study, comparison, kind, progress=progress.part(0.6, 1))
     else:
         query = named_query(study, example)
-        spaces = study.chosen(names) if names else [space_for(study, None, query)]
-        found = {space.name: search(study, space, query, RESULTS) for space in spaces}
+        spaces = study.chosen(names) if names else [space_to_search(study, None, query)]
+        found = {space.name: retrieve(study, space, query, RESULTS) for space in spaces}
         charts = results_charts(study, query, found, RESULTS, progress)
     save_figure(charts, path, page)

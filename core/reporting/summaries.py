@@ -12,12 +12,14 @@ from ..derive.prune_preview import Trial
 from ..derive.shrinking import TradeOff
 from ..derive.sweeping import METHODS, Sweep
 from ..errors import ShapescopeError
+from ..ingest.linking import link_notes
 from ..model.collection import Collection
-from ..model.space import Space
+from ..model.queries import Query
 from ..model.study import Study
 from ..quality.shrinking import METHODS as SHRINKING
+from ..search.engine import Results
 from ..search.evaluation import Evaluation
-from ..search.results import Results
+from ..search.words import find_text_encoder, what_a_network_adds
 from ..tables.table import FeatureTable
 from .glossary import MEASURE_NAMES
 from .tables import Table
@@ -224,11 +226,9 @@ def trial_table(trial: Trial) -> Table:
     return Table("Before and after", list(rows[0]), [list(row.values()) for row in rows])
 
 
-def queries_table(
-    collection: Collection, space: Space, evaluation: Evaluation, places: IntArray
-) -> Table:
+def queries_table(collection: Collection, evaluation: Evaluation, places: IntArray) -> Table:
     """The measures of the evaluation's queries at `places`."""
-    items = collection.kept(space.rows)[evaluation.queries[places]]
+    items = evaluation.queries[places]
     rows = [
         [collection.name(item), collection.label(item), *values]
         for item, values in zip(items, evaluation.values[places].tolist())
@@ -261,3 +261,12 @@ def preview_table(table: FeatureTable, most: int = 30) -> Table:
             f"{value:g}" for value in table.vectors[:most, place]
         ]
     return Table(table.path.name, [name.strip() for name in cells], list(zip(*cells.values())))
+
+
+def query_notes(study: Study, query: Query, results: Results) -> list[str]:
+    """Warnings that words were only looked for in names, or that the results' files changed."""
+    collection, notes = study.collection, []
+    if query.words(collection) and not find_text_encoder(study):
+        notes.append(what_a_network_adds(study))
+    rows = [*results.rows[:100].tolist(), *collection.rows(query.item or ()).tolist()]
+    return notes + link_notes(collection, rows)

@@ -14,9 +14,9 @@ from ..media.sound.spectrogram import spectrogram
 from ..media.text.reading import Text
 from ..media.text.words import spans_of, telling_words, words
 from ..model.collection import Collection
+from ..model.queries import Query
 from ..progress import SILENT, Progress
-from ..search.queries import ContentQuery, OutsideQuery
-from ..search.results import Query
+from ..search.queries import outside_content
 from .previews import column_image
 
 _MOST_PIXELS, _GALLERY_PIXELS = 4096, 768
@@ -34,17 +34,22 @@ class ViewerItem:
     sound: Path | None = None
 
 
-def content_of(collection: Collection, example: int | OutsideQuery) -> Any:
-    """That of a row or an outside item; None for a vector."""
-    if not isinstance(example, OutsideQuery):
-        is_preview = collection.has_pictures and not collection.medium
-        return column_image(collection, example) if is_preview else collection.load(example)
-    return example.content if isinstance(example, ContentQuery) else None
+def content_of(collection: Collection, row: int) -> Any:
+    """The item's content or, for an imported one, its picture."""
+    is_preview = collection.has_pictures and not collection.medium
+    return column_image(collection, row) if is_preview else collection.load(row)
+
+
+def query_content(collection: Collection, query: Query | None) -> Any:
+    """The content of the query's example; None for a vector or words."""
+    if query and query.item:
+        return content_of(collection, collection.row(query.item))
+    return query and outside_content(collection, query)
 
 
 def query_words(collection: Collection, query: Query | None) -> frozenset[str]:
     """The words to mark in its results."""
-    content = content_of(collection, query.example) if query else None
+    content = query_content(collection, query)
     text = content.text[:MAX_SHOWN_LETTERS] if isinstance(content, Text) else ""
     return telling_words(text) if text else frozenset()
 
@@ -57,7 +62,7 @@ def viewer_items(
 ) -> list[ViewerItem]:
     """The items `rows`, after the query if there is one."""
     shown = [(collection.name(row), content_of(collection, row)) for row in progress.over(rows)]
-    asked = content_of(collection, query.example) if query else None
+    asked = query_content(collection, query)
     if query and asked:
         shown.insert(0, ("Query" if len(rows) > 1 else f"Query: {query.name(collection)}", asked))
     texts = [each.text[:MAX_SHOWN_LETTERS] for _, each in shown if isinstance(each, Text)]

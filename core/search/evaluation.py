@@ -5,22 +5,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import BoolArray, FloatArray, IntArray, blocks, sample_rows
+from ..arrays import BoolArray, FloatArray, IntArray, blocks
 from ..errors import ShapescopeError
-from ..metrics.distances import ranking, smallest
-from ..model.collection import usable_queries
+from ..model.collection import Collection
+from ..model.queries import Query
 from ..progress import SILENT, Progress
+from .engine import Results
+from .relevance import Relevance
 
 MEASURES = ("nn", "first_tier", "second_tier", "e_measure", "dcg", "map")
 RECALLS = np.arange(1, 21) / 20
 ALL_QUERIES_LIMIT, SAMPLED_QUERIES = 5000, 1000
 
-DistanceRows = Callable[[IntArray], FloatArray]
+Ranker = Callable[[IntArray, int], IntArray]  # the best k rows (Q, k) for stored items
 
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """For each of the `queries`: its class, its `MEASURES`, and its precision at the `RECALLS`."""
+    """For each row in `queries`: its class, its `MEASURES`, and its precision at the `RECALLS`."""
 
     queries: IntArray
     classes: IntArray
@@ -38,12 +40,6 @@ class Evaluation:
         sums = np.zeros((len(classes), len(MEASURES)))
         np.add.at(sums, place, self.values)
         return classes, counts, sums / counts[:, None]
-
-
-def ranked_others(distances: FloatArray, queries: IntArray) -> IntArray:
-    """Each query's ranking (Q, N - 1) without the query itself."""
-    order = ranking(distances)
-    return order[order != queries[:, None]].reshape(len(queries), -1)
 
 
 def measure(hits: BoolArray) -> tuple[FloatArray, FloatArray]:
@@ -72,51 +68,40 @@ def measure(hits: BoolArray) -> tuple[FloatArray, FloatArray]:
 
 
 def evaluate(
-    distance_rows: DistanceRows,
-    classes: IntArray,
+    ranker: Ranker,
+    relevance: Relevance,
+    items: int,
     *,
     limit: int | None = None,
     progress: Progress = SILENT,
 ) -> Evaluation:
-    """Score `distance_rows(queries) -> (Q, N)` on at most `limit` evenly drawn queries."""
-    usable = usable_queries(classes)
-    if not len(usable):
+    """Score a ranker of so many `items`, on at most `limit` evenly drawn queries."""
+    if not len(relevance):
         raise ShapescopeError(
             "Scoring needs labels, with a class of at least three items; add labels."
         )
-    limit = limit or (len(usable) if len(classes) <= ALL_QUERIES_LIMIT else SAMPLED_QUERIES)
-    queries = usable[sample_rows(len(usable), limit)]
+    used = relevance.sample(limit or (items if items <= ALL_QUERIES_LIMIT else SAMPLED_QUERIES))
     parts = []
-    for block in blocks(len(queries), 2 * len(classes), progress):
-        rows = queries[block]
-        parts.append(
-            measure(classes[ranked_others(distance_rows(rows), rows)] == classes[rows, None])
-        )
+    for block in blocks(len(used), 2 * items, progress):
+        asked = used.take(block)
+        parts.append(measure(asked.of(ranker(asked.queries, items - 1)) > 0))
     values, precisions = (np.concatenate(part) for part in zip(*parts))
-    return Evaluation(queries, classes[queries], values, precisions, len(queries) < len(usable))
+    return Evaluation(used.queries, used.topics, values, precisions, len(used) < len(relevance))
 
 
-def first_tier(gaps: FloatArray, classes: IntArray) -> float | None:
-    """That one measure, from square `gaps` whose diagonal is infinite; None without any query."""
-    queries = usable_queries(classes)
-    if not len(queries):
+def first_tier(ranker: Ranker, relevance: Relevance) -> float | None:
+    """That one measure, for which short rankings are enough; None without any query."""
+    if not len(relevance):
         return None
-    relevant = np.bincount(classes + 1)[classes[queries] + 1] - 1
-    nearest = smallest(gaps if len(queries) == len(gaps) else gaps[queries], int(relevant.max()))
-    hits = (classes[nearest] == classes[queries, None]) & (
-        np.arange(relevant.max()) < relevant[:, None]
-    )
-    return float((hits.sum(axis=1) / relevant).mean())
+    counts = relevance.counts
+    hits = relevance.of(ranker(relevance.queries, int(counts.max()))) > 0
+    return float(((hits & (np.arange(counts.max()) < counts[:, None])).sum(axis=1) / counts).mean())
 
 
-def tier_image(distance_rows: DistanceRows, classes: IntArray, rows: IntArray) -> IntArray:
-    """Among `rows`: 3 where the column is the row's nearest, 2 in its first tier, 1 its second."""
-    image = np.zeros((len(rows), len(rows)), np.int8)
-    relevant = np.bincount(classes + 1)[classes + 1] - 1
-    for block in blocks(len(rows), 2 * len(classes)):
-        order = ranked_others(distance_rows(rows[block]), rows[block])
-        ranks = np.zeros((len(order), len(classes)), np.int32)
-        np.put_along_axis(ranks, order, np.arange(order.shape[1], dtype=np.int32), axis=1)
-        ranks, size = ranks[:, rows], relevant[rows[block], None]
-        image[block] = np.select([ranks == 0, ranks < size, ranks < 2 * size], [3, 2, 1])
-    return image
+def precision_curve(collection: Collection, query: Query, results: Results) -> FloatArray | None:
+    """The precisions of a whole ranking without its marked items; None if it has no hit."""
+    if not query.label(collection):
+        return None
+    unmarked = results.rows[~np.isin(results.rows, collection.rows(query.good | query.bad))]
+    hits = collection.classes[unmarked] == collection.classes[collection.row(query.item)]
+    return measure(hits[None])[1][0] if hits.any() else None

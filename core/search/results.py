@@ -1,105 +1,60 @@
-"""Queries: by stored items, by outside examples, and with feedback."""
+"""Answering one query, with its marks, its words and its limit on size."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import BoolArray, FloatArray, IntArray
+from ..arrays import BoolArray, FloatArray
 from ..errors import ShapescopeError
 from ..media.mesh.size import Size
 from ..metrics.distances import smallest
 from ..model.collection import Collection
+from ..model.queries import Query
 from ..model.space import Space
 from ..model.study import Study
-from .evaluation import measure
+from .engine import Batch, Results, search
 from .feedback import combine, with_surroundings, with_words
-from .queries import ContentQuery, OutsideQuery
-from .words import WordsQuery
+from .queries import encode, outside_content, outside_medium
+from .words import find_text_encoder, word_distances
 
 ABOUT = 1.25  # the factor within which spans are about one size
-_SEEDS = 3  # the best fits of words, whose surroundings count too
+_SEEDS = 3  # so many of the best matches of words pull their neighbours up too
+# How far words reorder the results of an example or of marks. More follows the words, and less
+# keeps the likeness of shape.
 _WORDS_WITH_EXAMPLE, _WORDS_WITH_MARKS = 0.7, 0.25
 
 
-@dataclass(frozen=True)
-class Query:
-    """The `example` is an item's row or lies outside; `good` and `bad` are marked rows.
-
-    `words` say how the results should differ from the example. A `sized` query asks only for
-    meshes of about the example's size.
-    """
-
-    example: int | OutsideQuery
-    good: frozenset[int] = frozenset()
-    bad: frozenset[int] = frozenset()
-    words: WordsQuery | None = None
-    sized: bool = False
-
-    def marking(self, row: int, good: bool) -> "Query":
-        """With `row` marked, or unmarked if it had that mark already."""
-        if row == self.example:
-            return self
-        if good:
-            return replace(self, good=self.good ^ {row}, bad=self.bad - {row})
-        return replace(self, good=self.good - {row}, bad=self.bad ^ {row})
-
-    def name(self, collection: Collection) -> str:
-        example = self.example
-        name = example.name if isinstance(example, OutsideQuery) else collection.name(example)
-        return f"{name}, but {self.words.name}" if self.words else name
-
-    def is_answered_by(self, study: Study, space: Space) -> bool:
-        """Words alone reach only some spaces, until a result is marked good."""
-        words = self.example
-        if not isinstance(words, WordsQuery) or self.good or space.fusion or not words.listener:
-            return True
-        return words.reaches(study, space)
-
-    def label(self, collection: Collection) -> str:
-        return "" if isinstance(self.example, OutsideQuery) else collection.label(self.example)
-
-
-@dataclass(frozen=True, eq=False)
-class Results:
-    """The collection's `rows`, nearest first, without a stored example itself."""
-
-    rows: IntArray
-    distances: FloatArray
-
-
-def search(study: Study, space: Space, query: Query, top: int | None = None) -> Results:
-    """The `top` nearest items that pass the filter, or all of them. Search is always exact."""
-    if top is not None and top < 1:
-        raise ShapescopeError("Ask for at least one result.")
-
-    example = query.example
-    if isinstance(example, WordsQuery):
-        gaps = _from_words(study, space, query, example.for_study(study))
+def retrieve(study: Study, space: Space, query: Query, top: int | None = None) -> Results:
+    """The `top` nearest items that pass the study's filter, or all of them."""
+    collection, row = study.collection, query.row(study.collection)
+    rows = None if row is None else np.array([row])
+    if rows is not None and space.places(rows)[0] < 0:
+        raise ShapescopeError(f"'{space.name}' has no vector for {query.name(collection)}.")
+    if query.is_words(collection):
+        batch = Batch(distances=_from_words(study, space, query)[None])
+    elif query.good or query.bad or query.words(collection):
+        batch = Batch(rows, distances=_refined(study, space, query)[None])
     else:
-        gaps = _from_example(study, space, query)
-    if query.words:
-        misfits = query.words.for_study(study).gaps(study, space.rows)
-        gaps = _marked_first(space, query, with_words(gaps, misfits, _WORDS_WITH_EXAMPLE))
-    mask = study.collection.mask
-    places = np.arange(len(space.rows)) if mask is None else np.flatnonzero(mask[space.rows])
-    if query.sized:
-        places = places[_of_its_size(study.collection, example)[space.rows[places]]]
-    if query.words or isinstance(example, WordsQuery):
-        places = places[np.isfinite(gaps[places])]
-    offered = gaps if len(places) == len(gaps) else gaps[places]
-    order = places[smallest(offered[None], len(places) if top is None else top + 1)[0]]
-    if not isinstance(example, OutsideQuery):
-        order = order[space.rows[order] != example]
-    return Results(space.rows[order[:top]], gaps[order[:top]])
+        batch = Batch(rows) if query.item else Batch(vectors=encode(study, space, [query]))
+    mask = collection.mask
+    if query.same_size:
+        mask = _of_its_size(collection, query) & (True if mask is None else mask)
+    return search(space, batch, top, mask).of(0)
 
 
-def _of_its_size(collection: Collection, example: int | OutsideQuery) -> BoolArray:
-    size: Size | None
-    if isinstance(example, ContentQuery) and example.medium.measure:
-        size = example.medium.measure(example.content)
-    else:
-        size = None if isinstance(example, OutsideQuery) else collection.size(example)
+def can_answer(study: Study, space: Space, query: Query) -> bool:
+    """False for words and a space that their model did not make, until a result is marked good."""
+    if not query.is_words(study.collection) or query.good or space.fusion:
+        return True
+    encoder = find_text_encoder(study)
+    return encoder is None or encoder.space in study.origins(space)
+
+
+def _of_its_size(collection: Collection, query: Query) -> BoolArray:
+    row, medium = query.row(collection), outside_medium(collection, query)
+    size = None if row is None else collection.size(row)
+    if medium and medium.measure:
+        size = medium.measure(outside_content(collection, query))
     if not (size and collection.size_columns):
         raise ShapescopeError(
             "Only meshes have a real size; query by one, and build an older study again."
@@ -108,48 +63,56 @@ def _of_its_size(collection: Collection, example: int | OutsideQuery) -> BoolArr
     return (ratios >= 1 / ABOUT) & (ratios <= ABOUT)
 
 
-def _from_rows(space: Space, rows: Iterable[int]) -> FloatArray:
-    places = space.places(np.array(sorted(rows), np.int64))
+def _from_items(collection: Collection, space: Space, ids: Iterable[str]) -> FloatArray:
+    """The distances (I, N) from those of the items that the space has."""
+    places = space.places(np.sort(collection.rows(ids)))
     if not (places >= 0).any():
         return np.empty((0, len(space.rows)), np.float32)
-    return space.distances_once(places[places >= 0])
+    return space.distances_from(places[places >= 0])
 
 
-def _from_example(study: Study, space: Space, query: Query) -> FloatArray:
-    if isinstance(query.example, OutsideQuery):
-        own = space.distances_to(query.example.vector(study, space))
-    elif not len(own := _from_rows(space, [query.example])):
-        raise ShapescopeError(f"'{space.name}' has no vector for {query.name(study.collection)}.")
-    return combine(np.vstack([own, _from_rows(space, query.good)]), _from_rows(space, query.bad))
+def _refined(study: Study, space: Space, query: Query) -> FloatArray:
+    """The distances (N,) from an example, moved by the query's marks and words."""
+    collection = study.collection
+    if query.item:
+        own = _from_items(collection, space, [query.item])
+    else:
+        own = space.distances_to(encode(study, space, [query]))
+    good, bad = (_from_items(collection, space, ids) for ids in (query.good, query.bad))
+    distances = combine(np.vstack([own, good]), bad)
+    if not query.words(collection):
+        return distances
+    misfits = word_distances(study, query.text, space.rows)
+    distances = with_words(distances, misfits, _WORDS_WITH_EXAMPLE)
+    return _marked_first(collection, space, query, distances)
 
 
-def _from_words(study: Study, space: Space, query: Query, words: WordsQuery) -> FloatArray:
-    if not query.is_answered_by(study, space):
-        words.vector(study, space)  # which says why not
-    gaps, good = words.gaps(study, space.rows), _from_rows(space, query.good)
+def _from_words(study: Study, space: Space, query: Query) -> FloatArray:
+    if not can_answer(study, space, query):
+        raise ShapescopeError(
+            "This space cannot be searched by text. Mark a good result to bring it in."
+        )
+    collection, encoder = study.collection, find_text_encoder(study)
+    distances = word_distances(study, query.text, space.rows)
+    good, bad = (_from_items(collection, space, ids) for ids in (query.good, query.bad))
     if len(good):
-        near = combine(good, _from_rows(space, query.bad))
-        gaps = with_words(near, gaps if words.listener else np.minimum(gaps, 1), _WORDS_WITH_MARKS)
-    elif words.listener and (query.bad or space is not words.listener.space):
-        offered = np.setdiff1d(study.collection.kept(space.rows), list(query.bad))
-        best = offered[smallest(gaps[None, space.places(offered)], _SEEDS)[0]]
-        bad = _from_rows(space, query.bad)
-        seeds = [combine(each[None], bad) for each in _from_rows(space, best.tolist())]
-        gaps = with_surroundings(gaps, np.array(seeds)) if seeds else gaps
-    return _marked_first(space, query, gaps)
+        misfits = distances if encoder else np.minimum(distances, 1)
+        distances = with_words(combine(good, bad), misfits, _WORDS_WITH_MARKS)
+    elif encoder and (query.bad or space is not encoder.space):
+        offered = np.setdiff1d(collection.kept(space.rows), collection.rows(query.bad))
+        best = offered[smallest(distances[None, space.places(offered)], _SEEDS)[0]]
+        seeds = _from_items(collection, space, (collection.ids[row] for row in best))
+        if len(seeds):
+            distances = with_surroundings(
+                distances, np.array([combine(s[None], bad) for s in seeds])
+            )
+    return _marked_first(collection, space, query, distances)
 
 
-def _marked_first(space: Space, query: Query, gaps: FloatArray) -> FloatArray:
-    """And those that were marked bad last."""
-    last = gaps[np.isfinite(gaps)].max(initial=0) + 1
-    gaps = np.where(np.isin(space.rows, list(query.bad)), last, gaps)
-    return np.where(np.isin(space.rows, list(query.good)), -1e-6, gaps).astype(np.float32)
-
-
-def precision_curve(collection: Collection, query: Query, results: Results) -> FloatArray | None:
-    """Of a whole ranking, without the items that the user marked; None if it has no hit."""
-    unmarked = results.rows[~np.isin(results.rows, [*query.good, *query.bad])]
-    if isinstance(query.example, OutsideQuery) or not query.label(collection):
-        return None
-    hits = collection.classes[unmarked] == collection.classes[query.example]
-    return measure(hits[None])[1][0] if hits.any() else None
+def _marked_first(
+    collection: Collection, space: Space, query: Query, distances: FloatArray
+) -> FloatArray:
+    """The distances with the items that were marked good first, and those marked bad last."""
+    good, bad = (np.isin(space.rows, collection.rows(ids)) for ids in (query.good, query.bad))
+    last = distances[np.isfinite(distances)].max(initial=0) + 1
+    return np.select([good, bad], [-1e-6, last], distances).astype(np.float32)

@@ -1,30 +1,28 @@
-"""Scoring spaces against labels."""
+"""Scoring spaces against labels or judgements."""
 
 import numpy as np
 
-from ..arrays import FloatArray, IntArray, sample_rows
+from ..arrays import IntArray, blocks, sample_rows
 from ..errors import ShapescopeError
 from ..memo import Memo, rows_key
-from ..model.collection import UNLABELLED, Collection, Relevance
-from ..model.judgements import judged_relevance
+from ..model.collection import UNLABELLED, Collection
 from ..model.recipes import Fused
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
-from .evaluation import ALL_QUERIES_LIMIT, DistanceRows, Evaluation, evaluate, tier_image
+from .engine import Batch, mask_of, search
+from .evaluation import ALL_QUERIES_LIMIT, Evaluation, Ranker, evaluate
+from .relevance import by_classes, by_judgements
 
 QUICK_QUERIES = 200
 _evaluations: Memo[Evaluation] = Memo(64)
 
 
-def _distances_within(space: Space, rows: IntArray) -> DistanceRows:
-    places = space.places(rows)
-
-    def distance_rows(which: IntArray) -> FloatArray:
-        found = space.distances_from(places[which])
-        return found if len(rows) == len(space.rows) else found[:, places]
-
-    return distance_rows
+def ranker(space: Space, rows: IntArray) -> Ranker:
+    """A function that ranks the collection's `rows` in `space`."""
+    space.prepare()
+    mask = mask_of(rows, space)
+    return lambda queries, k: search(space, Batch(queries), k, mask).rows
 
 
 def score(
@@ -33,35 +31,37 @@ def score(
     rows: IntArray | None = None,
     *,
     queries: int | None = None,
-    relevance: Relevance | None = None,
+    classes: IntArray | None = None,
     progress: Progress = SILENT,
 ) -> Evaluation:
-    """The retrieval measures among the collection's `rows`; by default all that the space has.
-
-    Hits are those of the labels in use, unless another `relevance` is given.
-    """
+    """The measures among the collection's `rows`, by the labels in use or by other `classes`."""
     among = collection.kept(space.rows if rows is None else rows)
-    classes = (relevance or collection.relevance).classes[among]
-    distance_rows = _distances_within(space, among)
-    key = (space.key, rows_key(among), rows_key(classes), queries)
-    return _evaluations.get(
-        key, lambda: evaluate(distance_rows, classes, limit=queries, progress=progress)
-    )
+    truth = collection.classes if classes is None else classes
+
+    def compute() -> Evaluation:
+        relevance = by_classes(truth, among)
+        return evaluate(
+            ranker(space, among), relevance, len(among), limit=queries, progress=progress
+        )
+
+    return _evaluations.get((space.key, rows_key(among), rows_key(truth[among]), queries), compute)
 
 
-def judged_relevance_for(study: Study, space: Space) -> Relevance:
+def score_by_judgements(study: Study, space: Space) -> Evaluation:
     if isinstance(space.recipe, Fused) and space.recipe.judgements:
         raise ShapescopeError(
             f"'{space.name}' was fitted to the judgements, so they cannot score it; use labels."
         )
-    return judged_relevance(study.collection.ids, study.likenesses)
+    rows = study.collection.kept(space.rows)
+    if not len(relevance := by_judgements(study, rows)):
+        raise ShapescopeError("No two of these items were judged alike; judge some first.")
+    return evaluate(ranker(space, rows), relevance, len(rows))
 
 
 def quick_score(
     collection: Collection, space: Space, rows: IntArray | None = None, progress: Progress = SILENT
 ) -> Evaluation:
-    """Exact for a modest collection; for a large one, on enough queries to place a dot in
-    a chart."""
+    """Like `score`, but a large collection gets only enough queries to place a dot in a chart."""
     large = len(collection.kept(space.rows if rows is None else rows)) > ALL_QUERIES_LIMIT
     return score(
         collection, space, rows, queries=QUICK_QUERIES if large else None, progress=progress
@@ -69,10 +69,20 @@ def quick_score(
 
 
 def tiers(collection: Collection, space: Space, limit: int = 1000) -> tuple[IntArray, IntArray]:
-    """The tier image of labelled items, class by class, and the item behind each of its rows."""
-    rows = collection.kept(space.rows)
-    classes = collection.classes[rows]
-    places = np.flatnonzero(classes != UNLABELLED)
-    places = places[sample_rows(len(places), min(limit, 20_000_000 // len(classes)))]
-    places = places[np.argsort(classes[places], kind="stable")]
-    return tier_image(_distances_within(space, rows), classes, places), rows[places]
+    """The tier image of labelled items, class by class, and the item behind each of its rows.
+
+    A pixel is 3 where the column is the row's nearest item, 2 in its first tier, 1 in its second.
+    """
+    rows, classes = collection.kept(space.rows), collection.classes
+    shown = rows[classes[rows] != UNLABELLED]
+    shown = shown[sample_rows(len(shown), min(limit, 20_000_000 // len(rows)))]
+    shown = shown[np.argsort(classes[shown], kind="stable")]
+    others = np.bincount(classes[rows] + 1)[classes[shown] + 1, None] - 1
+    rank, image = ranker(space, rows), np.zeros((len(shown), len(shown)), np.int8)
+    for block in blocks(len(shown), 2 * len(collection)):
+        order = rank(shown[block], max(1, len(rows) - 1))
+        ranks = np.zeros((len(order), len(collection)), np.int32)
+        np.put_along_axis(ranks, order, np.arange(order.shape[1], dtype=np.int32), axis=1)
+        ranks, size = ranks[:, shown], others[block]
+        image[block] = np.select([ranks == 0, ranks < size, ranks < 2 * size], [3, 2, 1])
+    return image, shown

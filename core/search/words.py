@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from importlib import resources
 from pathlib import Path
 
@@ -21,17 +21,18 @@ from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
 from ..wording import plural
-from .queries import OutsideQuery
 
 MOST_TERMS, _MOST_BYTES = 5000, 2**20
-# Half of what any caption shares with these is taken away, which leaves what is particular to it.
+# Subtracting a share of these vague captions leaves what is particular to the user's words.
 _VAGUE, _VAGUE_SHARE = ("thing", "object", "shape"), 0.5
+_COMMON_SHARE = 0.5  # of a term's mean fit is taken off; more prefers rare terms to fitting ones
 _embedded: Memo[FloatArray] = Memo(64)
+_cosines: Memo[FloatArray] = Memo(2)
 
 
 @dataclass(frozen=True, eq=False)
 class TextEncoder:
-    """A `space` whose `model` puts words beside the items of that `medium`."""
+    """A `space` whose `model` embeds captions and the items of that `medium` side by side."""
 
     space: Space
     model: str
@@ -48,13 +49,14 @@ class TextEncoder:
         return _embedded.get((self.model, terms, *phrases), embed)
 
     def vectors(self, terms: Sequence[str], progress: Progress = SILENT) -> FloatArray:
-        """A long list is only put into the first phrase."""
+        """A unit vector for each term. To save time, a long list uses only the first phrase."""
         phrases = self.medium.phrases[: 1 if len(terms) > 10 else None]
         vague = self._captions(_VAGUE, phrases, progress.quiet()).mean(axis=0)
         return unit_rows(self._captions(tuple(terms), phrases, progress) - _VAGUE_SHARE * vague)
 
 
-def find_text_encoder(study: Study, *, may_download: bool = True) -> TextEncoder | None:
+def find_text_encoder(study: Study, *, may_download: bool = False) -> TextEncoder | None:
+    """The first space whose network knows captions, and is here unless it `may_download`."""
     medium = study.collection.medium
     if not (medium and medium.phrases and networks.can_run_networks()):
         return None
@@ -67,7 +69,7 @@ def find_text_encoder(study: Study, *, may_download: bool = True) -> TextEncoder
 
 
 def what_a_network_adds(study: Study) -> str:
-    """For a study that has no listener."""
+    """A note for a study that has no text encoder."""
     medium = study.collection.medium
     if not (medium and medium.phrases):
         return "Words are looked for in names and columns."
@@ -79,49 +81,18 @@ def what_a_network_adds(study: Study) -> str:
     )
 
 
-class WordsQuery(OutsideQuery):
-    """Without a `listener`, the words are looked for in the items' names and columns."""
+def word_distances(study: Study, words: str, rows: IntArray) -> FloatArray:
+    """How badly the words fit each of those items, in standard deviations from the best fit.
 
-    def __init__(self, text: str, listener: TextEncoder | None) -> None:
-        self.text, self.listener = " ".join(text.split()), listener
-        self.name, self.kind = (
-            f"“{self.text}”",
-            "by what they show" if listener else "in names and columns",
-        )
-        if not self.text:
-            raise ShapescopeError("Type some words to search for.")
-
-    @cached_property
-    def _likeness(self) -> FloatArray:
-        assert self.listener
-        return self.listener.space.vectors @ self.listener.vectors([self.text])[0]
-
-    def gaps(self, study: Study, rows: IntArray) -> FloatArray:
-        """How ill the words fit each of those items, in deviations from the best fit.
-
-        It is infinite for an item that they cannot mean.
-        """
-        if not self.listener:
-            return np.where(np.isin(rows, study.collection.matching(self.text)), 0, np.inf)
-        likeness, places = self._likeness, self.listener.space.places(rows)
-        gaps = (likeness.max() - likeness[places]) / (likeness.std() or 1)
-        return np.where(places >= 0, gaps, np.inf)
-
-    def for_study(self, study: Study) -> "WordsQuery":
-        """Itself, unless its listener is no longer one of that study's spaces."""
-        if self.listener is None or self.listener.space in study.spaces:
-            return self
-        return WordsQuery(self.text, find_text_encoder(study, may_download=False))
-
-    def _enters(self, space: Space) -> bool:
-        return bool(self.listener and space.name == self.listener.space.name)
-
-    def _entering(self, space: Space) -> FloatArray:
-        """For a place on a map: the vector of the item that fits best."""
-        return space.vectors[[self._likeness.argmax()]]
-
-    def _why_not(self, space: Space) -> str:
-        return "Words do not reach this space. Mark a good result to bring it in."
+    Without a text encoder, it is 0 where an item's name or columns hold them. It is infinite for
+    an item that they cannot mean.
+    """
+    if (encoder := find_text_encoder(study)) is None:
+        return np.where(np.isin(rows, study.collection.matching(words)), 0, np.inf)
+    space = encoder.space
+    cosines = _cosines.get((space, words), lambda: space.vectors @ encoder.vectors([words])[0])
+    places = space.places(rows)
+    return np.where(places >= 0, (cosines.max() - cosines[places]) / (cosines.std() or 1), np.inf)
 
 
 def default_vocabulary() -> tuple[str, ...]:
@@ -151,17 +122,16 @@ def checked_vocabulary(lines: Sequence[str]) -> tuple[str, ...]:
 
 
 def name_groups(
-    study: Study, listener: TextEncoder, groups: Sequence[IntArray], progress: Progress = SILENT
+    study: Study, encoder: TextEncoder, groups: Sequence[IntArray], progress: Progress = SILENT
 ) -> list[str]:
-    """For each group of rows, the one or two terms of the study's vocabulary that fit most of
-    it."""
-    terms, space = study.vocabulary or default_vocabulary(), listener.space
-    vectors = progress.wait_for(partial(listener.vectors, terms, progress))
+    """For each group of rows, the one or two terms of the vocabulary that fit most of its items."""
+    terms, space = study.vocabulary or default_vocabulary(), encoder.space
+    vectors = progress.wait_for(partial(encoder.vectors, terms, progress))
     usual = (space.vectors[sample_rows(len(space.rows), 2000)] @ vectors.T).mean(axis=0)
     names = []
     for rows in groups:
         places = space.places(rows[sample_rows(len(rows), 300)])
-        fits = space.vectors[places[places >= 0]] @ vectors.T - 0.5 * usual
+        fits = space.vectors[places[places >= 0]] @ vectors.T - _COMMON_SHARE * usual
         votes = np.bincount(fits.argmax(axis=1), minlength=len(terms))
         first, second = np.argsort(-votes, kind="stable")[:2]
         chosen = [first, second] if 2 * votes[second] > votes[first] else [first]

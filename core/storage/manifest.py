@@ -4,16 +4,16 @@ from pathlib import Path
 from typing import Any
 
 from ..model.judgements import RELATIONS, Judgement
-from ..model.queries import Bookmark
 from ..model.space import Space
 from ..model.study import Damaged, Study
 from .arrays import ArrayStore
 from .collection_codec import read_collection, write_collection
 from .migration import from_format_1
 from .places import Places
+from .query_codec import read_query, write_query
 from .space_codec import SpaceReader, SpaceWriter
 
-FORMAT, VERSION = "shapescope-study", 2
+FORMAT, VERSION = "shapescope-study", 3
 
 
 def to_manifest(study: Study, home: Path, store: ArrayStore) -> dict[str, Any]:
@@ -24,10 +24,7 @@ def to_manifest(study: Study, home: Path, store: ArrayStore) -> dict[str, Any]:
         "version": VERSION,
         "spaces": [*map(writer.space, study.spaces), *(lost.entry for lost in study.damaged)],
         "judgements": [[j.first, j.second, j.relation, j.source] for j in study.judgements],
-        "bookmarks": [
-            {"item": each.item, "text": each.text, "good": each.good, "bad": each.bad}
-            for each in study.bookmarks
-        ],
+        "bookmarks": [write_query(each, store, places) for each in study.bookmarks],
         "vocabulary": study.vocabulary,
         "collection": write_collection(study.collection, store, places),
     }
@@ -53,11 +50,6 @@ def from_manifest(
         tuple(space for space in spaces if isinstance(space, Space)),
         tuple(space for space in spaces if isinstance(space, Damaged)),
         judgements,
-        bookmarks=tuple(map(_bookmark, manifest.get("bookmarks", ()))),
+        bookmarks=tuple(read_query(each, store, places) for each in manifest.get("bookmarks", ())),
         vocabulary=tuple(map(str, manifest.get("vocabulary", ()))),
     )
-
-
-def _bookmark(entry: dict[str, Any]) -> Bookmark:
-    good, bad = (tuple(map(str, entry[key])) for key in ("good", "bad"))
-    return Bookmark(str(entry["item"]), str(entry["text"]), good, bad)

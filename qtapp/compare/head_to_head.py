@@ -10,10 +10,12 @@ from PySide6.QtWidgets import QFrame
 
 from shapescope.core.analysis.head_to_head import HeadToHead, Lead, head_to_head
 from shapescope.core.arrays import IntArray
+from shapescope.core.model.queries import Query
 from shapescope.core.progress import Progress
 from shapescope.core.reporting.map_charts import item_marks, u_matrix_chart
 from shapescope.core.reporting.pair_charts import leads_chart, shown_leads
-from shapescope.core.search.results import Query, Results, search
+from shapescope.core.search.engine import Results
+from shapescope.core.search.results import retrieve
 
 from ..model.workbench import Workbench
 from ..theme import GAP
@@ -65,7 +67,12 @@ class Dispute(QFrame):
             title.setText(name)
             strip.across = across
             strip.show_cards(
-                Cards(collection, found.rows[:across], found.distances[:across], Query(item))
+                Cards(
+                    collection,
+                    found.rows[:across],
+                    found.distances[:across],
+                    Query(collection.ids[item]),
+                )
             )
 
 
@@ -195,7 +202,13 @@ class HeadToHeadView(LazyView):
         def work(progress: Progress) -> _Answers:
             pair = found.first, found.second
             return [
-                (item, [search(study, space, Query(item), _RESULTS) for space in pair])
+                (
+                    item,
+                    [
+                        retrieve(study, space, Query(study.collection.ids[item]), _RESULTS)
+                        for space in pair
+                    ],
+                )
                 for item in progress.over(items)
             ]
 

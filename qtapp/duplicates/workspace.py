@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QWidget
 from shapescope.core.analysis.grouping import decide
 from shapescope.core.media.registry import MESH
 from shapescope.core.model.judgements import Relation
+from shapescope.core.model.queries import Query
 from shapescope.core.reporting.differences import difference_of
 from shapescope.core.reporting.duplicate_tables import match_words, summary
 from shapescope.core.reporting.scenes import CHANGES, SCENES, scene
 from shapescope.core.reporting.viewer_items import pair_of_copies
-from shapescope.core.search.results import Query
 
 from ..model.workbench import Workbench
 from ..theme import GAP
@@ -128,9 +128,13 @@ class DuplicatesWorkspace(QWidget):
             work = partial(pair_of_copies, collection, (first, other))
             compute(work, self.flat.show_items, self.flat.say)
         elif is_overlay:
-            self.changes.show_difference(partial(difference_of, collection, first, other))
+            self.changes.show_difference(
+                partial(difference_of, collection, Query(collection.ids[first]), other)
+            )
         else:
-            panels = partial(scene, collection, Query(first), [other], True, prefix="")
+            panels = partial(
+                scene, collection, Query(collection.ids[first]), [other], True, prefix=""
+            )
             compute(panels, self.viewer.show_panels, self.viewer.say)
 
     def _decide(self, relation: Relation, alone: bool = False) -> None:

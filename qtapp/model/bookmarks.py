@@ -4,10 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
-from shapescope.core.derive.bookmarks import bookmark_of, query_of
-from shapescope.core.errors import ShapescopeError
-from shapescope.core.model.queries import Bookmark
-from shapescope.core.search.results import Query
+from shapescope.core.model.queries import Query
 
 from .workbench import Workbench
 
@@ -32,34 +29,25 @@ class Bookmarks(QObject):
         self.place = -1
 
     @property
-    def bookmarks(self) -> tuple[Bookmark, ...]:
+    def bookmarks(self) -> tuple[Query, ...]:
         return self._bench.study.bookmarks
 
     @property
     def has_query(self) -> bool:
         """Whether the present query is bookmarked."""
-        query = self._bench.selection.query
-        try:
-            return bool(query and bookmark_of(self._bench.study, query) in self.bookmarks)
-        except ShapescopeError:
-            return False
+        return self._bench.selection.query in self.bookmarks
 
     def toggle(self) -> None:
         """Add the present query to the end of the talk, or take it out."""
         query, study = self._bench.selection.query, self._bench.document.study
         if query is None:
             return
-        try:
-            own = bookmark_of(study, query)
-        except ShapescopeError as error:
-            self._bench.tasks.failed.emit(str(error))
-            return
-        others = tuple(each for each in self.bookmarks if each != own)
+        others = tuple(each for each in self.bookmarks if each != query)
         adding = others == self.bookmarks
         verb = "Bookmarking" if adding else "Dropping the bookmark of"
         title = f"{verb} {query.name(study.collection)}"
         self._bench.document.record(
-            title, judged=replace(study, bookmarks=(*others, own) if adding else others)
+            title, judged=replace(study, bookmarks=(*others, query) if adding else others)
         )
 
     def step(self, step: int) -> None:
@@ -70,7 +58,7 @@ class Bookmarks(QObject):
         study, self.place = self._bench.study, place
 
         def work(_: object) -> Query:
-            return query_of(study, study.bookmarks[place])
+            return study.bookmarks[place].renamed(study.collection)
 
         self._bench.compute("file_query", work, self._bench.selection.ask, lane="query")
         self.changed.emit()

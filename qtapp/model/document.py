@@ -22,7 +22,7 @@ def warmed(study: Study) -> Study:
     """On a worker thread: fill the caches that views read, which take a while for many items."""
     collection = study.collection
     _ = collection.classes, collection.label_sets, [each.present for each in collection.columns]
-    _ = collection.shows_texts, collection.metadata
+    _ = collection.shows_texts, collection.metadata, collection.index.match(collection.ids[:9])
     return study
 
 

@@ -10,14 +10,16 @@ from shapescope.core.arrays import IntArray
 from shapescope.core.derive.fusing import with_reranking
 from shapescope.core.errors import ShapescopeError
 from shapescope.core.media import networks
+from shapescope.core.model.queries import Query
 from shapescope.core.model.recipes import Extracted
 from shapescope.core.model.space import Space
 from shapescope.core.model.study import FUSED, Study
 from shapescope.core.progress import Progress
 from shapescope.core.reporting.viewer_items import query_words
-from shapescope.core.search.queries import ContentQuery
-from shapescope.core.search.results import Query, Results, search
-from shapescope.core.search.words import WordsQuery
+from shapescope.core.search.engine import Results
+from shapescope.core.search.queries import outside_medium
+from shapescope.core.search.results import can_answer, retrieve
+from shapescope.core.search.words import find_text_encoder
 
 from .tasks import in_window_words
 from .workbench import Workbench
@@ -31,22 +33,21 @@ class _Found(NamedTuple):
 
 def _answer(study: Study, space: Space, query: Query) -> Results | str:
     try:
-        if isinstance(query.example, ContentQuery):
+        if medium := outside_medium(study.collection, query):
             recipes = [each.recipe for each in study.origins(space)]
-            medium = query.example.medium
             models = (medium.model_of(r.extractor) for r in recipes if isinstance(r, Extracted))
             if any(model and networks.needs_download(model) for model in models):
                 return (
                     "This space needs a model that is not here yet; "
                     "update the study (Ctrl+R) to download it."
                 )
-        return search(study, space, query)
+        return retrieve(study, space, query)
     except ShapescopeError as error:
         return in_window_words(str(error), error)
 
 
-def _is_by_name(query: Query) -> bool:
-    return isinstance(query.example, WordsQuery) and not (query.example.listener or query.good)
+def _is_by_name(study: Study, query: Query) -> bool:
+    return query.is_words(study.collection) and not (query.good or find_text_encoder(study))
 
 
 def _words(study: Study, query: Query) -> frozenset[str]:
@@ -89,8 +90,8 @@ class Search(QObject):
         others.sort(key=lambda space: (space.name != FUSED, ranks.get(space.name, 0)))
         shown = [*map(self._bench.study.space, pair), *others]
         if query := self._bench.selection.query:
-            shown = [s for s in shown if query.is_answered_by(self._bench.study, s)] or shown
-            if _is_by_name(query):  # every space would give the same
+            shown = [s for s in shown if can_answer(self._bench.study, s, query)] or shown
+            if _is_by_name(self._bench.study, query):  # every space would give the same
                 shown = shown[:1]
         for space in shown:
             if space.fusion and space.fusion.rerank != self.rerank and space not in self._direct:
@@ -107,10 +108,10 @@ class Search(QObject):
 
     def ask_first(self) -> None:
         current = self._bench.selection.current
-        self._bench.selection.ask(Query(int(self._offered()[0]) if current is None else current))
+        self._bench.selection.ask_by(int(self._offered()[0]) if current is None else current)
 
     def ask_at_random(self) -> None:
-        self._bench.selection.ask(Query(int(np.random.default_rng().choice(self._offered()))))
+        self._bench.selection.ask_by(int(np.random.default_rng().choice(self._offered())))
 
     def turn_reranking(self) -> None:
         self.rerank = not self.rerank
@@ -135,7 +136,11 @@ class Search(QObject):
                     self._bench.tasks.deliver(progress, partial(self._take, so_far))
             return _Found(query, answers, words)
 
-        title = "Describing the query" if isinstance(query.example, ContentQuery) else ""
+        title = (
+            ""
+            if query.item or query.vector or query.words(study.collection)
+            else "Describing the query"
+        )
         self._bench.compute("search", work, self._take, lane="query", title=title)
 
     def _take(self, found: _Found) -> None:

@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from shapescope.core.arrays import IntArray
-from shapescope.core.model.judgements import Judgement
+from shapescope.core.model.judgements import Judgement, Relation
+from shapescope.core.model.queries import Query
 from shapescope.core.model.space import Space
-from shapescope.core.search.results import Query
 
 from .document import Document
 
@@ -106,20 +106,24 @@ class Selection(QObject):
             self._queries[self._place :] = [query]
         self.query_changed.emit()
 
+    def ask_by(self, row: int) -> None:
+        self.ask(Query(self._document.study.collection.ids[row]))
+
     def mark(self, row: int, good: bool) -> None:
         """A mark on a stored query's result is also a judgement, until it is taken off again."""
         before, study = self.query, self._document.study
-        if before is None or row == before.example:
-            self.ask(before or Query(row))
-            return
-        query, judged = before.marking(row, good), None
-        kept = row in query.good | query.bad
-        if isinstance(query.example, int):
-            asked, marked = study.collection.ids[query.example], study.collection.ids[row]
-            judgement = Judgement(asked, marked, "alike" if good else "unlike", "mark")
-            judged = study.judging(judgement) if kept else study.unjudging(asked, [marked])
         name, ids = study.collection.name(row), study.collection.ids
-        title = f"Marking {name} {'good' if good else 'bad'}" if kept else f"Unmarking {name}"
+        if before is None or ids[row] == before.item:
+            self.ask(before or Query(ids[row]))
+            return
+        query, judged = before.marking(ids[row], good), None
+        mark = query.mark(ids[row])
+        if query.item and mark:
+            relation: Relation = "alike" if good else "unlike"
+            judged = study.judging(Judgement(query.item, ids[row], relation, "mark"))
+        elif query.item:
+            judged = study.unjudging(query.item, [ids[row]])
+        title = f"Marking {name} {mark}" if mark else f"Unmarking {name}"
 
         def return_to(wanted: Query) -> None:
             if self._document.study.collection.ids[: len(ids)] == ids:

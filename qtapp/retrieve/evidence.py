@@ -2,23 +2,22 @@
 
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import Qt
 
 from shapescope.core.analysis.mapping import SpaceMap
 from shapescope.core.arrays import FloatArray
 from shapescope.core.maps.som import place
+from shapescope.core.model.queries import Query
 from shapescope.core.model.space import Space
 from shapescope.core.model.study import Study
 from shapescope.core.progress import Progress
 from shapescope.core.reporting.chart import Chart, Layer
 from shapescope.core.reporting.map_charts import item_marks, item_ring, u_matrix_chart
 from shapescope.core.reporting.retrieval_charts import precision_recall_chart
-from shapescope.core.search.evaluation import ALL_QUERIES_LIMIT
-from shapescope.core.search.queries import OutsideQuery
-from shapescope.core.search.results import Query, Results, precision_curve
+from shapescope.core.search.engine import Results
+from shapescope.core.search.evaluation import ALL_QUERIES_LIMIT, precision_curve
+from shapescope.core.search.queries import encode
 from shapescope.core.search.scoring import QUICK_QUERIES, quick_score
-from shapescope.core.search.words import WordsQuery
 
 from ..model.search import Search
 from ..model.workbench import Workbench
@@ -104,13 +103,13 @@ def _marked_map(
     progress: Progress,
 ) -> tuple[Chart, list[Layer]]:
     grid = trained.som.grid
-    if isinstance(query.example, WordsQuery):
+    if query.is_words(study.collection):
         home = trained.som.cells[:0]
-    elif isinstance(query.example, OutsideQuery):
-        point = space.metric.apply(query.example.vector(study, space))
-        home = place(point, grid, trained.som.prototypes).cells
+    elif query.item:
+        home = trained.cells_of(study.collection.rows(query.item))
     else:
-        home = trained.cells_of(np.array([query.example]))
+        point = space.metric.apply(encode(study, space, [query]))
+        home = place(point, grid, trained.som.prototypes).cells
     found = trained.cells_of(results.rows[:_MARKED])
     marks: list[Layer] = [item_marks(grid, found, largest=10), item_ring(grid, home)]
     return u_matrix_chart(space.name, trained), marks

@@ -14,7 +14,6 @@ from shapescope.core.reporting.chart import Chart
 from shapescope.core.reporting.retrieval_charts import tier_chart
 from shapescope.core.reporting.summaries import classes_table, queries_table
 from shapescope.core.reporting.tables import Table
-from shapescope.core.search.results import Query
 from shapescope.core.search.scoring import score, tiers
 
 from ..model.search import Search
@@ -38,22 +37,15 @@ class Finding(NamedTuple):
 def by_class(collection: Collection, space: Space, progress: Progress) -> Finding:
     found = score(collection, space, progress=progress)
     first = np.unique(found.classes, return_index=True)[1]
-    return Finding(
-        classes_table(collection, found),
-        collection.kept(space.rows)[found.queries[first]],
-        len(found.queries) if found.sampled else None,
-    )
+    sample = len(found.queries) if found.sampled else None
+    return Finding(classes_table(collection, found), found.queries[first], sample)
 
 
 def worst_queries(collection: Collection, space: Space, progress: Progress) -> Finding:
     found = score(collection, space, progress=progress)
     worst = np.argsort(found.values[:, -1], kind="stable")[:100]
-    table = queries_table(collection, space, found, worst)
-    return Finding(
-        table,
-        collection.kept(space.rows)[found.queries[worst]],
-        len(found.queries) if found.sampled else None,
-    )
+    sample = len(found.queries) if found.sampled else None
+    return Finding(queries_table(collection, found, worst), found.queries[worst], sample)
 
 
 def tier_image(collection: Collection, space: Space, progress: Progress) -> Finding:
@@ -117,7 +109,7 @@ class Quality(LazyView):
 
     def _ask(self, line: int) -> None:
         if 0 <= line < len(self._items):
-            self.bench.selection.ask(Query(int(self._items[line])))
+            self.bench.selection.ask_by(int(self._items[line]))
 
     def _explain(self, x: float, y: float) -> str:
         if not 0 <= min(x, y) <= max(x, y) < len(self._items):

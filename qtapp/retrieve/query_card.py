@@ -7,11 +7,9 @@ from PySide6.QtCore import QRect
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from shapescope.core.reporting.captions import caption, size_words
-from shapescope.core.reporting.previews import face
-from shapescope.core.search.queries import ContentQuery, OutsideQuery
-from shapescope.core.search.results import Query
-from shapescope.core.search.words import WordsQuery
+from shapescope.core.model.queries import Query
+from shapescope.core.reporting.captions import query_caption, size_words
+from shapescope.core.reporting.previews import query_face
 
 from ..model.pictures import Shown, to_shown
 from ..model.workbench import Workbench
@@ -64,15 +62,13 @@ class QueryCard(QFrame):
         styled(self, "card").setLayout(column(*parts, margin=GAP, gap=GAP // 2))
 
     def show_query(self, query: Query) -> None:
-        study, example, line = self._bench.study, query.example, self.fontMetrics().height()
+        study, line = self._bench.study, self.fontMetrics().height()
         collection, side = study.collection, 8 * line
         self.setFixedWidth(max(side, card_width(collection, line)) + 2 * GAP + 2)
         self._portrait.setMaximumHeight(side)
         self.name.setText(query.name(collection))
-        self._class.setText(
-            example.kind if isinstance(example, OutsideQuery) else caption(collection, example)
-        )
-        marked = np.array([*sorted(query.good), *sorted(query.bad)], np.int64)
+        self._class.setText(query_caption(study, query))
+        marked = np.concatenate([np.sort(collection.rows(ids)) for ids in (query.good, query.bad)])
         self.marks.show_cards(Cards(collection, marked, query=query))
         self._hint.setVisible(not len(marked))
         self.clear.setVisible(bool(len(marked)))
@@ -81,28 +77,27 @@ class QueryCard(QFrame):
 
         self._bench.compute(
             "portrait",
-            lambda _: to_shown(face(study, example, pixels)),
+            lambda _: to_shown(query_face(study, query, pixels)),
             self._show_portrait,
             lane="charts",
         )
 
     def _show_size(self, query: Query) -> None:
-        study, example = self._bench.study, query.example
-        size = None if isinstance(example, OutsideQuery) else study.collection.size(example)
+        collection = self._bench.study.collection
+        size = collection.size(collection.row(query.item)) if query.item else None
         self._size.setText(size_words(size))
         self._size.setVisible(bool(size))
-        is_file = isinstance(example, ContentQuery)
-        self.sized.setVisible(bool(study.collection.size_columns) and bool(size or is_file))
-        self.sized.setChecked(query.sized)
+        self.sized.setVisible(bool(collection.size_columns and (size or query.file)))
+        self.sized.setChecked(query.same_size)
 
     def _keep_to_size(self) -> None:
         if query := self._bench.selection.query:
-            self._bench.selection.ask(replace(query, sized=self.sized.isChecked()))
+            self._bench.selection.ask(replace(query, same_size=self.sized.isChecked()))
 
     def _show_portrait(self, seen: Shown) -> None:
         self._portrait.seen = seen
         query = self._bench.selection.query
-        named = query and isinstance(query.example, WordsQuery)  # its name says it all
+        named = query and query.is_words(self._bench.study.collection)  # its name says it all
         self._portrait.setVisible(not named and (isinstance(seen, str) or not seen.isNull()))
         self._portrait.update()
 

@@ -2,26 +2,26 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMimeData
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QWidget
 
+from shapescope.core.derive.query_input import typed_text
 from shapescope.core.derive.vector_files import (
     NamedVector,
-    named_vector_query,
     read_vector,
+    spaces_for_vector,
     typed_vector,
+    vector_query,
 )
 from shapescope.core.errors import ShapescopeError
-from shapescope.core.media.medium import Medium, Source
-from shapescope.core.media.registry import IMAGE, TEXT, medium_of
+from shapescope.core.media.registry import TEXT, medium_of
+from shapescope.core.model.queries import Query
 from shapescope.core.progress import Progress
-from shapescope.core.search.queries import ContentQuery, content_query, homes_for
-from shapescope.core.search.results import Query
-from shapescope.core.search.words import WordsQuery, find_text_encoder, what_a_network_adds
+from shapescope.core.search.queries import outside_content
+from shapescope.core.search.words import find_text_encoder, what_a_network_adds
 from shapescope.core.tables.formats.recognition import TABLE_SUFFIXES
 from shapescope.core.wording import one
 
@@ -46,12 +46,12 @@ class QueryInput:
         """A table that holds no single vector is left to `otherwise`, if that is given."""
         medium = medium_of(path)
         if medium and (medium is not TEXT or self._bench.study.collection.medium is TEXT):
-            self._by_content(medium, lambda: path)
+            self._by_content(lambda: Query(file=path))
             return
         self._bench.tasks.run(
             "file_query",
             lambda _: read_vector(path),
-            partial(self._by_vector, name=path.name),
+            self._by_vector,
             (lambda _: otherwise()) if otherwise else None,
             lane="query",
             title=f"Reading {path.name}",
@@ -61,36 +61,36 @@ class QueryInput:
         """Among meshes and photos these are words, which may be `qualifying` the present query."""
         study, selection = self._bench.study, self._bench.selection
         present = selection.query
-        if present and (not qualifying or isinstance(present.example, WordsQuery)):
-            present = None
+        if present is None or present.is_typed or not qualifying:
+            present = Query()
+        if not text.strip():
+            if not present.is_typed:
+                selection.ask(replace(present, text=""))
+            return
+        query = replace(present, text=typed_text(study.collection, text))
 
-        def work(progress: Progress) -> WordsQuery:
-            words = WordsQuery(text, find_text_encoder(study, may_download=False))
-            progress.wait_for(words.gaps, study, study.spaces[0].rows[:1])
-            return words
+        def work(progress: Progress) -> bool:
+            if encoder := find_text_encoder(study):
+                progress.wait_for(encoder.vectors, [query.text])
+            return bool(encoder)
 
-        def done(words: WordsQuery) -> None:
-            selection.ask(replace(present, words=words) if present else Query(words))
-            if not words.listener:
+        def done(encoded: bool) -> None:
+            selection.ask(query)
+            if not (encoded or study.collection.takes_texts):
                 self._bench.document.noted.emit([what_a_network_adds(study)])
 
-        if study.collection.medium is TEXT and text.strip():
-            self._by_content(TEXT, lambda: text)
-        elif text.strip():
-            self._bench.compute("file_query", work, done, lane="query", title="Reading the words")
-        elif present and present.words:
-            selection.ask(replace(present, words=None))
+        self._bench.compute("file_query", work, done, lane="query", title="Reading the words")
 
     def prepare(self) -> None:
         """Load the model while the user is still typing."""
         study = self._bench.study
 
         def work(progress: Progress) -> None:
-            if listener := find_text_encoder(study, may_download=False):
-                progress.wait_for(listener.vectors, ["thing"])
+            if encoder := find_text_encoder(study):
+                progress.wait_for(encoder.vectors, ["thing"])
 
-        if not self._bench.tasks.running("listener"):
-            self._bench.compute("listener", work, lambda _: None, lambda _: None, lane="scene")
+        if not self._bench.tasks.running("encoder"):
+            self._bench.compute("encoder", work, lambda _: None, lambda _: None, lane="scene")
 
     def paste(self) -> None:
         self.by_data(QGuiApplication.clipboard().mimeData())
@@ -101,7 +101,8 @@ class QueryInput:
         if files:
             self.by_file(files[0])
         elif data.hasImage() and (medium is not TEXT or not text):
-            self._by_content(IMAGE, partial(_as_png, QImage(data.imageData())))
+            image = QImage(data.imageData())
+            self._by_content(lambda: Query(file=_as_png(image)))
         elif medium is TEXT and text.strip():
             self.by_text(text)
         elif (values := typed_vector(text[: 2**20])) is not None:
@@ -110,26 +111,23 @@ class QueryInput:
             kinds = f"{one(medium.name)} or its file, or " if medium else ""
             self._bench.tasks.failed.emit(f"To query by it, copy {kinds}a vector's numbers.")
 
-    def _by_content(self, medium: Medium, source: Callable[[], Source]) -> None:
-        study = self._bench.study
+    def _by_content(self, make: Callable[[], Query]) -> None:
+        collection, ask = self._bench.study.collection, self._bench.selection.ask
 
-        def work(progress: Progress) -> ContentQuery:
-            query = content_query(study, source(), medium)
-            progress.wait_for(lambda: query.prepared)
+        def work(progress: Progress) -> Query:
+            query = make()
+            progress.wait_for(outside_content, collection, query)
             return query
 
-        def done(query: ContentQuery) -> None:
-            self._bench.selection.ask(Query(query))
+        self._bench.tasks.run("file_query", work, ask, lane="query", title="Reading the query")
 
-        self._bench.tasks.run("file_query", work, done, lane="query", title="Reading the query")
-
-    def _by_vector(self, vector: NamedVector, name: str = "Your vector") -> None:
+    def _by_vector(self, vector: NamedVector) -> None:
         study, selection = self._bench.study, self._bench.selection
         try:
-            homes = [space.name for space in homes_for(study, len(vector.values))]
+            homes = [space.name for space in spaces_for_vector(study, len(vector.values))]
             home = homes[0] if len(homes) == 1 else self._ask_home(homes)
             if home:
-                selection.ask(Query(named_vector_query(study, vector, home, name)))
+                selection.ask(vector_query(study, vector, home))
         except ShapescopeError as error:
             self._bench.tasks.failed.emit(str(error))
 

@@ -5,8 +5,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
+from shapescope.core.model.queries import Query
 from shapescope.core.model.space import Space
-from shapescope.core.search.results import Query, Results
+from shapescope.core.search.engine import Results
 
 from ..model.search import Search
 from ..model.workbench import Workbench
@@ -28,7 +29,7 @@ class ResultRow(QFrame):
         )
         self.strip = CardList(bench.pictures, strip=True, markable=True)
         self.strip.looked.connect(bench.selection.look_at)
-        self.strip.asked.connect(lambda item: bench.selection.ask(Query(item)))
+        self.strip.asked.connect(bench.selection.ask_by)
         self.strip.marked.connect(bench.selection.mark)
         heading = row((self.title, 1), self.hits)
         heading.setContentsMargins(GAP // 2, 0, GAP // 2, 0)
@@ -52,10 +53,9 @@ class ResultRow(QFrame):
             return
         rows, wanted = answer.rows[page], query.label(collection)
         complete, told = None, ""
-        if wanted and isinstance(query.example, int):
-            ranks = np.flatnonzero(
-                collection.classes[answer.rows] == collection.classes[query.example]
-            )
+        if wanted:
+            own = collection.classes[collection.row(query.item)]
+            ranks = np.flatnonzero(collection.classes[answer.rows] == own)
             hits = np.count_nonzero((ranks >= page.start) & (ranks < page.stop))
             complete = int(ranks.max(initial=-1)) + 1 - page.start
             told = f"{hits} of {len(rows)} in the class"

@@ -37,7 +37,7 @@ class WordsBox(QWidget):
         is_text = study.collection.medium is TEXT
         if is_text:
             hint = "Type a text, and press Enter to find its like"
-        elif find_text_encoder(study):
+        elif find_text_encoder(study, may_download=True):
             hint = "Type what to find, such as “sports car”, and press Enter"
         else:
             hint = what_a_network_adds(study)

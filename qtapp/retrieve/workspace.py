@@ -8,9 +8,8 @@ from PySide6.QtWidgets import QTabWidget
 from shapescope.core.analysis.duplicates import copies_of
 from shapescope.core.media.copies import Match
 from shapescope.core.media.registry import SOUND
+from shapescope.core.model.queries import Query
 from shapescope.core.reporting.duplicate_tables import held_words
-from shapescope.core.search.queries import ContentQuery
-from shapescope.core.search.results import Query
 
 from ..model.bookmarks import Bookmarks
 from ..model.search import Search
@@ -156,8 +155,8 @@ class RetrieveWorkspace(LazyView):
         """The answer takes the place of the line on how to read the results."""
         self._show_held(None)
         self.bench.tasks.cancel("held")
-        if isinstance(query.example, ContentQuery):
-            work = partial(copies_of, self.bench.study, query.example)
+        if not query.item:
+            work = partial(copies_of, self.bench.study, query)
             self.bench.compute("held", work, self._show_held, lambda _: None, lane="held")
 
     def _show_held(self, matches: dict[int, Match] | None) -> None:

@@ -28,7 +28,7 @@ from shapescope.core.reporting.summaries import (
     results_table,
 )
 from shapescope.core.reporting.tables import Table, save_table
-from shapescope.core.search.results import Results
+from shapescope.core.search.engine import Results
 from shapescope.core.storage.outputs import check_output
 
 from ..explore.explorer import Explorer

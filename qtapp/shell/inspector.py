@@ -14,8 +14,6 @@ from shapescope.core.reporting.captions import in_reading_order
 from shapescope.core.reporting.differences import difference_of
 from shapescope.core.reporting.scenes import CHANGES, SCENES, scene
 from shapescope.core.reporting.viewer_items import viewer_items
-from shapescope.core.search.queries import ContentQuery, OutsideQuery
-from shapescope.core.search.results import Query
 from shapescope.core.wording import counted, listed
 
 from ..model.search import Search
@@ -160,7 +158,7 @@ class Inspector(LazyView):
             return
         self._scene, compute = wanted, partial(self.bench.compute, "scene", lane="scene")
         if query and is_overlay:
-            self.changes.show_difference(partial(difference_of, collection, query.example, rows[0]))
+            self.changes.show_difference(partial(difference_of, collection, query, rows[0]))
         elif is_mesh:
             work = partial(scene, collection, query, rows, true_scale)
             compute(work, self.viewer.show_panels, self.viewer.say)
@@ -183,19 +181,18 @@ class Inspector(LazyView):
 
     def play_query(self) -> None:
         if self.retrieving and (query := self.bench.selection.query):
-            self.play_example(query.example)
+            if query.item:
+                self.play_example(self.bench.study.collection.row(query.item))
+            elif isinstance(query.file, Path) and self.bench.study.collection.medium is SOUND:
+                self.play(query.file)
 
-    def play_example(self, example: int | OutsideQuery) -> None:
+    def play_example(self, row: int) -> None:
         collection = self.bench.study.collection
-        if collection.medium is not SOUND or not collection.folder:
-            return
-        if isinstance(example, int):
-            self.play(collection.folder / collection.ids[example])
-        elif isinstance(example, ContentQuery):
-            self.play(example.content.path)
+        if collection.medium is SOUND and collection.folder:
+            self.play(collection.folder / collection.ids[row])
 
     def ask(self, item: int) -> None:
-        self.bench.selection.ask(Query(item))
+        self.bench.selection.ask_by(item)
         self.asked.emit()
 
     def _ask_current(self) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from shapescope.core.errors import ShapescopeError
-from shapescope.core.search.results import Query
+from shapescope.core.model.queries import Query
 
 from ..model.workbench import Workbench
 
@@ -30,13 +30,12 @@ class Memory:
         return f"left/{hashlib.sha256(os.fsencode(folder.path)).hexdigest()[:16]}"
 
     def keep(self) -> None:
-        selection, ids = self._bench.selection, self._bench.study.collection.ids
-        example = selection.query.example if selection.query else None
+        selection = self._bench.selection
         left = {
             "view": self._view(),
             "hidden": sorted(selection.hidden),
             "space": selection.space,
-            "query": ids[example] if isinstance(example, int) else None,
+            "query": selection.query and selection.query.item,
         }
         if (key := self._key()) and self._bench.study.spaces:
             self._bench.settings.setValue(key, json.dumps(left))
@@ -52,6 +51,6 @@ class Memory:
                 selection.hide(frozenset(left["hidden"]) & frozenset(study.names))
             selection.choose_space(left["space"])
             if left["query"] in study.collection.ids:
-                selection.ask(Query(study.collection.row(left["query"])))
+                selection.ask(Query(left["query"]))
             if not keeps_view and left["view"] in _VIEWS:
                 self._go(left["view"])

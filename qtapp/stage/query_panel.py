@@ -9,12 +9,10 @@ from PySide6.QtWidgets import QFrame
 from shapescope.core.arrays import FloatArray
 from shapescope.core.media.mesh.pictures import orbit_camera
 from shapescope.core.media.registry import MESH
-from shapescope.core.reporting.captions import caption
-from shapescope.core.reporting.previews import face
+from shapescope.core.model.queries import Query
+from shapescope.core.reporting.captions import query_caption
+from shapescope.core.reporting.previews import query_face
 from shapescope.core.reporting.scenes import Panel, scene
-from shapescope.core.search.queries import ContentQuery, OutsideQuery
-from shapescope.core.search.results import Query
-from shapescope.core.search.words import WordsQuery
 
 from ..model.pictures import Shown, to_shown
 from ..model.tasks import Tasks
@@ -86,15 +84,13 @@ class QueryPanel(QFrame):
 
     def show_query(self, query: Query) -> None:
         study, example = self._bench.study, query.example
-        collection, is_words = study.collection, isinstance(example, WordsQuery)
+        collection, is_words = study.collection, query.is_words(study.collection)
         self.name.setText("" if is_words else query.name(collection))
-        self._kind.setText(
-            example.kind if isinstance(example, OutsideQuery) else caption(collection, example)
-        )
+        self._kind.setText(query_caption(study, query))
         if example == self._example:
             return
         self._example = example
-        turns = collection.medium is MESH and isinstance(example, int | ContentQuery)
+        turns = collection.medium is MESH and bool(query.item or query.file)
         self.turntable.setVisible(turns)
         self._words.setVisible(is_words)
         self._portrait.setVisible(not turns and not is_words)
@@ -108,7 +104,7 @@ class QueryPanel(QFrame):
             self.tell()
         else:
             pixels = round(self.width() * self.devicePixelRatio())
-            compute(lambda _: to_shown(face(study, example, pixels)), self._show_portrait)
+            compute(lambda _: to_shown(query_face(study, query, pixels)), self._show_portrait)
 
     def _turn(self, panels: list[Panel]) -> None:
         self.turntable.show_panels([Panel("", panel.bodies) for panel in panels])

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QWidget
 
 from shapescope.core.arrays import FloatArray
 from shapescope.core.errors import ItemError
+from shapescope.core.model.queries import Query
 from shapescope.core.progress import Progress
 from shapescope.core.reporting.captions import caption
 from shapescope.core.reporting.scenes import Body, portrait
-from shapescope.core.search.results import Query
 
 from ..model.pictures import to_image
 from ..model.workbench import Workbench
@@ -131,7 +131,7 @@ class ResultGrid(QWidget):
     def _paint_card(self, painter: QPainter, box: QRect, row: int, place: int) -> None:
         assert self.query
         collection, metrics = self._bench.study.collection, painter.fontMetrics()
-        marked = "good" if row in self.query.good else "bad" if row in self.query.bad else ""
+        marked = self.query.mark(collection.ids[row])
         edge = "accent" if place == self.current else marked
         painter.setPen(QPen(colour(edge or "line"), 3 if edge else 1))
         painter.setBrush(colour("paper"))

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtGui import QResizeEvent
 
 from shapescope.core.analysis.duel import Duel
-from shapescope.core.search.results import Query, Results
+from shapescope.core.search.engine import Results
 from shapescope.core.wording import counted
 
 from ..model.search import Search
@@ -46,7 +46,7 @@ class StagedResults(LazyView):
         )
         for side, grid in enumerate(self.grids):
             grid.chosen.connect(partial(self._choose, side))
-            grid.asked.connect(lambda item: bench.selection.ask(Query(item)))
+            grid.asked.connect(bench.selection.ask_by)
             self.query_panel.posed.connect(grid.turn)
         bench.selection.query_changed.connect(self.invalidate)
         search.answered.connect(self._fill)
@@ -145,4 +145,4 @@ class StagedResults(LazyView):
 
     def ask(self) -> None:
         if self.item is not None:
-            self.bench.selection.ask(Query(self.item))
+            self.bench.selection.ask_by(self.item)

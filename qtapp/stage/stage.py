@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from shapescope.core.media.registry import SOUND
 from shapescope.core.reporting.score_charts import deciding_score, ranking_chart, scores
-from shapescope.core.search.results import Query
 
 from ..explore.explorer import Explorer
 from ..model.bookmarks import Bookmarks
@@ -74,7 +73,7 @@ class Stage(QWidget):
             _KEY.Key_PageUp: partial(talk.step, -1),
             _KEY.Key_PageDown: partial(talk.step, 1),
         }
-        self.explorer.asked.connect(lambda item: bench.selection.ask(Query(item)))
+        self.explorer.asked.connect(bench.selection.ask_by)
         bench.selection.query_changed.connect(self._show_results)
         bench.analysis.changed.connect(self._rank)
         talk.changed.connect(self._tell)

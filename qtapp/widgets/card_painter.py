@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 from shapescope.core.media.text.words import spans_of
 from shapescope.core.reporting.captions import caption, size_words
 from shapescope.core.reporting.tables import shown
-from shapescope.core.search.results import Query
 
 from ..model.pictures import Shown
 from ..theme import GAP, colour
@@ -30,9 +29,10 @@ def mark_areas(card: QRect) -> dict[bool, QRect]:
     return {True: good, False: good.translated(card.width() - side - 8, 0)}
 
 
-def _draw_marks(painter: QPainter, box: QRect, row: int, query: Query, active: bool) -> None:
+def _draw_marks(painter: QPainter, box: QRect, mark: str, active: bool) -> None:
     for good, area in mark_areas(box).items():
-        marked, role = row in (query.good if good else query.bad), "good" if good else "bad"
+        role = "good" if good else "bad"
+        marked = mark == role
         if marked or active:
             painter.setPen(QPen(colour(role), 1.2))
             painter.setBrush(colour(role if marked else "paper"))
@@ -69,7 +69,8 @@ class CardPainter(QStyledItemDelegate):
         else:
             self._paint_picture(painter, box, seen, lines)
         if cards.query and view.markable:
-            _draw_marks(painter, view.mark_box(option.rect), row, cards.query, active)
+            mark = cards.query.mark(cards.collection.ids[row])
+            _draw_marks(painter, view.mark_box(option.rect), mark, active)
         painter.restore()
 
     def _lines(self, place: int) -> list[_Line]:
@@ -87,8 +88,8 @@ class CardPainter(QStyledItemDelegate):
             lines.append((caption(collection, row), role if is_class else "muted"))
         if collection.size_columns:
             lines.append((size_words(collection.size(row)), "muted"))
-        if cards.distances is not None and query and row in query.good | query.bad:
-            lines.append(("marked good", "good") if row in query.good else ("marked bad", "bad"))
+        if cards.distances is not None and query and (marked := query.mark(collection.ids[row])):
+            lines.append((f"marked {marked}", marked))
         elif cards.distances is not None:
             gap = float(cards.distances[place])
             if gap <= 1e-5 * float(cards.distances.max()):  # the rounding of a copy's 0

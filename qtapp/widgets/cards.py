@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QListView
 
 from shapescope.core.arrays import FloatArray, IntArray
 from shapescope.core.model.collection import Collection
+from shapescope.core.model.queries import Query
 from shapescope.core.reporting.captions import has_captions, item_details
-from shapescope.core.search.results import Query
 
 from ..model.pictures import Pictures
 from ..theme import GAP

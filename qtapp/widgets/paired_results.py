@@ -4,8 +4,10 @@ import numpy as np
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
+from shapescope.core.model.queries import Query
 from shapescope.core.model.space import Space
-from shapescope.core.search.results import Query, Results, search
+from shapescope.core.search.engine import Results
+from shapescope.core.search.results import retrieve
 
 from ..model.workbench import Workbench
 from ..theme import GAP
@@ -46,7 +48,7 @@ class PairedResults(QFrame):
 
     def show_spaces(self, parent: Space, child: Space) -> None:
         study, self._spaces = self._bench.study, (parent, child)
-        query = Query(int(child.rows[int(self._example * len(child.rows))]))
+        query = Query(study.collection.ids[child.rows[int(self._example * len(child.rows))]])
 
         def done(found: list[Results]) -> None:
             self._found = query, found
@@ -54,7 +56,7 @@ class PairedResults(QFrame):
 
         self._bench.compute(
             self._slot,
-            lambda _: [search(study, space, query, _MOST) for space in (parent, child)],
+            lambda _: [retrieve(study, space, query, _MOST) for space in (parent, child)],
             done,
             lane="query",
         )

@@ -21,7 +21,6 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox
 
 from shapescope.core import api
-from shapescope.core.search.results import Query
 
 KEY, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 
@@ -75,7 +74,7 @@ def test_a_class_that_was_found_whole_is_said_to_be(opened):
         if all(hit.split("/")[0] == each.split("/")[0] for hit, _ in api.query(study, each, top=2))
     )
     click(opened.tabs["retrieve"])
-    opened.bench.selection.ask(Query(study.collection.row(name)))
+    opened.bench.selection.ask_by(study.collection.row(name))
     settle(opened)
     row = opened.retrieve.rows.rows[0]
     assert row.hits.text() == "all 2 others of the class found" and row.strip.cards.complete == 2

@@ -7,7 +7,6 @@ from parts import as_mesh, fan
 from PySide6.QtCore import Qt
 
 from shapescope.core import api
-from shapescope.core.search.results import Query
 
 
 @pytest.fixture
@@ -78,7 +77,7 @@ def test_what_changed_is_coloured_and_can_be_cut_open(shown):
 def test_retrieve_keeps_to_a_size_and_knows_a_file_that_it_has(shown, tmp_path):
     collection, card = shown.bench.study.collection, shown.retrieve.card
     click(shown.tabs["retrieve"])
-    shown.bench.selection.ask(Query(collection.row("bracket")))
+    shown.bench.selection.ask_by(collection.row("bracket"))
     settle(shown)
     assert collection.row("bracket_inch") in shown_rows(shown)
     click(card.sized)

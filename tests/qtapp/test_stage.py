@@ -6,7 +6,6 @@ from PySide6.QtTest import QTest
 
 from shapescope.core import api
 from shapescope.core.media.mesh import synthetic
-from shapescope.core.search.results import Query
 
 KEY, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 
@@ -41,7 +40,7 @@ def test_words_are_typed_refined_and_joined_to_an_example(listening):
     listening.retrieve.rows.focus()
     keys(listening, KEY.Key_G)
     assert len(search.answers) == 6
-    listening.bench.selection.ask(Query(listening.bench.study.collection.row("mug-01")))
+    listening.bench.selection.ask_by(listening.bench.study.collection.row("mug-01"))
     box.text.setText("odd")
     click(box.qualifying)
     settle(listening)
@@ -93,7 +92,7 @@ def test_one_key_starts_a_duel_and_others_type_and_show_the_rest(listening):
     stage, hits = listening.stage, [0, 0]
     results = stage.results
     for name in ("mug-01", "car-02"):
-        listening.bench.selection.ask(Query(listening.bench.study.collection.row(name)))
+        listening.bench.selection.ask_by(listening.bench.study.collection.row(name))
         settle(listening)
     for name in ("aircraft-01", "mug-01", "car-02"):
         for side, space in enumerate(results.names):
@@ -121,7 +120,7 @@ def test_one_key_asks_about_a_file_on_the_stage(opened, meshes, user):
 def test_bookmarks_make_a_talk_that_is_saved(listening, tmp_path):
     collection = listening.bench.study.collection
     for name in ("vase-01", "lamp-02"):
-        listening.bench.selection.ask(Query(collection.row(name)))
+        listening.bench.selection.ask_by(collection.row(name))
         settle(listening)
         click(listening.retrieve.bookmark)
     assert listening.retrieve.bookmark.text() == "★"

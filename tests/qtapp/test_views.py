@@ -216,7 +216,8 @@ def test_results_are_paged_marked_requeried_and_stepped_back_through(opened):
     assert shown_rows(opened)[0] == first[4]
     click_line(strip, 3, twice=True)
     settle(opened)
-    assert opened.bench.selection.query.example != 0 and not opened.bench.selection.query.good
+    assert opened.bench.selection.query.item != opened.bench.study.collection.ids[0]
+    assert not opened.bench.selection.query.good
     click(retrieve.back)
     press(opened, KEY.Key_Backspace)
     settle(opened)

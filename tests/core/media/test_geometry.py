@@ -7,11 +7,9 @@ from shapescope.core.media.mesh.pictures import draw
 from shapescope.core.media.mesh.reading import read_mesh
 from shapescope.core.media.mesh.shape import Shape
 from shapescope.core.media.mesh.synthetic import write_collection
-from shapescope.core.media.registry import MESH
 from shapescope.core.model.collection import Collection
+from shapescope.core.model.queries import Query
 from shapescope.core.reporting.scenes import MAX_SHOWN_FACES, scene
-from shapescope.core.search.queries import ContentQuery
-from shapescope.core.search.results import Query
 
 
 def mesh_of(solid):
@@ -57,8 +55,7 @@ def test_a_picture_of_a_sphere_covers_a_disc():
 def test_the_viewer_gets_a_coarser_scan_of_the_same_surface(tmp_path):
     trimesh.creation.icosphere(7).export(tmp_path / "scan.ply")
     ((body,),) = (
-        panel.bodies
-        for panel in scene(Collection(), Query(ContentQuery(tmp_path / "scan.ply", MESH)), [])
+        panel.bodies for panel in scene(Collection(), Query(file=tmp_path / "scan.ply"), [])
     )
     assert len(body.faces) <= MAX_SHOWN_FACES
     assert trimesh.Trimesh(body.vertices, body.faces).area == pytest.approx(4 * np.pi, rel=0.03)

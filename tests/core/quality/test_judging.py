@@ -9,7 +9,6 @@ from two_meanings import MEANINGS, judged, space_of, two_meanings
 
 from shapescope.core import api
 from shapescope.core.analysis import pairs
-from shapescope.core.model.collection import Relevance
 from shapescope.core.quality.preference import Answers, learn_preference
 from shapescope.core.search.scoring import score
 
@@ -36,8 +35,8 @@ def test_the_users_meaning_wins_and_improves_the_fusion(meaning, study):
     found = ranking(after)
     assert (found.best, found.sure, found.basis) == (meaning, True, "judgements")
     assert found.verdict.startswith("Settled") and "80 judgements" in found.reason
-    truth = Relevance(MEANINGS[meaning], list("0123456789"))
-    tiers = [score(s.collection, s.space("fused"), relevance=truth).means() for s in (study, after)]
+    truth = MEANINGS[meaning]
+    tiers = [score(s.collection, s.space("fused"), classes=truth).means() for s in (study, after)]
     assert tiers[1]["first_tier"] > 1.3 * tiers[0]["first_tier"]
 
 

@@ -176,10 +176,10 @@ def test_a_huge_table_is_mapped_from_a_copy_and_searched_the_same(
     table.write_bytes(bytes(table.stat().st_size))
     space = made.space("t")
     assert arrays.mapping_of(space.vectors) is not None and np.array_equal(space.vectors, VECTORS)
-    scanned = space.distances_once(np.array([5]))
-    assert "points" not in vars(space) and np.array_equal(
-        scanned, space.distances_from(np.array([5]))
-    )
+    scanned = space.distances_from(np.array([5]))
+    assert "points" not in vars(space)
+    space.prepare()
+    assert np.array_equal(scanned, space.distances_from(np.array([5])))
 
 
 def test_a_query_notices_damage_in_the_large_space_that_it_searches(study, tmp_path, monkeypatch):

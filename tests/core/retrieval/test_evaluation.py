@@ -8,9 +8,12 @@ from samples import clusters
 from scipy.spatial.distance import cdist
 from sklearn.metrics import average_precision_score
 
+from shapescope.core import api
 from shapescope.core.metrics.distances import distances, pairwise, ranking, smallest
 from shapescope.core.metrics.metric import fit_metric
-from shapescope.core.search.evaluation import MEASURES, evaluate, measure, tier_image
+from shapescope.core.search.evaluation import MEASURES, evaluate, measure
+from shapescope.core.search.relevance import by_classes
+from shapescope.core.search.scoring import tiers
 
 
 def test_a_ranking_worked_out_on_paper():
@@ -18,6 +21,14 @@ def test_a_ranking_worked_out_on_paper():
     dcg = (1 + 1 / math.log2(3) + 1 / math.log2(7)) / (2 + 1 / math.log2(3))
     assert values[0] == pytest.approx([0, 2 / 3, 2 / 3, 6 / 11, dcg, (1 / 2 + 2 / 3 + 3 / 7) / 3])
     assert precisions[0] == pytest.approx([2 / 3] * 13 + [3 / 7] * 7)
+
+
+def scored(distances, classes):
+    def rank(queries, k):
+        order = np.argsort(distances[queries], axis=1, kind="stable")
+        return order[order != queries[:, None]].reshape(len(queries), k)
+
+    return evaluate(rank, by_classes(classes, np.arange(len(classes))), len(classes))
 
 
 def plainly(gaps, classes):
@@ -46,14 +57,12 @@ def test_measures_agree_with_a_plain_implementation_despite_ties(seed, size):
         np.r_[0, 0, 0, rng.integers(-1, 9, size)],
         rng.integers(6, size=(size + 3, size + 3)),
     )
-    assert evaluate(np.float32(gaps).__getitem__, classes).values == pytest.approx(
-        np.array([*plainly(gaps, classes)])
-    )
+    assert scored(gaps, classes).values == pytest.approx(np.array([*plainly(gaps, classes)]))
 
 
 def test_averaging_by_class_gives_a_small_class_an_equal_say():
     places, classes = np.array([0, 1, 2, 3, 4, 5, 100, 200, 300.0]), np.array([0] * 6 + [1] * 3)
-    found = evaluate(lambda rows: np.abs(places[rows, None] - places), classes)
+    found = scored(np.abs(places[:, None] - places), classes)
     assert found.means()["nn"] == pytest.approx(8 / 9)
     assert found.means(by_class=True)["nn"] == pytest.approx((1 + 2 / 3) / 2)
     assert list(found.means()) == list(MEASURES)
@@ -61,12 +70,10 @@ def test_averaging_by_class_gives_a_small_class_an_equal_say():
 
 def test_the_tier_image_holds_the_first_tier():
     points, classes = clusters(64)
-    gaps = np.float32(cdist(points, points))
-    image = tier_image(gaps.__getitem__, classes, np.arange(64))
-    hits = (image >= 2) & (classes[:, None] == classes) & ~np.eye(64, dtype=bool)
-    assert hits.sum() / 64 / 7 == pytest.approx(
-        evaluate(gaps.__getitem__, classes).means()["first_tier"]
-    )
+    study = api.from_arrays({"a": points}, labels=classes)
+    image, rows = tiers(study.collection, study.space("a"))
+    hits = (image >= 2) & (classes[rows, None] == classes[rows]) & ~np.eye(64, dtype=bool)
+    assert hits.sum() / 64 / 7 == pytest.approx(api.evaluate(study, "a")["first_tier"])
 
 
 @pytest.mark.parametrize(

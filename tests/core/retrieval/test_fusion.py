@@ -6,8 +6,9 @@ from scipy.spatial import KDTree
 from shapescope.core import api
 from shapescope.core.arrays import unit_rows
 from shapescope.core.metrics.neighbours import approximate_nearest, nearest, shared_share
+from shapescope.core.model.queries import Query
 from shapescope.core.retrieval import diffusion
-from shapescope.core.search.results import Query, search
+from shapescope.core.search.results import retrieve
 
 SPACES, LABELS = views_of_one_world({"a": 0.7, "b": 0.7, "c": 0.8})
 NOISE = {"noise": np.random.default_rng(0).normal(size=(len(LABELS), 40))}
@@ -74,11 +75,13 @@ def test_a_turned_copy_finds_its_original_through_every_kind_of_space(built, mes
 def test_feedback_brings_more_unmarked_hits_forward():
     study, gains = study_of({"a": SPACES["a"]}, LABELS), []
     for example in range(60):
-        before = search(study, study.space("a"), Query(example)).rows
+        query = Query(f"item{example}")
+        before = retrieve(study, study.space("a"), query).rows
         good = LABELS[before[:10]] == LABELS[example]
-        marked = Query(example, frozenset(before[:10][good]), frozenset(before[:10][~good]))
-        after = search(study, study.space("a"), marked).rows
-        assert set(after[: good.sum()]) == marked.good
+        for row, is_good in zip(before[:10], good):
+            query = query.marking(f"item{row}", is_good)
+        after = retrieve(study, study.space("a"), query).rows
+        assert set(after[: good.sum()]) == set(before[:10][good])
         after = after[~np.isin(after, before[:10])]
         gains.append(
             [(LABELS[rows[:15]] == LABELS[example]).mean() for rows in (before[10:], after)]

@@ -1,0 +1,46 @@
+"""A query as JSON values. The keys here are the file format; one that is empty is left out."""
+
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import StudyError
+from ..model.queries import Query
+from .arrays import ArrayStore
+from .places import Places
+from .step_codec import Entry
+
+
+def write_query(query: Query, store: ArrayStore, places: Places) -> Entry:
+    file = query.file
+    entry = {
+        "item": query.item,
+        "file": isinstance(file, Path) and places.write(file),
+        "bytes": isinstance(file, bytes) and store.write(np.frombuffer(file, np.uint8)),
+        "vector": query.vector,
+        "space": query.space,
+        "text": query.text,
+        "good": sorted(query.good),
+        "bad": sorted(query.bad),
+        "same_size": query.same_size,
+    }
+    return {key: value for key, value in entry.items() if value}
+
+
+def read_query(entry: Entry, store: ArrayStore, places: Places) -> Query:
+    file: Path | bytes | None = places.read(entry["file"]) if "file" in entry else None
+    if "bytes" in entry:
+        try:
+            file = store.read(entry["bytes"]).tobytes()
+        except StudyError:  # one lost picture must not keep the study from opening
+            file = b"\0"
+    return Query(
+        item=str(entry.get("item", "")),
+        file=file,
+        vector=tuple(map(float, entry.get("vector", ()))),
+        space=str(entry.get("space", "")),
+        text=str(entry.get("text", "")),
+        good=frozenset(map(str, entry.get("good", ()))),
+        bad=frozenset(map(str, entry.get("bad", ()))),
+        same_size=bool(entry.get("same_size")),
+    )
