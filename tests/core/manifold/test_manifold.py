@@ -13,7 +13,7 @@ from sklearn.decomposition import PCA
 from sklearn.manifold import locally_linear_embedding
 
 from shapescope.core import api
-from shapescope.core.derive.learning import Corpus, find_corpus, judge
+from shapescope.core.derive.learning import Corpus, describe_change, find_corpus
 from shapescope.core.derive.sweeping import sweep
 from shapescope.core.manifold import reduction
 from shapescope.core.manifold.embedding import diffusion_map, lle
@@ -147,7 +147,9 @@ def test_very_wide_features_work():
 
 
 def test_a_worse_result_is_called_worse():
-    assert "worse than its parent" in judge(0.5, 0.45) and "-10%" in judge(0.5, 0.45)
+    assert "worse than its parent" in describe_change(0.5, 0.45) and "-10%" in describe_change(
+        0.5, 0.45
+    )
 
 
 def test_tuning_is_judged_on_the_classes_that_it_did_not_see():
