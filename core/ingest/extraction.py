@@ -98,13 +98,13 @@ class Workers:
         waiting, done = self._batches(medium, tasks), 0
         running: dict[Future[list[Examined]], list[str]] = {}
         while done < len(tasks):
-            progress.report(done / len(tasks), f"{done:,}/{len(tasks):,}")
             for names, extractors in islice(waiting, 8 * self.count - len(running)):
                 batch = [sources[name] for name in names]
                 running[self.executor.submit(examine, medium.name, batch, extractors)] = names
             for future in wait(running, 0.05, FIRST_COMPLETED).done:
                 done += len(running[future])
                 yield from zip(running.pop(future), future.result())
+            progress.report(done / len(tasks), f"{done:,}/{len(tasks):,}")
 
     def _batches(
         self, medium: Medium, tasks: Mapping[str, Sequence[Extractor]]
