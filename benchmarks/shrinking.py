@@ -48,7 +48,7 @@ def by_settings(study: api.Study, name: str) -> list[float]:
     for ridge, power in SETTINGS:
         linear = fit_smooth_axes(space.vectors, space.metric, ridge=ridge, power=power)
         points = unit_rows(linear.apply(space.vectors)[:, :32])
-        tiers.append(reference.first_tier(reference.gaps_of(points, "cosine")))
+        tiers.append(reference.first_tier(reference.distances_of(points, "cosine")))
     return [tier / reference.original.first_tier for tier in tiers]
 
 

@@ -62,7 +62,7 @@ def compare(
     from shapescope.core.reporting.records import comparison_record
     from shapescope.core.reporting.summaries import cells_table, comparison_table
 
-    found = view(study, where, labels, once)
+    found = view(study, where, labels, once, spaces)
     sides = re.fullmatch(r"(\d+)\s*[x×]\s*(\d+)", size.lower())
     if not sides and size != "auto":
         raise ShapescopeError(f"'{size}' is not a map size; write it like 12x9, or 'auto'.")
@@ -114,7 +114,7 @@ def versus(
     from shapescope.core.reporting.pair_charts import leads_table
     from shapescope.core.reporting.records import head_to_head_record
 
-    found = view(study, where, labels, once)
+    found = view(study, where, labels, once, [first, second])
     with progress_bar() as progress:
         pair = head_to_head(found, first, second, by, progress)
     keep_table(leads_table(pair), table, found)
@@ -168,13 +168,14 @@ def query(
     from shapescope.core.analysis.ranking import space_to_search
     from shapescope.core.derive.query_input import named_query
     from shapescope.core.reporting.duplicate_tables import held_words
-    from shapescope.core.reporting.records import held_record, results_record
+    from shapescope.core.reporting.records import copies_record, results_record
     from shapescope.core.reporting.summaries import query_notes, results_table
     from shapescope.core.search.results import retrieve
     from shapescope.core.storage.arrays import is_whole
 
     # Checking a large study takes longer than searching it, so only what is searched is checked.
-    found = limited(load(study, deferring=True, only=space), where, once)
+    wanted = space or (None if vector else "fused")
+    found = limited(load(study, wanted, deferring=True, only=space), where, once)
     collection = found.collection
     asked = named_query(
         found,
@@ -197,7 +198,7 @@ def query(
     keep_table(listing, table, found, [Path(each) for each in (example, vector) if each])
     held = copies_of(found, asked)
     if as_json:
-        say_json(results_record(collection, chosen.name, results) | held_record(collection, held))
+        say_json(results_record(collection, chosen.name, results) | copies_record(collection, held))
     else:
         warn([held_words(collection, held)] if held else [])
         say_table(listing, leave_out=[] if collection.class_names else ["Class"])
@@ -272,7 +273,7 @@ def evaluate(
             inputs = [study, Path(labels) if labels else study.with_suffix(".cla")]
             evaluations = {study.stem: score_matrix(study, inputs[1], progress)}
         else:
-            found = view(study, where, labels, once)
+            found = view(study, where, labels, once, spaces)
             evaluations = {
                 space.name: score(found.collection, space, queries=queries, progress=part)
                 for space, part in progress.split(found.chosen(spaces), "Scoring spaces")
@@ -287,13 +288,7 @@ def evaluate(
         say_json({"spaces": entries})
     else:
         say_table(measures)
-    if sampled := [len(e.queries) for e in evaluations.values() if e.sampled]:
-        warn(
-            [
-                f"Scored on a sample of {sampled[0]:,} queries against all "
-                f"items; --queries sets how many."
-            ]
-        )
+    warn([note for each in evaluations.values() for note in each.notes][:1])
 
 
 def export(
@@ -320,7 +315,7 @@ def export(
     """
     from shapescope.core.reporting import exporting
 
-    found = view(study, where, once=once)
+    found = view(study, where, None, once, space)
     with progress_bar() as progress:
         written = exporting.export(
             found, space, out, distances=distances, labels=labels, progress=progress
@@ -381,7 +376,7 @@ def figure(
     from shapescope.core.reporting.figures import Page
     from shapescope.core.reporting.sheets import write_figure
 
-    found, page = view(study, where, labels, once), Page(width, across)
+    found, page = view(study, where, labels, once, spaces), Page(width, across)
     with progress_bar() as progress:
         write_figure(found, kind, out, spaces, example, page, progress)
     say(f"Wrote {out}.")

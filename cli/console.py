@@ -3,14 +3,15 @@
 import json
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from shapescope.core.errors import StudyError
 from shapescope.core.progress import SILENT, Progress
-from shapescope.core.wording import with_option
+from shapescope.core.wording import as_list, with_option
 
 if TYPE_CHECKING:
     from shapescope.core.model.study import Study
@@ -54,6 +55,7 @@ _FLAGS = {
     "space": "--space",
     "name": "--name",
     "vector": "--vector",
+    "queries": "--queries sets how many",
     "count_once": "--count-once leaves duplicates out",
 }
 
@@ -123,23 +125,38 @@ def progress_bar() -> Iterator[Progress]:
 
 
 def load(
-    folder: "StudyFolder | Path", *, deferring: bool = False, only: str | None = None
+    path: Path, spaces: object = (), *, deferring: bool = False, only: str | None = None
 ) -> "Study":
+    """The study at `path`. If `spaces` names a `fused` that was waiting, it is made and saved."""
     from shapescope.core.storage.folder import StudyFolder
 
-    folder = StudyFolder(folder) if isinstance(folder, Path) else folder
+    folder = StudyFolder(path)
     study = folder.load(deferring=deferring, only=only)
-    warn(f"The space '{entry.name}' did not open: {entry.cause}." for entry in study.damaged)
+    warn(study.damage_notes)
     if study.collection.synthetic:
         warn(["The study's items are synthetic."])
+    if study.fusion_waits and "fused" in as_list(spaces):
+        from shapescope.core.derive.fusing import with_fused
+
+        warn(["Making 'fused', once. To search without waiting, name another space."])
+        with progress_bar() as progress:
+            study = with_fused(folder.load(), progress)
+        with suppress(StudyError):  # a study that cannot be written can still be searched
+            folder.save(study)
     return study
 
 
-def view(path: Path, where: str | None, labels: str | None = None, once: bool = False) -> "Study":
+def view(
+    path: Path,
+    where: str | None,
+    labels: str | None = None,
+    once: bool = False,
+    spaces: object = (),
+) -> "Study":
     """The study at `path`, with these labels and this filter for now."""
     from shapescope.core.ingest.labelling import relabel
 
-    study = load(path)
+    study = load(path, spaces)
     if labels:
         study, notes = relabel(study, labels)
         warn(notes[1:])
@@ -165,4 +182,4 @@ def editing(path: Path, *, create: bool = False) -> Iterator[tuple["StudyFolder"
     if not create and not is_study(folder.path):
         folder.load()  # says why this is not a study
     with folder.writing():
-        yield folder, load(folder) if is_study(folder.path) else Study()
+        yield folder, load(folder.path) if is_study(folder.path) else Study()

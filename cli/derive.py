@@ -53,34 +53,21 @@ def prune(
       shapescope prune parts.study sprh --name sprh-small --keep 0.25
       shapescope prune photos.study dinov2 --bytes 32
     """
-    from shapescope.core.derive import pruning, shrinking
-    from shapescope.core.derive.fidelity import reference_for
+    from shapescope.core.derive import shrinking
 
-    if (budget and keep is not None) or (not budget and (method or precision)):
-        raise ShapescopeError("Give either --keep, or --bytes with any --method and --precision.")
     with editing(study) as (home, before), progress_bar() as progress:
-        name = name or before.free_name(f"{space}-{f'{budget}b' if budget else 'pruned'}")
-        if budget:
-            after, (told,) = shrinking.shrink(
-                before,
-                space,
-                name=name,
-                budget=budget,
-                method=method,
-                precision=precision,
-                progress=progress,
-            )
-        else:
-            share = 0.25 if keep is None else keep
-            after = pruning.prune(before, space, name=name, keep=share, progress=progress)
-            parent, child = after.space(space), after.space(name)
-            kept = reference_for(after.collection, parent).of(child).neighbours_kept
-            told = (
-                f"{name}: {child.dimensions} of {parent.dimensions} components, "
-                f"with {kept:.0%} of the nearest neighbours."
-            )
+        after, (note,) = shrinking.reduce_space(
+            before,
+            space,
+            name=name,
+            keep=keep,
+            budget=budget,
+            method=method,
+            precision=precision,
+            progress=progress,
+        )
         home.save(after)
-    say(told)
+    say(note)
 
 
 def sizes(
@@ -340,8 +327,8 @@ def remove(study: StudyPath, space: SpaceName) -> None:
     Example:
       shapescope remove parts.study sprh-small
     """
+    from shapescope.core.derive import refresh
+
     with editing(study) as (home, before):
-        if children := [name for name in before.family(space)[1:] if name in before.names]:
-            raise ShapescopeError(f"{', '.join(children)} came from '{space}'; remove that first.")
-        home.save(before.without(space))
+        home.save(refresh.remove(before, space))
     say(f"Removed {space}.")

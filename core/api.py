@@ -1,6 +1,8 @@
 """The Python API: everything that the commands do, as functions of a study.
 
-A study never changes. Functions that edit one return a new one, which `save_study` writes.
+A `study` never changes: a function that edits one returns a new one, which `save_study` writes.
+`where` is a filter on the items, and `progress` follows and cancels the work. Wherever a list of
+names or ids is taken, so is a single one.
 """
 
 import warnings
@@ -19,22 +21,23 @@ from .analysis.duplicates import copies_of
 from .analysis.head_to_head import head_to_head
 from .analysis.judging import Question
 from .analysis.mapping import MapSettings
-from .analysis.ranking import space_to_search
-from .derive import learning, pruning, shrinking
-from .derive.fusing import fuse, refitted
+from .analysis.ranking import Ranking, space_to_search
+from .derive import learning, shrinking
+from .derive.fusing import fuse, refitted, with_spaces
 from .derive.learning import tune
 from .derive.measuring import regauge
 from .derive.query_input import named_query
+from .derive.refresh import remove
 from .derive.shrinking import trade_off
 from .derive.sweeping import Sweep, sweep
 from .derive.tagging import tag
 from .errors import ShapescopeError
 from .ingest import arrays as in_memory
+from .ingest import linking
 from .ingest.building import build
 from .ingest.demo import write_demo
 from .ingest.importing import add_table
 from .ingest.labelling import relabel
-from .ingest.linking import relink
 from .manifold.learning import Settings
 from .maps.grid import Grid
 from .media.image.picture import Picture
@@ -44,7 +47,8 @@ from .media.plugins import register
 from .media.sound.recording import Recording
 from .model.judgements import RELATIONS, Judgement, Relation
 from .model.queries import Query
-from .model.study import Study
+from .model.space import Space
+from .model.study import FUSED, Study
 from .model.table_options import TableOptions
 from .progress import SILENT, Progress
 from .quality.pruning import Plan
@@ -68,6 +72,7 @@ from .search.words import checked_vocabulary
 from .storage.folder import StudyFolder
 from .storage.outputs import check_output
 from .tables.reading import read_table
+from .wording import as_list
 
 __all__ = [
     "Grid",
@@ -75,10 +80,12 @@ __all__ = [
     "Picture",
     "Progress",
     "Question",
+    "Ranking",
     "Recording",
     "Settings",
     "Shape",
     "ShapescopeError",
+    "Space",
     "Study",
     "TableOptions",
     "add_table",
@@ -121,25 +128,34 @@ __all__ = [
     "write_report",
 ]
 
-_SCREENS_A_FIT, _QUICK_FIT_ITEMS = 5, 5000
+_SCREENS_A_FIT = 5  # fitting more often slows the answers, and changes the weights little
+_QUICK_FIT_ITEMS = 5000  # above this, fitting `fused` would hold up an answer for seconds
+
+
+def _warn(notes: Iterable[str]) -> None:
+    """What a command prints to stderr, a script gets as warnings."""
+    for note in notes:
+        warnings.warn(note, stacklevel=3)
 
 
 def open_study(path: str | Path) -> Study:
-    return StudyFolder(path).load()
+    """Read the study in the folder `path`, and warn of each space that is damaged."""
+    study = StudyFolder(path).load()
+    _warn(study.damage_notes)
+    return study
 
 
 def save_study(study: Study, path: str | Path) -> None:
-    """Write to a new or empty folder, or over the study that is there.
+    """Write `study` to the folder `path`, which is new, empty or holds a study.
 
-    If this study was opened from or saved to that folder, what another writer has saved there
-    since is not overwritten.
+    If it was opened from there, what another writer has saved there since is not overwritten.
     """
     folder = StudyFolder(path)
     folder.save(study, overwrite=folder.path not in study.revisions)
 
 
 def demo(path: str | Path) -> Study:
-    """Write the synthetic demo study, with its meshes, to `path`."""
+    """Write the synthetic demo study, with its meshes, to `path`, and return it."""
     return write_demo(StudyFolder(path))
 
 
@@ -150,13 +166,21 @@ def from_arrays(
     labels: Sequence[Any] | None = None,
     fuse: bool = True,
 ) -> Study:
-    """A study with one space for each matrix, whose rows are the same items in the same order."""
+    """Return a study with one space for each of the named `arrays`, whose rows are the items.
+
+    `ids` and `labels` have one value a row. With `fuse`, several spaces also give `fused`.
+    """
     study = in_memory.from_arrays(arrays, ids=ids, labels=labels, fuse=fuse).study
     for space in study.originals:
         if lacking := len(study.collection) - len(space.rows):
-            warnings.warn(
-                f"'{space.name}' has no complete row for {lacking:,} items.", stacklevel=2
-            )
+            _warn([f"'{space.name}' has no complete row for {lacking:,} items."])
+    return study
+
+
+def relink(study: Study, folder: str | Path) -> Study:
+    """Return `study` with its files read from `folder`, and warn of those that differ there."""
+    study = linking.relink(study, folder)
+    _warn(linking.link_notes(study.collection))
     return study
 
 
@@ -170,15 +194,16 @@ def compare(
     labels: Sequence[Any] | None = None,
     progress: Progress = SILENT,
 ) -> Comparison:
-    """Rank and map the spaces called `names`, or all. Labels decide, unless told not to.
+    """Rank the spaces called `names`, or all, and map them with `settings`.
 
-    In place of a study it takes matrices by name, with their rows' `labels` if there are any.
+    Labels decide if `use_labels`, else judgements, else the estimate. In place of a `study` it
+    takes matrices by name, with their rows' `labels` if there are any.
     """
     if not isinstance(study, Study):
         study = from_arrays(study, labels=labels, fuse=False)
     elif labels is not None:
         raise ShapescopeError("A study has its own labels; change them with relabel.")
-    view = study.where(where)
+    view = with_spaces(study, names := as_list(names), progress).where(where)
     found = comparing.compare(view, names, settings, use_labels=use_labels, progress=progress)
     return ShownComparison(found.ranking, found.maps)
 
@@ -187,7 +212,7 @@ def prune(
     study: Study,
     space: str,
     *,
-    name: str,
+    name: str | None = None,
     keep: float | None = None,
     plan: Plan | None = None,
     bytes: int | None = None,
@@ -195,18 +220,21 @@ def prune(
     precision: str | None = None,
     progress: Progress = SILENT,
 ) -> Study:
-    """Add a space with the share `keep` of the components, by default a quarter; with exactly the
-    groups in `plan`; or of at most so many `bytes` an item, by the best method unless one is
-    named."""
-    if bytes is None and not (method or precision):
-        share = 0.25 if keep is None else keep
-        return pruning.prune(study, space, name=name, keep=share, plan=plan, progress=progress)
-    if bytes is None or keep is not None or plan:
-        raise ShapescopeError(
-            "Give either a share or a plan, or bytes with any method and precision."
-        )
-    return shrinking.shrink(
-        study, space, name=name, budget=bytes, method=method, precision=precision, progress=progress
+    """Return `study` with a smaller version of `space`, called `name`.
+
+    It has the share `keep` of the components, by default a quarter; or the sums of the groups in
+    `plan`; or at most so many `bytes` an item, by the best `method` and `precision` or those given.
+    """
+    return shrinking.reduce_space(
+        study,
+        space,
+        name=name,
+        keep=keep,
+        plan=plan,
+        budget=bytes,
+        method=method,
+        precision=precision,
+        progress=progress,
     ).study
 
 
@@ -219,21 +247,21 @@ def learn(
     settings: Settings | None = None,
     progress: Progress = SILENT,
 ) -> Study:
-    """Add a space learned, without labels, from the study or folder `corpus`, or its own items."""
+    """Return `study` with a distance learned from `space` by those `settings`, called `name`.
+
+    It learns without labels, from its own items or from the study or study folder `corpus`.
+    """
     return learning.learn(
         study, space, name=name, corpus=corpus, settings=settings, progress=progress
     ).study
 
 
-def remove(study: Study, space: str) -> Study:
-    """Without that space, whole or damaged, and what was made from it."""
-    return study.without(space)
-
-
 def judge(study: Study, first: str, second: str, relation: Relation = "alike") -> Study:
-    """Record that two items are `alike` or `unlike`; or a `copy` of each other, or `distinct`."""
-    collection = study.collection
-    pair = [collection.ids[collection.row(name)] for name in (first, second)]
+    """Return `study` with the `relation` of the items `first` and `second` recorded.
+
+    That is "alike" or "unlike" or, for duplicates, "copy" or "distinct".
+    """
+    pair = [study.collection.ids[row] for row in study.collection.rows([first, second])]
     if relation not in RELATIONS or pair[0] == pair[1]:
         raise ShapescopeError(f"Name two different items, and one of {', '.join(RELATIONS)}.")
     return study.judging(Judgement(pair[0], pair[1], relation, source="script"))
@@ -246,7 +274,7 @@ def duplicates(
     table: str | Path | None = None,
     progress: Progress = SILENT,
 ) -> DuplicateList:
-    """The pairs and groups of duplicates, less the rejected. The groups also go to a `table`."""
+    """Find the duplicates that were not rejected, and write their groups to any `table` file."""
     found = grouping.duplicate_groups(study.where(where), progress)
     if table:
         check_output(Path(table), study)
@@ -255,24 +283,27 @@ def duplicates(
 
 
 def count_once(study: Study, *, where: str | None = None, progress: Progress = SILENT) -> Study:
-    """For analyses in which only the first item of each group of duplicates takes part."""
+    """Return a view of `study` in which one item stands for each group of duplicates.
+
+    Analyses and exports keep to that view. Saving, building and importing take all items again.
+    """
     return grouping.once(study.where(where), progress)
 
 
 def copies_of_file(study: Study, path: str | Path) -> list[DuplicatePair]:
-    """The items that a file is a copy or a revision of, the closest first."""
+    """Return the items that the file at `path` is a copy or a revision of, the closest first."""
     matches = copies_of(study, Query(file=Path(path))) or {}
     return [pair_of(study.collection.ids[row], str(path), each) for row, each in matches.items()]
 
 
-def bookmark(study: Study, example: str | None = None, *, text: str | None = None) -> Study:
-    """Add a query to the end of the study's talk: an item's id, a text, or both."""
+def bookmark(study: Study, example: str | Path | None = None, *, text: str | None = None) -> Study:
+    """Return `study` with a query at the end of its talk: an `example`, a `text`, or both."""
     return replace(study, bookmarks=(*study.bookmarks, named_query(study, example, text=text)))
 
 
 def use_vocabulary(study: Study, terms: Iterable[str] | None) -> Study:
-    """With the terms by which a network names the regions of maps; None for the usual ones."""
-    return replace(study, vocabulary=() if terms is None else checked_vocabulary(list(terms)))
+    """Return `study` with the `terms` by which a network names regions; None for the usual ones."""
+    return replace(study, vocabulary=() if terms is None else checked_vocabulary(as_list(terms)))
 
 
 def next_question(
@@ -283,17 +314,20 @@ def next_question(
     skip: Iterable[str] = (),
     where: str | None = None,
 ) -> Question:
-    """The screen that best tells the spaces called `names` apart, about no query in `skip`."""
+    """Return the screen of blind judging that best tells the spaces called `names` apart.
+
+    `seed` draws its query, which is none of the ids in `skip`.
+    """
     view = study.where(where)
-    return judging.ask(view, judging.assess_singles(view, names), seed, skip)
+    return judging.ask(view, judging.assess_singles(view, names), seed, as_list(skip))
 
 
 def answer(study: Study, question: Question, alike: Iterable[str] = ()) -> Study:
-    """Record which candidates are alike to the query; the others count as unlike.
+    """Return `study` with the candidates `alike` to the query of `question`, and the rest unlike.
 
-    Where that is quick, every fifth answer also fits `fused` anew. `fuse` does so at any time.
+    Up to 5,000 items, every fifth answer also fits `fused` anew. `fuse` does so at any time.
     """
-    study = judging.answered(study, question, alike)
+    study = judging.answered(study, question, as_list(alike))
     screens = {each.first for each in study.judgements if each.source == judging.SCREEN}
     due = len(screens) % _SCREENS_A_FIT == 0 and len(study.collection) <= _QUICK_FIT_ITEMS
     return refitted(study) if due else study
@@ -312,10 +346,11 @@ def query(
     same_size: bool = False,
     where: str | None = None,
 ) -> list[tuple[str, float]]:
-    """The ids and distances nearest to an item's id, a file, a `text` or a `vector`.
+    """Return the ids and distances of the `top` nearest items, by default in `fused`.
 
-    Among meshes and photos a `text` is words, which may also qualify an example. `good` and `bad`
-    give feedback by id. `same_size` keeps to meshes of about the example's size.
+    The query is an `example` (an id or a file), a `text` or a `vector`, and searches `space`. Among
+    meshes and photos a text is words, which may also qualify an example. `good` and `bad` mark
+    results by id. `same_size` keeps to meshes of about the example's size.
     """
     asked = named_query(
         study,
@@ -327,11 +362,10 @@ def query(
         bad=bad,
         same_size=same_size,
     )
+    study = with_spaces(study, space or asked.space or FUSED)
     found = retrieve(study.where(where), space_to_search(study, space, asked), asked, top)
-    for note in query_notes(study, asked, found):
-        warnings.warn(note, stacklevel=2)
-    ids = [study.collection.ids[row] for row in found.rows]
-    return list(zip(ids, found.distances.tolist()))
+    _warn(query_notes(study, asked, found))
+    return list(zip((study.collection.ids[row] for row in found.rows), found.distances.tolist()))
 
 
 def evaluate(
@@ -342,10 +376,14 @@ def evaluate(
     where: str | None = None,
     judged: bool = False,
 ) -> dict[str, float]:
-    """The six PSB measures of a space, against the labels or, if `judged`, the judgements."""
-    view = study.where(where)
-    chosen = space_to_search(study, space)
+    """Return the measures of `space`, by default `fused`, under the keys of `evaluate --json`.
+
+    Hits follow the labels or, if `judged`, the judgements. `by_class` gives each class one vote.
+    """
+    study = with_spaces(study, space or FUSED)
+    view, chosen = study.where(where), space_to_search(study, space)
     found = score_by_judgements(view, chosen) if judged else score(view.collection, chosen)
+    _warn(found.notes)
     return found.means(by_class)
 
 
@@ -360,19 +398,16 @@ def export(
     where: str | None = None,
     progress: Progress = SILENT,
 ) -> list[Path]:
-    """Write vectors, distances, a recipe or a map, by `path`'s ending, and give the files
-    written."""
+    """Write `space` in the form that the ending of `path` asks for, and return the files written.
+
+    `distances` replaces the vectors. A `.matrix` follows the order of the `.cla` file `labels`,
+    and a `.cod` map is trained with `settings`.
+    """
+    view = with_spaces(study, space, progress).where(where)
     written = exporting.export(
-        study.where(where),
-        space,
-        path,
-        distances=distances,
-        labels=labels,
-        settings=settings,
-        progress=progress,
+        view, space, path, distances=distances, labels=labels, settings=settings, progress=progress
     )
-    for note in written.notes if study.space(space).fusion else ():
-        warnings.warn(note, stacklevel=2)
+    _warn(written.notes)
     return written.paths
 
 
@@ -386,7 +421,10 @@ def write_report(
     experiments: Mapping[str, Sweep] | None = None,
     progress: Progress = SILENT,
 ) -> None:
-    """`experiments` gives, by space, the results of `sweep` to include."""
+    """Write one offline page with that `title` to `path`, its maps trained with `settings`.
+
+    `experiments` gives, by space, the results of `sweep` to include.
+    """
     view = study.where(where)
     report.write_report(
         view, path, title=title, settings=settings, experiments=experiments, progress=progress
@@ -405,17 +443,17 @@ def write_figure(
     where: str | None = None,
     progress: Progress = SILENT,
 ) -> None:
-    """One panel for each of the spaces called `names`, `width` inches in all.
+    """Draw a figure of that `kind` to `path`, with a panel for each of the spaces called `names`.
 
-    The kind `results` shows what they retrieve for the `example`.
+    It is `width` inches wide, with so many panels `across`. "results" needs an `example`.
     """
-    page = Page(width, across)
-    sheets.write_figure(study.where(where), kind, Path(path), names, example, page, progress)
+    view = with_spaces(study, names := as_list(names), progress).where(where)
+    sheets.write_figure(view, kind, Path(path), names, example, Page(width, across), progress)
 
 
 def set_apart(study: Study, space: str, items: Iterable[str]) -> dict[str, float]:
-    """Each component's contrast between those items and the others, from the strongest down."""
-    chosen, collection = study.space(space), study.collection
-    found = contrasts(collection, chosen, np.array([collection.row(each) for each in items], int))
+    """Return how far each component of `space` sets the `items` apart, from the strongest down."""
+    chosen = with_spaces(study, space).space(space)
+    found = contrasts(study.collection, chosen, study.collection.rows(items))
     order = np.argsort(-np.abs(found), kind="stable")
     return {chosen.components[place]: float(found[place]) for place in order}

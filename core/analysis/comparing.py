@@ -12,6 +12,8 @@ from .ranking import Ranking, rank
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
+    """What `compare` finds: the `ranking`, and each space's self-organizing map in `maps`."""
+
     ranking: Ranking
     maps: dict[str, SpaceMap]
 

@@ -31,12 +31,14 @@ _NEARLY_ALL = 0.9  # a space with fewer of the items is not searched by default,
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """`estimates` run from best to worst by the verdict's basis.
+    """The spaces in order, with the `best`, whether that is `sure`, and the `verdict` in words.
 
-    `tiers` has each query's first tier, if labels decide, and `judged` what the judgements say, if
-    they do. `neighbours` index the `rows` that the estimate was made on.
-    The `fusions` are ranked with the rest, but are never named the best,
-    nor, without labels, are the spaces that seem `shuffled`. `copies` says if such inflate it.
+    `decision` holds those, the `basis`, `contenders` and `reason`. `estimates` has each space's
+    label-free estimate, best first. `tiers` has each query's first tier if labels decide, and
+    `judged` what the judgements say if they do. `fusions` are never named the best, nor are spaces
+    that seem `shuffled`, unless by labels. `agreement` is the share of their `neighbours` that two
+    spaces have in common on the sample `rows`. `copies` is a warning, set when duplicates raise the
+    scores, and `notes` has all warnings.
     """
 
     estimates: dict[str, Estimate]
@@ -79,7 +81,7 @@ class Ranking:
 
     @property
     def aside(self) -> str:
-        """Why a fusion is not the answer, however high it stands."""
+        """A sentence on why a fusion is not named the best, however high it stands."""
         if not self.fusions:
             return ""
         if len(self.fusions) == 1:
@@ -188,7 +190,7 @@ def rank(
 def _on_copies(
     study: Study, rows: IntArray, near_copies: IntArray, best: Space | None, progress: Progress
 ) -> str:
-    """With labels, it measures what they add to the `best` space. No file is read for this."""
+    """A warning if duplicates distort the comparison, with what they add to the `best` space."""
     collection = study.collection
     fewer = np.setdiff1d(without_known_copies(study, rows), near_copies)
     copies = f"{counted(len(rows) - len(fewer), 'item')} of {len(rows):,} seem to be copies"

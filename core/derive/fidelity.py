@@ -19,7 +19,10 @@ from ..retrieval.diffusion import diffuse
 from ..search.evaluation import first_tier
 from ..search.relevance import Relevance, by_classes
 
-_POOL, _SEEDS, _NEAR, _REACHED = 100_000, 100, 10, 20
+_POOL, _SEEDS = 100_000, 100  # a large space's sample has the neighbours of seeds in such a pool
+_NEAR = 10
+_REACHED = 20  # the size of the class that diffusion stands in for
+_WIDTH = 1.5  # of the graph's kernel, in neighbour distances; wider lets diffusion cross classes
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ class Fidelity:
     first_tier: float | None
 
 
-def telling_rows(space: Space) -> IntArray:
+def sample_with_neighbours(space: Space) -> IntArray:
     """All rows, or a sample in which half are the neighbours of a few others.
 
     A random sample of a large collection holds no near items, and would hide a loss of detail.
@@ -40,8 +43,8 @@ def telling_rows(space: Space) -> IntArray:
         return space.rows
     pool = sample_rows(len(space.rows), min(_POOL, 40_000_000 // space.dimensions + _SEEDS))
     points = space.metric.apply(space.vectors[pool])
-    gaps = distances(points[sample_rows(len(pool), _SEEDS, seed=1)], points, space.metric.name)
-    near = pool[smallest(gaps, _NEAR).ravel()]
+    matrix = distances(points[sample_rows(len(pool), _SEEDS, seed=1)], points, space.metric.name)
+    near = pool[smallest(matrix, _NEAR).ravel()]
     return space.rows[np.union1d(near, sample_rows(len(space.rows), ESTIMATE_ROWS // 2))]
 
 
@@ -52,19 +55,19 @@ class Reference:
         self.parent, self.rows, self._relevance = parent, rows, relevance
         self.vectors = parent.vectors_of(rows)
         self._points = parent.metric.apply(self.vectors)
-        self.gaps = self.gaps_of(self._points, parent.metric.name)
-        self._near = smallest(self.gaps, max(1, min(_NEAR, len(rows) - 1)))
-        self.original = Fidelity(1.0, self.first_tier(self.gaps))
+        self.distances = self.distances_of(self._points, parent.metric.name)
+        self._near = smallest(self.distances, max(1, min(_NEAR, len(rows) - 1)))
+        self.original = Fidelity(1.0, self.first_tier(self.distances))
 
     @staticmethod
-    def gaps_of(points: FloatArray, metric: str) -> FloatArray:
-        gaps = pairwise(points, metric)
-        np.fill_diagonal(gaps, np.inf)
-        return gaps
+    def distances_of(points: FloatArray, metric: str) -> FloatArray:
+        matrix = pairwise(points, metric)
+        np.fill_diagonal(matrix, np.inf)
+        return matrix
 
-    def first_tier(self, gaps: FloatArray) -> float | None:
+    def first_tier(self, matrix: FloatArray) -> float | None:
         def rank(queries: IntArray, k: int) -> IntArray:
-            return self.rows[smallest(gaps[self.rows.searchsorted(queries)], k)]
+            return self.rows[smallest(matrix[self.rows.searchsorted(queries)], k)]
 
         return first_tier(rank, self._relevance) if self._relevance else None
 
@@ -72,27 +75,27 @@ class Reference:
     def _reached(self) -> IntArray:
         """The items that diffusion over the parent's neighbours finds most alike to each."""
         every = np.arange(len(self.rows))
-        steps = np.nan_to_num(np.take_along_axis(self.gaps, self._near, 1), posinf=0)
+        steps = np.nan_to_num(np.take_along_axis(self.distances, self._near, 1), posinf=0)
         steps = np.sqrt(steps) if self.parent.metric.name == "cosine" else steps
         radii = steps.mean(axis=1) + 1e-6 * steps.max() + 1e-20
-        weights = affinities(steps / np.sqrt(radii[:, None] * radii[self._near]), 1.5)
+        weights = affinities(steps / np.sqrt(radii[:, None] * radii[self._near]), _WIDTH)
         alike = diffuse(self._near, weights).similarities(
             every[:, None], np.ones((len(every), 1)), every
         )
         np.fill_diagonal(alike, -1)
         return smallest(-alike, max(1, min(_REACHED, len(every) // 10)))
 
-    def surroundings_found(self, gaps: FloatArray) -> float:
+    def surroundings_found(self, matrix: FloatArray) -> float:
         """A first tier without labels: an item's class is taken to be what diffusion reaches.
 
         The parent itself falls short of 1, so a space that sheds its noise can exceed it.
         """
-        return float(shared_share(self._reached, smallest(gaps, self._reached.shape[1])).mean())
+        return float(shared_share(self._reached, smallest(matrix, self._reached.shape[1])).mean())
 
     def _fidelity(self, points: FloatArray, metric: str) -> Fidelity:
-        gaps = self.gaps_of(points, metric)
-        kept = shared_share(self._near, smallest(gaps, self._near.shape[1]))
-        return Fidelity(float(kept.mean()), self.first_tier(gaps))
+        matrix = self.distances_of(points, metric)
+        kept = shared_share(self._near, smallest(matrix, self._near.shape[1]))
+        return Fidelity(float(kept.mean()), self.first_tier(matrix))
 
     def of(self, space: Space) -> Fidelity:
         return self._fidelity(space.metric.apply(space.vectors_of(self.rows)), space.metric.name)
@@ -122,7 +125,7 @@ _references: Memo[Reference] = Memo(2)
 
 def reference_for(collection: Collection, parent: Space) -> Reference:
     def sampled() -> Reference:
-        rows = telling_rows(parent)
+        rows = sample_with_neighbours(parent)
         return Reference(parent, rows, by_classes(collection.classes, rows))
 
     return _references.get((parent.key, rows_key(collection.classes)), sampled)

@@ -6,15 +6,20 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import ShapescopeError
+from ..memo import Memo
 from ..metrics.metric import Metric
 from ..model.recipes import Fitted, Fused, FusionRequest
 from ..model.space import Space
 from ..model.study import FUSED, Study
 from ..progress import SILENT, Progress
+from ..wording import as_list
 from .members import JUDGEMENTS_TO_FIT, choose_members, varies
+
+_waited: Memo[Space] = Memo(1)
 
 
 def as_parent(study: Study, name: str) -> Space:
+    """The space called `name`, which must not be a fusion."""
     space = study.space(name)
     if space.fusion:
         raise ShapescopeError(
@@ -34,21 +39,39 @@ def fuse(
     use_judgements: bool = True,
     progress: Progress = SILENT,
 ) -> Study:
-    """Add a fusion of `spaces` (by default all extracted and imported ones), or replace one.
+    """Return `study` with a fusion of `spaces` called `name`, in place of any such fusion.
 
-    They are chosen and weighted without labels, but with any judgements. Given `weights`, exactly
-    those spaces are used.
+    Members are by default chosen from all extracted and imported spaces, without labels but with
+    any judgements if `use_judgements`. `weights` fixes them instead. `rerank` adds diffusion.
     """
     if name in study.names and study.space(name).fusion:
         study = study.without(name)
     study.check_new_name(name)
     request = FusionRequest(
-        tuple(dict.fromkeys(spaces or ())), dict(weights or {}), rerank, use_judgements
+        tuple(dict.fromkeys(as_list(spaces))), dict(weights or {}), rerank, use_judgements
     )
     return study.adding(fulfil(study, name, request, progress))
 
 
+def default_fusion(study: Study, progress: Progress) -> Space:
+    return fulfil(study, FUSED, FusionRequest(), progress.part(0, 1, "Fusing spaces"))
+
+
+def with_fused(study: Study, progress: Progress = SILENT) -> Study:
+    """The study with `fused` made, if that was waiting. The last one made is remembered."""
+    if not study.fusion_waits:
+        return study
+    key = (*study.originals, study.judgements)
+    return study.adding(_waited.get(key, lambda: default_fusion(study.whole(), progress)))
+
+
+def with_spaces(study: Study, names: object, progress: Progress = SILENT) -> Study:
+    """The study, ready for a use of the spaces called `names`."""
+    return with_fused(study, progress) if FUSED in as_list(names) else study
+
+
 def fulfil(study: Study, name: str, request: FusionRequest, progress: Progress = SILENT) -> Space:
+    """The fused space that the request asks for."""
     wanted = request.weights or request.candidates or [space.name for space in study.originals]
     candidates = [as_parent(study, space.name) for space in study.chosen(wanted)]
     judgements = 0
@@ -79,7 +102,7 @@ def fused_space(name: str, fitted: Fitted) -> Space:
 
 
 def refitted(study: Study, progress: Progress = SILENT) -> Study:
-    """With each fusion that chooses its own weights brought up to date with the judgements."""
+    """The study with each fusion that chooses its own weights fitted to the judgements again."""
     for space in study.spaces:
         recipe = space.recipe
         if not isinstance(recipe, Fused) or recipe.request.weights or not recipe.request.judged:
@@ -99,6 +122,6 @@ def with_reranking(space: Space, rerank: bool) -> Space:
 
 
 def can_fuse(study: Study) -> bool:
-    """Whether a fusion adds anything unasked: to built items always, and to two tables or more."""
+    """Whether `fused` is made by default: for built items always, and for two tables or more."""
     varied = [space for space in study.originals if varies(space)]
     return len(varied) > 1 or any(map(study.describes_files, varied))

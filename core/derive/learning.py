@@ -26,7 +26,7 @@ from .fusing import as_parent
 
 @dataclass(frozen=True, eq=False)
 class Corpus:
-    """What is learned from. `source` is the folder of its study, or None for the parent itself."""
+    """The vectors to learn from. `source` is their study's folder, or None for the parent."""
 
     vectors: FloatArray
     source: Path | None = None
@@ -36,7 +36,7 @@ CorpusSource = Study | str | Path | None
 
 
 def find_corpus(parent: Space, source: CorpusSource) -> Corpus:
-    """The space of the same name in a study or its folder, or its only import of that width."""
+    """The other study's space of the same name, or its only imported one of that width."""
     if source is None:
         return Corpus(parent.vectors)
     other = source if isinstance(source, Study) else StudyFolder(source).load()
@@ -121,7 +121,10 @@ def describe_change(parent_map: float, learned_map: float) -> str:
 
 @dataclass(frozen=True)
 class Tuning:
-    """The chosen `settings`, and MAP on the classes that had no say in choosing them."""
+    """The best `settings`, with MAP on the classes that had no say in choosing them.
+
+    `parent_map` is the parent's, `default_map` that with the defaults, `tuned_map` that with these.
+    """
 
     settings: Settings
     parent_map: float
@@ -145,7 +148,10 @@ def tune(
     settings: Settings | None = None,
     progress: Progress = SILENT,
 ) -> Tuning:
-    """Search neighbours, dimensions and bandwidth on half of the classes, and judge on the rest."""
+    """Search for the `settings` with which `learn` does best on `space` and `corpus`.
+
+    Neighbours, dimensions and bandwidth are chosen on half of the classes, and scored on the rest.
+    """
     collection, parent = study.collection, as_parent(study, space)
     source, settings = find_corpus(parent, corpus), settings or Settings()
     classes = collection.classes[parent.rows]

@@ -9,7 +9,10 @@ from ..model.study import Study
 
 
 def regauge(study: Study, name: str, metric: str | None = None, scale: str | None = None) -> Study:
-    """Change a space's metric or scaling. Spaces that were made from it keep their own way."""
+    """Return `study` with another `metric` or `scale` for the space called `name`.
+
+    Spaces that were made from it keep their own.
+    """
     space = study.space(name)
     if space.fusion:
         raise ShapescopeError(

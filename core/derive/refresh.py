@@ -9,7 +9,9 @@ from ..model.recipes import Extracted, Fused, FusionRequest, Reduced, Shrunk
 from ..model.space import Space
 from ..model.study import FUSED, Damaged, Study
 from ..progress import Progress
-from .fusing import can_fuse, fulfil, fused_space
+from .fusing import can_fuse, default_fusion, fulfil, fused_space
+
+FUSE_AT_ONCE = 100_000  # items; fusing more would take most of an import's time
 
 
 def with_originals(
@@ -18,11 +20,16 @@ def with_originals(
     """`new`, with `originals` for its extracted and imported spaces, and all that `old` derived.
 
     Derived spaces follow their parents, and damaged ones are made again where that is possible.
-    With `fuse`, a study that has no `fused` gets one.
+    With `fuse`, a study that has no `fused` gets one, at once or when it is first needed.
     """
     damaged = tuple(lost for lost in old.damaged if lost.name not in originals)
     new = replace(new, spaces=tuple(originals.values()), damaged=damaged)
     derived = [space for space in old.spaces if space.recipe.parents]
+    large = len(new.collection) > FUSE_AT_ONCE
+    if large and FUSED in old.names and new.originals != old.originals:
+        recipe = old.space(FUSED).recipe
+        if isinstance(recipe, Fused) and recipe.request == FusionRequest():
+            derived, fuse = [space for space in derived if space.name != FUSED], True
     for space, part in progress.part(0, 0.5, "Renewing spaces").split(derived):
         new = new.adding(_follow(space, old, new, part))
     for lost in damaged:
@@ -32,8 +39,8 @@ def with_originals(
     order = {name: place for place, name in enumerate(old.names)}
     new = replace(new, spaces=tuple(sorted(new.spaces, key=lambda s: _place(s, new, order))))
     if fuse and FUSED not in [*new.names, *(lost.name for lost in new.damaged)] and can_fuse(new):
-        fusing = progress.part(0.5, 1, "Fusing spaces")
-        return new.adding(fulfil(new, FUSED, FusionRequest(), fusing))
+        new = replace(new, fusion_waits=True)
+        return new if large else new.adding(default_fusion(new, progress.part(0.5, 1)))
     return new
 
 
@@ -94,3 +101,14 @@ def _outdated(lost: Damaged, study: Study) -> Damaged:
         cause = f"it was made from an earlier '{lost.recipe.parent}'"
         return replace(lost, cause=cause, outdated=True)
     return lost
+
+
+def remove(study: Study, space: str, *, children: bool = False) -> Study:
+    """Return `study` without that `space`, whether it is whole or damaged.
+
+    A space that others were made from is refused, unless its `children` are to go too.
+    """
+    made = [name for name in study.family(space)[1:] if name in study.names]
+    if made and not children:
+        raise ShapescopeError(f"{', '.join(made)} came from '{space}'; remove that first.")
+    return study.without(space)

@@ -15,23 +15,24 @@ from ..model.recipes import MetricChoice, Shrunk
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
-from ..quality.pruning import Merge
+from ..quality.pruning import Merge, Plan
 from ..quality.shrinking import METHODS, CodeSize, Shrinker, Shrinking
 from ..search.relevance import Basis, by_judgements, choose_basis
 from ..wording import counted
-from .fidelity import Reference, reference_for, telling_rows
+from .fidelity import Reference, reference_for, sample_with_neighbours
 from .fusing import as_parent
-from .pruning import check_prunable, merged_names
+from .pruning import check_prunable, merged_names, prune
 
 _BUDGETS = (4, 8, 16, 32, 64, 128, 256, 512, 1024)
 # The share of the parent's quality from which nothing counts as lost.
 _NO_LOSS = 0.995
+# What the label-free quality underrates the learned step by. More picks it where it does harm.
 _LEARNING_HEAD_START = 0.1
 _shrinkers: Memo[Shrinker] = Memo(2)
 
 
 class Point(NamedTuple):
-    """A size, and its quality as a share of the parent's."""
+    """A `size`, and its quality as a `share` of the parent's."""
 
     size: CodeSize
     share: float
@@ -39,8 +40,10 @@ class Point(NamedTuple):
 
 @dataclass(frozen=True)
 class TradeOff:
-    """The `points` of a `space` of so many `bytes`, whose own quality by that `basis` is
-    `original`."""
+    """Quality against size, as `points`, for a `space` of so many `bytes` an item.
+
+    `original` is its own quality by that `basis`. `lossless` is the smallest that loses nothing.
+    """
 
     space: str
     bytes: int
@@ -76,9 +79,9 @@ def _shrinker(parent: Space) -> Shrinker:
     return _shrinkers.get(parent.key, lambda: Shrinker(parent.vectors, parent.metric))
 
 
-def _gaps(reference: Reference, shrinking: Shrinking) -> FloatArray:
+def _distances(reference: Reference, shrinking: Shrinking) -> FloatArray:
     measure = shrinking.encoding.measure
-    return reference.gaps_of(measure.apply(shrinking.apply(reference.vectors)), measure.name)
+    return reference.distances_of(measure.apply(shrinking.apply(reference.vectors)), measure.name)
 
 
 def _reference(study: Study, parent: Space, use_labels: bool) -> tuple[Reference, Basis]:
@@ -97,16 +100,18 @@ def trade_off_in_steps(
     parent = as_parent(study, space)
     shrinker, (reference, basis) = _shrinker(parent), _reference(study, parent, use_labels)
 
-    def quality(gaps: FloatArray) -> float:
+    def quality(matrix: FloatArray) -> float:
         blind = basis == "estimate"
-        return reference.surroundings_found(gaps) if blind else reference.first_tier(gaps) or 0.0
+        return (
+            reference.surroundings_found(matrix) if blind else reference.first_tier(matrix) or 0.0
+        )
 
     budgets = [budget for budget in _BUDGETS if budget < parent.bytes_an_item]
-    found = TradeOff(parent.name, parent.bytes_an_item, basis, quality(reference.gaps))
+    found = TradeOff(parent.name, parent.bytes_an_item, basis, quality(reference.distances))
     sizes = list(dict.fromkeys(size for budget in budgets for size in shrinker.sizes(budget)))
     for method, part in progress.split(METHODS):
         own = [size for size in sizes if size.method == method]
-        qualities = [quality(_gaps(reference, shrinker.fit(size))) for size in part.over(own)]
+        qualities = [quality(_distances(reference, shrinker.fit(size))) for size in part.over(own)]
         points = (Point(size, each / (found.original or 1)) for size, each in zip(own, qualities))
         yield (found := replace(found, points=(*found.points, *points)))
 
@@ -114,8 +119,10 @@ def trade_off_in_steps(
 def trade_off(
     study: Study, space: str, *, use_labels: bool = True, progress: Progress = SILENT
 ) -> TradeOff:
-    """Every method in every precision at sizes that double, against labels, judgements or
-    neither."""
+    """Measure what `space` keeps at sizes that double, by every method and precision.
+
+    Quality is first tier by the labels if `use_labels`, else by judgements, else label-free.
+    """
     return [*trade_off_in_steps(study, space, use_labels=use_labels, progress=progress)][-1]
 
 
@@ -180,16 +187,54 @@ def shrink(
     ]
     if not sizes:
         raise ShapescopeError(f"That does not fit into {counted(budget, 'byte')}; allow more.")
-    reference = Reference(parent, telling_rows(parent))
-    original = reference.surroundings_found(reference.gaps)
+    reference = Reference(parent, sample_with_neighbours(parent))
+    original = reference.surroundings_found(reference.distances)
     points = [
         Point(
             size,
-            reference.surroundings_found(_gaps(reference, shrinker.fit(size))) / (original or 1),
+            reference.surroundings_found(_distances(reference, shrinker.fit(size)))
+            / (original or 1),
         )
         for size in progress.part(0, 0.5, "Trying the methods").over(sizes)
     ]
     best = max(points, key=_merit)
     child = shrunk(parent, best.size, name, progress.part(0.5, 1, "Shrinking"))
-    told = TradeOff(space, parent.bytes_an_item, "estimate", original).describe(best)
-    return Outcome(study.adding(child), [f"{name}: {told}"])
+    note = TradeOff(space, parent.bytes_an_item, "estimate", original).describe(best)
+    return Outcome(study.adding(child), [f"{name}: {note}"])
+
+
+def reduce_space(
+    study: Study,
+    space: str,
+    *,
+    name: str | None = None,
+    keep: float | None = None,
+    plan: Plan | None = None,
+    budget: int | None = None,
+    method: str | None = None,
+    precision: str | None = None,
+    progress: Progress = SILENT,
+) -> Outcome:
+    """Add a smaller space: by a share of the components or a plan, or by a budget of bytes."""
+    if (keep is not None or plan) if budget is not None else (method or precision):
+        raise ShapescopeError(
+            "Give either a share to keep or a plan, or bytes with any method and precision."
+        )
+    if name is None:
+        name = study.free_name(f"{space}-pruned" if budget is None else f"{space}-{budget}b")
+    if budget is not None:
+        return shrink(
+            study,
+            space,
+            name=name,
+            budget=budget,
+            method=method,
+            precision=precision,
+            progress=progress,
+        )
+    share = 0.25 if keep is None else keep
+    study = prune(study, space, name=name, keep=share, plan=plan, progress=progress)
+    parent, child = study.space(space), study.space(name)
+    kept = reference_for(study.collection, parent).of(child).neighbours_kept
+    size = f"{child.dimensions} of {parent.dimensions} components"
+    return Outcome(study, [f"{name}: {size}, with {kept:.0%} of the nearest neighbours."])

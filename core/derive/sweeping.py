@@ -25,9 +25,11 @@ METHODS = {"erc": "ERC tree", "kmeans": "k-means", "qrs": "Quasi-random"}
 
 @dataclass(frozen=True, eq=False)
 class Sweep:
-    """Arrays are (method, size, trial). `quality` is MAP if `labelled`, and otherwise the share of
-    neighbours in common with the parent. `baselines` is the raw space's MAP under three
-    distances."""
+    """The results of `sweep`, as arrays by reduction, place among the `sizes`, and trial.
+
+    `quality` is MAP if `labelled`, and else the share of neighbours kept. `reduction_seconds` and
+    `total_seconds` are the times. `baselines` has the raw space's MAP under three distances.
+    """
 
     sizes: list[int]
     labelled: bool
@@ -64,7 +66,10 @@ def sweep(
     settings: Settings | None = None,
     progress: Progress = SILENT,
 ) -> Sweep:
-    """Learn with each reduction at each number of samples L, `trials` times."""
+    """Run the sample-reduction experiment of Endoh, Yanagimachi and Ohbuchi on `space`.
+
+    It learns from `corpus` with `settings`, `trials` times for each reduction and the `sizes`.
+    """
     collection, parent = study.collection, as_parent(study, space)
     source = corpus if isinstance(corpus, Corpus) else find_corpus(parent, corpus)
     top = min(3 * len(source.vectors) // 4, 2000)

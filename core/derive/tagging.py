@@ -27,6 +27,5 @@ def tagged(study: Study, rows: IntArray, name: str, *, adding: bool = True) -> S
 
 
 def tag(study: Study, items: Iterable[str], name: str) -> Study:
-    """Add the items with those ids to the tag `name`, a column that filters and colours."""
-    ids = [items] if isinstance(items, str) else items
-    return tagged(study, np.array([study.collection.row(each) for each in ids], int), name)
+    """Return `study` with the `items` of those ids true in a column of flags called `name`."""
+    return tagged(study, study.collection.rows(items), name)

@@ -21,7 +21,7 @@ from ..model.table_options import TableOptions
 from ..parallel import blas_threads
 from ..progress import SILENT, Progress
 from ..storage.journal import open_journal
-from ..wording import counted, listed, plural
+from ..wording import as_list, counted, listed, plural
 from .extraction import workers
 from .extractor_selection import choose_extractors, fitted
 from .importing import add_table
@@ -49,11 +49,13 @@ def build(
     fuse: bool = True,
     progress: Progress = SILENT,
 ) -> Outcome:
-    """Describe the new and changed items in `folder`, drop the removed ones, and renew `fused`.
+    """Bring `study` up to date with the items in `folder`, and return it with notes.
 
-    `folder` may also be a table of texts or images, which is read with `options`. `labels` is a
-    label file, `folders` or `none`. `descriptors` are added to those that the study has. A later
-    build remembers all this. With a `cache` folder, an interrupted build resumes.
+    `folder` may be a table, which is read with `options` and has its texts in `text_column`. The
+    `medium` is recognised if it is not given. `labels` is a label file, "folders" or "none".
+    `descriptors` are added to those that the study has. Later builds remember all this. The work
+    runs on `jobs` threads or a Dask `scheduler`, resumes from a `cache` folder, and ends in a new
+    `fused` if `fuse` is set.
     """
     study = study.whole()
     path, old = Path(folder).expanduser().resolve(), study.collection
@@ -61,7 +63,9 @@ def build(
     finding = progress.part(0, 0.01, "Finding the items")
     items = find_items(path, old, wanted, text_column, options, finding)
     names, notes = select_files(old, list(items.sources), labels)
-    chosen = choose_extractors(study, items.medium, descriptors, notes, progress.part(0.01, 0.02))
+    chosen = choose_extractors(
+        study, items.medium, as_list(descriptors), notes, progress.part(0.01, 0.02)
+    )
     with open_journal(cache) as journal:
         vectors = VectorCache(study, items, journal)
         with workers(jobs, scheduler, progress) as pool:

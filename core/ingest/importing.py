@@ -63,10 +63,11 @@ def add_table(
     fuse: bool = True,
     progress: Progress = SILENT,
 ) -> Outcome:
-    """Add a table's vectors as a space named after the file, and its other columns as metadata.
+    """Add the vectors of `table` as a space and its other columns as metadata, with notes.
 
-    Importing a file again renews its space, with the choices that were made before. With `append`,
-    the rows are added to an imported space instead.
+    The space has the file's `name`, and a `metric` and `scale` chosen from its values, unless these
+    are given. Importing a file again renews its space with the earlier choices. `append` adds the
+    rows to an imported space instead. `keep_labels` and `fuse` take its labels and make `fused`.
     """
     wanted = Import(
         table, name=name, metric=metric, scale=scale, keep_labels=keep_labels, append=append
@@ -91,6 +92,8 @@ def import_tables(
     new = with_originals(study, new, originals, progress, fuse=fuse)
     if FUSED in new.names and new.space(FUSED) not in study.spaces:
         notes.append(f"{FUSED}: {new.space(FUSED).summary}")
+    if new.fusion_waits:
+        notes.append(f"{FUSED} will be made when it is first searched, which may take minutes.")
     return Outcome(new, notes)
 
 

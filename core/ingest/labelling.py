@@ -25,7 +25,10 @@ FOLDERS, NO_LABELS = "folders", "none"
 
 
 def relabel(study: Study, source: str | Path) -> Outcome:
-    """Use the label set called `source`, one from a label file or `folders`, or `none`."""
+    """Return `study` with other labels in use, and notes.
+
+    `source` is a label set's name, a label file, "folders" or "none".
+    """
     notes: list[str] = []
     collection = with_labels(study.collection, source, notes)
     return Outcome(replace(study, collection=collection), [f"{collection.summary()}.", *notes])

@@ -114,7 +114,7 @@ class Collection:
 
     def row(self, name: str) -> int:
         """The item that `name` stands for, in any unambiguous spelling of its id."""
-        rows = self.index.find(name, longer=False)
+        rows = self.index.find(str(name), longer=False)
         if len(rows) > 1:
             some = ", ".join(self.ids[row] for row in rows[:3])
             raise ShapescopeError(f"'{name}' could be any of {some}; give the whole id.")

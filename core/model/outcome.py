@@ -6,7 +6,7 @@ from .study import Study
 
 
 class Outcome(NamedTuple):
-    """The new study, and sentences that tell the user what was done and what was left out."""
+    """The new `study`, and `notes` that tell the user what was done and what was left out."""
 
     study: Study
     notes: list[str]

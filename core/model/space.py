@@ -18,10 +18,10 @@ _SCANNED_VALUES = 200_000  # these stay in the processor's cache through all the
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    """Row i of `vectors` describes item `rows[i]` of the collection; `rows` ascend.
+    """A feature space: row i of its read-only `vectors` describes item `rows[i]`; `rows` ascend.
 
-    A shrunk space may hold int8 codes, or eight components to a byte. Its arrays cannot be written
-    to, because scores and maps are remembered by their content.
+    It has a `name`, the names of its `components`, a `metric`, and the `recipe` that made it. A
+    shrunk space may hold int8 codes, or eight components to a byte.
     """
 
     name: str

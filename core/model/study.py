@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import IntArray
 from ..errors import ShapescopeError
 from ..metrics.metric import Metric
-from ..wording import counted, listed
+from ..wording import as_list, counted, listed
 from .collection import Collection
 from .filters import filtered
 from .judgements import Judgement
@@ -42,11 +42,13 @@ class Damaged:
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """`spaces` lists every parent before its children. The `bookmarks` make a talk, and a
-    `vocabulary` replaces the usual terms for the regions of maps.
+    """A collection with its feature spaces and the user's own work; `Study()` is an empty one.
 
-    All edits of one study share its `revisions`: the manifest that it last read from or wrote to
-    each folder, by which a save notices another writer.
+    `spaces` lists every parent before its children, and `damaged` those that did not open.
+    `judgements` say which items are alike. `bookmarks` are the queries of a talk, and a
+    `vocabulary` replaces the usual terms for the regions of maps. In a large `collection`,
+    `fusion_waits` until `fused` is first needed. All edits of one study share its `revisions`: the
+    manifest last read from or written to each folder, by which a save notices another writer.
     """
 
     collection: Collection = field(default_factory=Collection)
@@ -55,6 +57,7 @@ class Study:
     judgements: tuple[Judgement, ...] = ()
     bookmarks: tuple[Query, ...] = ()
     vocabulary: tuple[str, ...] = ()
+    fusion_waits: bool = False
     revisions: dict[Path, bytes] = field(default_factory=dict)
 
     @property
@@ -63,6 +66,10 @@ class Study:
 
     def summary(self) -> str:
         return f"{self.collection.summary()}, {counted(len(self.spaces), 'space')}"
+
+    @property
+    def damage_notes(self) -> list[str]:
+        return [f"The space '{each.name}' did not open: {each.cause}." for each in self.damaged]
 
     @property
     def originals(self) -> list[Space]:
@@ -76,6 +83,8 @@ class Study:
         for damaged in self.damaged:
             if damaged.name == name:
                 raise ShapescopeError(f"'{name}' is damaged: {damaged.cause}; make it again.")
+        if name == FUSED and self.fusion_waits:
+            raise ShapescopeError(f"'{FUSED}' is not made yet; fuse the spaces first.")
         self.chosen(None)
         raise ShapescopeError(f"There is no space '{name}'; choose from {listed(self.names, 30)}.")
 
@@ -118,7 +127,8 @@ class Study:
         self.check_new_name(space.name)
         self.parents(space)
         damaged = tuple(entry for entry in self.damaged if entry.name != space.name)
-        return replace(self, spaces=(*self.spaces, space), damaged=damaged)
+        waits = self.fusion_waits and space.name != FUSED
+        return replace(self, spaces=(*self.spaces, space), damaged=damaged, fusion_waits=waits)
 
     def replacing(self, space: Space) -> "Study":
         """With `space` for the one of its name. What was made from that is not renewed."""
@@ -128,6 +138,8 @@ class Study:
 
     def without(self, name: str) -> "Study":
         """Without that space and what was made from it."""
+        if name == FUSED and self.fusion_waits:
+            return replace(self, fusion_waits=False)
         if name not in (entry.name for entry in self.damaged):
             self.space(name)
         gone = self.family(name)
@@ -141,7 +153,7 @@ class Study:
         """The spaces called `names`, or all of them."""
         if not self.spaces:
             raise ShapescopeError("The study has no feature space; build or import one.")
-        return [self.space(name) for name in dict.fromkeys(names or self.names)]
+        return [self.space(name) for name in dict.fromkeys(as_list(names) or self.names)]
 
     def where(self, expression: str | None) -> "Study":
         """For analyses of only the items that pass a filter."""

@@ -92,7 +92,7 @@ def results_record(collection: Collection, space: str, results: Results) -> dict
     return {"space": space, "results": entries}
 
 
-def held_record(collection: Collection, matches: dict[int, Match] | None) -> dict[str, Any]:
+def copies_record(collection: Collection, matches: dict[int, Match] | None) -> dict[str, Any]:
     """For a query by an outside item, the stored ones that it is a copy of."""
     pairs = [pair_of(collection.ids[row], "query", each) for row, each in (matches or {}).items()]
     return {} if matches is None else {"duplicates": [pair._asdict() for pair in pairs]}

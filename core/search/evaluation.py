@@ -10,6 +10,7 @@ from ..errors import ShapescopeError
 from ..model.collection import Collection
 from ..model.queries import Query
 from ..progress import SILENT, Progress
+from ..wording import Note
 from .engine import Results
 from .relevance import Relevance
 
@@ -29,6 +30,11 @@ class Evaluation:
     values: FloatArray
     precisions: FloatArray
     sampled: bool
+
+    @property
+    def notes(self) -> list[str]:
+        sample = f"Scored on a sample of {len(self.queries):,} queries against all items."
+        return [Note(sample, "queries")] if self.sampled else []
 
     def means(self, by_class: bool = False) -> dict[str, float]:
         values = self.class_means()[2] if by_class else self.values

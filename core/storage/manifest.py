@@ -25,6 +25,7 @@ def to_manifest(study: Study, home: Path, store: ArrayStore) -> dict[str, Any]:
         "spaces": [*map(writer.space, study.spaces), *(lost.entry for lost in study.damaged)],
         "judgements": [[j.first, j.second, j.relation, j.source] for j in study.judgements],
         "bookmarks": [write_query(each, store, places) for each in study.bookmarks],
+        "fusion_waits": study.fusion_waits,
         "vocabulary": study.vocabulary,
         "collection": write_collection(study.collection, store, places),
     }
@@ -51,5 +52,6 @@ def from_manifest(
         tuple(space for space in spaces if isinstance(space, Damaged)),
         judgements,
         bookmarks=tuple(read_query(each, store, places) for each in manifest.get("bookmarks", ())),
+        fusion_waits=bool(manifest.get("fusion_waits")),
         vocabulary=tuple(map(str, manifest.get("vocabulary", ()))),
     )
