@@ -13,11 +13,10 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Progress:
-    """Reports how far long work has come, and lets another thread cancel it.
+    """Follows long work, and cancels it once the event `stop` is set.
 
-    `listener(fraction, text)` is called on the working thread. Setting the event `stop` makes the
-    work raise `Cancelled`. `text` names the current step, which begins at the fraction `start` of
-    the whole work and covers `span` of it.
+    It calls `listener` with a fraction and a `text` on the working thread. A part of the work covers
+    a `span` of the whole from `start` on.
     """
 
     listener: Callable[[float, str], None] | None = None

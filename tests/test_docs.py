@@ -1,7 +1,9 @@
 """The manual's examples run as they are written, and its references are complete."""
 
+import inspect
 import os
 import re
+import runpy
 import shlex
 import shutil
 from pathlib import Path
@@ -40,9 +42,7 @@ def test_the_examples_run_in_order(page, own_meshes, built, tmp_path, monkeypatc
 
 
 def test_the_references_name_everything():
-    commands, methods, python = (
-        (ROOT / f"docs/{name}.md").read_text() for name in ("commands", "methods", "python")
-    )
+    commands, methods = ((ROOT / f"docs/{name}.md").read_text() for name in ("commands", "methods"))
     assert [c.name for c in app.registered_commands if f"| `{c.name}" not in commands] == []
     assert [
         n
@@ -53,7 +53,18 @@ def test_the_references_name_everything():
         assert [n for n in medium.built_in if f"| `{n}` |" not in methods] == []
         offered = [f"| `{n}` | `{e.model}` | {e.megabytes} |" for n, e in medium.networks.items()]
         assert [line for line in offered if line not in commands] == []
-    assert [name for name in api.__all__ if f"`{name}" not in python] == []
+
+
+def test_the_api_reference_is_current_and_every_parameter_is_explained():
+    reference = runpy.run_path(str(ROOT / "docs/reference.py"))
+    unexplained = [
+        f"{name}.{parameter}"
+        for name, value in reference["public"]().items()
+        for parameter in reference["parameters"](value)
+        if parameter not in reference["SHARED"] and f"`{parameter}`" not in inspect.getdoc(value)
+    ]
+    assert unexplained == []
+    assert reference["PAGE"].read_text("utf-8") == reference["page"]()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=os.path.basename)

@@ -30,7 +30,12 @@ _OWN_RIDGE, _FOREIGN_RIDGE = 0.005, 0.15
 
 @dataclass(frozen=True)
 class Settings:
-    """Values left as None are chosen from the data. `min_size` is the ERC tree's S_min."""
+    """How `learn` works. What is None is chosen from the data.
+
+    `reduce` ("erc", "kmeans", "qrs" or "none") picks so many `samples` with that `seed`, or the ERC
+    tree splits nodes from `min_size` up. The `embedding` ("lle", "diffusion" or "pca") has so many
+    `neighbours` and `dimensions`. `bandwidth` is the RBF's, in median distances.
+    """
 
     reduce: str = "erc"
     samples: int | None = None

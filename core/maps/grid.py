@@ -14,7 +14,10 @@ _CELL_RADIUS = 0.71  # just over the distance from a square cell's centre to its
 
 @dataclass(frozen=True)
 class Grid:
-    """Cells are numbered row by row. In a hexagonal grid, odd rows lie half a cell to the right."""
+    """A map's `columns` and `rows` of cells, which are numbered row by row.
+
+    In a `hexagonal` grid, odd rows lie half a cell to the right.
+    """
 
     columns: int = 12
     rows: int = 9

@@ -19,11 +19,12 @@ class VectorColumn(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class FeatureTable:
-    """A row of `vectors` that is not finite is left out. Without `components` it is all metadata.
+    """The `vectors` of the table at `path`, with their `ids` and the names of their `components`.
 
-    A file with several vector columns has the first here, named `column`, and the rest in `others`.
-    `label` names the one of the `metadata` that holds the classes. `roles` has each column's, and
-    `notes` say how the file was read. Its few numbers `may_be_metadata` rather than features.
+    A row that is not finite is left out. A file with several vector columns has the first here,
+    named `column`, and the rest in `others`. `label` names the one of the `metadata` that holds the
+    classes. It was read with `options`, which gave the columns their `roles`, as the `notes` tell.
+    Its few numbers `may_be_metadata`, and `ids_count_rows` if the ids are only row numbers.
     """
 
     path: Path

@@ -23,9 +23,9 @@ def check_count(count: int, what: str = "faces") -> None:
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
-    """Float64 `vertices` (V, 3), all of them in use, and int32 `faces` (F, 3).
+    """Float64 `vertices` (V, 3) and int32 `faces` (F, 3), with their `area` and `extents`.
 
-    `millimetres` is the length of one unit of its coordinates, if the file states it.
+    `millimetres` is the length of one unit, if the file states it. `z_is_up` is its format's rule.
     """
 
     vertices: FloatArray

@@ -34,7 +34,7 @@ READER_VERSIONS = {".3mf": 2, ".glb": 2, ".ply": 2, ".step": 2, ".stp": 2}
 
 
 def read_mesh(path: str | Path) -> Mesh:
-    """Return the whole mesh in a file, or raise a `MeshError` that names the file and cause."""
+    """Return the whole mesh at `path`, or raise an error that names the file and the cause."""
     path = Path(path)
     try:
         return _read(path)
