@@ -18,9 +18,11 @@ def run(bench: Bench) -> None:
         if not path.exists():
             vectors = np.tanh(hidden @ rng.standard_normal((16, WIDTH), np.float32) / 4)
             np.save(path, vectors + noise * rng.standard_normal((ROWS, WIDTH), np.float32))
-    shutil.rmtree(study, ignore_errors=True)
+    for path in (study, unfused := bench.work / "unfused.study"):
+        shutil.rmtree(path, ignore_errors=True)
     steps = {
-        "import, without fusing": ["import", study, *tables, "--no-fuse"],
+        "import --no-fuse": ["import", unfused, *tables, "--no-fuse"],
+        "import": ["import", study, *tables],
         "compare": ["compare", study],
         "prune --bytes 32": ["prune", study, "a", "--bytes", 32, "--name", "small"],
         "query": ["query", study, "7", "--space", "a"],

@@ -1,6 +1,7 @@
 """Time and memory from 10,000 items to 100,000, and of builds from 2,000 meshes to 20,000."""
 
 import shutil
+from functools import partial
 from pathlib import Path
 
 import faiss
@@ -13,9 +14,10 @@ from shapescope.core.media.mesh.synthetic import CLASSES, write_collection
 from shapescope.core.metrics.distances import distances, smallest
 from shapescope.core.metrics.neighbours import approximate_nearest, shared_share
 from shapescope.core.model.queries import Query
+from shapescope.core.search.engine import Batch, search
 from shapescope.core.search.results import retrieve
 
-from .harness import Bench, command, seconds, table
+from .harness import Bench, command, seconds, table, with_vectors
 
 
 def write_tables(folder: Path, count: int) -> list[Path]:
@@ -82,7 +84,22 @@ def query(study: api.Study, metric: str) -> list[object]:
     return [metric, f"{1000 * ours:.1f}", *(f"{time / ours:.1f}x" for time in theirs)]
 
 
+def batches() -> None:
+    rng, rows = np.random.default_rng(0), []
+    vectors, asked = (rng.standard_normal((n, 384), np.float32) for n in (100_000, 1000))
+    for metric, flat in (("l2", faiss.IndexFlatL2(384)), ("cosine", faiss.IndexFlatIP(384))):
+        space = with_vectors(api.Study(), "a", vectors, metric).space("a")
+        flat.add(space.points)
+        ours = partial(search, space, Batch(vectors=asked), 10)
+        theirs = partial(flat.search, space.metric.apply(asked), 10)
+        assert (ours().rows == theirs()[1]).mean() > 0.999  # faiss rounds near ties otherwise
+        times = seconds(ours), seconds(theirs)
+        rows.append([metric, *times, f"{times[0] / times[1]:.2f}x"])
+    table(["Top 10 for 1,000 queries of 100,000 x 384", "Seconds", "faiss", "Ratio"], rows)
+
+
 def queries(bench: Bench) -> None:
+    batches()
     study = api.open_study(bench.work / "100000.study")
     table(
         ["Top 20 of 100,000 x 256", "ms", "Over scikit-learn", "Over faiss flat"],

@@ -11,10 +11,12 @@ from scipy.stats import spearmanr
 
 from shapescope.core import api
 from shapescope.core.analysis.estimating import estimate_spaces
+from shapescope.core.analysis.ranking import rank
 from shapescope.core.analysis.verdict import Margin, Verdict, by_estimate
 from shapescope.core.quality.estimate import Estimate, Evidence, Weighting, estimate
 
 from .harness import EMBEDDED, NETWORKS, Bench, originals, table
+from .media import built
 
 COLLECTIONS = ("train-multiview", "mfeat", *EMBEDDED)
 SIZES = (2, 3, 3, 4, 5) * 12
@@ -146,7 +148,21 @@ def fusion_gain(pools: list[Pool]) -> list[float]:
     return [gains.mean(), gains.min(), (gains < 0.97).mean()]
 
 
+def default_builds(bench: Bench) -> None:
+    """What a user meets: all the built-in descriptors of a medium, and nothing else."""
+    rows = []
+    for name in ("train", *EMBEDDED, "digits"):
+        study = bench.study(name) if name == "train" else built(bench, name)
+        tiers = {each: api.evaluate(study, each)["first_tier"] for each in originals(study)}
+        named = rank(study, use_labels=False)
+        loss = 1 - tiers[named.best] / max(tiers.values())
+        rows.append([name, named.best, named.sure, max(tiers, key=tiers.get), loss])
+    rows.append(["mean", "", "", "", float(np.mean([row[-1] for row in rows]))])
+    table(["A default build", "Named", "Sure", "Best", "Loss"], rows)
+
+
 def run(bench: Bench) -> None:
+    default_builds(bench)
     studies = {name: bench.study(name) for name in COLLECTIONS}
     pools = {name: make_pools(study) for name, study in studies.items()}
     report_verdicts(pools)
