@@ -15,7 +15,7 @@ T = TypeVar("T")
 class Progress:
     """Follows long work, and cancels it once the event `stop` is set.
 
-    It calls `listener` with a fraction and a `text` on the working thread. A part of the work covers
+    It calls `listener` with a fraction and a `text`, on the working thread. A part covers
     a `span` of the whole from `start` on.
     """
 
