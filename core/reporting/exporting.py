@@ -1,7 +1,7 @@
 """Vectors and distances as files for other programs."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from ..analysis.mapping import MapSettings, map_space
 from ..arrays import FloatArray, IntArray, blocks, stack_rows
 from ..derive.recipe_files import chain_of, stored_columns, write_chain
 from ..errors import ShapescopeError
+from ..maps.regions import commonest
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
@@ -18,7 +19,6 @@ from ..storage.files import replacing, write_text
 from ..storage.outputs import check_output
 from ..tables.labels import read_labels, write_cla
 from ..wording import listed
-from .som_pak import write_codebook, write_data
 from .summaries import judgements_table
 from .tables import save_table, write_csv
 
@@ -61,28 +61,42 @@ def export(
         )
     if suffix == ".matrix":
         return Exported(_write_matrix(study, chosen, path, labels, progress), [])
+    notes = []
     if suffix == ".json":
         write_chain(chain_of(study, chosen), path)
-        return Exported([path], [])
-    if suffix == ".cod":
-        trained = map_space(chosen, settings or MapSettings(), rows, progress)
-        write_codebook(path, study.collection, chosen, trained)
-        return Exported([path], ["The prototypes are scaled; a .dat file has the items to match."])
-    if suffix == ".dat":
-        write_data(path, study.collection, chosen, progress)
-        return Exported([path], [])
-    if distances:
-        matrix = stack_rows(
-            _distance_rows(chosen, chosen.places(rows), progress), (len(ids), len(ids))
-        )
-        write_vectors(path, ids, matrix, ids, key="distances")
-        return Exported([path], [])
-    write_vectors(path, ids, chosen.vectors_of(rows), stored_columns(chosen), progress=progress)
-    return Exported([path], _how_to_measure(chosen))
+    elif suffix == ".cod":
+        som = map_space(chosen, settings or MapSettings(), rows, progress).som
+        shape = f"{'hexa' if som.grid.hexagonal else 'rect'} {som.grid.columns} {som.grid.rows}"
+        names = np.array([*study.collection.class_names, ""], object)
+        classes = names[commonest(som, study.collection.classes[rows])[0]]
+        _write_som_pak(path, chosen, zip(som.prototypes, classes), f" {shape} gaussian")
+        notes = ["The prototypes are scaled; a .dat file has the items to match."]
+    elif suffix == ".dat":
+        points = (chosen.points[place] for place in progress.over(chosen.places(rows).tolist()))
+        _write_som_pak(path, chosen, zip(points, ids))
+    elif distances:
+        parts = _distance_rows(chosen, chosen.places(rows), progress)
+        write_vectors(path, ids, stack_rows(parts, (len(ids), len(ids))), ids, key="distances")
+    else:
+        write_vectors(path, ids, chosen.vectors_of(rows), stored_columns(chosen), progress=progress)
+        notes = _how_to_measure(chosen)
+    return Exported([path], notes)
+
+
+def _write_som_pak(
+    path: Path, space: Space, rows: Iterable[tuple[FloatArray, str]], topology: str = ""
+) -> None:
+    """Write labelled vectors in SOM_PAK's text format. Only a codebook has a `topology`."""
+    names = " ".join(re.sub(r"\s+", "_", name) for name in space.components)
+    with replacing(path) as file:
+        file.write(f"{space.dimensions}{topology}\n#n {names}\n".encode(errors="replace"))
+        for values, label in rows:
+            cells = [*(f"{value:.8g}" for value in values.tolist()), re.sub(r"\s+", "_", label)]
+            file.write(f"{' '.join(cells).rstrip()}\n".encode(errors="replace"))
 
 
 def export_judgements(study: Study, path: str | Path) -> None:
-    """Write each judged pair, its relation and its source, as a `.csv` or `.tex` table."""
+    """Write each judged pair of `study`, with relation and source, to `path` (.csv or .tex)."""
     check_output(Path(path), study)
     save_table(judgements_table(study), Path(path))
 
@@ -94,27 +108,20 @@ def _how_to_measure(space: Space) -> list[str]:
             "distance also scales by each item's neighbourhood, and re-ranks. Export its distances "
             "to keep that."
         ]
+    ranked = f"'{space.name}' ranks them by {space.metric.describe()}"
+    if space.is_coded and space.vectors.dtype == np.uint8:
+        return [f"The vectors are eight bits to a byte, the first the highest; {ranked}."]
     if space.is_coded:
-        packed = (
-            "eight bits to a byte, the first the highest"
-            if space.vectors.dtype == np.uint8
-            else "int8"
-        )
-        return [
-            f"The vectors are {packed}; '{space.name}' ranks them by {space.metric.describe()}."
-        ]
+        return [f"The vectors are int8; {ranked}."]
     if space.metric.scaling == "none":
         return []
-    return [
-        f"The vectors are as they were before scaling; '{space.name}' ranks them by "
-        f"{space.metric.describe()}."
-    ]
+    return [f"The vectors are as they were before scaling; {ranked}."]
 
 
 def check_vector_file(path: Path) -> None:
     if path.suffix.lower() not in (".npz", ".csv"):
         raise ShapescopeError(
-            f"{path}: this kind of file cannot be written; end the name in .npz or .csv."
+            f"{path}: this format cannot be written; end the name in .npz or .csv."
         )
 
 
@@ -140,7 +147,7 @@ def write_vectors(
 
 
 def _distance_rows(space: Space, places: IntArray, progress: Progress) -> Iterator[FloatArray]:
-    """The matrix among `places`, in blocks of rows. A place of -1 is infinitely far from all."""
+    """Yield the distances among `places` in blocks of rows. A place of -1 is infinitely far."""
     for block in blocks(len(places), len(space.rows), progress):
         rows = space.distances_from(np.maximum(places[block], 0))[:, places]
         rows[places[block] < 0] = rows[:, places < 0] = np.inf
