@@ -4,8 +4,9 @@ Each `transform` gives the vectors that a study would hold. `distances` measures
 vectors as that study would.
 """
 
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -43,20 +44,18 @@ _FLOATS = [np.float64, np.float32]
 
 
 def _seed(state: Any) -> int:
-    return (
-        int(state)
-        if isinstance(state, int | np.integer)
-        else int(check_random_state(state).randint(2**31 - 1))
-    )
+    if isinstance(state, int | np.integer):
+        return int(state)
+    return int(check_random_state(state).randint(2**31 - 1))
 
 
 class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
-    def _fitting(self, X: ArrayLike, fewest: int = 1) -> FloatArray:
+    def _training_input(self, X: ArrayLike, fewest: int = 1) -> FloatArray:
         return validate_data(
             self, X, dtype=_FLOATS, order="C", ensure_min_samples=fewest, copy=True
         )
 
-    def _given(self, X: ArrayLike) -> FloatArray:
+    def _input(self, X: ArrayLike) -> FloatArray:
         check_is_fitted(self)
         return validate_data(self, X, dtype=_FLOATS, order="C", reset=False)
 
@@ -67,7 +66,7 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
 
 
 class _Prototypes(_Estimator):
-    """Rows that stand for the data, in `cluster_centers_`."""
+    """An estimator that summarises the data by prototypes, kept in `cluster_centers_`."""
 
     cluster_centers_: FloatArray
 
@@ -76,44 +75,38 @@ class _Prototypes(_Estimator):
         return len(self.cluster_centers_)
 
     def transform(self, X: ArrayLike) -> FloatArray:
-        """Each row's Euclidean distance to every prototype."""
-        return distances(self._given(X), self.cluster_centers_, "l2")
+        """Return the Euclidean distance from each row of `X` to every prototype."""
+        return distances(self._input(X), self.cluster_centers_, "l2")
 
     def predict(self, X: ArrayLike) -> IntArray:
-        """Each row's nearest prototype."""
+        """Return the index of the nearest prototype for each row of `X`."""
         return self.transform(X).argmin(axis=1)
 
     def score(self, X: ArrayLike, y: None = None) -> float:
-        """The quantisation error, negated so that higher is better."""
+        """Return minus the quantisation error on `X`, so higher is better. `y` is ignored."""
         return -float(self.transform(X).min(axis=1).mean())
 
 
+@dataclass(eq=False, repr=False)
 class SelfOrganizingMap(_Prototypes):
-    """Kohonen's map. Its prototypes are numbered row by row. It does not scale its input.
+    """Kohonen's self-organizing map.
 
-    After fitting it has `labels_`, `quantisation_error_`, `topographic_error_` and `uniformity_`.
+    It has `columns` by `rows` cells, square or `hexagonal`, numbered row by row. `trainer` is
+    "batch" or "sequential", and `random_state` seeds it. The input is not scaled. Fitting sets
+    `cluster_centers_`, `labels_`, `quantisation_error_`, `topographic_error_` and `uniformity_`.
     """
 
-    def __init__(
-        self,
-        columns: int = 12,
-        rows: int = 9,
-        *,
-        hexagonal: bool = False,
-        trainer: str = "batch",
-        random_state: Any = 0,
-    ) -> None:
-        self.columns = columns
-        self.rows = rows
-        self.hexagonal = hexagonal
-        self.trainer = trainer
-        self.random_state = random_state
+    columns: int = 12
+    rows: int = 9
+    _: KW_ONLY
+    hexagonal: bool = False
+    trainer: str = "batch"
+    random_state: Any = 0
 
     def fit(self, X: ArrayLike, y: None = None) -> Self:
-        points, grid = (
-            self._fitting(X).astype(np.float32),
-            Grid(self.columns, self.rows, self.hexagonal),
-        )
+        """Train the map on the rows of `X`, and return the estimator. `y` is ignored."""
+        points = self._training_input(X).astype(np.float32)
+        grid = Grid(self.columns, self.rows, self.hexagonal)
         prototypes = Training(points).prototypes(grid, _seed(self.random_state), self.trainer)
         som = place(points, grid, prototypes)
         self.cluster_centers_, self.labels_ = prototypes, som.cells
@@ -123,40 +116,47 @@ class SelfOrganizingMap(_Prototypes):
         return self
 
 
+@dataclass(eq=False, repr=False)
 class _Reduction(_Prototypes):
-    _method: str
-
-    def __init__(self, samples: int = 100, *, random_state: Any = 0) -> None:
-        self.samples = samples
-        self.random_state = random_state
+    _method: ClassVar[str]
+    samples: int = 100
+    _: KW_ONLY
+    random_state: Any = 0
 
     def fit(self, X: ArrayLike, y: None = None) -> Self:
-        points, seed = self._fitting(X).astype(np.float32), _seed(self.random_state)
-        Settings(samples=self.samples, seed=seed)  # which checks them
+        """Reduce the rows of `X` to `cluster_centers_`, and return self. `y` is ignored."""
+        points, seed = self._training_input(X).astype(np.float32), _seed(self.random_state)
+        Settings(samples=self.samples, seed=seed)  # raises if either is invalid
         self.cluster_centers_ = reduce_samples(points, self._method, count=self.samples, seed=seed)
         return self
 
 
 class ERCTreeReduction(_Reduction):
-    """At most so many `samples`: the centres of the leaves of an extremely randomised tree."""
+    """Sample reduction by an extremely randomised clustering tree.
+
+    It keeps the centres of at most `samples` leaves, and `random_state` seeds the splits.
+    """
 
     _method = "erc"
 
 
 class KMeansReduction(_Reduction):
-    """At most so many `samples`, by k-means."""
+    """Sample reduction by k-means. It keeps at most `samples` centres; `random_state` seeds it."""
 
     _method = "kmeans"
 
 
 class QuasiRandomReduction(_Reduction):
-    """At most so many `samples`: rows that Niederreiter's sequence picks."""
+    """Sample reduction by Niederreiter's quasi-random sequence.
+
+    It keeps at most `samples` of the rows, and `random_state` seeds the choice.
+    """
 
     _method = "qrs"
 
 
 class _Recipe(_Estimator):
-    """`metric` and `scaling` say how the input is measured; what is None is chosen from it."""
+    """An estimator that derives a space as a study would, and keeps its recipe in `chain_`."""
 
     metric: str | None
     scaling: str | None
@@ -164,11 +164,12 @@ class _Recipe(_Estimator):
     _fewest = 1
 
     def _derive(self, study: Study) -> Study:
-        """With a space "new" that is made from the space "X"."""
+        """Return the study with a space "new", derived from its space "X"."""
         raise NotImplementedError
 
     def fit(self, X: ArrayLike, y: None = None) -> Self:
-        vectors = self._fitting(X, self._fewest)
+        """Fit the recipe to the rows of `X`, and return the estimator. `y` is ignored."""
+        vectors = self._training_input(X, self._fewest)
         columns = tuple(map(str, getattr(self, "feature_names_in_", range(vectors.shape[1]))))
         metric, rows = fit_metric(vectors, self.metric, self.scaling), np.arange(len(vectors))
         space = Space("X", rows, vectors, columns, metric, Imported(Path("X")))
@@ -178,13 +179,14 @@ class _Recipe(_Estimator):
 
     @classmethod
     def from_recipe(cls, path: str | Path) -> Self:
-        """Ready to `transform` as the exported space does. Fitting it again forgets the recipe."""
+        """Return an estimator that applies the recipe file at `path`, until it is fitted again."""
         made = cls()
         made.chain_ = read_recipe(Path(path))
         made.n_features_in_ = len(made.chain_.stages[0].inputs)
         return made
 
     def to_recipe(self, path: str | Path) -> None:
+        """Write the fitted recipe to the JSON file `path`."""
         check_is_fitted(self)
         write_chain(self.chain_, Path(path))
 
@@ -193,47 +195,38 @@ class _Recipe(_Estimator):
         return len(self.chain_.outputs)
 
     def transform(self, X: ArrayLike) -> FloatArray:
+        """Return the rows of `X` as vectors of the new space."""
         check_is_fitted(self)
         if hasattr(X, "columns") and not hasattr(self, "feature_names_in_"):
             X = np.asarray(X)[:, self.chain_.entered_by(list(map(str, X.columns)), "X")[1]]
-        return np.array(self.chain_.apply(self._given(X)))
+        return np.array(self.chain_.apply(self._input(X)))
 
     def distances(self, A: ArrayLike, B: ArrayLike | None = None) -> FloatArray:
-        """Between transformed rows, with the new space's own scaling and metric."""
+        """Return the new space's distances from transformed rows `A` to `B`, by default to `A`."""
         check_is_fitted(self)
         if (metric := self.chain_.metric) is None:
-            raise ShapescopeError(
-                "This recipe is of format 1, and holds no metric; export it again."
-            )
-        first, second = (
-            metric.exact.apply(np.asarray(each)) for each in (A, A if B is None else B)
-        )
+            raise ShapescopeError("This recipe is of format 1 and has no metric; export it again.")
+        first = metric.exact.apply(np.asarray(A))
+        second = metric.exact.apply(np.asarray(A if B is None else B))
         return distances(first, second, metric.name)
 
 
+@dataclass(eq=False, repr=False)
 class Pruner(_Recipe):
-    """Drops flat components and sums correlated ones, to the share `keep`.
+    """Shortens vectors by dropping flat components and summing correlated ones.
 
-    With `bytes`, it instead shrinks each row to that size, by the best or the given `method` and
-    `precision`. Its rows may then be int8, or packed bits.
+    `keep` is the share of components that remains. Given `bytes`, it instead compresses each row
+    to that size by `method` and at `precision`, so rows may be int8 or packed bits. `metric` and
+    `scaling` say how the input is compared. Any of these four that is None is chosen from the data.
     """
 
-    def __init__(
-        self,
-        keep: float = 0.25,
-        *,
-        bytes: int | None = None,
-        method: str | None = None,
-        precision: str | None = None,
-        metric: str | None = None,
-        scaling: str | None = None,
-    ) -> None:
-        self.keep = keep
-        self.bytes = bytes
-        self.method = method
-        self.precision = precision
-        self.metric = metric
-        self.scaling = scaling
+    keep: float = 0.25
+    _: KW_ONLY
+    bytes: int | None = None
+    method: str | None = None
+    precision: str | None = None
+    metric: str | None = None
+    scaling: str | None = None
 
     def _derive(self, study: Study) -> Study:
         if self.bytes is None:
@@ -243,36 +236,27 @@ class Pruner(_Recipe):
         ).study
 
 
+@dataclass(eq=False, repr=False)
 class ManifoldLearner(_Recipe):
-    """Sample reduction, LLE or a diffusion map, and an RBF network (Endoh et al.).
+    """Learns an embedding for retrieval by cosine distance, without labels (Endoh et al.).
 
-    Compare its rows by cosine. What is None is scaled to the data.
+    The method `reduce` picks `samples` training points, seeded by `random_state`. The `embedding`,
+    "lle" or "diffusion", maps them to `dimensions` dimensions using `neighbours` neighbours each.
+    An RBF network of that `bandwidth` extends it to new rows. `metric` and `scaling` say how the
+    input is compared. A parameter that is None is chosen from the data.
     """
 
     _fewest = 4
-
-    def __init__(
-        self,
-        dimensions: int | None = None,
-        *,
-        reduce: str = "erc",
-        samples: int | None = None,
-        embedding: str = "lle",
-        neighbours: int | None = None,
-        bandwidth: float = 2.0,
-        metric: str | None = None,
-        scaling: str | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.dimensions = dimensions
-        self.reduce = reduce
-        self.samples = samples
-        self.embedding = embedding
-        self.neighbours = neighbours
-        self.bandwidth = bandwidth
-        self.metric = metric
-        self.scaling = scaling
-        self.random_state = random_state
+    dimensions: int | None = None
+    _: KW_ONLY
+    reduce: str = "erc"
+    samples: int | None = None
+    embedding: str = "lle"
+    neighbours: int | None = None
+    bandwidth: float = 2.0
+    metric: str | None = None
+    scaling: str | None = None
+    random_state: Any = 0
 
     def _derive(self, study: Study) -> Study:
         settings = Settings(
