@@ -17,14 +17,15 @@ from ..quality.neighbourhoods import FEWEST_ROWS, Neighbourhoods, distinct_rows,
 from ..wording import counted, listed
 
 ESTIMATE_ROWS = 2000
+_DISTINCT_SHARE = 0.97  # with more distinct items, near-copies are too rare to be worth removing
 _found: Memo[Neighbourhoods] = Memo(48)
 
 
 @dataclass(frozen=True, eq=False)
 class Estimation:
-    """Each space's estimate and neighbourhoods on the collection's `rows`, and their limits.
+    """Each space's estimate and neighbourhoods on the collection's `rows`, with caveats in `notes`.
 
-    The spaces that seem `shuffled` were joined by row order, and agree with no other. Each of the
+    `shuffled` names the spaces that were joined by row order and agree with no other. Each row in
     `near_copies` nearly coincides with an earlier item in most spaces.
     """
 
@@ -52,24 +53,25 @@ def estimate_spaces(
 ) -> Estimation:
     """Estimate the `chosen` spaces on the items `shared`, which all of them describe.
 
-    Every extracted or imported space that has those items sits on the jury, so hiding a space does
-    not change the others' estimates.
+    Every extracted or imported space that has those items votes, so hiding a space does not change
+    the others' estimates.
     """
     notes = []
     sample = shared[sample_rows(len(shared), ESTIMATE_ROWS)]
     if len(sample) < len(shared):
         notes.append(f"The estimate uses a sample of {len(sample):,} of the {len(shared):,} items.")
-    jury = [s for s in study.spaces if not s.recipe.parents and (s.places(sample) >= 0).all()]
-    rows = sample[distinct_rows(_all_neighbourhoods(jury or chosen, sample, progress.part(0, 0.2)))]
+    voters = [s for s in study.spaces if not s.recipe.parents and (s.places(sample) >= 0).all()]
+    found = _all_neighbourhoods(voters or chosen, sample, progress.part(0, 0.2))
+    rows = sample[distinct_rows(found)]
     near_copies = np.setdiff1d(sample, rows)
-    if FEWEST_ROWS // 2 <= len(rows) < 0.97 * len(sample):
-        notes.append(f"The estimate passes over {counted(len(sample) - len(rows), 'near-copy')}.")
+    if FEWEST_ROWS // 2 <= len(rows) < _DISTINCT_SHARE * len(sample):
+        notes.append(f"The estimate leaves out {counted(len(sample) - len(rows), 'near-copy')}.")
     else:
         rows = sample
-    spaces = list(dict.fromkeys([*jury, *chosen]))
+    spaces = list(dict.fromkeys([*voters, *chosen]))
     found = _all_neighbourhoods(spaces, rows, progress.part(0.2, 0.3))
     origins = [
-        {spaces.index(origin) for origin in study.origins(space) if origin in jury} or {place}
+        {spaces.index(origin) for origin in study.origins(space) if origin in voters} or {place}
         for place, space in enumerate(spaces)
     ]
     evidence = gather_evidence(found, origins, progress.part(0.3, 1))
@@ -87,7 +89,7 @@ def estimate_spaces(
 
 
 def _seems_shuffled(study: Study, space: Space, estimates: dict[Space, Estimate]) -> bool:
-    """A wrong join by row order leaves a space its structure, but none of its agreement."""
+    """Return whether the rows seem joined in the wrong order: structured, but unlike any space."""
     (origin,) = study.origins(space)
     by_order = isinstance(origin.recipe, Imported) and origin.recipe.by_order
     return by_order and origin in estimates and estimates[origin].isolated
@@ -103,15 +105,15 @@ def _caveats(estimates: dict[str, Estimate], spaces: list[Space], rows: int) -> 
     notes = []
     if any(e.credible and e.consensus is None for e in estimates.values()):
         notes.append(
-            "No independent space can judge, so consensus is unknown. The estimate rests on "
-            "structure, which cannot know whether near items are really alike."
+            "There is no independent space to compare with, so consensus is unknown. The estimate "
+            "uses cluster structure alone, which cannot show whether neighbours are really alike."
         )
     if noise := [name for name, e in estimates.items() if not e.credible]:
-        notes.append(f"No more structure or agreement than noise has: {listed(noise)}.")
+        notes.append(f"No more structure or agreement than random noise: {listed(noise)}.")
     for place, space in enumerate(spaces):
         copies = estimates[space.name].copies if space.name in estimates else ()
         if later := [spaces[other].name for other in copies if other > place]:
             notes.append(f"{space.name} overlaps with {listed(later)}, so they share one vote.")
     if rows < FEWEST_ROWS:
-        notes.append(f"With fewer than {FEWEST_ROWS} items, the estimate is little but a guess.")
+        notes.append(f"With fewer than {FEWEST_ROWS} items, the estimate is only a rough guess.")
     return notes

@@ -13,17 +13,17 @@ from ..search.relevance import Basis
 from ..wording import counted, listed
 from .judging import Assessment
 
-_CALIBRATED_ROWS = 400
-_MOST_SKIPPED = 4
+_CALIBRATED_ROWS = 400  # the margin widens below this many items
+_MOST_SKIPPED = 4  # the longest step down the ranking from one contender to the next
 _Z_95 = 1.96
 
 
 @dataclass(frozen=True)
 class Margin:
-    """The estimate's own error: a rival within this `share` of the leader's merit may be the best.
+    """The estimate's own error. `benchmarks/verdict.py` calibrates both values.
 
-    So may one that would lead if the leader had this much less `structure`, which tells among weak
-    spaces. `benchmarks/verdict.py` calibrates both.
+    A rival may be the best if its merit is within `share` of the leader's, or if it would lead
+    were the leader's structure lower by `structure`. The latter matters among weak spaces.
     """
 
     share: float = 0.1
@@ -50,7 +50,7 @@ def by_estimate(estimates: Mapping[str, Estimate], rows: int, margin: Margin = M
     top = estimates[names[0]]
     if not top.credible:
         return Verdict("estimate", tuple(names), False, "No space can be told from noise.", "")
-    # Fewer items show less, and the error of merit grows accordingly.
+    # The error of merit grows as the number of items falls.
     widening = np.sqrt(max(1, _CALIBRATED_ROWS / rows))
     doubt = margin.structure / (top.structure + Weighting().structure_floor)
     least = top.merit * (1 - margin.share * widening - doubt)
@@ -60,17 +60,17 @@ def by_estimate(estimates: Mapping[str, Estimate], rows: int, margin: Margin = M
         if other.credible
         and (other.merit >= least or np.quantile(top.merits - other.merits, 0.025) <= 0)
     ]
-    # A straggler far down the ranking is one that the jury has already turned down.
+    # A rival far down the ranking has low consensus, which rules it out despite its merit.
     last = next((a for a, b in pairwise(rivals) if b - a > _MOST_SKIPPED), rivals[-1])
     contenders = names if rows < FEWEST_ROWS else names[: last + 1]
     reason = _estimate_reason(names[0], names[1], estimates) if len(names) > 1 else ""
     if len(contenders) > 1:
-        reason += " Leads this small have often proved wrong; labels or judging would settle it."
+        reason += " Leads this small have often proved wrong; labels or judgements would settle it."
     return _verdict("estimate", contenders, len(names), reason)
 
 
 def by_labels(first_tiers: Mapping[str, FloatArray], without: Verdict) -> Verdict:
-    """`first_tiers` has each space's value for the same queries. `without` is the estimate's."""
+    """Return the verdict from per-query first tiers. `without` is the label-free verdict."""
     names = sorted(first_tiers, key=lambda name: -first_tiers[name].mean())
     top = first_tiers[names[0]]
     leads = [top - first_tiers[name] for name in names]
@@ -79,18 +79,16 @@ def by_labels(first_tiers: Mapping[str, FloatArray], without: Verdict) -> Verdic
     if len(names) > 1:
         reason += f", against {first_tiers[names[1]].mean():.3f} for {names[1]}."
         if rivals[-1]:
-            reason += " Other queries could reverse so small a lead."
-        agrees = without.best == names[0]
-        reason += (
-            f" Without labels, the estimate {'also ' if agrees else ''}puts {without.best} first."
-        )
+            reason += " The lead is small enough that other queries could reverse it."
+        also = "also " if without.best == names[0] else ""
+        reason += f" Without labels, the estimate {also}puts {without.best} first."
     else:
         reason += "."
     return _verdict("labels", names[: rivals[-1] + 1], len(names), reason)
 
 
 def by_judgements(found: Assessment, without: Verdict) -> Verdict:
-    """`without` is the estimate's."""
+    """Return the verdict from the user's judgements. `without` is the label-free verdict."""
     best, *others = found.shares
     reason = (
         f"From your {counted(found.count, 'judgement')}, {best} has a "
@@ -98,14 +96,16 @@ def by_judgements(found: Assessment, without: Verdict) -> Verdict:
     )
     if others:
         also = "also " if without.best == best else ""
-        reason += f" {others[0]} is forecast at {found.shares[others[0]]:.0%} of its first tier."
+        reason += (
+            f" {others[0]} is forecast to reach {found.shares[others[0]]:.0%} of its first tier."
+        )
         reason += f" Without judgements, the estimate {also}puts {without.best} first."
     sure = found.outcome == "settled" and bool(others)
     return Verdict("judgements", tuple(found.contenders), sure, found.headline, reason)
 
 
 def half_interval(values: FloatArray) -> float:
-    """Half the width of the 95% interval of their mean."""
+    """Return half the width of the 95% confidence interval of the mean of `values`."""
     return float(_Z_95 * values.std() / np.sqrt(max(len(values) - 1, 1)))
 
 
@@ -120,34 +120,28 @@ def _verdict(basis: Basis, contenders: list[str], candidates: int, reason: str) 
         headline = f"By the labels, {best} is the best single space."
     else:
         headline = f"{best} is the best single space."
-    return Verdict(
-        basis, tuple(contenders), candidates > 1 and len(contenders) == 1, headline, reason
-    )
+    sure = candidates > 1 and len(contenders) == 1
+    return Verdict(basis, tuple(contenders), sure, headline, reason)
 
 
 def _estimate_reason(best: str, second: str, estimates: Mapping[str, Estimate]) -> str:
-    """What speaks for the leader comes first, the strongest of it foremost."""
+    """Return why `best` ranks above `second`, with its largest advantage first."""
     ours, theirs = estimates[best], estimates[second]
     if not theirs.credible:
         return f"{best} comes before {second}, which cannot be told from noise."
-    points = [
-        (ours.structure, theirs.structure, "its excess structure is {:.3f}, against {:.3f}"),
-        (ours.breadth, theirs.breadth, "others confirm {:.0f} of its dimensions, against {:.0f}"),
-        (
-            ours.consensus,
-            theirs.consensus,
-            "the jury backs {:.0%} of its neighbours, against {:.0%}",
-        ),
+    confirmed = "of its nearest neighbours are confirmed by the other spaces"
+    criteria = [
+        (ours.structure, theirs.structure, ".3f", "its clustering exceeds chance by {}"),
+        (ours.breadth, theirs.breadth, ".0f", "{} of its dimensions agree with the other spaces"),
+        (ours.consensus, theirs.consensus, ".0%", "{} " + confirmed),
     ]
-    known = [(a, b, words) for a, b, words in points if a is not None and b is not None]
-    known.sort(key=lambda point: point[1] / (point[0] or 1e-9))
-    telling = [
-        (a > b, words.format(a, b))
-        for a, b, words in known
-        if words.format(a, b) != words.format(b, a)
-    ]
-    strengths = [text for ahead, text in telling if ahead]
-    weaknesses = [text for ahead, text in telling if not ahead]
+    known = [(a, b, spec, text) for a, b, spec, text in criteria if a is not None and b is not None]
+    strengths: list[str] = []
+    weaknesses: list[str] = []
+    for a, b, spec, text in sorted(known, key=lambda each: each[1] / (each[0] or 1e-9)):
+        if format(a, spec) != format(b, spec):
+            clauses = strengths if a > b else weaknesses
+            clauses.append(f"{text.format(format(a, spec))}, against {b:{spec}}")
     if not strengths:
         return f"{best} and {second} can hardly be told apart."
     reason = f"{best} comes before {second}: {'; '.join(strengths)}."

@@ -162,8 +162,10 @@ def test_the_reason_opens_with_what_speaks_for_the_leader():
     leader = replace(found["sharp"], structure=0.1, breadth=40)
     second = replace(found["fair"], structure=0.2, breadth=10)
     reason = by_estimate({"a": leader, "b": second}, 300).reason
-    assert reason.startswith("a comes before b: others confirm 40 of its dimensions, against 10")
-    assert "On the other hand, its excess structure is 0.100, against 0.200" in reason
+    assert reason.startswith(
+        "a comes before b: 40 of its dimensions agree with the other spaces, against 10"
+    )
+    assert "On the other hand, its clustering exceeds chance by 0.100, against 0.200" in reason
 
 
 def test_triangles_match_a_dense_count():
