@@ -1,4 +1,4 @@
-"""The pairs of items that descriptors take for possible duplicates."""
+"""Candidate pairs of duplicates, found as near neighbours in a few spaces."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -15,15 +15,20 @@ from ..model.space import Space
 from ..model.study import Study
 from ..progress import Progress
 
-_AXES, _SAMPLE, _PROPOSALS, _JURY = 64, 2000, 6, 3
-_RIVALS = 30  # among fewer items, being the nearest says little
-_SURROUNDINGS, _NEAR_HERE, _NEAR_ANYWHERE = 12, 0.65, 0.12
-_EQUAL = 5e-5  # proportions, of which six digits are kept
-_ALWAYS = 400  # so many pairs are checked even if none stands out
+_AXES = 64  # fewer axes search faster, but bring unrelated items closer
+_SAMPLE = 2000  # the rows that fit those axes
+_PROPOSALS = 6  # candidates per item over all spaces: more raise recall, and each costs a check
+_VOTERS = 3  # this many spaces must agree for a pair to be favoured
+_FEWEST_TO_FAVOUR = 30  # among fewer items, being the nearest neighbour says little
+_NEIGHBOURS = 12  # the distance to the last of these is an item's local scale
+_NEAR_LOCALLY = 0.65  # of the local scale: higher finds more revisions, and checks more pairs
+_NEAR_GLOBALLY = 0.12  # of the typical distance, with the same trade-off
+_EQUAL = 5e-5  # above the rounding of proportions, which are stored to six digits
+_ALWAYS = 400  # the closest pairs are checked even if none stands out
 
 
 def proposers(study: Study, check: CopyCheck | None) -> Mapping[Space, int]:
-    """The spaces that propose, each with its count: the medium's own, or else the widest."""
+    """Return the spaces that propose candidates, each with its number of neighbours per item."""
     named = check.proposers if check else {}
     spaces = [s for s in study.chosen(None) if not s.recipe.parents]
     extracted = {s: s.recipe.extractor for s in spaces if isinstance(s.recipe, Extracted)}
@@ -31,7 +36,7 @@ def proposers(study: Study, check: CopyCheck | None) -> Mapping[Space, int]:
     if own and len(own) == len(named):
         return own
     others = sorted(extracted or spaces, key=lambda s: (s not in own, -len(s.rows), -s.dimensions))
-    return dict.fromkeys(others[:_JURY], _PROPOSALS // len(others[:_JURY]))
+    return dict.fromkeys(others[:_VOTERS], _PROPOSALS // len(others[:_VOTERS]))
 
 
 class Proposals:
@@ -44,9 +49,9 @@ class Proposals:
     def among(
         self, rows: IntArray, related: Sequence[int], progress: Progress
     ) -> dict[tuple[int, int], bool]:
-        """Pairs of ascending rows, and whether a jury took them for each other's nearest.
+        """Map each candidate pair to whether it is favoured: mutually nearest in every space.
 
-        Items that are known to be `related` to others may have a family, and propose more.
+        Items in `related` have a match already, so they propose three times as many neighbours.
         """
         distances: dict[tuple[int, int], float] = {}
         votes: Counter[tuple[int, int]] = Counter()
@@ -61,14 +66,11 @@ class Proposals:
             for (a, b), value in zip(ends[named].tolist(), nearness[named].tolist()):
                 distances[a, b] = min(value, distances.get((a, b), np.inf))
             votes.update(map(tuple, ends[:, 0].tolist()))
-        favoured = {p for p, count in votes.items() if count >= 2 * _JURY and len(rows) >= _RIVALS}
+        can_favour = len(rows) >= _FEWEST_TO_FAVOUR
+        favoured = {pair for pair, count in votes.items() if can_favour and count >= 2 * _VOTERS}
         ranked = sorted(distances, key=lambda pair: distances[pair])
-        near_pairs = (pair for pair in ranked if distances[pair] < 1 or pair in favoured)
-        pairs = {
-            *ranked[:_ALWAYS],
-            *filter(self._may_match, near_pairs),
-            *self._by_proportions(rows),
-        }
+        close = [p for p in ranked if (distances[p] < 1 or p in favoured) and self._may_match(p)]
+        pairs = {*ranked[:_ALWAYS], *close, *self._by_proportions(rows)}
         return {pair: pair in favoured for pair in sorted(pairs)}
 
     def _may_match(self, pair: tuple[int, int]) -> bool:
@@ -76,30 +78,29 @@ class Proposals:
         return not (first and second) or first.may_match(second)
 
     def _by_proportions(self, rows: IntArray) -> list[tuple[int, int]]:
-        """Among thousands of like meshes, descriptors are too coarse to single out a copy."""
+        """Return pairs of equal proportions, which descriptors miss among many similar meshes."""
         from scipy.spatial import KDTree
 
         known = {row: size for row in rows.tolist() if (size := self._size(row))}
         if len(known) < 2:
             return []
         points, own = [(size.faces, *size.proportions) for size in known.values()], [*known]
-        gaps, near = KDTree(points).query(points, 3)
-        ends = ((own[place], own[near[place, k]]) for place, k in np.argwhere(gaps < _EQUAL))
+        distances, near = KDTree(points).query(points, 3)
+        ends = ((own[place], own[near[place, k]]) for place, k in np.argwhere(distances < _EQUAL))
         return [(min(pair), max(pair)) for pair in ends if pair[0] != pair[1]]
 
 
 def _neighbours(points: FloatArray, progress: Progress) -> tuple[IntArray, FloatArray]:
-    """And each one's distance, which is below 1 if it is small for that place or for any."""
-    near = approximate_nearest(points, _SURROUNDINGS, progress)
-    gaps = np.stack([np.linalg.norm(points - points[each], axis=1) for each in near.T], axis=1)
-    sample = points[sample_rows(len(points), 500)]
-    usual = np.sqrt(2 * sample.var(axis=0).sum())
-    local = np.maximum(gaps[:, -1:], gaps[near, -1])
-    return near, gaps / np.maximum(_NEAR_HERE * local, _NEAR_ANYWHERE * usual + 1e-30)
+    """Return each point's neighbours and their distances, scaled so that below 1 is close."""
+    near = approximate_nearest(points, _NEIGHBOURS, progress)
+    distances = np.stack([np.linalg.norm(points - points[k], axis=1) for k in near.T], axis=1)
+    typical = np.sqrt(2 * points[sample_rows(len(points), 500)].var(axis=0).sum())
+    local = np.maximum(distances[:, -1:], distances[near, -1])
+    return near, distances / np.maximum(_NEAR_LOCALLY * local, _NEAR_GLOBALLY * typical + 1e-30)
 
 
 def _compact(space: Space) -> FloatArray:
-    """A large space on its leading axes, where copies stay as near as they were."""
+    """Return the space's points, projected on the leading principal axes if it is large."""
     if len(space.rows) <= _SAMPLE or space.dimensions <= _AXES:
         return space.points
     sample = space.metric.apply(space.vectors[sample_rows(len(space.rows), _SAMPLE)])

@@ -1,4 +1,4 @@
-"""What one component says of the items, and which components set some items apart."""
+"""The distribution of one component, and the components that distinguish a selection."""
 
 from dataclasses import dataclass
 
@@ -9,15 +9,16 @@ from ..errors import ShapescopeError
 from ..model.collection import Collection
 from ..model.space import Space
 
-_SAMPLE_VALUES, _FEWEST_OF_A_CLASS = 4_000_000, 3
+_SAMPLE_VALUES = 4_000_000
+_FEWEST_OF_A_CLASS = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Profile:
     """The collection's `rows` and their `values`, from the lowest to the highest.
 
-    `classes` are those with a few items, from the highest mean down. `partners` are the other
-    components, from the strongest of their `correlations` down.
+    `classes` have at least three items, and are sorted by descending mean. `partners` are the
+    other components, sorted by the strength of their `correlations` with this one.
     """
 
     name: str
@@ -28,7 +29,7 @@ class Profile:
     correlations: FloatArray
 
     def spread_over(self, count: int) -> IntArray:
-        """`count` places among the rows at even steps, from the lowest to the highest."""
+        """Return `count` evenly spaced indices into `rows`."""
         return np.unique(np.linspace(0, len(self.rows) - 1, count).round().astype(int))
 
 
@@ -38,7 +39,7 @@ def _sample(space: Space, rows: IntArray) -> FloatArray:
 
 
 def profile(collection: Collection, space: Space, component: int) -> Profile:
-    """Values are as the metric sees them, like the planes."""
+    """Return a component's distribution after the metric's scaling, as in the planes."""
     rows = collection.kept(space.rows)
     if not len(rows):
         raise ShapescopeError(f"'{space.name}' has no item that passes the filter; widen it.")
@@ -63,15 +64,15 @@ def profile(collection: Collection, space: Space, component: int) -> Profile:
 
 
 def contrasts(collection: Collection, space: Space, chosen: IntArray) -> FloatArray:
-    """For each component, how far the mean of the items `chosen` lies above that of the others, in
-    deviations of all the items."""
+    """Return each component's standardised mean difference between `chosen` and the rest."""
     rows = collection.kept(space.rows)
     inside = np.isin(rows, chosen)
     if inside.all() or not inside.any():
         raise ShapescopeError(f"Choose some of the items of '{space.name}', but not all.")
     ours, others = _sample(space, rows[inside]), _sample(space, rows[~inside])
-    gap, share = ours.mean(axis=0, dtype=float) - others.mean(axis=0, dtype=float), inside.mean()
+    difference = ours.mean(axis=0, dtype=float) - others.mean(axis=0, dtype=float)
+    share = inside.mean()
     within = share * ours.var(axis=0, dtype=float) + (1 - share) * others.var(axis=0, dtype=float)
-    deviation = np.sqrt(within + share * (1 - share) * gap**2)
+    deviation = np.sqrt(within + share * (1 - share) * difference**2)
     varies = deviation > 1e-6 * deviation.max()
-    return np.divide(gap, deviation, out=np.zeros_like(gap), where=varies)
+    return np.divide(difference, deviation, out=np.zeros_like(difference), where=varies)

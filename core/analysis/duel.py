@@ -9,9 +9,9 @@ from ..model.queries import Query
 
 @dataclass
 class Duel:
-    """A result scores if it is in the query's class or, without one, if the user marks it good.
+    """Counts hits: results in the query's class or, if it has none, results marked as good.
 
-    Only what a space showed before any mark counts, since marked items come first in both.
+    Only results shown before any feedback count, since marked items come first in both spaces.
     """
 
     names: tuple[str, str]

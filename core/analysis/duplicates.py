@@ -25,14 +25,16 @@ from ..wording import counted
 from .candidates import Proposals, proposers
 
 Pair = tuple[int, int]
-ALL_PAIRS = 12  # among more copies than this, each is set only against the first
-_SKETCH_BYTES, _ROUNDS, _CHUNK = 256 * 2**20, 4, 24
-_EQUAL_VECTORS = 1e-3  # of each component's spread
+ALL_PAIRS = 12  # in a larger group, each copy is compared only with the first
+_SKETCH_BYTES = 256 * 2**20
+_ROUNDS = 4
+_CHUNK = 24  # pairs per worker task
+_EQUAL_VECTORS = 1e-3  # in standard deviations: higher forgives more rounding, but joins non-copies
 
 
 @dataclass(frozen=True, eq=False)
 class Duplicates:
-    """The `matches` of pairs of ascending rows."""
+    """`matches` has an entry for each pair of duplicate rows, with the lower row first."""
 
     matches: dict[Pair, Match]
     notes: list[str]
@@ -41,23 +43,22 @@ class Duplicates:
 _found: Memo[Duplicates] = Memo(4)
 
 
-def check_of(collection: Collection) -> CopyCheck | None:
-    """None for items that are nothing but vectors."""
+def _copy_check(collection: Collection) -> CopyCheck | None:
+    """Return the medium's duplicate check, or None if the items are only vectors."""
     medium = TEXT if collection.shows_texts else collection.medium
     return medium.copies if medium else None
 
 
 def find_duplicates(study: Study, progress: Progress = SILENT) -> Duplicates:
-    """Among the items that pass the filter. It reads neither labels nor judgements."""
+    """Return the duplicates among the items that pass the filter, without reading any label."""
     collection = study.collection
     rows = collection.kept(np.arange(len(collection)))
     contents = tuple(_content_key(collection, row) for row in rows.tolist())
-    check = check_of(collection)
+    check = _copy_check(collection)
     spaces = tuple(space.key for space in (proposers(study, check) if check else study.originals))
-    folder, medium = collection.folder, collection.medium
-    stamps = (
-        tuple(medium.stamp(folder / name) for name in collection.files) if folder and medium else ()
-    )
+    stamps: tuple[Hashable, ...] = ()
+    if collection.folder and collection.medium:
+        stamps = tuple(collection.medium.stamp(collection.folder / f) for f in collection.files)
     return _found.get(
         (rows_key(rows), contents, stamps, spaces),
         lambda: _Search(study, dict(zip(rows.tolist(), contents))).run(progress),
@@ -65,7 +66,7 @@ def find_duplicates(study: Study, progress: Progress = SILENT) -> Duplicates:
 
 
 def _content_key(collection: Collection, row: int) -> Hashable:
-    """Equal for exact copies. A mesh's numbers mean another size in another unit."""
+    """Return a key that exact copies share. It has the size, which depends on a mesh's unit."""
     if file := collection.file(row):
         return file.digest, file.size
     texts = None if collection.medium else collection.content_column
@@ -73,7 +74,7 @@ def _content_key(collection: Collection, row: int) -> Hashable:
 
 
 def without_known_copies(study: Study, rows: IntArray) -> IntArray:
-    """Less those that repeat an earlier file, or that the user has confirmed as copies."""
+    """Return `rows` without repeats of an earlier file and copies that the user confirmed."""
     collection = study.collection
     if collection.files:
         firsts = {_content_key(collection, row): row for row in rows[::-1].tolist()}
@@ -84,16 +85,14 @@ def without_known_copies(study: Study, rows: IntArray) -> IntArray:
     return np.setdiff1d(rows, pairs[np.isin(pairs, rows).all(axis=1)].max(axis=1))
 
 
-def classes_of(pairs: Iterable[Pair]) -> dict[int, list[int]]:
-    """The rows that the pairs join, ascending, by the first of them."""
-    classes: dict[int, list[int]] = {}
-    for first, second in pairs:
-        ours, theirs = classes.setdefault(first, [first]), classes.setdefault(second, [second])
-        if ours is not theirs:
-            small, large = sorted((ours, theirs), key=len)
-            large += small
-            classes.update(dict.fromkeys(small, large))
-    return {min(rows): sorted(rows) for rows in {id(c): c for c in classes.values()}.values()}
+def _connected_groups(pairs: list[Pair]) -> list[list[int]]:
+    """Return the sorted rows of each connected component of the graph of `pairs`."""
+    from scipy.cluster.hierarchy import DisjointSet
+
+    groups = DisjointSet(row for pair in pairs for row in pair)
+    for pair in pairs:
+        groups.merge(*pair)
+    return [sorted(rows) for rows in groups.subsets()]
 
 
 def _pairs_within(rows: list[int]) -> Iterable[Pair]:
@@ -107,7 +106,7 @@ def _pairs_between(ours: list[int], theirs: list[int]) -> Iterable[Pair]:
 
 class _Search:
     def __init__(self, study: Study, contents: dict[int, Hashable]) -> None:
-        self._study, self._check = study, check_of(study.collection)
+        self._study, self._check = study, _copy_check(study.collection)
         equal = defaultdict(list)
         for row, key in contents.items():
             equal[key].append(row)
@@ -116,38 +115,33 @@ class _Search:
         self._checked: dict[Pair, Match | None] = {}
         self._favoured: set[Pair] = set()
         self._unread: dict[int, str] = {}
-        self._slack = (
-            {} if self._check else {s: _EQUAL_VECTORS * _spread(s) for s in study.originals}
-        )
+        spaces = () if self._check else study.originals
+        self._tolerances = {space: _EQUAL_VECTORS * _deviations(space) for space in spaces}
 
     def run(self, progress: Progress) -> Duplicates:
-        """Copies would fill each other's lists of neighbours, so once they are known the first of
-        each proposes again."""
-        counts = proposers(self._study, self._check)
-        proposals = Proposals(
-            self._study.collection, counts, progress.part(0, 0.03, "Looking for duplicates")
-        )
+        """Search in rounds. Copies crowd out other neighbours, so each round drops those found."""
+        counts, label = proposers(self._study, self._check), "Looking for duplicates"
+        proposals = Proposals(self._study.collection, counts, progress.part(0, 0.03, label))
         leaders, start = np.array(sorted(self._twins), np.int64), 0.03
-        classes: dict[int, list[int]] = {}
         related: list[int] = []
         for _ in range(_ROUNDS):
             end = start + (0.9 - start) * 0.7
-            part = progress.part(start, end, "Looking for duplicates")
+            part = progress.part(start, end, label)
             self._confirm(proposals.among(leaders, related, part.part(0, 0.1)), part.part(0.1, 1))
             matches = {pair: match for pair, match in self._checked.items() if match}
-            classes = classes_of(pair for pair, match in matches.items() if match.is_congruent)
-            fewer = np.setdiff1d(leaders, [row for rows in classes.values() for row in rows[1:]])
+            groups = _connected_groups([p for p, match in matches.items() if match.is_congruent])
+            fewer = np.setdiff1d(leaders, [row for rows in groups for row in rows[1:]])
             known, related = related, sorted({row for pair in matches for row in pair})
             if len(fewer) == len(leaders) and known == related:
                 break
             leaders, start = fewer, end
-        self._confirm(self._rest(classes), progress.part(0.9, 1, "Looking for duplicates"))
+        self._confirm(self._implied_pairs(groups), progress.part(0.9, 1, label))
         return Duplicates(dict(sorted(self._with_twins().items())), self._notes())
 
-    def _rest(self, classes: dict[int, list[int]]) -> dict[Pair, bool]:
-        """What holds for one copy should hold for the others, but each pair is still checked."""
-        home = {row: rows for rows in classes.values() for row in rows}
-        wanted = {pair: False for rows in classes.values() for pair in _pairs_within(rows)}
+    def _implied_pairs(self, groups: list[list[int]]) -> dict[Pair, bool]:
+        """Return the pairs that should match by transitivity. Each still has to be checked."""
+        home = {row: rows for rows in groups for row in rows}
+        wanted = {pair: False for rows in groups for pair in _pairs_within(rows)}
         revised = {
             (home.get(a, [a])[0], home.get(b, [b])[0]): (a, b) in self._favoured
             for (a, b), match in self._checked.items()
@@ -174,40 +168,39 @@ class _Search:
         self._checked = dict(sorted(self._checked.items()))
 
     def _match(self, first: int, second: int) -> Match | None:
-        if not self._check:
-            return self._match_vectors(first, second)
-        try:
-            sketches = self._sketch(first), self._sketch(second)
-        except ItemError:
-            return None
-        return self._check.match(*sketches, (first, second) in self._favoured)
-
-    def _sketch(self, row: int) -> Sketch:
         check, load = self._check, self._study.collection.load
-        assert check
-        try:
+        if not check:
+            return self._match_vectors(first, second)
+
+        def sketch(row: int) -> Sketch:
             return self._sketches.get(row, lambda: check.sketch(load(row)))
-        except ItemError as error:
-            self._unread[row] = str(error)
-            raise
+
+        sketches = []
+        for row in (first, second):
+            try:
+                sketches.append(sketch(row))
+            except ItemError as error:
+                self._unread[row] = str(error)
+                return None
+        return check.match(sketches[0], sketches[1], (first, second) in self._favoured)
 
     def _match_vectors(self, first: int, second: int) -> Match | None:
-        """Equal up to rounding in every space that has both. A row of zeros says nothing."""
-        told = False
-        for space, slack in self._slack.items():
+        """Match rows that are equal up to rounding wherever both occur, unless all are zero."""
+        nonzero = False
+        for space, tolerance in self._tolerances.items():
             if ((places := space.places(np.array([first, second]))) >= 0).all():
                 ours, theirs = space.vectors[places].astype(float)
-                if (np.abs(ours - theirs) > slack).any():
+                if (np.abs(ours - theirs) > tolerance).any():
                     return None
-                told |= bool(ours.any())
-        return Match("same") if told else None
+                nonzero |= bool(ours.any())
+        return Match("same") if nonzero else None
 
     def _with_twins(self) -> dict[Pair, Match]:
         matches = {p: Match("same") for rows in self._twins.values() for p in _pairs_within(rows)}
         for (first, second), match in self._checked.items():
-            for a, b in _pairs_between(self._twins[first], self._twins[second]) if match else ():
-                assert match
-                matches[min(a, b), max(a, b)] = match if a < b else match.reversed()
+            if match:
+                for a, b in _pairs_between(self._twins[first], self._twins[second]):
+                    matches[min(a, b), max(a, b)] = match if a < b else match.reversed()
         return matches
 
     def _notes(self) -> list[str]:
@@ -217,13 +210,12 @@ class _Search:
         return [f"{items} could not be read, so only exact copies of those were found. {cause}"]
 
 
-def _spread(space: Space) -> FloatArray:
-    """Each component's."""
+def _deviations(space: Space) -> FloatArray:
     return space.vectors[sample_rows(len(space.rows), 1000)].std(axis=0, dtype=float)
 
 
 def _by_neighbourhood(pairs: list[Pair]) -> list[Pair]:
-    """In an order in which an item's pairs come close together, so that it is read only once."""
+    """Return `pairs` with each item's pairs close together, so that its sketch stays cached."""
     from scipy.sparse import coo_array, csgraph
 
     if not pairs:
@@ -235,7 +227,7 @@ def _by_neighbourhood(pairs: list[Pair]) -> list[Pair]:
 
 
 def copies_of(study: Study, query: Query, progress: Progress = SILENT) -> dict[int, Match] | None:
-    """The items that an outside file or text copies, the closest first; None for other queries."""
+    """Return the duplicates of an outside file or text, closest first; None for other queries."""
     collection, medium = study.collection, outside_medium(study.collection, query)
     if medium is None:
         return None

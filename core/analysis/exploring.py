@@ -23,8 +23,11 @@ from ..search.words import find_text_encoder, name_groups
 from ..wording import counted
 from .mapping import SpaceMap
 
-_VALLEYS, _RANGES, _TEXTS_A_VALLEY, _LETTERS = 12, 5, 150, 2000
-_DOMINANT = 0.35  # of the way from a group's share of all items to the whole of a cell
+_VALLEYS = 12  # the most regions on a map without labels
+_RANGES = 5  # the quantile ranges of a numeric column
+_TEXTS_PER_VALLEY = 150
+_LETTERS_PER_TEXT = 2000
+_DOMINANT = 0.35  # from a group's overall share (0) to a pure cell (1): higher colours fewer cells
 _atlases: Memo[Atlas] = Memo(6)
 
 
@@ -39,8 +42,8 @@ class Region(NamedTuple):
 class Exploration:
     """The items of `trained`, in groups: the values of the column `by`, or else the map's valleys.
 
-    `codes` gives each item's place among the groups' `names`, or -1. `held` is each cell's group,
-    where one dominates it.
+    `codes` gives each item's index in the groups' `names`, or -1. `held` gives the group that
+    dominates each cell, or -1.
     """
 
     space: str
@@ -62,11 +65,12 @@ class Exploration:
 
     @property
     def purity(self) -> float | None:
-        """The chance that another item in an item's cell is of its group."""
+        """Return the chance that two items in one cell belong to the same group."""
         known = self.codes >= 0
         cells, codes = self.trained.som.cells[known], self.codes[known]
         sizes = np.bincount(cells)[cells]
-        _, pair, together = np.unique(cells * len(self.names) + codes, False, True, True)
+        keys = cells * len(self.names) + codes
+        _, pair, together = np.unique(keys, return_inverse=True, return_counts=True)
         shares = (together[pair] - 1)[sizes > 1] / (sizes[sizes > 1] - 1)
         return float(shares.mean()) if self.by and len(shares) else None
 
@@ -77,7 +81,7 @@ class Exploration:
             return f"{counted(len(self.regions), 'region')} between the ridges{named}"
         hits = self.trained.som.hits
         mixed = f"{((self.held < 0) & (hits > 1)).sum()} of {(hits > 0).sum()} cells are mixed"
-        return f"{purity:.0%} of cell mates share their {self.noun} · {mixed}"
+        return f"{purity:.0%} of items in a cell share their {self.noun} · {mixed}"
 
 
 def group_noun(collection: Collection, by: str | None) -> str:
@@ -100,7 +104,7 @@ def explore(
     by: str | None = None,
     progress: Progress = SILENT,
 ) -> Exploration:
-    """Regions follow the column `by`. Without one they follow the ridges, and read no label."""
+    """Return the map in regions: by the column `by`, or else by the U-matrix, without labels."""
     collection, som, rows = study.collection, trained.som, trained.rows
     namer = None if by else find_text_encoder(study)
     atlas = atlas_of(space, trained, progress)
@@ -117,39 +121,42 @@ def explore(
         areas = valleys(som, min(_VALLEYS, max(1, len(rows) // 8)))
         used, codes = np.unique(areas[som.cells], return_inverse=True)
         held = np.where(np.isin(areas, used), np.searchsorted(used, areas), -1)
-        typical = [_typical(atlas, np.flatnonzero(held == code)) for code in range(len(used))]
-        names = [f"like {collection.name(int(rows[item]))}" for item in typical]
-        told = _topics(collection, rows, codes) if collection.shows_texts else []
+        names = _topics(collection, rows, codes) if collection.shows_texts else [""] * len(used)
         if namer:
             groups = [rows[codes == code] for code in range(len(used))]
-            told = name_groups(study, namer, groups, progress)
-        names = [own or name for own, name in zip_longest(told, names)]
+            names = name_groups(study, namer, groups, progress)
+        typical = [_typical(atlas, np.flatnonzero(held == code)) for code in range(len(used))]
+        names = [
+            n or f"like {collection.name(int(rows[i]))}" for n, i in zip_longest(names, typical)
+        ]
     regions = [Region(int(held[cells[0]]), cells) for cells in pieces(som.grid, held)]
     regions.sort(key=lambda region: -som.hits[region.cells].sum())
     return Exploration(
-        space.name,
-        trained,
-        atlas,
-        by,
-        names,
-        codes,
-        held,
-        regions,
-        group_noun(collection, by),
-        namer.model if namer else "",
+        space=space.name,
+        trained=trained,
+        atlas=atlas,
+        by=by,
+        names=names,
+        codes=codes,
+        held=held,
+        regions=regions,
+        noun=group_noun(collection, by),
+        namer=namer.model if namer else "",
     )
 
 
 def _dominant(som: Som, codes: IntArray) -> IntArray:
-    """Each cell's group, if that holds several items and clearly more than its share overall."""
+    """Return the group that has several items in each cell and is over-represented there, or -1."""
     leading, shares = commonest(som, codes)
     usual = np.bincount(codes + 1)[leading + 1] / max(int((codes >= 0).sum()), 1)
-    several = shares * np.bincount(som.cells, codes >= 0, len(shares)) > 1.5 + (shares <= 0.5)
+    several = shares * np.bincount(som.cells, codes >= 0, len(shares)) > np.where(
+        shares > 0.5, 1.5, 2.5
+    )
     return np.where(several & (shares >= usual + _DOMINANT * (1 - usual)), leading, -1)
 
 
 def _groups(column: Column, are_classes: bool) -> tuple[list[str], IntArray]:
-    """A column's values or, where there are many numbers, ranges that hold equally many items."""
+    """Return a column's group names and codes. Many distinct numbers are binned by quantile."""
     names, codes = column.categories
     if column.kind == "text" or are_classes or len(names) <= 2 * _RANGES:
         return names, codes
@@ -165,20 +172,18 @@ def _typical(atlas: Atlas, cells: IntArray) -> int:
 
 def _words(collection: Collection, row: int) -> frozenset[str]:
     try:
-        return telling_words(collection.load(row).text[:_LETTERS])
+        return telling_words(collection.load(row).text[:_LETTERS_PER_TEXT])
     except (ShapescopeError, OSError):  # its file is gone
         return frozenset()
 
 
 def _topics(collection: Collection, rows: IntArray, codes: IntArray) -> list[str]:
-    """For each group, the two words that most set its texts apart from the others."""
+    """Return, for each group, the two words that best distinguish its texts from the others."""
     shares: list[dict[str, float]] = []
     for code in range(codes.max() + 1):
         own = rows[codes == code]
-        own = own[sample_rows(len(own), _TEXTS_A_VALLEY)]
-        counts = Counter(
-            word for row in own.tolist() for word in _words(collection, row) if not word.isdecimal()
-        )
+        own = own[sample_rows(len(own), _TEXTS_PER_VALLEY)].tolist()
+        counts = Counter(w for row in own for w in _words(collection, row) if not w.isdecimal())
         shares.append({word: count / len(own) for word, count in counts.items() if count > 1})
     overall: Counter[str] = Counter()
     for each in shares:
@@ -192,7 +197,7 @@ def _topics(collection: Collection, rows: IntArray, codes: IntArray) -> list[str
 
 
 def name_places(found: Exploration) -> FloatArray:
-    """For each region, the lower edge of the cell nearest to its middle."""
+    """Return where each region's name goes: the lower edge of its most central cell."""
     grid, places = found.trained.som.grid, []
     for region in found.regions:
         positions = grid.positions[region.cells]

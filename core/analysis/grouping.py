@@ -21,10 +21,9 @@ _DECLARED = Match("revised", deviation=float("nan"), shared=0.0)
 
 @dataclass(frozen=True)
 class Group:
-    """Every two of the `rows` match, or all are congruent with the first.
+    """Rows that all match each other, or are all congruent with the first.
 
-    `matches` sets each of the others against the first, and `pairs` are all that were found among
-    them.
+    `matches` compares each later row with the first. `pairs` are all matching pairs in the group.
     """
 
     rows: tuple[int, ...]
@@ -73,7 +72,7 @@ def grouped(study: Study, found: Duplicates) -> Grouping:
     placed = {row for each in groups for row in each.rows}
     rejected = _cliques({pair: known[pair] for pair in known.keys() - matches}, placed)
     groups += [group(rows, True) for rows in rejected]
-    # By what was found alone, so that a decision moves no group in a list.
+    # The order ignores decisions, so that making one does not move a group in the list.
     groups.sort(key=lambda each: (min(match.rank for match in each.matches), each.rows))
     return Grouping(matches, groups, found.notes)
 
@@ -90,23 +89,22 @@ def _decisions(study: Study) -> dict[Pair, Relation]:
         if each.is_on_copies
     }
     return {
-        pair: said for pair, said in decided.items() if len(collection.kept(np.array(pair))) == 2
+        pair: kind for pair, kind in decided.items() if len(collection.kept(np.array(pair))) == 2
     }
 
 
 def _cliques(matches: dict[Pair, Match], placed: Container[int] = ()) -> list[list[int]]:
-    """By complete linkage, so that A and C never meet only because both are like B.
+    """Return groups by complete linkage, so that A and C never join only because both match B.
 
-    An item that fits no group comes last, in a pair with its best match, unless it is `placed`
-    elsewhere.
+    An item that fits no group is paired with its best match, unless it is `placed` elsewhere.
     """
-    groups = _crowds(matches)
-    crowded = set(groups)
-    groups |= {row: [row] for pair in matches for row in pair if row not in crowded}
+    groups = _large_groups(matches)
+    in_large = set(groups)
+    groups |= {row: [row] for pair in matches for row in pair if row not in in_large}
     by_closeness = sorted(matches, key=lambda pair: (matches[pair].rank, pair))
     for first, second in by_closeness:
         ours, theirs = groups[first], groups[second]
-        if ours is theirs or crowded & {first, second}:
+        if ours is theirs or in_large & {first, second}:
             continue
         if all(_ordered(*pair) in matches for pair in product(ours, theirs)):
             ours[:] = sorted(ours + theirs)
@@ -120,30 +118,30 @@ def _cliques(matches: dict[Pair, Match], placed: Container[int] = ()) -> list[li
     return [*whole.values(), *leftovers]
 
 
-def _crowds(matches: dict[Pair, Match]) -> dict[int, list[int]]:
-    """Each item's crowd: many congruent copies, behind the one that all were set against."""
+def _large_groups(matches: dict[Pair, Match]) -> dict[int, list[int]]:
+    """Map rows to groups too large for all-pairs checks. Each starts with its reference item."""
     partners = defaultdict(set)
     for (first, second), match in matches.items():
         if match.is_congruent:
             partners[first].add(second)
             partners[second].add(first)
-    crowds: dict[int, list[int]] = {}
+    groups: dict[int, list[int]] = {}
     for hub in sorted(partners, key=lambda row: (-len(partners[row]), row)):
-        free = [row for row in partners[hub] if row not in crowds]
-        if len(free) >= ALL_PAIRS and hub not in crowds:
-            crowd = [hub, *sorted(free)]
-            crowds.update(dict.fromkeys(crowd, crowd))
-    return crowds
+        free = [row for row in partners[hub] if row not in groups]
+        if len(free) >= ALL_PAIRS and hub not in groups:
+            group = [hub, *sorted(free)]
+            groups.update(dict.fromkeys(group, group))
+    return groups
 
 
 def decide(study: Study, group: Group, relation: Relation, row: int | None = None) -> Study:
-    """With a judgement on the whole group, or on one `row` against the rest of it."""
+    """Return the study with a judgement on the whole group, or on one `row` against the rest."""
     ids, pairs = study.collection.ids, [pair for pair in group.pairs if row in (None, *pair)]
     return study.judging(*(Judgement(ids[a], ids[b], relation, SOURCE) for a, b in pairs))
 
 
 def counted_once(study: Study, groups: Iterable[Sequence[int]]) -> Study:
-    """For analyses of only the first item of each group, among those that pass the filter."""
+    """Return the study filtered to the first item of each group that passes its filter."""
     collection = study.collection
     mask = np.ones(len(collection), bool) if collection.mask is None else collection.mask.copy()
     for rows in groups:

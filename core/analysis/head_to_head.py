@@ -22,7 +22,11 @@ _FIRST_TIER = MEASURES.index("first_tier")
 
 
 class Lead(NamedTuple):
-    """Both spaces' first tiers on a group's queries, and the 95% interval of their difference."""
+    """The first tiers of two spaces on one group of queries.
+
+    `group` names it and `queries` counts them. `first` and `second` are the spaces' mean first
+    tiers, and `low` and `high` bound the 95% interval of `first` less `second`.
+    """
 
     group: str
     queries: int
@@ -34,10 +38,12 @@ class Lead(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class HeadToHead:
-    """`disputed` are the collection's rows, from the one whose neighbours differ most.
+    """A comparison of two spaces, query by query.
 
-    With labels, or a column to stand in for them, there is an `overall` lead, and one for each
-    value of the column `by`, from the `first` space's greatest down.
+    `agreement` is the share of nearest neighbours that the spaces `first` and `second` have in
+    common. `disputed` lists the collection's rows, from the one on which they differ most. Given
+    labels or a grouping column `by`, `overall` is the `Lead` on all queries, and `leads` has one
+    for each group, from the best for `first` down.
     """
 
     first: Space
@@ -49,7 +55,7 @@ class HeadToHead:
     leads: tuple[Lead, ...] = ()
 
     def winner(self, lead: Lead) -> str:
-        """Empty where the interval holds 0."""
+        """Return the name of the space that leads significantly, or "" if neither does."""
         return self.first.name if lead.low > 0 else self.second.name if lead.high < 0 else ""
 
     def disputed_in(self, group: str) -> IntArray:
@@ -61,12 +67,12 @@ class HeadToHead:
     @property
     def summary(self) -> str:
         pair = f"{self.first.name} and {self.second.name}"
-        told = f"{pair} share {self.agreement:.0%} of their neighbours."
+        overlap = f"{pair} share {self.agreement:.0%} of their neighbours."
         if not (lead := self.overall) or not self.by:
-            return told
+            return overlap
         won = [self.winner(each) for each in self.leads]
         return (
-            f"{told} First tier is {lead.first:.3f} against {lead.second:.3f}"
+            f"{overlap} First tier is {lead.first:.3f} against {lead.second:.3f}"
             f"{'' if self.winner(lead) else ', too close to call'}. By {self.by.name}, "
             f"{self.first.name} wins {won.count(self.first.name)}, {self.second.name} "
             f"{won.count(self.second.name)}, and {won.count('')} are open."
@@ -76,7 +82,11 @@ class HeadToHead:
 def head_to_head(
     study: Study, first: str, second: str, by: str | None = None, progress: Progress = SILENT
 ) -> HeadToHead:
-    """Groups are the values of the column `by`; by default the classes."""
+    """Compare two spaces query by query, and return where each is better.
+
+    `first` and `second` name spaces of `study`. Queries are grouped by the column `by`, or by
+    their class if it is None. `progress` receives updates and can cancel the work.
+    """
     collection, pair = study.collection, [study.space(first), study.space(second)]
     if first == second:
         raise ShapescopeError("Name two different spaces.")
@@ -84,10 +94,10 @@ def head_to_head(
     rows = shared[sample_rows(len(shared), ESTIMATE_ROWS)]
     near = [neighbourhoods_of(space, rows).near for space in progress.part(0, 0.3).over(pair)]
     agreement, column = shared_share(*near), _grouping(collection, by)
-    gaps, leads = np.zeros(len(collection)), []
-    if column and (scored := first_tiers(collection, pair, shared, column, progress.part(0.3, 1))):
+    differences, leads = np.zeros(len(collection)), []
+    if column and (scored := _first_tiers(collection, pair, shared, column, progress.part(0.3, 1))):
         queries, (ours, theirs) = scored
-        gaps[queries] = np.abs(ours - theirs)
+        differences[queries] = np.abs(ours - theirs)
         names, codes = column.categories[0], column.categories[1][queries]
         leads = [_lead("all", ours, theirs)] + [
             _lead(names[code], ours[codes == code], theirs[codes == code])
@@ -97,7 +107,7 @@ def head_to_head(
         first=pair[0],
         second=pair[1],
         agreement=float(agreement.mean()),
-        disputed=rows[np.argsort(agreement - gaps[rows], kind="stable")],
+        disputed=rows[np.argsort(agreement - differences[rows], kind="stable")],
         by=column,
         overall=leads[0] if leads else None,
         leads=tuple(sorted(leads[1:], key=lambda lead: lead.second - lead.first)),
@@ -115,10 +125,10 @@ def _grouping(collection: Collection, by: str | None) -> Column | None:
     return column
 
 
-def first_tiers(
+def _first_tiers(
     collection: Collection, spaces: list[Space], rows: IntArray, column: Column, progress: Progress
 ) -> tuple[IntArray, list[FloatArray]] | None:
-    """The queries, and each space's first tier on each: by the labels, or else by `column`."""
+    """Return the queries and each space's first tiers, by the labels or else by `column`."""
     classes = (collection.label_column or column).categories[1]
     if not len(usable_queries(classes[rows])):
         return None
@@ -131,12 +141,12 @@ def first_tiers(
 
 
 def _lead(group: str, ours: FloatArray, theirs: FloatArray) -> Lead:
-    """By Student's t, since many groups are small."""
+    """Return the lead with its interval from Student's t, since many groups are small."""
     from scipy.special import stdtrit
 
-    gaps, count = ours - theirs, len(ours)
-    half = stdtrit(count - 1, 0.975) * gaps.std(ddof=1) / np.sqrt(count) if count > 1 else np.inf
-    low, high = np.clip([gaps.mean() - half, gaps.mean() + half], -1, 1).tolist()
+    leads, count = ours - theirs, len(ours)
+    half = stdtrit(count - 1, 0.975) * leads.std(ddof=1) / np.sqrt(count) if count > 1 else np.inf
+    low, high = np.clip([leads.mean() - half, leads.mean() + half], -1, 1).tolist()
     return Lead(group, count, float(ours.mean()), float(theirs.mean()), low, high)
 
 
@@ -152,7 +162,9 @@ class ClassScores:
 def class_scores(study: Study, names: list[str], progress: Progress = SILENT) -> ClassScores | None:
     collection, spaces = study.collection, study.chosen(names)
     column = collection.label_column
-    scored = column and first_tiers(collection, spaces, study.shared_rows(spaces), column, progress)
+    scored = column and _first_tiers(
+        collection, spaces, study.shared_rows(spaces), column, progress
+    )
     if not scored:
         return None
     codes, places = np.unique(collection.classes[scored[0]], return_inverse=True)

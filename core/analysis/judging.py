@@ -1,4 +1,4 @@
-"""Blind judging: what the answers so far say of the spaces, and what to ask next."""
+"""Blind relevance judging: ranking spaces by the answers, and choosing the next question."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -22,8 +22,14 @@ from .pairs import judged_pairs, sample_pairs
 
 CANDIDATES = 8
 SCREEN = "screen"  # the source of the judgements that answer a question
-_ENOUGH, _ENOUGH_OF_EACH = 64, 5
-_SURE, _SMALL_LOSS = 0.98, 0.05
+_ENOUGH = 64  # judgements needed for a verdict
+_ENOUGH_OF_EACH = 5  # and of both "alike" and "unlike"
+_SMALL_LOSS = 0.05  # of the best first tier: a larger tolerance ends judging sooner
+# Higher probabilities here make a wrong verdict rarer, and take more judgements.
+_SURE = 0.98  # that the leader is within a small loss of the best
+_EQUAL = 0.75  # that another space is too
+_SETTLED = 0.8  # that the leader is the best
+_CONTENDING = 0.05  # the least chance of being the best that gets a space listed
 _estimates: Memo[list[float]] = Memo(8)
 
 Outcome = Literal["open", "settled", "equal"]
@@ -31,7 +37,7 @@ Outcome = Literal["open", "settled", "equal"]
 
 @dataclass(frozen=True)
 class Question:
-    """The ids of a query, and of its candidates in random order."""
+    """One blind question: the id of a `query`, and the ids of its `candidates` in random order."""
 
     query: str
     candidates: tuple[str, ...]
@@ -39,7 +45,12 @@ class Question:
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
-    """What the judgements say of the single `spaces`. So many of them were `alike` and `unlike`."""
+    """A ranking of spaces by the user's judgements.
+
+    `spaces` are the unfused spaces that it ranks. `preference` is the model fitted to the answers,
+    and `forecast` holds the first tiers that it predicts from the sampled `pairs` of items.
+    `alike` and `unlike` count the judgements of each kind.
+    """
 
     spaces: Sequence[Space]
     preference: Preference
@@ -53,18 +64,18 @@ class Assessment:
         return self.alike + self.unlike
 
     def _by_name(self, values: np.ndarray) -> dict[str, float]:
-        """From the highest first tier down."""
+        """Return `values` by space name, from the highest forecast first tier down."""
         order = np.argsort(-self.forecast.shares, kind="stable")
         return {self.spaces[place].name: float(values[place]) for place in order}
 
     @property
     def shares(self) -> dict[str, float]:
-        """Each first tier as it is forecast, over the leader's."""
+        """Each space's forecast first tier, as a share of the leader's."""
         return self._by_name(self.forecast.shares)
 
     @cached_property
     def chances(self) -> dict[str, float]:
-        """Of being the best."""
+        """Each space's probability of being the best."""
         return self._by_name(self.forecast.chances)
 
     @cached_property
@@ -74,30 +85,30 @@ class Assessment:
 
     @cached_property
     def _good_enough(self) -> list[str]:
-        """The leader and its equals, once the leader is very likely to lose little or nothing."""
+        """The leader and its equals, or nothing until the leader is surely close to the best."""
         near = self._by_name(self.forecast.chance_within(_SMALL_LOSS))
         leader, *others = near
         few = self.count < _ENOUGH or min(self.alike, self.unlike) < _ENOUGH_OF_EACH
         if few or near[leader] < _SURE:
             return []
-        return [leader, *(name for name in others if near[name] >= 0.75)]
+        return [leader, *(name for name in others if near[name] >= _EQUAL)]
 
     @property
     def outcome(self) -> Outcome:
         if len(self._good_enough) > 1:
             return "equal"
-        return "settled" if self._good_enough and max(self.chances.values()) >= 0.8 else "open"
+        return "settled" if self._good_enough and max(self.chances.values()) >= _SETTLED else "open"
 
     @property
     def contenders(self) -> list[str]:
         if self.outcome != "open":
             return self._good_enough
-        likely = [place for place, chance in enumerate(self.chances.values()) if chance >= 0.05]
+        likely = [i for i, chance in enumerate(self.chances.values()) if chance >= _CONTENDING]
         return list(self.chances)[: max([*likely, 1]) + 1]
 
     @property
     def smallest(self) -> str:
-        """The contender with the fewest components; of several such, the better."""
+        """The contender with the fewest components. Ties go to the better one."""
         sizes = {space.name: space.dimensions for space in self.spaces}
         return min(self.contenders, key=sizes.__getitem__)
 
@@ -112,7 +123,7 @@ class Assessment:
             return f"Not settled yet: {listed(names, 4)}."
         equals = f"{listed(names[:-1], 3)} and {names[-1]} are equally good for you"
         if len({each.dimensions for each in self.spaces if each.name in names}) == 1:
-            return f"{equals}, and of one size."
+            return f"{equals}, and of the same size."
         return f"{equals}; {self.smallest} is {'smaller' if len(names) == 2 else 'smallest'}."
 
 
@@ -123,7 +134,7 @@ def assess(
     beliefs: Beliefs = Beliefs(),
     progress: Progress = SILENT,
 ) -> Assessment:
-    """Of the single `spaces`, on the items `rows`. No label is read."""
+    """Return the assessment of the unfused `spaces` on the items `rows`. It reads no label."""
 
     def estimated() -> list[float]:
         found = estimate_spaces(study, spaces, rows, progress.part(0, 0.4)).estimates
@@ -134,38 +145,34 @@ def assess(
     pairs = sample_pairs(spaces, rows, progress.part(0.4, 0.9))
     answers = judged_pairs(study, spaces, rows, progress.part(0.9, 1))
     preference = learn_preference(answers, estimates, beliefs)
-    said = answers.alike[~answers.chained]
+    direct = answers.alike[~answers.chained]
     return Assessment(
         spaces=spaces,
         preference=preference,
         pairs=pairs,
         forecast=forecast(preference, pairs, len(rows)),
-        alike=int(said.sum()),
-        unlike=int((~said).sum()),
+        alike=int(direct.sum()),
+        unlike=int((~direct).sum()),
     )
 
 
 def assess_singles(
     study: Study, names: Iterable[str] | None = None, progress: Progress = SILENT
 ) -> Assessment:
-    """Of the spaces called `names`, or all, without the fusions."""
+    """Return the assessment of the unfused spaces among `names`, by default among all."""
     singles = [space for space in study.chosen(names) if not space.fusion]
     if len(singles) < 2:
-        raise ShapescopeError("Judging tells spaces apart, so it needs two that are not fused.")
+        raise ShapescopeError("Judging compares spaces, so it needs two that are not fused.")
     return assess(study, singles, study.shared_rows(singles), progress=progress)
 
 
 def ask(study: Study, found: Assessment, seed: int = 0, skip: Iterable[str] = ()) -> Question:
-    """About a query that was neither asked nor is to be skipped, and pairs not yet judged."""
+    """Return the next question: a new query outside `skip`, with candidates not yet judged."""
     collection, pairs = study.collection, found.pairs
-    judged = np.array(
-        [[collection.row(each.first), collection.row(each.second)] for each in study.likenesses],
-        int,
-    ).reshape(-1, 2)
-    done = [*judged[:, 0], *map(collection.row, skip)]
-    reversed_pairs = np.isin(
-        pairs.items * len(collection) + pairs.queries, judged @ [len(collection), 1]
-    )
+    firsts = np.array([collection.row(each.first) for each in study.likenesses], int)
+    seconds = np.array([collection.row(each.second) for each in study.likenesses], int)
+    done, size = [*firsts, *map(collection.row, skip)], len(collection)
+    reversed_pairs = np.isin(pairs.items * size + pairs.queries, firsts * size + seconds)
     allowed = ~np.isin(pairs.queries, done) & ~reversed_pairs
     if not allowed.any():
         raise ShapescopeError("There is nothing left to ask; every query was answered or skipped.")
@@ -176,17 +183,16 @@ def ask(study: Study, found: Assessment, seed: int = 0, skip: Iterable[str] = ()
 
 
 def answered(study: Study, question: Question, alike: Iterable[str]) -> Study:
-    """With the candidates that are not `alike` recorded as unlike."""
-    collection = study.collection
+    """Return the study with the candidates in `alike` judged alike, and the others unlike."""
 
-    def now(name: str) -> str:
-        return collection.ids[collection.row(name)]
+    def current_id(name: str) -> str:
+        return study.collection.ids[study.collection.row(name)]
 
-    marked = set(map(now, [alike] if isinstance(alike, str) else alike))
-    candidates = list(map(now, question.candidates))
-    if strangers := marked - set(candidates):
-        raise ShapescopeError(f"Not among this question's candidates: {listed(sorted(strangers))}.")
+    marked = set(map(current_id, [alike] if isinstance(alike, str) else alike))
+    candidates = list(map(current_id, question.candidates))
+    if unknown := marked - set(candidates):
+        raise ShapescopeError(f"Not among this question's candidates: {listed(sorted(unknown))}.")
     for name in candidates:
         relation: Relation = "alike" if name in marked else "unlike"
-        study = study.judging(Judgement(now(question.query), name, relation, SCREEN))
+        study = study.judging(Judgement(current_id(question.query), name, relation, SCREEN))
     return study

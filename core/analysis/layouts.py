@@ -11,14 +11,17 @@ from ..model.collection import Collection
 from ..model.space import Space
 from ..progress import Progress
 
-_ITEMS, _CLASSES, _SECTORS, _FEWEST = 300, 8, 8, 6
+_ITEMS = 300
+_CLASSES = 8
+_SECTORS = 8
+_FEWEST = 6
 _layouts: Memo[FloatArray] = Memo(8)
 
 
 @dataclass(frozen=True, eq=False)
 class Layouts:
-    """Points (N, 2) from -1 to 1. `codes` are places among the class `names` or, without any,
-    the sector in which each item lay before."""
+    """Two layouts (N, 2), from -1 to 1. `codes` index the class `names` or, without classes,
+    give each item's angular sector in `before`."""
 
     before: FloatArray
     after: FloatArray
@@ -29,7 +32,7 @@ class Layouts:
 def lay_out(
     collection: Collection, before: Space, after: Space, progress: Progress
 ) -> Layouts | None:
-    """By t-SNE, of the largest classes or of a sample. None for too few items."""
+    """Return t-SNE layouts of the largest classes or of a sample, or None for too few items."""
     rows = np.intersect1d(before.rows, after.rows)
     sizes = np.bincount(collection.classes[rows] + 1)[1:]
     largest = np.argsort(-sizes, kind="stable")[: min(_CLASSES, np.count_nonzero(sizes))]
@@ -44,28 +47,25 @@ def lay_out(
         _layouts.get((space.key, rows_key(rows)), partial(progress.wait_for, _t_sne, space, rows))
         for space in (before, after)
     )
-    left, _, right = np.linalg.svd(second.T @ first)  # turned to match
+    left, _, right = np.linalg.svd(second.T @ first)  # Procrustes rotation onto the first
     second = second @ left @ right
     if len(largest):
         codes = (collection.classes[rows, None] == largest).argmax(axis=1)
     else:
         codes = (np.arctan2(*first.T) / (2 * np.pi) % 1 * _SECTORS).astype(int)
     names = [collection.class_names[code] for code in largest]
-    return Layouts(_filling(first), _filling(second), codes, names)
+    return Layouts(_rescaled(first), _rescaled(second), codes, names)
 
 
 def _t_sne(space: Space, rows: IntArray) -> FloatArray:
     from sklearn.manifold import TSNE
 
-    gaps = np.maximum(space.distances_among(space.places(rows)), 0)
-    gaps /= gaps.mean() or 1
-    perplexity = min(15, len(rows) / 4)
-    embedding = TSNE(
-        perplexity=perplexity, max_iter=450, metric="precomputed", init="random", random_state=0
-    )
-    points = embedding.fit_transform(gaps)
+    distances = np.maximum(space.distances_among(space.places(rows)), 0)
+    distances /= distances.mean() or 1
+    tsne = TSNE(max_iter=450, metric="precomputed", init="random", random_state=0)
+    points = tsne.set_params(perplexity=min(15, len(rows) / 4)).fit_transform(distances)
     return points - points.mean(axis=0)
 
 
-def _filling(points: FloatArray) -> FloatArray:
+def _rescaled(points: FloatArray) -> FloatArray:
     return 2 * (points - points.min(axis=0)) / (np.ptp(points, axis=0) + 1e-12) - 1

@@ -21,7 +21,11 @@ MAX_PROTOTYPE_VALUES = 200_000_000
 
 @dataclass(frozen=True)
 class MapSettings:
-    """`seeds` maps are trained, from `seed` on. The first is the one that is shown."""
+    """How self-organizing maps are trained and scored.
+
+    `grid` gives the cells, and `trainer` is "batch" or "sequential". `seeds` maps are trained with
+    consecutive seeds from `seed`, and the first is shown. The uniformity score uses `bins` bins.
+    """
 
     grid: Grid = Grid()
     trainer: str = "batch"
@@ -36,7 +40,12 @@ class MapSettings:
 
 @dataclass(frozen=True, eq=False)
 class SpaceMap:
-    """`som` places the collection's `rows`. `trials` has the edge distances of every seed's map."""
+    """The self-organizing map of a space, with its scores.
+
+    `som` places the collection's `rows`, and was trained on `trained_on` of them. `trials` has, for
+    each seed, the distances between adjacent prototypes, whose histogram has `bins` bins.
+    `heterogeneity` is the effective number of different component planes.
+    """
 
     rows: IntArray
     som: Som
@@ -60,11 +69,10 @@ class SpaceMap:
         return self.rows[np.isin(self.som.cells, cells)]
 
     def matching(self, other: "SpaceMap") -> "SpaceMap":
-        """Flipped so that items lie as near as they can to where `other` has them."""
+        """Return this map flipped so that its items lie closest to their places on `other`."""
         _, ours, theirs = np.intersect1d(self.rows, other.rows, True, return_indices=True)
-        return replace(
-            self, som=align(self.som, ours, other.som.grid.positions[other.som.cells[theirs]])
-        )
+        targets = other.som.grid.positions[other.som.cells[theirs]]
+        return replace(self, som=align(self.som, ours, targets))
 
 
 _maps: Memo[SpaceMap] = Memo(48)
@@ -73,7 +81,7 @@ _maps: Memo[SpaceMap] = Memo(48)
 def map_space(
     space: Space, settings: MapSettings, rows: IntArray | None = None, progress: Progress = SILENT
 ) -> SpaceMap:
-    """The map of the collection's `rows` in `space`; by default all that it has."""
+    """Return the map of the collection's `rows` in `space`, by default of all its items."""
     shown = space.rows if rows is None else rows
     grid = settings.grid
     if grid.size * space.dimensions > MAX_PROTOTYPE_VALUES:
@@ -82,15 +90,14 @@ def map_space(
         )
 
     def compute() -> SpaceMap:
-        points = (
-            space.points if len(shown) == len(space.rows) else space.points[space.places(shown)]
-        )
-        training, trials, first = Training(points), [], None
+        whole = len(shown) == len(space.rows)
+        points = space.points if whole else space.points[space.places(shown)]
+        training, trials = Training(points), []
         for trial, part in progress.part(0, 0.9).split(range(settings.seeds)):
             prototypes = training.prototypes(grid, settings.seed + trial, settings.trainer, part)
-            first = prototypes if first is None else first
             trials.append(edge_distances(grid, prototypes))
-        assert first is not None
+            if trial == 0:
+                first = prototypes
         som = place(points, grid, first, progress.part(0.9, 1))
         return SpaceMap(shown, som, np.array(trials), heterogeneity(first), len(training.centred))
 
@@ -101,7 +108,7 @@ def map_space(
 def map_spaces(
     spaces: Sequence[Space], rows: IntArray, settings: MapSettings, progress: Progress = SILENT
 ) -> Iterator[tuple[Space, SpaceMap]]:
-    """Each space's map of the collection's `rows`, flipped to match the first."""
+    """Yield each space with its map of the collection's `rows`, flipped to match the first."""
     first = None
     for space, part in progress.split(spaces, "Training maps"):
         trained = map_space(space, settings, rows, part)

@@ -14,8 +14,7 @@ from ..tables.labels import read_labels
 
 
 def score_matrix(matrix: Path, labels: Path, progress: Progress = SILENT) -> Evaluation:
-    """Score a PSB `.matrix`. A model that is infinitely far from all, itself included, is
-    absent."""
+    """Score a PSB `.matrix`. Models at infinite distance, even from themselves, are left out."""
     found = read_labels(labels)
     size, length = len(found.ids), matrix.stat().st_size
     if length != 4 * size * size or not size:
@@ -24,9 +23,8 @@ def score_matrix(matrix: Path, labels: Path, progress: Progress = SILENT) -> Eva
             f"{4 * size * size:,}; give the classification that it was written for."
         )
     values = np.memmap(matrix, "<f4", "r", shape=(size, size))
-    kept = np.flatnonzero(
-        ~np.isinf(values.diagonal()) | ~np.isinf(values[:, 0]) | ~np.isinf(values[:, -1])
-    )
+    present = ~(np.isinf(values.diagonal()) & np.isinf(values[:, 0]) & np.isinf(values[:, -1]))
+    kept = np.flatnonzero(present)
 
     def rank(queries: IntArray, k: int) -> IntArray:
         rows = np.asarray(values[kept[queries]][:, kept])

@@ -14,9 +14,9 @@ _NUMBERED = re.compile(r"(\D*)(\d+)\]?")
 
 
 def find_components(wanted: Sequence[str], offered: Sequence[str], source: str) -> IntArray:
-    """The place of each of `wanted` in `offered`, by name in any spelling.
+    """Return the index in `offered` of each name in `wanted`, ignoring differences in spelling.
 
-    Otherwise places count, but only if no name that both have says that the order differs.
+    Failing that, columns match by position, unless a shared name shows that their order differs.
     """
     for spell in (str, plain):
         ours, places = list(map(spell, wanted)), {spell(name): i for i, name in enumerate(offered)}
@@ -29,7 +29,8 @@ def find_components(wanted: Sequence[str], offered: Sequence[str], source: str) 
             f"({listed(wanted, 3)}); give vectors from the same extractor."
         )
     moved = [name for place, name in enumerate(ours) if places.get(name, place) != place]
-    if ours != list(map(plain, offered)) and moved and not (_counts(wanted) and _counts(offered)):
+    numbered = _is_numbered(wanted) and _is_numbered(offered)
+    if ours != list(map(plain, offered)) and moved and not numbered:
         lacking = [name for name in wanted if plain(name) not in places]
         raise ShapescopeError(
             f"{source} has its columns in another order, and lacks {listed(lacking or moved)}; "
@@ -38,8 +39,8 @@ def find_components(wanted: Sequence[str], offered: Sequence[str], source: str) 
     return np.arange(len(wanted))
 
 
-def _counts(names: Sequence[str]) -> bool:
-    """Whether the names are one word with rising numbers, such as x0, x1, x2."""
+def _is_numbered(names: Sequence[str]) -> bool:
+    """Return whether the names are one word with consecutive numbers, such as x0, x1, x2."""
     found = [_NUMBERED.fullmatch(name) for name in names]
     numbers = [int(each[2]) for each in found if each]
     same_word = len({each[1] for each in found if each}) == 1

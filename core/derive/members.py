@@ -18,14 +18,17 @@ from ..retrieval.fusion import SAMPLE_ROWS, choose_weights, coordinates, fit_mem
 from ..search.relevance import FEWEST_JUDGEMENTS
 
 _SHORTLIST = 10
-_STAND_IN_WEIGHT = 0.02
+_STAND_IN_WEIGHT = 0.02  # enough to place items that the members lack, too little to reorder others
+_LEAST_WEIGHT = 0.15  # of the largest: higher gives a smaller fusion, which fits the answers less
+_MERIT_POWER = 0.25  # higher trusts a built-in descriptor's estimate more, and its prior less
+_STRUCTURE_FLOOR = 0.02  # higher gives more weight to spaces without structure
 JUDGEMENTS_TO_FIT = 24
 
 
 def choose_members(
     study: Study, candidates: list[Space], progress: Progress
 ) -> tuple[dict[Space, float], int]:
-    """The spaces to use, with their weights, and the number of judgements that had a say."""
+    """Return the members' weights, and the number of judgements that they were fitted to."""
     candidates = [space for space in candidates if varies(space)] or candidates
     full = _fullest(candidates)
     rows = study.shared_rows(full)
@@ -33,9 +36,8 @@ def choose_members(
     estimates = found.estimates
     trusted = [space for space in full if space.name not in found.shuffled] or full
     ranked = sorted(trusted, key=lambda space: -estimates[space.name].value)
-    shortlist = ([space for space in ranked if estimates[space.name].credible] or ranked)[
-        :_SHORTLIST
-    ]
+    credible = [space for space in ranked if estimates[space.name].credible]
+    shortlist = (credible or ranked)[:_SHORTLIST]
     judged = _assessment(study, trusted, rows, progress.quiet())
     if judged:
         used = _judged_weights(judged)
@@ -62,7 +64,9 @@ def _estimated_weights(
         return coordinates(fit_member(space.vectors, space.metric), space.vectors_of(sample))
 
     samples = spread(sampled, spaces, progress)
-    merits = np.array([_worth(estimates[space.name]) for space in spaces])
+    # Weak members harm a fusion more than a ranking, so structure counts a second time.
+    found = [estimates[space.name] for space in spaces]
+    merits = np.array([e.merit * (e.structure + _STRUCTURE_FLOOR) ** 0.5 for e in found])
     shares = choose_weights(samples, _with_priors(study, spaces, merits))
     return {space: float(share) for space, share in zip(spaces, shares) if share > 0}
 
@@ -73,36 +77,29 @@ def _assessment(
     if len(study.likenesses) < JUDGEMENTS_TO_FIT or len(spaces) < 2:
         return None
     found = assess(study, spaces, rows, progress=progress)
-    telling = (
-        found.count >= JUDGEMENTS_TO_FIT and min(found.alike, found.unlike) >= FEWEST_JUDGEMENTS
-    )
-    return found if telling else None
+    balanced = min(found.alike, found.unlike) >= FEWEST_JUDGEMENTS
+    return found if balanced and found.count >= JUDGEMENTS_TO_FIT else None
 
 
 def _judged_weights(judged: Assessment) -> dict[Space, float]:
-    """The weights by which the spaces together best foretell the answers, less the slight ones."""
+    """Return the weights that best predict the judgements, without the small ones."""
     weights = judged.preference.weights / judged.preference.weights.max()
     leading = np.argsort(-weights, kind="stable")[:_SHORTLIST]
-    kept = leading[weights[leading] > 0.15]
+    kept = leading[weights[leading] > _LEAST_WEIGHT]
     return {judged.spaces[place]: float(weights[place] / weights[kept].sum()) for place in kept}
 
 
 def _with_priors(study: Study, spaces: list[Space], merits: FloatArray) -> FloatArray:
-    """Among weak spaces the estimate orders poorly, and overrates colours. So built-in extractors
-    share their merit mostly by what is known of them, and only a little by their own."""
+    """Return `merits` with those of built-in descriptors set mostly by the medium's priors,
+    because the estimate orders weak spaces poorly and overrates colour."""
     priors = study.collection.medium.priors if study.collection.medium else {}
     ids = [s.recipe.extractor if isinstance(s.recipe, Extracted) else "" for s in spaces]
     known = np.flatnonzero([name in priors for name in ids])
-    blended = np.array([priors[ids[i]] * merits[i] ** 0.25 for i in known])
+    blended = np.array([priors[ids[i]] * merits[i] ** _MERIT_POWER for i in known])
     merits = merits.copy()
     if blended.any():
         merits[known] = merits[known].max() * blended / blended.max()
     return merits
-
-
-def _worth(estimate: Estimate) -> float:
-    """Weak members cost a fusion more than a verdict, so structure counts once more."""
-    return estimate.merit * (estimate.structure + 0.02) ** 0.5
 
 
 def varies(space: Space) -> bool:
@@ -110,7 +107,7 @@ def varies(space: Space) -> bool:
 
 
 def _fullest(spaces: list[Space]) -> list[Space]:
-    """From the largest down, the spaces that leave at least half of its items in common."""
+    """Return the spaces, taken largest first, that share at least half of the largest's items."""
     by_size = sorted(spaces, key=lambda space: -len(space.rows))
     kept, rows = [], by_size[0].rows
     for space in by_size:

@@ -1,4 +1,4 @@
-"""A pruning plan tried out on a sample of the items, quickly enough to follow the user's clicks."""
+"""A pruning plan previewed on a sample of the items, fast enough for interactive use."""
 
 from dataclasses import dataclass, replace
 
@@ -51,13 +51,11 @@ def with_baselines(
     settings: MapSettings,
     progress: Progress = SILENT,
 ) -> Trial:
-    """Also PCA and a random choice of as many components, and the maps of the other seeds."""
+    """Return `trial` with PCA and random baselines of its size, and the maps of all seeds."""
     reference, count = reference_for(collection, parent), len(trial.plan)
-    baselines = (
-        {"PCA": reference.of_pca, "Random": reference.of_chance}
-        if count < parent.dimensions
-        else {}
-    )
-    found = {name: baselines[name](count) for name in progress.over(baselines)}
+    found = {}
+    if count < parent.dimensions:
+        baselines = {"PCA": reference.of_pca, "Random": reference.of_chance}
+        found = {name: baselines[name](count) for name in progress.over(baselines)}
     after = map_space(trial.space, settings, progress=progress).matching(trial.before)
     return replace(trial, after=after, fidelities=trial.fidelities | found)

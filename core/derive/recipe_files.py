@@ -22,8 +22,11 @@ from ..storage.space_codec import MALFORMED
 from ..storage.step_codec import Step, StepReader, StepWriter
 from .components import find_components
 
-_FORMAT, _VERSION, _FORMAT_1 = "shapescope-recipe", 2, "shapescope-pruning-recipe"
-_MOST_BYTES, _WORKING_WIDTH = 2**30, 2000
+_FORMAT = "shapescope-recipe"
+_VERSION = 2
+_FORMAT_1 = "shapescope-pruning-recipe"
+_MOST_BYTES = 2**30
+_WORKING_WIDTH = 2000
 
 
 class Derivation(NamedTuple):
@@ -35,7 +38,7 @@ class Derivation(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Chain:
-    """It ends in vectors with the columns `outputs`, which `metric` compares, if that is known."""
+    """A recipe's `stages`, the names of its output columns, and its `metric` if that is known."""
 
     stages: tuple[Derivation, ...]
     outputs: tuple[str, ...]
@@ -51,11 +54,9 @@ class Chain:
         return map_rows(through, vectors, working_width=_WORKING_WIDTH)
 
     def entered_by(self, components: Sequence[str], source: str) -> tuple["Chain", IntArray]:
-        """The rest of the chain from the space that has those columns, and their order in it."""
-        starts = range(len(self.stages))
-        for start in sorted(
-            starts, key=lambda i: not set(self.stages[i].inputs) <= set(components)
-        ):
+        """Return the chain from the stage that takes `components`, and the order it needs."""
+        lacking = [not set(stage.inputs) <= set(components) for stage in self.stages]
+        for start in sorted(range(len(lacking)), key=lacking.__getitem__):
             with suppress(ShapescopeError):
                 places = find_components(self.stages[start].inputs, components, source)
                 return Chain(self.stages[start:], self.outputs, self.metric), places
@@ -63,14 +64,14 @@ class Chain:
 
 
 def stored_columns(space: Space) -> tuple[str, ...]:
-    """The names of its vectors' columns, each of which may hold eight bits."""
+    """Return the names of the stored columns. In a binary space, each holds eight components."""
     if space.metric.name != HAMMING:
         return space.components
     return tuple(f"byte {number + 1}" for number in range(space.bytes_an_item))
 
 
 def chain_of(study: Study, space: Space) -> Chain:
-    """From the vectors of the extracted or imported space that `space` descends from."""
+    """Return the chain that makes `space` from its extracted or imported ancestor."""
     if not isinstance(space.recipe, Reduced):
         raise ShapescopeError(
             f"'{space.name}' is neither pruned nor learned, and only those have a recipe."
@@ -129,9 +130,8 @@ def read_recipe(path: Path) -> Chain:
         chain = {_FORMAT: _from_format_2, _FORMAT_1: _from_format_1}[recipe["format"]](recipe)
         for start, stage in enumerate(chain.stages):  # each part must fit the next
             rest = Chain(chain.stages[start:], chain.outputs, None)
-            if rest.apply(np.ones((1, len(stage.inputs)), np.float32)).shape[1] != len(
-                chain.outputs
-            ):
+            output = rest.apply(np.ones((1, len(stage.inputs)), np.float32))
+            if output.shape[1] != len(chain.outputs):
                 raise ValueError("the steps do not fit together")
         return chain
     except (*MALFORMED, ArithmeticError) as error:
@@ -144,23 +144,19 @@ def _from_format_2(recipe: dict[str, Any]) -> Chain:
         Derivation(tuple(map(str, stage["inputs"])), tuple(map(reader.step, stage["steps"])))
         for stage in recipe["stages"]
     )
-    return Chain(
-        (first, *rest),
-        tuple(map(str, recipe["outputs"])),
-        recipe["metric"] and reader.metric(recipe["metric"]),
-    )
+    metric = recipe["metric"] and reader.metric(recipe["metric"])
+    return Chain((first, *rest), tuple(map(str, recipe["outputs"])), metric)
 
 
 def _from_format_1(recipe: dict[str, Any]) -> Chain:
-    """It says which columns, times what, add up to each new one, and holds no metric."""
+    """Read format 1, which gives each output as a weighted sum of columns and has no metric."""
     outputs = recipe["outputs"]
     sources = np.array([c for output in outputs for c in output["columns"]], np.int64)
     weights = np.array([w for output in outputs for w in output["weights"]], float)
     starts = np.cumsum([0] + [len(output["columns"]) for output in outputs[:-1]])
     if sources.shape != weights.shape or sources.min() < 0:
         raise ValueError("the columns do not fit their weights")
-    merge = Merge(
-        sources, weights.astype(np.float32) if np.abs(weights).max() < 1e30 else weights, starts
-    )
-    stage = Derivation(tuple(map(str, recipe["inputs"])), (merge,))
+    if np.abs(weights).max() < 1e30:  # well within the range of float32
+        weights = weights.astype(np.float32)
+    stage = Derivation(tuple(map(str, recipe["inputs"])), (Merge(sources, weights, starts),))
     return Chain((stage,), tuple(str(output["name"]) for output in outputs), None)

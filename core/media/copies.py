@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, get_args
 
 DuplicateRelation = Literal["same", "scaled", "mirrored", "revised"]
-DUPLICATE_RELATIONS: tuple[DuplicateRelation, ...] = ("same", "scaled", "mirrored", "revised")
+DUPLICATE_RELATIONS: tuple[DuplicateRelation, ...] = get_args(DuplicateRelation)
 
 
 @dataclass(frozen=True)
 class Match:
-    """The second item is `scale` times as large as the first, and the share `shared` of them
-    coincides. Between meshes the `deviation` is a length on the first, in a `unit` that may have
-    no name. Otherwise it is a share, and the unit is None. A revision too may be mirrored."""
+    """How two duplicates relate. The second is `scale` times the size of the first, and the share
+    `shared` of them coincides. For meshes, `deviation` is a length on the first in `unit`, which
+    may be "". For other media it is a share, and `unit` is None."""
 
     relation: DuplicateRelation
     scale: float = 1.0
@@ -27,11 +27,11 @@ class Match:
 
     @property
     def rank(self) -> tuple[int, float]:
-        """Lower for closer copies."""
+        """A sort key that puts closer copies first."""
         return DUPLICATE_RELATIONS.index(self.relation), -self.shared
 
     def reversed(self) -> "Match":
-        """Of the second with the first."""
+        """Return the match with the two items swapped."""
         deviation = self.deviation * self.scale if self.unit is not None else self.deviation
         return replace(self, scale=float(f"{1 / self.scale:.5g}"), deviation=deviation)
 
@@ -39,14 +39,14 @@ class Match:
 class Sketch(Protocol):
     @property
     def nbytes(self) -> int:
-        """About the most memory that it will hold."""
+        """An upper estimate of its size in memory."""
 
 
 @dataclass(frozen=True)
 class CopyCheck:
-    """Each of the `proposers`, a built-in extractor, names that many of an item's neighbours.
-    `match` then compares the `sketch` of the one's content with that of the other's, and hears
-    whether all proposers took the two for each other's nearest."""
+    """A medium's duplicate check. `proposers` maps built-in extractors to their number of candidate
+    neighbours. `sketch` summarises an item's content. `match` compares two sketches, and is told
+    whether the items are mutual nearest neighbours in all proposers."""
 
     proposers: Mapping[str, int]
     sketch: Callable[[Any], Sketch]

@@ -36,11 +36,11 @@ class Extractor:
 
     @property
     def key(self) -> str:
-        """Vectors with the same key are comparable."""
+        """An id of the extractor and its version. Vectors with the same key are comparable."""
         return f"{self.name} {self.version} {len(self.components)}"
 
     def describe(self, items: Sequence[Any]) -> FloatArray:
-        """The vectors (N, D) of a batch of prepared items."""
+        """Return the vectors (N, D) of a batch of prepared items."""
         try:
             found = self.compute(items) if self.batched else [self.compute(i) for i in items]
             vectors = [np.asarray(vector, np.float32).ravel() for vector in found]
@@ -56,7 +56,7 @@ class Extractor:
 class Fittable:
     """An extractor that first learns from a sample of the items, as tf-idf does.
 
-    `fit` gives arrays of numbers, which the study keeps. From them `make` gives the function that
+    `fit` returns arrays, which the study stores. From those, `make` returns the function that
     describes a batch, and the names of its components.
     """
 
@@ -87,6 +87,6 @@ class Fittable:
 
 
 def names(pattern: str, *axes: int | Iterable[object]) -> tuple[str, ...]:
-    """Component names for a flattened array. An axis is its labels, or a length to count to."""
+    """Return component names for a flattened array. Each axis is its labels or its length."""
     labels = [range(1, axis + 1) if isinstance(axis, int) else axis for axis in axes]
     return tuple(pattern.format(*place) for place in product(*labels))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -18,15 +18,11 @@ from .fingerprint import captured, fingerprint, unwrapped
 from .medium import Medium
 from .registry import MESH, medium_named
 
-DEFAULT, NETWORKS = "default", "networks"
+DEFAULT = "default"
+NETWORKS = "networks"
 
-
-class _Plugin(NamedTuple):
-    extractor: Extractor
-    scratch: set[str]
-
-
-_plugins: dict[tuple[str, str], _Plugin] = {}
+# By medium and name: the extractor, and the captured variables that its fingerprint ignores.
+_plugins: dict[tuple[str, str], tuple[Extractor, set[str]]] = {}
 
 
 def register(
@@ -37,10 +33,11 @@ def register(
     metric: str = "l1",
     components: Sequence[str] | None = None,
 ) -> Any:
-    """Make `function(item)` an extractor of that `medium`. Works as a decorator.
+    """Register a function as a feature extractor, by a call or as a decorator.
 
-    It is named after the function, and the first line of its docstring explains it in the window.
-    Editing the function, or a value that it uses, makes the next build compute it again.
+    `function` takes an item of `medium` and returns a vector. `name` defaults to the function's,
+    `metric` compares the vectors, and `components` names their entries. The first line of its
+    docstring is shown in the window. Editing it, or a value that it uses, makes builds redo it.
     """
     if function is None:
         return partial(register, medium=medium, name=name, metric=metric, components=components)
@@ -59,7 +56,7 @@ def register(
     extractor = Extractor(
         name, summary, function, tuple(components), metric=metric, ignores_winding=False
     )
-    _plugins[kind.name, name] = _Plugin(extractor, scratch)
+    _plugins[kind.name, name] = extractor, scratch
     return function
 
 
@@ -76,24 +73,24 @@ def _entry_point_group(medium: Medium) -> str:
 
 
 def summaries(medium: Medium) -> dict[str, str]:
-    """Every known extractor's one-line explanation, without loading any model or plug-in."""
+    """Return a one-line summary of every known extractor, without loading any model or plug-in."""
     installed = entry_points(group=_entry_point_group(medium)).names
     return {
         **{name: each.summary for name, each in medium.built_in.items()},
         **{name: each.summary for name, each in medium.networks.items()},
         **dict.fromkeys(sorted(installed), "An installed extractor."),
-        **{n: each.extractor.summary for (of, n), each in _plugins.items() if of == medium.name},
+        **{name: each.summary for (of, name), (each, _) in _plugins.items() if of == medium.name},
     }
 
 
 def expanded(medium: Medium, wanted: Sequence[str]) -> list[str]:
-    """With the built-in extractors for `default`, and the offered ones for `networks`."""
+    """Return `wanted` with "default" and "networks" replaced by the extractors they stand for."""
     groups = {DEFAULT: list(medium.built_in), NETWORKS: list(medium.networks)}
     return [name for each in wanted for name in groups.get(each, [each])]
 
 
 def find_extractor(medium: Medium, name: str) -> Extractor | Fittable:
-    """Only installed code can answer to a name, never a study's. A network may be downloaded."""
+    """Return the extractor `name`. This may download a network, but runs no code from a study."""
     if name in medium.built_in:
         return medium.built_in[name]
     if model := medium.model_of(name):

@@ -29,7 +29,11 @@ def apply(
     *,
     progress: Progress = SILENT,
 ) -> list[str]:
-    """Write the vectors of `table` as an exported `recipe` makes them, and say how it was read."""
+    """Transform a table's vectors by an exported recipe, and return notes on how it was read.
+
+    `recipe` and `table` are the input files, and `out` is the `.csv` or `.npz` file to write.
+    `options` says how to read the table. `progress` receives updates and can cancel the work.
+    """
     out, notes = Path(out), dict[str, None]()
     check_output(out, inputs=[Path(recipe), Path(table)])
     check_vector_file(out)
@@ -53,7 +57,7 @@ def apply(
 def _applied(
     chain: Chain, tables: Iterator[FeatureTable], notes: dict[str, None]
 ) -> Iterator[tuple[list[str], FloatArray]]:
-    """Each part's ids and new vectors. Rows with empty cells are left out, as the `notes` say."""
+    """Yield each part's ids and new vectors, skipping incomplete rows and adding to `notes`."""
     passed = 0
     for whole in tables:
         if passed and whole.options.fill in ("mean", "median"):
@@ -70,7 +74,7 @@ def _applied(
 
 
 def _fitting_part(chain: Chain, table: FeatureTable) -> FeatureTable:
-    """Of several vector columns, the one that the recipe starts from."""
+    """Return the table's vector column that fits the recipe's input, or else the whole table."""
     inputs = chain.stages[0].inputs
     named = [part for part in table.parts if set(inputs) <= set(part.components)]
     fitting = named or [part for part in table.parts if len(part.components) == len(inputs)]

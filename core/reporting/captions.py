@@ -1,4 +1,4 @@
-"""The words that go with an item on a card or under the pointer."""
+"""Captions and tooltips for items."""
 
 from pathlib import Path
 
@@ -13,7 +13,8 @@ from ..search.words import find_text_encoder
 from ..wording import natural_key
 from .tables import brief
 
-_HOVER_COLUMNS, _HOVER_LETTERS = 20, 200
+_HOVER_COLUMNS = 20
+_HOVER_LETTERS = 200
 
 
 def has_captions(collection: Collection) -> bool:
@@ -22,13 +23,13 @@ def has_captions(collection: Collection) -> bool:
 
 
 def caption(collection: Collection, row: int) -> str:
-    """The line below an item's name: a column's value or, where there is none, its folder."""
+    """Return the line below an item's name: its caption column's value, or else its folder."""
     column = collection.caption_column
     if column is None:
         return collection.ids[row].rpartition("/")[0]
     text = column.text(row)
-    speaks_for_itself = column.kind in ("text", "date") and not text.lstrip("-").isdecimal()
-    return f"{column.name} {text}" if text and not speaks_for_itself else text
+    needs_no_name = column.kind in ("text", "date") and not text.lstrip("-").isdecimal()
+    return f"{column.name} {text}" if text and not needs_no_name else text
 
 
 def size_words(size: Size | None) -> str:
@@ -42,30 +43,29 @@ def size_words(size: Size | None) -> str:
 
 
 def item_details(collection: Collection, row: int) -> list[str]:
-    """Its id, and a line for each column in which it has a value."""
+    """Return the item's id, and a line for each column in which it has a value."""
     known = [column for column in collection.metadata if column.present[row]]
     lines = [f"{c.name}: {c.text(row)[:_HOVER_LETTERS]}" for c in known[:_HOVER_COLUMNS]]
     return [collection.ids[row], *lines]
 
 
 def in_reading_order(collection: Collection, rows: IntArray) -> IntArray:
-    """Files by name, with 2 before 10. Other items stay in their table's order."""
+    """Return `rows` with files in natural order (2 before 10). Table rows keep their order."""
     if not collection.folder:
         return rows
     return np.array(sorted(rows.tolist(), key=lambda row: natural_key(collection.ids[row])), int)
 
 
 def blind_words(collection: Collection, row: int) -> str:
-    """What tells an item without a picture or a text, less its folder and anything like a class."""
-    known = [
-        c for c in collection.metadata if c.present[row] and c.name not in collection.label_sets
-    ]
-    facts = [f"{column.name}: {column.text(row)[:_HOVER_LETTERS]}" for column in known]
+    """Return an item's name and metadata for blind judging, without its folder or any class."""
+    known = [column for column in collection.metadata if column.present[row]]
+    shown = [column for column in known if column.name not in collection.label_sets]
+    facts = [f"{column.name}: {column.text(row)[:_HOVER_LETTERS]}" for column in shown]
     return " · ".join([collection.ids[row].replace("\\", "/").rpartition("/")[2], *facts])
 
 
 def query_caption(study: Study, query: Query) -> str:
-    """The line under a query's name: a stored item's caption, or what kind of query it is."""
+    """Return the line below a query's name: a stored item's caption, or the kind of query."""
     collection = study.collection
     if query.item:
         return caption(collection, collection.row(query.item))

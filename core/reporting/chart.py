@@ -29,7 +29,7 @@ class Raster:
 
 @dataclass(frozen=True, eq=False)
 class Bars:
-    """They rise from `base`. If they are `lying`, their places `x` run down the y axis."""
+    """Bars that start at `base`. If they are `lying` (horizontal), `x` runs down the y axis."""
 
     x: Values
     heights: Values
@@ -77,7 +77,7 @@ class Texts:
     """Each text starts at its place, and runs to the right or, if `upright`, upwards.
 
     With an `anchor` of 0.5 its middle lies there instead, and with 1 its end. A `boxed` one has a
-    ground of its own. In a figure, texts shrink where a `pitch` in x would not hold 14 letters.
+    background. In a figure, texts shrink until 14 letters fit in `pitch` units of x.
     """
 
     x: Values

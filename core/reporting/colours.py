@@ -6,57 +6,42 @@ import numpy as np
 
 from ..arrays import ByteArray, FloatArray
 
-# Hues from Okabe and Ito's set. `mark` shows on every colour map.
-_SHARED = {
-    "mark": "#ff7f0e",
-    "white": "#ffffff",
-    "series1": "#e69f00",
-    "series2": "#009e73",
-    "series3": "#cc79a7",
+# Each role's colour in the light and the dark theme. The hues are from Okabe and Ito's set.
+_ROLES = {
+    "mark": ("#ff7f0e", "#ff7f0e"),  # visible on every colour map
+    "white": ("#ffffff", "#ffffff"),
+    "series1": ("#e69f00", "#e69f00"),
+    "series2": ("#009e73", "#009e73"),
+    "series3": ("#cc79a7", "#cc79a7"),
+    "paper": ("#ffffff", "#1d212b"),
+    "ground": ("#f3f4f7", "#14171e"),
+    "land": ("#f7f8fb", "#363d4e"),
+    "line": ("#d9dce3", "#343a49"),
+    "ink": ("#1b2130", "#e6e9f0"),
+    "muted": ("#626b7d", "#9aa3b5"),
+    "accent": ("#1f66d0", "#62a0ff"),
+    "strong": ("#7fb0f7", "#3670c9"),
+    "soft": ("#b7d0f5", "#2f5794"),
+    "pale": ("#d3e2f9", "#284069"),
+    "tint": ("#e4edfc", "#24334f"),
+    "good": ("#00785a", "#3ecfa3"),
+    "bad": ("#c24a00", "#ff9152"),
 }
-LIGHT = _SHARED | {
-    "paper": "#ffffff",
-    "ground": "#f3f4f7",
-    "land": "#f7f8fb",
-    "line": "#d9dce3",
-    "ink": "#1b2130",
-    "muted": "#626b7d",
-    "accent": "#1f66d0",
-    "strong": "#7fb0f7",
-    "soft": "#b7d0f5",
-    "pale": "#d3e2f9",
-    "tint": "#e4edfc",
-    "good": "#00785a",
-    "bad": "#c24a00",
-}
-DARK = _SHARED | {
-    "paper": "#1d212b",
-    "ground": "#14171e",
-    "land": "#363d4e",
-    "line": "#343a49",
-    "ink": "#e6e9f0",
-    "muted": "#9aa3b5",
-    "accent": "#62a0ff",
-    "strong": "#3670c9",
-    "soft": "#2f5794",
-    "pale": "#284069",
-    "tint": "#24334f",
-    "good": "#3ecfa3",
-    "bad": "#ff9152",
-}
+LIGHT = {role: light for role, (light, _) in _ROLES.items()}
+DARK = {role: dark for role, (_, dark) in _ROLES.items()}
 SERIES = ("accent", "series1", "series2", "series3", "muted", "bad")
 
 
 @cache
 def colour_map(name: str) -> ByteArray:
-    """256 RGBA entries of one of matplotlib's perceptually uniform maps."""
+    """Return 256 RGBA entries of one of matplotlib's colour maps."""
     from matplotlib import colormaps
 
     return colormaps[name](np.linspace(0, 1, 256), bytes=True)
 
 
 def paint(shares: FloatArray, name: str) -> ByteArray:
-    """RGBA for values from 0 to 1."""
+    """Return the RGBA colours of values from 0 to 1 in the colour map `name`."""
     return colour_map(name).take((np.clip(shares, 0, 1) * 255).astype(np.uint8), axis=0)
 
 
@@ -68,7 +53,7 @@ _FROM_CONES = np.array(
 
 @cache
 def class_colours(count: int = 128) -> ByteArray:
-    """RGBA colours that show on light and dark ground alike: none is dark, grey or neon.
+    """Return RGBA colours that show on both light and dark backgrounds.
 
     Their Oklab hues turn by the golden angle, and their lightness in a cycle of three, which keeps
     neighbours apart for colour-blind viewers too.
@@ -82,6 +67,6 @@ def class_colours(count: int = 128) -> ByteArray:
 
 
 def class_colour(code: int) -> str:
-    """As `#rrggbb`."""
+    """Return a class's colour as `#rrggbb`."""
     palette = class_colours()
     return f"#{palette[code % len(palette), :3].tobytes().hex()}"

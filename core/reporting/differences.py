@@ -25,9 +25,12 @@ from .scenes import MAX_SHOWN_FACES, Body, Panel
 from .tables import brief
 from .viewer_items import query_content
 
-_GREY, _HUES = np.array([0.8, 0.81, 0.83]), np.array([[0.95, 0.45, 0.05], [0.1, 0.42, 0.95]])
-_LEAST_RANGE, _OUTLINE = 0.01, 0.004
-_FINEST, _LARGEST = 0.015, 4e-4  # an edge's length and a face's area
+_GREY = np.array([0.8, 0.81, 0.83])
+_HUES = np.array([[0.95, 0.45, 0.05], [0.1, 0.42, 0.95]])
+_LEAST_RANGE = 0.01  # of the colour scale: lower shows smaller changes, but also meshing noise
+_OUTLINE = 0.004  # the half-width of a section's outline, in the unit sphere
+_FINEST = 0.015  # edge length where the distance varies: lower is sharper, and needs more faces
+_LARGEST = 4e-4  # face area elsewhere: lower finds smaller holes, and needs more faces
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +53,7 @@ class Difference:
 def difference_of(
     collection: Collection, query: Query, row: int, progress: Progress = SILENT
 ) -> Difference:
-    """The difference between the query's example and the item in `row`."""
+    """Return the difference between the query's mesh and the item in `row`."""
     if (mesh := query_content(collection, query)) is None:
         raise ShapescopeError("The query is not a mesh, so nothing can be laid on it.")
     names = query.example.name(collection), collection.name(row)
@@ -62,13 +65,13 @@ def difference_of(
 def difference(
     names: tuple[str, str], meshes: tuple[Mesh, Mesh], progress: Progress = SILENT
 ) -> Difference:
-    """Standing as the first does."""
+    """Return the difference of two meshes, aligned and in the display pose of the first."""
     from scipy.linalg import orthogonal_procrustes
 
     first, second = map(Surface, meshes)
     pose, match = align(first, second, favoured=True)
-    standing = display_pose(first.mesh)
-    turn = orthogonal_procrustes(first.vertices, standing - standing.mean(axis=0))[0]
+    upright = display_pose(first.mesh)
+    turn = orthogonal_procrustes(first.vertices, upright - upright.mean(axis=0))[0]
     vertices = [first.vertices @ turn, moved(pose, second.vertices) @ turn]
     both = np.vstack(vertices)
     middle = (both.min(axis=0) + both.max(axis=0)) / 2
@@ -90,27 +93,27 @@ def difference(
 
 
 def _measured(own: tuple[FloatArray, IntArray], other: FaceTree, progress: Progress) -> FloatArray:
-    """Faces are halved until a hole would show in them, and further where the distance varies."""
+    """Return triangles with their corners' distances to `other`, subdivided to show detail."""
     triangles, done = own[0][own[1]], []
     room = MAX_SHOWN_FACES - len(triangles)
     while len(triangles):
         progress.check()
         points = np.concatenate([triangles, triangles.mean(axis=1, keepdims=True)], axis=1)
-        gaps = other.nearest(points.reshape(-1, 3)).distances.reshape(-1, 4)
+        distances = other.nearest(points.reshape(-1, 3)).distances.reshape(-1, 4)
         sides = triangles - np.roll(triangles, 1, axis=1)
         longest = np.linalg.norm(sides, axis=2).max(axis=1)
         areas = np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1) / 2
-        varies = np.ptp(gaps, axis=1) > 0.001 + 0.4 * gaps.min(axis=1)
+        varies = np.ptp(distances, axis=1) > 0.001 + 0.4 * distances.min(axis=1)
         wanted = np.where(varies, longest > _FINEST, areas > _LARGEST)
         wanted[np.argsort(-longest * wanted)[max(room, 0) // 3 :]] = False
         room -= int(wanted.sum())
-        done.append(np.concatenate([triangles, gaps[:, :3, None]], axis=2)[~wanted])
+        done.append(np.concatenate([triangles, distances[:, :3, None]], axis=2)[~wanted])
         triangles = halved(triangles[wanted])
     return np.concatenate(done).astype(np.float32)
 
 
 def _colours(shares: FloatArray, side: int) -> FloatArray:
-    """The root lets slight changes show beside large ones."""
+    """Return RGB for distances. The square root lets small changes show beside large ones."""
     return _GREY + np.sqrt(shares)[..., None] * (_HUES[side] - _GREY)
 
 
@@ -121,7 +124,7 @@ def _body(triangles: FloatArray, colours: FloatArray, opacity: float = 1.0) -> B
 
 
 def _outline(segments: FloatArray, axis: int, side: int) -> Body:
-    """Narrow bands in the plane. The second mesh's lie on the first's, which are wider."""
+    """Return a section's outline as narrow bands. The first mesh's are wider, so both show."""
     normal = np.eye(3)[axis]
     across = np.cross(segments[:, 1] - segments[:, 0], normal)
     across *= _OUTLINE * (2 - side) / (np.linalg.norm(across, axis=1, keepdims=True) + 1e-12)
@@ -133,7 +136,7 @@ def _outline(segments: FloatArray, axis: int, side: int) -> Body:
 def difference_panel(
     found: Difference, see_through: bool = False, section: tuple[int, float] | None = None
 ) -> Panel:
-    """A `section` is an axis, and the share of the meshes' length along it that stays."""
+    """Return the viewer's panel. A `section` is an axis and the share of its length to keep."""
     bodies = []
     for side, triangles in enumerate(found.triangles):
         if section:

@@ -1,4 +1,4 @@
-"""Duplicates in words, as a table, and as the API and JSON give them."""
+"""Duplicates as sentences, as a table, and as records for the API and JSON."""
 
 from math import isnan
 from typing import NamedTuple
@@ -10,9 +10,17 @@ from ..model.collection import Collection
 from ..wording import counted
 from .tables import Table, brief
 
+_SLIP_TOLERANCE = 2e-3  # relative: wider allows for rounding, but blames units for more scalings
+
 
 class DuplicatePair(NamedTuple):
-    """`b` is `scale` times as large as `a`, and the share `shared` of them coincides."""
+    """Two items that duplicate each other.
+
+    `a` and `b` are their ids, and `relation` is "same", "scaled", "mirrored" or "revised". `b` is
+    `scale` times the size of `a`, and the share `shared` of them coincides. `deviation` is how far
+    they differ: a length in `unit` for meshes, otherwise a share, and None if only the user matched
+    them. `note` mentions a mirrored revision or a likely mix-up of units.
+    """
 
     a: str
     b: str
@@ -25,15 +33,17 @@ class DuplicatePair(NamedTuple):
 
 
 class DuplicateList(NamedTuple):
+    """A study's duplicates: matching `pairs`, `groups` of ids, and `notes` on unreadable items."""
+
     pairs: list[DuplicatePair]
     groups: list[list[str]]
     notes: list[str]
 
 
 def unit_slip(scale: float) -> str:
-    """The units that a scale suggests were mixed up."""
-    larger = max(scale, 1 / scale)
-    return next((units for slip, units in UNIT_SLIPS.items() if abs(larger / slip - 1) < 2e-3), "")
+    """Return the units whose mix-up would explain `scale`, or ""."""
+    errors = {units: abs(max(scale, 1 / scale) / slip - 1) for slip, units in UNIT_SLIPS.items()}
+    return next((units for units, error in errors.items() if error < _SLIP_TOLERANCE), "")
 
 
 def _is_also_mirrored(match: Match) -> bool:
@@ -77,7 +87,7 @@ def match_words(match: Match) -> str:
 
 
 def held_words(collection: Collection, matches: dict[int, Match]) -> str:
-    """Whether the collection already has an outside item, from its closest `matches`."""
+    """Return a sentence on whether an outside item is in the collection, given its `matches`."""
     if not matches:
         return "The collection has no copy of this."
     row, match = next(iter(matches.items()))
@@ -98,7 +108,7 @@ def summary(found: Grouping) -> str:
 
 
 def groups_table(collection: Collection, found: Grouping) -> Table:
-    """One row an item, with its relation to the first of its group."""
+    """Return a table with a row per item, giving its relation to the first of its group."""
     rows: list[list[str | int | float | None]] = []
     for number, group in enumerate(found.standing, 1):
         first = collection.ids[group.rows[0]]

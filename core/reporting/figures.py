@@ -20,7 +20,9 @@ from .colours import LIGHT
 
 FORMATS = ("png", "svg", "pdf")
 WIDTHS = {"One column": 3.4, "A text's width": 5.5, "Two columns": 7.0, "A slide": 10.0}
-_POINTS_A_PIXEL, _FONT, _PAGE_HEIGHT = 0.75, 7, 8.5
+_POINTS_A_PIXEL = 0.75  # 72 points and 96 pixels to the inch
+_FONT = 7  # in points
+_PAGE_HEIGHT = 8.5  # in inches
 _STYLE: dict[Any, Any] = {
     "font.size": _FONT,
     "text.parse_math": False,  # a $ in a name is a dollar sign
@@ -45,11 +47,11 @@ class Page:
             raise ShapescopeError("A figure is 2 to 20 inches wide, with one panel across or more.")
 
     def arrange(self, charts: Sequence[Chart]) -> tuple[int, float]:
-        """The panels across, and the figure's height, which by default stays within a page."""
+        """Return the number of panels across and the height, which by default fits a page."""
 
         def height(across: int) -> float:
             tallest = max(_height(chart, self.width / across) for chart in charts)
-            return -(-len(charts) // across) * tallest
+            return math.ceil(len(charts) / across) * tallest
 
         if self.across:
             return min(self.across, len(charts)), height(min(self.across, len(charts)))

@@ -1,4 +1,4 @@
-"""A small picture of a vector, for items that have no other. Like vectors get like glyphs."""
+"""Star glyphs of vectors, for items without a picture. Similar vectors look similar."""
 
 import colorsys
 
@@ -10,24 +10,26 @@ from ..metrics.axes import principal_axes
 from ..model.space import Space
 from ..model.study import Study
 
-_RAYS, _SAMPLE_ROWS, _FINE = 12, 1000, 3
+_RAYS = 12
+_SAMPLE_ROWS = 1000
+_FINE = 3  # the supersampling factor
 _axes: Memo[tuple[FloatArray, FloatArray]] = Memo(4)
 
 
 def glyph_space(study: Study) -> Space:
-    """The first of the spaces that describe the most items."""
+    """Return the first of the spaces that describe the most items."""
     return max(study.originals, key=lambda space: len(space.rows))
 
 
 def _mean_and_axes(space: Space) -> tuple[FloatArray, FloatArray]:
-    """The leading principal axes, each scaled to a deviation of 1."""
+    """Return the mean and the leading principal axes, scaled to unit standard deviation."""
     points = space.metric.apply(space.vectors[sample_rows(len(space.rows), _SAMPLE_ROWS)])
     axes, deviations = principal_axes(points - points.mean(axis=0), _RAYS)
     return points.mean(axis=0), axes / deviations
 
 
 def glyph(space: Space, vector: FloatArray, size: int) -> ByteArray:
-    """A star with one ray a principal axis. The ring is the mean, and two axes give the hue."""
+    """Return a star with a ray per principal axis. The ring is the mean; two axes set the hue."""
     from PIL import Image, ImageDraw
 
     mean, axes = _axes.get(space.key, lambda: _mean_and_axes(space))

@@ -18,17 +18,17 @@ from ..progress import SILENT, Progress
 from ..quality.uniformity import distance_histogram
 from ..wording import counted, listed
 from .atlas_charts import ridges, tile_layers
-from .chart import Axis, Bars, Chart, ColourBar, Dots, Line, Raster, Texts, picture_chart
+from .chart import Axis, Bars, Chart, ColourBar, Dots, Layer, Line, Raster, Texts, picture_chart
 from .colours import class_colours, colour_map, paint
 from .tables import brief
 
 MODES = ("U-matrix", "Hit counts", "Classes", "Thumbnails")
 BY_COLUMN = "column:"  # followed by a column's name, this is a mode too
-_SHARED_TOP = 3.0
+_SHARED_TOP = 3.0  # in means of a map: higher clips fewer cells, but flattens the contrast
 
 
 def cell_picture(grid: Grid, positions: FloatArray, colours: ByteArray, step: float) -> Raster:
-    """Squares or hexagons that are `step` wide, centred on `positions`."""
+    """Return a picture of squares or hexagons that are `step` wide, centred on `positions`."""
     low, high = positions.min(axis=0), positions.max(axis=0)
     if not grid.hexagonal:
         column, row = np.round(positions / step).astype(int).T
@@ -48,54 +48,47 @@ def cell_picture(grid: Grid, positions: FloatArray, colours: ByteArray, step: fl
     return Raster(rgba, (*low, *high), smooth=True)
 
 
+def cells_chart(title: str, grid: Grid, colours: ByteArray, bar: ColourBar | None = None) -> Chart:
+    return picture_chart(title, cell_picture(grid, grid.positions, colours, 1), bar)
+
+
 def u_matrix_chart(name: str, trained: SpaceMap, shared_scale: bool = False) -> Chart:
-    """Bright is near. Spaces differ in their units, so a shared scale is in each map's mean."""
+    """Return the U-matrix, where bright is near. A shared scale is relative to each map's mean."""
     grid, distances = trained.som.grid, trained.distances
     positions, values = u_matrix(grid, distances)
-    low, high = (
-        (0, _SHARED_TOP * distances.mean()) if shared_scale else (distances.min(), distances.max())
-    )
+    low, high = distances.min(), distances.max()
+    if shared_scale:
+        low, high = 0, _SHARED_TOP * distances.mean()
     ends = ("0", f"{_SHARED_TOP:g} × mean") if shared_scale else (brief(low), brief(high))
     colours = paint((values - low) / max(high - low, 1e-30), "cividis_r")
     bar = ColourBar(colour_map("cividis_r"), *ends, "L1")
     return picture_chart(f"{name}: U-matrix", cell_picture(grid, positions, colours, 0.5), bar)
 
 
-def hits_chart(name: str, trained: SpaceMap, shared_scale: bool = False) -> Chart:
-    grid, hits = trained.som.grid, trained.som.hits
+def _hits_chart(name: str, trained: SpaceMap, shared_scale: bool) -> Chart:
+    hits = trained.som.hits
     top = int(np.ceil(_SHARED_TOP * hits.mean())) if shared_scale else hits.max()
-    bar = ColourBar(
-        colour_map("viridis"), "0", f"{top:,}+" if shared_scale else f"{top:,}", "items"
-    )
-    return picture_chart(
-        f"{name}: hit counts",
-        cell_picture(grid, grid.positions, paint(hits / top, "viridis"), 1),
-        bar,
-    )
+    bar = ColourBar(colour_map("viridis"), "0", f"{top:,}{'+' if shared_scale else ''}", "items")
+    return cells_chart(f"{name}: hit counts", trained.som.grid, paint(hits / top, "viridis"), bar)
 
 
-def column_chart(name: str, trained: SpaceMap, column: Column) -> Chart:
-    """Each cell has the colour of its items' mean or, for text, of their commonest value."""
+def _column_chart(name: str, trained: SpaceMap, column: Column) -> Chart:
+    """Return the map coloured by each cell's mean value or, for text, its commonest value."""
     grid, empty = trained.som.grid, np.array([128, 128, 128, 40], np.uint8)
     if column.kind == "text":
         majority = commonest(trained.som, column.categories[1][trained.rows])[0]
         palette = class_colours()
         colours = np.where(majority[:, None] >= 0, palette[majority % len(palette)], empty)
-        return picture_chart(
-            f"{name}: commonest {column.name}", cell_picture(grid, grid.positions, colours, 1)
-        )
+        return cells_chart(f"{name}: commonest {column.name}", grid, colours)
     known = column.present[trained.rows]
     cells, values = trained.som.cells[known], column.values[trained.rows][known]
     counts = np.bincount(cells, minlength=grid.size)
     means = np.bincount(cells, values, grid.size) / np.maximum(counts, 1)
     low, high = (means[counts > 0].min(), means[counts > 0].max()) if known.any() else (0, 1)
-    colours = np.where(
-        counts[:, None] > 0, paint((means - low) / (high - low or 1), "viridis"), empty
-    )
+    colours = paint((means - low) / (high - low or 1), "viridis")
+    colours[counts == 0] = empty
     bar = ColourBar(colour_map("viridis"), _figure(column, low), _figure(column, high))
-    return picture_chart(
-        f"{name}: mean {column.name}", cell_picture(grid, grid.positions, colours, 1), bar
-    )
+    return cells_chart(f"{name}: mean {column.name}", grid, colours, bar)
 
 
 def _figure(column: Column, value: float) -> str:
@@ -105,22 +98,11 @@ def _figure(column: Column, value: float) -> str:
 
 
 def colouring_column(mode: str, collection: Collection) -> Column | None:
-    """The column that a map's `mode` shows, if any. Classes are never averaged."""
+    """Return the column that a map's `mode` shows, if any. Classes are returned as text."""
     if mode == "Classes":
         labels = collection.label_column
         return labels if labels is None or labels.kind == "text" else labels.as_text()
     return next((each for each in collection.metadata if BY_COLUMN + each.name == mode), None)
-
-
-def thumbnails_chart(
-    study: Study, space: Space, trained: SpaceMap, progress: Progress = SILENT
-) -> Chart:
-    """Six typical items across, which is as many as can be made out on a small map."""
-    atlas, grid = atlas_of(space, trained, progress.quiet()), trained.som.grid
-    tiles = atlas.tiles(max(grid.columns, grid.rows) / 6)
-    ground = Raster(ridges(trained, atlas), atlas.box, smooth=True)
-    layers = tile_layers(study, trained, atlas, tiles, 720, progress)
-    return picture_chart(f"{space.name}: thumbnails", ground).adding(*layers)
 
 
 def map_chart(
@@ -132,15 +114,19 @@ def map_chart(
     progress: Progress = SILENT,
 ) -> Chart:
     if mode == "Thumbnails":
-        return thumbnails_chart(study, space, trained, progress)
+        atlas, grid = atlas_of(space, trained, progress.quiet()), trained.som.grid
+        tiles = atlas.tiles(max(grid.columns, grid.rows) / 6)  # more are illegible on a small map
+        ground = Raster(ridges(trained, atlas), atlas.box, smooth=True)
+        layers = tile_layers(study, trained, atlas, tiles, 720, progress)
+        return picture_chart(f"{space.name}: thumbnails", ground).adding(*layers)
     if column := colouring_column(mode, study.collection):
-        return column_chart(space.name, trained, column)
-    chart = hits_chart if mode == "Hit counts" else u_matrix_chart
+        return _column_chart(space.name, trained, column)
+    chart = _hits_chart if mode == "Hit counts" else u_matrix_chart
     return chart(space.name, trained, shared_scale)
 
 
 def item_marks(grid: Grid, cells: IntArray, colour: str = "mark", largest: float = 14) -> Dots:
-    """A dot on each of `cells`, whose area grows with how often it is named."""
+    """Return a dot for each distinct cell, whose area grows with its count in `cells`."""
     cells, counts = np.unique(cells, return_counts=True)
     sizes = largest * np.sqrt(np.maximum(counts / max(counts.max(initial=0), 4), 0.2))
     x, y = grid.positions[cells].T
@@ -148,7 +134,7 @@ def item_marks(grid: Grid, cells: IntArray, colour: str = "mark", largest: float
 
 
 def item_ring(grid: Grid, cells: IntArray) -> Dots:
-    """Around the cell of one item, such as the query."""
+    """Return a ring around the cell of one item, such as the query."""
     x, y = grid.positions[cells].T
     return Dots(x, y, "white", 17, hollow=True)
 
@@ -158,10 +144,9 @@ def describe_cell(collection: Collection, trained: SpaceMap, mode: str, x: float
     if (cell := grid.cell_at(x, y)) is None:
         return ""
     rows = trained.rows_in([cell])
-    gap = trained.distances[(grid.edges == cell).any(axis=1)].mean()
-    lines = [
-        f"Column {cell % grid.columns}, row {cell // grid.columns}: {counted(len(rows), 'item')}"
-    ]
+    distance = trained.distances[(grid.edges == cell).any(axis=1)].mean()
+    down, across = divmod(cell, grid.columns)
+    lines = [f"Column {across}, row {down}: {counted(len(rows), 'item')}"]
     column = collection.caption_column if mode in MODES else colouring_column(mode, collection)
     column = collection.label_column if mode == "Classes" else column
     known = rows[column.present[rows]] if column else rows[:0]
@@ -172,7 +157,7 @@ def describe_cell(collection: Collection, trained: SpaceMap, mode: str, x: float
         lines.append(f"{column.name}: {listed([value for value, _ in values], 3)}")
     else:
         lines.append(f"Mean {column.name}: {_figure(column, column.values[known].mean())}")
-    lines.append(f"Mean distance to adjacent prototypes: {brief(gap)}")
+    lines.append(f"Mean distance to adjacent prototypes: {brief(distance)}")
     return "\n".join(filter(None, lines))
 
 
@@ -180,21 +165,12 @@ def histogram_chart(name: str, trained: SpaceMap) -> Chart:
     shares, edges = distance_histogram(trained.distances, trained.bins)
     trials = trained.uniformities
     bins, top = len(shares), max(0.5, float(np.ceil(shares.max() * 4) / 4))
-    return Chart(
-        f"{name}: distances between adjacent prototypes",
-        [
-            Bars(np.arange(bins) + 0.5, shares, 0.86, ["accent"] * bins),
-            Line([0, bins], [1 / bins] * 2, "ink", dashed=True, width=1),
-            Texts([0], [top * 1.12], [f"uniformity {trials.mean():.2f} ± {trials.std():.2f}"]),
-        ],
-        Axis(
-            "",
-            (0, bins),
-            [
-                (0.08 * bins, brief(edges[0], 2)),
-                (bins / 2, "distance"),
-                (0.9 * bins, brief(edges[-1], 2)),
-            ],
-        ),
-        Axis("", (0, top * 1.35), [(0, "0"), (top, f"{top:.0%}")]),
-    )
+    layers: list[Layer] = [
+        Bars(np.arange(bins) + 0.5, shares, 0.86, ["accent"] * bins),
+        Line([0, bins], [1 / bins] * 2, "ink", dashed=True, width=1),
+        Texts([0], [top * 1.12], [f"uniformity {trials.mean():.2f} ± {trials.std():.2f}"]),
+    ]
+    low, high = brief(edges[0], 2), brief(edges[-1], 2)
+    x = Axis("", (0, bins), [(0.08 * bins, low), (bins / 2, "distance"), (0.9 * bins, high)])
+    y = Axis("", (0, top * 1.35), [(0, "0"), (top, f"{top:.0%}")])
+    return Chart(f"{name}: distances between adjacent prototypes", layers, x, y)

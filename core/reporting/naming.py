@@ -1,4 +1,4 @@
-"""Names beside the dots of a scatter plot, where they cover nothing."""
+"""Placing labels in a scatter plot so that they do not overlap."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -14,8 +14,8 @@ Limits = tuple[float, float]
 def dot_names(
     dots: FloatArray, names: Sequence[str], x: Limits, y: Limits, room: Limits, reach: int
 ) -> list[Layer]:
-    """The plot has `room` for so many letters across and lines down. Earlier names choose first,
-    and may stand up to `reach` lines from their dot; one that finds no place is left out."""
+    """Return labels beside `dots`, in a plot with `room` for that many letters and lines. Earlier
+    names go first, up to `reach` lines from their dot. One that does not fit is left out."""
     low, unit = np.array([x[0], y[0]]), np.array([x[1] - x[0], y[1] - y[0]]) / room
     places = (dots - low) / unit
     taken = [(across - 0.6, across + 0.6, up - 0.3, up + 0.3) for across, up in places]

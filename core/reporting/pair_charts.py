@@ -10,24 +10,24 @@ from .tables import Table
 
 
 def shown_leads(found: HeadToHead, most: int) -> list[Lead]:
-    """All, or the groups in which either space leads most."""
+    """Return all leads or, if there are over `most`, the largest of either space."""
     leads = list(found.leads)
     return leads if len(leads) <= most else leads[: most // 2] + leads[-(most // 2) :]
 
 
 def leads_chart(found: HeadToHead, leads: list[Lead]) -> Chart:
-    """Line i is `leads[i]`. Its dot lies to the right where the first space is better."""
+    """Return a chart with a line per lead, to the right of 0 where the first space is better."""
     reach = max(0.05, *(1.08 * max(-lead.low, lead.high) for lead in leads))
     layers: list[Layer] = [Line([0, 0], [-0.6, len(leads) - 0.4], "muted", width=1)]
     kinds = {found.first.name: SERIES[0], found.second.name: SERIES[1], "": "muted"}
     for winner, colour in kinds.items():
         lines = [line for line, lead in enumerate(leads) if found.winner(lead) == winner]
         ends = [[leads[line].low, leads[line].high, np.nan] for line in lines]
-        gaps = [leads[line].first - leads[line].second for line in lines]
+        differences = [leads[line].first - leads[line].second for line in lines]
         label = f"{shortened(winner)} wins" if winner else "open"
         layers += [
             Line(np.ravel(ends), np.repeat(np.array(lines, float), 3), colour, width=1.5),
-            Dots(gaps, lines, colour, 7, label),
+            Dots(differences, lines, colour, 7, label),
         ]
     some = "" if len(leads) == len(found.leads) else f", {len(leads) // 2} at either end"
     return Chart(
@@ -49,7 +49,7 @@ def leads_table(found: HeadToHead) -> Table:
 
 
 def class_chart(found: ClassScores, most_named: int) -> Chart:
-    """Column i is a class, and line j a space. The classes' names stand above."""
+    """Return a heat map of first tiers, with a column per class and a row per space."""
     classes, spaces = found.tiers.shape
     named = np.arange(0, classes, -(-classes // most_named))
     names = [shortened(found.classes[i]) for i in named]

@@ -15,12 +15,13 @@ from ..model.collection import Collection
 from ..wording import counted
 from .chart import Axis, Bars, Chart, ColourBar, Layer, Raster, Texts, picture_chart
 from .colours import LIGHT, class_colour, colour_map, paint
-from .map_charts import cell_picture
+from .map_charts import cells_chart
 from .score_charts import shortened
 from .tables import Table, brief
 
 MAX_PLANE_PIXELS = 16_000_000
-_BINS, _LISTED = 24, 50
+_BINS = 24
+_LISTED = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,18 +55,18 @@ class PlaneArray:
         return counted(len(self.groups), "pattern") + some
 
     def members(self, shown: IntArray) -> IntArray:
-        """The components that those planes stand for."""
+        """Return the components that the planes `shown` represent."""
         groups = [group for group in self.groups if group[0] in shown]
         return np.concatenate(groups) if groups else shown
 
     def standing_for(self, components: AbstractSet[int]) -> list[int]:
-        """The planes that show those components, or groups that hold most of theirs."""
+        """Return the planes that show `components`, or whose group consists mostly of them."""
         if not self.groups:
             return sorted(components)
         return [int(g[0]) for g in self.groups if 2 * len(components & set(g.tolist())) > len(g)]
 
     def frames(self, components: Sequence[int] | IntArray) -> Raster:
-        """Borders around those components' planes, as one picture however many there are."""
+        """Return borders around the planes of `components`, as a single picture."""
         base = self.chart.layers[0]
         assert isinstance(base, Raster)
         width, height = self.pitch
@@ -84,7 +85,7 @@ class PlaneArray:
 def plane_array(
     name: str, grid: Grid, prototypes: FloatArray, order: IntArray, aspect: float = 1.0
 ) -> PlaneArray:
-    """Each plane spans its own range, except that nearly constant components stay flat."""
+    """Return the planes, each scaled to its own range unless it is nearly constant."""
     width, height = grid.columns + 1, grid.rows + 1
     shown = order[: MAX_PLANE_PIXELS // (width * height)]
     low, high = prototypes.min(axis=0), prototypes.max(axis=0)
@@ -94,22 +95,17 @@ def plane_array(
     down = -(-len(shown) // across)
     tiles = np.zeros((down * across, height, width, 4), np.uint8)
     tiles[: len(shown), 1:, 1:] = colours.reshape(-1, grid.rows, grid.columns, 4)
-    rgba = (
-        tiles.reshape(down, across, height, width, 4).swapaxes(1, 2).reshape(down * height, -1, 4)
-    )
-    rgba = np.pad(rgba, ((0, 1), (0, 1), (0, 0)))
+    rgba = tiles.reshape(down, across, height, width, 4).swapaxes(1, 2)
+    rgba = np.pad(rgba.reshape(down * height, -1, 4), ((0, 1), (0, 1), (0, 0)))
     part = f", first {len(shown):,}" if len(shown) < len(order) else ""
     picture = Raster(rgba, (0, 0, rgba.shape[1], rgba.shape[0]))
-    chart = picture_chart(
-        f"{name}: component planes{part}",
-        picture,
-        ColourBar(colour_map("viridis"), "low", "high", part[2:]),
-    )
+    bar = ColourBar(colour_map("viridis"), "low", "high", part.removeprefix(", "))
+    chart = picture_chart(f"{name}: component planes{part}", picture, bar)
     return PlaneArray(chart, shown, across, (width, height))
 
 
 def pattern_array(name: str, som: Som, most: int, aspect: float = 1.0) -> PlaneArray:
-    """One plane for each group of like planes, with the group's size; of `most` groups."""
+    """Return a plane for each of up to `most` groups of similar planes, marked with its size."""
     groups = plane_groups(som.prototypes)
     if not groups:
         return plane_array(name, som.grid, som.prototypes, np.arange(1), aspect)
@@ -127,11 +123,11 @@ def plane_chart(name: str, som: Som, component: int) -> Chart:
     values = som.prototypes[:, component]
     colours = paint((values - values.min()) / (np.ptp(values) or 1), "viridis")
     bar = ColourBar(colour_map("viridis"), brief(values.min()), brief(values.max()))
-    return picture_chart(name, cell_picture(som.grid, som.grid.positions, colours, 1), bar)
+    return cells_chart(name, som.grid, colours, bar)
 
 
 def values_chart(collection: Collection, found: Profile, most: int) -> Chart:
-    """The histogram of all items, above those of the `most` classes at either end."""
+    """Return histograms of all items, and of `most` classes with the highest and lowest means."""
     classes = found.classes.tolist()
     if len(classes) > most:
         classes = classes[: (most + 1) // 2] + classes[len(classes) - most // 2 :]

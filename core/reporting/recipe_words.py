@@ -1,4 +1,4 @@
-"""How a space and the maps were made, in sentences. Files appear by name, as reports travel."""
+"""Sentences on how a space and its maps were made. They name files without their folders."""
 
 from ..analysis.mapping import MapSettings
 from ..derive.sweeping import METHODS
@@ -16,10 +16,8 @@ def recipe_in_words(study: Study, space: Space) -> str:
         more = _reading(recipe)
     elif isinstance(recipe, Pruned):
         parent, plan = study.parents(space)[0], recipe.merge.plan
-        sums, dropped = (
-            sum(len(group) > 1 for group in plan),
-            parent.dimensions - sum(map(len, plan)),
-        )
+        sums = sum(len(group) > 1 for group in plan)
+        dropped = parent.dimensions - sum(map(len, plan))
         more = (
             f"Of its {counted(parent.dimensions, 'component')}, {dropped:,} were dropped; "
             f"{len(plan) - sums:,} stay as they were, and the rest form {counted(sums, 'sum')}."
@@ -34,7 +32,7 @@ def recipe_in_words(study: Study, space: Space) -> str:
 
 def _reading(recipe: Imported) -> str:
     options = recipe.options
-    said = {
+    phrases = {
         f"ids from column {options.id_column}": options.id_column,
         f"classes from column {options.label_column}": options.label_column,
         f"empty cells filled with the {options.fill}": options.fill,
@@ -43,7 +41,7 @@ def _reading(recipe: Imported) -> str:
         f"the sheet {options.sheet}": options.sheet,
         f"the encoding {options.encoding}": options.encoding,
     }
-    parts = [words for words, given in said.items() if given is not None]
+    parts = [words for words, given in phrases.items() if given is not None]
     parts += [f"{column} as {role}" for column, role in options.roles.items()]
     return f"Read with {', '.join(parts)}." if parts else ""
 
@@ -52,9 +50,8 @@ def _learning(recipe: Learned) -> str:
     used = recipe.used
     if used.embedding == "pca":
         return f"Its {used.dimensions} leading principal axes, partly whitened."
-    count = (
-        f"leaves of under {used.min_size} items" if used.min_size else f"{used.samples:,} samples"
-    )
+    leaves = f"leaves of under {used.min_size} items"
+    count = leaves if used.min_size else f"{used.samples:,} samples"
     reduction = f" ({METHODS[used.reduce]}, seed {used.seed})" if used.reduce in METHODS else ""
     return (
         f"{used.dimensions} dimensions by {_EMBEDDINGS[used.embedding]} of {count}{reduction} with "

@@ -44,13 +44,13 @@ def _figure(chart: Chart, inches: float) -> dict[str, str]:
 def _card(study: Study, row: int) -> dict[str, Any]:
     from PIL import Image
 
-    collection, output, seen = study.collection, io.BytesIO(), face(study, row, 160)
-    if isinstance(seen, np.ndarray):
-        Image.fromarray(seen).save(output, "png")
+    collection, output, preview = study.collection, io.BytesIO(), face(study, row, 160)
+    if isinstance(preview, np.ndarray):
+        Image.fromarray(preview).save(output, "png")
     return {
         "name": collection.name(row),
         "label": collection.label(row),
-        "text": seen if isinstance(seen, str) else "",
+        "text": preview if isinstance(preview, str) else "",
         "source": output.tell() and data_uri(output.getvalue()),
     }
 
@@ -64,7 +64,7 @@ def write_report(
     experiments: Mapping[str, Sweep] | None = None,
     progress: Progress = SILENT,
 ) -> None:
-    """`experiments` has the sweep of any space that was swept."""
+    """Write the report to `path`. `experiments` maps names of spaces to their sweeps."""
     from jinja2 import Environment, StrictUndefined
 
     check_output(Path(path), study)
@@ -84,15 +84,13 @@ def write_report(
             for name in comparison.maps
         }
         curves = {name: e.precisions.mean(axis=0) for name, e in list(evaluations.items())[:6]}
-        overview.append(
-            precision_recall_chart("Precision and recall of the best-ranked spaces", curves)
-        )
+        heading = "Precision and recall of the best-ranked spaces"
+        overview.append(precision_recall_chart(heading, curves))
     if len(comparison.maps) > 1:
         overview.append(agreement_chart(comparison.ranking))
     maps = {}
-    for (name, trained), _ in progress.part(0.45, 0.8).split(
-        comparison.maps.items(), "Drawing maps"
-    ):
+    drawing = progress.part(0.45, 0.8)
+    for (name, trained), _ in drawing.split(comparison.maps.items(), "Drawing maps"):
         planes = pattern_array(name, trained.som, 20, 1.7)
         charts = u_matrix_chart(name, trained), histogram_chart(name, trained), planes.chart
         maps[name] = [_figure(chart, 2.8) for chart in charts]
@@ -100,14 +98,11 @@ def write_report(
     ends = list(dict.fromkeys([singles[0], singles[-1]]))
     atlases = sheet(study, comparison, "atlas", names=ends, progress=progress.part(0.8, 0.9))
     space, queries = study.space(FUSED if FUSED in study.names else ranking.best), []
-    for row in progress.part(0.9, 1, "Running example queries").over(
-        rows[sample_rows(len(rows), 5)]
-    ):
+    examples = rows[sample_rows(len(rows), 5)]
+    for row in progress.part(0.9, 1, "Running example queries").over(examples):
         results = retrieve(study, space, Query(collection.ids[row]), 7)
-        hits = [
-            _card(study, hit) | {"distance": float(gap)}
-            for hit, gap in zip(results.rows, results.distances)
-        ]
+        ranked = zip(results.rows, results.distances)
+        hits = [_card(study, hit) | {"distance": float(distance)} for hit, distance in ranked]
         queries.append({"query": _card(study, row), "results": hits})
     template = resources.files("shapescope.resources").joinpath("report.html").read_text("utf-8")
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)

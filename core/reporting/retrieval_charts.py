@@ -22,17 +22,14 @@ def precision_recall_chart(title: str, curves: Mapping[str, FloatArray]) -> Char
         for place, ((name, curve), colour) in enumerate(zip(curves.items(), cycle(SERIES)))
     ]
     ticks = [(0.0, "0"), (0.5, "0.5"), (1.0, "1")]
-    return Chart(
-        title, lines, Axis("Recall", (0, 1.03), ticks), Axis("Precision", (0, 1.06), ticks)
-    )
+    x, y = Axis("Recall", (0, 1.03), ticks), Axis("Precision", (0, 1.06), ticks)
+    return Chart(title, lines, x, y)
 
 
 def tier_chart(name: str, image: IntArray, labels: Sequence[str]) -> Chart:
-    """`labels` are those of its rows. Classes are named where their blocks leave the room."""
-    colours = [bytes((128, 128, 128, 16))] + [
-        bytes.fromhex(f"{colour[1:]}ff") for colour in reversed(_TIERS.values())
-    ]
-    rgba, size = np.array([list(colour) for colour in colours], np.uint8)[image], len(image)
+    """Return the tier image, whose rows have `labels`. Classes are named where there is room."""
+    colours = [(*bytes.fromhex(colour[1:]), 255) for colour in reversed(_TIERS.values())]
+    rgba, size = np.array([(128, 128, 128, 16), *colours], np.uint8)[image], len(image)
     key = [Dots([], [], colour, label=label) for label, colour in _TIERS.items()]
     names, starts, sizes = np.unique(labels, return_index=True, return_counts=True)
     ticks: list[tuple[float, str]] = []
@@ -46,19 +43,14 @@ def tier_chart(name: str, image: IntArray, labels: Sequence[str]) -> Chart:
 
 
 def layout_chart(title: str, points: FloatArray, codes: IntArray, names: Sequence[str]) -> Chart:
-    """Items in a plane, in the colours of their `codes`, which are classes if they have `names`."""
-    layers = [
-        Dots(
-            points[codes == code, 0],
-            points[codes == code, 1],
-            colour=class_colour(code),
-            size=6,
-            label=shortened(names[code], 18) if names else "",
-        )
-        for code in np.unique(codes).tolist()
-    ]
-    x, y = (Axis(limits=(-1.05, 1.05), shown=False) for _ in "xy")
-    return Chart(title, layers, x, y)
+    """Return a scatter plot coloured by `codes`, with a legend if they have class `names`."""
+    layers = []
+    for code in np.unique(codes).tolist():
+        x, y = points[codes == code].T
+        label = shortened(names[code], 18) if names else ""
+        layers.append(Dots(x, y, class_colour(code), size=6, label=label))
+    axis = Axis(limits=(-1.05, 1.05), shown=False)
+    return Chart(title, layers, axis, axis)
 
 
 def _trials(
@@ -73,7 +65,7 @@ def _trials(
 
 
 def sweep_charts(name: str, sweep: Sweep) -> tuple[Chart, Chart]:
-    """The Endoh paper's two figures."""
+    """Return quality and time against the number of samples, as in Endoh et al."""
     quality: list[Layer] = []
     times: list[Layer] = []
     for method, (label, colour) in enumerate(zip(METHODS.values(), SERIES)):
@@ -85,12 +77,8 @@ def sweep_charts(name: str, sweep: Sweep) -> tuple[Chart, Chart]:
         quality.append(Line(ends, [value, value], colour, label, dashed=True, width=1))
     measure = "MAP" if sweep.labelled else "Neighbours shared with the parent"
     x = Axis("Training samples L", ticks=[(size, f"{size:,}") for size in sweep.sizes])
+    title = f"{name}: mean and deviation of {sweep.quality.shape[2]} trials"
     return (
-        Chart(
-            f"{name}: mean and deviation of {sweep.quality.shape[2]} trials",
-            quality,
-            x,
-            Axis(measure),
-        ),
+        Chart(title, quality, x, Axis(measure)),
         Chart(f"{name}: total time, and reduction alone (dashed)", times, x, Axis("Seconds")),
     )

@@ -20,14 +20,7 @@ SCORES = {
     "Uniformity": "lower is better",
     "Heterogeneity": "higher is more varied",
 }
-_STANDING_COLOURS = {
-    "best": "strong",
-    "contender": "strong",
-    "as good": "strong",
-    "": "pale",
-    "left out": "line",
-    "shuffled?": "line",
-}
+_STANDING_COLOURS = {"": "pale", "left out": "line", "shuffled?": "line"}  # others are "strong"
 
 
 def shortened(name: str, length: int = 30) -> str:
@@ -50,28 +43,27 @@ def deciding_score(ranking: Ranking) -> str:
 
 
 def score_kinds(ranking: Ranking) -> list[str]:
-    """The one that decides the verdict comes first."""
+    """Return the names of the scores to offer, with the one that decides the verdict first."""
     return list(dict.fromkeys([deciding_score(ranking), "Estimate", "Uniformity", "Heterogeneity"]))
 
 
+def _with_error(value: float, error: float) -> tuple[float, ...]:
+    return tuple(value + error * np.array([0, -1, 1]))
+
+
 def scores(comparison: Comparison, kind: str) -> Scores:
-    """Scores of maps cover the spaces whose map is ready."""
-    rows: dict[str, tuple[float, ...]]
+    """Return the score `kind` of each space. Map scores cover only the maps that are ready."""
+    ranking = comparison.ranking
     if kind == "First tier":
-        rows = {
-            name: tuple(tiers.mean() + half_interval(tiers) * np.array([0, -1, 1]))
-            for name, tiers in comparison.ranking.tiers.items()
-        }
-    elif kind == "Judged" and (judged := comparison.ranking.judged):
-        rows = dict.fromkeys(comparison.ranking.estimates, (0.0, 0.0, 0.0))
+        rows = {name: _with_error(t.mean(), half_interval(t)) for name, t in ranking.tiers.items()}
+    elif kind == "Judged" and (judged := ranking.judged):
+        rows = dict.fromkeys(ranking.estimates, (0.0, 0.0, 0.0))
         rows |= {name: (share, *judged.intervals[name]) for name, share in judged.shares.items()}
     elif kind == "Estimate":
-        rows = {name: (e.value, *e.interval) for name, e in comparison.ranking.estimates.items()}
+        rows = {name: (e.value, *e.interval) for name, e in ranking.estimates.items()}
     elif kind == "Uniformity":
         trials = {name: trained.uniformities for name, trained in comparison.maps.items()}
-        rows = {
-            name: tuple(t.mean() + t.std() * np.array([0, -1, 1])) for name, t in trials.items()
-        }
+        rows = {name: _with_error(t.mean(), t.std()) for name, t in trials.items()}
     else:
         rows = {name: (trained.heterogeneity,) * 3 for name, trained in comparison.maps.items()}
     names = sorted(rows, key=lambda name: rows[name][0], reverse=kind != "Uniformity")
@@ -79,10 +71,10 @@ def scores(comparison: Comparison, kind: str) -> Scores:
 
 
 def ranking_chart(found: Scores, ranking: Ranking) -> Chart:
-    """Line i, from 1, is a space. The verdict's contenders stand out, and fusions are grey."""
+    """Return a bar per space, at y = 1, 2, …. Contenders stand out, and fusions are grey."""
     count, top = len(found.names), max(float(found.high.max()), 1e-6)
     places = np.arange(1.0, count + 1)
-    colours = [_STANDING_COLOURS[ranking.standing(name)] for name in found.names]
+    colours = [_STANDING_COLOURS.get(ranking.standing(name), "strong") for name in found.names]
     figures = []
     for name, value in zip(found.names, found.values):
         figure = "" if found.kind == "Judged" and name in ranking.fusions else f"{value:.2f}"
@@ -101,8 +93,8 @@ def ranking_chart(found: Scores, ranking: Ranking) -> Chart:
 def regression_chart(
     found: Scores, first_tiers: dict[str, float], room: tuple[float, float] | None = None
 ) -> Chart:
-    """The Schreck paper's figure 2. With `room` for only so many letters across and lines down, a
-    dot is named only where that fits beside it. Otherwise all are, by a line if need be."""
+    """Return first tier against a score, as in figure 2 of Schreck et al. Given `room` in letters
+    and lines, only names that fit beside their dot are shown; otherwise leader lines are used."""
     tiers = np.array([first_tiers[name] for name in found.names])
     span, height = max(float(np.ptp(found.values)), 1e-3), max(float(np.ptp(tiers)), 0.05)
     x = (float(found.values.min() - 0.1 * span), float(found.values.max() + 0.2 * span))
@@ -128,14 +120,8 @@ def agreement_chart(ranking: Ranking) -> Chart:
     top = float((matrix - np.eye(count)).max()) or 1.0
     rgba = paint(matrix / top, "viridis")
     rgba[np.diag_indices(count)] = (128, 128, 128, 40)
-    return Chart(
-        "Nearest neighbours that two spaces share",
-        [Raster(rgba, (0, 0, count, count))],
-        Axis("", (0, count), [(i + 0.5, str(i + 1)) for i in range(count)]),
-        Axis(
-            "",
-            (count, 0),
-            [(i + 0.5, f"{shortened(name)}  {i + 1}") for i, name in enumerate(names)],
-        ),
-        colour_bar=ColourBar(colour_map("viridis"), "0%", f"{top:.0%}", "shared"),
-    )
+    x = Axis("", (0, count), [(i + 0.5, str(i + 1)) for i in range(count)])
+    y = Axis("", (count, 0), [(i + 0.5, f"{shortened(n)}  {i + 1}") for i, n in enumerate(names)])
+    layers = [Raster(rgba, (0, 0, count, count))]
+    bar = ColourBar(colour_map("viridis"), "0%", f"{top:.0%}", "shared")
+    return Chart("Nearest neighbours that two spaces share", layers, x, y, colour_bar=bar)

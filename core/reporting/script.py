@@ -9,7 +9,7 @@ from ..model.study import Study
 
 
 def python_script(study: Study, name: str) -> str:
-    """Names and paths appear only as `repr` literals, so none can become code."""
+    """Return a script that rebuilds the space. Names are `repr` literals, so none can be code."""
     needed = _ancestry(study, study.space(name))
     spaces = [space for space in study.spaces if space in needed]
     lines = ["from shapescope.core import api", "", "study = api.Study()", *_items(study, spaces)]
@@ -24,7 +24,7 @@ def _ancestry(study: Study, space: Space) -> list[Space]:
 
 
 def _items(study: Study, spaces: list[Space]) -> list[str]:
-    """The steps that give the study its items, in their order."""
+    """Return the lines that add the study's items, in their order."""
     collection = study.collection
     if not collection.origin or not collection.medium:
         first = study.originals[0]
@@ -46,6 +46,12 @@ def _reading(recipe: Imported) -> str:
     return f"table = api.read_table({str(recipe.file)!r}, {options})"
 
 
+def _call(function: str, *arguments: object, **keywords: object) -> str:
+    """Return the source of a call to an API function that takes the study first."""
+    literals = [*map(repr, arguments), *(f"{key}={value!r}" for key, value in keywords.items())]
+    return f"api.{function}(study, {', '.join(literals)})"
+
+
 def _steps(study: Study, space: Space) -> list[str]:
     name, recipe = space.name, space.recipe
     own = _measuring(name, MetricChoice.of(space.metric))
@@ -53,27 +59,21 @@ def _steps(study: Study, space: Space) -> list[str]:
         case Extracted():
             return [own]
         case Imported():
-            appending = (
-                f"study = api.add_table(study, table, name={name!r}, append=True, fuse=False).study"
-            )
+            adding = f"study = api.add_table(study, table, name={name!r}"
+            appending = f"{adding}, append=True, fuse=False).study"
             return [
                 _reading(recipe),
                 f"table = next(part for part in table.parts if part.column == {recipe.column!r})",
-                f"study = api.add_table(study, table, name={name!r}, metric={space.metric.name!r}, "
-                f"scale={space.metric.scaling!r}, keep_labels={recipe.keep_labels!r}, "
-                "fuse=False).study",
+                f"{adding}, metric={space.metric.name!r}, scale={space.metric.scaling!r}, "
+                f"keep_labels={recipe.keep_labels!r}, fuse=False).study",
                 *(line for part in recipe.appended for line in (_reading(part), appending)),
             ]
         case Pruned():
-            making = (
-                f"api.prune(study, {recipe.parent!r}, name={name!r}, plan={recipe.merge.plan!r})"
-            )
+            making = _call("prune", recipe.parent, name=name, plan=recipe.merge.plan)
         case Shrunk():
             size = recipe.shrinking.size
-            making = (
-                f"api.prune(study, {recipe.parent!r}, name={name!r}, bytes={size.bytes}, "
-                f"method={size.method!r}, precision={size.precision!r})"
-            )
+            how = {"bytes": int(size.bytes), "method": size.method, "precision": size.precision}
+            making = _call("prune", recipe.parent, name=name, **how)
         case Learned():
             corpus = recipe.corpus and str(recipe.corpus)
             making = (
@@ -81,10 +81,7 @@ def _steps(study: Study, space: Space) -> list[str]:
                 f"settings=api.Settings(**{asdict(recipe.settings)!r}))"
             )
         case Fused():
-            rerank = recipe.fusion.rerank
-            making = (
-                f"api.fuse(study, name={name!r}, weights={recipe.weights!r}, rerank={rerank!r})"
-            )
+            making = _call("fuse", name=name, weights=recipe.weights, rerank=recipe.fusion.rerank)
     # Each parent must measure as it did when this space was made, and afterwards as it does now.
     changed = [
         (parent, then)
@@ -100,4 +97,4 @@ def _steps(study: Study, space: Space) -> list[str]:
 
 
 def _measuring(name: str, metric: MetricChoice) -> str:
-    return f"study = api.regauge(study, {name!r}, {metric.name!r}, {metric.scaling!r})"
+    return f"study = {_call('regauge', name, metric.name, metric.scaling)}"

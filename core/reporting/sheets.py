@@ -38,7 +38,7 @@ def sheet(
     shared_scale: bool = False,
     progress: Progress = SILENT,
 ) -> list[Chart]:
-    """The panels of one of `SHEETS`, best first by the score `order`, or just those of `names`."""
+    """Return the panels of one of `SHEETS`, best first by the score `order`, or for `names`."""
     ranking = comparison.ranking
     found = scores(comparison, order or deciding_score(ranking))
     if kind == "ranking":
@@ -52,8 +52,8 @@ def sheet(
         space, trained = study.space(name), comparison.maps[name]
         som, more = trained.som, ""
         if kind == "atlas":
-            seen = explore(study, space, trained, study.collection.labels, part.quiet())
-            chart, more = atlas_chart(study, seen, part), seen.summary
+            explored = explore(study, space, trained, study.collection.labels, part.quiet())
+            chart, more = atlas_chart(study, explored, part), explored.summary
         elif kind == "maps":
             chart = map_chart(mode, space, trained, study, shared_scale, part)
         elif kind == "histograms":
@@ -81,7 +81,7 @@ def write_figure(
     page: Page,
     progress: Progress = SILENT,
 ) -> None:
-    """One of `SHEETS`, or the `results` for an example."""
+    """Write one of `SHEETS`, or the "results" for an `example`, to `path`."""
     check_output(path, study, [Path(example)] if example else [])
     if kind not in (*SHEETS, "results"):
         raise ShapescopeError(

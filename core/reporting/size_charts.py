@@ -1,4 +1,4 @@
-"""Quality against bytes an item."""
+"""The chart of retrieval quality against bytes per item."""
 
 import math
 
@@ -9,11 +9,11 @@ from ..quality.shrinking import METHODS
 from .chart import Axis, Chart, Dots, Layer, Line, Texts
 from .colours import SERIES
 
-_LOWEST = 0.5
+_LOWEST = 0.5  # of the original's quality: a lower axis shows more points, but flattens the rest
 
 
 def drawn_points(found: TradeOff, precision: str | None) -> list[Point]:
-    """Those of one `precision`, or for each method those that none of its smaller ones beats."""
+    """Return the points of one `precision`, or else each method's Pareto front."""
     ordered = sorted(found.points, key=lambda point: (point.size.bytes, -point.share))
     if precision:
         return [point for point in ordered if point.size.precision == precision]
@@ -31,10 +31,7 @@ def place_of(point: Point) -> tuple[float, float]:
 
 
 def trade_off_chart(found: TradeOff, precision: str | None = None) -> Chart:
-    """x is the binary logarithm of the bytes.
-
-    A ring marks the smallest point that loses nothing.
-    """
+    """Return quality against log2 of the bytes. A ring marks the smallest lossless size."""
     points, end = drawn_points(found, precision), math.log2(found.bytes)
     start = min([end - 1, *(place_of(point)[0] for point in found.points)])
     shares = [1.0, *(point.share for point in found.points)]
@@ -46,7 +43,8 @@ def trade_off_chart(found: TradeOff, precision: str | None = None) -> Chart:
     ]
     for (method, title), colour in reversed(list(zip(METHODS.items(), SERIES))):
         x, y = np.reshape([place_of(p) for p in points if p.size.method == method], (-1, 2)).T
-        layers[:0] = [Line(x, y, colour, title, width=1.5), Dots(x, y, colour, 6)] if len(x) else []
+        if len(x):
+            layers[:0] = [Line(x, y, colour, title, width=1.5), Dots(x, y, colour, 6)]
     if point := found.lossless:
         across, up = place_of(point)
         layers.append(Dots([across], [up], "white", 15, hollow=True))

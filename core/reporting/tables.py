@@ -42,20 +42,16 @@ def shown(cell: object) -> str:
 
 
 def brief(value: float, digits: int = 3) -> str:
-    """For an axis: that many significant digits, with an exponent only where it saves room."""
+    """Return `value` to `digits` significant digits, with an exponent only where it is shorter."""
     rounded = float(f"{value:.{digits}g}")
     return f"{rounded:.0f}" if 100 <= abs(rounded) < 1e5 else f"{rounded:.{digits}g}"
 
 
 def _inert(cell: object) -> object:
-    """Spreadsheets run text that starts like a formula, unless an apostrophe comes first."""
-    if (
-        isinstance(cell, str)
-        and looks_like_formula(cell)
-        and not re.fullmatch(r"-\d+(\.\d+)?", cell)
-    ):
-        return f"'{cell}"
-    return cell
+    """Return the cell with a leading apostrophe if a spreadsheet would run it as a formula."""
+    if not isinstance(cell, str) or re.fullmatch(r"-\d+(\.\d+)?", cell):
+        return cell
+    return f"'{cell}" if looks_like_formula(cell) else cell
 
 
 def write_csv(path: Path, headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -66,14 +62,13 @@ def write_csv(path: Path, headers: Sequence[str], rows: Iterable[Sequence[object
 
 
 def latex(table: Table) -> str:
-    """A `tabular` for the booktabs package."""
+    """Return the table as a LaTeX `tabular` for the booktabs package."""
 
     def line(cells: Sequence[object]) -> str:
         return " & ".join(shown(cell).translate(_LATEX) for cell in cells) + r" \\"
 
-    columns = "".join(
-        "l" if isinstance(cell, str) else "r" for cell in next(iter(table.rows), table.headers)
-    )
+    first_row = table.rows[0] if table.rows else table.headers
+    columns = "".join("l" if isinstance(cell, str) else "r" for cell in first_row)
     head = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", line(table.headers), r"\midrule"]
     return "\n".join([*head, *map(line, table.rows), r"\bottomrule", r"\end{tabular}", ""])
 

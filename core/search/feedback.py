@@ -5,15 +5,18 @@ import numpy as np
 from ..arrays import FloatArray
 from ..metrics.distances import ranking
 
-_SHARPNESS, _PUSH = 3, 0.35
-_HEAD, _NEAR, _SURROUNDINGS = 5, 40, 1.2
+_SHARPNESS = 3  # of the soft minimum: higher follows the nearest example, lower their mean
+_PUSH = 0.35  # higher demotes items near bad examples more, even relevant ones
+_HEAD = 5  # log ranks are about linear up to this rank
+_NEAR = 40  # text distances are standardised over this many nearest results
+_SURROUNDINGS = 1.2  # higher trusts the neighbours of the best text matches more than the text
 
 
 def combine(good: FloatArray, bad: FloatArray) -> FloatArray:
-    """Distances (N,) from the rows of distances to `good` (G, N) and `bad` (B, N) examples.
+    """Return distances (N,) that combine those to `good` (G, N) and `bad` (B, N) examples.
 
     Being near any good example counts most, and being near several counts more. An item that is
-    nearer to a bad example than to the good ones falls back.
+    nearer to a bad example than to the good ones is demoted.
     """
     if len(good) == 1 and not len(bad):
         return good[0]
@@ -24,25 +27,25 @@ def combine(good: FloatArray, bad: FloatArray) -> FloatArray:
 
 
 def _soft_minimum(rows: FloatArray) -> FloatArray:
-    gaps = np.maximum(rows.astype(np.float64), 1e-6 * float(rows.mean()) + 1e-30)
-    return np.mean(gaps**-_SHARPNESS, axis=0) ** (-1 / _SHARPNESS)
+    distances = np.maximum(rows.astype(np.float64), 1e-6 * float(rows.mean()) + 1e-30)
+    return np.mean(distances**-_SHARPNESS, axis=0) ** (-1 / _SHARPNESS)
 
 
 def _log_ranks(distances: FloatArray) -> FloatArray:
-    """A scale that every space shares, on which the first few results count most."""
+    """Return log ranks, which are comparable between spaces and stress the first results."""
     return np.log1p(ranking(ranking(distances).astype(np.float32)) / _HEAD)
 
 
-def with_surroundings(gaps: FloatArray, from_best: FloatArray) -> FloatArray:
-    """The `gaps` (N,) of words, drawn towards what lies near the items that fit them best."""
-    return (gaps + _SURROUNDINGS * _log_ranks(from_best).mean(axis=0)).astype(np.float32)
+def with_surroundings(from_text: FloatArray, from_best: FloatArray) -> FloatArray:
+    """Return distances (N,) from a text query, adjusted to favour items near its best matches."""
+    return (from_text + _SURROUNDINGS * _log_ranks(from_best).mean(axis=0)).astype(np.float32)
 
 
-def with_words(distances: FloatArray, gaps: FloatArray, weight: float) -> FloatArray:
-    """Distances (N,) from examples, reordered by how well words fit among the nearest of them."""
+def with_words(distances: FloatArray, from_text: FloatArray, weight: float) -> FloatArray:
+    """Return `distances` (N,) from examples, re-ranked by the distances from a text query."""
     ranks = _log_ranks(distances)
-    near = gaps[(ranks < np.log1p(_NEAR / _HEAD)) & np.isfinite(gaps)]
+    near = from_text[(ranks < np.log1p(_NEAR / _HEAD)) & np.isfinite(from_text)]
     if not len(near) or not near.std():
-        return (ranks + gaps - gaps.min(initial=0)).astype(np.float32)
-    misfit = np.clip((gaps - near.min()) / near.std(), 0, None)
+        return (ranks + from_text - from_text.min(initial=0)).astype(np.float32)
+    misfit = np.clip((from_text - near.min()) / near.std(), 0, None)
     return (ranks + weight * misfit).astype(np.float32)

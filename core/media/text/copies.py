@@ -1,4 +1,4 @@
-"""Whether two texts are one, apart from spacing and letter case or a few edits."""
+"""Detects texts that are equal apart from spacing, letter case or a few edits."""
 
 import numpy as np
 
@@ -6,11 +6,12 @@ from ..copies import Match
 from .reading import Text, described_part
 from .words import plain
 
-_LETTERS, _SHARED = 5, 0.8
+_LETTERS = 5
+_SHARED = 0.8  # Dice overlap of shingles: lower accepts heavier edits, and more false matches
 
 
 class Shingles:
-    """A hash for each run of five letters in a text."""
+    """The hashes of a text's character 5-grams."""
 
     def __init__(self, content: Text) -> None:
         self.text = " ".join(plain(content.text).split())
@@ -26,4 +27,6 @@ def match_texts(first: Shingles, second: Shingles, favoured: bool = False) -> Ma
         return Match("same")
     common = len(np.intersect1d(first.hashes, second.hashes, assume_unique=True))
     shared = 2 * common / (len(first.hashes) + len(second.hashes))
-    return Match("revised", 1.0, round(1 - shared, 4), shared) if shared >= _SHARED else None
+    if shared < _SHARED:
+        return None
+    return Match("revised", deviation=round(1 - shared, 4), shared=shared)

@@ -12,8 +12,11 @@ from ...arrays import FloatArray, unit_rows
 from ..extractor import Fit, Fittable, names
 from .terms import Analyser, Vocabulary, checksum, letter_runs, stems
 
-_NAMED_WORDS, _OTHER_WORDS = 1024, 512
-_CONTEXT_WORDS, _CONTEXT_LETTERS = 3000, 600
+_NAMED_WORDS = 1024  # the commonest words get a column each
+_OTHER_WORDS = 512  # the columns that all others are hashed into
+_CONTEXT_WORDS = 3000
+_CONTEXT_LETTERS = 600
+_SMOOTHING = 0.75  # of context counts: lower reduces PMI's bias towards rare words
 
 Made = tuple[Callable[[Sequence[str]], FloatArray], tuple[str, ...]]
 
@@ -30,7 +33,7 @@ def _make_words(fit: Fit) -> Made:
 
 
 def _words(vocabulary: Vocabulary, places: dict[str, int], texts: Sequence[str]) -> FloatArray:
-    """Rare and new words share the last columns by a signed hash, so that each can be found."""
+    """Return tf-idf vectors. Rare and unseen words go to the last columns by a signed hash."""
     named = min(len(places), _NAMED_WORDS)
     vectors = np.zeros((len(texts), named + _OTHER_WORDS), np.float32)
     for vector, text in zip(vectors, texts):
@@ -41,14 +44,14 @@ def _words(vocabulary: Vocabulary, places: dict[str, int], texts: Sequence[str])
             if place is not None and place < named:
                 vector[place] = value
                 continue
-            # In two columns, so that two words hardly ever look the same.
+            # Two columns per word make a full collision unlikely.
             for code in divmod(checksum(term), 2**16):
                 vector[named + code // 2 % _OTHER_WORDS] += (-1) ** code * value / math.sqrt(2)
     return unit_rows(vectors)
 
 
 def _leading(matrix: Any, count: int) -> tuple[FloatArray, FloatArray]:
-    """Right singular vectors (D, K), and their values."""
+    """Return the leading right singular vectors (D, K) and their singular values."""
     from sklearn.utils.extmath import randomized_svd
 
     _, values, axes = randomized_svd(matrix, min(count, *matrix.shape), n_iter=4, random_state=0)
@@ -62,16 +65,17 @@ def _fit_axes(analyser: Analyser, count: int, texts: Sequence[str]) -> Fit:
 
 
 def _fit_contexts(texts: Sequence[str]) -> Fit:
-    """Words that keep the same company get like vectors, from their mutual information."""
+    """Fit word vectors by an SVD of positive pointwise mutual information (PMI)."""
     vocabulary = Vocabulary.of_texts(stems, texts)
     count = min(len(vocabulary.terms), _CONTEXT_WORDS)
-    # In a long text every word meets every other, so company is counted within passages.
+    # In a long text nearly all words co-occur, so co-occurrence is counted within passages.
     step = _CONTEXT_LETTERS
     passages = [text[start : start + step] for text in texts for start in range(0, len(text), step)]
     present = (vocabulary.matrix(passages)[:, :count] > 0).astype(np.float32)
     together = (present.T @ present).tocoo()
     totals = np.asarray(together.sum(axis=1)).ravel() + 1e-9
-    expected = totals[together.row] * (totals**0.75 / (totals**0.75).sum())[together.col]
+    smoothed = totals**_SMOOTHING
+    expected = totals[together.row] * (smoothed / smoothed.sum())[together.col]
     together.data = np.maximum(np.log(together.data / expected), 0).astype(np.float32)
     axes, values = _leading(together.T.tocsr(), 64)
     vectors = np.zeros((len(vocabulary.terms), len(values)), np.float32)
@@ -91,24 +95,24 @@ def _projected(vocabulary: Vocabulary, axes: FloatArray, texts: Sequence[str]) -
 BUILT_IN = {
     each.name: each
     for each in (
-        Fittable("words", "Which words it has, weighted by tf-idf.", _fit_words, _make_words),
+        Fittable("words", "Word counts, weighted by tf-idf.", _fit_words, _make_words),
         Fittable(
             "characters",
-            "Which runs of two to four letters it has. Spelling matters little.",
+            "Character 2- to 4-grams, which tolerate differences in spelling.",
             partial(_fit_axes, letter_runs, 256),
             partial(_make_projection, letter_runs),
             scaling="centred",
         ),
         Fittable(
             "lsa",
-            "Latent semantic analysis: its words, on the collection's main topics.",
+            "Latent semantic analysis: tf-idf projected on the collection's main topics.",
             partial(_fit_axes, stems, 128),
             partial(_make_projection, stems),
             scaling="centred",
         ),
         Fittable(
             "contexts",
-            "The company that its words keep in this collection.",
+            "Word vectors learned from co-occurrence in this collection, summed over the text.",
             _fit_contexts,
             partial(_make_projection, stems),
             scaling="centred",

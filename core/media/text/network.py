@@ -20,7 +20,8 @@ from ..networks import (
     neural_library,
 )
 
-_TOKENS_A_RUN, _MOST_TOKENS = 2048, 8192
+_TOKENS_PER_BATCH = 2048
+_MOST_TOKENS = 8192
 _MODES = {
     "cls": "pooling_mode_cls_token",
     "max": "pooling_mode_max_tokens",
@@ -47,7 +48,7 @@ class _SentenceModel:
     lock: threading.Lock = field(default_factory=threading.Lock)
 
     def embed(self, texts: Sequence[str]) -> FloatArray:
-        """Texts of like length run together, so that little is spent on padding."""
+        """Return unit vectors. Texts of similar length share a batch, which saves padding."""
         texts = [self.prompt + text[: 20 * self.most_tokens] for text in texts]
         if self.lower_case:
             texts = [text.lower() for text in texts]
@@ -57,7 +58,7 @@ class _SentenceModel:
         waiting = np.argsort(-lengths, kind="stable").tolist()
         vectors: dict[int, FloatArray] = {}
         while waiting:
-            count = max(1, _TOKENS_A_RUN // lengths[waiting[0]])
+            count = max(1, _TOKENS_PER_BATCH // lengths[waiting[0]])
             rows, waiting = waiting[:count], waiting[count:]
             batch = {name: [values[row] for row in rows] for name, values in tokens.items()}
             vectors.update(zip(rows, self._run(self.tokenizer.pad(batch, return_tensors="pt"))))
@@ -76,7 +77,7 @@ class _SentenceModel:
 
 
 def _pool(mode: str, hidden: Any, mask: Any, unpooled: int) -> Any:
-    """Of token vectors (B, T, D), whose padding is at the end."""
+    """Return one vector per text from right-padded token vectors (B, T, D)."""
     if mode == "cls":
         return hidden[:, 0]
     if mode == "lasttoken":
@@ -91,13 +92,13 @@ def _pool(mode: str, hidden: Any, mask: Any, unpooled: int) -> Any:
 
 
 def _prompt(model: str) -> str:
-    """Items and queries get the same one, as each is compared with its like."""
+    """Return the model's prompt. Items and queries share it, as the search is symmetric."""
     settings = model_settings(model, "config_sentence_transformers.json")
     prompts = settings.get("prompts") or {}
     for name in (settings.get("default_prompt_name"), "document", "passage"):
         if prompts.get(name):
             return prompts[name]
-    # E5 was trained with this one, which only its model card tells.
+    # E5 was trained with this prompt, but only its model card says so.
     return "query: " if "e5" in model.lower().replace("/", "-").split("-") else ""
 
 
@@ -117,7 +118,7 @@ def _dense(model: str, folder: str) -> Callable[[Any], Any]:
 
 @loaded_once
 def _sentence_model(model: str) -> _SentenceModel:
-    """A plain language model has none of these files, and is pooled by its mean."""
+    """Load a sentence model. One without sentence-transformers files gets mean pooling."""
     network, _ = load_model(model)
     tokenizer = neural_library("transformers").AutoTokenizer.from_pretrained(
         model, trust_remote_code=False, padding_side="right"

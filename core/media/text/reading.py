@@ -12,7 +12,8 @@ from ..files import read_file
 
 SUFFIXES = (".txt", ".text", ".md", ".rst")
 MAX_BYTES = 2**28
-_MOST_LETTERS, _EXCERPTS = 1_000_000, 100
+_MOST_LETTERS = 1_000_000
+_EXCERPTS = 100
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Text:
 
 
 def read_text(source: Path | str) -> Text:
-    """A text is the same whatever its encoding, line ends and spelling of accents."""
+    """Return the text with its encoding, line ends and Unicode form normalised."""
     text, name = source, "The text"
     if isinstance(text, Path):
         data, name = read_file(text, MAX_BYTES), str(source)
@@ -39,7 +40,7 @@ def read_text(source: Path | str) -> Text:
 
 
 def described_part(content: Text) -> str:
-    """All of it, or excerpts from all over a text of more than a million letters."""
+    """Return the text, or evenly spaced excerpts if it has over a million characters."""
     text = content.text
     if len(text) <= _MOST_LETTERS:
         return text

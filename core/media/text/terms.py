@@ -1,4 +1,4 @@
-"""Counting and weighting the terms of texts: word stems, or runs of letters."""
+"""Counting and weighting the terms of texts: word stems, or character n-grams."""
 
 import re
 import zlib
@@ -23,7 +23,7 @@ Analyser = Callable[[str], list[str]]
 
 @lru_cache(2**16)
 def _stem(word: str) -> str:
-    """Cutting words short joins their forms in most languages. Numbers and codes stay whole."""
+    """Return a crude stem by truncation, which suits most languages. Numbers stay whole."""
     if word in stop_words() or any(map(str.isdigit, word)):
         return word
     return _ENDING.sub("", word)[:_STEM_LETTERS]
@@ -41,7 +41,7 @@ def _runs(word: str) -> tuple[str, ...]:
 
 
 def letter_runs(text: str) -> list[str]:
-    """Two to four letters within each word, and single Chinese ones."""
+    """Return the character 2- to 4-grams of each word, and single Chinese characters."""
     return [run for word in words(text) for run in _runs(word)]
 
 
@@ -51,8 +51,8 @@ def checksum(term: str) -> int:
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
-    """The commonest `terms` first. A term weighs the root of its inverse document frequency, and
-    an English stop word half of that. One that is not among them weighs `rare`."""
+    """The `terms`, commonest first. A term's weight is the square root of its inverse document
+    frequency, halved for English stop words. Unknown terms have the weight `rare`."""
 
     analyser: Analyser
     terms: list[str]
@@ -87,7 +87,7 @@ class Vocabulary:
         return CountVectorizer(analyzer=self.analyser, vocabulary=self.terms, dtype=np.float32)
 
     def matrix(self, texts: Sequence[str]) -> Any:
-        """Sparse tf-idf rows of unit length, over the known terms."""
+        """Return sparse tf-idf rows of unit length, over the known terms."""
         from sklearn.preprocessing import normalize
 
         counts = self._counter.transform(texts)

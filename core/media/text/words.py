@@ -17,7 +17,7 @@ _RUN = re.compile(rf"([{_UNSPACED}]+)|(?:[^\W_{_UNSPACED}]|[{_MARKS}])+|[{_EMOJI
 
 
 def word_spans(text: str) -> Iterator[tuple[int, int]]:
-    """Where each word starts and ends. Without spaces, every two letters count as a word."""
+    """Yield each word's start and end. Scripts without spaces yield character bigrams."""
     for run in _RUN.finditer(text):
         start, end = run.span()
         if run[1] and end - start > 2:
@@ -31,7 +31,7 @@ def plain(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    """In lower case. A text of nothing but signs is made of those."""
+    """Return the words in lower case. A text of only punctuation is split at its spaces."""
     text = plain(text)
     return [text[start:end] for start, end in word_spans(text)] or text.split()
 
@@ -44,11 +44,11 @@ def stop_words() -> frozenset[str]:
 
 
 def telling_words(text: str) -> frozenset[str]:
-    """Its words without single Latin letters and the commonest English ones."""
+    """Return the text's words, without English stop words and single ASCII characters."""
     found = frozenset(words(text)) - stop_words()
     return frozenset(word for word in found if len(word) > 1 or not word.isascii())
 
 
 def spans_of(wanted: frozenset[str], text: str) -> list[tuple[int, int]]:
-    """Where the `wanted` words stand in `text`."""
+    """Return the start and end of each occurrence of a `wanted` word in `text`."""
     return [(start, end) for start, end in word_spans(text) if plain(text[start:end]) in wanted]
