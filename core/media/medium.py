@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from ..arrays import ByteArray
 from .copies import CopyCheck
@@ -25,6 +25,17 @@ class Network(NamedTuple):
     model: str
     megabytes: int
     summary: str
+
+
+@dataclass(frozen=True)
+class Display:
+    """How views show an item. A "surface" is a `Mesh`, which goes to the 3D viewer."""
+
+    form: Literal["surface", "picture", "text"]
+    large: Callable[[Any, int], ByteArray | str]  # a text, or RGBA of about that many pixels a side
+    caption: Callable[[Any], str] = lambda content: ""  # follows the item's name
+    plays: bool = False  # whether the item's file can be played as a sound
+    tile_share: float = 0.8  # of a map tile's side; an opaque picture must let the map show
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +66,9 @@ class Medium:
     networks: Mapping[str, Network]
     load_network: Callable[[str, str], Extractor]
     copies: CopyCheck
+    display: Display
+    order: int = 100  # where files of two media go together, the lower is the item
+    network_hint: str = ""
     network_prefix: str = "network"
     batch: int = 1
     measure: Callable[[Any], Size] | None = None

@@ -10,16 +10,16 @@ from ..arrays import ByteArray, FloatArray
 from ..maps.atlas import Atlas, Tiles
 from ..maps.regions import outline
 from ..maps.umatrix import u_matrix
-from ..media.registry import MESH
 from ..model.study import Study
 from ..progress import SILENT, Progress
 from .chart import Chart, Layer, Line, Raster, Texts, picture_chart
 from .colours import class_colour, class_colours
-from .previews import face
+from .previews import display_of, face
 from .score_charts import shortened
 
 _GROUND_PIXELS, _FIGURE_PIXELS = 480, 1800
-RIDGE, MOST_SHADE, TINT = (8, 12, 28), 0.5, 0.42
+RIDGE = (8, 12, 28)
+MOST_SHADE, TINT = 0.5, 0.42  # opacities that show borders and classes without hiding the tiles
 
 
 def _pixel_places(atlas: Atlas) -> tuple[FloatArray, FloatArray]:
@@ -66,8 +66,9 @@ def tile_layers(
     left, top, right, bottom = atlas.box
     scale, texts = pixels / max(right - left, bottom - top), []
     sheet = Image.new("RGBA", (round(scale * (right - left)), round(scale * (bottom - top))))
+    share = display_of(study.collection).tile_share - 0.02  # print needs a slightly wider gap
     for item, centre, side in progress.over(list(zip(*tiles))):
-        size = max(4, round((0.92 if study.collection.medium is MESH else 0.78) * side * scale))
+        size = max(4, round(share * side * scale))
         seen = face(study, int(trained.rows[item]), size)
         texts.append(seen if isinstance(seen, str) else "")
         if isinstance(seen, np.ndarray):

@@ -1,15 +1,15 @@
 """What stands for an item on a card: its picture, the start of its text, or its vector's glyph."""
 
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 
 from ..arrays import ByteArray
 from ..errors import ItemError, ShapescopeError
 from ..media.image.reading import ImageFile, read_image, thumbnail
-from ..media.medium import Content, Medium
-from ..media.registry import TEXT
-from ..media.text.reading import Text
+from ..media.medium import Content, Display, Medium
+from ..media.registry import IMAGE, TEXT
 from ..model.collection import Collection
 from ..model.columns import PICTURES, Column
 from ..model.queries import Query
@@ -20,6 +20,17 @@ from .glyphs import glyph, glyph_space
 _EXCERPT_LETTERS = 400
 
 Face = ByteArray | str | None
+
+
+def display_of(collection: Collection) -> Display:
+    """Return how the items are shown. Imported vectors show as their texts or their pictures."""
+    return (collection.medium or (TEXT if collection.shows_texts else IMAGE)).display
+
+
+def sound_file(collection: Collection, row: int) -> Path | None:
+    """Return the item's file, if it can be played."""
+    folder = collection.folder
+    return folder / collection.ids[row] if folder and display_of(collection).plays else None
 
 
 def picture_column(collection: Collection, row: int) -> Column | None:
@@ -65,8 +76,8 @@ def face(study: Study, row: int, size: int) -> Face:
     """RGBA (size, size, 4) or a text; None if the item's file is gone."""
     collection = study.collection
     with suppress(ShapescopeError, OSError):
-        if collection.shows_texts:
-            return _face_of(TEXT, collection.load(row), size)
+        if display_of(collection).form == "text":
+            return _face_of(collection.medium or TEXT, collection.load(row), size)
         if collection.has_pictures:
             return preview(collection, row, size)
         space = glyph_space(study)
@@ -76,6 +87,7 @@ def face(study: Study, row: int, size: int) -> Face:
 
 
 def _face_of(medium: Medium, content: Content, size: int) -> Face:
-    if isinstance(content, Text):
-        return " ".join(content.text[: 4 * _EXCERPT_LETTERS].split())[:_EXCERPT_LETTERS]
+    if medium.display.form == "text":
+        text = str(medium.display.large(content, size))
+        return " ".join(text[: 4 * _EXCERPT_LETTERS].split())[:_EXCERPT_LETTERS]
     return medium.preview(content, size) if medium.preview else None

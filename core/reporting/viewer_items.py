@@ -1,23 +1,18 @@
-"""Images, sounds and texts made ready for the viewer."""
+"""Items that are shown as pictures or texts, made ready for the viewer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ..arrays import ByteArray
-from ..media.image.reading import ImageFile
-from ..media.sound.reading import SoundFile
-from ..media.sound.spectrogram import spectrogram
-from ..media.text.reading import Text
+from ..media.medium import Display
 from ..media.text.words import spans_of, telling_words, words
 from ..model.collection import Collection
 from ..model.queries import Query
 from ..progress import SILENT, Progress
-from ..search.queries import outside_content
-from .previews import column_image
+from ..search.queries import outside_content, outside_medium
+from .previews import column_image, display_of, sound_file
 
 _MOST_PIXELS, _GALLERY_PIXELS = 4096, 768
 MAX_SHOWN_LETTERS = 100_000
@@ -25,7 +20,7 @@ MAX_SHOWN_LETTERS = 100_000
 
 @dataclass(frozen=True, eq=False)
 class ViewerItem:
-    """A picture, perhaps of a `sound`; or a `text` whose `marks` span the words to heed."""
+    """A picture, perhaps of a `sound`; or a `text` whose `marks` span the words to highlight."""
 
     caption: str
     rgba: ByteArray | None = None
@@ -48,57 +43,61 @@ def query_content(collection: Collection, query: Query | None) -> Any:
 
 
 def query_words(collection: Collection, query: Query | None) -> frozenset[str]:
-    """The words to mark in its results."""
-    content = query_content(collection, query)
-    text = content.text[:MAX_SHOWN_LETTERS] if isinstance(content, Text) else ""
-    return telling_words(text) if text else frozenset()
+    """Return the words to mark in the query's results."""
+    shown = _query_item(collection, query, "", _GALLERY_PIXELS)
+    return telling_words(shown.text[:MAX_SHOWN_LETTERS]) if shown and shown.text else frozenset()
 
 
 def viewer_items(
-    collection: Collection,
-    query: Query | None,
-    rows: Sequence[int],
-    progress: Progress = SILENT,
+    collection: Collection, query: Query | None, rows: Sequence[int], progress: Progress = SILENT
 ) -> list[ViewerItem]:
-    """The items `rows`, after the query if there is one."""
-    shown = [(collection.name(row), content_of(collection, row)) for row in progress.over(rows)]
-    asked = query_content(collection, query)
-    if query and asked:
-        shown.insert(0, ("Query" if len(rows) > 1 else f"Query: {query.name(collection)}", asked))
-    texts = [each.text[:MAX_SHOWN_LETTERS] for _, each in shown if isinstance(each, Text)]
+    """Return the items `rows`, after the query if there is one, with shared words marked."""
+    pixels = _MOST_PIXELS if len(rows) + bool(query) <= 2 else _GALLERY_PIXELS
+    items = [_stored_item(collection, row, pixels) for row in progress.over(rows)]
+    name = f"Query: {query.name(collection)}" if query and len(rows) <= 1 else "Query"
     shared: frozenset[str] = frozenset()
-    if asked and texts:
-        shared = telling_words(texts[0]) & telling_words(" ".join(texts[1:]))
-    pixels = _MOST_PIXELS if len(shown) <= 2 else _GALLERY_PIXELS
-    return [_viewer_item(name, content, shared, pixels) for name, content in progress.over(shown)]
+    if asked := _query_item(collection, query, name, pixels):
+        items.insert(0, asked)
+        if asked.text:
+            first, *others = (item.text[:MAX_SHOWN_LETTERS] for item in items)
+            shared = telling_words(first) & telling_words(" ".join(others))
+    return [_marked(item, shared) for item in items]
 
 
 def pair_of_copies(
     collection: Collection, rows: tuple[int, int], progress: Progress = SILENT
 ) -> list[ViewerItem]:
     """In texts, the words that only one of them has are marked."""
-    contents = [content_of(collection, row) for row in progress.over(rows)]
-    texts = [frozenset(words(c.text[:MAX_SHOWN_LETTERS])) for c in contents if isinstance(c, Text)]
-    marked = texts[0] ^ texts[1] if texts else frozenset()
-    return [
-        _viewer_item(collection.name(r), c, marked, _MOST_PIXELS) for r, c in zip(rows, contents)
-    ]
+    items = [_stored_item(collection, row, _MOST_PIXELS) for row in progress.over(rows)]
+    first, second = (frozenset(words(item.text[:MAX_SHOWN_LETTERS])) for item in items)
+    return [_marked(item, first ^ second) for item in items]
 
 
-def _viewer_item(name: str, content: object, shared: frozenset[str], pixels: int) -> ViewerItem:
-    if isinstance(content, ImageFile):
-        return ViewerItem(name, np.array(content.decoded(pixels, pixels).convert("RGBA")))
-    if isinstance(content, SoundFile):
-        caption = f"{name}, {_duration(content.seconds)}"
-        return ViewerItem(caption, spectrogram(content, 960, 320), sound=content.path)
-    assert isinstance(content, Text)
-    text = content.text[:MAX_SHOWN_LETTERS]
-    if rest := len(content.text) - len(text):
+def _stored_item(collection: Collection, row: int, pixels: int) -> ViewerItem:
+    item = _item(display_of(collection), collection.name(row), content_of(collection, row), pixels)
+    return replace(item, sound=sound_file(collection, row))
+
+
+def _query_item(
+    collection: Collection, query: Query | None, name: str, pixels: int
+) -> ViewerItem | None:
+    if not query or not (content := query_content(collection, query)):
+        return None
+    medium = outside_medium(collection, query)
+    display = medium.display if medium else display_of(collection)
+    file = sound_file(collection, collection.row(query.item)) if query.item else query.file
+    sound = file if display.plays and isinstance(file, Path) else None
+    return replace(_item(display, name, content, pixels), sound=sound)
+
+
+def _item(display: Display, name: str, content: object, pixels: int) -> ViewerItem:
+    caption = ", ".join(filter(None, [name, display.caption(content)]))
+    large = display.large(content, pixels)
+    return ViewerItem(caption, text=large) if isinstance(large, str) else ViewerItem(caption, large)
+
+
+def _marked(item: ViewerItem, wanted: frozenset[str]) -> ViewerItem:
+    text = item.text[:MAX_SHOWN_LETTERS]
+    if rest := len(item.text) - len(text):
         text += f"… [{rest:,} more letters]"
-    return ViewerItem(name, text=text, marks=spans_of(shared, text))
-
-
-def _duration(seconds: float) -> str:
-    return (
-        f"{seconds:.1f} s" if seconds < 60 else f"{int(seconds // 60)}:{int(seconds % 60):02} min"
-    )
+    return replace(item, text=text, marks=spans_of(wanted, text))

@@ -1,7 +1,9 @@
 """Images as a medium."""
 
+import numpy as np
+
 from ..copies import CopyCheck
-from ..medium import Medium, Network
+from ..medium import Display, Medium, Network
 from .copies import Miniature, match_images
 from .descriptors import BUILT_IN
 from .network import image_network
@@ -34,6 +36,9 @@ IMAGE = Medium(
     },
     load_network=image_network,
     copies=CopyCheck({"gist": 2, "layout": 2, "colours": 2, "lbp": 1}, Miniature, match_images),
+    display=Display("picture", lambda file, n: np.array(file.decoded(n, n).convert("RGBA"))),
+    order=3,
+    network_hint="Without a GPU, a network takes up to a quarter of a second an image.",
     batch=16,
     phrases=("a photo of a {}.", "{}"),
     priors={"pooled-edges": 1, "hog": 0.9, "gist": 0.9, "lbp": 0.6}

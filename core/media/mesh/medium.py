@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..copies import CopyCheck
-from ..medium import Medium, Network
+from ..medium import Display, Medium, Network
 from .alignment import match_meshes
 from .descriptors.multiview import DEFAULT_MODEL, SUMMARY, multiview
 from .descriptors.registry import BUILT_IN
@@ -36,6 +36,9 @@ MESH = Medium(
     copies=CopyCheck(
         {"pooled-views": 2, "pooled-surflets": 2, "sprh-unsigned": 2}, Surface, match_meshes
     ),
+    display=Display("surface", thumbnail, tile_share=0.94),
+    order=1,
+    network_hint="Without a GPU, a network takes up to a quarter of a second a mesh.",
     measure=size_of,
     network_prefix="multiview",
     priors=dict.fromkeys(BUILT_IN, 0.48) | _PRIORS,

@@ -1,13 +1,19 @@
 """Sounds as a medium."""
 
 from ..copies import CopyCheck
-from ..medium import Medium, Network
+from ..medium import Display, Medium, Network
 from .copies import Waveform, match_sounds
 from .descriptors import BUILT_IN
 from .network import sound_network
-from .reading import SUFFIXES, read_sound
+from .reading import SUFFIXES, SoundFile, read_sound
 from .recording import Recording, chirp
-from .spectrogram import thumbnail
+from .spectrogram import spectrogram, thumbnail
+
+
+def _duration(sound: SoundFile) -> str:
+    minutes, seconds = divmod(sound.seconds, 60)
+    return f"{minutes:.0f}:{int(seconds):02} min" if minutes else f"{seconds:.1f} s"
+
 
 SOUND = Medium(
     name="sound",
@@ -24,5 +30,8 @@ SOUND = Medium(
     },
     load_network=sound_network,
     copies=CopyCheck({"track": 3, "spectrum": 2, "mfcc": 2}, Waveform, match_sounds),
+    display=Display("picture", lambda s, _: spectrogram(s, 960, 320), _duration, plays=True),
+    order=2,
+    network_hint="To choose a layer, end the model's name with its number, as in @7.",
     batch=8,
 )

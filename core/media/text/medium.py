@@ -1,7 +1,7 @@
 """Texts as a medium."""
 
 from ..copies import CopyCheck
-from ..medium import Medium, Network
+from ..medium import Display, Medium, Network
 from .copies import Shingles, match_texts
 from .descriptors import BUILT_IN
 from .network import text_network
@@ -23,6 +23,9 @@ TEXT = Medium(
     },
     load_network=text_network,
     copies=CopyCheck({"characters": 3, "words": 2}, Shingles, match_texts),
+    display=Display("text", lambda content, _: content.text, tile_share=0.94),
+    order=4,
+    network_hint="A network reads the first few hundred words of each text.",
     batch=64,
     priors={"contexts": 1, "characters": 0.8, "lsa": 0.8, "words": 0.7},
 )
