@@ -59,6 +59,7 @@ def tour(window: MainWindow) -> None:
 def show_duplicates(window: MainWindow, folder: Path) -> None:
     study = api.build(api.Study(), parts.write_parts(folder)).study
     window.use_theme("Light")
+    window.bench.saving.start(None, study)
     window.bench.document.start(study, "parts")
     driving.click(window.tabs["duplicates"])
     driving.settle(window)

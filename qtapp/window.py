@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QWidget
 
 from shapescope.core.tables.reading import is_table_file
 
-from .compare.workspace import MAPS_TAB, CompareWorkspace
+from .compare.workspace import COMPONENTS_TAB, MAPS_TAB, CompareWorkspace
 from .duplicates.workspace import DuplicatesWorkspace
 from .explore.atlas_view import AtlasView
 from .judge.workspace import JudgeWorkspace
@@ -34,7 +34,7 @@ from .shell.filter_bar import FilterBar
 from .shell.inspector import Inspector
 from .shell.items import Items
 from .shell.memory import Memory
-from .shell.menus import Menus
+from .shell.menus import Commands, Menus
 from .shell.spaces import SpaceList
 from .shell.status import Banner, JobBar
 from .shell.welcome import Welcome
@@ -44,6 +44,7 @@ from .widgets.cards import CardList
 from .widgets.controls import Name, button, column, panel, row, split
 from .widgets.plot import Plot
 
+# The inspector's share of the width. Retrieve needs room for the query beside a result.
 _PANEL_SHARES = {"compare": 0.19, "retrieve": 0.27}
 
 
@@ -60,15 +61,13 @@ class MainWindow(QMainWindow):
         self.theme = str(bench.settings.value("theme", "System"))
         apply_theme(self, self.theme)
         self.search, self.banner, self.job_bar = Search(bench), Banner(), JobBar(bench)
-        self.talk = Bookmarks(bench)
+        self.bookmarks = Bookmarks(bench)
         self._stage: Stage | None = None
         self.files = Files(self, bench, self.banner)
         self.exports = Exports(self, bench, self.search)
         self.compare, self.prune = CompareWorkspace(bench), PruneWorkspace(bench)
-        self.learn, self.retrieve = (
-            LearnWorkspace(bench),
-            RetrieveWorkspace(bench, self.search, self.talk),
-        )
+        self.learn = LearnWorkspace(bench)
+        self.retrieve = RetrieveWorkspace(bench, self.search, self.bookmarks)
         self.duplicates = DuplicatesWorkspace(bench)
         self.workspaces: dict[str, QWidget] = {
             "compare": self.compare,
@@ -81,7 +80,7 @@ class MainWindow(QMainWindow):
         self.filter_bar = FilterBar(bench)
         self.items = Items(self, bench, lambda row: self.inspector.ask(row))
         self.memory = Memory(bench, lambda: self.view, self.go)
-        self.menus = Menus(self)
+        self.menus = Menus(self, bench, self.search, self.bookmarks, self._commands())
         self.spaces = SpaceList(bench, self.menus.adding, self.menus.space)
         self.inspector = Inspector(bench, self.search, self.retrieve.rows)
         self.welcome = Welcome(bench, self.files)
@@ -93,6 +92,35 @@ class MainWindow(QMainWindow):
         self._describe()
         self.go(self.view)
 
+    def _commands(self) -> Commands:
+        return Commands(
+            files=self.files,
+            exports=self.exports,
+            items=self.items,
+            go=self.go,
+            toggle_presenting=lambda: self.present(not self.presenting),
+            use_theme=self.use_theme,
+            edit_filter=self.edit_filter,
+            find_item=self.find_item,
+            explain_selection=self._explain_selection,
+            list_skipped=self.job_bar.list_skipped,
+            write_report=lambda: self.exports.report(self.learn.experiments),
+            export_maps=self._export_maps,
+            export_result_rows=lambda: self.exports.result_rows(self.retrieve.rows.across),
+        )
+
+    def _explain_selection(self) -> None:
+        explorer = self.compare.explorer
+        if explorer.isVisible():
+            self.bench.selection.choose_space(explorer.panes[0].space.value)
+        self.compare.tabs.setCurrentIndex(COMPONENTS_TAB)
+        self.go("compare")
+
+    def _export_maps(self, what: str) -> None:
+        maps = self.compare.maps
+        shared = maps.shared_scale.isChecked()
+        self.exports.side_by_side(what, maps.order.value, maps.mode.value, shared)
+
     def _lay_out(self) -> None:
         self.tabs = {
             name: button(name.capitalize(), partial(self.go, name), f"Ctrl+{number}", "tab")
@@ -102,13 +130,9 @@ class MainWindow(QMainWindow):
         self._present = button(
             "Present", partial(self.present, True), "Full screen, large type and keys (F5).", "link"
         )
-        bar = row(
-            (row(self.menus, None), 1),
-            *self.tabs.values(),
-            (row(None, self._title, self._present), 1),
-            margin=GAP // 2,
-            gap=GAP // 2,
-        )
+        left = row(self.menus, None)
+        right = row(None, self._title, self._present)
+        bar = row((left, 1), *self.tabs.values(), (right, 1), margin=GAP // 2, gap=GAP // 2)
         bar.setAlignment(self.menus, Qt.AlignmentFlag.AlignVCenter)
         self._bar = panel(bar, "bar")
         views = [(each, 1) for each in (*self.workspaces.values(), self.judge)]
@@ -128,7 +152,7 @@ class MainWindow(QMainWindow):
     def stage(self) -> Stage:
         """Made when it is first needed, so that the window starts sooner."""
         if self._stage is None:
-            self._stage = Stage(self.bench, self.search, self.talk)
+            self._stage = Stage(self.bench, self.search, self.bookmarks)
             self._stage.hide()
             self._layout.addWidget(self._stage, 1)
         return self._stage
@@ -136,20 +160,20 @@ class MainWindow(QMainWindow):
     def _connect(self) -> None:
         document = self.bench.document
         document.changed.connect(self._describe)
-        document.saved.connect(self._describe)
+        self.bench.saving.saved.connect(self._describe)
         document.judged.connect(self._describe)
         document.replaced.connect(self._reset_zooms)
         self.files.closing.connect(self.memory.keep)
         self.files.opened.connect(self.memory.restore)
-        self.compare.judged.connect(partial(self.go, "judge"))
+        self.compare.judging_wanted.connect(partial(self.go, "judge"))
         for view in (self.compare.head_to_head, self.compare.explorer, self.compare.components):
             view.asked.connect(self.inspector.ask)
-        for wish in (self.bench.selection.paired, self.bench.selection.explored):
-            wish.connect(lambda: self.go("compare"))
+        for signal in (self.bench.selection.paired, self.bench.selection.explored):
+            signal.connect(lambda: self.go("compare"))
         self.bench.selection.shown_changed.connect(self._follow_ticks)
         document.changed.connect(self._follow_ticks)
         self.compare.explorer.actions_menu.addActions(self.menus.selection.actions())
-        self.compare.inflated.connect(partial(self.go, "duplicates"))
+        self.compare.duplicates_wanted.connect(partial(self.go, "duplicates"))
         self.duplicates.exported.connect(self.exports.duplicates)
         self.duplicates.played.connect(self.inspector.play)
         self.judge.done.connect(partial(self.go, "compare"))
@@ -195,7 +219,7 @@ class MainWindow(QMainWindow):
 
     def _describe(self) -> None:
         document, is_open = self.bench.document, bool(self.bench.study.spaces)
-        title = f"{document.title} (unsaved)" if document.modified else document.title
+        title = f"{document.title} (unsaved)" if self.bench.saving.modified else document.title
         self.setWindowTitle(f"{title} – Shapescope" if title else "Shapescope")
         self._title.setText(title)
         if not is_open:
@@ -234,10 +258,8 @@ class MainWindow(QMainWindow):
 
     def _show_filter_bar(self) -> None:
         """Pruning and learning take all items, so there it shows only while a filter is set."""
-        applies = (
-            self.view in ("compare", "retrieve") or self.bench.study.collection.mask is not None
-        )
-        applies &= self.view != "judge"
+        filtered = self.bench.study.collection.mask is not None
+        applies = self.view in ("compare", "retrieve") or (filtered and self.view != "judge")
         self.filter_bar.setVisible(
             (self.filter_bar.wanted and applies) or self.view == "duplicates"
         )
@@ -253,7 +275,8 @@ class MainWindow(QMainWindow):
         left = 0 if self.spaces.isHidden() else int(str(settings.value("panes/spaces", 24 * GAP)))
         left = min(left, width // 4)
         right = round(width * float(str(settings.value(f"panes/{key}", _PANEL_SHARES.get(key, 0)))))
-        right *= not self.inspector.isHidden()
+        if self.inspector.isHidden():
+            right = 0
         self._panes.setSizes([left, width - left - right, right])
 
     def _remember_panes(self) -> None:

@@ -7,7 +7,7 @@ from shapescope.core.reporting.score_charts import agreement_chart
 
 from ..model.workbench import Workbench
 from ..widgets.chart_view import ChartView
-from ..widgets.controls import card, column, label
+from ..widgets.controls import card, column, hint_label
 from ..widgets.lazy_view import LazyView
 
 _READING = "Bright pairs find the same neighbours. Click a pair to set it head to head."
@@ -16,7 +16,7 @@ _READING = "Bright pairs find the same neighbours. Click a pair to set it head t
 class Agreement(LazyView):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.matrix, self._reading = ChartView(), label(_READING, "muted", wrap=True)
+        self.matrix, self._reading = ChartView(), hint_label(_READING)
         self._ranking: Ranking | None = None
         self.matrix.describe = self._explain
         self.matrix.picked.connect(self._pick)

@@ -11,7 +11,7 @@ from shapescope.core.reporting.pair_charts import class_chart
 from ..model.workbench import Workbench
 from ..theme import GAP
 from ..widgets.chart_view import ChartView
-from ..widgets.controls import card, column, label
+from ..widgets.controls import card, column, hint_label
 from ..widgets.lazy_view import LazyView
 
 _READING = (
@@ -28,7 +28,7 @@ class Classes(LazyView):
         self._ranking: Ranking | None = None
         self.heat.describe = self._explain
         self.heat.picked.connect(self._pick)
-        reading = label(_READING, "muted", wrap=True)
+        reading = hint_label(_READING)
         self.setLayout(column(reading, (card(self.heat), 1)))
         bench.analysis.changed.connect(self.invalidate)
 

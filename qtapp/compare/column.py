@@ -32,19 +32,13 @@ class Column(QFrame):
         self._rank, self._title = label(role="muted"), WrappedName(name)
         self._estimate, self._standing = Name(role="muted"), label()
         self.map = MapView(bench)
-        self.histogram, self.planes = (
-            ChartView(titled=False),
-            ChartView(titled=False, zoomable=True),
-        )
+        self.histogram = ChartView(titled=False)
+        self.planes = ChartView(titled=False, zoomable=True)
         self.map.say("Training the map…")
         self.map.space = name
         self._array: PlaneArray | None = None
-        self.explore = button(
-            "⤢",
-            partial(bench.selection.explored.emit, name),
-            "Open this map to fill the window.",
-            "link",
-        )
+        explore = partial(bench.selection.explore, name)
+        self.explore = button("⤢", explore, "Open this map to fill the window.", "link")
         self.explore.setAccessibleName("Explore")
         self._patterns = Name(role="muted")
         self.planes.picked.connect(self._inspect)
@@ -81,7 +75,7 @@ class Column(QFrame):
     def _inspect(self, area: QRectF) -> None:
         x, y = area.center().x(), area.center().y()
         for component in self._array.components_in(x, y, x, y).tolist() if self._array else ():
-            self._bench.selection.inspected.emit(self.name, component)
+            self._bench.selection.inspect(self.name, component)
 
     def forget(self) -> None:
         self._asked = ()

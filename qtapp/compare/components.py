@@ -30,7 +30,18 @@ from ..model.workbench import Workbench
 from ..theme import GAP
 from ..widgets.cards import CardList, Cards, card_width
 from ..widgets.chart_view import ChartView
-from ..widgets.controls import Choice, Name, card, check, column, label, panel, row, split
+from ..widgets.controls import (
+    Choice,
+    Name,
+    card,
+    check,
+    column,
+    hint_label,
+    label,
+    panel,
+    row,
+    split,
+)
 from ..widgets.lazy_view import LazyView
 from ..widgets.map_view import MapView
 from ..widgets.table_view import TableView
@@ -69,7 +80,7 @@ class Components(LazyView):
         self._array: PlaneArray | None = None
         self._found: _Inspection | None = None
         self._groups: Sequence[IntArray] = ()
-        self._hint = label(_NO_SELECTION, "muted", wrap=True)
+        self._hint = hint_label(_NO_SELECTION)
         self.lists = QTabWidget()
         self.lists.addTab(self.partners, "Partners")
         self.lists.addTab(panel(column(self._hint, (self.apart, 1))), "Selection")

@@ -63,16 +63,12 @@ class Dispute(QFrame):
         across = min(_RESULTS, max(2, width // narrowest - 1))
         self.query.setFixedWidth(width // (across + 1))
         self.query.show_cards(Cards(collection, np.array([item])))
+        query = Query(collection.ids[item])
         for name, title, strip, found in zip(pair, self._names, self.strips, answers):
             title.setText(name)
             strip.across = across
             strip.show_cards(
-                Cards(
-                    collection,
-                    found.rows[:across],
-                    found.distances[:across],
-                    Query(collection.ids[item]),
-                )
+                Cards(collection, found.rows[:across], found.distances[:across], query)
             )
 
 
@@ -143,11 +139,9 @@ class HeadToHeadView(LazyView):
             self.invalidate()
 
     def refresh(self) -> None:
-        study, selection, comparison = (
-            self.bench.study,
-            self.bench.selection,
-            self.bench.analysis.comparison,
-        )
+        study = self.bench.study
+        selection = self.bench.selection
+        comparison = self.bench.analysis.comparison
         if not selection.pair:
             names = list(comparison.ranking.estimates) if comparison else []
             names.sort(key=lambda name: bool(study.space(name).fusion))
@@ -163,14 +157,8 @@ class HeadToHeadView(LazyView):
         for part in (self.by, self._by_label, self._leads_card):
             part.setVisible(bool(groups))
         work = partial(head_to_head, study, selection.pair[0], selection.pair[1], self.by.value)
-        self.bench.compute(
-            "head to head",
-            work,
-            self._show,
-            self.summary.setText,
-            lane="charts",
-            title="Setting them head to head",
-        )
+        compute = partial(self.bench.compute, lane="charts", title="Setting them head to head")
+        compute("head to head", work, self._show, self.summary.setText)
 
     def _show(self, found: HeadToHead) -> None:
         self.found = found
@@ -199,18 +187,14 @@ class HeadToHeadView(LazyView):
         self.all_groups.setVisible(bool(self.group))
         study, items = self.bench.study, self._disputed()[:_QUERIES].tolist()
 
-        def work(progress: Progress) -> _Answers:
-            pair = found.first, found.second
+        def answer(item: int) -> list[Results]:
+            query = Query(study.collection.ids[item])
             return [
-                (
-                    item,
-                    [
-                        retrieve(study, space, Query(study.collection.ids[item]), _RESULTS)
-                        for space in pair
-                    ],
-                )
-                for item in progress.over(items)
+                retrieve(study, space, query, _RESULTS) for space in (found.first, found.second)
             ]
+
+        def work(progress: Progress) -> _Answers:
+            return [(item, answer(item)) for item in progress.over(items)]
 
         self.bench.compute("disputes", work, self._show_answers, lane="query")
         self._draw_maps()

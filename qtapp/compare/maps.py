@@ -28,6 +28,7 @@ from ..widgets.controls import (
     card,
     check,
     column,
+    hint_label,
     label,
     panel,
     row,
@@ -65,7 +66,7 @@ class Maps(LazyView):
         self._scores: Scores | None = None
         self._beside: Scores | None = None
         self._basis = ""
-        self._reading = label(role="muted", wrap=True)
+        self._reading = hint_label()
         self._row = row(None)
         self.area = scrolling(self._row)
         self.area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -73,15 +74,9 @@ class Maps(LazyView):
         self._bars, self._other = (scrolling(column(each)) for each in (self.ranking, self.second))
         top = panel(row((card(self._bars), 1), (card(self._other), 1)))
         top.setMinimumHeight(150)
-        showing = row(
-            label("Order by", "muted"),
-            self.order,
-            label("Show", "muted"),
-            self.mode,
-            self.shared_scale,
-            None,
-            self.settings,
-        )
+        ordering = label("Order by", "muted"), self.order
+        drawing = label("Show", "muted"), self.mode, self.shared_scale
+        showing = row(*ordering, *drawing, None, self.settings)
         lower = panel(column(showing, self._reading, (self.area, 1), gap=GAP // 2))
         self.setLayout(column(split("compare", {top: 3, lower: 7}, vertical=True)))
         self.ranking.picked.connect(lambda area, adding: self._choose(area.center().y(), adding))

@@ -3,7 +3,7 @@
 from shapescope.core.reporting.summaries import comparison_table
 
 from ..model.workbench import Workbench
-from ..widgets.controls import card, column, label
+from ..widgets.controls import card, column, hint_label, label
 from ..widgets.lazy_view import LazyView
 from ..widgets.table_view import TableView
 
@@ -11,10 +11,10 @@ from ..widgets.table_view import TableView
 class ScoreTable(LazyView):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.table, self._notes = TableView(), label(role="muted", wrap=True)
+        self.table, self._notes = TableView(), hint_label()
         self.table.chosen.connect(self._choose)
         self.reason = label(wrap=True)
-        reading = label("Point at a score to read what it means.", "muted", wrap=True)
+        reading = hint_label("Point at a score to read what it means.")
         self.setLayout(column(self.reason, reading, (card(self.table), 1), self._notes))
         bench.analysis.changed.connect(self.invalidate)
 

@@ -7,7 +7,18 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 from ..explore.explorer import Explorer
 from ..model.workbench import Workbench
 from ..theme import GAP
-from ..widgets.controls import Name, WrappedName, button, check, column, label, panel, row, styled
+from ..widgets.controls import (
+    Name,
+    WrappedName,
+    button,
+    check,
+    column,
+    hint_label,
+    label,
+    panel,
+    row,
+    styled,
+)
 from .agreement import Agreement
 from .classes import Classes
 from .components import Components
@@ -19,11 +30,10 @@ MAPS_TAB, EXPLORER_TAB, COMPONENTS_TAB, SCORES_TAB, _, PAIR_TAB, CLASSES_TAB = r
 
 
 class CompareWorkspace(QWidget):
-    """`judged` says that the user wants to settle the verdict by judging, and `inflated` to see
-    the copies."""
+    """The signals say that the user wants to judge, or to see the duplicates."""
 
-    judged = Signal()
-    inflated = Signal()
+    judging_wanted = Signal()
+    duplicates_wanted = Signal()
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
@@ -48,8 +58,8 @@ class CompareWorkspace(QWidget):
         self.aside = Name(role="muted")
         self.warning = label(role="warning", wrap=True)
         self.warning.hide()
-        self.copies = label(role="muted", wrap=True)
-        self.see_copies = button("See the duplicates", self.inflated.emit, role="link")
+        self.copies = hint_label()
+        self.see_copies = button("See the duplicates", self.duplicates_wanted.emit, role="link")
         self._on_copies = panel(row((self.copies, 1), self.see_copies))
         self._on_copies.hide()
         self.use_labels = check(
@@ -67,23 +77,16 @@ class CompareWorkspace(QWidget):
         )
         self.judge = button(
             "Settle it by judging",
-            self.judged.emit,
+            self.judging_wanted.emit,
             "Say which items are alike to you. About twenty screens take five minutes.",
             "primary",
         )
         self.tabs.setUsesScrollButtons(False)
         self.tabs.currentChanged.connect(pages.setCurrentIndex)
         verdict = row(self.verdict, self._why, self.judge, self._again, (self.aside, 1))
-        self.setLayout(
-            column(
-                row(self.tabs, None, self.use_labels),
-                verdict,
-                self.warning,
-                self._on_copies,
-                (pages, 1),
-                gap=GAP // 2,
-            )
-        )
+        heading = row(self.tabs, None, self.use_labels)
+        warnings = self.warning, self._on_copies
+        self.setLayout(column(heading, verdict, *warnings, (pages, 1), gap=GAP // 2))
         bench.analysis.changed.connect(self._tell)
         bench.selection.paired.connect(lambda: self.tabs.setCurrentIndex(PAIR_TAB))
         self.tabs.currentChanged.connect(self._leave_pair)
@@ -127,7 +130,7 @@ class CompareWorkspace(QWidget):
 
     def _leave_pair(self, tab: int) -> None:
         if tab != PAIR_TAB:
-            self._bench.selection.pair = ()
+            self._bench.selection.end_pair()
             self.head_to_head.invalidate()
 
     def _tell(self) -> None:

@@ -13,7 +13,8 @@ from shapescope.core.reporting.duplicate_tables import short_words
 
 from ..model.workbench import Workbench
 from ..theme import GAP, colour
-from ..widgets.card_painter import draw_face
+from ..widgets.card_painter import SMOOTH, draw_face
+from ..widgets.prose import draw_elided
 from ..widgets.table_view import Index
 
 _ROOT, _FLAG = QModelIndex(), Qt.AlignmentFlag
@@ -131,9 +132,7 @@ class _Painter(QStyledItemDelegate):
         current, cells = index == view.currentIndex(), view.cells(index)
         box = option.rect.adjusted(1, 1, -2, -GAP // 2)
         painter.save()
-        painter.setRenderHints(
-            QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
-        )
+        painter.setRenderHints(SMOOTH)
         painter.setPen(colour("accent" if current and view.hasFocus() else "line"))
         painter.setBrush(colour("tint" if current else "paper"))
         painter.drawRoundedRect(box, 6, 6)
@@ -159,16 +158,13 @@ class _Painter(QStyledItemDelegate):
         relation = short_words(group.matches[place - 1]) if place else "first"
         name = collection.ids[row] if collection.folder else collection.name(row)
         lines = [(name, "ink"), (relation, "accent" if place else "muted")]
-        lines += [(size_words(size), "muted")] if (size := collection.size(row)) else []
+        if size := collection.size(row):
+            lines.append((size_words(size), "muted"))
         room = cell.adjusted(0, 0, 0, -len(lines) * line)
-        square = QRect(0, 0, *[min(room.width(), room.height())] * 2)
-        square.moveCenter(room.center())
         seen = bench.pictures.get(collection, row, room.height() * self._view.devicePixelRatio())
-        if seen is not None:
-            draw_face(painter, room if isinstance(seen, str) else square, seen)
+        draw_face(painter, room, seen)
         side = _FLAG.AlignLeft if collection.shows_texts else _FLAG.AlignHCenter
         for number, (text, role) in enumerate(lines):
             area = QRect(cell.left(), room.bottom() + number * line, cell.width(), line)
-            short = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, area.width())
             painter.setPen(colour(role))
-            painter.drawText(area, side | Qt.TextFlag.TextSingleLine, short)
+            draw_elided(painter, area, text, side)

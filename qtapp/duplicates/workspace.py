@@ -3,12 +3,11 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from shapescope.core.analysis.grouping import decide
-from shapescope.core.media.registry import MESH
 from shapescope.core.model.judgements import Relation
 from shapescope.core.model.queries import Query
 from shapescope.core.reporting.differences import difference_of
@@ -21,7 +20,19 @@ from ..theme import GAP
 from ..viewer.changes import Changes
 from ..viewer.flat import FlatViewer
 from ..viewer.viewer import Viewer
-from ..widgets.controls import Choice, Name, button, card, column, label, panel, row, split, styled
+from ..widgets.controls import (
+    Choice,
+    Name,
+    button,
+    card,
+    column,
+    hint_label,
+    label,
+    panel,
+    row,
+    split,
+    styled,
+)
 from .groups import GroupList
 
 _READING = (
@@ -53,9 +64,8 @@ class DuplicatesWorkspace(QWidget):
         self.viewer, self.flat = Viewer(bench.tasks, "duplicate frames"), FlatViewer()
         self.changes = Changes(bench, self.viewer, "duplicate scene")
         self.mode = Choice((CHANGES, SCENES[0]), self._look, "Side by side is at true scale (V).")
-        self._pair, self._reading = Name(), label(role="muted", wrap=True)
-        self.message = label(role="muted", wrap=True)
-        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._pair, self._reading = Name(), hint_label()
+        self.message = hint_label(centred=True)
         self._detail = card(
             row((self._pair, 1), self.mode), (self.viewer, 1), self.changes, (self.flat, 1)
         )
@@ -111,45 +121,39 @@ class DuplicatesWorkspace(QWidget):
         if group is None:
             return
         first, other = group.rows[0], group.rows[self.groups.member]
-        is_mesh, is_overlay = collection.medium is MESH, self.mode.value == CHANGES
+        is_3d = self._bench.display.form == "surface"
+        is_overlay = self.mode.value == CHANGES
         self._detail.setVisible(collection.has_pictures or collection.shows_texts)
         words = match_words(group.matches[self.groups.member - 1])
-        is_captioned = is_mesh and is_overlay
+        is_captioned = is_3d and is_overlay
         self._pair.setText(collection.name(other) + ("" if is_captioned else f": {words}"))
         for part in (self.viewer, self.mode):
-            part.setVisible(is_mesh)
-        self.changes.setVisible(is_mesh and is_overlay)
-        self.flat.setVisible(not is_mesh)
+            part.setVisible(is_3d)
+        self.changes.setVisible(is_3d and is_overlay)
+        self.flat.setVisible(not is_3d)
         if self._detail.isHidden() or self._shown == (first, other, is_overlay):
             return
         self._shown = first, other, is_overlay
         compute = partial(self._bench.compute, "duplicate scene", lane="scene")
-        if not is_mesh:
+        query = Query(collection.ids[first])
+        if not is_3d:
             work = partial(pair_of_copies, collection, (first, other))
             compute(work, self.flat.show_items, self.flat.say)
         elif is_overlay:
-            self.changes.show_difference(
-                partial(difference_of, collection, Query(collection.ids[first]), other)
-            )
+            self.changes.show_difference(partial(difference_of, collection, query, other))
         else:
-            panels = partial(
-                scene, collection, Query(collection.ids[first]), [other], True, prefix=""
-            )
+            panels = partial(scene, collection, query, [other], True, prefix="")
             compute(panels, self.viewer.show_panels, self.viewer.say)
 
     def _decide(self, relation: Relation, alone: bool = False) -> None:
-        group, document = self.groups.group, self._bench.document
+        group = self.groups.group
         if group is None:
             return
         item = group.rows[self.groups.member] if alone else None
-        verb = (
-            "Taking an item out of"
-            if alone
-            else "Confirming"
-            if relation == "copy"
-            else "Rejecting"
-        )
-        document.record(f"{verb} a group", judged=decide(document.study, group, relation, item))
+        verb = "Confirming" if relation == "copy" else "Rejecting"
+        title = "Taking an item out of a group" if alone else f"{verb} a group"
+        judged = decide(self._bench.document.study, group, relation, item)
+        self._bench.history.record(title, judged=judged)
         if not alone:
             self.groups.go_to(self.groups.currentIndex().row() + 1)
 

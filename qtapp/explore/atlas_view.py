@@ -36,6 +36,7 @@ _STEPS = {
     _KEY.Key_Up: (0, 80),
     _KEY.Key_Down: (0, -80),
 }
+# Three steps about triple the scale. The factor for 0 is so small that it shows the whole map.
 _ZOOMS = {_KEY.Key_Plus: 1.5, _KEY.Key_Equal: 1.5, _KEY.Key_Minus: 1 / 1.5, _KEY.Key_0: 1e-9}
 
 
@@ -182,10 +183,8 @@ class AtlasView(QWidget):
         painter.fillRect(self.rect(), veil)
         start, end = before.found.atlas.places, after.found.atlas.places
         some = sample_rows(len(end), _MOST_DOTS)
-        pixels, codes = (
-            camera.pixels(start[some] + share * (end[some] - start[some])),
-            before.found.codes[some],
-        )
+        pixels = camera.pixels(start[some] + share * (end[some] - start[some]))
+        codes = before.found.codes[some]
         for code in np.unique(codes).tolist():
             paint_dots(
                 painter, pixels[codes == code], class_colour(code) if code >= 0 else "muted", 8

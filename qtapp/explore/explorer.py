@@ -148,11 +148,8 @@ class Explorer(LazyView):
 
     def _offer_regions(self) -> None:
         collection = self.bench.study.collection
-        names = [
-            c.name
-            for c in collection.metadata
-            if c.kind != "text" or c.name in collection.label_sets
-        ]
+        columns = collection.metadata
+        names = [c.name for c in columns if c.kind != "text" or c.name in collection.label_sets]
         offered = {name: name for name in names} | {
             "Words" if collection.shows_texts else "Ridges": ""
         }
@@ -168,13 +165,10 @@ class Explorer(LazyView):
         self.beside.setVisible(can_pair)
         self.legend.lie(pair)
         self._body.setDirection(QBoxLayout.Direction["TopToBottom" if pair else "LeftToRight"])
-        self._key.setMaximumSize(
-            *(
-                (2**20, max(10 * GAP, self.height() // 8))
-                if pair
-                else (14 * self.fontMetrics().height(), 2**20)
-            )
-        )
+        if pair:
+            self._key.setMaximumSize(2**20, max(10 * GAP, self.height() // 8))
+        else:
+            self._key.setMaximumSize(14 * self.fontMetrics().height(), 2**20)
 
     def _draw(self, side: int, name: str) -> None:
         study, comparison, by = self.bench.study, self.bench.analysis.comparison, self.regions.value

@@ -11,10 +11,10 @@ from shapescope.core.analysis.exploring import Exploration, name_places
 from shapescope.core.arrays import ByteArray, FloatArray, IntArray
 from shapescope.core.maps.atlas import Tiles
 from shapescope.core.maps.regions import cell_shape, outline
-from shapescope.core.media.registry import MESH
 from shapescope.core.model.collection import Collection
 from shapescope.core.reporting.atlas_charts import TINT
 from shapescope.core.reporting.colours import LIGHT, class_colour
+from shapescope.core.reporting.previews import display_of
 from shapescope.core.reporting.score_charts import shortened
 
 from ..model.pictures import Pictures, to_image
@@ -52,13 +52,9 @@ class Ground:
         grid = found.trained.som.grid
         self.found, self._ridges = found, to_image(ridges)
         self._names = name_places(found)
-        self._cells = [
-            [
-                QPolygonF([QPointF(*c) for c in cell_shape(grid) + at])
-                for at in grid.positions[cells]
-            ]
-            for _, cells in found.regions
-        ]
+        cell = QPolygonF([QPointF(*corner) for corner in cell_shape(grid)])
+        places = [grid.positions[cells].tolist() for _, cells in found.regions]
+        self._cells = [[cell.translated(x, y) for x, y in region] for region in places]
         apart = np.arange(grid.size) if grid.size <= _MOST_RULED else np.empty(0, int)
         self._rules = [
             QLineF(*side.ravel()) for cell in apart for side in outline(grid, apart[[cell]])
@@ -139,9 +135,7 @@ class TilePainter:
     def paint(
         self, painter: QPainter, collection: Collection, rows: IntArray, at: Tiles, camera: Camera
     ) -> None:
-        share = (
-            0.94 if collection.shows_texts or collection.medium is MESH else 0.8
-        )  # a photo is opaque
+        share = display_of(collection).tile_share
         sides = np.minimum(share * at.sides * camera.scale, 400).astype(int)
         corners = np.round(camera.pixels(at.centres) - sides[:, None] / 2).astype(int)
         ratio, font = painter.device().devicePixelRatio(), painter.font()

@@ -7,6 +7,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from ..theme import GAP, colour
+from ..widgets.prose import draw_elided
 
 _MOST = 5
 
@@ -35,12 +36,11 @@ class Chances(QWidget):
         with QPainter(self) as painter:
             for place, (name, chance) in enumerate(self.chances.items()):
                 line = QRect(0, place * self._step(), self.width(), metrics.height())
-                short = metrics.elidedText(
-                    name, Qt.TextElideMode.ElideMiddle, line.width() - 6 * GAP
-                )
                 share = "> 99%" if chance > 0.99 else "< 1%" if chance < 0.01 else f"{chance:.0%}"
                 painter.setPen(colour("ink"))
-                painter.drawText(line, Qt.TextFlag.TextSingleLine, short)
+                draw_elided(
+                    painter, line.adjusted(0, 0, -6 * GAP, 0), name, Qt.AlignmentFlag.AlignLeft
+                )
                 painter.drawText(line, Qt.AlignmentFlag.AlignRight, share)
                 bar = QRect(0, line.bottom() + 2, self.width(), 4)
                 painter.fillRect(bar, colour("line"))

@@ -1,16 +1,15 @@
 """One item of a screen, large, and with nothing that names it or its class."""
 
-from PySide6.QtCore import QPoint, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtCore import QRect, QSize, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
-from shapescope.core.media.registry import SOUND
 from shapescope.core.reporting.captions import blind_words
 
 from ..model.pictures import Shown
 from ..model.workbench import Workbench
 from ..theme import GAP, colour
-from ..widgets.card_painter import draw_face
+from ..widgets.card_painter import SMOOTH, draw_face
 
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 
@@ -46,10 +45,8 @@ class Tile(QAbstractButton):
 
     def _play_area(self) -> QRect:
         bar = self._bar()
-        is_sound = self._bench.study.collection.medium is SOUND
-        return (
-            QRect(bar.right() - 8 * GAP, bar.top(), 8 * GAP, bar.height()) if is_sound else QRect()
-        )
+        area = QRect(bar.right() - 8 * GAP, bar.top(), 8 * GAP, bar.height())
+        return area if self._bench.display.plays else QRect()
 
     def _seen(self, side: int) -> Shown | None:
         """A glyph would only show what one space thinks."""
@@ -65,25 +62,18 @@ class Tile(QAbstractButton):
             return
         marked, bar = self.isChecked(), self._bar()
         room = self.rect().adjusted(GAP, bar.bottom() + GAP // 2, -GAP, -GAP)
-        square = QRect(QPoint(), QSize(1, 1) * min(room.width(), room.height()))
-        square.moveCenter(room.center())
         with QPainter(self) as painter:
-            hints = QPainter.RenderHint
-            painter.setRenderHints(hints.Antialiasing | hints.SmoothPixmapTransform)
+            painter.setRenderHints(SMOOTH)
             edge = "good" if marked else "accent" if self.hasFocus() else "line"
             painter.setPen(QPen(colour(edge), 3 if marked else 1))
             painter.setBrush(colour("paper" if self._key else "tint"))
             painter.drawRoundedRect(self.rect().adjusted(2, 2, -2, -2), 7, 7)
             self._paint_bar(painter, bar)
-            if (seen := self._seen(square.width())) is not None:
-                font = self.font()
-                font.setPixelSize(max(13, min(19, room.height() // 6, room.width() // 16)))
-                painter.setFont(font)
-                draw_face(
-                    painter,
-                    square if isinstance(seen, QImage) else room.adjusted(2, 2, -2, 0),
-                    seen,
-                )
+            font = self.font()
+            font.setPixelSize(max(13, min(19, room.height() // 6, room.width() // 16)))
+            painter.setFont(font)
+            seen = self._seen(min(room.width(), room.height()))
+            draw_face(painter, room.adjusted(2, 2, -2, 0) if isinstance(seen, str) else room, seen)
 
     def _paint_bar(self, painter: QPainter, bar: QRect) -> None:
         marked, badge = self.isChecked(), QRect(bar.topLeft(), QSize(1, 1) * bar.height())
@@ -95,11 +85,8 @@ class Tile(QAbstractButton):
             painter.drawText(badge, _CENTRED, self._key)
         painter.setPen(colour("good" if marked else "muted"))
         words = bar.adjusted(badge.width() + GAP if self._key else 2, 0, 0, 0)
-        painter.drawText(
-            words,
-            Qt.AlignmentFlag.AlignVCenter,
-            "✓ Alike" if marked else "" if self._key else "Query",
-        )
+        title = "" if self._key else "Query"
+        painter.drawText(words, Qt.AlignmentFlag.AlignVCenter, "✓ Alike" if marked else title)
         if self._play_area().isValid():
             painter.setPen(colour("accent"))
             painter.drawText(self._play_area(), _CENTRED, "▶ Play")

@@ -2,13 +2,12 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from shapescope.core.analysis.judging import CANDIDATES
 from shapescope.core.derive.fusing import refitted
-from shapescope.core.media.registry import SOUND
 from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.study import FUSED, Study
 from shapescope.core.progress import Progress
@@ -17,7 +16,7 @@ from shapescope.core.wording import counted
 from ..model.judging import Judging
 from ..model.workbench import Workbench
 from ..theme import GAP
-from ..widgets.controls import button, card, column, label, panel, row, styled
+from ..widgets.controls import button, card, column, hint_label, label, panel, row, styled
 from .chances import Chances
 from .tile import Tile
 
@@ -49,9 +48,8 @@ class JudgeWorkspace(QWidget):
         self.undo = button("Undo", self.judging.undo, "Back to the last screen (Backspace).")
         self.stop = button("Stop", self.done.emit, "Keep the answers, and see the verdict (Esc).")
         self.chances, self.state = Chances(), label(role="verdict", wrap=True)
-        self._count, self._reading = label(role="muted"), label(role="muted", wrap=True)
-        self.message = label(role="muted", wrap=True)
-        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._count, self._reading = label(role="muted"), hint_label()
+        self.message = hint_label(centred=True)
         standing = card(
             label("Chance of being the best", "heading"), self.chances, self.state, self._count
         )
@@ -59,13 +57,9 @@ class JudgeWorkspace(QWidget):
         self._arrange()
         left = column((self.query, 1), standing)
         asking = label("Which of these are like the query?", "question")
-        self.setLayout(
-            column(
-                row(asking, None, self.undo, self.skip, self.next, self.stop),
-                self._reading,
-                (row((left, 2), (column((self._candidates, 1), (self.message, 1)), 7)), 1),
-            )
-        )
+        heading = row(asking, None, self.undo, self.skip, self.next, self.stop)
+        right = column((self._candidates, 1), (self.message, 1))
+        self.setLayout(column(heading, self._reading, (row((left, 2), (right, 7)), 1)))
         self._add_keys()
         self.judging.changed.connect(self._show)
         bench.document.changed.connect(self._follow_study)
@@ -81,7 +75,7 @@ class JudgeWorkspace(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         if not self._running:
-            self._running, self._was_saved = True, not self._bench.document.modified
+            self._running, self._was_saved = True, not self._bench.saving.modified
             self._follow_study()
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -102,7 +96,7 @@ class JudgeWorkspace(QWidget):
 
     def finish(self) -> None:
         """Let the answers decide the verdict, fit `fused` to them, and save a saved study."""
-        document, answers = self._bench.document, self.judging.answers
+        answers = self.judging.answers
         self.judging.end()
         if not self._running or not answers:
             return
@@ -114,11 +108,10 @@ class JudgeWorkspace(QWidget):
                 notes[0] += f" {FUSED}: {fitted.space(FUSED).summary}"
             return Outcome(fitted, notes)
 
-        self._bench.analysis.use_labels = False
-        save = (
-            partial(document.save, document.folder) if document.folder and self._was_saved else None
-        )
-        document.edit("Fitting to the judgements", work, save)
+        self._bench.analysis.decide_by_labels(False, restart=False)  # the edit restarts it
+        saving = self._bench.saving
+        save = partial(saving.save, saving.folder) if saving.folder and self._was_saved else None
+        self._bench.edits.run("Fitting to the judgements", work, save)
 
     def _current(self) -> int:
         return next((n for n, tile in enumerate(self.tiles) if tile.hasFocus()), 0)
@@ -179,6 +172,6 @@ class JudgeWorkspace(QWidget):
         screens, judged = counted(judging.answers, "screen"), found.count if found else 0
         self._count.setText(f"{screens} now, {counted(judged, 'judgement')} in all")
         reading = "Click them or press their numbers, then Enter. Go by what matters to you."
-        if collection.medium is SOUND:
+        if self._bench.display.plays:
             reading += " The arrows play each in turn, Space marks it, and Shift+P plays the query."
         self._reading.setText(reading)

@@ -31,13 +31,8 @@ class LearnForm(QWidget):
         self._embedding = Choice(
             {"LLE": "lle", "Diffusion map": "diffusion", "PCA": "pca"}, self._enable
         )
-        self._min_size = spin(
-            1,
-            10**6,
-            1,
-            "In place of L: the ERC tree splits nodes of this size or more.",
-            lowest="From L",
-        )
+        splitting = "In place of L: the ERC tree splits nodes of this size or more."
+        self._min_size = spin(1, 10**6, 1, splitting, lowest="From L")
         self._neighbours = spin(
             0, 1000, 0, "Neighbours of each sample in the graph.", lowest="Automatic"
         )
@@ -92,11 +87,8 @@ class LearnForm(QWidget):
         self._samples.setEnabled(sampled and method != "none" and not self._s_min())
 
     def _s_min(self) -> int | None:
-        return (
-            self._min_size.value()
-            if self._min_size.isEnabled() and self._min_size.value() > 1
-            else None
-        )
+        size = self._min_size.value()
+        return size if self._min_size.isEnabled() and size > 1 else None
 
     def settings(self) -> Settings:
         return Settings(

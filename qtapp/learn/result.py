@@ -56,13 +56,8 @@ class LearnResult(LazyView):
         pair, collection = (study.parents(child)[0], child), study.collection
         self.before.say("Laying the items out…")
         self.after.say("")
-        self.bench.compute(
-            "layouts",
-            partial(lay_out, collection, *pair),
-            self._show_layouts,
-            self.before.say,
-            lane="trials",
-        )
+        layouts = partial(lay_out, collection, *pair)
+        self.bench.compute("layouts", layouts, self._show_layouts, self.before.say, lane="trials")
 
         def work(progress: Progress) -> dict[str, Evaluation] | float:
             if not collection.can_score(child.rows):

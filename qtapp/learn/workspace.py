@@ -16,7 +16,7 @@ from shapescope.core.reporting.summaries import sweep_table
 from ..model.workbench import Workbench
 from ..theme import GAP
 from ..widgets.chart_view import ChartView
-from ..widgets.controls import button, card, column, label, panel, row, scrolling
+from ..widgets.controls import button, card, column, hint_label, label, panel, row, scrolling
 from ..widgets.lazy_view import LazyView
 from ..widgets.table_view import TableView
 from .form import LearnForm
@@ -39,19 +39,12 @@ class LearnWorkspace(LazyView):
         self.experiments: dict[str, Sweep] = {}
         self.tabs = QTabWidget()
         charts = row((card(self.quality), 1), (card(self.times), 1))
-        experiment = column(
-            label(_EXPERIMENT, "muted", wrap=True), (charts, 3), (card(self.runs), 2)
-        )
+        experiment = column(hint_label(_EXPERIMENT), (charts, 3), (card(self.runs), 2))
         self.tabs.addTab(self.result, "Raw against learned")
         self.tabs.addTab(panel(experiment), "Experiment")
         running = card(label("Stages", "heading"), self.stages)
-        left = scrolling(
-            column(
-                card(column(self.form, row((self.learn, 1), self.cancel), self.sweep)),
-                running,
-                None,
-            )
-        )
+        settings = card(column(self.form, row((self.learn, 1), self.cancel), self.sweep))
+        left = scrolling(column(settings, running, None))
         left.setFixedWidth(34 * GAP)
         self.setLayout(row(left, (self.tabs, 1)))
         self._clock = QTimer(self, interval=80)
@@ -111,7 +104,7 @@ class LearnWorkspace(LazyView):
         self.stages.show_times({})
         self.tabs.setCurrentIndex(0)
         self.bench.selection.choose_space(space)
-        self.bench.document.edit("Learning", work)
+        self.bench.edits.run("Learning", work)
         self._watch()
 
     def _sweep(self) -> None:

@@ -39,21 +39,22 @@ class Analysis(QObject):
             self.restart()
             self.settings_changed.emit()
 
-    def decide_by_labels(self, wanted: bool) -> None:
+    def decide_by_labels(self, wanted: bool, *, restart: bool = True) -> None:
         self.use_labels = wanted
-        self.restart()
+        if restart:
+            self.restart()
 
     def _note_judgements(self) -> None:
         self._outdated = True
 
     def catch_up(self) -> None:
-        """With the judgements, which come too quickly to compare after each."""
+        """Compare again if there are new judgements; they come too quickly to do so after each."""
         if self._outdated:
             self.restart()
 
     def restart(self) -> None:
         self._outdated = False
-        study, settings, labelled = self._document.view, self.settings, self.use_labels
+        study, settings, labelled = self._document.view.study, self.settings, self.use_labels
         names = [space.name for space in self._selection.shown]
         self.comparison, self.trouble, self.finished = None, "", not names
 

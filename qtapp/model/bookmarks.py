@@ -18,12 +18,9 @@ class Bookmarks(QObject):
         super().__init__(bench.tasks)
         self._bench, self.place = bench, -1
         bench.document.replaced.connect(self._rewind)
-        for signal in (
-            bench.document.judged,
-            bench.document.changed,
-            bench.selection.query_changed,
-        ):
-            signal.connect(self.changed)
+        bench.document.judged.connect(self.changed)
+        bench.document.changed.connect(self.changed)
+        bench.selection.query_changed.connect(self.changed)
 
     def _rewind(self) -> None:
         self.place = -1
@@ -38,7 +35,7 @@ class Bookmarks(QObject):
         return self._bench.selection.query in self.bookmarks
 
     def toggle(self) -> None:
-        """Add the present query to the end of the talk, or take it out."""
+        """Add the present query as the last bookmark, or remove its bookmark."""
         query, study = self._bench.selection.query, self._bench.document.study
         if query is None:
             return
@@ -46,9 +43,8 @@ class Bookmarks(QObject):
         adding = others == self.bookmarks
         verb = "Bookmarking" if adding else "Dropping the bookmark of"
         title = f"{verb} {query.name(study.collection)}"
-        self._bench.document.record(
-            title, judged=replace(study, bookmarks=(*others, query) if adding else others)
-        )
+        bookmarks = (*others, query) if adding else others
+        self._bench.history.record(title, judged=replace(study, bookmarks=bookmarks))
 
     def step(self, step: int) -> None:
         if self.bookmarks:

@@ -1,5 +1,7 @@
 """The study's groups of duplicates, found when they are first wanted and then kept up to date."""
 
+from functools import partial
+
 from PySide6.QtCore import QObject, Signal
 
 from shapescope.core.analysis.grouping import Grouping, duplicate_groups
@@ -68,14 +70,9 @@ class Copies(QObject):
         if study is self._asked or not study.spaces or not (self._watched or self.counts_once):
             return
         self._asked = study
-        self._tasks.run(
-            "duplicates",
-            lambda progress: duplicate_groups(study, progress),
-            self._take,
-            self._fail,
-            lane="duplicates",
-            title="" if self.grouping else "Looking for duplicates",
-        )
+        work = partial(duplicate_groups, study)
+        title = "" if self.grouping else "Looking for duplicates"
+        self._tasks.run("duplicates", work, self._take, self._fail, lane="duplicates", title=title)
 
     def _take(self, grouping: Grouping) -> None:
         self.grouping, self.trouble = grouping, ""
@@ -84,6 +81,6 @@ class Copies(QObject):
 
     def _apply(self) -> None:
         if not self.counts_once:
-            self._document.count_once([])
+            self._document.view.count_once([])
         elif self.grouping:
-            self._document.count_once([group.rows for group in self.grouping.standing])
+            self._document.view.count_once([group.rows for group in self.grouping.standing])

@@ -9,6 +9,7 @@ from shapescope.core.model.space import Space
 from shapescope.core.quality.pruning import Plan, keep_all
 
 from .document import Document
+from .history import History
 
 
 @dataclass
@@ -28,17 +29,15 @@ class Draft:
 class Drafts(QObject):
     changed = Signal()
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, history: History) -> None:
         super().__init__(document)
-        self._document = document
+        self._document, self._history = document, history
         self._drafts: dict[str, Draft] = {}
         document.replaced.connect(lambda: self._drafts.clear())
 
     def of(self, space: Space) -> Draft:
-        if (
-            space.name not in self._drafts
-            or self._drafts[space.name].components != space.components
-        ):
+        draft = self._drafts.get(space.name)
+        if draft is None or draft.components != space.components:
             self._drafts[space.name] = Draft(space.components, [keep_all(space.dimensions)])
         return self._drafts[space.name]
 
@@ -53,7 +52,7 @@ class Drafts(QObject):
         draft = self.of(space)
         before, after = replace(draft), replace(draft, place=draft.place + step)
         back, again = (partial(self._restore, space.name, each) for each in (before, after))
-        self._document.record(f"Pruning {space.name} to {len(after.plan):,}", back, again)
+        self._history.record(f"Pruning {space.name} to {len(after.plan):,}", back, again)
         again()
 
     def _restore(self, name: str, draft: Draft) -> None:

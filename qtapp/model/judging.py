@@ -64,12 +64,12 @@ class Judging(QObject):
                 history.pop()
                 self._advance(question, marked or frozenset())
 
-        self._bench.document.record(title, back, again, judged)
+        self._bench.history.record(title, back, again, judged)
         again()
 
     def undo(self) -> None:
         if self._history:
-            self._bench.document.undo()
+            self._bench.history.undo()
 
     def end(self) -> None:
         self._history = []

@@ -82,9 +82,8 @@ class Search(QObject):
     def spaces(self) -> list[Space]:
         """Any pair and `fused` first, then the others from the best down, once that is known."""
         comparison = self._bench.analysis.comparison
-        ranks = {
-            name: i for i, name in enumerate(comparison.ranking.estimates if comparison else ())
-        }
+        ranked = comparison.ranking.estimates if comparison else ()
+        ranks = {name: rank for rank, name in enumerate(ranked)}
         pair = self._bench.selection.pair
         others = [space for space in self._bench.selection.shown if space.name not in pair]
         others.sort(key=lambda space: (space.name != FUSED, ranks.get(space.name, 0)))
@@ -115,11 +114,13 @@ class Search(QObject):
 
     def turn_reranking(self) -> None:
         self.rerank = not self.rerank
-        self._bench.selection.query_changed.emit()
+        if query := self._bench.selection.query:
+            self._bench.selection.ask(query)
 
-    def results(self, name: str) -> Results | None:
-        answer = self.answers.get(name)
-        return answer if isinstance(answer, Results) else None
+    @property
+    def rankings(self) -> dict[str, Results]:
+        """The answers of those spaces that have a ranking."""
+        return {name: each for name, each in self.answers.items() if isinstance(each, Results)}
 
     def run(self) -> None:
         study, spaces, query = self._bench.study, self.spaces, self._bench.selection.query
@@ -136,11 +137,8 @@ class Search(QObject):
                     self._bench.tasks.deliver(progress, partial(self._take, so_far))
             return _Found(query, answers, words)
 
-        title = (
-            ""
-            if query.item or query.vector or query.words(study.collection)
-            else "Describing the query"
-        )
+        is_quick = query.item or query.vector or query.words(study.collection)
+        title = "" if is_quick else "Describing the query"
         self._bench.compute("search", work, self._take, lane="query", title=title)
 
     def _take(self, found: _Found) -> None:

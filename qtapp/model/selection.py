@@ -11,6 +11,7 @@ from shapescope.core.model.queries import Query
 from shapescope.core.model.space import Space
 
 from .document import Document
+from .history import History
 
 
 class Selection(QObject):
@@ -29,9 +30,9 @@ class Selection(QObject):
     explored = Signal(str)
     inspected = Signal(str, int)
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, history: History) -> None:
         super().__init__(document)
-        self._document = document
+        self._document, self._history = document, history
         self._ids: list[str] = []
         self.rows: IntArray = np.empty(0, np.int64)
         self.current: int | None = None
@@ -91,6 +92,15 @@ class Selection(QObject):
             self.pair = (first, second)
             self.paired.emit(group)
 
+    def end_pair(self) -> None:
+        self.pair = ()
+
+    def explore(self, name: str) -> None:
+        self.explored.emit(name)
+
+    def inspect(self, name: str, component: int) -> None:
+        self.inspected.emit(name, component)
+
     def hide(self, names: frozenset[str]) -> None:
         if names != self.hidden:
             self.hidden = names
@@ -101,6 +111,7 @@ class Selection(QObject):
         return self._queries[self._place] if self._queries else None
 
     def ask(self, query: Query) -> None:
+        """Asking the present query again runs it again."""
         if query != self.query:
             self._place += 1
             self._queries[self._place :] = [query]
@@ -129,7 +140,7 @@ class Selection(QObject):
             if self._document.study.collection.ids[: len(ids)] == ids:
                 self.ask(wanted)
 
-        self._document.record(title, partial(return_to, before), partial(return_to, query), judged)
+        self._history.record(title, partial(return_to, before), partial(return_to, query), judged)
         self.ask(query)
 
     def can_step(self, step: int) -> bool:

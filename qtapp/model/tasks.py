@@ -45,16 +45,24 @@ class Tasks(QObject):
         self._turn.timeout.connect(self._call_next)
         self._posted.connect(self._receive, Qt.ConnectionType.QueuedConnection)
         self._runner = JobRunner(self._posted.emit)
-        self.deliver, self.running = self._runner.deliver, self._runner.running
-        self.cancel, self.close = self._runner.cancel, self._runner.close
+        self.deliver = self._runner.deliver
+        self.running = self._runner.running
+        self.close = self._runner.close
+
+    def cancel(self, *slots: str) -> None:
+        for slot in slots:
+            self._runner.cancel(slot)
+
+    def report(self, cause: str) -> None:
+        """Show an error in the banner."""
+        self.failed.emit(cause)
 
     def _receive(self, callback: Callable[[], None]) -> None:
         self._inbox.append(callback)
         self._turn.start()
 
     def _call_next(self) -> None:
-        """One callback a turn of the event loop, so that a burst of results cannot hold
-        up input."""
+        """One callback per turn of the event loop, so that many results cannot delay input."""
         if len(self._inbox) > 1:
             self._turn.start()
         self._inbox.popleft()()
@@ -69,12 +77,10 @@ class Tasks(QObject):
         lane: str,
         title: str = "",
     ) -> None:
-        """A job with a `title` shows in the job bar. Unless `failed` is given, so does
-        its error."""
-        report = failed or self.failed.emit
+        """A job with a `title` shows in the job bar. Its error goes to `failed`, or the banner."""
 
         def explained(error: Exception) -> None:
-            report(in_window_words(explain(error), error))
+            (failed or self.report)(in_window_words(explain(error), error))
 
         self._runner.submit(slot, work, done, explained, title=title, lane=lane)
 
@@ -89,6 +95,5 @@ class Tasks(QObject):
 
     def stop(self) -> None:
         """The user's Cancel."""
-        for job in self.shown:
-            self.cancel(job.slot)
+        self.cancel(*(job.slot for job in self.shown))
         self.stopped.emit()

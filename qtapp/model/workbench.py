@@ -5,14 +5,21 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QSettings
 
+from shapescope.core.media.medium import Display
 from shapescope.core.model.study import Study
 from shapescope.core.progress import Progress
+from shapescope.core.reporting.previews import display_of
 
 from .analysis import Analysis
 from .copies import Copies
 from .document import Document
 from .drafts import Drafts
+from .edits import Edits
+from .filtered_view import FilteredView
+from .history import History
+from .notes import Notes
 from .pictures import Pictures
+from .saving import Saving
 from .selection import Selection
 from .tasks import Tasks
 
@@ -22,10 +29,15 @@ class Workbench:
         scope = QSettings.Scope.UserScope
         self.settings = QSettings(QSettings.Format.IniFormat, scope, "shapescope", "window", parent)
         self.tasks = Tasks(parent)
-        self.document = Document(self.tasks)
-        self.selection = Selection(self.document)
+        self.notes = Notes(parent)
+        self.view = FilteredView(self.tasks)
+        self.document = Document(self.view)
+        self.history = History(self.document, self.notes)
+        self.edits = Edits(self.tasks, self.document, self.history, self.notes)
+        self.saving = Saving(self.tasks, self.document)
+        self.selection = Selection(self.document, self.history)
         self.pictures = Pictures(self.tasks, self.document)
-        self.drafts = Drafts(self.document)
+        self.drafts = Drafts(self.document, self.history)
         self.analysis = Analysis(self.tasks, self.document, self.selection)
         self.copies = Copies(self.tasks, self.document)
         self._slots: set[str] = set()
@@ -34,7 +46,17 @@ class Workbench:
     @property
     def study(self) -> Study:
         """As views show it: under the user's filter."""
-        return self.document.view
+        return self.view.study
+
+    @property
+    def display(self) -> Display:
+        return display_of(self.study.collection)
+
+    def take_as_opened(self) -> None:
+        """The study has just been completed, and holds nothing of the user's to undo or to save."""
+        self.history.clear()
+        self.saving.start(self.saving.folder, self.document.study)
+        self.document.take_judgements(self.document.study)
 
     def compute(
         self,
@@ -51,5 +73,5 @@ class Workbench:
         self.tasks.run(slot, work, done, failed, lane=lane, title=title)
 
     def _drop_stale_jobs(self) -> None:
-        while self._slots:
-            self.tasks.cancel(self._slots.pop())
+        self.tasks.cancel(*self._slots)
+        self._slots.clear()

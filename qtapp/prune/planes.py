@@ -12,7 +12,7 @@ from shapescope.core.reporting.tables import Table
 
 from ..theme import GAP
 from ..widgets.chart_view import ChartView
-from ..widgets.controls import Choice, button, card, column, label, row, split, tip
+from ..widgets.controls import Choice, button, card, column, hint_label, label, row, split, tip
 from ..widgets.table_view import TableView
 
 _FLAGS = {
@@ -52,7 +52,7 @@ class Planes(QWidget):
         self.view.picked.connect(self._pick)
         self.list.selected.connect(lambda rows: self.choose(frozenset(rows), listed=True))
         selecting = row(label("Select", "muted"), *self.flags.values(), self._by, (self.slider, 1))
-        self._reading = label(role="muted", wrap=True)
+        self._reading = hint_label()
         left = card(selecting, (self.view, 1), self._reading)
         self.setLayout(column(split("planes", {left: 27, card(self.list): 25}), gap=GAP))
 

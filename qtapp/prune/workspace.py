@@ -61,9 +61,8 @@ class PruneWorkspace(LazyView):
             self._suggest,
             "Drop flat components and merge correlated ones, without labels.",
         )
-        self.undo, self.redo = (
-            button(text, partial(self.step, step)) for text, step in (("Undo", -1), ("Redo", 1))
-        )
+        self.undo = button("Undo", partial(self.step, -1))
+        self.redo = button("Redo", partial(self.step, 1))
         self.name, self.summary = QLineEdit(), label(role="verdict", wrap=True)
         self.keep = button(
             "Keep as a space", self._keep, "Add the pruned space to the study.", "primary"
@@ -71,19 +70,10 @@ class PruneWorkspace(LazyView):
         self.before, self.after = MapView(bench, titled=True), MapView(bench, titled=True)
         self.scores = TableView()
         self.name.setAccessibleName("Name of the pruned space")
-        tools = row(
-            *(label("Space", "muted"), (self.space, 1), label("Planes", "muted"), self.order, None),
-            *(
-                self.remove,
-                self.merge,
-                self.undo,
-                self.redo,
-                None,
-                label("Keep", "muted"),
-                self.share,
-                self.suggest,
-            ),
-        )
+        choosing = label("Space", "muted"), (self.space, 1), label("Planes", "muted"), self.order
+        editing = self.remove, self.merge, self.undo, self.redo
+        suggesting = label("Keep", "muted"), self.share, self.suggest
+        tools = row(*choosing, None, *editing, None, *suggesting)
         self.curve = Curve(bench)
         self.point: Point | None = None  # the one that is previewed, in the place of the plan
         self.back = button("Back to the components", self.invalidate, role="link")
@@ -114,11 +104,9 @@ class PruneWorkspace(LazyView):
         parent, collection = self.space.follow(), self.bench.study.collection
         if parent.name != self._shown:
             self.order.show_value("" if parent.dimensions > _LEGIBLE else "index")
-        plan, settings, order = (
-            self.bench.drafts.of(parent).plan,
-            self.bench.analysis.settings,
-            self.order.value,
-        )
+        plan = self.bench.drafts.of(parent).plan
+        settings = self.bench.analysis.settings
+        order = self.order.value
         aspect = self.planes.view.width() / max(self.planes.view.height() - 2 * GAP, 1)
         if parent.name != self._shown or self.point or self.name.text() in self.bench.study.names:
             self.name.setText(self.bench.study.free_name(f"{parent.name}-pruned"))
@@ -139,17 +127,12 @@ class PruneWorkspace(LazyView):
             self.bench.tasks.deliver(
                 progress, partial(self._show, trial, array, components_table(trial), maps)
             )
-            return trial_table(
-                with_baselines(collection, parent, trial, settings, progress.quiet())
-            )
+            compared = with_baselines(collection, parent, trial, settings, progress.quiet())
+            return trial_table(compared)
 
+        show = self.scores.show_table
         self.bench.compute(
-            "prune",
-            work,
-            self.scores.show_table,
-            self._say,
-            lane="trials",
-            title="Measuring the plan",
+            "prune", work, show, self._say, lane="trials", title="Measuring the plan"
         )
         self.curve.measure(parent)
         self._enable()
@@ -212,11 +195,9 @@ class PruneWorkspace(LazyView):
     def _enable(self) -> None:
         if self.space.value not in self.bench.study.names:
             return
-        draft, trial, count = (
-            self.bench.drafts.of(self._parent),
-            self.planes.trial,
-            len(self.planes.chosen),
-        )
+        draft = self.bench.drafts.of(self._parent)
+        trial = self.planes.trial
+        count = len(self.planes.chosen)
         # Otherwise the selection means other planes than those of the plan.
         current = trial is not None and trial.plan is draft.plan and not self.point
         self.remove.setEnabled(current and 0 < count < len(draft.plan))
@@ -227,28 +208,23 @@ class PruneWorkspace(LazyView):
         self.redo.setEnabled(draft.can_step(1))
         self.keep.setEnabled(bool(self.point) or len(draft.plan) < self._parent.dimensions)
 
-    def _push(self, parent: Space, plan: Plan) -> None:
-        self.bench.drafts.push(parent, plan)
-
     def _edit(self, change: Callable[[Plan, Collection[int]], Plan]) -> None:
-        self._push(
-            self._parent, change(self.bench.drafts.of(self._parent).plan, self.planes.chosen)
-        )
+        plan = self.bench.drafts.of(self._parent).plan
+        self.bench.drafts.push(self._parent, change(plan, self.planes.chosen))
 
     def _merge(self) -> None:
         trial = self.planes.trial
-        self._edit(
-            partial(merge_with_partners, partners=trial.flags.partner)
-            if trial and self.planes.as_repeats
-            else merge
-        )
+        if trial and self.planes.as_repeats:
+            self._edit(partial(merge_with_partners, partners=trial.flags.partner))
+        else:
+            self._edit(merge)
 
     def _suggest(self) -> None:
         parent, share = self._parent, self.share.value() / 100
         self.bench.compute(
             "suggest",
             lambda progress: progress.wait_for(pruning.suggested_plan, parent, share),
-            partial(self._push, parent),
+            partial(self.bench.drafts.push, parent),
             lane="trials",
             title="Finding a plan",
         )
@@ -267,18 +243,16 @@ class PruneWorkspace(LazyView):
 
         def work(study: Study, progress: Progress) -> Outcome:
             if point:
-                pruned = study.adding(
-                    shrinking.shrunk(study.space(parent.name), point.size, name, progress)
-                )
+                child = shrinking.shrunk(study.space(parent.name), point.size, name, progress)
+                pruned = study.adding(child)
             else:
                 pruned = pruning.prune(study, parent.name, name=name, plan=plan, progress=progress)
-            return Outcome(
-                pruned, [f"Added '{name}' under '{parent.name}'. Export it from the Space menu."]
-            )
+            note = f"Added '{name}' under '{parent.name}'. Export it from the Space menu."
+            return Outcome(pruned, [note])
 
         def then() -> None:
             if not point:
                 self.bench.drafts.finish(parent, plan)
                 self.bench.selection.choose_space(name)
 
-        self.bench.document.edit("Pruning", work, then)
+        self.bench.edits.run("Pruning", work, then)

@@ -23,7 +23,7 @@ from ..model.search import Search
 from ..model.workbench import Workbench
 from ..theme import GAP
 from ..widgets.chart_view import ChartView
-from ..widgets.controls import Name, card, column, label, row, scrolling
+from ..widgets.controls import Name, card, column, hint_label, row, scrolling
 from ..widgets.lazy_view import LazyView
 from ..widgets.map_view import MapView
 from .rows import ResultRows
@@ -52,7 +52,7 @@ class Curves(LazyView):
             return
         active = [s for s in spaces[_CURVES - 1 :] if s.name == self._rows.active]
         spaces = [*spaces[: _CURVES - 1], *active, *spaces[_CURVES - 1 :]][:_CURVES]
-        answers = {s.name: found for s in spaces if (found := search.results(s.name))}
+        answers = {s.name: found for s in spaces if (found := search.rankings.get(s.name))}
 
         def of_query(progress: Progress) -> dict[str, FloatArray]:
             curves = {
@@ -68,11 +68,8 @@ class Curves(LazyView):
             }
 
         title = "This query, on unmarked items" if query.good or query.bad else "This query"
-        missing = (
-            "This query has no class with other members."
-            if collection.class_names
-            else NEEDS_LABELS
-        )
+        alone = "This query has no class with other members."
+        missing = alone if collection.class_names else NEEDS_LABELS
         self.bench.compute(
             "query curves", of_query, partial(self._show, self.query, title, missing), lane="query"
         )
@@ -123,10 +120,8 @@ class QueryMaps(LazyView):
         self._row = row(None)
         area = scrolling(self._row)
         area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        reading = label(
-            f"The ring is the query, and the dots are its first {_MARKED} results.",
-            "muted",
-            wrap=True,
+        reading = hint_label(
+            f"The ring is the query, and the dots are its first {_MARKED} results."
         )
         self.setLayout(column(card(reading, (area, 1))))
         search.answered.connect(self.invalidate)
@@ -136,21 +131,19 @@ class QueryMaps(LazyView):
         comparison, search = self.bench.analysis.comparison, self._search
         maps, query = comparison.maps if comparison else {}, search.query
         spaces = [
-            space for space in search.spaces if space.name in maps and search.results(space.name)
+            space
+            for space in search.spaces
+            if space.name in maps and search.rankings.get(space.name)
         ]
         for number, (name, view) in enumerate(self.views):
             name.setVisible(number < len(spaces))
             view.setVisible(number < len(spaces))
         for number, space in enumerate(spaces):
-            trained, results = maps[space.name], search.results(space.name)
+            trained, results = maps[space.name], search.rankings.get(space.name)
             assert query and results
             work = partial(_marked_map, self.bench.study, space, trained, query, results)
-            self.bench.compute(
-                f"query map {number}",
-                work,
-                partial(self._show, number, space.name, trained),
-                lane="charts",
-            )
+            done = partial(self._show, number, space.name, trained)
+            self.bench.compute(f"query map {number}", work, done, lane="charts")
 
     def _show(
         self, number: int, title: str, trained: SpaceMap, drawn: tuple[Chart, list[Layer]]

@@ -19,7 +19,7 @@ from shapescope.core.search.scoring import score, tiers
 from ..model.search import Search
 from ..model.workbench import Workbench
 from ..widgets.chart_view import ChartView
-from ..widgets.controls import card, column, label
+from ..widgets.controls import card, column, hint_label
 from ..widgets.lazy_view import LazyView
 from ..widgets.table_view import TableView
 from .evidence import NEEDS_LABELS
@@ -69,7 +69,7 @@ class Quality(LazyView):
         self._space: Space | None = None
         self._items: IntArray = np.empty(0, np.int64)
         self.table, self.chart = TableView(), ChartView(titled=False, zoomable=True)
-        self.caption = label(role="muted", wrap=True)
+        self.caption = hint_label()
         self.table.chosen.connect(self._ask)
         self.chart.picked.connect(lambda area, _: self._ask(int(area.center().y() // 1)))
         self.chart.describe = self._explain

@@ -1,9 +1,9 @@
 """The query, and the marks that the user has given."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QRect
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
@@ -16,30 +16,26 @@ from ..model.workbench import Workbench
 from ..theme import GAP
 from ..widgets.card_painter import draw_face
 from ..widgets.cards import CardList, Cards, card_width
-from ..widgets.controls import WrappedName, button, check, column, label, styled
+from ..widgets.controls import WrappedName, button, check, column, hint_label, label, styled
 
 
 class Portrait(QWidget):
     seen: Shown = QImage()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        side = min(self.width(), self.height())
-        square = QRect((self.width() - side) // 2, (self.height() - side) // 2, side, side)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            draw_face(painter, self.rect() if isinstance(self.seen, str) else square, self.seen)
+            draw_face(painter, self.rect(), self.seen)
 
 
 class QueryCard(QFrame):
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
         self._bench = bench
-        self._portrait, self.name, self._class = (
-            Portrait(),
-            WrappedName(),
-            WrappedName(role="muted"),
-        )
-        self._hint = label("To refine it, mark results good (G) or bad (B).", "muted", wrap=True)
+        self._portrait = Portrait()
+        self.name = WrappedName()
+        self._class = WrappedName(role="muted")
+        self._hint = hint_label("To refine it, mark results good (G) or bad (B).")
         self._size = WrappedName(role="muted")
         self.sized = check(
             "About this size", self._keep_to_size, "Only meshes within a quarter of its span."
@@ -48,17 +44,9 @@ class QueryCard(QFrame):
         self.marks.marked.connect(bench.selection.mark)
         self.marks.looked.connect(bench.selection.look_at)
         self.clear = button("Clear marks", self._clear, role="link")
-        parts = (
-            label("Query", "muted"),
-            (self._portrait, 99),
-            self.name,
-            self._class,
-            self._size,
-            self.sized,
-            self._hint,
-            (self.marks, 1),
-            self.clear,
-        )
+        about = self.name, self._class, self._size, self.sized
+        marking = self._hint, (self.marks, 1), self.clear
+        parts = label("Query", "muted"), (self._portrait, 99), *about, *marking
         styled(self, "card").setLayout(column(*parts, margin=GAP, gap=GAP // 2))
 
     def show_query(self, query: Query) -> None:
@@ -75,12 +63,8 @@ class QueryCard(QFrame):
         self._show_size(query)
         pixels = int(side * self.devicePixelRatio())
 
-        self._bench.compute(
-            "portrait",
-            lambda _: to_shown(query_face(study, query, pixels)),
-            self._show_portrait,
-            lane="charts",
-        )
+        compute = partial(self._bench.compute, "portrait", lane="charts")
+        compute(lambda _: to_shown(query_face(study, query, pixels)), self._show_portrait)
 
     def _show_size(self, query: Query) -> None:
         collection = self._bench.study.collection

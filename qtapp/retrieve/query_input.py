@@ -17,7 +17,8 @@ from shapescope.core.derive.vector_files import (
     vector_query,
 )
 from shapescope.core.errors import ShapescopeError
-from shapescope.core.media.registry import TEXT, medium_of
+from shapescope.core.media.registry import medium_of
+from shapescope.core.model.collection import Collection
 from shapescope.core.model.queries import Query
 from shapescope.core.progress import Progress
 from shapescope.core.search.queries import outside_content
@@ -27,6 +28,12 @@ from shapescope.core.wording import one
 
 from ..model.workbench import Workbench
 from ..widgets import dialogs
+
+
+def is_example(path: Path, collection: Collection) -> bool:
+    """Whether the file is an item to query by. A text file is that only among texts."""
+    medium = medium_of(path)
+    return medium is not None and (medium.display.form != "text" or medium is collection.medium)
 
 
 class QueryInput:
@@ -44,8 +51,7 @@ class QueryInput:
 
     def by_file(self, path: Path, otherwise: Callable[[], object] | None = None) -> None:
         """A table that holds no single vector is left to `otherwise`, if that is given."""
-        medium = medium_of(path)
-        if medium and (medium is not TEXT or self._bench.study.collection.medium is TEXT):
+        if is_example(path, self._bench.study.collection):
             self._by_content(lambda: Query(file=path))
             return
         self._bench.tasks.run(
@@ -77,7 +83,7 @@ class QueryInput:
         def done(encoded: bool) -> None:
             selection.ask(query)
             if not (encoded or study.collection.takes_texts):
-                self._bench.document.noted.emit([what_a_network_adds(study)])
+                self._bench.notes.post([what_a_network_adds(study)])
 
         self._bench.compute("file_query", work, done, lane="query", title="Reading the words")
 
@@ -96,20 +102,21 @@ class QueryInput:
         self.by_data(QGuiApplication.clipboard().mimeData())
 
     def by_data(self, data: QMimeData) -> None:
-        medium, text = self._bench.study.collection.medium, data.text()
+        collection = self._bench.study.collection
+        medium, text = collection.medium, data.text()
         files = [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
         if files:
             self.by_file(files[0])
-        elif data.hasImage() and (medium is not TEXT or not text):
+        elif data.hasImage() and not (collection.takes_texts and text):
             image = QImage(data.imageData())
             self._by_content(lambda: Query(file=_as_png(image)))
-        elif medium is TEXT and text.strip():
+        elif collection.takes_texts and text.strip():
             self.by_text(text)
         elif (values := typed_vector(text[: 2**20])) is not None:
             self._by_vector(NamedVector(values))
         else:
             kinds = f"{one(medium.name)} or its file, or " if medium else ""
-            self._bench.tasks.failed.emit(f"To query by it, copy {kinds}a vector's numbers.")
+            self._bench.tasks.report(f"To query by it, copy {kinds}a vector's numbers.")
 
     def _by_content(self, make: Callable[[], Query]) -> None:
         collection, ask = self._bench.study.collection, self._bench.selection.ask
@@ -129,7 +136,7 @@ class QueryInput:
             if home:
                 selection.ask(vector_query(study, vector, home))
         except ShapescopeError as error:
-            self._bench.tasks.failed.emit(str(error))
+            self._bench.tasks.report(str(error))
 
     def _ask_home(self, homes: list[str]) -> str | None:
         """The space that is selected on the left comes first."""

@@ -13,7 +13,7 @@ from ..model.search import Search
 from ..model.workbench import Workbench
 from ..theme import GAP
 from ..widgets.cards import CardList, Cards, card_width
-from ..widgets.controls import Name, column, label, row, scrolling, styled, tip
+from ..widgets.controls import Name, column, hint_label, label, row, scrolling, styled, tip
 
 _FEW = ("the class has no other item", "the only other of the class found")
 
@@ -22,11 +22,9 @@ class ResultRow(QFrame):
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
         self._bench, self.name = bench, ""
-        self.title, self.hits, self.cause = (
-            Name(),
-            label(role="muted"),
-            label(role="muted", wrap=True),
-        )
+        self.title = Name()
+        self.hits = label(role="muted")
+        self.cause = hint_label()
         self.strip = CardList(bench.pictures, strip=True, markable=True)
         self.strip.looked.connect(bench.selection.look_at)
         self.strip.asked.connect(bench.selection.ask_by)
@@ -60,11 +58,8 @@ class ResultRow(QFrame):
             complete = int(ranks.max(initial=-1)) + 1 - page.start
             told = f"{hits} of {len(rows)} in the class"
             if complete < len(rows):
-                told = (
-                    f"all {len(ranks)} others of the class found"
-                    if len(ranks) > 1
-                    else _FEW[len(ranks)]
-                )
+                several = f"all {len(ranks)} others of the class found"
+                told = several if len(ranks) > 1 else _FEW[len(ranks)]
         self.hits.setText(told)
         self.strip.show_cards(
             Cards(collection, rows, answer.distances[page], query, words, complete)
@@ -98,20 +93,18 @@ class ResultRows(QWidget):
 
     @property
     def active(self) -> str:
-        names = [name for name in self._search.answers if self._search.results(name)]
+        names = self._search.rankings
         return self._active if self._active in names else next(iter(names), "")
 
     @property
     def total(self) -> int:
-        results = self._search.results(self.active)
+        results = self._search.rankings.get(self.active)
         return len(results.rows) if results else 0
 
     def _drop_other_items(self) -> None:
         """Results stay up until new ones come, unless their rows now mean other items."""
-        if (
-            self.rows
-            and self.rows[0].strip.cards.collection.ids != self._bench.study.collection.ids
-        ):
+        ids = self._bench.study.collection.ids
+        if self.rows and self.rows[0].strip.cards.collection.ids != ids:
             self._fill()
 
     def _follow_space(self) -> None:
@@ -154,13 +147,8 @@ class ResultRows(QWidget):
         for each, space in zip(self.rows, spaces):
             assert search.query
             each.strip.across, each.strip.lines = self.across // self._lines, self._lines
-            each.show_page(
-                space,
-                search.query,
-                search.answers[space.name],
-                slice(self.start, self.start + self.across),
-                search.words,
-            )
+            page = slice(self.start, self.start + self.across)
+            each.show_page(space, search.query, search.answers[space.name], page, search.words)
         for number, each in enumerate(self.rows):
             each.setVisible(number < len(spaces))
         if focused:
@@ -192,11 +180,8 @@ class ResultRows(QWidget):
         """Whether another number of cards fits a row now. A few rows take several lines each."""
         narrowest = card_width(self._bench.study.collection, self.fontMetrics().height())
         in_line, line = min(10, max(2, self.width() // narrowest)), self.fontMetrics().height()
-        tall = (
-            7 * line
-            if self._bench.study.collection.shows_texts
-            else self.width() // in_line + 3 * line
-        )
+        texts = self._bench.study.collection.shows_texts
+        tall = 7 * line if texts else self.width() // in_line + 3 * line
         each = self.height() // max(1, len(self._search.spaces)) - 2 * line
         self._lines = min(5, max(1, each // tall))
         before, self.across = self.across, in_line * self._lines

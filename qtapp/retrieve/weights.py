@@ -10,7 +10,7 @@ from shapescope.core.progress import Progress
 
 from ..model.workbench import Workbench
 from ..theme import GAP
-from ..widgets.controls import Name, button, column, label, scrolling
+from ..widgets.controls import Name, button, column, hint_label, label, scrolling
 from ..widgets.dialogs import Sheet
 
 
@@ -21,7 +21,7 @@ def fuse(bench: Workbench, name: str = FUSED, weights: dict[str, float] | None =
         fused = fusing.fuse(study, name=name, weights=weights, progress=progress)
         return Outcome(fused, [f"{name}: {fused.space(name).summary}"])
 
-    bench.document.edit("Fusing", work)
+    bench.edits.run("Fusing", work)
 
 
 class WeightsDialog(Sheet):
@@ -48,18 +48,10 @@ class WeightsDialog(Sheet):
             self.reject()
             fuse(bench, name)
 
-        reading = label(
-            "Each space's share in the fused distance. Spaces at 0 are left out.",
-            "muted",
-            wrap=True,
-        )
+        reading = hint_label("Each space's share in the fused distance. Spaces at 0 are left out.")
         self.automatic = button("Let Shapescope choose, without labels", choose, role="link")
-        super().__init__(
-            parent,
-            f"Weights of {name}",
-            column(reading, (scrolling(grid), 1), self.automatic),
-            "Apply",
-        )
+        content = column(reading, (scrolling(grid), 1), self.automatic)
+        super().__init__(parent, f"Weights of {name}", content, "Apply")
         self.resize(480, min(620, 140 + 22 * len(names)))
         for slider in self.sliders.values():
             slider.valueChanged.connect(self._show_shares)

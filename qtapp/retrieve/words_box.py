@@ -2,7 +2,6 @@
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from shapescope.core.media.registry import TEXT
 from shapescope.core.search.words import find_text_encoder, what_a_network_adds
 
 from ..model.workbench import Workbench
@@ -34,7 +33,7 @@ class WordsBox(QWidget):
 
     def _explain(self) -> None:
         study = self._bench.study
-        is_text = study.collection.medium is TEXT
+        is_text = study.collection.takes_texts
         if is_text:
             hint = "Type a text, and press Enter to find its like"
         elif find_text_encoder(study, may_download=True):

@@ -6,8 +6,9 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QTabWidget
 
 from shapescope.core.analysis.duplicates import copies_of
+from shapescope.core.derive.fusing import with_fused
 from shapescope.core.media.copies import Match
-from shapescope.core.media.registry import SOUND
+from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.queries import Query
 from shapescope.core.reporting.duplicate_tables import held_words
 
@@ -15,7 +16,7 @@ from ..model.bookmarks import Bookmarks
 from ..model.search import Search
 from ..model.workbench import Workbench
 from ..theme import GAP
-from ..widgets.controls import button, check, column, label, panel, row, split, styled
+from ..widgets.controls import button, check, column, hint_label, label, panel, row, split, styled
 from ..widgets.lazy_view import LazyView
 from .evidence import Curves, QueryMaps
 from .quality import Quality, by_class, tier_image, worst_queries
@@ -40,7 +41,7 @@ _QUALITIES = {
 
 
 class RetrieveWorkspace(LazyView):
-    def __init__(self, bench: Workbench, search: Search, talk: Bookmarks) -> None:
+    def __init__(self, bench: Workbench, search: Search, bookmarks: Bookmarks) -> None:
         super().__init__(bench)
         self.search, selection = search, bench.selection
         self.card, self.rows = QueryCard(bench), ResultRows(bench, search)
@@ -55,10 +56,14 @@ class RetrieveWorkspace(LazyView):
         self.file = button(
             "", self.query_input.choose_file, "Query by a file. You can also drop or paste one."
         )
-        self.words, self.talk = WordsBox(bench, self.query_input), talk
-        self.bookmark = button("☆", talk.toggle, "Keep this query for a talk, or drop it (Ctrl+D).")
+        self.words, self.bookmarks = WordsBox(bench, self.query_input), bookmarks
+        self.bookmark = button(
+            "☆", bookmarks.toggle, "Keep this query for a talk, or drop it (Ctrl+D)."
+        )
         self.bookmark.setAccessibleName("Bookmark")
-        talk.changed.connect(lambda: self.bookmark.setText("★" if talk.has_query else "☆"))
+        bookmarks.changed.connect(
+            lambda: self.bookmark.setText("★" if bookmarks.has_query else "☆")
+        )
         self.rerank = check(
             "Re-rank",
             search.turn_reranking,
@@ -78,37 +83,17 @@ class RetrieveWorkspace(LazyView):
         self.evidence.addTab(QueryMaps(bench, search), "On the maps")
         for title, (find, reading) in _QUALITIES.items():
             self.evidence.addTab(Quality(bench, search, self.rows, find, reading), title)
-        tools = row(
-            self.back,
-            self.forward,
-            self.random,
-            self.file,
-            self.bookmark,
-            None,
-            self.rerank,
-            self.weights,
-            None,
-            self._page,
-            self.earlier,
-            self.later,
-            gap=GAP // 2,
-        )
-        self._reading = label(role="muted", wrap=True)
+        asking = self.back, self.forward, self.random, self.file, self.bookmark
+        paging = self._page, self.earlier, self.later
+        tools = row(*asking, None, self.rerank, self.weights, None, *paging, gap=GAP // 2)
+        self._reading = hint_label()
         self.held = label(role="active", wrap=True)
         upper = panel(row(self.card, (self.rows, 1)))
         self._halves = split("retrieve", {upper: 8, self.evidence: 5}, vertical=True)
         self._usual: list[int] = []
         self.evidence.currentChanged.connect(self._make_room)
-        self.setLayout(
-            column(
-                tools,
-                self.words,
-                self._reading,
-                self.held,
-                (self._halves, 1),
-                gap=GAP // 2,
-            )
-        )
+        above = tools, self.words, self._reading, self.held
+        self.setLayout(column(*above, (self._halves, 1), gap=GAP // 2))
         keys = {
             "R": self.random,
             "D": self.rerank,
@@ -127,9 +112,17 @@ class RetrieveWorkspace(LazyView):
         selection.paired.connect(self.invalidate)
         bench.analysis.changed.connect(self._follow_ranking)
         self.rows.paged.connect(self._show_page)
+        self._may_fuse = True
+        bench.document.replaced.connect(self._allow_fusing)
+
+    def _allow_fusing(self) -> None:
+        self._may_fuse = True
 
     def refresh(self) -> None:
         selection, study = self.bench.selection, self.bench.study
+        if study.fusion_waits and self._may_fuse:
+            self._may_fuse = False  # so that it stays away after Cancel or Undo
+            self.bench.edits.run("Fusing", lambda whole, p: Outcome(with_fused(whole, p), []))
         if selection.query is None:
             self.search.ask_first()
             return
@@ -141,14 +134,15 @@ class RetrieveWorkspace(LazyView):
         self._order = self._names()
         self.rerank.setChecked(self.search.rerank)
         self.search.run()
-        reading = f"{_READING} P plays it." if study.collection.medium is SOUND else _READING
+        reading = f"{_READING} P plays it." if self.bench.display.plays else _READING
         self._reading.setText(reading if selection.shown else "Tick a space on the left.")
         self.card.show_query(selection.query)
         self._look_for_copies(selection.query)
         self.back.setEnabled(selection.can_step(-1))
         self.forward.setEnabled(selection.can_step(1))
         self.rerank.setEnabled(any(space.fusion for space in selection.shown))
-        self._offer_inputs()
+        medium = study.collection.medium
+        self.file.setText(f"{medium.name.capitalize()} file…" if medium else "Vector file…")
         self.bench.pictures.prepare(study.collection)
 
     def _look_for_copies(self, query: Query) -> None:
@@ -186,7 +180,3 @@ class RetrieveWorkspace(LazyView):
         elif self._usual:
             self._halves.setSizes(self._usual)
             self._usual = []
-
-    def _offer_inputs(self) -> None:
-        medium = self.bench.study.collection.medium
-        self.file.setText(f"{medium.name.capitalize()} file…" if medium else "Vector file…")

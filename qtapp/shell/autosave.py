@@ -9,7 +9,7 @@ from shapescope.core.model.study import Study
 from shapescope.core.progress import Progress
 from shapescope.core.storage.recovery import Recovery
 
-from ..model.document import warmed
+from ..model.edits import warmed
 from ..model.workbench import Workbench
 from .files import Files
 from .status import Banner
@@ -23,14 +23,16 @@ class Autosave(QObject):
         self._orphans: list[Recovery] = []
         self.pause = QTimer(self, singleShot=True, interval=500)
         self.pause.timeout.connect(self._keep)
-        document = bench.document
-        for signal in (document.changed, document.judged, document.saved, bench.drafts.changed):
+        document, saved = bench.document, bench.saving.saved
+        for signal in (document.changed, document.judged, saved, bench.drafts.changed):
             signal.connect(self.pause.start)
         bench.tasks.run("orphans", lambda _: [*Recovery.orphans()], self._found, lane="files")
 
     def _keep(self) -> None:
-        document, copy, drafts = self._bench.document, self._copy, self._bench.drafts.unfinished()
-        study, title, wanted = document.study, document.title, document.modified or drafts
+        study, title = self._bench.document.study, self._bench.document.title
+        copy = self._copy
+        drafts = self._bench.drafts.unfinished()
+        wanted = self._bench.saving.modified or drafts
 
         def work(progress: Progress) -> None:
             if not wanted:
@@ -38,13 +40,12 @@ class Autosave(QObject):
                 return
             whole = study
             for name, plan in drafts.items():  # a draft comes back as a space
-                whole = prune(
-                    whole, name, name=whole.free_name(f"{name}-draft"), plan=plan, progress=progress
-                )
+                free = whole.free_name(f"{name}-draft")
+                whole = prune(whole, name, name=free, plan=plan, progress=progress)
             copy.keep(whole, title, progress)
 
         def failed(cause: str) -> None:
-            document.noted.emit([f"No copy could be kept against a crash. {cause}"])
+            self._bench.notes.post([f"No copy could be kept against a crash. {cause}"])
 
         self._bench.tasks.run("autosave", work, lambda _: None, failed, lane="files")
 
@@ -54,17 +55,10 @@ class Autosave(QObject):
 
     def _offer(self) -> None:
         if self._orphans:
-            text = (
-                f"Shapescope did not close properly. "
-                f"Unsaved work on “{self._orphans[0].title}” was kept."
-            )
-            self._banner.tell(
-                text,
-                {
-                    "Restore": partial(self._files.when_safe, self._restore),
-                    "Discard": self._discard,
-                },
-            )
+            title = self._orphans[0].title
+            text = f"Shapescope did not close properly. Unsaved work on “{title}” was kept."
+            restore = partial(self._files.when_safe, self._restore)
+            self._banner.tell(text, {"Restore": restore, "Discard": self._discard})
 
     def _discard(self) -> None:
         self._orphans.pop(0).discard()
@@ -76,18 +70,15 @@ class Autosave(QObject):
         def done(study: Study) -> None:
             # The orphan becomes this window's copy, so the work is on disk at every moment.
             self._copy, earlier = self._orphans.pop(0), self._copy
-            self._bench.document.start(study, orphan.title, clean=False)
+            self._bench.saving.start(None, None)
+            self._bench.document.start(study, orphan.title)
             self._bench.tasks.run(
                 "forget", lambda _: earlier.discard(), lambda _: self._offer(), lane="files"
             )
 
         self._files.close()
         self._bench.tasks.run(
-            "open",
-            lambda progress: warmed(orphan.load(progress)),
-            done,
-            lane="files",
-            title="Restoring",
+            "open", lambda p: warmed(orphan.load(p)), done, lane="files", title="Restoring"
         )
 
     def close(self) -> None:

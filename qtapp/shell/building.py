@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -14,7 +14,6 @@ from shapescope.core.ingest.labelling import find_label_file
 from shapescope.core.ingest.sources import Offer
 from shapescope.core.media import networks
 from shapescope.core.media.plugins import summaries
-from shapescope.core.media.registry import TEXT
 from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.recipes import Extracted
 from shapescope.core.model.study import Study
@@ -23,18 +22,13 @@ from shapescope.core.progress import Progress
 from shapescope.core.storage.journal import discard_journal
 from shapescope.core.wording import listed
 
+from ..model.edits import Edit
 from ..model.workbench import Workbench
 from ..widgets import dialogs
-from ..widgets.controls import card, column, form, label, spin, tip_text
+from ..widgets.controls import card, column, form, hint_label, spin, tip_text
 from ..widgets.dialogs import Sheet
 
 _NO_EXTRA = 'Networks need the neural extra. In Shapescope\'s folder, run: pip install ".[neural]"'
-_SPEEDS = {
-    "mesh": "Without a GPU, a network takes up to a quarter of a second a mesh.",
-    "image": "Without a GPU, a network takes up to a quarter of a second an image.",
-    "text": "A network reads the first few hundred words of each text.",
-    "sound": "To choose a layer, end the model's name with its number, as in @7.",
-}
 
 
 def building(
@@ -45,7 +39,7 @@ def building(
     descriptors: Sequence[str] = (),
     offer: Offer | None = None,
     options: TableOptions | None = None,
-) -> Callable[[Study, Progress], Outcome]:
+) -> Edit:
     """The edit that builds a folder or a table. A new study takes a label file in its folder."""
     jobs = int(str(bench.settings.value("jobs", 0)))
     scheduler = str(bench.settings.value("scheduler", ""))
@@ -62,7 +56,7 @@ def building(
             labels=labels or found,
             descriptors=descriptors,
             medium=offer.medium.name if offer else None,
-            text_column=offer.column if offer and offer.medium is TEXT else None,
+            text_column=offer.column if offer and offer.medium.display.form == "text" else None,
             options=options,
             jobs=jobs or None,
             scheduler=scheduler or None,
@@ -93,7 +87,7 @@ def update(parent: QWidget, bench: Workbench, descriptors: Sequence[str] = ()) -
     def start(models: list[str]) -> None:
         question = f"Download from Hugging Face what is not on this computer: {listed(models)}?"
         if path and (not models or dialogs.ask(parent, question, "Download")):
-            bench.document.edit("Building", building(bench, path, descriptors=descriptors))
+            bench.edits.run("Building", building(bench, path, descriptors=descriptors))
 
     def missing(progress: Progress) -> list[str]:
         if not medium or not networks.can_run_networks():
@@ -130,7 +124,7 @@ class DescriptorDialog(Sheet):
                 item.setDisabled(bool(network) and not usable)
         self.model = QLineEdit(placeholderText="A Hugging Face name, or a folder")
         self.model.setEnabled(usable)
-        hint = label(_SPEEDS[medium.name] if usable else _NO_EXTRA, "muted", wrap=True)
+        hint = hint_label(medium.network_hint if usable else _NO_EXTRA)
         content = column((card(self.list), 1), form({"Another model": self.model}), hint)
         super().__init__(parent, "Add descriptors", content, "Add")
         self.resize(680, 340)
@@ -163,16 +157,11 @@ class WorkersDialog(Sheet):
         self.scheduler = QLineEdit(
             str(settings.value("scheduler", "")), placeholderText="None: use this computer"
         )
-        hint = label(
-            "A Dask scheduler's workers need Shapescope, and the items' folder at the same path.",
-            "muted",
-            wrap=True,
+        needs = (
+            "A Dask scheduler's workers need Shapescope, and the items' folder at the same path."
         )
-        super().__init__(
-            parent,
-            "Build settings",
-            column(form({"Threads": jobs, "Dask scheduler": self.scheduler}), hint),
-            "Apply",
-        )
+        fields = form({"Threads": jobs, "Dask scheduler": self.scheduler})
+        content = column(fields, hint_label(needs))
+        super().__init__(parent, "Build settings", content, "Apply")
         self.accepted.connect(lambda: settings.setValue("jobs", jobs.value()))
         self.accepted.connect(lambda: settings.setValue("scheduler", self.scheduler.text().strip()))

@@ -45,6 +45,13 @@ from .figure_dialog import FigureDialog
 _FIGURES = {f".{kind}": kind.upper() for kind in FORMATS}
 _TABLES = {".csv": "CSV", ".tex": "LaTeX"}
 _ARRAYS = {".npz": "NumPy", ".csv": "CSV"}
+_PAGES = {".html": "Web page"}
+_PARTS = {
+    "vectors": _ARRAYS,
+    "distances": _ARRAYS | {".matrix": "PSB matrix"},
+    "recipe": {".json": "JSON"},
+    "map": {".cod": "SOM_PAK codebook", ".dat": "SOM_PAK data"},
+}
 _RESULTS = 100
 
 
@@ -67,7 +74,7 @@ class Exports:
             check_output(path, study)
             return [" ".join([f"Wrote {path.name}.", *(write(path, progress) or [])])]
 
-        noted, title = self._bench.document.noted.emit, f"Writing {path.name}"
+        noted, title = self._bench.notes.post, f"Writing {path.name}"
         self._bench.tasks.run(f"export {path}", work, noted, lane="files", title=title)
 
     def _figure(self, name: str, charts: Callable[[Progress], list[Chart]]) -> None:
@@ -88,16 +95,12 @@ class Exports:
         """Add an entry for `view`, if it shows something that can be exported."""
         if isinstance(view, ChartView) and view.chart:
             chart = view.as_shown()
-            menu.addAction(
-                menu_text(f"Export Figure: {chart.title}…"),
-                lambda: self._figure(chart.title, lambda _: [chart]),
-            )
+            save = partial(self._figure, chart.title, lambda _: [chart])
+            menu.addAction(menu_text(f"Export Figure: {chart.title}…"), save)
         elif isinstance(view, TableView) and view.table.rows:
             table = view.as_shown()
-            menu.addAction(
-                menu_text(f"Export Table: {table.title}…"),
-                lambda: self._table(table.title, lambda: table),
-            )
+            save = partial(self._table, table.title, lambda: table)
+            menu.addAction(menu_text(f"Export Table: {table.title}…"), save)
         elif isinstance(view, Explorer) and (shown := view.shown):
             menu.addAction("Export Figure: Atlas…", partial(self._atlases, shown))
         elif isinstance(view, Viewer) and view.panels:
@@ -135,8 +138,7 @@ class Exports:
             self._figure(kind, lambda progress: charts(progress=progress))
 
     def result_rows(self, count: int) -> None:
-        search = self._search
-        found = {name: rows for name in search.answers if (rows := search.results(name))}
+        search, found = self._search, self._search.rankings
         if search.query and found:
             charts = partial(results_charts, self._bench.study, search.query, found, min(count, 10))
             self._figure(f"{search.query.name(self._bench.study.collection)} results", charts)
@@ -153,60 +155,30 @@ class Exports:
 
     def results(self) -> None:
         collection, search = self._bench.study.collection, self._search
-        found = {
-            name: Results(r.rows[:_RESULTS], r.distances[:_RESULTS])
-            for name in search.answers
-            if (r := search.results(name))
-        }
+        rankings = search.rankings.items()
+        found = {name: Results(r.rows[:_RESULTS], r.distances[:_RESULTS]) for name, r in rankings}
         if search.query:
-            self._table(
-                f"{search.query.name(collection)} results",
-                partial(results_table, collection, found),
-            )
+            table = partial(results_table, collection, found)
+            self._table(f"{search.query.name(collection)} results", table)
 
     def report(self, experiments: Mapping[str, Sweep]) -> None:
-        swept = {
-            name: each for name, each in experiments.items() if name in self._bench.study.names
-        }
-        study, title, settings = (
-            self._bench.study,
-            self._bench.document.title,
-            self._bench.analysis.settings,
-        )
-        self._write(
-            f"{title} report",
-            {".html": "Web page"},
-            lambda path, progress: write_report(
-                study, path, title=title, settings=settings, experiments=swept, progress=progress
-            ),
-        )
+        study, settings = self._bench.study, self._bench.analysis.settings
+        title = self._bench.document.title
+        swept = {name: each for name, each in experiments.items() if name in study.names}
+        write = partial(write_report, study, title=title, settings=settings, experiments=swept)
+        self._write(f"{title} report", _PAGES, lambda path, p: write(path, progress=p))
 
     def space(self, what: str) -> None:
-        """The selected space's `vectors`, `distances`, `recipe` or `map`."""
-        study, name = self._bench.study, self._bench.selection.space
-        kinds = {
-            "vectors": _ARRAYS,
-            "distances": _ARRAYS | {".matrix": "PSB matrix"},
-            "recipe": {".json": "JSON"},
-            "map": {".cod": "SOM_PAK codebook", ".dat": "SOM_PAK data"},
-        }
-        writing = partial(
-            export,
-            study,
-            name,
-            distances=what == "distances",
-            settings=self._bench.analysis.settings,
-        )
-        self._write(
-            f"{name} {what}",
-            kinds[what],
-            lambda path, progress: writing(path, progress=progress).notes,
-        )
+        """Export the selected space's `vectors`, `distances`, `recipe` or `map`."""
+        study, settings = self._bench.study, self._bench.analysis.settings
+        name = self._bench.selection.space
+        write = partial(export, study, name, distances=what == "distances", settings=settings)
+        self._write(f"{name} {what}", _PARTS[what], lambda path, p: write(path, progress=p).notes)
 
     def copy_as_python(self) -> None:
         name = self._bench.selection.space
         QGuiApplication.clipboard().setText(python_script(self._bench.study, name))
-        self._bench.document.noted.emit([f"Copied a script that rebuilds '{name}'."])
+        self._bench.notes.post([f"Copied a script that rebuilds '{name}'."])
 
     def judgements(self) -> None:
         self._table("judgements", partial(judgements_table, self._bench.study))

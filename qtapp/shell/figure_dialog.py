@@ -1,6 +1,7 @@
 """The preview of a figure, with its width and its panels."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
@@ -26,10 +27,8 @@ class _Preview(QWidget):
                 painter.setPen(colour("muted"))
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self.message)
                 return
-            keep, smooth = (
-                Qt.AspectRatioMode.KeepAspectRatio,
-                Qt.TransformationMode.SmoothTransformation,
-            )
+            keep = Qt.AspectRatioMode.KeepAspectRatio
+            smooth = Qt.TransformationMode.SmoothTransformation
             area = QRect(self.rect().topLeft(), self.image.size().scaled(self.size(), keep))
             area.moveCenter(self.rect().center())
             painter.drawImage(
@@ -91,13 +90,8 @@ class FigureDialog(Sheet):
         height = page.arrange(charts)[1]
         self.measures.setText(f"{page.width:g} × {height:.1f} inches")
         dpi = 1400 / max(page.width, height)
-        self._bench.tasks.run(
-            "preview",
-            lambda _: QImage.fromData(render(charts, "png", page, dpi)),
-            self._show,
-            self._show,
-            lane="files",
-        )
+        run = partial(self._bench.tasks.run, "preview", lane="files")
+        run(lambda _: QImage.fromData(render(charts, "png", page, dpi)), self._show, self._show)
 
     def _show(self, shown: QImage | str) -> None:
         self.preview.image = QImage() if isinstance(shown, str) else shown

@@ -16,7 +16,6 @@ from shapescope.core.ingest.labelling import relabel
 from shapescope.core.ingest.linking import link_notes, relink
 from shapescope.core.ingest.sources import Offer, offers, table_offers
 from shapescope.core.media import networks
-from shapescope.core.media.registry import TEXT, medium_of
 from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.study import Study
 from shapescope.core.model.table_options import TableOptions
@@ -28,14 +27,14 @@ from shapescope.core.tables.reading import is_table_file, read_table
 from shapescope.core.tables.table import FeatureTable
 from shapescope.core.wording import listed, plural
 
-from ..model.document import warmed
+from ..model.edits import Edit, warmed
 from ..model.workbench import Workbench
+from ..retrieve.query_input import is_example
 from ..widgets import dialogs
 from .building import DescriptorDialog, building, choose_offer, update
 from .import_dialog import ImportDialog
 from .status import Banner
 
-Edit = Callable[[Study, Progress], Outcome]
 _DEMO = "Synthetic demo"
 
 
@@ -47,14 +46,10 @@ class Files(QObject):
 
     def __init__(self, window: QWidget, bench: Workbench, banner: Banner) -> None:
         super().__init__(window)
-        self._window, self._bench, self._banner, self._document = (
-            window,
-            bench,
-            banner,
-            bench.document,
-        )
+        self._window, self._bench, self._banner = window, bench, banner
+        self._document = bench.document
         self._complaint: str | None = None  # what the banner last said of the study's files
-        bench.document.saved.connect(self._remember)
+        bench.saving.saved.connect(self._remember)
         bench.document.changed.connect(self._check_again)
 
     def _check_again(self) -> None:
@@ -67,24 +62,21 @@ class Files(QObject):
         return [Path(name) for name in names if is_study(Path(name))]
 
     def _remember(self) -> None:
-        if folder := self._document.folder:
+        if folder := self._bench.saving.folder:
             paths = list(dict.fromkeys([folder.path, *self.recent()]))[:10]
             self._bench.settings.setValue("recent", "\n".join(map(str, paths)))
 
     def when_safe(self, action: Callable[[], Any]) -> None:
         """Run `action`, which drops the open study, once its work is saved or given up."""
-        document, drafts = self._document, self._bench.drafts.unfinished()
-        if document.editing and not dialogs.ask(
-            self._window, "A job is still working on this study.", "Stop it"
-        ):
+        drafts = self._bench.drafts.unfinished()
+        ask = partial(dialogs.ask, self._window)
+        if self._bench.edits.queue and not ask("A job is still working on this study.", "Stop it"):
             return
-        if drafts and not dialogs.ask(
-            self._window, f"The pruning of {listed(drafts)} was not kept as a space.", "Discard it"
-        ):
+        unkept = f"The pruning of {listed(drafts)} was not kept as a space."
+        if drafts and not ask(unkept, "Discard it"):
             return
-        answer = document.modified and dialogs.ask(
-            self._window, f"{document.title} has unsaved changes.", "Save", "Discard"
-        )
+        unsaved = f"{self._document.title} has unsaved changes."
+        answer = self._bench.saving.modified and ask(unsaved, "Save", "Discard")
         if answer == "Save":
             self.save(then=action)
         elif answer is not None:
@@ -96,8 +88,7 @@ class Files(QObject):
         """What was dropped or named: a study, a folder, tables, labels or a file to query by."""
         path = paths[0].parent if paths[0].name == MANIFEST else paths[0]
         is_open, collection = bool(self._bench.study.spaces), self._bench.study.collection
-        medium = medium_of(path) if len(paths) == 1 and path.is_file() else None
-        if is_open and medium and (medium is not TEXT or collection.medium is TEXT):
+        if is_open and len(paths) == 1 and path.is_file() and is_example(path, collection):
             self.query_dropped.emit(path)
         elif [collection.origin] == [each.resolve() for each in paths] and collection.table:
             update(self._window, self._bench)
@@ -171,24 +162,24 @@ class Files(QObject):
                 title = paths[0].stem if len(paths) == 1 else paths[0].resolve().parent.name
                 self.when_safe(partial(self._start, title, work))
             else:
-                self._document.edit("Importing", work)
+                self._bench.edits.run("Importing", work)
 
         dialog = ImportDialog(self._window, self._bench, paths)
         dialog.chosen.connect(chosen)
         dialog.built.connect(partial(self._build, paths[0].resolve()))
         dialog.open()
 
-    def close(self) -> None:
+    def close(self, next_title: str = "") -> None:
         self.closing.emit()
         self._bench.tasks.cancel("open")
         self._banner.hide()
-        self._document.start(Study(), "")
+        self._bench.saving.start(None, None)
+        self._document.start(Study(), next_title)
 
     def _start(self, title: str, work: Edit, then: Callable[[], Any] | None = None) -> None:
-        self.close()
-        self._document.title = title
+        self.close(title)
         self.opening.emit(f"Reading {title}…")
-        self._document.edit(f"Reading {title}", work, then)
+        self._bench.edits.run(f"Reading {title}", work, then)
 
     def _open(
         self,
@@ -199,7 +190,8 @@ class Files(QObject):
         then: Callable[[], Any] = lambda: None,
     ) -> None:
         def done(study: Study) -> None:
-            self._document.start(study, title, folder)
+            self._bench.saving.start(folder, study)
+            self._document.start(study, title)
             self._remember()
             self.opened.emit()
             self._check(study)
@@ -222,15 +214,13 @@ class Files(QObject):
             self.open_demo()
 
     def open_demo(self) -> None:
-        folder, opening = (
-            StudyFolder(demo_path()),
-            partial(self._open, "Preparing the synthetic demo"),
-        )
+        folder = StudyFolder(demo_path())
+        opening = partial(self._open, "Preparing the synthetic demo", title=_DEMO)
         if is_study(folder.path):
-            self.when_safe(partial(opening, partial(write_demo, folder), _DEMO))
+            self.when_safe(partial(opening, partial(write_demo, folder)))
         else:
             rest = partial(self._finish_demo, folder)
-            self.when_safe(partial(opening, partial(first_look, folder), _DEMO, then=rest))
+            self.when_safe(partial(opening, partial(first_look, folder), then=rest))
 
     def _finish_demo(self, folder: StudyFolder) -> None:
         """Once the first maps are trained, which would otherwise wait for its kernels too."""
@@ -240,7 +230,7 @@ class Files(QObject):
             if analysis.finished:
                 analysis.changed.disconnect(start)
                 if self._document.study.collection.synthetic and self._document.title == _DEMO:
-                    self._document.edit("Building the rest of the demo", work, then)
+                    self._bench.edits.run("Building the rest of the demo", work, then)
 
         def work(study: Study, progress: Progress) -> Outcome:
             whole = write_demo(folder, progress)
@@ -249,10 +239,10 @@ class Files(QObject):
             return build(study, folder.path / "meshes", descriptors=["default"], progress=progress)
 
         def then() -> None:
-            if len(self._document.past) == 1:  # the user has changed nothing meanwhile
-                self._document.take_as_opened()
+            if len(self._bench.history.past) == 1:  # the user has changed nothing meanwhile
+                self._bench.take_as_opened()
 
-        self._document.noted.emit(["A first look, while more meshes and descriptors are made."])
+        self._bench.notes.post(["A first look, while more meshes and descriptors are made."])
         analysis.changed.connect(start)
 
     def _check(self, study: Study) -> None:
@@ -263,18 +253,16 @@ class Files(QObject):
             return link_notes(collection, progress=progress), moved
 
         def done(found: tuple[list[str], bool]) -> None:
-            damage = [
-                f"The space '{entry.name}' did not open: {entry.cause}." for entry in study.damaged
-            ]
-            remedy: dict[str, Callable[[], Any]] = (
-                {"Relink…": self.relink}
-                if found[1]
-                else {"Update": partial(update, self._window, self._bench)}
-            )
-            actions = remedy if found[0] else {}
+            missing, moved = found
+            damage = [f"The space '{s.name}' did not open: {s.cause}." for s in study.damaged]
+            actions: dict[str, Callable[[], Any]] = {}
+            if missing and moved:
+                actions["Relink…"] = self.relink
+            elif missing:
+                actions["Update"] = partial(update, self._window, self._bench)
             if damage:
                 actions["Remove damaged spaces"] = self.remove_damaged
-            if notes := damage + found[0]:
+            if notes := damage + missing:
                 self._banner.tell(" ".join(notes), actions, "error" if damage else "notice")
                 self._complaint = self._banner.text.text()
             elif self._banner.text.text() == self._complaint:
@@ -283,39 +271,36 @@ class Files(QObject):
         self._bench.compute("links", work, done, lane="files")
 
     def remove_damaged(self) -> None:
-        self._document.apply("Removing", replace(self._document.study, damaged=()))
+        self._bench.history.apply("Removing", replace(self._document.study, damaged=()))
 
     def relink(self) -> None:
         if folder := dialogs.choose_folder(self._window, "Where the files are now"):
-            self._document.edit(
+            notes = [f"Files are now read from {folder}."]
+            self._bench.edits.run(
                 "Relinking",
-                lambda study, _: Outcome(
-                    relink(study, folder), [f"Files are now read from {folder}."]
-                ),
+                lambda study, _: Outcome(relink(study, folder), notes),
                 lambda: self._check(self._bench.study),
             )
 
     def label(self, source: str | Path) -> None:
-        self._document.edit("Labelling", lambda study, _: relabel(study, source))
+        self._bench.edits.run("Labelling", lambda study, _: relabel(study, source))
 
     def choose_labels(self) -> None:
-        for path in dialogs.choose_files(
-            self._window, "The label file", (".cla", ".csv", ".tsv", ".txt", ".xlsx")
-        )[:1]:
+        suffixes = ".cla", ".csv", ".tsv", ".txt", ".xlsx"
+        for path in dialogs.choose_files(self._window, "The label file", suffixes)[:1]:
             self.label(path)
 
     def save(self, then: Callable[[], Any] | None = None) -> None:
-        if self._document.folder:
-            self._document.save(self._document.folder, then)
+        if self._bench.saving.folder:
+            self._bench.saving.save(self._bench.saving.folder, then)
         else:
             self.save_as(then)
 
     def save_as(self, then: Callable[[], Any] | None = None) -> None:
-        path = dialogs.choose_target(
-            self._window, self._document.title, {".study": "Shapescope study"}
-        )
-        if path and (
-            not is_study(path)
-            or dialogs.ask(self._window, f"{path.name} is a study already. Replace it?", "Replace")
-        ):
-            self._document.save(StudyFolder(path), then)
+        kinds = {".study": "Shapescope study"}
+        path = dialogs.choose_target(self._window, self._document.title, kinds)
+        if path is None:
+            return
+        question = f"{path.name} is a study already. Replace it?"
+        if not is_study(path) or dialogs.ask(self._window, question, "Replace"):
+            self._bench.saving.save(StudyFolder(path), then)

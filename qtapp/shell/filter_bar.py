@@ -20,7 +20,7 @@ class FilterBar(QFrame):
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
-        self._document = bench.document
+        self._bench, self._view = bench, bench.view
         self.expression = tip(QLineEdit(clearButtonEnabled=True), _SYNTAX)
         self.expression.setAccessibleName("Filter")
         self.state = Name(role="muted")
@@ -32,7 +32,6 @@ class FilterBar(QFrame):
             choice.setMinimumContentsLength(6)
         self._label_part = panel(row(label("Labels", "muted"), self.labels))
         self._caption_part = panel(row(label("Cards", "muted"), self.captions))
-        self._copies = bench.copies
         self.once = check(
             "Count duplicates once",
             lambda: bench.copies.count_once(self.once.isChecked()),
@@ -43,47 +42,43 @@ class FilterBar(QFrame):
         self.setLayout(row(label("Filter", "muted"), *parts))
         self.expression.returnPressed.connect(self._apply)
         self.expression.textChanged.connect(lambda text: None if text else self._apply())
-        self._document.replaced.connect(self.expression.clear)
-        self._document.changed.connect(self._follow)
-        self._document.refused_filter.connect(self._refuse)
+        bench.document.replaced.connect(self.expression.clear)
+        bench.document.changed.connect(self._follow)
+        bench.view.refused.connect(self._refuse)
         self.wanted = False
 
     def _follow(self) -> None:
-        document = self._document
-        collection = document.view.collection
-        self.wanted = bool(collection.metadata) or bool(document.filter) or self._copies.counts_once
-        if document.filter and not self.expression.hasFocus():
-            self.expression.setText(document.filter)
+        collection, applied = self._view.study.collection, self._view.expression
+        self.wanted = bool(collection.metadata or applied or self._bench.copies.counts_once)
+        if applied and not self.expression.hasFocus():
+            self.expression.setText(applied)
         self.expression.setPlaceholderText(_example(collection))
-        passing = (
-            "" if collection.mask is None else f"{collection.mask.sum():,} of {len(collection):,}"
-        )
+        mask = collection.mask
+        passing = "" if mask is None else f"{mask.sum():,} of {len(collection):,}"
         styled(self.state, "active").setText(passing)
         self.state.setVisible(bool(passing))
         sets = {name: name for name in collection.label_sets}
         self.labels.offer(sets | {"No labels": ""}, collection.labels or "")
         self._label_part.setVisible(bool(sets))
-        columns = {column.name: column.name for column in collection.metadata}
-        self.captions.offer(
-            columns, collection.caption_column.name if collection.caption_column else None
-        )
-        self._caption_part.setVisible(len(columns) > 1 and bool(collection.caption_column))
+        columns, caption = [each.name for each in collection.metadata], collection.caption_column
+        self.captions.offer(columns, caption.name if caption else None)
+        self._caption_part.setVisible(len(columns) > 1 and bool(caption))
 
     def _apply(self) -> None:
-        self.state.setVisible(self._document.view.collection.mask is not None)
-        self._document.filter_by(self.expression.text())
+        self.state.setVisible(self._view.study.collection.mask is not None)
+        self._view.filter_by(self.expression.text())
 
     def _refuse(self, cause: str) -> None:
-        self._document.noted.emit([cause])
+        self._bench.notes.post([cause])
         styled(self.state, "warning").setText(cause)
         self.state.show()
 
     def _use_labels(self) -> None:
         name = self.labels.value or NO_LABELS
-        self._document.edit("Changing the labels", lambda study, _: relabel(study, name))
+        self._bench.edits.run("Changing the labels", lambda study, _: relabel(study, name))
 
     def _caption(self) -> None:
-        self._document.caption_by(self.captions.value)
+        self._view.caption_by(self.captions.value)
 
 
 def _example(collection: Collection) -> str:

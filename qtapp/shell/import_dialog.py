@@ -17,7 +17,6 @@ from shapescope.core.ingest.importing import (
     remembered_options,
 )
 from shapescope.core.ingest.sources import Offer, table_offers
-from shapescope.core.media.registry import TEXT
 from shapescope.core.model.study import Study
 from shapescope.core.model.table_options import TableOptions
 from shapescope.core.progress import Progress
@@ -113,7 +112,8 @@ class ImportDialog(Sheet):
                 tables.append(table)
             if target == _NEW and len(tables) == 1 and is_item_table(tables[0]):
                 found = table_offers(tables[0])
-                texts = found[0].column if [each.medium for each in found] == [TEXT] else None
+                forms = [each.medium.display.form for each in found]
+                texts = found[0].column if forms == ["text"] else None
                 table = read_item_table(self._paths[0], choices[0].options, texts, progress)
                 self._bench.tasks.deliver(progress, partial(self._take, 0, table))
                 self._bench.tasks.deliver(progress, partial(self._offer, found))

@@ -8,10 +8,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit
 
 from shapescope.core.arrays import IntArray
-from shapescope.core.media.registry import MESH, SOUND
 from shapescope.core.progress import Progress
 from shapescope.core.reporting.captions import in_reading_order
 from shapescope.core.reporting.differences import difference_of
+from shapescope.core.reporting.previews import sound_file
 from shapescope.core.reporting.scenes import CHANGES, SCENES, scene
 from shapescope.core.reporting.viewer_items import viewer_items
 from shapescope.core.wording import counted, listed
@@ -24,7 +24,7 @@ from ..viewer.changes import Changes
 from ..viewer.flat import FlatViewer
 from ..viewer.viewer import Viewer
 from ..widgets.cards import CardList, Cards
-from ..widgets.controls import Choice, button, card, check, column, label, row, split
+from ..widgets.controls import Choice, button, card, check, column, hint_label, label, row, split
 from ..widgets.lazy_view import LazyView
 
 _GALLERY = 8
@@ -44,11 +44,9 @@ class Inspector(LazyView):
         self.viewer, self.flat = Viewer(bench.tasks), FlatViewer()
         self.flat.played.connect(self.play)
         self.mode = Choice(SCENES, self._show_scene, "How the query and its results are shown (V).")
-        self.filter, self.cards = (
-            QLineEdit(placeholderText="Search names and columns", clearButtonEnabled=True),
-            CardList(bench.pictures, markable=True),
-        )
-        self._heading, self._summary = label(role="heading"), label(role="muted", wrap=True)
+        self.filter = QLineEdit(placeholderText="Search names and columns", clearButtonEnabled=True)
+        self.cards = CardList(bench.pictures, markable=True)
+        self._heading, self._summary = label(role="heading"), hint_label()
         self.use = button(
             "Find similar", self._ask_current, "Make the item in the viewer the query.", "link"
         )
@@ -80,11 +78,11 @@ class Inspector(LazyView):
     def refresh(self) -> None:
         self._scene = ()
         collection = self.bench.study.collection
-        is_mesh = collection.medium is MESH
+        is_3d = self.bench.display.form == "surface"
         self._upper.setVisible(collection.shows_texts or collection.has_pictures)
-        self.viewer.setVisible(is_mesh)
-        self.flat.setVisible(not is_mesh)
-        self.mode.offer([kind for kind in SCENES if is_mesh or kind != CHANGES])
+        self.viewer.setVisible(is_3d)
+        self.flat.setVisible(not is_3d)
+        self.mode.offer([kind for kind in SCENES if is_3d or kind != CHANGES])
         self.mode.setVisible(self.retrieving)
         self.filter.setVisible(self.retrieving)
         self._list()
@@ -92,30 +90,25 @@ class Inspector(LazyView):
 
     def _answered(self) -> None:
         """A new query's best result goes beside it."""
-        query, results = self._search.query, self._search.results(self._rows.active)
+        query, results = self._search.query, self._search.rankings.get(self._rows.active)
         if query and results and len(results.rows) and query.example != self._example:
             self._example = query.example
             self.bench.selection.look_at(int(results.rows[0]))
         self._show_scene()
 
     def _list(self) -> None:
-        collection, rows, text = (
-            self.bench.study.collection,
-            self.bench.selection.rows,
-            self.filter.text(),
-        )
+        collection = self.bench.study.collection
+        rows = self.bench.selection.rows
+        text = self.filter.text()
         browsing = self.retrieving or not len(rows)
-        self._heading.setText(
-            "Collection" if browsing else f"Selection: {counted(len(rows), 'item')}"
-        )
+        selected = f"Selection: {counted(len(rows), 'item')}"
+        self._heading.setText("Collection" if browsing else selected)
+        searching = self.retrieving and bool(text)
 
         def work(progress: Progress) -> IntArray:
-            listed_rows = collection.kept(np.arange(len(collection))) if browsing else rows
-            return in_reading_order(
-                collection, collection.matching(text) if searching else listed_rows
-            )
+            kept = collection.kept(np.arange(len(collection))) if browsing else rows
+            return in_reading_order(collection, collection.matching(text) if searching else kept)
 
-        searching = self.retrieving and bool(text)
         if self.cards.cards.collection.ids != collection.ids:
             self.cards.show_cards(Cards(collection))
         if self.isVisible():
@@ -142,16 +135,15 @@ class Inspector(LazyView):
 
     def _show_scene(self) -> None:
         collection, current = self.bench.study.collection, self.bench.selection.current
-        query, results = (
-            self._search.query if self.retrieving else None,
-            self._search.results(self._rows.active),
-        )
+        query = self._search.query if self.retrieving else None
+        results = self._search.rankings.get(self._rows.active)
         kind, rows = self.mode.value, [current or 0]
         if query and results and kind == "Gallery":
             rows = results.rows[: _GALLERY if collection.has_pictures else 2].tolist()
-        is_mesh, is_overlay = collection.medium is MESH, bool(query) and kind == CHANGES
-        self.changes.setVisible(is_mesh and is_overlay)
-        self.true_scale.setVisible(is_mesh and self.retrieving and not is_overlay)
+        is_3d = self.bench.display.form == "surface"
+        is_overlay = bool(query) and kind == CHANGES
+        self.changes.setVisible(is_3d and is_overlay)
+        self.true_scale.setVisible(is_3d and self.retrieving and not is_overlay)
         true_scale = self.retrieving and self.true_scale.isChecked()
         wanted = (kind, query and query.example, rows, true_scale)
         if not self._upper.isVisible() or wanted == self._scene:
@@ -159,13 +151,12 @@ class Inspector(LazyView):
         self._scene, compute = wanted, partial(self.bench.compute, "scene", lane="scene")
         if query and is_overlay:
             self.changes.show_difference(partial(difference_of, collection, query, rows[0]))
-        elif is_mesh:
+        elif is_3d:
             work = partial(scene, collection, query, rows, true_scale)
             compute(work, self.viewer.show_panels, self.viewer.say)
         else:
-            compute(
-                partial(viewer_items, collection, query, rows), self.flat.show_items, self.flat.say
-            )
+            listing = partial(viewer_items, collection, query, rows)
+            compute(listing, self.flat.show_items, self.flat.say)
 
     def play(self, path: Path) -> None:
         """Asking again for the sound that is playing stops it."""
@@ -183,13 +174,12 @@ class Inspector(LazyView):
         if self.retrieving and (query := self.bench.selection.query):
             if query.item:
                 self.play_example(self.bench.study.collection.row(query.item))
-            elif isinstance(query.file, Path) and self.bench.study.collection.medium is SOUND:
+            elif isinstance(query.file, Path) and self.bench.display.plays:
                 self.play(query.file)
 
     def play_example(self, row: int) -> None:
-        collection = self.bench.study.collection
-        if collection.medium is SOUND and collection.folder:
-            self.play(collection.folder / collection.ids[row])
+        if path := sound_file(self.bench.study.collection, row):
+            self.play(path)
 
     def ask(self, item: int) -> None:
         self.bench.selection.ask_by(item)

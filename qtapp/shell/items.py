@@ -51,7 +51,7 @@ class Items:
 
     def _open(self, path: Path, is_there: Callable[[Path], bool]) -> None:
         if not (is_there(path) and QDesktopServices.openUrl(QUrl.fromLocalFile(path))):
-            self._bench.tasks.failed.emit(f"{path} could not be opened.")
+            self._bench.tasks.report(f"{path} could not be opened.")
 
     def tag(self, rows: IntArray | None = None) -> None:
         """Ask for the name of a column of flags, and set it for `rows` or the selection."""
@@ -70,7 +70,7 @@ class Items:
         own = collection.find_column(_SELECTION)
         free = own is None or (own.kind == "flag" and not own.source)
         name = _SELECTION if free else collection.free_column_name([_SELECTION])
-        show = partial(self._bench.document.filter_by, name if free else f'"{name}"')
+        show = partial(self._bench.view.filter_by, name if free else f'"{name}"')
         self._set(self._bench.selection.rows, name, adding=False, then=show)
 
     def _set(
@@ -83,7 +83,7 @@ class Items:
             note = f"Tagged {counted(len(ids), 'item')} as '{name.strip()}'."
             return Outcome(tagged(study, now, name, adding=adding), [note])
 
-        self._bench.document.edit("Tagging", work, then)
+        self._bench.edits.run("Tagging", work, then)
 
 
 def _is_plain_folder(path: Path) -> bool:

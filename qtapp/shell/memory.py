@@ -11,7 +11,7 @@ from shapescope.core.model.queries import Query
 
 from ..model.workbench import Workbench
 
-_VIEWS = ("compare", "prune", "learn", "retrieve", "duplicates")
+VIEWS = ("compare", "prune", "learn", "retrieve", "duplicates")
 
 
 class Memory:
@@ -24,7 +24,7 @@ class Memory:
         self.keeps_view = False  # once, for a view that the command has named
 
     def _key(self) -> str | None:
-        folder = self._bench.document.folder
+        folder = self._bench.saving.folder
         if folder is None:
             return None
         return f"left/{hashlib.sha256(os.fsencode(folder.path)).hexdigest()[:16]}"
@@ -52,5 +52,5 @@ class Memory:
             selection.choose_space(left["space"])
             if left["query"] in study.collection.ids:
                 selection.ask(Query(left["query"]))
-            if not keeps_view and left["view"] in _VIEWS:
+            if not keeps_view and left["view"] in VIEWS:
                 self._go(left["view"])

@@ -28,6 +28,7 @@ from ..widgets.controls import (
     button,
     column,
     form,
+    hint_label,
     label,
     panel,
     row,
@@ -94,16 +95,11 @@ class SpaceList(QFrame):
         self.add = add = button(
             "+ Add", lambda: adding.popup(add.mapToGlobal(add.rect().bottomLeft())), role="link"
         )
-        self._name, self._about = WrappedName(), label(role="muted", wrap=True)
+        self._name, self._about = WrappedName(), hint_label()
         self.distance, self.scaling = metric_choices(self._regauge)
         self._metric = panel(form({"Metric": self.distance, "Scaling": self.scaling}))
-        parts = (
-            row(label("Spaces", "heading"), None, add),
-            (self.tree, 1),
-            self._name,
-            self._about,
-            self._metric,
-        )
+        heading = row(label("Spaces", "heading"), None, add)
+        parts = heading, (self.tree, 1), self._name, self._about, self._metric
         styled(self, "card").setLayout(column(*parts, margin=GAP, gap=GAP // 2))
         self.setMinimumWidth(22 * GAP)
         bench.document.changed.connect(self._fill)
@@ -124,11 +120,8 @@ class SpaceList(QFrame):
             self.tree.clear()
             self.items, self._values = {}, {}
             for space in sorted(self._bench.study.spaces, key=lambda space: not space.fusion):
-                parent = (
-                    self.tree
-                    if space.fusion or not space.recipe.parents
-                    else self.items[space.recipe.parents[0]]
-                )
+                is_root = space.fusion or not space.recipe.parents
+                parent = self.tree if is_root else self.items[space.recipe.parents[0]]
                 self.items[space.name] = QTreeWidgetItem(parent, [space.name])
                 self.items[space.name].setToolTip(0, tip_text(f"{space.name}\n{space.summary}"))
             self.tree.expandAll()
@@ -157,9 +150,8 @@ class SpaceList(QFrame):
         if comparison:
             kind = deciding_score(comparison.ranking)
             found = scores(comparison, kind)
-            values = {
-                n: v for n, v in zip(found.names, found.values.tolist()) if v or kind != "Judged"
-            }
+            named = zip(found.names, found.values.tolist())
+            values = {name: value for name, value in named if value or kind != "Judged"}
         if values == self._values:
             return
         self._values, top = values, max(values.values(), default=0) or 1
@@ -171,11 +163,8 @@ class SpaceList(QFrame):
                 item.setToolTip(1, tip_text(words))
 
     def _tick(self) -> None:
-        unticked = (
-            name
-            for name, item in self.items.items()
-            if item.checkState(0) == Qt.CheckState.Unchecked
-        )
+        states = {name: item.checkState(0) for name, item in self.items.items()}
+        unticked = (name for name, state in states.items() if state == Qt.CheckState.Unchecked)
         self._bench.selection.hide(frozenset(unticked))
 
     def _regauge(self) -> None:
@@ -184,4 +173,4 @@ class SpaceList(QFrame):
         def work(study: Study, progress: Progress) -> Outcome:
             return Outcome(regauge(study, name, metric, scaling), [])
 
-        self._bench.document.edit("Changing the metric", work)
+        self._bench.edits.run("Changing the metric", work)

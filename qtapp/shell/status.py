@@ -54,10 +54,8 @@ class JobBar(QStatusBar):
         self._bench = bench
         self._notes: list[str] = []
         self.summary = button("", self.list_skipped, "List the skipped files.", "link")
-        self.note, self.details = (
-            Name(role="muted"),
-            button("Details…", self._list_notes, role="link"),
-        )
+        self.note = Name(role="muted")
+        self.details = button("Details…", self._list_notes, role="link")
         self._doing, self._bar = Name(role="muted"), QProgressBar(maximum=1000, textVisible=False)
         self._bar.setFixedWidth(16 * GAP)
         self.cancel = button("Cancel", bench.tasks.stop, "Stop all running jobs (Esc).", "link")
@@ -68,7 +66,7 @@ class JobBar(QStatusBar):
         self._clock.timeout.connect(self._watch)
         self._clock.start()
         bench.document.changed.connect(self._describe)
-        bench.document.noted.connect(self.show_notes)
+        bench.notes.posted.connect(self.show_notes)
         self._describe()
         self._watch()
 

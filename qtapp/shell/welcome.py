@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from ..model.workbench import Workbench
 from ..theme import GAP, icon
-from ..widgets.controls import button, column, label, menu_text, panel, row
+from ..widgets.controls import button, column, hint_label, label, menu_text, panel, row
 from .files import Files
 
 
@@ -18,12 +18,8 @@ class Welcome(QWidget):
         self._files = files
         logo = label()
         logo.setPixmap(icon().pixmap(8 * GAP))
-        self.demo = button(
-            "Open the demo",
-            files.open_demo,
-            "400 synthetic meshes, made on this computer.",
-            "primary",
-        )
+        about_demo = "400 synthetic meshes, made on this computer."
+        self.demo = button("Open the demo", files.open_demo, about_demo, "primary")
         starts = row(
             self.demo,
             button("Open a folder…", partial(files.choose_folder, "The folder of the items")),
@@ -32,19 +28,11 @@ class Welcome(QWidget):
             None,
         )
         self._recent = column(gap=0)
-        self._choices = panel(
-            column(
-                starts,
-                label(
-                    "Or drop on this window: a folder of meshes, photos, texts or sounds, "
-                    "a table of texts, tables of vectors, or a study.",
-                    "muted",
-                    wrap=True,
-                ),
-                self._recent,
-                gap=2 * GAP,
-            )
+        dropping = hint_label(
+            "Or drop on this window: a folder of meshes, photos, texts or sounds, "
+            "a table of texts, tables of vectors, or a study."
         )
+        self._choices = panel(column(starts, dropping, self._recent, gap=2 * GAP))
         self._waiting = label(role="verdict", wrap=True)
         self._patience = label("The first run after installing takes longer, to compile.", "muted")
         pitch = label(
@@ -52,16 +40,9 @@ class Welcome(QWidget):
             "which components can you drop, and what does it retrieve?",
             wrap=True,
         )
-        middle = panel(
-            column(
-                row(logo, label("Shapescope", "title"), None, gap=2 * GAP),
-                pitch,
-                self._choices,
-                self._waiting,
-                self._patience,
-                gap=2 * GAP,
-            )
-        )
+        heading = row(logo, label("Shapescope", "title"), None, gap=2 * GAP)
+        below = self._choices, self._waiting, self._patience
+        middle = panel(column(heading, pitch, *below, gap=2 * GAP))
         middle.setFixedWidth(70 * GAP)
         self.setLayout(column(None, row(None, middle, None), None, None))
         files.opening.connect(self._wait)

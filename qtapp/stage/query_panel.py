@@ -6,9 +6,7 @@ from PySide6.QtCore import QElapsedTimer, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QMouseEvent, QShowEvent
 from PySide6.QtWidgets import QFrame
 
-from shapescope.core.arrays import FloatArray
 from shapescope.core.media.mesh.pictures import orbit_camera
-from shapescope.core.media.registry import MESH
 from shapescope.core.model.queries import Query
 from shapescope.core.reporting.captions import query_caption
 from shapescope.core.reporting.previews import query_face
@@ -76,7 +74,7 @@ class QueryPanel(QFrame):
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         faces = (self.turntable, 1), (self._portrait, 1), (self._words, 1)
         styled(self, "card").setLayout(column(*faces, self.name, self._kind, margin=2 * GAP))
-        self.turntable.posed.connect(self.tell)
+        self.turntable.posed.connect(self.send_pose)
         bench.document.changed.connect(self._forget)
 
     def _forget(self) -> None:
@@ -90,7 +88,8 @@ class QueryPanel(QFrame):
         if example == self._example:
             return
         self._example = example
-        turns = collection.medium is MESH and bool(query.item or query.file)
+        is_3d = self._bench.display.form == "surface"
+        turns = is_3d and bool(query.item or query.file)
         self.turntable.setVisible(turns)
         self._words.setVisible(is_words)
         self._portrait.setVisible(not turns and not is_words)
@@ -100,8 +99,8 @@ class QueryPanel(QFrame):
         compute = partial(self._bench.compute, "query_panel", lane="scene")
         if turns:
             compute(partial(scene, collection, query, [], False), self._turn, self.turntable.say)
-        elif is_words and collection.medium is MESH:
-            self.tell()
+        elif is_words and is_3d:
+            self.send_pose()
         else:
             pixels = round(self.width() * self.devicePixelRatio())
             compute(lambda _: to_shown(query_face(study, query, pixels)), self._show_portrait)
@@ -110,18 +109,14 @@ class QueryPanel(QFrame):
         self.turntable.show_panels([Panel("", panel.bodies) for panel in panels])
         self.turntable.reset()
         self.turntable.start()
-        self.tell()
+        self.send_pose()
 
     def _show_portrait(self, seen: Shown) -> None:
         self._portrait.seen = seen
         self._portrait.update()
 
-    @property
-    def camera(self) -> FloatArray:
-        return orbit_camera(self.turntable.azimuth, self.turntable.elevation)
-
-    def tell(self) -> None:
-        if self._bench.study.collection.medium is not MESH:
-            return
-        bodies = [body for panel in self.turntable.panels for body in panel.bodies]
-        self.posed.emit(next(iter(bodies), None), self.camera)
+    def send_pose(self) -> None:
+        if self._bench.display.form == "surface":
+            bodies = [body for panel in self.turntable.panels for body in panel.bodies]
+            camera = orbit_camera(self.turntable.azimuth, self.turntable.elevation)
+            self.posed.emit(next(iter(bodies), None), camera)

@@ -17,7 +17,7 @@ from shapescope.core.reporting.scenes import Body, portrait
 from ..model.pictures import to_image
 from ..model.workbench import Workbench
 from ..theme import GAP, colour
-from ..widgets.card_painter import draw_face
+from ..widgets.card_painter import SMOOTH, draw_face
 
 _GLIDE_MILLISECONDS, _MOST_PIXELS = 550, 560
 
@@ -97,10 +97,8 @@ class ResultGrid(QWidget):
 
     def _cell(self) -> QSize:
         """Of the grid that gives the cards most room, where texts want theirs wide."""
-        count, wide = (
-            max(1, len(self.rows)),
-            1.8 if self._bench.study.collection.shows_texts else 0.92,
-        )
+        count = max(1, len(self.rows))
+        wide = 1.8 if self._bench.study.collection.shows_texts else 0.92
         sizes = [
             QSize(self.width() // n, self.height() // -(-count // n)) for n in range(1, count + 1)
         ]
@@ -118,9 +116,7 @@ class ResultGrid(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.setRenderHints(
-                QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
-            )
+            painter.setRenderHints(SMOOTH)
             painter.setPen(colour("muted"))
             painter.drawText(
                 self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.message
@@ -137,13 +133,9 @@ class ResultGrid(QWidget):
         painter.setBrush(colour("paper"))
         painter.drawRoundedRect(box, 8, 8)
         room = box.adjusted(GAP, GAP, -GAP, -metrics.height() - GAP // 2)
-        side = min(room.width(), room.height())
-        seen = self.portraits.get(row) or self._bench.pictures.get(
-            collection, row, side * self.devicePixelRatio()
-        )
-        square = QRect(room.center().x() - side // 2, room.center().y() - side // 2, side, side)
-        if seen is not None:
-            draw_face(painter, room if isinstance(seen, str) else square, seen, self.words)
+        pixels = min(room.width(), room.height()) * self.devicePixelRatio()
+        seen = self.portraits.get(row) or self._bench.pictures.get(collection, row, pixels)
+        draw_face(painter, room, seen, self.words)
         words, role = caption(collection, row) or collection.name(row), "muted"
         if marked:
             words, role = f"marked {marked}", marked

@@ -26,10 +26,8 @@ class StagedResults(LazyView):
         super().__init__(bench)
         self._search = search
         self.query_panel, self.grids = QueryPanel(bench), [ResultGrid(bench), ResultGrid(bench)]
-        self.titles, self.points = (
-            [Name(role="question") for _ in "ab"],
-            [label(role="title") for _ in "ab"],
-        )
+        self.titles = [Name(role="question") for _ in "ab"]
+        self.points = [label(role="title") for _ in "ab"]
         self.names: list[str] = []
         self._played = label(role="muted")
         self.duel: Duel | None = None
@@ -86,9 +84,8 @@ class StagedResults(LazyView):
         search, collection = self._search, self.bench.study.collection
         if not (self.isVisible() and (query := search.query) and search.answers):
             return
-        self.names = [name for name in self._wanted if name in search.answers] or [
-            next(iter(search.answers))
-        ]
+        answered = [name for name in self._wanted if name in search.answers]
+        self.names = answered or list(search.answers)[:1]
         count = _ALONE if len(self.names) == 1 else _IN_A_DUEL
         if self.grids[0].query is None or self.grids[0].query.example != query.example:
             self.place = 0
@@ -97,11 +94,8 @@ class StagedResults(LazyView):
             direct = not search.rerank and self.bench.study.space(name).fusion
             title.setText(f"{name}, without re-ranking" if direct else name)
             if isinstance(answer, Results):
-                grid.show_rows(
-                    query,
-                    answer.rows[:count].tolist(),
-                    "" if len(answer.rows) else "Nothing matches.",
-                )
+                message = "" if len(answer.rows) else "Nothing matches."
+                grid.show_rows(query, answer.rows[:count].tolist(), message)
             else:
                 grid.show_rows(query, (), answer)
         if len(self.names) == 1:
@@ -109,7 +103,7 @@ class StagedResults(LazyView):
             self.duel = None
         elif not self.duel or list(self.duel.names) != self.names:
             self.duel = Duel((self.names[0], self.names[1]))
-            self.query_panel.tell()
+            self.query_panel.send_pose()
         if self.duel:
             self.duel.note(collection, query, [grid.rows for grid in self.grids])
         self._played.setText(f"hits in {counted(self.duel.queries, 'query')}" if self.duel else "")

@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from shapescope.core.media.registry import SOUND
 from shapescope.core.reporting.score_charts import deciding_score, ranking_chart, scores
 
 from ..explore.explorer import Explorer
@@ -18,7 +17,7 @@ from ..retrieve.query_input import QueryInput
 from ..retrieve.words_box import WordsBox
 from ..theme import GAP
 from ..widgets.chart_view import ChartView
-from ..widgets.controls import card, column, label, row
+from ..widgets.controls import card, column, hint_label, label, row
 from .results import StagedResults
 
 _KEY = Qt.Key
@@ -34,16 +33,16 @@ _HELP = (
 
 
 class Stage(QWidget):
-    def __init__(self, bench: Workbench, search: Search, talk: Bookmarks) -> None:
+    def __init__(self, bench: Workbench, search: Search, bookmarks: Bookmarks) -> None:
         super().__init__()
-        self._bench, self._talk, self.query_input = bench, talk, QueryInput(self, bench)
+        self._bench, self._bookmarks, self.query_input = bench, bookmarks, QueryInput(self, bench)
         self.results, self.explorer = StagedResults(bench, search), Explorer(bench)
         self.verdict, self.ranking = label(role="title", wrap=True), ChartView()
         self._ranked = card(self.verdict, (self.ranking, 1))
         self.words, self._scenes = WordsBox(bench, self.query_input), QStackedWidget()
         for scene in (self.results, self.explorer, self._ranked):
             self._scenes.addWidget(scene)
-        self.place, self._keys = label(role="active"), label(role="muted", wrap=True)
+        self.place, self._keys = label(role="active"), hint_label()
         self.setLayout(
             column(self.words, (self._scenes, 1), row((self._keys, 1), self.place), margin=GAP)
         )
@@ -70,13 +69,13 @@ class Stage(QWidget):
             _KEY.Key_Down: partial(self.results.move_by, 1),
             _KEY.Key_Left: partial(self._step, -1),
             _KEY.Key_Right: partial(self._step, 1),
-            _KEY.Key_PageUp: partial(talk.step, -1),
-            _KEY.Key_PageDown: partial(talk.step, 1),
+            _KEY.Key_PageUp: partial(bookmarks.step, -1),
+            _KEY.Key_PageDown: partial(bookmarks.step, 1),
         }
         self.explorer.asked.connect(bench.selection.ask_by)
         bench.selection.query_changed.connect(self._show_results)
         bench.analysis.changed.connect(self._rank)
-        talk.changed.connect(self._tell)
+        bookmarks.changed.connect(self._tell)
         QShortcut(QKeySequence.StandardKey.Paste, self, self.query_input.paste)
 
     def open_on(self, space: str, maps: list[str]) -> None:
@@ -114,14 +113,16 @@ class Stage(QWidget):
             self.ranking.say("Ranking the spaces…")
 
     def _step(self, step: int) -> None:
-        """Through the talk if there is one, and otherwise through the results."""
-        (self._talk.step if self._talk.bookmarks else self.results.move_by)(step)
+        """Step through the bookmarks if there are any, and otherwise through the results."""
+        (self._bookmarks.step if self._bookmarks.bookmarks else self.results.move_by)(step)
 
     def _tell(self) -> None:
-        collection, count = self._bench.study.collection, len(self._talk.bookmarks)
+        collection, count = self._bench.study.collection, len(self._bookmarks.bookmarks)
         notice = "Synthetic items.   " if collection.synthetic else ""
-        self._keys.setText(notice + ("P play  ·  " if collection.medium is SOUND else "") + _HELP)
-        self.place.setText(f"←  {min(self._talk.place + 1, count)} of {count}  →" if count else "")
+        self._keys.setText(notice + ("P play  ·  " if self._bench.display.plays else "") + _HELP)
+        self.place.setText(
+            f"←  {min(self._bookmarks.place + 1, count)} of {count}  →" if count else ""
+        )
 
     def _type(self) -> None:
         self.words.show()
@@ -134,15 +135,11 @@ class Stage(QWidget):
         self.words.hide()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if (
-            self.words.isVisible()
-        ):  # the box passes on its Enter, and the keys that it has no use for
+        with_control = event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        if self.words.isVisible():  # the box passes on its Enter, and keys that it does not use
             if event.key() in (_KEY.Key_Return, _KEY.Key_Enter):
                 self.stop_typing()
-        elif (
-            event.key() in self._actions
-            and not event.modifiers() & Qt.KeyboardModifier.ControlModifier
-        ):
+        elif event.key() in self._actions and not with_control:
             self._actions[event.key()]()
         else:
             event.ignore()

@@ -1,6 +1,7 @@
 """The colour bar and the controls that go with a viewer while it shows what changed."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -76,12 +77,8 @@ class Changes(QWidget):
         section = None if axis is None else (axis, self.level.value() / 200)
         self.level.setVisible(bool(section))
         if found:
-            self._bench.compute(
-                self._slot,
-                lambda _: difference_panel(found, clear, section),
-                self._show,
-                lane="scene",
-            )
+            compute = partial(self._bench.compute, self._slot, lane="scene")
+            compute(lambda _: difference_panel(found, clear, section), self._show)
 
     def _show(self, panel: Panel) -> None:
         self._bar.bar = panel.colour_bar

@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtCore import QPointF, QRect, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QGridLayout, QTextEdit, QWidget
 
@@ -13,11 +13,12 @@ from shapescope.core.reporting.viewer_items import ViewerItem
 
 from ..model.pictures import to_image
 from ..theme import GAP
-from ..widgets.controls import Name, button, column, label, panel, row
+from ..widgets.controls import Name, button, column, hint_label, panel, row
 from ..widgets.dialogs import text_box
-from ..widgets.prose import in_utf16, marking
+from ..widgets.prose import draw_elided, in_utf16, marking
 
-_MOST_MARKS, _MOST_ZOOM = 2000, 40.0
+_MOST_MARKS = 2000
+_MOST_ZOOM = 40.0  # enough to see single pixels of a large photo
 
 
 class ZoomedPicture(QWidget):
@@ -69,12 +70,9 @@ class ZoomedPicture(QWidget):
             image = self._fitted
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            metrics, top = self.fontMetrics(), min(area.bottom(), self._room().bottom()) + 2
-            caption = metrics.elidedText(self._caption, Qt.TextElideMode.ElideMiddle, self.width())
-            line = QRectF(0, top, self.width(), metrics.height())
-            painter.drawText(
-                line, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine, caption
-            )
+            top = round(min(area.bottom(), self._room().bottom())) + 2
+            line = QRect(0, top, self.width(), self.fontMetrics().height())
+            draw_elided(painter, line, self._caption, Qt.AlignmentFlag.AlignCenter)
             painter.setClipRect(self._room())
             painter.drawImage(area, image)
 
@@ -118,9 +116,8 @@ class Pane(QWidget):
         is_image = viewer_item.rgba is not None and viewer_item.sound is None
         self._heading.setVisible(not is_image)
         if viewer_item.rgba is not None:
-            self.picture.show_image(
-                to_image(viewer_item.rgba), viewer_item.caption if is_image else ""
-            )
+            caption = viewer_item.caption if is_image else ""
+            self.picture.show_image(to_image(viewer_item.rgba), caption)
             return
         self.text.setPlainText(viewer_item.text)
         spans = in_utf16(viewer_item.text, viewer_item.marks[:_MOST_MARKS])
@@ -144,8 +141,7 @@ class FlatViewer(QWidget):
         super().__init__()
         self.panes: list[Pane] = []
         self.viewer_items: Sequence[ViewerItem] = ()
-        self.message = label(role="muted", wrap=True)
-        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.message = hint_label(centred=True)
         self._grid = QGridLayout()
         self._grid.setSpacing(GAP // 2)
         self.setLayout(column(self.message, (self._grid, 1), gap=0))

@@ -19,9 +19,10 @@ from shapescope.core.reporting.scenes import Panel
 
 from ..model.tasks import Tasks
 from ..theme import GAP, colour
+from ..widgets.prose import draw_elided
 from .frames import Frames
 
-_HOME = (30.0, 25.0, 1.0)
+_HOME = (30.0, 25.0, 1.0)  # azimuth, elevation and zoom that show three sides of a box
 _TURNS = {
     Qt.Key.Key_Left: (15, 0),
     Qt.Key.Key_Right: (-15, 0),
@@ -91,23 +92,15 @@ class Viewer(QWidget):
             if self.panels:
                 painter.drawImage(0, 0, self._frame)
             else:
-                painter.drawText(
-                    self.rect().adjusted(GAP, 0, -GAP, 0),
-                    centred | Qt.TextFlag.TextWordWrap,
-                    self.message,
-                )
+                room = self.rect().adjusted(GAP, 0, -GAP, 0)
+                painter.drawText(room, centred | Qt.TextFlag.TextWordWrap, self.message)
             for panel, area in zip(self.panels, self.areas()):
-                text = metrics.elidedText(
-                    panel.caption, Qt.TextElideMode.ElideMiddle, area.width() - 4
-                )
                 line = QRect(area.left(), area.bottom(), area.width(), metrics.height())
-                painter.drawText(line, centred | Qt.TextFlag.TextSingleLine, text)
+                draw_elided(painter, line.adjusted(2, 0, -2, 0), panel.caption, centred)
 
     def turn(self, across: float, up: float) -> None:
-        self.azimuth, self.elevation = (
-            self.azimuth + across,
-            min(89.0, max(-89.0, self.elevation + up)),
-        )
+        self.azimuth += across
+        self.elevation = min(89.0, max(-89.0, self.elevation + up))
         self._draw()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -1,36 +1,60 @@
 """Drawing one card: a picture or a text, with the item's name, caption and distance."""
 
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field
+from typing import Any
 
-from PySide6.QtCore import QRect, QSize, Qt
+import numpy as np
+from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QPainter, QPen
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
+from shapescope.core.arrays import FloatArray, IntArray
 from shapescope.core.media.text.words import spans_of
+from shapescope.core.model.collection import Collection
+from shapescope.core.model.queries import Query
 from shapescope.core.reporting.captions import caption, size_words
 from shapescope.core.reporting.tables import shown
 
-from ..model.pictures import Shown
+from ..model.pictures import Pictures, Shown
 from ..theme import GAP, colour
 from .prose import draw_prose
 from .table_view import Index
 
-if TYPE_CHECKING:
-    from .cards import CardList
-
 _FLAG = Qt.AlignmentFlag
 _Line = tuple[str, str]  # a text and its colour
-_SMOOTH = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+SMOOTH = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
 
 
-def mark_areas(card: QRect) -> dict[bool, QRect]:
+@dataclass(frozen=True, eq=False)
+class Cards:
+    """With a `query`, cards show its marks and offer more; with `distances`, hits and misses too.
+
+    In texts, the `words` are marked. Cards from `complete` on come after the whole class was found.
+    """
+
+    collection: Collection = field(default_factory=Collection)
+    rows: IntArray = field(default_factory=lambda: np.empty(0, np.int64))
+    distances: FloatArray | None = None
+    query: Query | None = None
+    words: frozenset[str] = frozenset()
+    complete: int | None = None
+
+    @property
+    def are_texts(self) -> bool:
+        return self.collection.shows_texts
+
+
+def mark_areas(cards: Cards, card: QRect) -> dict[bool, QRect]:
+    """Return the places of a card's good and bad marks. On a text they avoid the words."""
+    if cards.are_texts:
+        card = QRect(card.center().x() - 26, card.bottom() - 28, 52, 28)
     side = max(20, card.width() // 6)
     good = QRect(card.left() + 4, card.top() + 4, side, side)
     return {True: good, False: good.translated(card.width() - side - 8, 0)}
 
 
-def _draw_marks(painter: QPainter, box: QRect, mark: str, active: bool) -> None:
-    for good, area in mark_areas(box).items():
+def _draw_marks(painter: QPainter, areas: dict[bool, QRect], mark: str, active: bool) -> None:
+    for good, area in areas.items():
         role = "good" if good else "bad"
         marked = mark == role
         if marked or active:
@@ -42,40 +66,44 @@ def _draw_marks(painter: QPainter, box: QRect, mark: str, active: bool) -> None:
 
 
 class CardPainter(QStyledItemDelegate):
-    def __init__(self, view: "CardList") -> None:
+    def __init__(self, view: QListView, pictures: Pictures, markable: bool) -> None:
         super().__init__(view)
-        self._view = view
+        self._view, self._pictures, self._markable = view, pictures, markable
+        self.cards = Cards()
+        self.has_captions = False
+        self.face_height = 0
+        self.name_lines = 1
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return self._view.gridSize()
 
     def paint(self, painter: QPainter, option: Any, index: Index) -> None:
         view, state, box = self._view, option.state, option.rect.adjusted(1, 1, -1, -1)
-        cards, row = view.cards, int(view.cards.rows[index.row()])
+        cards, row = self.cards, int(self.cards.rows[index.row()])
         current = bool(state & QStyle.StateFlag.State_Selected)
         active = current or bool(state & QStyle.StateFlag.State_MouseOver)
         painter.save()
-        painter.setRenderHints(_SMOOTH)
+        painter.setRenderHints(SMOOTH)
         painter.setFont(option.font)
         if active or cards.are_texts:
             ground = "tint" if active else "ground"
             painter.setPen(colour("accent" if current and view.hasFocus() else ground))
             painter.setBrush(colour(ground))
             painter.drawRoundedRect(box.adjusted(1, 1, -1, -1) if cards.are_texts else box, 5, 5)
-        seen = view.pictures.get(cards.collection, row, view.face_height * view.devicePixelRatio())
+        seen = self._pictures.get(cards.collection, row, self.face_height * view.devicePixelRatio())
         lines = self._lines(index.row())
         if cards.are_texts:
             self._paint_text(painter, box, seen, lines)
         else:
             self._paint_picture(painter, box, seen, lines)
-        if cards.query and view.markable:
+        if cards.query and self._markable:
             mark = cards.query.mark(cards.collection.ids[row])
-            _draw_marks(painter, view.mark_box(option.rect), mark, active)
+            _draw_marks(painter, mark_areas(cards, option.rect), mark, active)
         painter.restore()
 
     def _lines(self, place: int) -> list[_Line]:
         """The item's name, its caption, a mesh's size, and its distance."""
-        cards = self._view.cards
+        cards = self.cards
         collection, query, row = cards.collection, cards.query, int(cards.rows[place])
         wanted = query.label(collection) if query and cards.distances is not None else ""
         mark, role = ("✓ ", "good") if collection.label(row) == wanted else ("✗ ", "bad")
@@ -83,7 +111,7 @@ class CardPainter(QStyledItemDelegate):
             wanted = ""
         role = role if wanted else "muted"
         lines = [(collection.name(row), "muted" if cards.are_texts else "ink")]
-        if self._view.has_captions:
+        if self.has_captions:
             is_class = collection.caption_column is collection.label_column
             lines.append((caption(collection, row), role if is_class else "muted"))
         if collection.size_columns:
@@ -91,43 +119,40 @@ class CardPainter(QStyledItemDelegate):
         if cards.distances is not None and query and (marked := query.mark(collection.ids[row])):
             lines.append((f"marked {marked}", marked))
         elif cards.distances is not None:
-            gap = float(cards.distances[place])
-            if gap <= 1e-5 * float(cards.distances.max()):  # the rounding of a copy's 0
-                gap = 0.0
-            figure = f"{gap:.0f}" if (cards.distances % 1 == 0).all() else shown(gap)  # bits
+            distance = float(cards.distances[place])
+            if distance <= 1e-5 * float(cards.distances.max()):  # the rounding of a copy's 0
+                distance = 0.0
+            figure = f"{distance:.0f}" if (cards.distances % 1 == 0).all() else shown(distance)
             lines.append((mark + figure if wanted else figure, role))
         return lines
 
     def _paint_picture(
         self, painter: QPainter, box: QRect, seen: Shown | None, lines: list[_Line]
     ) -> None:
-        side, line = self._view.face_height, painter.fontMetrics().height()
+        side, line = self.face_height, painter.fontMetrics().height()
         frame = QRect(box.center().x() - side // 2, box.top() + 2, side, side)
-        if seen is not None:
-            draw_face(painter, frame, seen)
+        draw_face(painter, frame, seen)
         area = QRect(box.left() + 2, frame.bottom() + 2, box.width() - 4, line)
-        if self._view.name_lines > 1:
+        if self.name_lines > 1:
             draw_prose(painter, area.adjusted(0, 0, 0, line), lines[0][0], centred=True)
         else:
             _draw_line(painter, area, lines[0], _FLAG.AlignCenter)
-        for place, each in enumerate(lines[1:], self._view.name_lines):
+        for place, each in enumerate(lines[1:], self.name_lines):
             _draw_line(painter, area.translated(0, place * line), each, _FLAG.AlignCenter)
 
     def _paint_text(
         self, painter: QPainter, box: QRect, seen: Shown | None, lines: list[_Line]
     ) -> None:
         """The name and the distance share the last line, below the caption."""
-        line, view = painter.fontMetrics().height(), self._view
-        frame = QRect(
-            box.left() + GAP, box.top() + GAP - 2, box.width() - 2 * GAP, view.face_height
-        )
-        if seen is not None:
-            draw_face(painter, frame, seen, view.cards.words)
+        line = painter.fontMetrics().height()
+        frame = box.adjusted(GAP, GAP - 2, -GAP, 0)
+        frame.setHeight(self.face_height)
+        draw_face(painter, frame, seen, self.cards.words)
         area = QRect(frame.left(), frame.bottom() + 3, frame.width(), line)
-        if view.has_captions:
+        if self.has_captions:
             _draw_line(painter, area, lines[1], _FLAG.AlignLeft)
             area.translate(0, line)
-        if view.cards.distances is not None:
+        if self.cards.distances is not None:
             _draw_line(painter, area, lines[-1], _FLAG.AlignRight)
             area.adjust(0, 0, -painter.fontMetrics().horizontalAdvance(lines[-1][0]) - GAP, 0)
         _draw_line(painter, area, lines[0], _FLAG.AlignLeft)
@@ -147,12 +172,17 @@ def _draw_line(painter: QPainter, area: QRect, line: _Line, side: Qt.AlignmentFl
 
 
 def draw_face(
-    painter: QPainter, frame: QRect, seen: Shown, words: frozenset[str] = frozenset()
+    painter: QPainter, frame: QRect, seen: Shown | None, words: frozenset[str] = frozenset()
 ) -> None:
+    """A text fills the `frame`, and a picture the largest square in its middle."""
+    if seen is None:  # it is still being drawn
+        return
     if isinstance(seen, str):
         draw_prose(painter, frame, seen, spans_of(words, seen) if words else ())
     elif seen.isNull():
         painter.setPen(colour("muted"))
         painter.drawText(frame, _FLAG.AlignCenter, "no preview")
     else:
-        painter.drawImage(frame, seen)
+        square = QRect(QPoint(), QSize(1, 1) * min(frame.width(), frame.height()))
+        square.moveCenter(frame.center())
+        painter.drawImage(square, seen)

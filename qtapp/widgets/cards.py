@@ -1,44 +1,24 @@
 """Items as cards with thumbnails, in a list that draws only what can be seen."""
 
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPoint, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QListView
 
-from shapescope.core.arrays import FloatArray, IntArray
 from shapescope.core.model.collection import Collection
-from shapescope.core.model.queries import Query
 from shapescope.core.reporting.captions import has_captions, item_details
 
 from ..model.pictures import Pictures
 from ..theme import GAP
-from .card_painter import CardPainter, mark_areas
+from .card_painter import CardPainter, Cards, mark_areas
 from .controls import tip_text
 from .table_view import Index
 
+__all__ = ["CardList", "Cards", "card_width"]
+
 _ROOT, _FETCH = QModelIndex(), 1000
-
-
-@dataclass(frozen=True, eq=False)
-class Cards:
-    """With a `query`, cards show its marks and offer more; with `distances`, hits and misses too.
-
-    In texts, the `words` are marked. Cards from `complete` on come after the whole class was found.
-    """
-
-    collection: Collection = field(default_factory=Collection)
-    rows: IntArray = field(default_factory=lambda: np.empty(0, np.int64))
-    distances: FloatArray | None = None
-    query: Query | None = None
-    words: frozenset[str] = frozenset()
-    complete: int | None = None
-
-    @property
-    def are_texts(self) -> bool:
-        return self.collection.shows_texts
 
 
 class _Model(QAbstractListModel):
@@ -62,9 +42,9 @@ class _Model(QAbstractListModel):
         if role not in (Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.AccessibleTextRole):
             return None
         details = item_details(self.cards.collection, int(self.cards.rows[index.row()]))
-        gaps = self.cards.distances
-        gap = "" if gaps is None else f"Distance {gaps[index.row()]:.4g}"
-        text = "\n".join(filter(None, [*details, gap]))
+        distances = self.cards.distances
+        distance = "" if distances is None else f"Distance {distances[index.row()]:.4g}"
+        text = "\n".join(filter(None, [*details, distance]))
         return tip_text(text) if role == Qt.ItemDataRole.ToolTipRole else text
 
 
@@ -83,12 +63,12 @@ class CardList(QListView):
 
     def __init__(self, pictures: Pictures, *, strip: bool = False, markable: bool = False) -> None:
         super().__init__()
-        self.pictures, self.markable, self._strip = pictures, markable, strip
-        self.face_height, self.across, self.lines = 0, 6, 1
+        self.markable, self._strip = markable, strip
+        self.across, self.lines = 6, 1
         self._model = _Model(self)
-        self.has_captions, self.name_lines = False, 1
+        self._painter = CardPainter(self, pictures, markable)
         self.setModel(self._model)
-        self.setItemDelegate(CardPainter(self))
+        self.setItemDelegate(self._painter)
         self.setFlow(self.Flow.LeftToRight)
         self.setWrapping(not strip)
         self.setUniformItemSizes(True)
@@ -110,15 +90,15 @@ class CardList(QListView):
 
     def show_cards(self, cards: Cards) -> None:
         model = self._model
-        if cards.collection is self.cards.collection and np.array_equal(
-            cards.rows, self.cards.rows
-        ):
+        same_items = cards.collection is self.cards.collection
+        if same_items and np.array_equal(cards.rows, self.cards.rows):
             model.cards = cards
         else:
             model.beginResetModel()
             model.cards, model.count = cards, min(len(cards.rows), _FETCH)
             model.endResetModel()
-        self.has_captions = has_captions(cards.collection)
+        self._painter.cards = cards
+        self._painter.has_captions = has_captions(cards.collection)
         self._measure()
         self._repaint()
 
@@ -128,19 +108,20 @@ class CardList(QListView):
 
     def _measure(self) -> None:
         room, line = self.width() - (1 if self._strip else 12), self.fontMetrics().height()
+        painter = self._painter
         narrowest = card_width(self.cards.collection, line)
         if self.cards.are_texts:  # a list has the room for longer lines
             narrowest = 3 * narrowest // 2
         width = max(room // (self.across if self._strip else max(1, room // narrowest)), 4 * GAP)
         if self.cards.are_texts:
-            self.face_height = (4 if self._strip else 3) * line
-            height = self.face_height + (1 + self.has_captions) * line + 2 * GAP
+            painter.face_height = (4 if self._strip else 3) * line
+            height = painter.face_height + (1 + painter.has_captions) * line + 2 * GAP
         else:
-            self.face_height = min(width - GAP, 11 * line) * 5 // 6
-            self.name_lines = 2 if self._longest_name() > width - 6 else 1
-            lines = self.name_lines + self.has_captions + (self.cards.distances is not None)
+            painter.face_height = min(width - GAP, 11 * line) * 5 // 6
+            painter.name_lines = 2 if self._longest_name() > width - 6 else 1
+            lines = painter.name_lines + painter.has_captions + (self.cards.distances is not None)
             lines += bool(self.cards.collection.size_columns)
-            height = self.face_height + lines * line + GAP
+            height = painter.face_height + lines * line + GAP
         size = QSize(width, height)
         if size != self.gridSize():
             self.setGridSize(size)
@@ -177,16 +158,10 @@ class CardList(QListView):
     def _ask(self, index: QModelIndex) -> None:
         self.asked.emit(self._row(index))
 
-    def mark_box(self, card: QRect) -> QRect:
-        """Where a card's two marks lie. On a text they keep clear of the words."""
-        if not self.cards.are_texts:
-            return card
-        return QRect(card.center().x() - 26, card.bottom() - 28, 52, 28)
-
     def _mark_at(self, point: QPoint) -> bool:
         index = self.indexAt(point)
         if self.markable and self.cards.query and index.isValid():
-            for good, area in mark_areas(self.mark_box(self.visualRect(index))).items():
+            for good, area in mark_areas(self.cards, self.visualRect(index)).items():
                 if area.contains(point):
                     self.marked.emit(self._row(index), good)
                     return True

@@ -11,7 +11,7 @@ from shapescope.core.reporting.chart import Chart, Dots, Layer, Line
 
 from ..model.pictures import to_image
 from ..theme import GAP, colour, colours
-from .controls import column, label, tip_text
+from .controls import column, hint_label, label, tip_text
 from .plot import Plot
 
 
@@ -92,8 +92,7 @@ class ChartView(QWidget):
         self._marks: Sequence[Layer] = ()
         self._titled, self._zoomable, self._look = titled, zoomable, self._current_look()
         self._title, self._key = label(role="heading", wrap=True), _Key()
-        self.message = label(role="muted", wrap=True)
-        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.message = hint_label(centred=True)
         self._layout = column(self._title, (self.message, 1), self._key, gap=2)
         self.setLayout(self._layout)
         self.say("")

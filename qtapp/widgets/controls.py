@@ -60,6 +60,13 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
     return made
 
 
+def hint_label(text: str = "", *, centred: bool = False) -> QLabel:
+    made = label(text, "muted", wrap=True)
+    if centred:
+        made.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    return made
+
+
 class Name(QLabel):
     """One line of the user's text, which gives way in the middle where there is no room."""
 

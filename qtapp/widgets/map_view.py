@@ -39,7 +39,7 @@ class MapView(ChartView):
 
     def _open(self) -> None:
         if self.space:
-            self._bench.selection.explored.emit(self.space)
+            self._bench.selection.explore(self.space)
 
     def _disown(self) -> None:
         """Its rows mean the items of a study that is no longer open."""

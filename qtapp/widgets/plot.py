@@ -73,10 +73,8 @@ class _Image(pg.GraphicsObject):
         size = painter.deviceTransform().mapRect(self._area).size().toSize()
         shrunk = 0 < size.width() < 2 * self._image.width() and size.height() > 0
         if shrunk and self._small.size() != size:
-            ignore, smooth = (
-                Qt.AspectRatioMode.IgnoreAspectRatio,
-                Qt.TransformationMode.SmoothTransformation,
-            )
+            ignore = Qt.AspectRatioMode.IgnoreAspectRatio
+            smooth = Qt.TransformationMode.SmoothTransformation
             self._small = self._image.scaled(size, ignore, smooth)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, self._smooth)
         painter.drawImage(self._area, self._small if shrunk else self._image)
@@ -100,18 +98,13 @@ def _items(layer: Layer, ratio: float) -> list[QGraphicsItem]:
                 sides = {"x0": base, "y": x, "height": width, "width": heights}
             return [pg.BarGraphItem(**sides, brushes=brushes, pen=pg.mkPen(None))]
         case Whiskers(x, low, high, role):
-            ends, pen = (
-                np.column_stack([low, high]).ravel(),
-                pg.mkPen(colour(role), width=1.5 * ratio),
-            )
+            ends = np.column_stack([low, high]).ravel()
+            pen = pg.mkPen(colour(role), width=1.5 * ratio)
             return [pg.PlotCurveItem(np.repeat(x, 2), ends, pen=pen, connect="pairs")]
         case Line(x, y, role, _, dashed, width):
             pen = pg.mkPen(colour(role), width=width * ratio, dash=[4, 3] if dashed else None)
-            return [
-                pg.PlotCurveItem(
-                    np.array(x), np.array(y), pen=pen, connect="finite", antialias=True
-                )
-            ]
+            x, y = np.array(x), np.array(y)
+            return [pg.PlotCurveItem(x, y, pen=pen, connect="finite", antialias=True)]
         case Dots(x, y, role, size, hollow=True):
             pens = pg.mkPen("k", width=4 * ratio), pg.mkPen(colour(role), width=2 * ratio)
             return [_Dots(x, y, size=size, brush=None, pen=pen, antialias=True) for pen in pens]
@@ -121,16 +114,9 @@ def _items(layer: Layer, ratio: float) -> list[QGraphicsItem]:
         case Texts(x, y, texts, upright, role, anchor, boxed):
             ground = colour("paper")
             ground.setAlpha(225)
-            items = [
-                pg.TextItem(
-                    text,
-                    colour(role),
-                    anchor=(anchor, 0.5),
-                    angle=90 * upright,
-                    fill=ground if boxed else None,
-                )
-                for text in texts
-            ]
+            fill = ground if boxed else None
+            style = {"anchor": (anchor, 0.5), "angle": 90 * upright, "fill": fill}
+            items = [pg.TextItem(text, colour(role), **style) for text in texts]
             for item, *place in zip(items, x, y):
                 item.textItem.document().setDocumentMargin(1 if boxed else 4)
                 item.setPos(*place)

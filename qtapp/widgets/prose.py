@@ -46,6 +46,12 @@ def _lines(
     return layout, start
 
 
+def draw_elided(painter: QPainter, area: QRect, text: str, side: Qt.AlignmentFlag) -> None:
+    """Draw one line, which loses its middle if it is too long."""
+    short = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, area.width())
+    painter.drawText(area, side | Qt.TextFlag.TextSingleLine, short)
+
+
 def draw_prose(
     painter: QPainter, box: QRect, text: str, marks: Sequence[Span] = (), *, centred: bool = False
 ) -> None:

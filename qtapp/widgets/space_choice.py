@@ -17,9 +17,7 @@ class SpaceChoice(Choice):
     def follow(self) -> Space:
         """Show the selected space, and return it; for a fused one, the last other choice."""
         study = self._bench.study
-        names, selected = (
-            [s.name for s in study.spaces if not s.fusion],
-            self._bench.selection.space,
-        )
+        names = [s.name for s in study.spaces if not s.fusion]
+        selected = self._bench.selection.space
         self.offer(names, selected if selected in names else None)
         return study.space(self.value)

@@ -135,13 +135,8 @@ class TableView(QTableView):
         measure, some = self.fontMetrics().horizontalAdvance, table.rows[:: len(order) // 60 + 1]
         across = Qt.Orientation.Horizontal
         captions = [self._model.headerData(i, across) for i in range(len(table.headers))]
-        self._widths = [
-            min(
-                260,
-                max(measure(line) for cell in cells for line in shown(cell).split("\n")) + 11,
-            )
-            for cells in zip(captions, *some)
-        ]
+        texts = ["\n".join(map(shown, cells)) for cells in zip(captions, *some)]
+        self._widths = [min(260, max(map(measure, text.split("\n"))) + 11) for text in texts]
         self._spread()
 
     def clear(self) -> None:
@@ -164,10 +159,8 @@ class TableView(QTableView):
 
     def select(self, rows: Collection[int]) -> None:
         """Without emitting `selected`."""
-        lines, picked = (
-            [i for i, row in enumerate(self._model.order) if row in rows],
-            QItemSelection(),
-        )
+        lines = [i for i, row in enumerate(self._model.order) if row in rows]
+        picked = QItemSelection()
         present, last = set(lines), self._model.columnCount() - 1
         starts = (line for line in lines if line - 1 not in present)
         for start, end in zip(starts, (line for line in lines if line + 1 not in present)):
@@ -187,10 +180,8 @@ class TableView(QTableView):
         ]
 
     def _sort_by(self, column: int) -> None:
-        rows, self._model.sorting = (
-            self._selected_rows(),
-            (column, self._model.sorting == (column, False)),
-        )
+        rows = self._selected_rows()
+        self._model.sorting = (column, self._model.sorting == (column, False))
         self.show_table(self.table)
         self.select(set(rows))
 

@@ -62,7 +62,7 @@ def test_the_filter_limits_maps_results_and_exports_but_not_the_study(described,
     settle(described)
     assert len(np.load(tmp_path / "v.npz")["ids"]) == 15
     assert (
-        len(api.open_study(described.bench.document.folder.path).collection.column("year").values)
+        len(api.open_study(described.bench.saving.folder.path).collection.column("year").values)
         == 60
     )
     type_filter(described, "colour = red")

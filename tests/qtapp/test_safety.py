@@ -43,7 +43,7 @@ def add_pruned(window, gate=None):
             progress.check()
         return Outcome(api.prune(study, "d2", name="late"), [])
 
-    window.bench.document.edit("Pruning", work)
+    window.bench.edits.run("Pruning", work)
 
 
 def test_closing_asks_before_work_is_lost(opened, saved, user):
@@ -70,7 +70,7 @@ def test_a_failed_save_shows_its_cause_and_keeps_the_work_open(opened, user, tmp
     menu(opened, "Save As…")
     settle(opened)
     assert opened.banner.isVisible() and "cannot be written" in opened.banner.text.text()
-    assert "late" in opened.bench.study.names and opened.bench.document.modified
+    assert "late" in opened.bench.study.names and opened.bench.saving.modified
 
 
 def test_a_result_is_never_applied_to_a_study_that_has_changed(opened, user):
@@ -98,7 +98,7 @@ def test_a_job_is_cancelled_from_the_job_bar(opened):
     until(opened.job_bar.cancel.isVisible)
     click(opened.job_bar.cancel)
     settle(opened)
-    assert not opened.bench.document.modified and not opened.failures
+    assert not opened.bench.saving.modified and not opened.failures
 
 
 def test_closing_during_a_build_asks_first_and_is_safe(window, meshes, user):
@@ -118,7 +118,7 @@ from shapescope.qtapp.window import MainWindow
 app, window = application(), MainWindow()
 window.files.open_paths([Path(sys.argv[1])])
 settle(window)
-window.bench.document.apply("Pruning", api.prune(window.bench.study, "d2", name="precious"))
+window.bench.history.apply("Pruning", api.prune(window.bench.study, "d2", name="precious"))
 pause(window.autosave.pause.interval() + 200)
 settle(window)
 os._exit(9)
@@ -136,7 +136,7 @@ def test_unsaved_work_is_offered_back_after_a_crash(new_window, saved, pytestcon
     settle(window)
     click(button_called(window, "Restore"))
     settle(window)
-    assert "precious" in window.bench.study.names and window.bench.document.modified
+    assert "precious" in window.bench.study.names and window.bench.saving.modified
     other = new_window()
     settle(other)
     assert not other.offers.isVisible()
@@ -250,7 +250,7 @@ def test_a_random_walk_raises_nothing(opened, built, meshes, user, seed):
         ]
         kind = any_of(kinds if top is opened else [QPushButton])
         if not opened.bench.study.spaces:
-            opened.bench.document.apply("Refilling", built)
+            opened.bench.history.apply("Refilling", built)
         elif kind == "key":
             press(opened, any_of(KEYS))
         elif kind == "menu":

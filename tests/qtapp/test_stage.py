@@ -145,4 +145,4 @@ def test_the_demo_shows_its_first_maps_before_the_rest_is_made(window, monkeypat
     assert [count for count in seen if count] == [3, 19] and len(
         window.bench.study.collection
     ) == 40
-    assert not window.bench.document.modified and not window.bench.document.past
+    assert not window.bench.saving.modified and not window.bench.history.past

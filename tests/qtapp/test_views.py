@@ -179,7 +179,7 @@ def test_a_point_of_the_curve_is_previewed_and_kept(opened):
     assert study.space("sprh-16b").recipe.shrinking.size == size and prune.planes.isVisible()
     found = api.query(study, study.collection.ids[0], space="sprh-16b", top=len(shown))
     assert [study.collection.row(name) for name, _ in found] == shown
-    opened.bench.document.apply(
+    opened.bench.history.apply(
         "Shrinking", api.prune(study, "d2", name="bits", bytes=4, precision="bits")
     )
     pick_space(opened, "bits")
