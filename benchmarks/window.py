@@ -148,7 +148,7 @@ def panning(window: MainWindow) -> dict[str, str]:
     """Frames of a drag across the explorer, while the tiles that come into view are being made."""
     watch, view, found = Stopwatch(window), window.compare.explorer.panes[0].view, {}
     found["Longest stall at 100,000: opening the explorer"] = watch.stall(
-        lambda: window.bench.selection.explored.emit("a")
+        lambda: window.bench.selection.explore("a")
     )
     for steps, zoom in (
         (2, "one or two items a cell"),

@@ -59,7 +59,7 @@ def run(
 
 
 def _when_idle(window: MainWindow, action: Callable[[], None], calm: int = 0) -> None:
-    """Jobs start others, and so does painting; idle is a few looks in a row without any."""
+    """Call `action` after several checks in a row find no job, since one job may start another."""
     if calm == 4:
         action()
     else:

@@ -15,7 +15,7 @@ from platformdirs import user_cache_path
 
 
 def _mark() -> Path:
-    """It is there once this installation has had its kernels compiled."""
+    """Return the file whose presence says that this installation's kernels are compiled."""
     installation = (
         f"{__file__} {Path(__file__).stat().st_mtime} {os.environ.get('NUMBA_CACHE_DIR')}"
     )

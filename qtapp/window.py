@@ -57,10 +57,12 @@ class MainWindow(QMainWindow):
         super().__init__()
         keep_log()
         self.bench = bench = Workbench(self)
-        self.view, self.presenting, self._leaving = "compare", False, False
+        self.view = "compare"
+        self.presenting = self._leaving = False
         self.theme = str(bench.settings.value("theme", "System"))
         apply_theme(self, self.theme)
-        self.search, self.banner, self.job_bar = Search(bench), Banner(), JobBar(bench)
+        self.search = Search(bench)
+        self.banner, self.job_bar = Banner(), JobBar(bench)
         self.bookmarks = Bookmarks(bench)
         self._stage: Stage | None = None
         self.files = Files(self, bench, self.banner)
@@ -257,7 +259,7 @@ class MainWindow(QMainWindow):
         self.menus.enable()
 
     def _show_filter_bar(self) -> None:
-        """Pruning and learning take all items, so there it shows only while a filter is set."""
+        """In Prune and Learn, which use all items, the bar shows only while a filter is set."""
         filtered = self.bench.study.collection.mask is not None
         applies = self.view in ("compare", "retrieve") or (filtered and self.view != "judge")
         self.filter_bar.setVisible(
@@ -290,7 +292,7 @@ class MainWindow(QMainWindow):
         self._size_panes()
 
     def present(self, on: bool) -> None:
-        """The stage alone, on the whole screen."""
+        """Show or leave the full-screen presentation."""
         if on == self.presenting:
             return
         self.presenting = on

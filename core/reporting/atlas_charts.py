@@ -60,7 +60,7 @@ def _tints(found: Exploration) -> ByteArray:
 def tile_layers(
     study: Study, trained: SpaceMap, atlas: Atlas, tiles: Tiles, pixels: int, progress: Progress
 ) -> list[Layer]:
-    """The tiles' pictures as one that is so many `pixels` wide, or their texts."""
+    """Return the tiles' pictures as one raster that is `pixels` wide, and their texts."""
     from PIL import Image
 
     left, top, right, bottom = atlas.box

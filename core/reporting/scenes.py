@@ -27,7 +27,7 @@ MAX_SHOWN_FACES = 120_000
 
 @dataclass(frozen=True, eq=False)
 class Body:
-    """It has one `colour`, or one a vertex."""
+    """A mesh with one `colour`, or one for each vertex."""
 
     vertices: FloatArray
     faces: IntArray
@@ -82,7 +82,7 @@ def _real_radius(mesh: Mesh, posed: FloatArray, faces: IntArray) -> float:
 
 
 def draw_panel(panel: Panel, camera: FloatArray, size: int, zoom: float) -> ByteArray:
-    """What can be seen through is laid over the rest."""
+    """Return the panel as RGBA, with transparent bodies drawn over opaque ones."""
     from PIL import Image
 
     picture = Image.new("RGBA", (size, size))

@@ -52,7 +52,7 @@ class Classes(LazyView):
             self.heat.say("This needs labels, with a class of at least three items.")
 
     def _cell(self, x: float, y: float) -> tuple[int, int] | None:
-        """Its class and its space."""
+        """Return the class and the space at that place."""
         classes, spaces = self.found.tiers.shape if self.found else (0, 0)
         return (int(x), int(y)) if 0 <= x < classes and 0 <= y < spaces else None
 

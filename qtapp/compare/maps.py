@@ -143,7 +143,7 @@ class Maps(LazyView):
         self._size_columns()
 
     def _offer_orders(self, comparison: Comparison) -> None:
-        """The score that decides the verdict is the first order, and the one to start from."""
+        """The score that decides the verdict is listed first, and is the default order."""
         if comparison.ranking.basis != self._basis:
             self._basis, kinds = comparison.ranking.basis, score_kinds(comparison.ranking)
             self.order.offer(kinds, kinds[0])

@@ -38,7 +38,7 @@ class _Model(QAbstractListModel):
 
 
 class GroupList(QListView):
-    """`member` is the place in the current group of the item that is set against its first."""
+    """`member` is the place in the current group of the item that is compared with its first."""
 
     moved = Signal()
 
@@ -88,7 +88,7 @@ class GroupList(QListView):
         self.viewport().update()
 
     def cells(self, index: Index) -> dict[int, QRect]:
-        """Of the members that fit, by their place: the first, and others up to the chosen one."""
+        """Return the boxes of the members that fit: the first, and others up to the chosen one."""
         box, line = self.visualRect(index).adjusted(GAP, 0, -GAP, -GAP), self.fontMetrics().height()
         count = len(self.groups[index.row()].rows)
         least = (14 if self.bench.study.collection.shows_texts else 9) * line

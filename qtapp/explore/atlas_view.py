@@ -124,7 +124,7 @@ class AtlasView(QWidget):
         return _TEXT if self._bench.study.collection.shows_texts else _AMONG
 
     def tiles(self) -> Tiles:
-        """Those in view."""
+        """Return the tiles that are in view."""
         camera, least = self.camera, self._least_tile()
         side = least / camera.scale
         if side > 1 and least == _AMONG:
@@ -175,7 +175,7 @@ class AtlasView(QWidget):
         return -1 if current is None else current
 
     def _paint_move(self, painter: QPainter, before: Ground, after: Ground, share: float) -> None:
-        """The grounds fade, while the items cross over as dots in the colours they had."""
+        """Fade between the backgrounds, and move the items as dots in their old colours."""
         camera, tiles = self.camera, self.tiles()
         (before if share < 0.5 else after).paint(painter, camera, self.lit)
         veil = colour("paper")
@@ -257,7 +257,7 @@ class AtlasView(QWidget):
         selection.select(np.union1d(selection.rows, rows) if adding else rows, item)
 
     def _stood_for(self, item: int | None, place: FloatArray) -> IntArray:
-        """The item alone once all of its cell are shown, and until then the whole cell."""
+        """Return the item if all items of its cell have tiles, or else the whole cell."""
         trained = self.found.trained
         if item is None:
             cell = trained.som.grid.cell_at(*place)

@@ -25,7 +25,7 @@ _HINT = " The wheel zooms in."
 
 
 class Pane(QFrame):
-    """One space's atlas, under its choice and its figures."""
+    """One space's atlas, below the space's chooser and its scores."""
 
     def __init__(self, bench: Workbench, space: Choice) -> None:
         super().__init__()

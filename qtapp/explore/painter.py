@@ -27,7 +27,7 @@ _RULED, _MOST_RULED = 110, 1000  # pixels from which cells get a border, and how
 
 @dataclass(frozen=True)
 class Camera:
-    """So many pixels a cell, with the map's origin at the pixel (x, y)."""
+    """A scale in pixels per cell, with the map's origin at the pixel (x, y)."""
 
     scale: float
     x: float
@@ -94,7 +94,7 @@ class Ground:
     def paint_names(
         self, painter: QPainter, camera: Camera, room: QRectF, tiles: Tiles, lit: int | None
     ) -> None:
-        """The largest regions choose first, and a name that would cover another is left out."""
+        """Large regions are named first, and a name that would cover another is left out."""
         painter.setRenderHint(_HINT.Antialiasing)
         metrics, taken = painter.fontMetrics(), list[QRectF]()
         places = self._names.copy()

@@ -49,7 +49,7 @@ class Tile(QAbstractButton):
         return area if self._bench.display.plays else QRect()
 
     def _seen(self, side: int) -> Shown | None:
-        """A glyph would only show what one space thinks."""
+        """Return the picture or the text. A glyph is never shown, as it favours one space."""
         collection = self._bench.study.collection
         if self.row is None or self.row >= len(collection):
             return None

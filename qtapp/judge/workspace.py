@@ -88,7 +88,7 @@ class JudgeWorkspace(QWidget):
             self.judging.start()
 
     def _arrange(self) -> None:
-        """Words want wide tiles, and pictures square ones."""
+        """Lay out wide tiles for texts, and square ones for pictures."""
         self._across = 4 if self._bench.study.collection.has_pictures else 2
         for number, tile in enumerate(self.tiles):
             self._grid.removeWidget(tile)

@@ -16,7 +16,8 @@ class Bookmarks(QObject):
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench.tasks)
-        self._bench, self.place = bench, -1
+        self._bench = bench
+        self.place = -1
         bench.document.replaced.connect(self._rewind)
         bench.document.judged.connect(self.changed)
         bench.document.changed.connect(self.changed)

@@ -20,7 +20,8 @@ class Copies(QObject):
         super().__init__(tasks)
         self._tasks, self._document = tasks, document
         self.grouping: Grouping | None = None
-        self.trouble, self.counts_once = "", False
+        self.trouble = ""
+        self.counts_once = False
         self._asked: Study | None = None
         self._watched = False
         document.replaced.connect(self._forget)
@@ -38,7 +39,8 @@ class Copies(QObject):
         self.changed.emit()
 
     def _fail(self, trouble: str) -> None:
-        self.counts_once, asked = False, self._asked
+        self.counts_once = False
+        asked = self._asked
         self._drop(trouble)
         self._asked = asked  # so that it is tried again only when the user says so
         self._apply()

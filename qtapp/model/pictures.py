@@ -37,7 +37,7 @@ def _size_of(shown: Shown) -> int:
 
 
 class Pictures(QObject):
-    """The newest request is drawn first, so that a list that is flung about stays current."""
+    """The newest request is drawn first, so that a quickly scrolled list stays current."""
 
     arrived = Signal()
 
@@ -52,7 +52,7 @@ class Pictures(QObject):
         document.changed.connect(self._forget_failures)
 
     def _forget_failures(self) -> None:
-        """The files may have been found again, and glyphs belong to a space."""
+        """Drop missing pictures and glyphs, since an edit may relink files or change spaces."""
         self._ahead = []
         self._wanted.clear()
         for key, image in list(self._images.items()):

@@ -36,7 +36,8 @@ class Selection(QObject):
         self._ids: list[str] = []
         self.rows: IntArray = np.empty(0, np.int64)
         self.current: int | None = None
-        self.space, self._decided = "", False
+        self.space = ""
+        self._decided = False
         self.hidden: frozenset[str] = frozenset()
         self.pair: tuple[str, ...] = ()
         self._queries: list[Query] = []
@@ -45,14 +46,17 @@ class Selection(QObject):
         document.changed.connect(self._follow)
 
     def _forget(self) -> None:
-        self._ids, self.hidden, self.space, self._decided = [], frozenset(), "", False
+        self._ids = []
+        self.hidden = frozenset()
+        self.space, self._decided = "", False
         self.pair = ()
 
     def _follow(self) -> None:
-        """It is the first to hear of a new study, so views find it consistent."""
+        """Adapt to a new study. This runs before any view is told of it."""
         study = self._document.study
         if not self._ids or study.collection.ids[: len(self._ids)] != self._ids:
-            self.rows, self.current, self._queries, self._place = self.rows[:0], None, [], -1
+            self.rows, self.current = self.rows[:0], None
+            self._queries, self._place = [], -1
         self._ids = study.collection.ids
         self.hidden &= frozenset(study.names)
         if not set(self.pair) <= set(study.names):
@@ -82,7 +86,7 @@ class Selection(QObject):
             self.space_changed.emit()
 
     def suggest_space(self, name: str) -> None:
-        """Once a study, and only if the user has not chosen yet."""
+        """Choose the space, unless one was already chosen for this study."""
         if not self._decided:
             self.choose_space(name)
 

@@ -90,10 +90,10 @@ class Tasks(QObject):
 
     @property
     def busy(self) -> bool:
-        """A turntable never comes to rest, and so does not count."""
+        """Whether any job runs, apart from the turntable's endless frames."""
         return any(job.slot != "turntable" for job in self._runner.jobs)
 
     def stop(self) -> None:
-        """The user's Cancel."""
+        """Cancel the jobs that the job bar shows."""
         self.cancel(*(job.slot for job in self.shown))
         self.stopped.emit()

@@ -45,7 +45,7 @@ class Workbench:
 
     @property
     def study(self) -> Study:
-        """As views show it: under the user's filter."""
+        """The study as views show it, under the user's filter."""
         return self.view.study
 
     @property

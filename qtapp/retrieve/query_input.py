@@ -31,7 +31,7 @@ from ..widgets import dialogs
 
 
 def is_example(path: Path, collection: Collection) -> bool:
-    """Whether the file is an item to query by. A text file is that only among texts."""
+    """Whether the file is an item to query by. A text file counts only in a study of texts."""
     medium = medium_of(path)
     return medium is not None and (medium.display.form != "text" or medium is collection.medium)
 

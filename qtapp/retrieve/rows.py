@@ -76,7 +76,8 @@ class ResultRows(QWidget):
         super().__init__()
         self._bench, self._search = bench, search
         self.rows: list[ResultRow] = []
-        self.start, self.across, self._active = 0, 6, ""
+        self.start, self.across = 0, 6
+        self._active = ""
         self._example: object = None
         self._lines = 1
         self._column = column(None, gap=GAP // 2)

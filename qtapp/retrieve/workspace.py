@@ -146,7 +146,7 @@ class RetrieveWorkspace(LazyView):
         self.bench.pictures.prepare(study.collection)
 
     def _look_for_copies(self, query: Query) -> None:
-        """The answer takes the place of the line on how to read the results."""
+        """Find copies of an outside query, and report them in place of the usage hint."""
         self._show_held(None)
         self.bench.tasks.cancel("held")
         if not query.item:

@@ -53,7 +53,7 @@ class Files(QObject):
         bench.document.changed.connect(self._check_again)
 
     def _check_again(self) -> None:
-        """Whatever the user did may have mended it."""
+        """Check the study's files again after an edit, if the banner still reports a problem."""
         if not self._banner.isHidden() and self._banner.text.text() == self._complaint:
             self._check(self._bench.study)
 
@@ -223,7 +223,7 @@ class Files(QObject):
             self.when_safe(partial(opening, partial(first_look, folder), then=rest))
 
     def _finish_demo(self, folder: StudyFolder) -> None:
-        """Once the first maps are trained, which would otherwise wait for its kernels too."""
+        """Build the rest of the demo after the first maps, so that it does not delay them."""
         analysis, first = self._bench.analysis, self._document.study
 
         def start() -> None:

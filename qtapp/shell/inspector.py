@@ -37,7 +37,8 @@ class Inspector(LazyView):
 
     def __init__(self, bench: Workbench, search: Search, rows: ResultRows) -> None:
         super().__init__(bench)
-        self._search, self._rows, self.retrieving = search, rows, False
+        self._search, self._rows = search, rows
+        self.retrieving = False
         self._example: object = None
         self._playing: Path | None = None
         self._scene: tuple[object, ...] = ()

@@ -24,7 +24,7 @@ _DEGREES_A_SECOND = 30
 
 
 class Turntable(Viewer):
-    """It turns by itself until it is dragged. `posed` tells of the place where it was let go."""
+    """It turns by itself until it is dragged. `posed` is emitted when a drag ends."""
 
     posed = Signal()
 

@@ -96,7 +96,7 @@ class ResultGrid(QWidget):
         self.update()
 
     def _cell(self) -> QSize:
-        """Of the grid that gives the cards most room, where texts want theirs wide."""
+        """Return the cell size that makes the cards largest. Cards of texts are wide."""
         count = max(1, len(self.rows))
         wide = 1.8 if self._bench.study.collection.shows_texts else 0.92
         sizes = [

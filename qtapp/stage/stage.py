@@ -79,7 +79,7 @@ class Stage(QWidget):
         QShortcut(QKeySequence.StandardKey.Paste, self, self.query_input.paste)
 
     def open_on(self, space: str, maps: list[str]) -> None:
-        """With that space's results or, if there are any `maps`, the explorer."""
+        """Show that space's results or, if there are any `maps`, the explorer."""
         self.results.start_with(space)
         if maps:
             self.explorer.open_on(*maps)

@@ -46,7 +46,7 @@ class _Bar(QWidget):
 
 class Changes(QWidget):
     def __init__(self, bench: Workbench, viewer: Viewer, slot: str) -> None:
-        """Its jobs take the `slot` of those that fill the `viewer` otherwise."""
+        """Its jobs share their `slot` with the `viewer`'s other jobs, so the newest wins."""
         super().__init__()
         self._bench, self._viewer, self._slot = bench, viewer, slot
         self.difference: Difference | None = None

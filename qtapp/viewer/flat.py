@@ -51,7 +51,7 @@ class ZoomedPicture(QWidget):
         return area
 
     def _move(self, zoom: float, shift: QPointF) -> None:
-        """No further than leaves the picture over its room."""
+        """Zoom and pan, but never so far that the picture leaves its area."""
         self.zoom = zoom
         spare = (self._area().size() - self._room().size()) / 2
         across, down = max(spare.width(), 0), max(spare.height(), 0)
@@ -164,7 +164,7 @@ class FlatViewer(QWidget):
         self.show_items(())
 
     def _arrange(self) -> None:
-        """In the grid that gives each the most room, where texts want theirs wide."""
+        """Lay the panes out in the grid that makes them largest. Panes of texts are wide."""
         count, line = len(self.viewer_items), self.fontMetrics().height()
         shapes = [
             each.rgba.shape if each.rgba is not None else (1, 3) for each in self.viewer_items

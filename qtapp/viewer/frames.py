@@ -41,7 +41,8 @@ class Frames(QObject):
     def __init__(self, tasks: Tasks, slot: str) -> None:
         """`slot` is also the lane, as each context needs a thread of its own."""
         super().__init__(tasks)
-        self._tasks, self._slot, self.uses_opengl = tasks, slot, False
+        self._tasks, self._slot = tasks, slot
+        self.uses_opengl = False
         self._wanted: _Request | None = None
         self._surface = QOffscreenSurface(None, self)
         self._worker = threading.local()  # so that the context ends on its own thread

@@ -49,7 +49,7 @@ class _Model(QAbstractListModel):
 
 
 def card_width(collection: Collection, line: int) -> int:
-    """The narrowest that a card can be read in, where a `line` of text is so high."""
+    """Return the least readable width of a card, for the height of a `line` of text."""
     return (9 if collection.shows_texts else 6) * line
 
 

@@ -68,7 +68,7 @@ def hint_label(text: str = "", *, centred: bool = False) -> QLabel:
 
 
 class Name(QLabel):
-    """One line of the user's text, which gives way in the middle where there is no room."""
+    """One line of the user's text, shortened in the middle if it does not fit."""
 
     def __init__(self, text: str = "", role: str = "heading") -> None:
         super().__init__()
@@ -134,7 +134,7 @@ def check(text: str, action: Callable[[], Any] | None = None, hint: str = "") ->
 
 
 class Choice(QComboBox):
-    """Shown texts with their values. `action` hears the user's choices, and not the program's."""
+    """Shown texts with their values. `action` is called only for the user's choices."""
 
     def __init__(
         self,
@@ -201,7 +201,7 @@ def _box(
 
 
 def row(*parts: Part, margin: int = 0, gap: int = GAP) -> QBoxLayout:
-    """None is a spring, and a pair gives a part its share of the room."""
+    """None adds stretchable space, and a pair gives a part its stretch factor."""
     return _box(QBoxLayout.Direction.LeftToRight, parts, margin, gap)
 
 

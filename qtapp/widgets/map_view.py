@@ -27,7 +27,7 @@ class MapView(ChartView):
         self.picked.connect(self._pick)
         bench.selection.rows_changed.connect(self._light)
         bench.selection.current_changed.connect(self._light)
-        bench.document.changed.connect(self._disown)
+        bench.document.changed.connect(self._forget_map)
 
     def show_map(
         self, chart: Chart, trained: SpaceMap, marks: Sequence[Layer] = (), mode: str = MODES[0]
@@ -41,8 +41,8 @@ class MapView(ChartView):
         if self.space:
             self._bench.selection.explore(self.space)
 
-    def _disown(self) -> None:
-        """Its rows mean the items of a study that is no longer open."""
+    def _forget_map(self) -> None:
+        """Forget the map, whose rows belong to the previous study."""
         self.trained = None
 
     def _light(self) -> None:

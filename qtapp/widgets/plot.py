@@ -82,7 +82,7 @@ class _Image(pg.GraphicsObject):
 
 class _Dots(pg.ScatterPlotItem):
     def mouseClickEvent(self, event: Any) -> None:
-        """A click on a dot is the box's, like any other."""
+        """Pass a click on a dot to the view box, like any other click."""
         event.ignore()
 
 

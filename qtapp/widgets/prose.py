@@ -55,7 +55,7 @@ def draw_elided(painter: QPainter, area: QRect, text: str, side: Qt.AlignmentFla
 def draw_prose(
     painter: QPainter, box: QRect, text: str, marks: Sequence[Span] = (), *, centred: bool = False
 ) -> None:
-    """What does not fit gives way to an ellipsis."""
+    """Draw wrapped text, which ends in an ellipsis if it does not fit."""
     metrics = painter.fontMetrics()
     most = max(1, box.height() // metrics.height())
     units = text.encode("utf-16-le", "replace")

@@ -146,7 +146,7 @@ class TableView(QTableView):
         self.setFixedHeight(22 * rows + 26)
 
     def _spread(self) -> None:
-        """Spare room is shared out. Where a little is lacking, the first column gives way."""
+        """Spare room is shared out. If a little is lacking, the first column shrinks."""
         spare = self.viewport().width() - sum(self._widths)
         for column, width in enumerate(self._widths):
             lacking = column == 0 and 0 < -spare <= width - 12 * GAP
@@ -158,7 +158,7 @@ class TableView(QTableView):
         self._spread()
 
     def select(self, rows: Collection[int]) -> None:
-        """Without emitting `selected`."""
+        """Select rows without emitting `selected`."""
         lines = [i for i, row in enumerate(self._model.order) if row in rows]
         picked = QItemSelection()
         present, last = set(lines), self._model.columnCount() - 1
