@@ -200,11 +200,11 @@ class Collection:
     @property
     def takes_texts(self) -> bool:
         """Whether a typed text is an example like the items, and not words about them."""
-        return self.medium is TEXT
+        return bool(self.medium and self.medium.display.form == "text")
 
     @cached_property
     def shows_texts(self) -> bool:
-        return self.medium is TEXT if self.medium else self.content_column is not None
+        return self.takes_texts if self.medium else self.content_column is not None
 
     @property
     def origin(self) -> Path | None:

@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import FloatArray
 from ..errors import ShapescopeError
 from ..media.medium import Medium, Source
-from ..media.registry import IMAGE, TEXT, medium_of
+from ..media.registry import IMAGE, medium_of
 from ..memo import Memo
 from ..model.collection import Collection
 from ..model.queries import Query
@@ -27,7 +27,7 @@ _vectors: Memo[FloatArray] = Memo(2**25, lambda vectors: vectors.size + 10_000)
 def outside_medium(collection: Collection, query: Query) -> Medium | None:
     """The medium of an outside file or text; None for an item, a vector or words."""
     if not query.file:
-        return TEXT if query.is_typed and collection.takes_texts else None
+        return collection.medium if query.is_typed and collection.takes_texts else None
     medium = medium_of(query.file) if isinstance(query.file, Path) else IMAGE
     name = query.file.name if isinstance(query.file, Path) else "That"
     if medium is None:
