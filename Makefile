@@ -26,6 +26,7 @@ run: .venv/app
 
 test: .venv/tools
 	@sh .ci/system-libraries $(XVFB)
+	@$(BIN)/python -m compileall -q core cli qtapp  # once, and not in each test's subprocess
 	$(YIELDING) $(BIN)/pytest $(WORKERS) $(if $(SLOW),,-m "not slow") $(ARGS)
 
 test-oldest: $(UV)

@@ -24,7 +24,7 @@ _NEIGHBOURS = 12  # the distance to the last of these is an item's local scale
 _NEAR_LOCALLY = 0.65  # of the local scale: higher finds more revisions, and checks more pairs
 _NEAR_GLOBALLY = 0.12  # of the typical distance, with the same trade-off
 _EQUAL = 5e-5  # above the rounding of proportions, which are stored to six digits
-_ALWAYS = 400  # the closest pairs are checked even if none stands out
+_FEWEST_CHECKED = 400  # the closest pairs are checked even if none stands out
 
 
 def proposers(study: Study, check: CopyCheck | None) -> Mapping[Space, int]:
@@ -49,7 +49,7 @@ class Proposals:
     def among(
         self, rows: IntArray, related: Sequence[int], progress: Progress
     ) -> dict[tuple[int, int], bool]:
-        """Map each candidate pair to whether it is favoured: mutually nearest in every space.
+        """Map each candidate pair to whether it is favoured: mutually nearest in three spaces.
 
         Items in `related` have a match already, so they propose three times as many neighbours.
         """
@@ -59,18 +59,18 @@ class Proposals:
             own = rows[space.places(rows) >= 0]
             if len(own) < 2:
                 continue
-            near, nearness = _neighbours(self._points[space][space.places(own)], part)
+            near, scaled = _neighbours(self._points[space][space.places(own)], part)
             ends = np.sort(np.stack(np.broadcast_arrays(own[:, None], own[near]), axis=2), axis=2)
             is_related = np.isin(own, related)[:, None]
             named = np.arange(near.shape[1]) < self._counts[space] * np.where(is_related, 3, 1)
-            for (a, b), value in zip(ends[named].tolist(), nearness[named].tolist()):
+            for (a, b), value in zip(ends[named].tolist(), scaled[named].tolist()):
                 distances[a, b] = min(value, distances.get((a, b), np.inf))
             votes.update(map(tuple, ends[:, 0].tolist()))
         can_favour = len(rows) >= _FEWEST_TO_FAVOUR
         favoured = {pair for pair, count in votes.items() if can_favour and count >= 2 * _VOTERS}
         ranked = sorted(distances, key=lambda pair: distances[pair])
         close = [p for p in ranked if (distances[p] < 1 or p in favoured) and self._may_match(p)]
-        pairs = {*ranked[:_ALWAYS], *close, *self._by_proportions(rows)}
+        pairs = {*ranked[:_FEWEST_CHECKED], *close, *self._by_proportions(rows)}
         return {pair: pair in favoured for pair in sorted(pairs)}
 
     def _may_match(self, pair: tuple[int, int]) -> bool:

@@ -14,7 +14,7 @@ from ..model.judgements import Judgement, Relation
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
-from ..quality.forecast import Forecast, Pairs, forecast, telling_pairs
+from ..quality.forecast import Forecast, Pairs, forecast, most_informative_pairs
 from ..quality.preference import Beliefs, Preference, learn_preference
 from ..wording import listed
 from .estimating import estimate_spaces
@@ -177,7 +177,9 @@ def ask(study: Study, found: Assessment, seed: int = 0, skip: Iterable[str] = ()
     if not allowed.any():
         raise ShapescopeError("There is nothing left to ask; every query was answered or skipped.")
     rng = np.random.default_rng([abs(seed), len(done)])
-    chosen = telling_pairs(found.preference, found.forecast, pairs, allowed, CANDIDATES, rng)
+    chosen = most_informative_pairs(
+        found.preference, found.forecast, pairs, allowed, CANDIDATES, rng
+    )
     candidates = tuple(collection.ids[row] for row in rng.permutation(pairs.items[chosen]))
     return Question(collection.ids[pairs.queries[chosen[0]]], candidates)
 

@@ -33,7 +33,7 @@ _NEARLY_ALL = 0.9  # a space with fewer of the items is not searched by default,
 class Ranking:
     """The spaces in order, with the `best`, whether that is `sure`, and the `verdict` in words.
 
-    `decision` holds those, the `basis`, `contenders` and `reason`. `estimates` has each space's
+    `decision` has the `basis`, the `contenders` and the `reason`. `estimates` has each space's
     label-free estimate, best first. `tiers` has each query's first tier if labels decide, and
     `judged` what the judgements say if they do. `fusions` are never named the best, nor are spaces
     that seem `shuffled`, unless by labels. `agreement` is the share of their `neighbours` that two
@@ -105,7 +105,7 @@ class Ranking:
     def first_tiers(self) -> dict[str, float]:
         return {name: float(values.mean()) for name, values in self.tiers.items()}
 
-    def figure(self, name: str) -> str:
+    def score_text(self, name: str) -> str:
         """A space's score by the verdict's basis, in words."""
         if self.tiers:
             return f"first tier {self.first_tiers[name]:.2f}"
@@ -200,15 +200,13 @@ def _on_copies(
         return f"{copies}, and take the places of other results."
     if not collection.can_score(fewer):
         return ""
-    now, then = (quick_score(collection, best, each, progress).means() for each in (rows, fewer))
-    measure = max(("first_tier", "nn"), key=lambda name: now[name] - then[name])
-    if now[measure] - then[measure] < _INFLATED:
+    raised, true = (quick_score(collection, best, each, progress).means() for each in (rows, fewer))
+    measure = max(("first_tier", "nn"), key=lambda name: raised[name] - true[name])
+    if raised[measure] - true[measure] < _INFLATED:
         return ""
-    figure = "first tier" if measure == "first_tier" else "nearest-neighbour score"
-    return (
-        f"{copies}. They raise the {figure} of {best.name} "
-        f"from {then[measure]:.2f} to {now[measure]:.2f}."
-    )
+    name = "first tier" if measure == "first_tier" else "nearest-neighbour score"
+    change = f"from {true[measure]:.2f} to {raised[measure]:.2f}"
+    return f"{copies}. They raise the {name} of {best.name} {change}."
 
 
 def _first_tiers(

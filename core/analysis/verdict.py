@@ -58,7 +58,7 @@ def by_estimate(estimates: Mapping[str, Estimate], rows: int, margin: Margin = M
         place
         for place, other in enumerate(estimates[name] for name in names)
         if other.credible
-        and (other.merit >= least or np.quantile(top.merits - other.merits, 0.025) <= 0)
+        and (other.merit >= least or np.quantile(top.merit_draws - other.merit_draws, 0.025) <= 0)
     ]
     # A rival far down the ranking has low consensus, which rules it out despite its merit.
     last = next((a for a, b in pairwise(rivals) if b - a > _MOST_SKIPPED), rivals[-1])

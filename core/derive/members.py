@@ -18,8 +18,10 @@ from ..retrieval.fusion import SAMPLE_ROWS, choose_weights, coordinates, fit_mem
 from ..search.relevance import FEWEST_JUDGEMENTS
 
 _SHORTLIST = 10
-_STAND_IN_WEIGHT = 0.02  # enough to place items that the members lack, too little to reorder others
-_LEAST_WEIGHT = 0.15  # of the largest: higher gives a smaller fusion, which fits the answers less
+_FALLBACK_WEIGHT = 0.02  # enough to place items that the members lack, too little to reorder others
+_LEAST_WEIGHT = (
+    0.15  # of the largest: higher gives a smaller fusion, which fits the judgements worse
+)
 _MERIT_POWER = 0.25  # higher trusts a built-in descriptor's estimate more, and its prior less
 _STRUCTURE_FLOOR = 0.02  # higher gives more weight to spaces without structure
 JUDGEMENTS_TO_FIT = 24
@@ -47,7 +49,7 @@ def choose_members(
     for space in dict.fromkeys([*ranked, *candidates]):
         covered = reduce(np.union1d, (member.rows for member in used))
         if not np.isin(space.rows, covered).all():
-            used[space] = _STAND_IN_WEIGHT
+            used[space] = _FALLBACK_WEIGHT
     return used, judged.count if judged else 0
 
 
@@ -64,7 +66,7 @@ def _estimated_weights(
         return coordinates(fit_member(space.vectors, space.metric), space.vectors_of(sample))
 
     samples = spread(sampled, spaces, progress)
-    # Weak members harm a fusion more than a ranking, so structure counts a second time.
+    # Weakness matters more in a fusion than in a verdict, so structure counts a second time.
     found = [estimates[space.name] for space in spaces]
     merits = np.array([e.merit * (e.structure + _STRUCTURE_FLOOR) ** 0.5 for e in found])
     shares = choose_weights(samples, _with_priors(study, spaces, merits))

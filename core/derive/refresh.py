@@ -14,7 +14,7 @@ from .fusing import can_fuse, default_fusion, fulfil, fused_space
 FUSE_AT_ONCE = 100_000  # items; fusing more would take most of an import's time
 
 
-def with_originals(
+def refresh_derived(
     old: Study, new: Study, originals: Mapping[str, Space], progress: Progress, *, fuse: bool = True
 ) -> Study:
     """`new`, with `originals` for its extracted and imported spaces, and all that `old` derived.
@@ -62,7 +62,7 @@ def _follow(space: Space, old: Study, new: Study, progress: Progress) -> Space:
         return space
     if isinstance(recipe, Fused):
         return fused_space(space.name, recipe.refit(after, progress))
-    if _meaning(before[0]) != _meaning(after[0]):
+    if _component_signature(before[0]) != _component_signature(after[0]):
         raise ShapescopeError(
             f"The components of '{after[0].name}' have changed, and '{space.name}' was made from "
             f"the old ones; remove '{space.name}' first."
@@ -74,7 +74,7 @@ def _follow(space: Space, old: Study, new: Study, progress: Progress) -> Space:
     return replace(space, rows=fitted.rows, vectors=fitted.vectors, metric=metric)
 
 
-def _meaning(space: Space | Damaged) -> object:
+def _component_signature(space: Space | Damaged) -> object:
     version = space.recipe.version if isinstance(space.recipe, Extracted) else None
     return space.components, version
 
@@ -89,14 +89,19 @@ def _remake(lost: Damaged, old: Study, new: Study, progress: Progress) -> Space 
     parent = new.space(recipe.parent)
     known: list[Space | Damaged] = [*old.damaged, *old.spaces]
     before = next((each for each in known if each.name == parent.name), None)
-    if lost.outdated or not lost.metric or not before or _meaning(before) != _meaning(parent):
+    if (
+        lost.outdated
+        or not lost.metric
+        or not before
+        or _component_signature(before) != _component_signature(parent)
+    ):
         return None
     fitted = recipe.refit([parent], progress)
     return Space(lost.name, fitted.rows, fitted.vectors, lost.components, lost.metric, recipe)
 
 
 def _outdated(lost: Damaged, study: Study) -> Damaged:
-    """What could not be made from its parent now must not be tried once that past is forgotten."""
+    """Mark a damaged space, so that no later build remakes it from a parent that has changed."""
     if isinstance(lost.recipe, Reduced) and lost.recipe.parent in study.names:
         cause = f"it was made from an earlier '{lost.recipe.parent}'"
         return replace(lost, cause=cause, outdated=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..derive.refresh import with_originals
+from ..derive.refresh import refresh_derived
 from ..errors import ShapescopeError
 from ..media.extractor import Fittable
 from ..media.registry import medium_named
@@ -99,7 +99,7 @@ def build(
     originals = {name: originals[name] for name in [*study.names, *originals] if name in originals}
     with blas_threads(jobs) if jobs else nullcontext():
         new = replace(tracked.study, collection=collection)
-        built = with_originals(study, new, originals, progress.part(0.92, 1), fuse=fuse)
+        built = refresh_derived(study, new, originals, progress.part(0.92, 1), fuse=fuse)
         if items.table and items.table.components:
             built, told = add_table(
                 built, replace(items.table, notes=[]), progress=progress.quiet()

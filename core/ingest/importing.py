@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ..arrays import IntArray, blocks, stack_rows
-from ..derive.refresh import with_originals
+from ..derive.refresh import refresh_derived
 from ..errors import ShapescopeError, TableError
 from ..metrics.metric import Metric, fit_metric
 from ..metrics.outliers import outlier_rows, zero_rows
@@ -89,7 +89,7 @@ def import_tables(
         new = (_append if wanted.append else _import)(new, wanted, notes)
     originals = {space.name: space for space in new.originals}
     fuse = fuse and new.originals != study.originals
-    new = with_originals(study, new, originals, progress, fuse=fuse)
+    new = refresh_derived(study, new, originals, progress, fuse=fuse)
     if FUSED in new.names and new.space(FUSED) not in study.spaces:
         notes.append(f"{FUSED}: {new.space(FUSED).summary}")
     if new.fusion_waits:

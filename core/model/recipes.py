@@ -127,14 +127,14 @@ class _Fixed(ABC):
     def apply(self, vectors: FloatArray) -> FloatArray: ...
 
     def refit(self, parents: Sequence[Parent], progress: Progress = SILENT) -> Fitted:
-        """The fit stays, so that old and new vectors remain comparable."""
+        """Apply the step to new parents without retraining, so that vectors stay comparable."""
         assert isinstance(self, Pruned | Shrunk)
         return Fitted(self, parents[0].rows, map_rows(self.apply, parents[0].vectors, progress))
 
 
 @dataclass(frozen=True, eq=False)
 class Pruned(_Fixed):
-    """`parent_metric` is how the parent measured when the merge was fitted."""
+    """Fewer components. `parent_metric` is the parent's at the time of the fit."""
 
     parent: str
     merge: Merge
@@ -150,7 +150,7 @@ class Pruned(_Fixed):
 
 @dataclass(frozen=True, eq=False)
 class Shrunk(_Fixed):
-    """Brought down to a size in bytes. `parent_metric` is how the parent measured then."""
+    """Brought down to a size in bytes. `parent_metric` is the parent's at the time of the fit."""
 
     parent: str
     shrinking: Shrinking
@@ -192,7 +192,7 @@ class Learned:
         return self.projection.apply(vectors)
 
     def refit(self, parents: Sequence[Parent], progress: Progress = SILENT) -> Fitted:
-        """The projection stays, so that old and new vectors remain comparable."""
+        """Project new parents without retraining, so that vectors stay comparable."""
         return Fitted(self, parents[0].rows, self.projection.project(parents[0].vectors, progress))
 
 
@@ -214,7 +214,7 @@ class FusionRequest:
 
 @dataclass(frozen=True, eq=False)
 class Fused:
-    """Its weights were fitted to so many `judgements`."""
+    """A weighted fusion. `judgements` counts those that its weights were fitted to."""
 
     parents: tuple[str, ...]
     fusion: Fusion

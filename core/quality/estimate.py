@@ -68,10 +68,10 @@ class Estimate:
     the density of triangles among mutual neighbours, and `structure` its excess over null models.
     `breadth` counts the axes that other spaces confirm, and `merit` combines it with structure.
     `consensus` is the share of neighbours that the spaces of most merit confirm; it and breadth are
-    None without an independent space. `draws` and `merits` hold the value and merit on bootstrap
-    resamples, the same for every space. A space that is not `credible` looks like noise and scores
-    0. An `isolated` one has structure, but agrees with no other. `copies` lists the spaces that
-    duplicate it.
+    None without an independent space. `draws` and `merit_draws` hold the value and merit on
+    bootstrap resamples, the same for every space. A space that is not `credible` looks like noise
+    and scores 0. An `isolated` one has structure, but agrees with no other. `copies` lists the
+    spaces that duplicate it.
     """
 
     value: float
@@ -81,7 +81,7 @@ class Estimate:
     consensus: float | None
     cohesion: float
     draws: FloatArray
-    merits: FloatArray
+    merit_draws: FloatArray
     credible: bool
     isolated: bool
     copies: tuple[int, ...]
@@ -123,7 +123,7 @@ def gather_evidence(
     could_agree = (~related & believed[originals]).any(axis=1) & (rows >= FEWEST_ROWS)
     excess = np.array([each.excess for each in structures])
     for space, each in enumerate(spaces):
-        # Rows on one point are a perfect clique even if a fault put them there.
+        # Identical vectors may be failed extractions, and count only if another space agrees.
         if each.coincident.any() and not related[space].all():
             trust = confirmed[space, ~related[space]][:, each.coincident].mean(axis=1).max()
             excess[space, each.coincident] *= max(trust, 0)
@@ -177,7 +177,7 @@ def estimate(evidence: Evidence, weighting: Weighting = Weighting()) -> list[Est
             consensus=float(consensus[0, space]) if comparable else None,
             cohesion=float(evidence.cohesion[space]),
             draws=values[1:, space],
-            merits=merit[1:, space],
+            merit_draws=merit[1:, space],
             credible=bool(evidence.credible[space]),
             isolated=bool(evidence.isolated[space]),
             copies=tuple(int(j) for j in voters[related[space]] if j != space and space in voters),

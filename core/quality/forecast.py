@@ -50,7 +50,7 @@ class Forecast:
 
 
 def forecast(preference: Preference, pairs: Pairs, items: int) -> Forecast:
-    """Predict the first tiers as shares of the best, since their absolute values are too low."""
+    """Predict the first tiers as shares of the best, as the model underestimates them."""
     chance, gradient = preference.predict(pairs.ranks)
     alike = pairs.weights @ chance / len(np.unique(pairs.queries))
     size = np.float32(np.clip(alike, min(5, items / 4), max(items / 4, 1)))
@@ -68,7 +68,7 @@ def forecast(preference: Preference, pairs: Pairs, items: int) -> Forecast:
     return Forecast(tiers / tiers.max(), np.exp(logs - logs.max(axis=1, keepdims=True)), slopes)
 
 
-def telling_pairs(
+def most_informative_pairs(
     preference: Preference,
     found: Forecast,
     pairs: Pairs,
@@ -85,12 +85,12 @@ def telling_pairs(
     screens = []
     for query in rng.choice(queries, min(_TRIED_QUERIES, len(queries)), replace=False):
         which = np.flatnonzero((pairs.queries == query) & allowed)
-        gain, chosen = _best_screen(preference, contrasts, pairs.ranks[which], count)
+        gain, chosen = _best_candidates(preference, contrasts, pairs.ranks[which], count)
         screens.append((gain, which[chosen]))
     return max(screens, key=lambda screen: screen[0])[1]
 
 
-def _best_screen(
+def _best_candidates(
     preference: Preference, contrasts: FloatArray, ranks: FloatArray, count: int
 ) -> tuple[float, list[int]]:
     """Greedily pick the pairs that cut the variance of `contrasts` most; return gain and pairs."""

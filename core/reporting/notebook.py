@@ -15,7 +15,7 @@ _COLUMNS = ("Space", "Verdict", "First tier", "Judged", "Estimate", "Dimensions"
 @dataclass(frozen=True, eq=False, repr=False)
 class ShownComparison(Comparison):
     def __repr__(self) -> str:
-        lines = (f"  {name}: {self.ranking.figure(name)}" for name in self.ranking.estimates)
+        lines = (f"  {name}: {self.ranking.score_text(name)}" for name in self.ranking.estimates)
         return "\n".join([self.ranking.verdict, *lines])
 
     def _repr_html_(self) -> str:

@@ -57,7 +57,7 @@ def sparse_gains(topics: IntArray, rows: IntArray, gains: IntArray, shape: tuple
 
 
 def by_classes(classes: IntArray, rows: IntArray) -> Relevance:
-    """Among `rows`, each item asks for the others of its class. `classes` has one an item."""
+    """Each of `rows` is a query, to which the others in its class are relevant."""
     queries, members = rows[usable_queries(classes[rows])], rows[classes[rows] != UNLABELLED]
     sizes = np.bincount(classes[members], minlength=1)
     shape = len(sizes), len(classes)
@@ -75,7 +75,7 @@ def judged_among(study: Study, rows: IntArray) -> list[tuple[int, int, bool]]:
 
 
 def by_judgements(study: Study, rows: IntArray) -> Relevance:
-    """Each judged item among `rows` asks for those that were judged alike to it.
+    """Each judged item among `rows` is a query, to which those judged alike are relevant.
 
     Two items that are alike to one query count for half as much, unless they were judged unlike.
     Likeness is followed no further, as it is not transitive.

@@ -1,4 +1,4 @@
-"""Answering one query, with its marks, its words and its limit on size."""
+"""Answering one query, with relevance feedback, qualifying words and a filter on real size."""
 
 from collections.abc import Iterable
 
@@ -17,7 +17,7 @@ from .feedback import combine, with_surroundings, with_words
 from .queries import encode, outside_content, outside_medium
 from .words import find_text_encoder, word_distances
 
-ABOUT = 1.25  # the factor within which spans are about one size
+MAX_SIZE_RATIO = 1.25  # the factor within which spans are about one size
 _SEEDS = 3  # so many of the best matches of words pull their neighbours up too
 # How far words reorder the results of an example or of marks. More follows the words, and less
 # keeps the likeness of shape.
@@ -43,7 +43,7 @@ def retrieve(study: Study, space: Space, query: Query, top: int | None = None) -
 
 
 def can_answer(study: Study, space: Space, query: Query) -> bool:
-    """False for words and a space that their model did not make, until a result is marked good."""
+    """Whether the space can rank the query. Words need a text encoder's space, or a good mark."""
     if not query.is_words(study.collection) or query.good or space.fusion:
         return True
     encoder = find_text_encoder(study)
@@ -60,7 +60,7 @@ def _of_its_size(collection: Collection, query: Query) -> BoolArray:
             "Only meshes have a real size; query by one, and build an older study again."
         )
     ratios = collection.size_columns[Size._fields.index("span")].values / size.span
-    return (ratios >= 1 / ABOUT) & (ratios <= ABOUT)
+    return (ratios >= 1 / MAX_SIZE_RATIO) & (ratios <= MAX_SIZE_RATIO)
 
 
 def _from_items(collection: Collection, space: Space, ids: Iterable[str]) -> FloatArray:

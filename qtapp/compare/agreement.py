@@ -51,4 +51,4 @@ class Agreement(LazyView):
     def _pick(self, area: QRectF) -> None:
         x, y = area.center().x(), area.center().y()
         if self._ranking and (pair := self._pair(x, y)):
-            self.bench.selection.set_against(pair[0], pair[1])
+            self.bench.selection.compare_spaces(pair[0], pair[1])

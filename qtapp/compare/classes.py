@@ -68,4 +68,4 @@ class Classes(LazyView):
             singles = [o for o in others if not self.bench.study.space(found.spaces[o]).fusion]
             for rival in (singles or others)[:1]:
                 pair = found.spaces[place], found.spaces[rival]
-                self.bench.selection.set_against(*pair, found.classes[line])
+                self.bench.selection.compare_spaces(*pair, found.classes[line])

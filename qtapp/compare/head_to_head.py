@@ -126,7 +126,7 @@ class HeadToHeadView(LazyView):
         """Choosing the other side's space swaps the two."""
         before, first, second = self.bench.selection.pair, self.first.value, self.second.value
         pair = before[::-1] if first == second else (first, second)
-        self.bench.selection.set_against(pair[0], pair[1], self.group)
+        self.bench.selection.compare_spaces(pair[0], pair[1], self.group)
 
     def _regroup(self) -> None:
         self.group = ""
@@ -148,7 +148,7 @@ class HeadToHeadView(LazyView):
             if len(names) < 2:
                 self.summary.setText("This needs two ranked spaces. Tick or add more on the left.")
             else:
-                selection.set_against(names[0], names[1])
+                selection.compare_spaces(names[0], names[1])
             return
         self.first.offer(study.names, selection.pair[0])
         self.second.offer(study.names, selection.pair[1])

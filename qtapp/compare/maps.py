@@ -251,7 +251,7 @@ class Maps(LazyView):
         selection, bar = self.bench.selection, self._bar_at(y)
         if self._scores and bar is not None:
             if against:
-                selection.set_against(selection.space, self._scores.names[bar])
+                selection.compare_spaces(selection.space, self._scores.names[bar])
             else:
                 selection.choose_space(self._scores.names[bar])
 

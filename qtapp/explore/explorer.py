@@ -139,7 +139,7 @@ class Explorer(LazyView):
         self._arrange(len(ranked) > 1)
         for side, (pane, name) in enumerate(zip(self.panes, self._names)):
             pane.space.offer(ranked, name)
-            pane.score.setText(ranking.figure(name))
+            pane.score.setText(ranking.score_text(name))
             if name in comparison.maps:
                 self._draw(side, name)
             elif not pane.view.ground:

@@ -16,7 +16,7 @@ from .history import History
 
 class Selection(QObject):
     """`rows` are lit in every map, `current` is in the viewer, and `space` is the one to
-    work on. A `pair` of spaces is head to head, and leads the rows of results.
+    work on. A `pair` of spaces is being compared, and its results come first.
 
     `explored` asks for a space's map to fill the window, and `inspected` for one of its components.
     """
@@ -90,7 +90,7 @@ class Selection(QObject):
         if not self._decided:
             self.choose_space(name)
 
-    def set_against(self, first: str, second: str, group: str = "") -> None:
+    def compare_spaces(self, first: str, second: str, group: str = "") -> None:
         """Open two spaces head to head, on the queries of one class if a `group` is named."""
         if first != second and {first, second} <= set(self._document.study.names):
             self.pair = (first, second)
@@ -125,7 +125,7 @@ class Selection(QObject):
         self.ask(Query(self._document.study.collection.ids[row]))
 
     def mark(self, row: int, good: bool) -> None:
-        """A mark on a stored query's result is also a judgement, until it is taken off again."""
+        """If the query is a stored item, a mark is also a judgement until it is taken off."""
         before, study = self.query, self._document.study
         name, ids = study.collection.name(row), study.collection.ids
         if before is None or ids[row] == before.item:

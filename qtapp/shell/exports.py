@@ -115,7 +115,7 @@ class Exports:
         study, comparison = self._bench.study, self._bench.analysis.comparison
 
         def chart(found: Exploration, progress: Progress) -> Chart:
-            score = f", {comparison.ranking.figure(found.space)}" if comparison else ""
+            score = f", {comparison.ranking.score_text(found.space)}" if comparison else ""
             title = f"{found.space}{score}\n{found.summary}"
             return replace(atlas_chart(study, found, progress), title=title)
 

@@ -112,7 +112,7 @@ class SpaceList(QFrame):
         selection, name = self._bench.selection, item.text(0) if item else ""
         keys = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
         if QGuiApplication.keyboardModifiers() & keys and QGuiApplication.mouseButtons():
-            selection.set_against(selection.space, name)
+            selection.compare_spaces(selection.space, name)
         selection.choose_space(name)
 
     def _fill(self) -> None:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from shapescope.core.quality.forecast import Forecast, Pairs, telling_pairs
+from shapescope.core.quality.forecast import Forecast, Pairs, most_informative_pairs
 from shapescope.core.quality.preference import QUERY_DEVIATION, Preference
 
 
@@ -48,4 +48,7 @@ def test_each_asked_pair_cuts_the_variance_between_the_spaces_most():
     for _ in range(20):
         left = set(range(60)) - set(expected)
         expected.append(min(left, key=lambda pair: variance([*expected, pair])))
-    assert telling_pairs(preference, found, pairs, np.ones(60, bool), 20, rng).tolist() == expected
+    assert (
+        most_informative_pairs(preference, found, pairs, np.ones(60, bool), 20, rng).tolist()
+        == expected
+    )
