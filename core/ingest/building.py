@@ -23,7 +23,7 @@ from ..progress import SILENT, Progress
 from ..storage.journal import open_journal
 from ..wording import as_list, counted, listed, plural
 from .extraction import workers
-from .extractor_selection import choose_extractors, fitted
+from .extractor_selection import choose_extractors, fitted, indexed
 from .importing import add_table
 from .joining import attach
 from .labelling import renew_labels, select_files, with_labels
@@ -92,6 +92,10 @@ def build(
             s.name: tracked.follow(s) for s in study.spaces if isinstance(s.recipe, Imported)
         }
         originals |= vectors.spaces(collection, progress.part(0.9, 0.92, "Collecting vectors"))
+    for name, extractor in chosen.items():
+        if isinstance(extractor, Fittable) and name in originals:
+            indexing = progress.part(0.92, 0.92, "Indexing the texts")
+            originals[name] = indexed(originals[name], extractor, collection, items, indexing)
     if labels is None:
         collection = renew_labels(collection, notes)
     else:

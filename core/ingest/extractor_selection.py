@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,7 +10,9 @@ from ..errors import ItemError, ShapescopeError
 from ..media.extractor import Extractor, Fittable
 from ..media.medium import Medium
 from ..media.plugins import DEFAULT, expanded, find_extractor
+from ..model.collection import Collection
 from ..model.recipes import Extracted, Reduced
+from ..model.space import Space
 from ..model.study import Study
 from ..progress import Progress
 from ..wording import Note, listed
@@ -86,6 +89,23 @@ def fitted(
     if renewed:
         notes.append(f"Fitted anew, as so many items are new: {listed(renewed)}.")
     return extractors
+
+
+def indexed(
+    space: Space, extractor: Fittable, collection: Collection, items: Items, progress: Progress
+) -> Space:
+    """Return the space with an inverted index of all its items, if its extractor makes one."""
+    recipe, medium = space.recipe, items.medium
+    if not (extractor.index and isinstance(recipe, Extracted) and recipe.fit) or recipe.index:
+        return space
+
+    def prepared(row: int) -> object:
+        with suppress(ItemError, KeyError):  # a file that cannot be read just now is not found
+            return medium.prepare(medium.load(items.sources[collection.ids[row]]))
+        return ""
+
+    index = extractor.index(recipe.fit, map(prepared, progress.over(space.rows.tolist())))
+    return replace(space, recipe=replace(recipe, index=index))
 
 
 def _is_built_on(study: Study, name: str) -> bool:

@@ -133,7 +133,9 @@ class VectorCache:
         vectors = stack_rows((np.array([*map(vector, wanted[b])]) for b in blocks(*shape)), shape)
         if old and name in self._places:
             metric = _metric(vectors, old.metric.name, old.metric.scaling)
-            return replace(old, rows=rows, vectors=vectors, metric=metric)
+            assert isinstance(old.recipe, Extracted)
+            recipe = replace(old.recipe, index=None)  # which is made anew
+            return replace(old, rows=rows, vectors=vectors, metric=metric, recipe=recipe)
         assert extractor
         if old and extractor.fit:  # only refitted, so the user's choice of metric still holds
             metric = _metric(vectors, old.metric.name, old.metric.scaling)

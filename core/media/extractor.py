@@ -20,7 +20,8 @@ class Extractor:
 
     `compute` takes an item as the medium prepares it or, if `batched`, a list of them. It runs on
     several worker threads at once. `version` must change whenever the vectors do, so that builds
-    redo them. One that was made by a `Fittable` holds its `fit`.
+    redo them. One that was made by a `Fittable` holds its `fit`. `for_questions` takes the place of
+    `compute` for typed questions, if the model treats those differently.
     """
 
     name: str
@@ -33,6 +34,7 @@ class Extractor:
     scaling: str = "none"
     batched: bool = False
     fit: Fit | None = field(default=None, compare=False)
+    for_questions: Callable[[Any], FloatArray] | None = None
 
     @property
     def key(self) -> str:
@@ -57,7 +59,7 @@ class Fittable:
     """An extractor that first learns from a sample of the items, as tf-idf does.
 
     `fit` returns arrays, which the study stores. From those, `make` returns the function that
-    describes a batch, and the names of its components.
+    describes a batch, and the names of its components. `index` makes an inverted index.
     """
 
     name: str
@@ -67,6 +69,7 @@ class Fittable:
     metric: str = "cosine"
     scaling: str = "none"
     version: str = "1"
+    index: Callable[[Fit, Iterable[Any]], Any] | None = None
 
     def fitted(self, fit: Fit) -> Extractor:
         digest = hashlib.sha256()

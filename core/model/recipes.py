@@ -15,6 +15,7 @@ from ..manifold.learning import Projection, Settings
 from ..media.extractor import Extractor, Fit, Fittable
 from ..media.medium import Medium
 from ..media.plugins import find_extractor
+from ..media.text.bm25 import TermIndex
 from ..metrics.metric import Metric
 from ..parallel import spread
 from ..progress import SILENT, Progress
@@ -56,13 +57,14 @@ class MetricChoice(NamedTuple):
 class Extracted:
     """By the extractor with that id and, if it is fitted, that `fit`.
 
-    Vectors of one `version` are comparable.
+    Vectors of one `version` are comparable. An `index` answers questions in their place.
     """
 
     extractor: str
     version: str
     summary: str
     fit: Fit | None = field(default=None, compare=False)
+    index: TermIndex | None = field(default=None, compare=False)
     parents: ClassVar[tuple[str, ...]] = ()
     verb: ClassVar[str] = "extract"
 
@@ -191,6 +193,8 @@ class Learned:
     def apply(self, vectors: FloatArray) -> FloatArray:
         return self.projection.apply(vectors)
 
+    apply_to_query = apply
+
     def refit(self, parents: Sequence[Parent], progress: Progress = SILENT) -> Fitted:
         """Project new parents without retraining, so that vectors stay comparable."""
         return Fitted(self, parents[0].rows, self.projection.project(parents[0].vectors, progress))
@@ -200,12 +204,17 @@ class Learned:
 class FusionRequest:
     """What the user asked for: these `weights`, or the best of the `candidates`, or the best of
     whatever extracted and imported spaces the study has. The best are chosen by any judgements
-    too, if `judged`."""
+    too, if `judged`.
+
+    Outside queries may have weights that were `tuned` to answers. Those under "" were fitted to all
+    the answers, and those under a query's key to all but its own.
+    """
 
     candidates: tuple[str, ...] = ()
     weights: Mapping[str, float] = field(default_factory=dict)
     rerank: bool = True
     judged: bool = True
+    tuned: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
 
     @property
     def automatic(self) -> bool:

@@ -1,17 +1,18 @@
 """A feature space: vectors, how they are measured, and how they were made."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from ..arrays import HUGE_VALUES, FloatArray, IntArray, map_rows, read_only
+from ..arrays import HUGE_VALUES, FloatArray, IntArray, map_rows, read_only, sample_rows
 from ..errors import ShapescopeError
+from ..media.text.bm25 import TermIndex
 from ..metrics.distances import HAMMING, between_integers, differing_bits, distances, pairwise
 from ..metrics.metric import Metric
 from ..retrieval.fusion import Fusion
-from .recipes import Fused, Recipe
+from .recipes import Extracted, Fused, Recipe
 
 _SCANNED_VALUES = 200_000  # these stay in the processor's cache through all the steps
 
@@ -38,6 +39,8 @@ class Space:
         fusion = self.fusion
         if fusion and (len(fusion.radii), fusion.bounds[-1]) != self.vectors.shape:
             raise ValueError("the fusion does not fit its vectors")
+        if self.index and self.index.size != len(self.rows):
+            raise ValueError("the index does not fit its vectors")
         read_only(self)
 
     @property
@@ -55,6 +58,24 @@ class Space:
     @property
     def fusion(self) -> Fusion | None:
         return self.recipe.fusion if isinstance(self.recipe, Fused) else None
+
+    @property
+    def index(self) -> TermIndex | None:
+        return self.recipe.index if isinstance(self.recipe, Extracted) else None
+
+    @cached_property
+    def has_unit_rows(self) -> bool:
+        """Whether its vectors have length 1, like those of a model that was trained for cosine."""
+        sample = self.vectors[sample_rows(len(self.rows), 200)].astype(float)
+        return bool(np.median(np.abs(np.linalg.norm(sample, axis=1) - 1)) < 0.01)
+
+    @cached_property
+    def uncentred(self) -> "Space":
+        """The space by plain cosine. Centring helps items find their like, but costs questions."""
+        metric = self.metric
+        if metric.name != "cosine" or metric.scaling == "none" or metric.roots:
+            return self
+        return replace(self, metric=Metric("cosine"))
 
     @property
     def weights(self) -> dict[str, float]:
@@ -155,3 +176,9 @@ class Space:
         if self._is_scanned:
             return self._scan(vectors)
         return distances(self.metric.exact.apply(vectors), self.exact_points, self.metric.name)
+
+    def similarities_to(self, vectors: FloatArray) -> FloatArray:
+        """Scores (Q, N) that fall as `distances_to` rise; by a matrix product, if they can be."""
+        if self.is_euclidean and self.metric.name == "cosine" and not self._is_scanned:
+            return self.metric.exact.apply(vectors) @ self.exact_points.T
+        return -self.distances_to(vectors)

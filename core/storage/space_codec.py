@@ -6,6 +6,7 @@ import numpy as np
 
 from ..errors import ShapescopeError, StudyError
 from ..manifold.learning import Settings
+from ..media.text.bm25 import TermIndex
 from ..model.recipes import (
     Extracted,
     Fused,
@@ -28,6 +29,7 @@ from .places import Places
 from .step_codec import Entry, StepReader, StepWriter
 
 MALFORMED = (LookupError, TypeError, ValueError, AttributeError, RecursionError)
+_INDEX_ARRAYS = ("terms", "starts", "places", "weights")
 
 
 class SpaceWriter:
@@ -60,6 +62,7 @@ class SpaceWriter:
                     "version": recipe.version,
                     "summary": recipe.summary,
                     "fit": recipe.fit and {name: write(each) for name, each in recipe.fit.items()},
+                    "index": recipe.index and self._index(recipe.index),
                 }
             case Imported():
                 return {
@@ -96,9 +99,14 @@ class SpaceWriter:
                     "wanted_weights": dict(recipe.request.weights),
                     "rerank": recipe.request.rerank,
                     "judged": recipe.request.judged,
+                    "tuned": {key: dict(each) for key, each in recipe.request.tuned.items()},
                     "judgements": recipe.judgements,
                     "fusion": self._fusion(recipe.fusion),
                 }
+
+    def _index(self, index: TermIndex) -> Entry:
+        arrays = {key: self._store.write(getattr(index, key)) for key in _INDEX_ARRAYS}
+        return {"language": index.language, "size": index.size, **arrays}
 
     def _fusion(self, fusion: Fusion) -> Entry:
         write = self._store.write
@@ -194,7 +202,7 @@ class SpaceReader:
             if entry["recipe"]["kind"] == "fuse":
                 recipe = _request(entry["recipe"])
             elif entry["recipe"]["kind"] == "extract":
-                recipe = self._recipe(entry["recipe"] | {"fit": None}, parents)
+                recipe = self._recipe(entry["recipe"] | {"fit": None, "index": None}, parents)
                 recipe = self._recipe(entry["recipe"], parents)  # unless the fit is what is damaged
             else:
                 recipe = self._recipe(entry["recipe"], parents)
@@ -216,9 +224,11 @@ class SpaceReader:
         match entry["kind"]:
             case "extract":
                 fit = entry["fit"] and {name: read(each) for name, each in entry["fit"].items()}
-                return Extracted(
-                    str(entry["extractor"]), str(entry["version"]), str(entry["summary"]), fit
-                )
+                if index := entry.get("index"):
+                    arrays = {key: read(index[key]) for key in _INDEX_ARRAYS}
+                    index = TermIndex(str(index["language"]), size=int(index["size"]), **arrays)
+                extractor, version = str(entry["extractor"]), str(entry["version"])
+                return Extracted(extractor, version, str(entry["summary"]), fit, index)
             case "import":
                 return self._imported(entry)
             case "prune":
@@ -275,4 +285,8 @@ class SpaceReader:
 def _request(entry: Entry) -> FusionRequest:
     weights = {str(name): float(weight) for name, weight in entry["wanted_weights"].items()}
     candidates = tuple(map(str, entry["candidates"]))
-    return FusionRequest(candidates, weights, bool(entry["rerank"]), bool(entry["judged"]))
+    tuned = {
+        str(key): {str(name): float(weight) for name, weight in each.items()}
+        for key, each in entry.get("tuned", {}).items()
+    }
+    return FusionRequest(candidates, weights, bool(entry["rerank"]), bool(entry["judged"]), tuned)

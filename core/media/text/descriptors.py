@@ -10,6 +10,7 @@ import numpy as np
 
 from ...arrays import FloatArray, unit_rows
 from ..extractor import Fit, Fittable, names
+from .bm25 import BM25
 from .terms import Analyser, Vocabulary, checksum, letter_runs, stems
 
 _NAMED_WORDS = 1024  # the commonest words get a column each
@@ -117,5 +118,6 @@ BUILT_IN = {
             partial(_make_projection, stems),
             scaling="centred",
         ),
+        BM25,
     )
 }

@@ -27,5 +27,5 @@ TEXT = Medium(
     order=4,
     network_hint="A network reads the first few hundred words of each text.",
     batch=64,
-    priors={"contexts": 1, "characters": 0.8, "lsa": 0.8, "words": 0.7},
+    priors={"contexts": 1, "characters": 0.8, "lsa": 0.8, "words": 0.7, "bm25": 0},
 )

@@ -35,25 +35,29 @@ _ACTIVATIONS = ("Identity", "Tanh", "ReLU", "GELU", "Sigmoid")
 
 @dataclass(frozen=True)
 class _SentenceModel:
-    """The first `unpooled` tokens are the prompt's. `layers` follow the pooling."""
+    """`prompts` has the one for questions under True. `layers` follow the pooling."""
 
     network: Any
     tokenizer: Any
-    prompt: str
+    prompts: dict[bool, str]
     lower_case: bool
     most_tokens: int
     modes: list[str]
-    unpooled: int
+    pools_prompt: bool
     layers: list[Callable[[Any], Any]]
     lock: threading.Lock = field(default_factory=threading.Lock)
 
-    def embed(self, texts: Sequence[str]) -> FloatArray:
+    def embed(self, texts: Sequence[str], questions: bool) -> FloatArray:
         """Return unit vectors. Texts of similar length share a batch, which saves padding."""
-        texts = [self.prompt + text[: 20 * self.most_tokens] for text in texts]
+        prompt, unpooled = self.prompts[questions], 0
+        texts = [prompt + text[: 20 * self.most_tokens] for text in texts]
         if self.lower_case:
             texts = [text.lower() for text in texts]
         with self.lock:  # a tokenizer cannot serve two threads at once
             tokens = self.tokenizer(texts, truncation=True, max_length=self.most_tokens)
+            if prompt and not self.pools_prompt:
+                own = self.tokenizer(prompt)["input_ids"]
+                unpooled = len(own) - (own[-1] in self.tokenizer.all_special_ids)
         lengths = np.array([len(each) for each in tokens["input_ids"]])
         waiting = np.argsort(-lengths, kind="stable").tolist()
         vectors: dict[int, FloatArray] = {}
@@ -61,16 +65,17 @@ class _SentenceModel:
             count = max(1, _TOKENS_PER_BATCH // lengths[waiting[0]])
             rows, waiting = waiting[:count], waiting[count:]
             batch = {name: [values[row] for row in rows] for name, values in tokens.items()}
-            vectors.update(zip(rows, self._run(self.tokenizer.pad(batch, return_tensors="pt"))))
+            padded = self.tokenizer.pad(batch, return_tensors="pt")
+            vectors.update(zip(rows, self._run(padded, unpooled)))
         return unit_rows(np.array([vectors[row] for row in range(len(texts))]))
 
-    def _run(self, batch: Any) -> FloatArray:
+    def _run(self, batch: Any, unpooled: int) -> FloatArray:
         import torch
 
         with inference(self.network):
             hidden = self.network(**batch.to(self.network.device)).last_hidden_state
         hidden, mask = hidden.float().cpu(), batch["attention_mask"].cpu()
-        vectors = torch.cat([_pool(mode, hidden, mask, self.unpooled) for mode in self.modes], 1)
+        vectors = torch.cat([_pool(mode, hidden, mask, unpooled) for mode in self.modes], 1)
         for layer in self.layers:
             vectors = layer(vectors)
         return vectors.numpy()
@@ -91,11 +96,12 @@ def _pool(mode: str, hidden: Any, mask: Any, unpooled: int) -> Any:
     return (hidden * weights).sum(1) / (total.sqrt() if mode == "mean_sqrt_len_tokens" else total)
 
 
-def _prompt(model: str) -> str:
-    """Return the model's prompt. Items and queries share it, as the search is symmetric."""
+def _prompt(model: str, questions: bool) -> str:
+    """Return the model's prompt for questions, or the one for items and queries like them."""
     settings = model_settings(model, "config_sentence_transformers.json")
     prompts = settings.get("prompts") or {}
-    for name in (settings.get("default_prompt_name"), "document", "passage"):
+    default = settings.get("default_prompt_name")
+    for name in ("query", default) if questions else (default, "document", "passage"):
         if prompts.get(name):
             return prompts[name]
     # E5 was trained with this prompt, but only its model card says so.
@@ -138,26 +144,22 @@ def _sentence_model(model: str) -> _SentenceModel:
             raise ShapescopeError(f"'{model}' has a {kind} step, which cannot be run here.")
     named = pooling.get("pooling_mode") or [m for m, key in _MODES.items() if pooling.get(key)]
     modes = [named] if isinstance(named, str) else named or ["mean"]
-    settings, prompt = model_settings(model, "sentence_bert_config.json"), _prompt(model)
+    settings = model_settings(model, "sentence_bert_config.json")
     positions = getattr(network.config, "max_position_embeddings", None) or _MOST_TOKENS
-    unpooled = 0
-    if prompt and not pooling.get("include_prompt", True):
-        tokens = tokenizer(prompt)["input_ids"]
-        unpooled = len(tokens) - (tokens[-1] in tokenizer.all_special_ids)
     return _SentenceModel(
         network=network.get_encoder() if network.config.is_encoder_decoder else network,
         tokenizer=tokenizer,
-        prompt=prompt,
+        prompts={questions: _prompt(model, questions) for questions in (False, True)},
         lower_case=bool(settings.get("do_lower_case")),
         most_tokens=settings.get("max_seq_length") or min(tokenizer.model_max_length, positions),
         modes=modes,
-        unpooled=unpooled,
+        pools_prompt=pooling.get("include_prompt", True),
         layers=layers,
     )
 
 
-def _describe(model: str, texts: Sequence[str]) -> FloatArray:
-    return _sentence_model(model).embed(texts)
+def _describe(model: str, texts: Sequence[str], questions: bool = False) -> FloatArray:
+    return _sentence_model(model).embed(texts, questions)
 
 
 @loaded_once
@@ -174,4 +176,5 @@ def text_network(name: str, model: str) -> Extractor:
         metric="cosine",
         scaling="centred",
         batched=True,
+        for_questions=partial(_describe, model, questions=True),
     )
