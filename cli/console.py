@@ -33,6 +33,9 @@ Where = Annotated[
 Once = Annotated[
     bool, typer.Option("--count-once", help="Let one item stand for each group of duplicates.")
 ]
+Queries = Annotated[
+    str | None, typer.Option(help="The query set to go by, or 'none' for finding like items.")
+]
 LabelSet = Annotated[
     str | None,
     typer.Option("--labels", help="A label set's name, or a label file, to use this once."),

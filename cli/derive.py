@@ -11,6 +11,7 @@ from shapescope.core.errors import ShapescopeError
 from .console import (
     AsJson,
     NewName,
+    Queries,
     SpaceName,
     StudyPath,
     TableFile,
@@ -272,6 +273,7 @@ def fuse(
     ] = None,
     rerank: Annotated[bool, Option(help="Re-rank by diffusion on the neighbour graph.")] = True,
     judgements: Annotated[bool, Option(help="Fit the weights to the study's judgements.")] = True,
+    queries: Queries = None,
 ) -> None:
     """Combine spaces into one, choosing and weighting them without labels.
 
@@ -293,6 +295,7 @@ def fuse(
             weights=weights,
             rerank=rerank,
             use_judgements=judgements,
+            queries=queries,
             progress=progress,
         )
         home.save(after)

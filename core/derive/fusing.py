@@ -37,6 +37,7 @@ def fuse(
     weights: Mapping[str, float] | None = None,
     rerank: bool = True,
     use_judgements: bool = True,
+    queries: str | None = None,
     progress: Progress = SILENT,
 ) -> Study:
     """Return `study` with a fusion of `spaces` called `name`, in place of any such fusion.

@@ -15,7 +15,7 @@ from ..wording import as_list, counted, listed
 from .collection import Collection
 from .filters import filtered
 from .judgements import Judgement
-from .queries import Query
+from .queries import Query, QuerySet
 from .recipes import Extracted, FusionRequest, Imported, Recipe
 from .space import Space
 
@@ -45,10 +45,10 @@ class Study:
     """A collection with its feature spaces and the user's own work; `Study()` is an empty one.
 
     `spaces` lists every parent before its children, and `damaged` those that did not open.
-    `judgements` say which items are alike. `bookmarks` are the queries of a talk, and a
-    `vocabulary` replaces the usual terms for the regions of maps. In a large `collection`,
-    `fusion_waits` until `fused` is first needed. All edits of one study share its `revisions`: the
-    manifest last read from or written to each folder, by which a save notices another writer.
+    `judgements` say which items are alike, and `query_sets` what users will ask. `bookmarks` are
+    the queries of a talk, and a `vocabulary` replaces the usual terms for the regions of maps. In
+    a large `collection`, `fusion_waits` until `fused` is first needed. All edits of one study share
+    its `revisions`: each folder's last known manifest, by which a save notices another writer.
     """
 
     collection: Collection = field(default_factory=Collection)
@@ -56,6 +56,7 @@ class Study:
     damaged: tuple[Damaged, ...] = ()
     judgements: tuple[Judgement, ...] = ()
     bookmarks: tuple[Query, ...] = ()
+    query_sets: tuple[QuerySet, ...] = ()
     vocabulary: tuple[str, ...] = ()
     fusion_waits: bool = False
     revisions: dict[Path, bytes] = field(default_factory=dict)
@@ -160,6 +161,12 @@ class Study:
         collection = filtered(self.collection, expression)
         return self if collection is self.collection else replace(self, collection=collection)
 
+    def only(self, rows: IntArray) -> "Study":
+        """For analyses of only those items."""
+        mask = np.zeros(len(self.collection), bool)
+        mask[rows] = True
+        return replace(self, collection=replace(self.collection, mask=mask))
+
     def whole(self) -> "Study":
         """With all its items again, after a filter or counting once."""
         if self.collection.mask is None:
@@ -182,6 +189,19 @@ class Study:
         questions = {(frozenset((first, other)), False) for other in others}
         kept = (each for each in self.judgements if each.question not in questions)
         return replace(self, judgements=tuple(kept))
+
+    def query_set(self, name: str) -> QuerySet:
+        for each in self.query_sets:
+            if each.name == name:
+                return each
+        known = listed((each.name for each in self.query_sets), 12)
+        remedy = f"choose from {known}" if known else "add queries first"
+        raise ShapescopeError(f"There is no query set '{name}'; {remedy}.")
+
+    def with_query_set(self, asked: QuerySet) -> "Study":
+        """With that set added, or in the place of the one of its name."""
+        sets = {each.name: each for each in self.query_sets} | {asked.name: asked}
+        return replace(self, query_sets=tuple(sets.values()))
 
     def shared_rows(self, spaces: Sequence[Space]) -> IntArray:
         """The items that pass the filter, and that all of `spaces` describe."""

@@ -68,7 +68,7 @@ def query_face(study: Study, query: Query, size: int) -> Face:
         if query.vector:
             shown = glyph_space(study)
             space = shown if reaches(study, shown, query) else study.space(query.space)
-            return glyph(space, encode(study, space, [query])[0], size)
+            return glyph(space, encode(study, space, query)[0], size)
     return query.text or None
 
 

@@ -1,5 +1,6 @@
 """The one way to rank: the best k items of a space for each of a batch of queries."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -17,16 +18,30 @@ _MANY_QUERIES = 8  # from so many on, it pays to prepare the space and to multip
 _MANY_ITEMS = 2000  # below this, all distances are as quick as a matrix product
 
 
+@dataclass(frozen=True)
+class LazyRows:
+    """A matrix of `size` rows, which are computed when they are asked for."""
+
+    compute: Callable[[IntArray], FloatArray]
+    size: int
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __getitem__(self, which: IntArray) -> FloatArray:
+        return self.compute(which)
+
+
 @dataclass(frozen=True, eq=False)
 class Batch:
     """Queries as one space takes them: the `rows` of stored items, or outside `vectors` (Q, D).
 
-    Marks and words give `distances` (Q, N) of their own, where infinity rules an item out.
+    Other queries bring their own `distances` (Q, N), where infinity rules an item out.
     """
 
     rows: IntArray | None = None
     vectors: FloatArray | None = None
-    distances: FloatArray | None = None
+    distances: FloatArray | LazyRows | None = None
 
     def __len__(self) -> int:
         return next(len(a) for a in (self.rows, self.vectors, self.distances) if a is not None)
@@ -75,7 +90,7 @@ def search(
             waiting, progress = waiting[~sure], progress.quiet()
     for block in blocks(len(waiting), len(space.rows), progress):
         which = waiting[block]
-        found = _distances(space, queries, own, which)
+        found = distances_of(space, queries, which)
         if own is not None:
             found[np.flatnonzero(own[which] >= 0), own[which][own[which] >= 0]] = np.inf
         if len(offered) < len(allowed):
@@ -85,15 +100,15 @@ def search(
     return Results(np.where(distances < np.inf, space.rows[places], NO_RESULT), distances)
 
 
-def _distances(space: Space, queries: Batch, own: IntArray | None, which: IntArray) -> FloatArray:
+def distances_of(space: Space, queries: Batch, which: IntArray) -> FloatArray:
     """The distances (Q, N) of the queries `which`. One that overflows stays finite, and last."""
     if queries.distances is not None:
         return queries.distances[which]
     if queries.vectors is not None:
         found = space.distances_to(queries.vectors[which])
     else:
-        assert own is not None
-        found = space.distances_from(own[which])
+        assert queries.rows is not None
+        found = space.distances_from(space.places(queries.rows[which]))
     return np.minimum(found, np.finfo(np.float32).max, out=found)
 
 

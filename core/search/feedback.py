@@ -49,3 +49,13 @@ def with_words(distances: FloatArray, from_text: FloatArray, weight: float) -> F
         return (ranks + from_text - from_text.min(initial=0)).astype(np.float32)
     misfit = np.clip((from_text - near.min()) / near.std(), 0, None)
     return (ranks + weight * misfit).astype(np.float32)
+
+
+def with_marks(from_question: FloatArray, good: FloatArray, bad: FloatArray) -> FloatArray:
+    """Return a question's distances (N,), drawn to `good` (G, N) and from `bad` (B, N) results.
+
+    A question and an item are not measured on one scale, so only their ranks are combined.
+    """
+    question, *marked = np.expm1(_log_ranks(np.vstack([from_question, good, bad]))) + 1
+    near = np.array([question, *marked[: len(good)]])
+    return combine(near, np.reshape(marked[len(good) :], bad.shape))

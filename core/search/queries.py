@@ -1,6 +1,7 @@
 """Turning outside examples into vectors of a space, by the recipes that its items went through."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,11 @@ from ..media.medium import Medium, Source
 from ..media.registry import IMAGE, medium_of
 from ..memo import Memo
 from ..model.collection import Collection
-from ..model.queries import Query
+from ..model.queries import Query, QuerySet
 from ..model.recipes import Extracted, Fused, Imported
 from ..model.space import Space
 from ..model.study import Study
+from ..progress import SILENT, Progress
 from ..wording import one, plural
 
 # A query goes to many spaces, and is read and described only once for all of them.
@@ -27,7 +29,8 @@ _vectors: Memo[FloatArray] = Memo(2**25, lambda vectors: vectors.size + 10_000)
 def outside_medium(collection: Collection, query: Query) -> Medium | None:
     """The medium of an outside file or text; None for an item, a vector or words."""
     if not query.file:
-        return collection.medium if query.is_typed and collection.takes_texts else None
+        is_text = query.is_typed and query.text and collection.takes_texts
+        return collection.medium if is_text else None
     medium = medium_of(query.file) if isinstance(query.file, Path) else IMAGE
     name = query.file.name if isinstance(query.file, Path) else "That"
     if medium is None:
@@ -60,44 +63,71 @@ def outside_content(collection: Collection, query: Query) -> Any:
     return _contents.get(key, lambda: medium.load(source))
 
 
-def reaches(study: Study, space: Space, query: Query) -> bool:
-    """Whether the outside example of `query` can be turned into a vector of `space`."""
-    if space.name == query.space if query.vector else isinstance(space.recipe, Extracted):
+def vectors_key(space: Space) -> str:
+    """What a query set keeps its vectors for that space under."""
+    return space.recipe.version if isinstance(space.recipe, Extracted) else space.name
+
+
+def _given(space: Space, asked: QuerySet) -> FloatArray | None:
+    vectors = asked.vectors.get(space.name, asked.vectors.get(vectors_key(space)))
+    return None if vectors is None or np.isnan(vectors[:, 0]).any() else vectors
+
+
+def reaches(study: Study, space: Space, asked: Query | QuerySet) -> bool:
+    """Whether those outside examples can be turned into vectors of `space`."""
+    asked = QuerySet.of(asked) if isinstance(asked, Query) else asked
+    describable = isinstance(space.recipe, Extracted) and (asked.first.file or asked.first.text)
+    if describable or _given(space, asked) is not None:
         return True
-    return any(reaches(study, parent, query) for parent in study.parents(space))
+    return any(reaches(study, parent, asked) for parent in study.parents(space))
 
 
-def encode(study: Study, space: Space, queries: Sequence[Query]) -> FloatArray:
-    """The vectors (Q, D) in `space` of outside examples, which must all be of one kind."""
-    recipe, first = space.recipe, queries[0]
-    if first.vector and first.space == space.name:
+def encode(
+    study: Study, space: Space, asked: Query | QuerySet, progress: Progress = SILENT
+) -> FloatArray:
+    """The vectors (Q, D) in `space` of outside examples."""
+    asked = QuerySet.of(asked) if isinstance(asked, Query) else asked
+    recipe, parents = space.recipe, study.parents(space)
+    if (given := _given(space, asked)) is not None:
         with np.errstate(over="ignore"):
-            vectors = np.array([query.vector for query in queries]).astype(space.vectors.dtype)
+            vectors = given.astype(space.vectors.dtype, copy=False)
         if vectors.shape[1] != space.vectors.shape[1] or not np.isfinite(vectors).all():
-            raise ShapescopeError(f"The vector does not fit '{space.name}'.")
+            raise ShapescopeError(f"The query's vector does not fit '{space.name}'.")
         return vectors
-    if isinstance(recipe, Imported) or not reaches(study, space, first):
-        if medium := outside_medium(study.collection, first):
-            raise ShapescopeError(
-                f"'{space.name}' comes from a table, so it cannot describe {one(medium.name)}; "
-                "query it by an item's id, or by a vector."
-            )
-        raise ShapescopeError(
-            f"The query is a vector of '{first.space}', from which this space is not made."
-        )
+    if isinstance(recipe, Imported) or not reaches(study, space, asked):
+        raise ShapescopeError(out_of_reach(study, space, asked))
     if isinstance(recipe, Extracted):
-        return _described(study.collection, recipe, queries)
-    parents = study.parents(space)
+        return _described(study.collection, recipe, asked, progress)
     if isinstance(recipe, Fused):
         return recipe.apply(
-            *(encode(study, p, queries) if reaches(study, p, first) else None for p in parents)
+            *(
+                encode(study, p, asked, progress) if reaches(study, p, asked) else None
+                for p in parents
+            )
         )
-    return recipe.apply(encode(study, parents[0], queries))
+    return recipe.apply_to_query(encode(study, parents[0], asked, progress))
 
 
-def _described(collection: Collection, recipe: Extracted, queries: Sequence[Query]) -> FloatArray:
-    medium = outside_medium(collection, queries[0])
+def out_of_reach(study: Study, space: Space, asked: QuerySet) -> str:
+    """Why those queries cannot search that space."""
+    if asked.name:
+        return f"The queries '{asked.name}' have no vectors for '{space.name}'; add those to them."
+    if medium := outside_medium(study.collection, asked.first):
+        return (
+            f"'{space.name}' comes from a table, so it cannot describe {one(medium.name)}; "
+            "query it by an item's id, or by a vector."
+        )
+    return f"The query is a vector of '{asked.first.space}', from which this space is not made."
+
+
+def _described(
+    collection: Collection, recipe: Extracted, asked: QuerySet, progress: Progress
+) -> FloatArray:
+    """The extractor's vectors, of which the set may hold some already."""
+    medium, held = outside_medium(collection, asked.first), asked.vectors.get(recipe.version)
     assert medium
+    lacking = np.arange(len(asked)) if held is None else np.flatnonzero(np.isnan(held[:, 0]))
+    queries = [asked.queries[asked.ids[place]] for place in lacking]
     keys = tuple(_source(medium, query)[1] for query in queries)
 
     def prepared(key: Hashable, query: Query) -> Any:
@@ -105,7 +135,15 @@ def _described(collection: Collection, recipe: Extracted, queries: Sequence[Quer
 
     def describe() -> FloatArray:
         extractor = recipe.find(medium)
+        if asked.first.is_typed and extractor.for_questions:
+            extractor = replace(extractor, compute=extractor.for_questions)
         parts = [slice(i, i + medium.batch) for i in range(0, len(keys), medium.batch)]
-        return np.vstack([extractor.describe([*map(prepared, keys[p], queries[p])]) for p in parts])
+        batches = ([*map(prepared, keys[part], queries[part])] for part in progress.over(parts))
+        return np.vstack([*map(extractor.describe, batches)])
 
-    return _vectors.get((recipe.version, keys), describe)
+    found = _vectors.get((recipe.version, keys), describe)
+    if held is None:
+        return found
+    vectors = np.array(held)
+    vectors[lacking] = found
+    return vectors

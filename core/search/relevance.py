@@ -12,7 +12,7 @@ from ..model.collection import UNLABELLED, usable_queries
 from ..model.study import Study
 from .engine import NO_RESULT
 
-Basis = Literal["labels", "judgements", "estimate"]
+Basis = Literal["labels", "judgements", "estimate", "answers", "queries"]
 FEWEST_JUDGEMENTS = 4  # fewer leave the verdict to the estimate
 _FEWEST_LABELLED = 30  # or half of the items; fewer cannot speak for the collection
 _JUDGED, _IMPLIED = 2, 1
@@ -50,10 +50,12 @@ class Relevance:
         return np.where(results == NO_RESULT, 0, gains)
 
 
-def sparse_gains(topics: IntArray, rows: IntArray, gains: IntArray, shape: tuple[int, int]) -> Any:
+def sparse_gains(
+    topics: IntArray, rows: IntArray, gains: np.ndarray, shape: tuple[int, int]
+) -> Any:
     from scipy.sparse import csr_array
 
-    return csr_array((gains.astype(np.int8), (topics, rows)), shape=shape)
+    return csr_array((gains, (topics, rows)), shape=shape)
 
 
 def by_classes(classes: IntArray, rows: IntArray) -> Relevance:
@@ -61,7 +63,7 @@ def by_classes(classes: IntArray, rows: IntArray) -> Relevance:
     queries, members = rows[usable_queries(classes[rows])], rows[classes[rows] != UNLABELLED]
     sizes = np.bincount(classes[members], minlength=1)
     shape = len(sizes), len(classes)
-    gains = sparse_gains(classes[members], members, np.ones(len(members), int), shape)
+    gains = sparse_gains(classes[members], members, np.ones(len(members), np.int8), shape)
     return Relevance(queries, classes[queries], sizes[classes[queries]] - 1, gains)
 
 

@@ -9,12 +9,13 @@ from ..errors import ShapescopeError
 from ..media.mesh.size import Size
 from ..metrics.distances import smallest
 from ..model.collection import Collection
-from ..model.queries import Query
+from ..model.queries import Query, QuerySet
 from ..model.space import Space
 from ..model.study import Study
-from .engine import Batch, Results, search
-from .feedback import combine, with_surroundings, with_words
-from .queries import encode, outside_content, outside_medium
+from .engine import Batch, Results, distances_of, search
+from .feedback import combine, with_marks, with_surroundings, with_words
+from .queries import outside_content, outside_medium
+from .questions import as_batch
 from .words import find_text_encoder, word_distances
 
 MAX_SIZE_RATIO = 1.25  # the factor within which spans are about one size
@@ -34,8 +35,10 @@ def retrieve(study: Study, space: Space, query: Query, top: int | None = None) -
         batch = Batch(distances=_from_words(study, space, query)[None])
     elif query.good or query.bad or query.words(collection):
         batch = Batch(rows, distances=_refined(study, space, query)[None])
+    elif query.item:
+        batch = Batch(rows)
     else:
-        batch = Batch(rows) if query.item else Batch(vectors=encode(study, space, [query]))
+        space, batch = as_batch(study, space, QuerySet.of(query))
     mask = collection.mask
     if query.same_size:
         mask = _of_its_size(collection, query) & (True if mask is None else mask)
@@ -77,8 +80,11 @@ def _refined(study: Study, space: Space, query: Query) -> FloatArray:
     if query.item:
         own = _from_items(collection, space, [query.item])
     else:
-        own = space.distances_to(encode(study, space, [query]))
+        searched, batch = as_batch(study, space, QuerySet.of(query))
+        own = distances_of(searched, batch, np.arange(1))
     good, bad = (_from_items(collection, space, ids) for ids in (query.good, query.bad))
+    if query.is_typed:
+        return _marked_first(collection, space, query, with_marks(own[0], good, bad))
     distances = combine(np.vstack([own, good]), bad)
     if not query.words(collection):
         return distances

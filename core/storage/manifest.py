@@ -10,7 +10,7 @@ from .arrays import ArrayStore
 from .collection_codec import read_collection, write_collection
 from .migration import from_format_1
 from .places import Places
-from .query_codec import read_query, write_query
+from .query_codec import read_query, read_query_set, write_query, write_query_set
 from .space_codec import SpaceReader, SpaceWriter
 
 FORMAT, VERSION = "shapescope-study", 3
@@ -25,6 +25,7 @@ def to_manifest(study: Study, home: Path, store: ArrayStore) -> dict[str, Any]:
         "spaces": [*map(writer.space, study.spaces), *(lost.entry for lost in study.damaged)],
         "judgements": [[j.first, j.second, j.relation, j.source] for j in study.judgements],
         "bookmarks": [write_query(each, store, places) for each in study.bookmarks],
+        "query_sets": [write_query_set(each, store, places) for each in study.query_sets],
         "fusion_waits": study.fusion_waits,
         "vocabulary": study.vocabulary,
         "collection": write_collection(study.collection, store, places),
@@ -52,6 +53,7 @@ def from_manifest(
         tuple(space for space in spaces if isinstance(space, Damaged)),
         judgements,
         bookmarks=tuple(read_query(each, store, places) for each in manifest.get("bookmarks", ())),
+        query_sets=tuple(read_query_set(e, store, places) for e in manifest.get("query_sets", ())),
         fusion_waits=bool(manifest.get("fusion_waits")),
         vocabulary=tuple(map(str, manifest.get("vocabulary", ()))),
     )

@@ -1,11 +1,12 @@
-"""A query as JSON values. The keys here are the file format; one that is empty is left out."""
+"""Queries as JSON values. The keys here are the file format; one that is empty is left out."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 from ..errors import StudyError
-from ..model.queries import Query
+from ..model.queries import Query, QuerySet
 from .arrays import ArrayStore
 from .places import Places
 from .step_codec import Entry
@@ -43,4 +44,33 @@ def read_query(entry: Entry, store: ArrayStore, places: Places) -> Query:
         good=frozenset(map(str, entry.get("good", ()))),
         bad=frozenset(map(str, entry.get("bad", ()))),
         same_size=bool(entry.get("same_size")),
+    )
+
+
+def write_query_set(asked: QuerySet, store: ArrayStore, places: Places) -> Entry:
+    return {
+        "name": asked.name,
+        "queries": {name: write_query(each, store, places) for name, each in asked.queries.items()},
+        "answers": {name: dict(each) for name, each in asked.answers.items()},
+        "marked": sorted(asked.marked),
+        "vectors": {key: store.write(each) for key, each in asked.vectors.items()},
+    }
+
+
+def read_query_set(entry: Entry, store: ArrayStore, places: Places) -> QuerySet:
+    vectors = {}
+    for key, name in entry["vectors"].items():
+        with suppress(
+            StudyError
+        ):  # they are described again, or their space says that it lacks them
+            vectors[str(key)] = store.read(name)
+    return QuerySet(
+        name=str(entry["name"]),
+        queries={name: read_query(each, store, places) for name, each in entry["queries"].items()},
+        answers={
+            name: {item: float(grade) for item, grade in each.items()}
+            for name, each in entry["answers"].items()
+        },
+        marked=frozenset(map(str, entry["marked"])),
+        vectors=vectors,
     )

@@ -105,7 +105,7 @@ def _marked_map(
     elif query.item:
         home = trained.cells_of(study.collection.rows(query.item))
     else:
-        point = space.metric.apply(encode(study, space, [query]))
+        point = space.metric.apply(encode(study, space, query))
         home = place(point, grid, trained.som.prototypes).cells
     found = trained.cells_of(results.rows[:_MARKED])
     marks: list[Layer] = [item_marks(grid, found, largest=10), item_ring(grid, home)]
