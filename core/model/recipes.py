@@ -128,6 +128,9 @@ class _Fixed(ABC):
     @abstractmethod
     def apply(self, vectors: FloatArray) -> FloatArray: ...
 
+    def apply_to_query(self, vectors: FloatArray) -> FloatArray:
+        return self.apply(vectors)
+
     def refit(self, parents: Sequence[Parent], progress: Progress = SILENT) -> Fitted:
         """Apply the step to new parents without retraining, so that vectors stay comparable."""
         assert isinstance(self, Pruned | Shrunk)
