@@ -89,9 +89,11 @@ def sizes(
     """
     from shapescope.core.derive.shrinking import trade_off
     from shapescope.core.reporting.figures import Page, save_figure
-    from shapescope.core.reporting.records import trade_off_record
-    from shapescope.core.reporting.size_charts import trade_off_chart
-    from shapescope.core.reporting.summaries import trade_off_table
+    from shapescope.core.reporting.size_charts import (
+        trade_off_chart,
+        trade_off_record,
+        trade_off_table,
+    )
     from shapescope.core.storage.outputs import check_output
 
     found = load(study)

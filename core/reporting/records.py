@@ -1,12 +1,10 @@
 """Results as JSON values. Scripts rely on these keys, so none is made from a table's header."""
 
-from dataclasses import asdict
 from itertools import pairwise
 from typing import Any
 
 from ..analysis.comparing import Comparison
 from ..analysis.head_to_head import HeadToHead, Lead
-from ..derive.shrinking import Point, TradeOff
 from ..derive.sweeping import METHODS, Sweep
 from ..media.copies import Match
 from ..model.collection import Collection
@@ -112,16 +110,3 @@ def sweep_record(sweep: Sweep) -> dict[str, Any]:
         for place, size in enumerate(sweep.sizes)
     ]
     return {"runs": runs, "baselines": sweep.baselines}
-
-
-def trade_off_record(found: TradeOff) -> dict[str, Any]:
-    def entry(point: Point) -> dict[str, Any]:
-        return asdict(point.size) | {"bytes": point.size.bytes, "share": point.share}
-
-    return {
-        "basis": found.basis,
-        "bytes": found.bytes,
-        "original": found.original,
-        "lossless": found.lossless and entry(found.lossless),
-        "points": list(map(entry, found.points)),
-    }

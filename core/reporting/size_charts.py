@@ -1,6 +1,8 @@
-"""The chart of retrieval quality against bytes per item."""
+"""Retrieval quality against bytes per item, as a chart, a table and JSON values."""
 
 import math
+from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 
@@ -8,6 +10,7 @@ from ..derive.shrinking import Point, TradeOff
 from ..quality.shrinking import METHODS
 from .chart import Axis, Chart, Dots, Layer, Line, Texts
 from .colours import SERIES
+from .tables import Table
 
 _LOWEST = 0.5  # of the original's quality: a lower axis shows more points, but flattens the rest
 
@@ -54,3 +57,39 @@ def trade_off_chart(found: TradeOff, precision: str | None = None) -> Chart:
     levels = [1 + step * i for i in range(-8, 9) if low <= 1 + step * i <= high]
     quality = Axis("", (low, high), [(level, f"{level:.0%}") for level in levels])
     return Chart(f"{found.space}: {found.measure}, over the original’s", layers, sizes, quality)
+
+
+def trade_off_table(found: TradeOff) -> Table:
+    rows: list[list[str | float]] = [
+        [
+            METHODS[size.method],
+            size.precision,
+            size.components,
+            size.bytes,
+            share * found.original,
+            share,
+        ]
+        for size, share in sorted(found.points, key=lambda point: (point.size.bytes, -point.share))
+    ]
+    headers = [
+        "Method",
+        "Precision",
+        "Components",
+        "Bytes",
+        found.measure.capitalize(),
+        "Of the original",
+    ]
+    return Table(f"{found.space}: quality against bytes", headers, rows)
+
+
+def trade_off_record(found: TradeOff) -> dict[str, Any]:
+    def entry(point: Point) -> dict[str, Any]:
+        return asdict(point.size) | {"bytes": point.size.bytes, "share": point.share}
+
+    return {
+        "basis": found.basis,
+        "bytes": found.bytes,
+        "original": found.original,
+        "lossless": found.lossless and entry(found.lossless),
+        "points": list(map(entry, found.points)),
+    }

@@ -9,14 +9,12 @@ from ..analysis.comparing import Comparison
 from ..analysis.mapping import SpaceMap
 from ..arrays import IntArray
 from ..derive.prune_preview import Trial
-from ..derive.shrinking import TradeOff
 from ..derive.sweeping import METHODS, Sweep
 from ..errors import ShapescopeError
 from ..ingest.linking import link_notes
 from ..model.collection import Collection
 from ..model.queries import Query
 from ..model.study import Study
-from ..quality.shrinking import METHODS as SHRINKING
 from ..search.engine import Results
 from ..search.evaluation import Evaluation
 from ..search.words import find_text_encoder, what_a_network_adds
@@ -173,29 +171,6 @@ def sweep_table(sweep: Sweep) -> Table:
             )
     measure = "MAP" if sweep.labelled else "Neighbours kept"
     return Table("Sweep", ["Reduction", "L", measure, "±", "Reduction (s)", "Total (s)"], rows)
-
-
-def trade_off_table(found: TradeOff) -> Table:
-    rows: list[list[str | float]] = [
-        [
-            SHRINKING[size.method],
-            size.precision,
-            size.components,
-            size.bytes,
-            share * found.original,
-            share,
-        ]
-        for size, share in sorted(found.points, key=lambda point: (point.size.bytes, -point.share))
-    ]
-    headers = [
-        "Method",
-        "Precision",
-        "Components",
-        "Bytes",
-        found.measure.capitalize(),
-        "Of the original",
-    ]
-    return Table(f"{found.space}: quality against bytes", headers, rows)
 
 
 def components_table(trial: Trial) -> Table:
