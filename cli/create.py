@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from shapescope.core.errors import ShapescopeError
+from shapescope.core.wording import counted, listed
 
 from .console import AsJson, StudyPath, editing, load, progress_bar, say, say_json, say_table, warn
 
@@ -36,7 +37,7 @@ def build(
     source: Annotated[
         Path,
         Argument(
-            help="A folder of meshes, images, sounds or texts, or a table of texts or images."
+            help="A folder of meshes, images, sounds or texts, a BEIR folder, or a table of items."
         ),
     ],
     medium: Annotated[
@@ -182,6 +183,48 @@ def import_(
     say(f"{study}: {current.summary()}.")
 
 
+def queries(
+    study: StudyPath,
+    source: Annotated[
+        Path | None,
+        Argument(help="A list or table of texts, a folder of files or of BEIR's, or vectors."),
+    ] = None,
+    answers: Annotated[
+        Path | None, Option(help="BEIR's or TREC's qrels, or a table of question, item and grade.")
+    ] = None,
+    name: Annotated[str | None, Option(help="The set's name; by default the source's.")] = None,
+    space: Annotated[
+        str | None, Option(help="The imported space in which SOURCE holds the queries' vectors.")
+    ] = None,
+    remove: Annotated[str | None, Option(metavar="NAME", help="Remove this set.")] = None,
+) -> None:
+    """Add a set of outside queries, with or without answers, by which to compare the spaces.
+
+    \b
+    Examples:
+      shapescope queries tickets.study questions.txt
+      shapescope queries parts.study scans --answers grades.csv
+      shapescope queries tickets.study asked.npz --space ada --name questions
+      shapescope queries tickets.study --answers qrels.txt --name questions
+      shapescope queries tickets.study --remove questions
+    """
+    from shapescope.core.ingest import query_sets
+
+    if remove is not None and (source or answers or name or space):
+        raise ShapescopeError("--remove takes only the set's name; add queries in another command.")
+    with editing(study) as (home, before), progress_bar() as progress:
+        if remove is not None:
+            after, notes = query_sets.remove_queries(before, remove), list[str]()
+        else:
+            after, notes = query_sets.queries(
+                before, source, answers=answers, name=name, space=space, progress=progress
+            )
+        home.save(after)
+    warn(notes)
+    names = listed((each.name for each in after.query_sets), 12)
+    say(f"{study}: {counted(len(after.query_sets), 'query set')}{names and f' ({names})'}.")
+
+
 def inspect(mesh: Annotated[Path, Argument(help="A mesh file.")], as_json: AsJson = False) -> None:
     """Print a mesh's triangle count, area and extents, in the file's units.
 
@@ -200,13 +243,14 @@ def inspect(mesh: Annotated[Path, Argument(help="A mesh file.")], as_json: AsJso
 
 
 def info(study: StudyPath) -> None:
-    """List a study's spaces and columns, its skipped files, and files that changed on disk.
+    """List a study's spaces, columns and query sets, and its skipped or changed files.
 
     \b
     Example:
       shapescope info parts.study
     """
     from shapescope.core.ingest.linking import link_notes
+    from shapescope.core.ingest.query_sets import describe_set
     from shapescope.core.reporting.summaries import columns_table, spaces_table
 
     found = load(study)
@@ -215,6 +259,10 @@ def info(study: StudyPath) -> None:
     if found.collection.columns:
         say("")
         say_table(columns_table(found.collection))
+    if found.query_sets:
+        say("")
+    for asked in found.query_sets:
+        say(f"Queries {describe_set(asked)}.")
     warn(f"Skipped {entry.id}: {entry.cause}" for entry in found.collection.skipped)
     warn(link_notes(found.collection))
 

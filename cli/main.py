@@ -15,7 +15,7 @@ from .console import in_command_words, warn
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
-    *(window.open_, create.demo, create.build, create.import_, create.inspect),
+    *(window.open_, create.demo, create.build, create.import_, create.queries, create.inspect),
     *(
         analyse.compare,
         derive.prune,

@@ -22,11 +22,15 @@ from ..parallel import blas_threads
 from ..progress import SILENT, Progress
 from ..storage.journal import open_journal
 from ..wording import as_list, counted, listed, plural
+from .beir import answer_files
 from .extraction import workers
 from .extractor_selection import choose_extractors, fitted, indexed
 from .importing import add_table
 from .joining import attach
 from .labelling import renew_labels, select_files, with_labels
+from .query_answers import following
+from .query_sets import with_beir_sets
+from .query_vectors import with_described_sets
 from .renames import Tracked, track
 from .sources import Items, find_items
 from .vector_cache import VectorCache
@@ -55,7 +59,8 @@ def build(
     `medium` is recognised if it is not given. `labels` is a label file, "folders" or "none".
     `descriptors` are added to those that the study has. Later builds remember all this. The work
     runs on `jobs` threads or a Dask `scheduler`, resumes from a `cache` folder, and ends in a new
-    `fused` if `fuse` is set.
+    `fused` if `fuse` is set. A folder in BEIR's layout also gives a query set for each file of
+    answers.
     """
     study = study.whole()
     path, old = Path(folder).expanduser().resolve(), study.collection
@@ -77,7 +82,7 @@ def build(
                 progress.part(0.02, 0.07, "Checking the items"),
                 every=any(isinstance(each, Fittable) for each in chosen.values()),
             )
-            _check_same_collection(old, path, vectors.digests)
+            _check_same_collection(old, items.path, vectors.digests)
             names = _with_renamed(old, names, vectors.digests)
             known = {name: digest for name in names if (digest := vectors.digests.get(name))}
             fitting = progress.part(0.07, 0.1, "Fitting the extractors")
@@ -103,7 +108,8 @@ def build(
     originals = {name: originals[name] for name in [*study.names, *originals] if name in originals}
     with blas_threads(jobs) if jobs else nullcontext():
         new = replace(tracked.study, collection=collection)
-        built = refresh_derived(study, new, originals, progress.part(0.92, 1), fuse=fuse)
+        new = following(new, old, tracked.successors(old, by_content=items.numbered), notes)
+        built = refresh_derived(study, new, originals, progress.part(0.92, 0.97), fuse=fuse)
         if items.table and items.table.components:
             built, told = add_table(
                 built, replace(items.table, notes=[]), progress=progress.quiet()
@@ -115,12 +121,26 @@ def build(
         raise ShapescopeError(
             f"The study has damaged spaces ({lost_spaces}); restore or remove them first."
         )
+    built = _with_queries(built, items, notes, jobs, progress.part(0.97, 1, "Describing queries"))
     done = f"Described {counted(vectors.computed, items.medium.name)}"
     if len(found) > vectors.computed:
         done += f"; {len(found) - vectors.computed:,} needed no work"
     notes = [f"{done}.", *items.notes, *notes, *_changes(study, tracked, items, unread)]
     notes += [f"Skipped {entry.id}: {entry.cause}" for entry in collection.skipped]
     return Outcome(built, notes)
+
+
+def _with_queries(
+    study: Study, items: Items, notes: list[str], jobs: int | None, progress: Progress
+) -> Study:
+    """With a BEIR folder's sets, and every set described. Faulty queries do not undo a build."""
+    if folder := items.beir_folder:
+        try:
+            study = with_beir_sets(study, folder, answer_files(folder), notes, progress.quiet())
+        except ShapescopeError as error:
+            notes.append(f"No query set was added. {error}")
+    with blas_threads(jobs) if jobs else nullcontext():
+        return with_described_sets(study, notes, progress, jobs)
 
 
 def _placed(

@@ -24,6 +24,7 @@ from ..tables.table import FeatureTable
 from ..wording import Note, counted, listed
 from .appending import numbered_on, space_to_extend, with_stored_rows
 from .joining import attach, join, joins_by_order
+from .query_vectors import without_outdated
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,7 @@ def import_tables(
     ):
         progress.check()
         new = (_append if wanted.append else _import)(new, wanted, notes)
+    new = without_outdated(study, new, notes)
     originals = {space.name: space for space in new.originals}
     fuse = fuse and new.originals != study.originals
     new = refresh_derived(study, new, originals, progress, fuse=fuse)

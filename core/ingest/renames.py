@@ -30,6 +30,18 @@ class Tracked:
             return space
         return replace(space, rows=np.sort(rows), vectors=space.vectors[np.argsort(rows)])
 
+    def successors(self, old: Collection, by_content: bool) -> dict[str, str]:
+        """Return the new id of each `old` item that stays; `by_content`, only if unchanged."""
+        new = self.study.collection
+        ids = {was: new.ids[row] for was, row in zip(old.ids, self.moves) if row != MISSING}
+        if not by_content:
+            return ids
+        return {
+            was: now
+            for was, now in ids.items()
+            if was not in old.files or old.files[was].digest == new.files[now].digest
+        }
+
 
 def track(study: Study, found: Mapping[str, ItemFile], broken: Names[str]) -> Tracked:
     """Match the study's items to the files `found`, by content first.

@@ -19,6 +19,7 @@ from ..tables.contents import content_columns, read_item_table
 from ..tables.reading import is_table_file
 from ..tables.table import FeatureTable
 from ..wording import counted, listed
+from .beir import CORPUS, ITEM_COLUMN, corpus_size, is_beir, read_corpus
 
 # Unsupported formats that a user may expect to be read, and that a note therefore names.
 _UNREAD = (
@@ -41,7 +42,10 @@ class Offer(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Items:
-    """The `sources` by their ids, as they are at `path`. A `table` has the same ids."""
+    """The `sources` by their ids, as they are at `path`. A `table` has the same ids.
+
+    Ids that are only `numbered` rows say nothing of which item is which.
+    """
 
     medium: Medium
     path: Path
@@ -50,10 +54,18 @@ class Items:
     table: FeatureTable | None = None
     item_table: ItemTable | None = None
     notes: list[str] = field(default_factory=list)
+    numbered: bool = False
+
+    @property
+    def beir_folder(self) -> Path | None:
+        is_corpus = self.item_table and self.item_table.column == ITEM_COLUMN
+        return self.path.parent if is_corpus and is_beir(self.path.parent) else None
 
 
 def offers(folder: Path, progress: Progress = SILENT) -> list[Offer]:
     """Return the kinds of item in `folder`; several if the user has to choose."""
+    if is_beir(folder):
+        return [Offer(TEXT, corpus_size(folder, progress))]
     listing = _listing(folder, progress)
     return _folder_offers(listing) or _refuse_empty(folder, None, listing)
 
@@ -74,6 +86,8 @@ def find_items(
         raise ShapescopeError(
             f"The study holds {counted(len(old), old.medium.name)}; start a new one for others."
         )
+    if medium in (None, TEXT) and is_beir(path):
+        path /= CORPUS
     if path.is_dir() and not text_column:
         return _in_folder(path, medium, progress)
     if not path.is_file() or not is_table_file(path):
@@ -82,6 +96,8 @@ def find_items(
     options, column = options or TableOptions(), text_column
     if old.table:
         options, column = options.over(old.table.options), column or old.table.column
+    if not column and medium in (None, TEXT) and path.name == CORPUS and is_beir(path.parent):
+        column = ITEM_COLUMN
     return _in_table(path, medium, column, options, progress)
 
 
@@ -144,7 +160,10 @@ def table_offers(table: FeatureTable) -> list[Offer]:
 def _in_table(
     path: Path, medium: Medium | None, wanted: str | None, options: TableOptions, progress: Progress
 ) -> Items:
-    table = read_item_table(path, options, wanted if medium is TEXT else None, progress)
+    if wanted == ITEM_COLUMN and path.name == CORPUS:
+        table = read_corpus(path, options, progress)
+    else:
+        table = read_item_table(path, options, wanted if medium is TEXT else None, progress)
     found = [offer for offer in table_offers(table) if medium in (None, offer.medium)]
     found = [offer for offer in found if offer.column == wanted] or found
     if not found:
@@ -171,4 +190,5 @@ def _in_table(
         table=replace(table, ids=ids, ids_count_rows=False),
         item_table=ItemTable(path, column.name, options),
         notes=notes,
+        numbered=table.ids is None or table.ids_count_rows,
     )

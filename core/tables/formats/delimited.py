@@ -43,6 +43,12 @@ def read_delimited(
     return replace(frame, fields=list(map(_unguarded, frame.fields))) if b"'" in data else frame
 
 
+def cut_lines(lines: Iterable[str], separator: str, head: list[str]) -> Iterator[Row]:
+    """Return the rows of `lines`, which start with `head`, as cut at a known `separator`."""
+    plain = separator == " " or (separator == "\t" and _has_plain_quotes(head))
+    return _rows(lines, separator, csv.QUOTE_NONE if plain else csv.QUOTE_MINIMAL)
+
+
 def _unguarded(field: Field) -> Field:
     values = objects(map(without_guard, field.values)) if field.values.dtype.hasobject else None
     return Field(str(without_guard(field.name)), field.values if values is None else values)

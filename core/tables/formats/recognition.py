@@ -66,6 +66,27 @@ def read_frame(path: Path, options: TableOptions, progress: Progress) -> Frame:
         return _reader(path)(path, options, progress)
 
 
+def plain_text(path: Path) -> tuple[str | None, list[str]]:
+    """Return the file's text and a note on its encoding; None for JSON and binary formats."""
+    with _explained(path):
+        if _reader(path) is not _read_text:
+            return None, []
+        data = path.read_bytes()
+        encoding, notes = find_encoding(data)
+        content = decode(data, encoding)
+    return (
+        (None, [])
+        if _is_json(content, path.suffix.lower())
+        else (content, [*map(str.strip, notes)])
+    )
+
+
+def _is_json(start: str, suffix: str) -> bool:
+    return suffix in (".json", ".jsonl", ".ndjson") or bool(
+        re.match(r'\s*(\{\s*"|\[\s*[\[{])', start)
+    )
+
+
 def read_frames(path: Path, options: TableOptions, progress: Progress) -> Iterator[Frame]:
     """Yield the file's rows in parts if it is large and its format allows, or else all at once."""
     with _explained(path):
@@ -183,7 +204,7 @@ def _text_frame(data: bytes, suffix: str, options: TableOptions, progress: Progr
     if len(data) > _HEAD_BYTES:  # the last line is cut; very long ones are read whole
         whole = len(lines) > 8
         lines = lines[:-1] if whole else io.StringIO(decode(data, encoding), newline="").readlines()
-    if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'\s*(\{\s*"|\[\s*[\[{])', start):
+    if _is_json(start, suffix):
         frame = read_json(decode(data, encoding))
     elif reader := toolkit_reader(lines[:60], suffix):
         frame = reader(decode(data, encoding))

@@ -1,0 +1,118 @@
+"""Keeping a query set's vectors in step with the spaces, so that scoring needs no model or file."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import ShapescopeError
+from ..media.extractor import Extractor
+from ..model.queries import QuerySet
+from ..model.recipes import Extracted, Imported
+from ..model.space import Space
+from ..model.study import Study
+from ..progress import Progress
+from ..search.queries import encode, vectors_key
+from ..wording import Note, listed
+from .extraction import workers
+
+
+def described(
+    study: Study, asked: QuerySet, notes: list[str], progress: Progress, jobs: int | None = None
+) -> tuple[QuerySet, dict[str, str]]:
+    """Return the set with vectors for the extracted spaces, and the causes of unreadable files."""
+    keys = {vectors_key(space) for space in study.originals if not space.index}
+    for lost in study.damaged:
+        keys.add(lost.recipe.version if isinstance(lost.recipe, Extracted) else lost.name)
+    asked = replace(asked, vectors={k: each for k, each in asked.vectors.items() if k in keys})
+    extracted = [s for s in study.spaces if isinstance(s.recipe, Extracted) and not s.index]
+    spaces = [space for space in extracted if _lacking(asked, vectors_key(space))]
+    if spaces and asked.first.file:
+        return _files_described(study, asked, spaces, notes, progress, jobs)
+    vectors = dict(asked.vectors)
+    for space, part in progress.split(spaces if asked.first.text else []):
+        try:
+            vectors[vectors_key(space)] = encode(study, space, asked, part)
+        except ShapescopeError as error:
+            notes.append(_unavailable(asked, space, error))
+    return replace(asked, vectors=vectors), {}
+
+
+def with_described_sets(
+    study: Study, notes: list[str], progress: Progress, jobs: int | None = None
+) -> Study:
+    """Return the study with the vectors of all its query sets brought up to date."""
+    for before, part in progress.split(study.query_sets):
+        asked, faults = described(study, before, notes, part, jobs)
+        if faults:
+            notes.append(
+                f"The queries '{asked.name}' lack new vectors, as these files cannot be read: "
+                f"{listed(faults)}. Restore them, or add the set again."
+            )
+        study = study.with_query_set(asked)
+    return study
+
+
+def without_outdated(old: Study, new: Study, notes: list[str]) -> Study:
+    """Return `new` without query vectors for imported spaces whose components have changed."""
+    before = {lost.name: lost.components for lost in old.damaged}
+    before |= {space.name: space.components for space in old.spaces}
+    imported = (space for space in new.spaces if isinstance(space.recipe, Imported))
+    changed = {space.name for space in imported if before.get(space.name) != space.components}
+    for asked in new.query_sets:
+        if gone := sorted(changed & asked.vectors.keys()):
+            notes.append(
+                f"The queries '{asked.name}' lose their vectors for {listed(gone)}, whose "
+                "components have changed; add them again."
+            )
+            kept = {key: each for key, each in asked.vectors.items() if key not in gone}
+            new = new.with_query_set(replace(asked, vectors=kept))
+    return new
+
+
+def _lacking(asked: QuerySet, key: str) -> list[int]:
+    """Return the places of the queries that have no vector under `key`."""
+    if key not in asked.vectors:
+        return list(range(len(asked)))
+    return np.flatnonzero(np.isnan(asked.vectors[key][:, 0])).tolist()
+
+
+def _unavailable(asked: QuerySet, space: Space, error: ShapescopeError) -> Note:
+    text = f"The queries '{asked.name}' have no vectors for '{space.name}' yet. {error}"
+    return Note(text, error.option)
+
+
+def _files_described(
+    study: Study,
+    asked: QuerySet,
+    spaces: list[Space],
+    notes: list[str],
+    progress: Progress,
+    jobs: int | None,
+) -> tuple[QuerySet, dict[str, str]]:
+    """Each file is read once for all the extractors."""
+    medium, vectors = study.collection.medium, dict(asked.vectors)
+    assert medium
+    files = {name: q.file for name, q in asked.queries.items() if isinstance(q.file, Path | bytes)}
+    tasks: dict[str, list[Extractor]] = {name: [] for name in files}
+    keys = {}
+    for space in spaces:
+        assert isinstance(space.recipe, Extracted)
+        try:
+            extractor = progress.wait_for(space.recipe.find, medium)
+        except ShapescopeError as error:
+            notes.append(_unavailable(asked, space, error))
+            continue
+        key = keys[extractor.name] = vectors_key(space)
+        for place in _lacking(asked, key):
+            tasks.get(asked.ids[place], []).append(extractor)
+        blank = np.full((len(asked), space.dimensions), np.nan, np.float32)
+        vectors[key] = np.array(vectors.get(key, blank))
+    places, faults = {name: place for place, name in enumerate(asked.ids)}, {}
+    with workers(jobs, None, progress) as pool:
+        for name, result in pool.examine_all(medium, files, tasks, progress):
+            for by, vector in result.vectors.items():
+                vectors[keys[by]][places[name]] = vector
+            if result.faults:
+                faults[name] = next(iter(result.faults.values()))
+    return replace(asked, vectors=vectors), dict(sorted(faults.items()))

@@ -1,0 +1,126 @@
+"""The rows of a file of questions or answers, with every cell as it was written.
+
+A question may hold any separator and needs no quotes, so text is cut only on clear evidence.
+"""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..errors import TableError
+from ..model.table_options import TableOptions
+from ..progress import Progress
+from ..wording import listed
+from .cells import number, text, without_guard
+from .formats.delimited import cut_lines
+from .formats.recognition import plain_text, read_frame
+from .frame import MAX_ROWS
+from .header import HEAD_ROWS, SUMMARIES, Row
+from .question_columns import IsItem, is_header, is_trec
+
+MOST_BYTES = 2**28
+_TITLE_ROWS = 8
+_SEPARATORS = "\t;,|"
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The records of a file, below any `header`. They are numbered by `unit`."""
+
+    header: Sequence[object] | None
+    body: list[Row]
+    unit: str = "line"
+    notes: list[str] = field(default_factory=list)
+
+
+def read_rows(path: Path, is_item: IsItem, answers: bool, progress: Progress) -> Rows:
+    """Read a table of any format, or a list. Rows that are known to be `answers` have two cells."""
+    if path.is_file() and path.stat().st_size > MOST_BYTES:
+        raise TableError(f"it is over the limit of {MOST_BYTES >> 20} MiB; give a part")
+    content, notes = plain_text(path)
+    if content is None:
+        frame = read_frame(path, TableOptions(header=False), progress)
+        cells = zip(*(each.values.tolist() for each in frame.fields))
+        rows: list[Row] = list(zip(frame.lines or range(1, len(frame) + 1), cells))
+        if frame.named:
+            return Rows([each.name for each in frame.fields], rows, "row", frame.notes)
+        return _below_header(rows, "row", frame.notes)
+    lines = io.StringIO(content, newline="").readlines()
+    if len(lines) > MAX_ROWS:
+        raise TableError(f"it is over the limit of {MAX_ROWS:,} lines; give a part")
+    head = [line for line in lines[:2000] if line.strip(f"{_SEPARATORS} \r\n")][:HEAD_ROWS]
+    separator = _separator(head, is_item, answers)
+    cut = cut_lines(progress.over(lines), separator, head) if separator else _whole(lines)
+    return _below_header([(n, [*map(without_guard, row)]) for n, row in cut], "line", notes)
+
+
+def _whole(lines: list[str]) -> list[Row]:
+    """Return each line as one cell, less the quotes that a spreadsheet puts around it."""
+    cells = (line.strip() for line in lines)
+    quoted = re.compile(r'"(?:[^"]|"")*"')
+    return [
+        (place, next(csv.reader([cell])) if quoted.fullmatch(cell) else [cell])
+        for place, cell in enumerate(cells, 1)
+        if cell.strip(f'{_SEPARATORS}" ')
+    ]
+
+
+def _separator(head: list[str], is_item: IsItem, answers: bool) -> str:
+    """Return the separator of these first lines, or "" if each line is one text."""
+    cuts = {each: list(cut_lines(head, each, head)) for each in f"{_SEPARATORS} "}
+    for separator in _SEPARATORS:
+        if any(_filled(row) > 1 and is_header(row) for _, row in cuts[separator][:_TITLE_ROWS]):
+            return separator
+    if not answers and any(is_header([line]) for line in head[:1]):
+        return ""
+    if is_trec(cuts[" "]) and all(len(row) <= 6 for _, row in cuts[" "][_TITLE_ROWS:]):
+        return " "
+    for separator, rows in cuts.items():
+        widths = Counter(_filled(row) for _, row in rows)
+        width, count = max(widths.items(), key=lambda each: each[::-1], default=(0, 0))
+        even = [row for _, row in rows if _filled(row) == width]
+        if separator == "\t" and 2 * (len(rows) - widths[1]) > len(rows):
+            return separator
+        if width < 2 or 2 * count <= len(rows) or (separator == " " and width > 3):
+            continue
+        items = 2 * sum(is_item(text(row[1])) for row in even) > count
+        ids = 2 * sum(bool(re.fullmatch(r"\S*\d\S*", text(row[0]))) for row in even) > count
+        if answers or (items and (ids or separator != " ")) or (ids and separator != " "):
+            return separator
+    return ""
+
+
+def _filled(row: Sequence[object]) -> int:
+    return sum(bool(text(cell)) for cell in row)
+
+
+def _below_header(rows: list[Row], unit: str, notes: list[str]) -> Rows:
+    """Return the header and the records, without titles, remarks and repeated headers."""
+    rows = [(line, row) for line, row in rows if _filled(row)]
+    if not rows:
+        raise TableError("it is empty; check the file")
+    head = [row for _, row in rows[:HEAD_ROWS]]
+    wide = 2 * sum(_filled(row) > 1 for row in head) >= len(head)
+    heads = [i for i, row in enumerate(head[:_TITLE_ROWS]) if is_header(row)]
+    start = next((i for i in heads if _filled(head[i]) > 1), None)
+    if start is None and heads and not wide:
+        start = heads[0]
+    header = None if start is None else head[start]
+    body, skipped = [], []
+    # Below a header that starts with the question, a row may hold nothing else.
+    lone_texts = is_header(header[:1]) if header else not wide
+    for line, row in rows[0 if start is None else start + 1 :]:
+        first = text(row[0])
+        remark = _filled(row) == 1 and " " in first and number(first) is None and not lone_texts
+        total = line == rows[-1][0] and wide and first.lower().rstrip(":") in SUMMARIES
+        if remark or total or first.startswith("# "):
+            skipped.append(f"{unit} {line}")
+        elif row != header:
+            body.append((line, row))
+    if skipped:
+        notes = [*notes, f"Passed over as notes or totals: {listed(skipped)}."]
+    return Rows(header, body, unit, notes)
