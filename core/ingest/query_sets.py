@@ -108,9 +108,8 @@ def looks_like_queries(study: Study, path: Path) -> bool:
     collection, path = study.collection, path.resolve()
     if not len(collection) or path == collection.origin or path in study.sources() or is_beir(path):
         return False
-    if path.is_file() and collection.medium and not collection.takes_texts:
-        if collection.medium.reads(path):
-            return False
+    if collection.medium and not collection.takes_texts and collection.medium.reads(path):
+        return False
     return path.parent.name.lower() == QRELS or bool(_TELLING_NAME.search(plain(path.name)))
 
 
@@ -231,10 +230,10 @@ def _answer_file_added(
 ) -> Outcome:
     """BEIR's answers bring their questions, unless they are for a set that the user names."""
     folder = path.parent.parent
-    if path.parent.name == QRELS and (folder / QUERIES).is_file():
-        if name is None or not _existing(study, name):
-            files = {key: file for key, file in answer_files(folder).items() if file == path}
-            return _beir_added(study, folder, files or {path.stem: path}, name, progress)
+    is_beirs = path.parent.name == QRELS and (folder / QUERIES).is_file()
+    if is_beirs and not (name and _existing(study, name)):
+        files = {key: file for key, file in answer_files(folder).items() if file == path}
+        return _beir_added(study, folder, files or {path.stem: path}, name, progress)
     return _answers_added(study, name, given, str(path), notes)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from .cells import number, text
+from .cells import elements, number, text
 from .header import Row, cell_at
 from .names import is_text_name, plain
 
@@ -55,8 +55,9 @@ def is_header(cells: Sequence[object]) -> bool:
     layout = named_layout(names)
     if len(names) == 1:
         return layout.text is not None or is_text_name(names[0])
-    valued = any(number(name) is not None for name in names[:4])
-    return not valued and any(place is not None for place in layout)
+    roles = sum(place is not None for place in layout)
+    terse = layout.id != 0 or plain(names[0]) != "no" or all(" " not in name for name in names)
+    return not any(map(_is_number, names[:4])) and (roles > 1 or (roles == 1 and terse))
 
 
 def _cells(rows: Sequence[Row], place: int) -> list[str]:
@@ -80,6 +81,15 @@ def is_trec(rows: Sequence[Row]) -> bool:
     """Return whether the rows start as TREC's do: a question, a round such as 0, and an item."""
     rounds = _mostly(rows, 1, re.compile(r"[Qq]0|\d([.,]\d)?").fullmatch)
     return rounds and _mostly(rows, 3, _is_number) and not _mostly(rows, 2, _is_phrase)
+
+
+def holds_vectors(rows: Sequence[Row], layout: Layout) -> bool:
+    """Return whether there are lists of numbers, or several fractions a row, and no texts."""
+    if layout.text is not None and _mostly(rows, layout.text, re.compile(r"[^\W\d_eE]").search):
+        return False
+    cells = [cell for _, row in rows[:1] for cell in row[:50]]
+    fractions = [cell for cell in cells if (number(cell) or 0) % 1 > 0]
+    return len(fractions) > 1 or any(map(elements, cells))
 
 
 def completed(layout: Layout, header: Sequence[object], rows: Sequence[Row]) -> Layout:

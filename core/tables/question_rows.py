@@ -49,7 +49,8 @@ def read_rows(path: Path, is_item: IsItem, answers: bool, progress: Progress) ->
         if frame.named:
             return Rows([each.name for each in frame.fields], rows, "row", frame.notes)
         return _below_header(rows, "row", frame.notes)
-    lines = io.StringIO(content, newline="").readlines()
+    # A list that was copied from a chat or a web page may come in a Markdown fence.
+    lines = ["\n" if line.startswith("```") else line for line in io.StringIO(content, newline="")]
     if len(lines) > MAX_ROWS:
         raise TableError(f"it is over the limit of {MAX_ROWS:,} lines; give a part")
     head = [line for line in lines[:2000] if line.strip(f"{_SEPARATORS} \r\n")][:HEAD_ROWS]
@@ -73,8 +74,11 @@ def _separator(head: list[str], is_item: IsItem, answers: bool) -> str:
     """Return the separator of these first lines, or "" if each line is one text."""
     cuts = {each: list(cut_lines(head, each, head)) for each in f"{_SEPARATORS} "}
     for separator in _SEPARATORS:
-        if any(_filled(row) > 1 and is_header(row) for _, row in cuts[separator][:_TITLE_ROWS]):
-            return separator
+        cells = [row for _, row in cuts[separator]]
+        for place, row in enumerate(cells[:_TITLE_ROWS]):
+            below = [len(each) > 1 for each in cells[place + 1 :]]
+            if len(row) > 1 and is_header(row) and 2 * sum(below) >= len(below):
+                return separator
     if not answers and any(is_header([line]) for line in head[:1]):
         return ""
     if is_trec(cuts[" "]) and all(len(row) <= 6 for _, row in cuts[" "][_TITLE_ROWS:]):
@@ -89,13 +93,22 @@ def _separator(head: list[str], is_item: IsItem, answers: bool) -> str:
             continue
         items = 2 * sum(is_item(text(row[1])) for row in even) > count
         ids = 2 * sum(bool(re.fullmatch(r"\S*\d\S*", text(row[0]))) for row in even) > count
-        if answers or (items and (ids or separator != " ")) or (ids and separator != " "):
+        first = next(place for place, (_, row) in enumerate(rows) if _filled(row) == width)
+        ids = ids and all(len(row) > 1 for _, row in rows[first:])
+        if answers or (items and ids if separator == " " else items or ids):
             return separator
     return ""
 
 
 def _filled(row: Sequence[object]) -> int:
     return sum(bool(text(cell)) for cell in row)
+
+
+def _heads_texts(row: Sequence[object], place: int, wide: bool) -> bool:
+    """Return whether a lone name is the header. Further down a list, `message` is a query."""
+    if wide:
+        return not text(row[0])  # pandas writes no name over its index
+    return place == 0 or (place <= 2 and text(row[0]).lower().startswith("que"))
 
 
 def _below_header(rows: list[Row], unit: str, notes: list[str]) -> Rows:
@@ -107,8 +120,8 @@ def _below_header(rows: list[Row], unit: str, notes: list[str]) -> Rows:
     wide = 2 * sum(_filled(row) > 1 for row in head) >= len(head)
     heads = [i for i, row in enumerate(head[:_TITLE_ROWS]) if is_header(row)]
     start = next((i for i in heads if _filled(head[i]) > 1), None)
-    if start is None and heads and not wide:
-        start = heads[0]
+    if start is None:
+        start = next((i for i in heads if _heads_texts(head[i], i, wide)), None)
     header = None if start is None else head[start]
     body, skipped = [], []
     # Below a header that starts with the question, a row may hold nothing else.

@@ -13,7 +13,15 @@ from ..errors import TableError
 from ..progress import SILENT, Progress
 from .cells import number, text
 from .header import cell_at
-from .question_columns import IsItem, Layout, completed, is_trec, named_layout, unnamed_layout
+from .question_columns import (
+    IsItem,
+    Layout,
+    completed,
+    holds_vectors,
+    is_trec,
+    named_layout,
+    unnamed_layout,
+)
 from .question_rows import MOST_BYTES, Rows, read_rows
 
 Answers = dict[str, dict[str, float]]
@@ -44,6 +52,8 @@ def read_questions(path: Path, is_item: IsItem, progress: Progress = SILENT) -> 
             layout = completed(named_layout(rows.header), rows.header, rows.body)
         else:
             layout = unnamed_layout(rows.body, is_item)
+        if holds_vectors(rows.body, layout):
+            raise TableError("it seems to hold vectors; name their imported space", option="space")
         if layout.text is not None:
             return _questions(rows, layout)
         if layout.item is None and layout.grade is None:
@@ -94,7 +104,7 @@ def _naming(path: Path) -> Iterator[None]:
 
 
 def _values(value: Any) -> Iterable[Any]:
-    return value.values() if isinstance(value, dict) else value  # type: ignore[no-any-return]
+    return value.values() if isinstance(value, dict) else value
 
 
 def _keyed_json(path: Path) -> Any:
@@ -174,6 +184,8 @@ def _questions(rows: Rows, layout: Layout) -> Questions:
             raise TableError(f"{where} repeats the id {name} for another question; give a new one")
         texts[name] = question or texts.get(name, "")
         _add_row(answers, name, row, layout, where)
+    if not any(character.isalpha() for each in texts.values() for character in each):
+        raise TableError("it holds no question in words; check the file")
     return Questions(texts, answers, layout.id is None, rows.notes)
 
 
