@@ -26,7 +26,7 @@ PARTS = (
     "million",
     "window",
 )
-WITH_DOWNLOADS = ("neural", "networks")
+WITH_DOWNLOADS = ("neural", "networks", "questions")
 
 
 def main() -> None:

@@ -7,7 +7,8 @@ from itertools import product
 import numpy as np
 
 from shapescope.core import api
-from shapescope.core.analysis.judging import Assessment, answered, ask, assess, assess_singles
+from shapescope.core.analysis.judging import PairAssessment, answered, ask, assess
+from shapescope.core.analysis.questioning import assess_singles
 from shapescope.core.quality.preference import Beliefs
 from shapescope.core.search.scoring import score
 
@@ -46,7 +47,7 @@ class Task:
     def tried(self, beliefs: Beliefs, seed: int) -> list[float]:
         """The last loss; whether it stops, at which screen, and whether that loses a tenth."""
         study, rng, spaces = self.blind, np.random.default_rng(seed), self.blind.originals
-        steps: list[Assessment] = []
+        steps: list[PairAssessment] = []
         for _ in range(SCREENS + 1):
             steps.append(assess(study, spaces, spaces[0].rows, beliefs))
             question = ask(study, steps[-1], seed)
@@ -66,7 +67,7 @@ class Task:
         shown = {collection.row(name) for j in study.judgements for name in (j.first, j.second)}
         rest = np.setdiff1d(np.arange(len(collection)), list(shown))
         before, after = (
-            score(collection, each.space("fused"), rest).means()["first_tier"]
+            score(each, each.space("fused"), rest).means()["first_tier"]
             for each in (self.blind, study)
         )
         return [self.losses[assess_singles(study).contenders[0]], after / before]

@@ -26,7 +26,7 @@ def quality(bench: Bench) -> None:
     rows = []
     for corpus, database in (("train-a", "train-b"), ("train-b", "train-a")):
         study, _ = bench.study(database), bench.study(corpus)
-        raw = [*raw_baselines(study.collection, study.space("sprh")).values()]
+        raw = [*raw_baselines(study, study.space("sprh")).values()]
         found = [
             learned_map(study, "sprh", kind, bench.work / f"{corpus}.study") for kind in EMBEDDINGS
         ]

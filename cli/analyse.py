@@ -3,16 +3,18 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
 from shapescope.core.errors import ShapescopeError
+from shapescope.core.progress import Progress
 
 from .console import (
     AsJson,
     LabelSet,
     Once,
+    Queries,
     SpaceName,
     StudyPath,
     TableFile,
@@ -27,6 +29,10 @@ from .console import (
     view,
     warn,
 )
+
+if TYPE_CHECKING:
+    from shapescope.core.model.queries import QuerySet
+    from shapescope.core.model.study import Study
 
 Spaces = Annotated[list[str] | None, Option("--space", help="Only this space; repeat for several.")]
 
@@ -45,12 +51,13 @@ def compare(
     once: Once = False,
     labels: LabelSet = None,
     no_labels: Annotated[
-        bool, Option("--no-labels", help="Let the judgements or the estimate decide.")
+        bool, Option("--no-labels", help="Read neither labels nor given answers.")
     ] = False,
+    queries: Queries = None,
     table: TableFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """Rank the feature spaces, best first: by the labels, else the judgements, else the estimate.
+    """Rank the feature spaces, best first, for a query set or for finding like items.
 
     \b
     Example:
@@ -74,7 +81,7 @@ def compare(
     with progress_bar() as progress:
         settings = MapSettings(grid, trainer, seed, seeds, bins)
         comparison = comparing.compare(
-            found, spaces, settings, use_labels=not no_labels, progress=progress
+            found, spaces, settings, use_labels=not no_labels, queries=queries, progress=progress
         )
     scores, ranking = comparison_table(comparison), comparison.ranking
     keep_table(scores, table, found)
@@ -84,9 +91,10 @@ def compare(
         say_json(comparison_record(comparison))
     else:
         errors = ("Quantisation error", "Topographic error")
-        say_table(scores, leave_out=("Interval", "Spread", "Heterogeneity", *errors))
+        for_items = ("Estimate", "Structure", "Breadth", "Consensus") if ranking.asked else ()
+        say_table(scores, leave_out=("Interval", "Spread", "Heterogeneity", *errors, *for_items))
         say(ranking.verdict)
-        warn([ranking.reason] if ranking.reason else [])
+        warn(filter(None, [ranking.reason, ranking.invitation]))
         if ranking.can_be_settled:
             warn([f"To settle it in about five minutes, run: shapescope judge {study}"])
     warn(comparison.notes)
@@ -101,6 +109,7 @@ def versus(
     where: Where = None,
     once: Once = False,
     labels: LabelSet = None,
+    queries: Queries = None,
     table: TableFile = None,
     as_json: AsJson = False,
 ) -> None:
@@ -116,7 +125,7 @@ def versus(
 
     found = view(study, where, labels, once, [first, second])
     with progress_bar() as progress:
-        pair = head_to_head(found, first, second, by, progress)
+        pair = head_to_head(found, first, second, by, progress, queries=queries)
     keep_table(leads_table(pair), table, found)
     record = head_to_head_record(found.collection, pair, top)
     if as_json:
@@ -125,7 +134,8 @@ def versus(
     if pair.overall:
         say_table(leads_table(pair))
     say(pair.summary)
-    say(f"Most disputed: {', '.join(record['disputed'])}.")
+    disputed = map(pair.asked.title, record["disputed"]) if pair.asked else record["disputed"]
+    say(f"Most disputed: {('; ' if pair.asked else ', ').join(disputed)}.")
 
 
 def query(
@@ -247,12 +257,13 @@ def evaluate(
     once: Once = False,
     average: Annotated[Literal["query", "class"], Option(help="What each mean is over.")] = "query",
     queries: Annotated[
-        int | None, Option(min=1, help="Most queries; by default 1,000 above 5,000 items.")
+        str | None,
+        Option(help="A query set; or the most items to query by, 1,000 by default above 5,000."),
     ] = None,
     table: TableFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """Score retrieval against labels, with the measures of the Princeton Shape Benchmark.
+    """Score retrieval against a query set's answers, or against labels as the PSB does.
 
     \b
     Examples:
@@ -261,9 +272,11 @@ def evaluate(
     """
     from shapescope.core.analysis.matrices import score_matrix
     from shapescope.core.reporting.summaries import measures_table
+    from shapescope.core.search.relevance import NO_QUERIES, choose_queries
     from shapescope.core.search.scoring import score
 
     found, inputs = None, []
+    limit = max(1, int(queries)) if queries and queries.isdecimal() else None
     with progress_bar() as progress:
         if study.suffix.lower() == ".matrix" and not study.is_dir():
             if where or once:
@@ -274,8 +287,11 @@ def evaluate(
             evaluations = {study.stem: score_matrix(study, inputs[1], progress)}
         else:
             found = view(study, where, labels, once, spaces)
+            if asked := choose_queries(found, NO_QUERIES if limit else queries):
+                _evaluate_set(found, spaces, asked, table, as_json, progress)
+                return
             evaluations = {
-                space.name: score(found.collection, space, queries=queries, progress=part)
+                space.name: score(found, space, queries=limit, progress=part)
                 for space, part in progress.split(found.chosen(spaces), "Scoring spaces")
             }
     measures = measures_table(evaluations, average == "class")
@@ -291,11 +307,39 @@ def evaluate(
     warn([note for each in evaluations.values() for note in each.notes][:1])
 
 
+def _evaluate_set(
+    study: "Study",
+    names: list[str] | None,
+    asked: "QuerySet",
+    table: Path | None,
+    as_json: bool,
+    progress: Progress,
+) -> None:
+    from shapescope.core.reporting.query_sets import answers_record, answers_table
+    from shapescope.core.search.answers import score_set
+    from shapescope.core.search.queries import out_of_reach, reaches
+
+    chosen = study.chosen(names)
+    spaces = [space for space in chosen if names or reaches(study, space, asked)] or chosen
+    found = {
+        s.name: score_set(study, s, asked, None, p)
+        for s, p in progress.split(spaces, "Scoring spaces")
+    }
+    keep_table(answers_table(found), table, study)
+    if as_json:
+        say_json(answers_record(found))
+    else:
+        say_table(answers_table(found))
+    warn(dict.fromkeys(note for each in found.values() for note in each.notes))
+    warn(out_of_reach(study, space, asked) for space in chosen if space not in spaces)
+
+
 def export(
     study: StudyPath,
     space: SpaceName,
     out: Annotated[
-        Path, Argument(help=".npz or .csv, a PSB .matrix, a recipe .json, or SOM_PAK .cod or .dat.")
+        Path,
+        Argument(help=".npz or .csv, a PSB .matrix, a TREC .run, a recipe .json, .cod or .dat."),
     ],
     distances: Annotated[
         bool, Option("--distances", help="All distances, for up to 20,000 items.")
@@ -305,8 +349,9 @@ def export(
     ] = None,
     where: Where = None,
     once: Once = False,
+    queries: Queries = None,
 ) -> None:
-    """Write a space's vectors, distances, recipe or map.
+    """Write a space's vectors, distances, results, recipe or map.
 
     \b
     Examples:
@@ -318,7 +363,13 @@ def export(
     found = view(study, where, None, once, space)
     with progress_bar() as progress:
         written = exporting.export(
-            found, space, out, distances=distances, labels=labels, progress=progress
+            found,
+            space,
+            out,
+            distances=distances,
+            labels=labels,
+            queries=queries,
+            progress=progress,
         )
     warn(written.notes)
     say(f"Wrote {' and '.join(map(str, written.paths))}.")
@@ -330,6 +381,7 @@ def report(
     where: Where = None,
     once: Once = False,
     labels: LabelSet = None,
+    queries: Queries = None,
     experiment: Annotated[
         list[str] | None, Option(help="Also run the sample-reduction experiment on this space.")
     ] = None,
@@ -346,7 +398,7 @@ def report(
     found, title = view(study, where, labels, once), study.resolve().stem
     with progress_bar() as progress:
         swept = {name: sweep(found, name, progress=progress) for name in experiment or []}
-        write_report(found, out, title=title, experiments=swept, progress=progress)
+        write_report(found, out, title=title, experiments=swept, queries=queries, progress=progress)
     say(f"Wrote {out}.")
 
 

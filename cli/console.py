@@ -58,6 +58,8 @@ _FLAGS = {
     "space": "--space",
     "name": "--name",
     "vector": "--vector",
+    "query_set": "--queries NAME",
+    "add_queries": "shapescope queries STUDY FILE",
     "queries": "--queries sets how many",
     "count_once": "--count-once leaves duplicates out",
 }

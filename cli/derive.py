@@ -28,6 +28,9 @@ from .create import IdColumn, LabelColumn
 
 CorpusPath = Annotated[Path | None, Option(help="Another study to learn from; it needs no labels.")]
 Embedding = Annotated[str, Option(help="lle, diffusion or pca.")]
+ClassesOnly = Annotated[
+    bool, Option("--classes-only", help="Keep classes only; exact neighbours may be lost.")
+]
 Seed = Annotated[int, Option(min=0, help="The seed of the sample reduction.")]
 Scaled = Annotated[int | None, Option(help="By default, scaled to the data.")]
 
@@ -43,16 +46,21 @@ def prune(
         int | None, Option("--bytes", min=1, help="Instead: the most bytes that an item may take.")
     ] = None,
     method: Annotated[
-        str | None, Option(help="With --bytes: learned, axes, merging, selection or truncation.")
+        str | None,
+        Option(help="With --bytes: detail, learned, axes, merging, selection or truncation."),
     ] = None,
-    precision: Annotated[str | None, Option(help="With --bytes: float32, int8 or bits.")] = None,
+    precision: Annotated[
+        str | None, Option(help="With --bytes: float32, int8, bits or packed.")
+    ] = None,
+    queries: Queries = None,
+    classes_only: ClassesOnly = False,
 ) -> None:
     """Drop and merge components, or shrink a space to a budget by the best method; without labels.
 
     \b
     Examples:
       shapescope prune parts.study sprh --name sprh-small --keep 0.25
-      shapescope prune photos.study dinov2 --bytes 32
+      shapescope prune photos.study dinov2 --bytes 32 --classes-only
     """
     from shapescope.core.derive import shrinking
 
@@ -65,6 +73,8 @@ def prune(
             budget=budget,
             method=method,
             precision=precision,
+            queries=queries,
+            classes_only=classes_only,
             progress=progress,
         )
         home.save(after)
@@ -77,6 +87,8 @@ def sizes(
     no_labels: Annotated[
         bool, Option("--no-labels", help="Measure by the judgements, or else without either.")
     ] = False,
+    queries: Queries = None,
+    classes_only: ClassesOnly = False,
     figure: Annotated[Path | None, Option(help="Draw the curve, as .png, .svg or .pdf.")] = None,
     table: TableFile = None,
     as_json: AsJson = False,
@@ -98,7 +110,14 @@ def sizes(
 
     found = load(study)
     with progress_bar() as progress:
-        curve = trade_off(found, space, use_labels=not no_labels, progress=progress)
+        curve = trade_off(
+            found,
+            space,
+            use_labels=not no_labels,
+            queries=queries,
+            classes_only=classes_only,
+            progress=progress,
+        )
     keep_table(trade_off_table(curve), table, found)
     if figure:
         check_output(figure, found)
@@ -106,9 +125,7 @@ def sizes(
     if as_json:
         say_json(trade_off_record(curve))
     else:
-        ordered = sorted(curve.points, key=lambda point: point.share)
-        best = {point.size.bytes: point for point in ordered}
-        say_table(trade_off_table(replace(curve, points=tuple(best.values()))))
+        say_table(trade_off_table(replace(curve, points=tuple(curve.best))))
         say(curve.summary)
 
 
@@ -191,9 +208,7 @@ def learn(
         pair = after.chosen([space, name])
         if after.collection.can_score(pair[0].rows):
             notes.append(
-                learning.describe_change(
-                    *(quick_score(after.collection, s).means()["map"] for s in pair)
-                )
+                learning.describe_change(*(quick_score(after, s).means()["map"] for s in pair))
             )
     for line in notes:
         say(line)
@@ -277,31 +292,32 @@ def fuse(
     judgements: Annotated[bool, Option(help="Fit the weights to the study's judgements.")] = True,
     queries: Queries = None,
 ) -> None:
-    """Combine spaces into one, choosing and weighting them without labels.
+    """Combine spaces into one, weighted without labels or tuned to a query set's answers.
 
     \b
     Examples:
       shapescope fuse digits.study
       shapescope fuse parts.study depth sprh --weight 2 --weight 1 --name mix
     """
-    from shapescope.core.derive import fusing
+    from shapescope.core.derive.tuning import fuse_and_tune
 
     if weight and len(weight) != len(spaces or []):
         raise ShapescopeError("Give one --weight for each space that you name, or none.")
     with editing(study) as (home, before), progress_bar() as progress:
         weights = dict(zip(spaces or [], weight or []))
-        after = fusing.fuse(
+        after, notes = fuse_and_tune(
             before,
             spaces,
-            name=name,
+            name,
+            queries,
+            progress,
             weights=weights,
             rerank=rerank,
             use_judgements=judgements,
-            queries=queries,
-            progress=progress,
         )
         home.save(after)
-    say(f"{name}: {after.space(name).summary}")
+    for line in notes:
+        say(line)
 
 
 def measure(

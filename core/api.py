@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .analysis import comparing, grouping, judging
+from .analysis import comparing, grouping, judging, questioning
 from .analysis.comparing import Comparison
 from .analysis.components import contrasts
 from .analysis.duplicates import copies_of
@@ -23,7 +23,7 @@ from .analysis.judging import Question
 from .analysis.mapping import MapSettings
 from .analysis.ranking import Ranking, space_to_search
 from .derive import learning, shrinking
-from .derive.fusing import fuse, refitted, with_spaces
+from .derive.fusing import refitted, with_spaces
 from .derive.learning import tune
 from .derive.measuring import regauge
 from .derive.query_input import named_query
@@ -31,6 +31,7 @@ from .derive.refresh import remove
 from .derive.shrinking import trade_off
 from .derive.sweeping import Sweep, sweep
 from .derive.tagging import tag
+from .derive.tuning import fuse_and_tune
 from .errors import ShapescopeError
 from .ingest import arrays as in_memory
 from .ingest import linking
@@ -38,6 +39,7 @@ from .ingest.building import build
 from .ingest.demo import write_demo
 from .ingest.importing import add_table
 from .ingest.labelling import relabel
+from .ingest.query_sets import queries, remove_queries
 from .manifold.learning import Settings
 from .maps.grid import Grid
 from .media.image.picture import Picture
@@ -46,7 +48,7 @@ from .media.mesh.shape import Shape
 from .media.plugins import register
 from .media.sound.recording import Recording
 from .model.judgements import RELATIONS, Judgement, Relation
-from .model.queries import Query
+from .model.queries import Query, QuerySet
 from .model.space import Space
 from .model.study import FUSED, Study
 from .model.table_options import TableOptions
@@ -66,6 +68,8 @@ from .reporting.figures import Page
 from .reporting.notebook import ShownComparison
 from .reporting.summaries import query_notes
 from .reporting.tables import save_table
+from .search.answers import score_set
+from .search.relevance import choose_queries
 from .search.results import retrieve
 from .search.scoring import score, score_by_judgements
 from .search.words import checked_vocabulary
@@ -79,6 +83,7 @@ __all__ = [
     "MapSettings",
     "Picture",
     "Progress",
+    "QuerySet",
     "Question",
     "Ranking",
     "Recording",
@@ -109,6 +114,7 @@ __all__ = [
     "next_question",
     "open_study",
     "prune",
+    "queries",
     "query",
     "read_mesh",
     "read_table",
@@ -117,6 +123,7 @@ __all__ = [
     "relabel",
     "relink",
     "remove",
+    "remove_queries",
     "save_study",
     "set_apart",
     "sweep",
@@ -191,20 +198,24 @@ def compare(
     *,
     where: str | None = None,
     use_labels: bool = True,
+    queries: str | None = None,
     labels: Sequence[Any] | None = None,
     progress: Progress = SILENT,
 ) -> Comparison:
     """Rank the spaces called `names`, or all, and map them with `settings`.
 
-    Labels decide if `use_labels`, else judgements, else the estimate. In place of a `study` it
-    takes matrices by name, with their rows' `labels` if there are any.
+    It ranks for the set `queries`, or for like items by labels, judgements or the estimate. Labels
+    and given answers count only if `use_labels`. In place of a `study` it takes matrices by name,
+    with their rows' `labels` if there are any.
     """
     if not isinstance(study, Study):
         study = from_arrays(study, labels=labels, fuse=False)
     elif labels is not None:
         raise ShapescopeError("A study has its own labels; change them with relabel.")
     view = with_spaces(study, names := as_list(names), progress).where(where)
-    found = comparing.compare(view, names, settings, use_labels=use_labels, progress=progress)
+    found = comparing.compare(
+        view, names, settings, use_labels=use_labels, queries=queries, progress=progress
+    )
     return ShownComparison(found.ranking, found.maps)
 
 
@@ -218,12 +229,15 @@ def prune(
     bytes: int | None = None,
     method: str | None = None,
     precision: str | None = None,
+    queries: str | None = None,
+    classes_only: bool = False,
     progress: Progress = SILENT,
 ) -> Study:
     """Return `study` with a smaller version of `space`, called `name`.
 
     It has the share `keep` of the components, by default a quarter; or the sums of the groups in
     `plan`; or at most so many `bytes` an item, by the best `method` and `precision` or those given.
+    The best is for the set `queries`, for `classes_only`, or else safe for classes and questions.
     """
     return shrinking.reduce_space(
         study,
@@ -234,6 +248,8 @@ def prune(
         budget=bytes,
         method=method,
         precision=precision,
+        queries=queries,
+        classes_only=classes_only,
         progress=progress,
     ).study
 
@@ -254,6 +270,27 @@ def learn(
     return learning.learn(
         study, space, name=name, corpus=corpus, settings=settings, progress=progress
     ).study
+
+
+def fuse(
+    study: Study,
+    spaces: Iterable[str] | None = None,
+    *,
+    name: str = FUSED,
+    weights: Mapping[str, float] | None = None,
+    rerank: bool = True,
+    use_judgements: bool = True,
+    queries: str | None = None,
+    progress: Progress = SILENT,
+) -> Study:
+    """Return `study` with a fusion of `spaces` called `name`, in place of any such fusion.
+
+    Members are by default chosen from all extracted and imported spaces, without labels but with
+    any judgements if `use_judgements`. `weights` fixes them instead. `rerank` adds diffusion. The
+    answers of the set `queries` tune it for outside queries.
+    """
+    choices = {"weights": weights, "rerank": rerank, "use_judgements": use_judgements}
+    return fuse_and_tune(study, spaces, name, queries, progress, **choices).study
 
 
 def judge(study: Study, first: str, second: str, relation: Relation = "alike") -> Study:
@@ -312,22 +349,28 @@ def next_question(
     *,
     names: Iterable[str] | None = None,
     skip: Iterable[str] = (),
+    queries: str | None = None,
     where: str | None = None,
 ) -> Question:
     """Return the screen of blind judging that best tells the spaces called `names` apart.
 
-    `seed` draws its query, which is none of the ids in `skip`.
+    `seed` draws its query, which is none of the ids in `skip`, from the items or the set `queries`.
     """
     view = study.where(where)
-    return judging.ask(view, judging.assess_singles(view, names), seed, as_list(skip))
+    return questioning.ask(
+        view, questioning.assess_singles(view, names, queries), seed, as_list(skip)
+    )
 
 
 def answer(study: Study, question: Question, alike: Iterable[str] = ()) -> Study:
     """Return `study` with the candidates `alike` to the query of `question`, and the rest unlike.
 
-    Up to 5,000 items, every fifth answer also fits `fused` anew. `fuse` does so at any time.
+    For a question, those are its answers. Otherwise, up to 5,000 items, every fifth answer also
+    fits `fused` anew. `fuse` does so at any time.
     """
     study = judging.answered(study, question, as_list(alike))
+    if question.queries:
+        return study
     screens = {each.first for each in study.judgements if each.source == judging.SCREEN}
     due = len(screens) % _SCREENS_A_FIT == 0 and len(study.collection) <= _QUICK_FIT_ITEMS
     return refitted(study) if due else study
@@ -375,14 +418,20 @@ def evaluate(
     by_class: bool = False,
     where: str | None = None,
     judged: bool = False,
+    queries: str | None = None,
 ) -> dict[str, float]:
     """Return the measures of `space`, by default `fused`, under the keys of `evaluate --json`.
 
-    Hits follow the labels or, if `judged`, the judgements. `by_class` gives each class one vote.
+    Hits follow the labels, the judgements if `judged`, or the answers of the set `queries`.
+    `by_class` gives each class one vote.
     """
     study = with_spaces(study, space or FUSED)
     view, chosen = study.where(where), space_to_search(study, space)
-    found = score_by_judgements(view, chosen) if judged else score(view.collection, chosen)
+    if not judged and (asked := choose_queries(view, queries)):
+        scored = score_set(view, chosen, asked)
+        _warn(scored.notes)
+        return scored.means()
+    found = score_by_judgements(view, chosen) if judged else score(view, chosen)
     _warn(found.notes)
     return found.means(by_class)
 
@@ -394,6 +443,7 @@ def export(
     *,
     distances: bool = False,
     labels: Path | None = None,
+    queries: str | None = None,
     settings: MapSettings | None = None,
     where: str | None = None,
     progress: Progress = SILENT,
@@ -401,11 +451,18 @@ def export(
     """Write `space` in the form that the ending of `path` asks for, and return the files written.
 
     `distances` replaces the vectors. A `.matrix` follows the order of the `.cla` file `labels`,
-    and a `.cod` map is trained with `settings`.
+    a `.cod` map is trained with `settings`, and a `.run` has the results of the set `queries`.
     """
     view = with_spaces(study, space, progress).where(where)
     written = exporting.export(
-        view, space, path, distances=distances, labels=labels, settings=settings, progress=progress
+        view,
+        space,
+        path,
+        distances=distances,
+        labels=labels,
+        queries=queries,
+        settings=settings,
+        progress=progress,
     )
     _warn(written.notes)
     return written.paths
@@ -419,15 +476,22 @@ def write_report(
     settings: MapSettings | None = None,
     where: str | None = None,
     experiments: Mapping[str, Sweep] | None = None,
+    queries: str | None = None,
     progress: Progress = SILENT,
 ) -> None:
     """Write one offline page with that `title` to `path`, its maps trained with `settings`.
 
-    `experiments` gives, by space, the results of `sweep` to include.
+    `experiments` gives, by space, the results of `sweep` to include. `queries` names a query set.
     """
     view = study.where(where)
     report.write_report(
-        view, path, title=title, settings=settings, experiments=experiments, progress=progress
+        view,
+        path,
+        title=title,
+        settings=settings,
+        experiments=experiments,
+        queries=queries,
+        progress=progress,
     )
 
 

@@ -8,12 +8,10 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from .arrays import IntArray
-
 T = TypeVar("T")
 
 
-def rows_key(rows: IntArray) -> bytes:
+def rows_key(rows: np.ndarray) -> bytes:
     return hashlib.sha256(np.ascontiguousarray(rows).data).digest()
 
 

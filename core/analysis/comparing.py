@@ -42,11 +42,16 @@ def compare_in_steps(
     settings: MapSettings,
     *,
     use_labels: bool = True,
+    queries: str | None = None,
     progress: Progress = SILENT,
 ) -> Iterator[Comparison]:
     """The comparison as it grows: the ranking, and then each map from the best down."""
     ranking = rank(
-        study, names, use_labels=use_labels, progress=progress.part(0, 0.5, "Ranking spaces")
+        study,
+        names,
+        use_labels=use_labels,
+        queries=queries,
+        progress=progress.part(0, 0.5, "Ranking spaces"),
     )
     maps: dict[str, SpaceMap] = {}
     yield Comparison(ranking, {})
@@ -64,8 +69,13 @@ def compare(
     settings: MapSettings | None = None,
     *,
     use_labels: bool = True,
+    queries: str | None = None,
     progress: Progress = SILENT,
 ) -> Comparison:
     """Rank and map the spaces called `names`, or all. Labels decide, unless told not to."""
     settings = settings or MapSettings()
-    return [*compare_in_steps(study, names, settings, use_labels=use_labels, progress=progress)][-1]
+    return [
+        *compare_in_steps(
+            study, names, settings, use_labels=use_labels, queries=queries, progress=progress
+        )
+    ][-1]

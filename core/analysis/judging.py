@@ -21,6 +21,7 @@ from .estimating import estimate_spaces
 from .pairs import judged_pairs, sample_pairs
 
 CANDIDATES = 8
+LIKE_ITEMS = "for finding like items"
 SCREEN = "screen"  # the source of the judgements that answer a question
 _ENOUGH = 64  # judgements needed for a verdict
 _ENOUGH_OF_EACH = 5  # and of both "alike" and "unlike"
@@ -37,40 +38,43 @@ Outcome = Literal["open", "settled", "equal"]
 
 @dataclass(frozen=True)
 class Question:
-    """One blind question: the id of a `query`, and the ids of its `candidates` in random order."""
+    """One blind screen: the id of a `query`, and the ids of its `candidates` in random order.
+
+    The query is an item, or else belongs to the query set called `queries`, and may have a `text`.
+    """
 
     query: str
     candidates: tuple[str, ...]
+    queries: str = ""
+    text: str = ""
 
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
     """A ranking of spaces by the user's judgements.
 
-    `spaces` are the unfused spaces that it ranks. `preference` is the model fitted to the answers,
-    and `forecast` holds the first tiers that it predicts from the sampled `pairs` of items.
-    `alike` and `unlike` count the judgements of each kind.
+    `spaces` are the unfused spaces that it ranks, and `forecast` predicts their scores. `alike` and
+    `unlike` count the judgements of each kind. `purpose` says what the ranking is for.
     """
 
     spaces: Sequence[Space]
-    preference: Preference
-    pairs: Pairs
     forecast: Forecast
     alike: int
     unlike: int
+    purpose: str
 
     @property
     def count(self) -> int:
         return self.alike + self.unlike
 
     def _by_name(self, values: np.ndarray) -> dict[str, float]:
-        """Return `values` by space name, from the highest forecast first tier down."""
+        """Return `values` by space name, from the highest forecast score down."""
         order = np.argsort(-self.forecast.shares, kind="stable")
         return {self.spaces[place].name: float(values[place]) for place in order}
 
     @property
     def shares(self) -> dict[str, float]:
-        """Each space's forecast first tier, as a share of the leader's."""
+        """Each space's forecast score, as a share of the leader's."""
         return self._by_name(self.forecast.shares)
 
     @cached_property
@@ -83,13 +87,16 @@ class Assessment:
         low, high = map(self._by_name, np.quantile(self.forecast.draws, [0.025, 0.975], axis=0))
         return {name: (low[name], high[name]) for name in low}
 
+    @property
+    def is_decidable(self) -> bool:
+        return self.count >= _ENOUGH and min(self.alike, self.unlike) >= _ENOUGH_OF_EACH
+
     @cached_property
     def _good_enough(self) -> list[str]:
         """The leader and its equals, or nothing until the leader is surely close to the best."""
         near = self._by_name(self.forecast.chance_within(_SMALL_LOSS))
         leader, *others = near
-        few = self.count < _ENOUGH or min(self.alike, self.unlike) < _ENOUGH_OF_EACH
-        if few or near[leader] < _SURE:
+        if not self.is_decidable or near[leader] < _SURE:
             return []
         return [leader, *(name for name in others if near[name] >= _EQUAL)]
 
@@ -118,13 +125,21 @@ class Assessment:
         if len(self.spaces) == 1:
             return f"There is nothing to rank {names[0]} against."
         if self.outcome == "settled":
-            return f"Settled: {names[0]} is the best single space for you."
+            return f"Settled: {names[0]} is the best single space {self.purpose}."
         if self.outcome == "open":
-            return f"Not settled yet: {listed(names, 4)}."
-        equals = f"{listed(names[:-1], 3)} and {names[-1]} are equally good for you"
+            return f"Not settled yet {self.purpose}: {listed(names, 4)}."
+        equals = f"{listed(names[:-1], 3)} and {names[-1]} are equally good {self.purpose}"
         if len({each.dimensions for each in self.spaces if each.name in names}) == 1:
             return f"{equals}, and of the same size."
         return f"{equals}; {self.smallest} is {'smaller' if len(names) == 2 else 'smallest'}."
+
+
+@dataclass(frozen=True, eq=False)
+class PairAssessment(Assessment):
+    """Its `preference` was fitted to judged pairs of items, and speaks for the sampled `pairs`."""
+
+    preference: Preference
+    pairs: Pairs
 
 
 def assess(
@@ -133,7 +148,7 @@ def assess(
     rows: IntArray,
     beliefs: Beliefs = Beliefs(),
     progress: Progress = SILENT,
-) -> Assessment:
+) -> PairAssessment:
     """Return the assessment of the unfused `spaces` on the items `rows`. It reads no label."""
 
     def estimated() -> list[float]:
@@ -146,7 +161,8 @@ def assess(
     answers = judged_pairs(study, spaces, rows, progress.part(0.9, 1))
     preference = learn_preference(answers, estimates, beliefs)
     direct = answers.alike[~answers.chained]
-    return Assessment(
+    return PairAssessment(
+        purpose=LIKE_ITEMS,
         spaces=spaces,
         preference=preference,
         pairs=pairs,
@@ -156,17 +172,7 @@ def assess(
     )
 
 
-def assess_singles(
-    study: Study, names: Iterable[str] | None = None, progress: Progress = SILENT
-) -> Assessment:
-    """Return the assessment of the unfused spaces among `names`, by default among all."""
-    singles = [space for space in study.chosen(names) if not space.fusion]
-    if len(singles) < 2:
-        raise ShapescopeError("Judging compares spaces, so it needs two that are not fused.")
-    return assess(study, singles, study.shared_rows(singles), progress=progress)
-
-
-def ask(study: Study, found: Assessment, seed: int = 0, skip: Iterable[str] = ()) -> Question:
+def ask(study: Study, found: PairAssessment, seed: int = 0, skip: Iterable[str] = ()) -> Question:
     """Return the next question: a new query outside `skip`, with candidates not yet judged."""
     collection, pairs = study.collection, found.pairs
     firsts = np.array([collection.row(each.first) for each in study.likenesses], int)
@@ -190,10 +196,14 @@ def answered(study: Study, question: Question, alike: Iterable[str]) -> Study:
     def current_id(name: str) -> str:
         return study.collection.ids[study.collection.row(name)]
 
-    marked = set(map(current_id, [alike] if isinstance(alike, str) else alike))
+    marked = set(map(current_id, alike))
     candidates = list(map(current_id, question.candidates))
     if unknown := marked - set(candidates):
         raise ShapescopeError(f"Not among this question's candidates: {listed(sorted(unknown))}.")
+    if question.queries:
+        asked = study.query_set(question.queries)
+        marks = {name: float(name in marked) for name in candidates}
+        return study.with_query_set(asked.with_marks(question.query, marks))
     for name in candidates:
         relation: Relation = "alike" if name in marked else "unlike"
         study = study.judging(Judgement(current_id(question.query), name, relation, SCREEN))

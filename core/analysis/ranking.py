@@ -1,28 +1,49 @@
-"""Ranking a study's spaces: by its labels, else by its judgements, and else by the estimate."""
+"""Ranking a study's spaces, for a query set or for finding like items."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from ..arrays import FloatArray, IntArray
-from ..model.collection import Collection
-from ..model.queries import Query
+from ..errors import ShapescopeError
+from ..model.queries import Query, QuerySet
 from ..model.space import Space
 from ..model.study import FUSED, Study
 from ..parallel import spread
 from ..progress import SILENT, Progress
 from ..quality.estimate import Estimate, agreement_matrix
+from ..search import answers
+from ..search.answers import SetEvaluation, score_set
 from ..search.evaluation import MEASURES
-from ..search.queries import outside_medium, reaches
-from ..search.relevance import FEWEST_JUDGEMENTS, Basis, choose_basis
+from ..search.held_out import is_fitted
+from ..search.queries import out_of_reach, outside_medium, reaches
+from ..search.relevance import (
+    FEWEST_JUDGEMENTS,
+    FEWEST_QUERIES,
+    NO_QUERIES,
+    Basis,
+    are_enough,
+    choose_basis,
+    choose_queries,
+)
 from ..search.scoring import QUICK_QUERIES, quick_score
 from ..search.words import find_text_encoder
 from ..wording import Note, counted, listed
 from .duplicates import without_known_copies
 from .estimating import estimate_spaces
 from .judging import Assessment, assess
-from .verdict import Verdict, by_estimate, by_judgements, by_labels
+from .questioning import assess_set, purpose_of
+from .verdict import (
+    Verdict,
+    by_answers,
+    by_estimate,
+    by_forecast,
+    by_judgements,
+    by_labels,
+    with_interval,
+)
 
 _MANY_COPIES = 0.01  # a smaller share of duplicates is not worth a warning
 _INFLATED = 0.01  # nor is a smaller rise of the score
@@ -34,11 +55,12 @@ class Ranking:
     """The spaces in order, with the `best`, whether that is `sure`, and the `verdict` in words.
 
     `decision` has the `basis`, the `contenders` and the `reason`. `estimates` has each space's
-    label-free estimate, best first. `tiers` has each query's first tier if labels decide, and
-    `judged` what the judgements say if they do. `fusions` are never named the best, nor are spaces
-    that seem `shuffled`, unless by labels. `agreement` is the share of their `neighbours` that two
-    spaces have in common on the sample `rows`. `copies` is a warning, set when duplicates raise the
-    scores, and `notes` has all warnings.
+    label-free estimate, best first. `tiers` has each query's first tier if labels decide. For the
+    query set that was `asked`, `answered` has the measures if its answers decide. `judged` is the
+    forecast from judgements or from questions alone. `fusions` are never named the best; nor, by
+    the estimate, are `fitted` spaces or those that seem `shuffled`. `agreement` is the share of
+    their `neighbours` that two spaces have in common on the sample `rows`. `copies` is a warning,
+    set when duplicates raise the scores. `invitation` asks for questions, and `notes` has the rest.
     """
 
     estimates: dict[str, Estimate]
@@ -52,6 +74,10 @@ class Ranking:
     agreement: FloatArray
     copies: str
     notes: list[str]
+    asked: QuerySet | None
+    answered: dict[str, SetEvaluation]
+    fitted: list[str]
+    invitation: str
 
     @property
     def best(self) -> str:
@@ -77,7 +103,10 @@ class Ranking:
     def can_be_settled(self) -> bool:
         """Whether judging could still tell the single spaces apart."""
         equal = self.judged and self.judged.outcome == "equal"
-        return not self.sure and not equal and len(self.estimates) - len(self.fusions) > 1
+        return (
+            not (self.sure or equal or self.answered)
+            and len(self.estimates) - len(self.fusions) > 1
+        )
 
     @property
     def aside(self) -> str:
@@ -105,13 +134,28 @@ class Ranking:
     def first_tiers(self) -> dict[str, float]:
         return {name: float(values.mean()) for name, values in self.tiers.items()}
 
+    @property
+    def measure(self) -> str:
+        """The name of the score that decides."""
+        if self.asked:
+            return "nDCG@10" if self.answered else "Forecast"
+        return {"labels": "First tier", "judgements": "Judged"}.get(self.basis, "Estimate")
+
+    @cached_property
+    def scores(self) -> dict[str, tuple[float, float, float]]:
+        """That score of each space that has one, with its 95% interval."""
+        if self.judged:
+            return {
+                n: (share, *self.judged.intervals[n]) for n, share in self.judged.shares.items()
+            }
+        if per_query := self.tiers or {name: each.ndcg for name, each in self.answered.items()}:
+            return {name: with_interval(values) for name, values in per_query.items()}
+        return {name: (each.value, *each.interval) for name, each in self.estimates.items()}
+
     def score_text(self, name: str) -> str:
-        """A space's score by the verdict's basis, in words."""
-        if self.tiers:
-            return f"first tier {self.first_tiers[name]:.2f}"
-        if self.judged and name in self.judged.shares:
-            return f"judged {self.judged.shares[name]:.2f}"
-        return f"estimate {self.estimates[name].value:.2f}"
+        """A space's score by the verdict's basis, in words; empty if it has none."""
+        measure = self.measure if self.answered else self.measure.lower()
+        return f"{measure} {self.scores[name][0]:.2f}" if name in self.scores else ""
 
     def clearly_above(self, name: str, other: str) -> bool:
         """Whether the verdict on just these two would be sure of `name`."""
@@ -120,11 +164,17 @@ class Ranking:
         pair = by_estimate({each: self.estimates[each] for each in (name, other)}, len(self.rows))
         if self.tiers:
             pair = by_labels({each: self.tiers[each] for each in (name, other)}, pair)
+        elif self.answered:
+            pair = by_answers(
+                {n: e.ndcg for n, e in self.answered.items() if n in (name, other)}
+                or {"": np.zeros(1)},
+                "",
+            )
         return pair.sure and pair.best == name
 
     def standing(self, name: str) -> str:
         """A word on where the verdict leaves a space."""
-        if name in self.fusions:
+        if name in (*self.fusions, *self.fitted) or name not in self.scores:
             return "left out"
         if name not in self.contenders:
             return "shuffled?" if name in self.shuffled else ""
@@ -138,6 +188,7 @@ def rank(
     names: Iterable[str] | None = None,
     *,
     use_labels: bool = True,
+    queries: str | None = None,
     progress: Progress = SILENT,
 ) -> Ranking:
     """Rank the spaces called `names`, or all, on the items that they share."""
@@ -148,14 +199,29 @@ def rank(
     if len(shared) < max(len(space.rows) for space in chosen):
         notes.append(f"The spaces are compared on the {len(shared):,} items that they share.")
     singles = [space.name for space in chosen if not space.fusion] or list(found.estimates)
-    trusted = [name for name in singles if name not in found.shuffled] or singles
+    # The estimate looks at the very neighbourhoods that these were fitted to.
+    fitted = [space.name for space in chosen if is_fitted(study, space)]
+    trusted = [name for name in singles if name not in (*found.shuffled, *fitted)]
+    if not trusted:
+        trusted, fitted = singles, []
     decision = by_estimate({name: found.estimates[name] for name in trusted}, len(found.rows))
     if found.shuffled:
         decision = replace(decision, sure=False)
     scores = {name: each.value for name, each in found.estimates.items()}
-    basis, tiers, judged = choose_basis(study, shared, use_labels=use_labels), {}, None
-    if basis == "labels":
-        tiers = _first_tiers(study.collection, chosen, shared, notes, progress.part(0.7, 1))
+    asked = choose_queries(study, queries, use_labels=use_labels)
+    basis = choose_basis(study, shared, use_labels=use_labels, asked=asked)
+    tiers: dict[str, FloatArray] = {}
+    answered: dict[str, SetEvaluation] = {}
+    judged: Assessment | None = None
+    if asked:
+        asked = asked if use_labels else _only_marks(asked)
+        answered, judged = _for_queries(study, chosen, asked, shared, notes, progress.part(0.7, 1))
+        ndcg = {name: each.ndcg for name, each in answered.items()}
+        scores = dict.fromkeys(scores, -1.0) | {name: each.mean() for name, each in ndcg.items()}
+        ndcg = {name: ndcg[name] for name in singles if name in ndcg} or ndcg
+        decision = by_forecast(judged) if judged else by_answers(ndcg, purpose_of(asked))
+    elif basis == "labels":
+        tiers = _first_tiers(study, chosen, shared, notes, progress.part(0.7, 1))
         decision = by_labels({name: tiers[name] for name in singles}, decision)
         scores = {name: float(values.mean()) for name, values in tiers.items()}
         if len(study.likenesses) >= FEWEST_JUDGEMENTS:
@@ -166,9 +232,14 @@ def rank(
     # Fusions get no score by judgements, since they may have been fitted to them.
     if basis == "judgements" and (unfused := [space for space in chosen if not space.fusion]):
         judged = assess(study, unfused, shared, progress=progress.part(0.7, 1))
-    if judged:
         decision = by_judgements(judged, decision)
+    if judged:
         scores = dict.fromkeys(scores, -1.0) | judged.shares
+    fitted = fitted if decision.basis == "estimate" else []
+    if fitted:
+        notes.append(
+            f"Left out, as the estimate flatters what was fitted to the items: {listed(fitted)}."
+        )
     best = study.space(decision.best) if tiers else None
     copies = _on_copies(study, shared, found.near_copies, best, progress.quiet())
     order = sorted(scores, key=lambda name: -scores[name])
@@ -183,8 +254,54 @@ def rank(
         neighbours={name: found.neighbourhoods[name].near for name in order},
         agreement=agreement_matrix([found.neighbourhoods[name] for name in order]),
         copies=copies,
+        asked=asked,
+        answered={name: answered[name] for name in order if name in answered},
+        fitted=fitted,
+        invitation="" if asked else _invitation(study),
         notes=[*notes, Note(copies, "count_once")] if copies else notes,
     )
+
+
+def _only_marks(asked: QuerySet) -> QuerySet:
+    """Without the answers that came with it, which are labels too."""
+    return replace(asked, answers={name: asked.answers[name] for name in asked.marked})
+
+
+def _for_queries(
+    study: Study,
+    spaces: list[Space],
+    asked: QuerySet,
+    rows: IntArray,
+    notes: list[str],
+    progress: Progress,
+) -> tuple[dict[str, SetEvaluation], Assessment | None]:
+    """The measures by the answers if enough queries have whole ones, and else a forecast."""
+    reached = [space for space in spaces if reaches(study, space, asked)]
+    if not reached:
+        raise ShapescopeError(out_of_reach(study, spaces[0], asked))
+    if lacking := [space.name for space in spaces if space not in reached]:
+        notes.append(f"The queries '{asked.name}' have no vectors for {listed(lacking)}.")
+    relevance, left_out = answers.by_answers(study, asked, rows)
+    whole = sum(asked.ids[place] not in asked.marked for place in relevance.queries)
+    if whole and are_enough(whole, len(asked)):
+        notes += left_out
+        return {
+            s.name: score_set(study, s, asked, rows, p) for s, p in progress.split(reached)
+        }, None
+    if not asked.marked:
+        notes += left_out[:1]
+    # A fusion gets no forecast: it would be measured against itself.
+    singles = [space for space in reached if not space.fusion] or reached
+    return {}, assess_set(study, singles, asked, rows, progress)
+
+
+def _invitation(study: Study) -> str:
+    if large := [each.name for each in study.query_sets if len(each) >= FEWEST_QUERIES]:
+        return Note(f"The queries '{large[-1]}' may want another space.", "query_set")
+    if study.collection.takes_texts:
+        text = "Questions often want another space. Type ten that users would ask, to see which."
+        return Note(text, "add_queries")
+    return ""
 
 
 def _on_copies(
@@ -200,7 +317,7 @@ def _on_copies(
         return f"{copies}, and take the places of other results."
     if not collection.can_score(fewer):
         return ""
-    raised, true = (quick_score(collection, best, each, progress).means() for each in (rows, fewer))
+    raised, true = (quick_score(study, best, each, progress).means() for each in (rows, fewer))
     measure = max(("first_tier", "nn"), key=lambda name: raised[name] - true[name])
     if raised[measure] - true[measure] < _INFLATED:
         return ""
@@ -210,7 +327,7 @@ def _on_copies(
 
 
 def _first_tiers(
-    collection: Collection,
+    study: Study,
     spaces: Sequence[Space],
     rows: IntArray,
     notes: list[str],
@@ -218,7 +335,7 @@ def _first_tiers(
 ) -> dict[str, FloatArray]:
     """Each space's first tier for each query."""
     evaluations = spread(
-        lambda space: quick_score(collection, space, rows, progress.quiet()), spaces, progress
+        lambda space: quick_score(study, space, rows, progress.quiet()), spaces, progress
     )
     if evaluations[0].sampled:
         notes.append(f"First tier is from a sample of {QUICK_QUERIES} queries.")
@@ -238,9 +355,13 @@ def space_to_search(study: Study, name: str | None, query: Query | None = None) 
         spaces = [space for space in spaces if reaches(study, space, query)] or spaces
     if FUSED in (space.name for space in spaces):
         return study.space(FUSED)
+    if query and query.is_typed and (lexical := [space for space in spaces if space.index]):
+        return lexical[0]
     most = max(len(space.rows) for space in spaces)
     names = [space.name for space in spaces if len(space.rows) > _NEARLY_ALL * most]
     if query and query.is_words(study.collection):
         encoder = find_text_encoder(study)
         return encoder.space if encoder else max(spaces, key=lambda space: len(space.rows))
-    return study.space(names[0] if len(names) == 1 or most == 1 else rank(study, names).best)
+    return study.space(
+        names[0] if len(names) == 1 or most == 1 else rank(study, names, queries=NO_QUERIES).best
+    )

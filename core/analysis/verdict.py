@@ -9,9 +9,9 @@ import numpy as np
 from ..arrays import FloatArray
 from ..quality.estimate import Estimate, Weighting
 from ..quality.neighbourhoods import FEWEST_ROWS
-from ..search.relevance import Basis
+from ..search.relevance import FEWEST_QUERIES, Basis
 from ..wording import counted, listed
-from .judging import Assessment
+from .judging import LIKE_ITEMS, Assessment
 
 _CALIBRATED_ROWS = 400  # the margin widens below this many items
 _MOST_SKIPPED = 4  # the longest step down the ranking from one contender to the next
@@ -49,7 +49,9 @@ def by_estimate(estimates: Mapping[str, Estimate], rows: int, margin: Margin = M
     names = sorted(estimates, key=lambda name: -estimates[name].value)
     top = estimates[names[0]]
     if not top.credible:
-        return Verdict("estimate", tuple(names), False, "No space can be told from noise.", "")
+        return Verdict(
+            "estimate", tuple(names), False, f"No space can be told from noise {LIKE_ITEMS}.", ""
+        )
     # The error of merit grows as the number of items falls.
     widening = np.sqrt(max(1, _CALIBRATED_ROWS / rows))
     doubt = margin.structure / (top.structure + Weighting().structure_floor)
@@ -69,22 +71,59 @@ def by_estimate(estimates: Mapping[str, Estimate], rows: int, margin: Margin = M
     return _verdict("estimate", contenders, len(names), reason)
 
 
+def _by_scores(scores: Mapping[str, FloatArray], measure: str, truth: str) -> tuple[list[str], str]:
+    """Return the contenders and a reason, from each space's scores for the same queries."""
+    names = sorted(scores, key=lambda name: -scores[name].mean())
+    top = scores[names[0]]
+    leads = [top - scores[name] for name in names]
+    last = max(i for i, lead in enumerate(leads) if lead.mean() <= half_interval(lead))
+    reason = f"{names[0]} has {measure} of {top.mean():.3f} by the {truth}"
+    if len(names) > 1:
+        reason += f", against {scores[names[1]].mean():.3f} for {names[1]}"
+    reason += ". The lead is small enough that other queries could reverse it." if last else "."
+    return names[: last + 1], reason
+
+
 def by_labels(first_tiers: Mapping[str, FloatArray], without: Verdict) -> Verdict:
     """Return the verdict from per-query first tiers. `without` is the label-free verdict."""
-    names = sorted(first_tiers, key=lambda name: -first_tiers[name].mean())
-    top = first_tiers[names[0]]
-    leads = [top - first_tiers[name] for name in names]
-    rivals = [place for place, lead in enumerate(leads) if lead.mean() <= half_interval(lead)]
-    reason = f"{names[0]} has a first tier of {top.mean():.3f} by the labels"
-    if len(names) > 1:
-        reason += f", against {first_tiers[names[1]].mean():.3f} for {names[1]}."
-        if rivals[-1]:
-            reason += " The lead is small enough that other queries could reverse it."
-        also = "also " if without.best == names[0] else ""
+    contenders, reason = _by_scores(first_tiers, "a first tier", "labels")
+    if len(first_tiers) > 1:
+        also = "also " if without.best == contenders[0] else ""
         reason += f" Without labels, the estimate {also}puts {without.best} first."
-    else:
-        reason += "."
-    return _verdict("labels", names[: rivals[-1] + 1], len(names), reason)
+    return _verdict("labels", contenders, len(first_tiers), reason)
+
+
+def by_answers(ndcg: Mapping[str, FloatArray], purpose: str) -> Verdict:
+    """Return the verdict from each query's nDCG@10. A handful of queries settle nothing."""
+    contenders, reason = _by_scores(ndcg, "an nDCG@10", "answers")
+    if len(ndcg[contenders[0]]) < FEWEST_QUERIES:
+        contenders = sorted(ndcg, key=lambda name: -ndcg[name].mean())
+    return _verdict("answers", contenders, len(ndcg), reason, purpose)
+
+
+def by_forecast(found: Assessment) -> Verdict:
+    """Return the verdict on a query set that has few answers or none."""
+    best, *others = found.shares
+    source = "From the questions alone"
+    if found.count:
+        source = f"From the questions and {counted(found.count, 'judgement')} of their results"
+    reason = (
+        f"{source}, {best} has a {min(found.chances[best], 0.99):.0%} chance of being the best."
+    )
+    if others:
+        reason += f" {others[0]} is forecast to reach {found.shares[others[0]]:.0%} of its nDCG@10."
+    if not found.count:
+        reason += (
+            " The forecast rewards agreement with all spaces together; answers may overturn it."
+        )
+    sure = found.outcome == "settled" and bool(others)
+    basis: Basis = "answers" if found.count else "queries"
+    headline = found.headline
+    if found.outcome == "open" and others:
+        headline = (
+            f"Probably {best} {found.purpose}, but it may be {listed(found.contenders[1:], 3)}."
+        )
+    return Verdict(basis, tuple(found.contenders), sure, headline, reason)
 
 
 def by_judgements(found: Assessment, without: Verdict) -> Verdict:
@@ -104,22 +143,30 @@ def by_judgements(found: Assessment, without: Verdict) -> Verdict:
     return Verdict("judgements", tuple(found.contenders), sure, found.headline, reason)
 
 
+def with_interval(values: FloatArray) -> tuple[float, float, float]:
+    """Return the mean of `values`, and the ends of its 95% confidence interval."""
+    mean, half = float(values.mean()), half_interval(values)
+    return mean, mean - half, mean + half
+
+
 def half_interval(values: FloatArray) -> float:
     """Return half the width of the 95% confidence interval of the mean of `values`."""
     return float(_Z_95 * values.std() / np.sqrt(max(len(values) - 1, 1)))
 
 
-def _verdict(basis: Basis, contenders: list[str], candidates: int, reason: str) -> Verdict:
+def _verdict(
+    basis: Basis, contenders: list[str], candidates: int, reason: str, purpose: str = LIKE_ITEMS
+) -> Verdict:
     best = contenders[0]
     if candidates == 1:
         headline = f"There is nothing to rank {best} against."
     elif len(contenders) > 1:
         how = " by the labels" if basis == "labels" else ""
-        headline = f"Too close to call{how}: {listed(contenders, 4)}."
+        headline = f"Too close to call{how} {purpose}: {listed(contenders, 4)}."
     elif basis == "labels":
-        headline = f"By the labels, {best} is the best single space."
+        headline = f"By the labels, {best} is the best single space {purpose}."
     else:
-        headline = f"{best} is the best single space."
+        headline = f"{best} is the best single space {purpose}."
     sure = candidates > 1 and len(contenders) == 1
     return Verdict(basis, tuple(contenders), sure, headline, reason)
 

@@ -37,14 +37,9 @@ def fuse(
     weights: Mapping[str, float] | None = None,
     rerank: bool = True,
     use_judgements: bool = True,
-    queries: str | None = None,
     progress: Progress = SILENT,
 ) -> Study:
-    """Return `study` with a fusion of `spaces` called `name`, in place of any such fusion.
-
-    Members are by default chosen from all extracted and imported spaces, without labels but with
-    any judgements if `use_judgements`. `weights` fixes them instead. `rerank` adds diffusion.
-    """
+    """The study with a fusion of `spaces` for like items, in the place of any of that name."""
     if name in study.names and study.space(name).fusion:
         study = study.without(name)
     study.check_new_name(name)

@@ -22,6 +22,7 @@ from ..search.scoring import score
 from ..storage.folder import StudyFolder
 from .components import find_components
 from .fusing import as_parent
+from .pruning import check_prunable
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +59,8 @@ def find_corpus(parent: Space, source: CorpusSource) -> Corpus:
 def learned(
     parent: Space, corpus: Corpus, settings: Settings, name: str, progress: Progress = SILENT
 ) -> tuple[Space, LearningRun]:
+    if parent.index:
+        check_prunable(parent)
     run = learning.learn(corpus.vectors, parent.vectors, parent.metric, settings, progress)
     components = names(f"{settings.embedding} {{}}", run.vectors.shape[1])
     recipe = Learned(parent.name, run.projection, settings, run.settings, corpus.source)
@@ -165,7 +168,7 @@ def tune(
 
     def maps(space: Space) -> tuple[float, ...]:
         return tuple(
-            score(collection, space, rows, progress=progress.quiet()).means()["map"]
+            score(study, space, rows, progress=progress.quiet()).means()["map"]
             for rows in (tuning, judging)
         )
 

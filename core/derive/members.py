@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 
 from ..analysis.estimating import estimate_spaces
-from ..analysis.judging import Assessment, assess
+from ..analysis.judging import PairAssessment, assess
 from ..arrays import FloatArray, IntArray, blocks, sample_rows
 from ..model.recipes import Extracted
 from ..model.space import Space
@@ -75,7 +75,7 @@ def _estimated_weights(
 
 def _assessment(
     study: Study, spaces: list[Space], rows: IntArray, progress: Progress
-) -> Assessment | None:
+) -> PairAssessment | None:
     if len(study.likenesses) < JUDGEMENTS_TO_FIT or len(spaces) < 2:
         return None
     found = assess(study, spaces, rows, progress=progress)
@@ -83,7 +83,7 @@ def _assessment(
     return found if balanced and found.count >= JUDGEMENTS_TO_FIT else None
 
 
-def _judged_weights(judged: Assessment) -> dict[Space, float]:
+def _judged_weights(judged: PairAssessment) -> dict[Space, float]:
     """Return the weights that best predict the judgements, without the small ones."""
     weights = judged.preference.weights / judged.preference.weights.max()
     leading = np.argsort(-weights, kind="stable")[:_SHORTLIST]

@@ -11,7 +11,6 @@ from ..errors import ShapescopeError
 from ..manifold.learning import STAGES, Settings
 from ..manifold.reduction import reduce_samples
 from ..metrics.metric import Metric
-from ..model.collection import Collection
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
@@ -39,9 +38,7 @@ class Sweep:
     baselines: dict[str, float]
 
 
-def raw_baselines(
-    collection: Collection, space: Space, progress: Progress = SILENT
-) -> dict[str, float]:
+def raw_baselines(study: Study, space: Space, progress: Progress = SILENT) -> dict[str, float]:
     versions = {
         f"raw {metric.upper()}": replace(space, metric=replace(space.metric, name=metric))
         for metric in ("l2", "l1")
@@ -51,7 +48,7 @@ def raw_baselines(
             space, vectors=np.sqrt(space.vectors), metric=Metric("l2")
         )
     return {
-        name: score(collection, version, progress=progress).means()["map"]
+        name: score(study, version, progress=progress).means()["map"]
         for name, version in versions.items()
     }
 
@@ -94,10 +91,10 @@ def sweep(
         )
         child, result = learned(parent, source, chosen, "trial", part.quiet())
         if labelled:
-            quality = score(collection, child, progress=part.quiet()).means()["map"]
+            quality = score(study, child, progress=part.quiet()).means()["map"]
         else:
             quality = reference_for(collection, parent).of(child).neighbours_kept
         measured.append((quality, result.seconds[STAGES[1]], sum(result.seconds.values())))
     qualities, reduction, total = np.array(measured).T.reshape(3, len(METHODS), len(sizes), trials)
-    baselines = raw_baselines(collection, parent, progress.quiet()) if labelled else {}
+    baselines = raw_baselines(study, parent, progress.quiet()) if labelled else {}
     return Sweep(sizes, labelled, qualities, reduction, total, baselines)

@@ -49,7 +49,8 @@ class Medium:
     `load_network` makes an extractor from its name and a model: one of the `networks`, or any that
     is named behind `network_prefix` and a colon.
 
-    `priors` say how much each built-in extractor is usually worth in a fusion. Words that
+    `priors` say how much each built-in extractor is usually worth in a fusion, and
+    `question_priors` the same for typed questions. Words that
     describe an item are put into each of the `phrases`, for a model that knows captions.
 
     A file that ends in one of `with_side_files` may change while its own size and times stay the
@@ -73,6 +74,7 @@ class Medium:
     batch: int = 1
     measure: Callable[[Any], Size] | None = None
     priors: Mapping[str, float] = field(default_factory=dict)
+    question_priors: Mapping[str, float] = field(default_factory=dict)
     phrases: tuple[str, ...] = ()
     with_side_files: tuple[str, ...] = ()
     reader_versions: Mapping[str, int] = field(default_factory=dict)

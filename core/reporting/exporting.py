@@ -19,6 +19,7 @@ from ..storage.files import replacing, write_text
 from ..storage.outputs import check_output
 from ..tables.labels import read_labels, write_cla
 from ..wording import listed
+from .query_sets import write_run
 from .summaries import judgements_table
 from .tables import save_table, write_csv
 
@@ -39,6 +40,7 @@ def export(
     *,
     distances: bool = False,
     labels: Path | None = None,
+    queries: str | None = None,
     settings: MapSettings | None = None,
     progress: Progress = SILENT,
 ) -> Exported:
@@ -46,7 +48,7 @@ def export(
 
     `.npz` and `.csv` hold vectors or `distances`, `.json` a recipe, `.cod` and `.dat` the map with
     those `settings` and its items for SOM_PAK, and `.matrix` PSB distances: in the order of the
-    `.cla` file `labels`, or of a new one that is written beside.
+    `.cla` file `labels`, or of a new one that is written beside. `.run` is a TREC run of `queries`.
     """
     path, chosen = Path(path), study.space(space)
     check_output(path, study, [labels] if labels else [])
@@ -62,7 +64,9 @@ def export(
     if suffix == ".matrix":
         return Exported(_write_matrix(study, chosen, path, labels, progress), [])
     notes = []
-    if suffix == ".json":
+    if suffix == ".run":
+        notes = write_run(study, chosen, queries, path, progress)
+    elif suffix == ".json":
         write_chain(chain_of(study, chosen), path)
     elif suffix == ".cod":
         som = map_space(chosen, settings or MapSettings(), rows, progress).som
@@ -102,6 +106,10 @@ def export_judgements(study: Study, path: str | Path) -> None:
 
 
 def _how_to_measure(space: Space) -> list[str]:
+    if space.index:
+        return [
+            f"These hashed vectors find like items; '{space.name}' answers questions by an index."
+        ]
     if space.fusion:
         return [
             f"These vectors do not rank as '{space.name}' does, and retrieve less well: its "

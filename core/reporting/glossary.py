@@ -9,6 +9,14 @@ GLOSSARY = {
     "consensus. Higher is better. It ranks the spaces, but does not predict their first tier.",
     "Judged": "The first tier predicted from your judgements, as a share of the best space's. "
     "Fusions have none, since they may be fitted to the same judgements.",
+    "nDCG@10": "How near the first ten results come to the best possible ten; 1 is perfect. "
+    "A right answer counts less the lower it ranks.",
+    "Forecast": "The nDCG@10 predicted from the questions and any answers so far, as a share of "
+    "the best space's. Fusions have none, since the forecast itself combines the spaces.",
+    "MRR": "Mean reciprocal rank: 1 if the first result is right, 1/2 for the second, and so on.",
+    "Recall@10": "The share of a query's answers that are among its first ten results.",
+    "Recall@100": "The share of a query's answers that are among its first hundred results.",
+    "Against the leader": "The paired 95% interval of its nDCG@10, less the best one's.",
     "Chance": "The probability that this is the best single space, given your judgements.",
     "Interval": "The estimate's 95% bootstrap interval over items. "
     "The verdict also allows for the estimate's own error, which is larger.",

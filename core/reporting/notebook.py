@@ -5,11 +5,21 @@ from html import escape
 
 from ..analysis.comparing import Comparison
 from .figures import Page, data_uri, render
-from .score_charts import deciding_score, ranking_chart, scores
+from .score_charts import ranking_chart, scores
 from .summaries import comparison_table
 from .tables import shown
 
-_COLUMNS = ("Space", "Verdict", "First tier", "Judged", "Estimate", "Dimensions", "Uniformity")
+_COLUMNS = (
+    "Space",
+    "Verdict",
+    "nDCG@10",
+    "Forecast",
+    "First tier",
+    "Judged",
+    "Estimate",
+    "Dimensions",
+    "Uniformity",
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,7 +35,7 @@ class ShownComparison(Comparison):
             "".join(f"<{tag}>{escape(shown(row[place]))}</{tag}>" for place in kept)
             for tag, row in [("th", table.headers), *(("td", row) for row in table.rows)]
         )
-        chart = ranking_chart(scores(self, deciding_score(ranking)), ranking)
+        chart = ranking_chart(scores(self, ranking.measure), ranking)
         picture = data_uri(render([chart], "png", Page(4.5), dpi=200))
         return (
             f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{escape(ranking.verdict)}</b> '

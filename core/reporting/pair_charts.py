@@ -39,6 +39,11 @@ def leads_chart(found: HeadToHead, leads: list[Lead]) -> Chart:
 
 
 def leads_table(found: HeadToHead) -> Table:
+    if asked := found.asked:
+        won: list[list[str | float]] = [
+            [asked.title(e.group), e.first, e.second, found.winner(e)] for e in found.leads
+        ]
+        return Table("Head to head", ["Query", found.first.name, found.second.name, "Winner"], won)
     rows: list[list[str | float]] = [
         [lead.group, lead.queries, lead.first, lead.second, lead.low, lead.high, found.winner(lead)]
         for lead in (found.overall, *found.leads)

@@ -26,6 +26,9 @@ def comparison_record(comparison: Comparison) -> dict[str, Any]:
                 "name": name,
                 "dimensions": trained.som.prototypes.shape[1],
                 "first_tier": ranking.first_tiers.get(name),
+                "ndcg10": ranking.answered[name].means()["ndcg10"]
+                if name in ranking.answered
+                else None,
                 "judged": ranking.judged and ranking.judged.shares.get(name),
                 "chance": ranking.judged and ranking.judged.chances.get(name),
                 "estimate": estimate.value,
@@ -46,6 +49,8 @@ def comparison_record(comparison: Comparison) -> dict[str, Any]:
         "best": ranking.best,
         "sure": ranking.sure,
         "basis": ranking.basis,
+        "queries": ranking.asked and ranking.asked.name,
+        "invitation": ranking.invitation,
         "contenders": ranking.contenders,
         "judgements": ranking.judged.count if ranking.judged else 0,
         "outcome": ranking.judged and ranking.judged.outcome,
@@ -63,15 +68,21 @@ def head_to_head_record(collection: Collection, found: HeadToHead, top: int) -> 
         return {
             "group": lead.group,
             "queries": lead.queries,
-            "first_tiers": [lead.first, lead.second],
+            "ndcg10" if found.asked else "first_tiers": [lead.first, lead.second],
             "interval": [lead.low, lead.high],
             "winner": found.winner(lead) or None,
         }
 
+    names = found.asked.ids if found.asked else collection.ids
+    wins = {
+        space.name: [lead.group for lead in leads if found.winner(lead) == space.name]
+        for space, leads in ((found.first, found.leads), (found.second, found.leads[::-1]))
+    }
     return {
+        "wins": wins,
         "spaces": [found.first.name, found.second.name],
         "agreement": found.agreement,
-        "disputed": [collection.ids[row] for row in found.disputed[:top]],
+        "disputed": [names[row] for row in found.disputed[:top]],
         "overall": found.overall and entry(found.overall),
         "groups": list(map(entry, found.leads)),
     }

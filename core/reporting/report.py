@@ -2,7 +2,7 @@
 
 import io
 import platform
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from importlib import metadata, resources
 from pathlib import Path
 from typing import Any
@@ -11,11 +11,15 @@ import numpy as np
 
 from ..analysis.comparing import compare
 from ..analysis.mapping import MapSettings
-from ..arrays import sample_rows
+from ..arrays import IntArray, sample_rows
 from ..derive.sweeping import Sweep
-from ..model.queries import Query
+from ..model.queries import Query, QuerySet
+from ..model.space import Space
 from ..model.study import FUSED, Study
 from ..progress import SILENT, Progress
+from ..search.answers import graded_rows
+from ..search.engine import Results
+from ..search.questions import search_set
 from ..search.results import retrieve
 from ..search.scoring import score
 from ..storage.files import write_text
@@ -25,7 +29,8 @@ from .figures import Page, data_uri, render
 from .glossary import GLOSSARY
 from .map_charts import histogram_chart, u_matrix_chart
 from .plane_charts import pattern_array
-from .previews import face
+from .previews import Face, face, query_face
+from .query_sets import answers_table
 from .recipe_words import maps_in_words, recipe_in_words
 from .retrieval_charts import precision_recall_chart, sweep_charts
 from .score_charts import agreement_chart, ranking_chart, regression_chart, scores
@@ -33,6 +38,7 @@ from .sheets import sheet
 from .summaries import comparison_table, measures_table, sweep_table
 from .tables import shown
 
+_EXAMPLES, _RESULTS = 5, 7
 _LIBRARIES = ("shapescope", "numpy", "scipy", "numba", "scikit-learn", "minisom")
 
 
@@ -42,17 +48,60 @@ def _figure(chart: Chart, inches: float) -> dict[str, str]:
 
 
 def _card(study: Study, row: int) -> dict[str, Any]:
+    return _shown(study.collection.name(row), study.collection.label(row), face(study, row, 160))
+
+
+def _shown(name: str, label: str, preview: Face) -> dict[str, Any]:
     from PIL import Image
 
-    collection, output, preview = study.collection, io.BytesIO(), face(study, row, 160)
+    output = io.BytesIO()
     if isinstance(preview, np.ndarray):
         Image.fromarray(preview).save(output, "png")
     return {
-        "name": collection.name(row),
-        "label": collection.label(row),
+        "name": name,
+        "label": label,
         "text": preview if isinstance(preview, str) else "",
         "source": output.tell() and data_uri(output.getvalue()),
     }
+
+
+def _example(
+    study: Study, query: dict[str, Any], results: Results, right: Container[int] | None
+) -> dict[str, Any]:
+    hits = [
+        _card(study, row) | {"distance": distance, "hit": None if right is None else row in right}
+        for row, distance in zip(results.rows.tolist(), results.distances.tolist())
+    ]
+    return {"query": query, "results": hits}
+
+
+def _examples(
+    study: Study, space: Space, rows: IntArray, progress: Progress
+) -> list[dict[str, Any]]:
+    collection, examples = study.collection, []
+    for row in progress.over(rows[sample_rows(len(rows), _EXAMPLES)]):
+        results = retrieve(study, space, Query(collection.ids[row]), _RESULTS)
+        same = results.rows[collection.classes[results.rows] == collection.classes[row]]
+        examples.append(
+            _example(study, _card(study, row), results, same if collection.label(row) else None)
+        )
+    return examples
+
+
+def _outside_examples(
+    study: Study, space: Space, asked: QuerySet, progress: Progress
+) -> list[dict[str, Any]]:
+    asked = asked.take(sample_rows(len(asked), _EXAMPLES))
+    found, grades = (
+        search_set(study, space, asked, _RESULTS, progress),
+        graded_rows(study, asked)[0],
+    )
+    examples = []
+    for place, (name, query) in enumerate(asked.queries.items()):
+        card = _shown(name if name != query.text else "", "", query_face(study, query, 160))
+        right = [row for row, grade in grades[place].items() if grade] if place in grades else None
+        examples.append(_example(study, card, found.of(place), right))
+    return examples
 
 
 def write_report(
@@ -62,6 +111,7 @@ def write_report(
     title: str = "Shapescope report",
     settings: MapSettings | None = None,
     experiments: Mapping[str, Sweep] | None = None,
+    queries: str | None = None,
     progress: Progress = SILENT,
 ) -> None:
     """Write the report to `path`. `experiments` maps names of spaces to their sweeps."""
@@ -69,18 +119,17 @@ def write_report(
 
     check_output(Path(path), study)
     settings, collection = settings or MapSettings(), study.collection
-    comparison = compare(study, None, settings, progress=progress.part(0, 0.4))
+    comparison = compare(study, None, settings, queries=queries, progress=progress.part(0, 0.4))
     ranking = comparison.ranking
     found = [scores(comparison, kind) for kind in ("Estimate", "Uniformity")]
     overview = [ranking_chart(each, ranking) for each in found]
-    if ranking.judged:
-        overview.insert(0, ranking_chart(scores(comparison, "Judged"), ranking))
+    if ranking.basis != "estimate":
+        overview.insert(0, ranking_chart(scores(comparison, ranking.measure), ranking))
     evaluations, rows = {}, next(iter(comparison.maps.values())).rows
     if comparison.first_tiers:
-        overview.insert(0, ranking_chart(scores(comparison, "First tier"), ranking))
         overview += [regression_chart(each, comparison.first_tiers) for each in found]
         evaluations = {
-            name: score(collection, study.space(name), rows, progress=progress.quiet())
+            name: score(study, study.space(name), rows, progress=progress.quiet())
             for name in comparison.maps
         }
         curves = {name: e.precisions.mean(axis=0) for name, e in list(evaluations.items())[:6]}
@@ -97,13 +146,14 @@ def write_report(
     singles = [name for name in ranking.estimates if name not in ranking.fusions]
     ends = list(dict.fromkeys([singles[0], singles[-1]]))
     atlases = sheet(study, comparison, "atlas", names=ends, progress=progress.part(0.8, 0.9))
-    space, queries = study.space(FUSED if FUSED in study.names else ranking.best), []
-    examples = rows[sample_rows(len(rows), 5)]
-    for row in progress.part(0.9, 1, "Running example queries").over(examples):
-        results = retrieve(study, space, Query(collection.ids[row]), 7)
-        ranked = zip(results.rows, results.distances)
-        hits = [_card(study, hit) | {"distance": float(distance)} for hit, distance in ranked]
-        queries.append({"query": _card(study, row), "results": hits})
+    space = study.space(FUSED if FUSED in study.names else ranking.best)
+    running, asked = progress.part(0.9, 1, "Running example queries"), ranking.asked
+    examples = (
+        _outside_examples(study, space, asked, running)
+        if asked
+        else _examples(study, space, rows, running)
+    )
+    measures = answers_table(ranking.answered) if ranking.answered else None
     template = resources.files("shapescope.resources").joinpath("report.html").read_text("utf-8")
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     environment.filters["shown"] = shown
@@ -113,12 +163,12 @@ def write_report(
         judgements=len(study.likenesses),
         comparison=comparison,
         scores=comparison_table(comparison),
-        measures=measures_table(evaluations) if evaluations else None,
+        measures=measures_table(evaluations) if evaluations else measures,
         sampled=any(evaluation.sampled for evaluation in evaluations.values()),
         overview=[_figure(chart, 4.4) for chart in overview],
         maps=maps,
         query_space=space.name,
-        queries=queries,
+        queries=examples,
         atlases=[_figure(chart, 5.5) for chart in atlases],
         experiments=[
             (name, sweep_table(found), [_figure(c, 4.4) for c in sweep_charts(name, found)])

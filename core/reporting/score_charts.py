@@ -6,7 +6,6 @@ import numpy as np
 
 from ..analysis.comparing import Comparison
 from ..analysis.ranking import Ranking
-from ..analysis.verdict import half_interval
 from ..arrays import FloatArray
 from ..quality.uniformity import fit_exponential
 from .chart import Axis, Bars, Chart, ColourBar, Dots, Layer, Line, Raster, Texts
@@ -16,6 +15,8 @@ from .naming import dot_names
 SCORES = {
     "First tier": "by the labels",
     "Judged": "forecast first tier, over the leader’s",
+    "nDCG@10": "by the answers",
+    "Forecast": "nDCG@10, over the leader’s",
     "Estimate": "without labels",
     "Uniformity": "lower is better",
     "Heterogeneity": "higher is more varied",
@@ -38,13 +39,9 @@ class Scores:
     high: FloatArray
 
 
-def deciding_score(ranking: Ranking) -> str:
-    return {"labels": "First tier", "judgements": "Judged", "estimate": "Estimate"}[ranking.basis]
-
-
 def score_kinds(ranking: Ranking) -> list[str]:
     """Return the names of the scores to offer, with the one that decides the verdict first."""
-    return list(dict.fromkeys([deciding_score(ranking), "Estimate", "Uniformity", "Heterogeneity"]))
+    return list(dict.fromkeys([ranking.measure, "Estimate", "Uniformity", "Heterogeneity"]))
 
 
 def _with_error(value: float, error: float) -> tuple[float, ...]:
@@ -54,11 +51,9 @@ def _with_error(value: float, error: float) -> tuple[float, ...]:
 def scores(comparison: Comparison, kind: str) -> Scores:
     """Return the score `kind` of each space. Map scores cover only the maps that are ready."""
     ranking = comparison.ranking
-    if kind == "First tier":
-        rows = {name: _with_error(t.mean(), half_interval(t)) for name, t in ranking.tiers.items()}
-    elif kind == "Judged" and (judged := ranking.judged):
-        rows = dict.fromkeys(ranking.estimates, (0.0, 0.0, 0.0))
-        rows |= {name: (share, *judged.intervals[name]) for name, share in judged.shares.items()}
+    if kind == ranking.measure:
+        rows: dict[str, tuple[float, ...]] = dict.fromkeys(ranking.estimates, (0.0, 0.0, 0.0))
+        rows |= ranking.scores
     elif kind == "Estimate":
         rows = {name: (e.value, *e.interval) for name, e in ranking.estimates.items()}
     elif kind == "Uniformity":
@@ -75,17 +70,18 @@ def ranking_chart(found: Scores, ranking: Ranking) -> Chart:
     count, top = len(found.names), max(float(found.high.max()), 1e-6)
     places = np.arange(1.0, count + 1)
     colours = [_STANDING_COLOURS.get(ranking.standing(name), "strong") for name in found.names]
-    figures = []
+    figures, left_out = [], [name for name in found.names if ranking.standing(name) == "left out"]
     for name, value in zip(found.names, found.values):
-        figure = "" if found.kind == "Judged" and name in ranking.fusions else f"{value:.2f}"
-        figures.append(f"{figure} left out".strip() if name in ranking.fusions else figure)
+        unscored = found.kind == ranking.measure and name not in ranking.scores
+        figure = "" if unscored else f"{value:.2f}"
+        figures.append(f"{figure} left out".strip() if name in left_out else figure)
     ends = np.column_stack([found.low, found.high, np.full(count, np.nan)])
     layers: list[Layer] = [
         Bars(places, found.values, 0.74, colours, lying=True),
         Line(ends.ravel(), places.repeat(3), "accent", width=1.5),
         Texts(found.high + 0.005 * top, places, figures, colour="muted"),
     ]
-    x = Axis(limits=(0, top * (1.4 if ranking.fusions else 1.18)), shown=False)
+    x = Axis(limits=(0, top * (1.4 if left_out else 1.18)), shown=False)
     y = Axis("", (count + 0.55, 0.45), list(zip(places, map(shortened, found.names))))
     return Chart(f"{found.kind} ({SCORES[found.kind]})", layers, x, y)
 

@@ -21,7 +21,7 @@ from .figures import Page, save_figure
 from .map_charts import MODES, histogram_chart, map_chart
 from .plane_charts import pattern_array, plane_array
 from .result_charts import results_charts
-from .score_charts import deciding_score, ranking_chart, regression_chart, scores
+from .score_charts import ranking_chart, regression_chart, scores
 
 SHEETS = ("ranking", "atlas", "maps", "histograms", "patterns", "planes")
 RESULTS = 8
@@ -40,7 +40,7 @@ def sheet(
 ) -> list[Chart]:
     """Return the panels of one of `SHEETS`, best first by the score `order`, or for `names`."""
     ranking = comparison.ranking
-    found = scores(comparison, order or deciding_score(ranking))
+    found = scores(comparison, order or ranking.measure)
     if kind == "ranking":
         charts = [ranking_chart(found, ranking)]
         for other in ("Estimate", "Uniformity") if len(ranking.tiers) > 2 else ():
@@ -64,8 +64,12 @@ def sheet(
         else:
             every = np.arange(space.dimensions)
             chart = plane_array(name, som.grid, som.prototypes, every, 1.3).chart
-        unscored = found.kind == "Judged" and name in ranking.fusions
-        score = "" if unscored else f"{found.kind.lower()} {values[name]:.2f}"
+        unscored = found.kind == ranking.measure and name not in ranking.scores
+        score = (
+            ""
+            if unscored
+            else f"{found.kind if '@' in found.kind else found.kind.lower()} {values[name]:.2f}"
+        )
         heading = (", " if kind == "atlas" else "\n").join(filter(None, [name, score]))
         return replace(chart, title=f"{heading}\n{more}".strip())
 

@@ -22,7 +22,17 @@ from ..tables.table import FeatureTable
 from .glossary import MEASURE_NAMES
 from .tables import Table
 
-_HIGHER = ("First tier", "Judged", "Chance", "Estimate", "Structure", "Breadth", "Consensus")
+_HIGHER = (
+    "nDCG@10",
+    "Forecast",
+    "First tier",
+    "Judged",
+    "Chance",
+    "Estimate",
+    "Structure",
+    "Breadth",
+    "Consensus",
+)
 _BETTER = dict.fromkeys((*_HIGHER, "Heterogeneity"), max) | {"Uniformity": min}
 
 
@@ -70,8 +80,7 @@ def comparison_table(comparison: Comparison) -> Table:
         row = {
             "Space": name,
             "Verdict": ranking.standing(name),
-            "First tier": ranking.first_tiers.get(name),
-            "Judged": ranking.judged and ranking.judged.shares.get(name),
+            ranking.measure: ranking.scores.get(name, [None])[0],
             "Chance": ranking.judged and ranking.judged.chances.get(name),
             "Estimate": estimate.value,
             "Interval": "{:.3f}–{:.3f}".format(*estimate.interval),
@@ -85,13 +94,13 @@ def comparison_table(comparison: Comparison) -> Table:
             "Quantisation error": trained.som.quantisation_error,
             "Topographic error": trained.som.topographic_error,
         }
-        if not ranking.tiers:
-            del row["First tier"]
         if not ranking.judged:
-            del row["Judged"], row["Chance"]
+            del row["Chance"]
         rows.append(row)
     table = Table("Scores", list(rows[0]), [list(row.values()) for row in rows])
-    singles = [line for line, name in enumerate(ranking.estimates) if name not in ranking.fusions]
+    singles = [
+        line for line, name in enumerate(ranking.estimates) if ranking.standing(name) != "left out"
+    ]
     return _with_best(table, singles)
 
 

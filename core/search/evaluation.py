@@ -73,6 +73,10 @@ def measure(hits: BoolArray) -> tuple[FloatArray, FloatArray]:
     return np.stack(values, axis=1), np.maximum.accumulate(best[:, :0:-1], axis=1)[:, ::-1]
 
 
+def sampled(relevance: Relevance, items: int, limit: int | None) -> Relevance:
+    return relevance.sample(limit or (items if items <= ALL_QUERIES_LIMIT else SAMPLED_QUERIES))
+
+
 def evaluate(
     ranker: Ranker,
     relevance: Relevance,
@@ -86,8 +90,7 @@ def evaluate(
         raise ShapescopeError(
             "Scoring needs labels, with a class of at least three items; add labels."
         )
-    used = relevance.sample(limit or (items if items <= ALL_QUERIES_LIMIT else SAMPLED_QUERIES))
-    parts = []
+    used, parts = sampled(relevance, items, limit), []
     for block in blocks(len(used), 2 * items, progress):
         asked = used.take(block)
         parts.append(measure(asked.of(ranker(asked.queries, items - 1)) > 0))

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ..arrays import FloatArray, IntArray
+from ..arrays import BoolArray, FloatArray, IntArray
 from ..errors import ShapescopeError
 from ..model.queries import QuerySet
 from ..model.recipes import Extracted, Fused
@@ -19,7 +19,9 @@ from ..progress import SILENT, Progress
 from .engine import Batch, LazyRows, Results, search
 from .queries import encode, out_of_reach, reaches
 
-_DISTANCE_UNIT = 4  # a fused distance falls by 1/e over so many standard deviations of score
+# benchmarks/questions.py chooses this with each collection left out. More trusts networks more.
+DENSE_WEIGHT = 0.12
+_LEXICAL_SKEW = 0.8  # lower takes networks for lexical spaces, and higher the reverse
 
 
 def are_questions(study: Study, space: Space, asked: QuerySet) -> bool:
@@ -43,7 +45,7 @@ def as_batch(
 ) -> tuple[Space, Batch]:
     """The space as it measures for those queries, and the queries as it takes them."""
     questions = are_questions(study, space, asked)
-    if isinstance(space.recipe, Fused) and (questions or space.recipe.request.tuned):
+    if isinstance(space.recipe, Fused) and (questions or _is_tuned_for(space.recipe, asked)):
         return space, Batch(distances=_fused_distances(study, space, asked, progress))
     if space.index and asked.first.text:
         scores = _scores(study, space, asked, progress)
@@ -57,6 +59,10 @@ def as_batch(
     return space.uncentred if questions else space, Batch(vectors=vectors)
 
 
+def _is_tuned_for(recipe: Fused, asked: QuerySet) -> bool:
+    return kind_of(asked) in recipe.request.tuned
+
+
 def _scores(study: Study, space: Space, asked: QuerySet, progress: Progress) -> LazyRows:
     """Similarities (Q, N) in an unfused space: higher is better."""
     if (index := space.index) and asked.first.text:
@@ -68,31 +74,83 @@ def _scores(study: Study, space: Space, asked: QuerySet, progress: Progress) -> 
     return LazyRows(lambda which: searched.similarities_to(vectors[which]), len(asked))
 
 
-def standard_scores(
+def evidence(
     study: Study,
     spaces: Sequence[Space],
     asked: QuerySet,
     rows: IntArray,
     progress: Progress = SILENT,
+    *,
+    plain: bool = False,
 ) -> LazyRows:
-    """Scores (Q, S, R) of `rows`, in standard deviations from each query's mean in each space.
+    """What each space says (Q, S, R) for each of `rows`; the sum over spaces ranks them.
 
-    An item that a space lacks is average there.
+    Scores are standardised for each query. Lexical ones have a long tail, and count as they are.
+    Those of a network are nearly normal, so only its outliers count much. Each of the two families
+    has one vote, however many members it has. If `plain`, the standardised scores are given.
     """
     each_space = [_scores(study, space, asked, part) for space, part in progress.split(spaces)]
-    places = [space.places(rows) for space in spaces]
+    places, known = [space.places(rows) for space in spaces], [_family(study, s) for s in spaces]
+    priors = np.array([prior for _, prior in known], np.float32)
 
     def compute(which: IntArray) -> FloatArray:
-        standard = np.empty((len(which), len(spaces), len(rows)), np.float32)
+        found = np.empty((len(which), len(spaces), len(rows)), np.float32)
+        lexical = np.empty(found.shape[:2], bool)
         for number, (scores, own) in enumerate(zip(each_space, places)):
-            found = np.clip(scores[which], -1e15, 1e15)
-            found -= found.mean(axis=1, keepdims=True)
-            found /= found.std(axis=1, keepdims=True) + np.float32(1e-12)
-            whole = len(own) == found.shape[1] and own.min() >= 0
-            standard[:, number] = found if whole else found[:, own] * (own >= 0)
-        return standard
+            standard = _standardised(np.clip(scores[which], -1e15, 1e15))
+            family = known[number][0]
+            lexical[:, number] = _has_long_tail(standard) if family is None else family
+            if not plain:
+                dense = standard[~lexical[:, number]]
+                outlying = np.maximum(dense, 0)
+                standard[~lexical[:, number]] = DENSE_WEIGHT * (
+                    outlying * outlying * outlying + 0.1 * dense
+                )
+            whole = len(own) == standard.shape[1] and own.min() >= 0
+            found[:, number] = standard if whole else standard[:, own] * (own >= 0)
+        if not plain:
+            votes = np.where(lexical, (lexical @ priors)[:, None], (~lexical @ priors)[:, None])
+            found *= (priors / votes)[..., None]
+        return found
 
     return LazyRows(compute, len(asked))
+
+
+def _standardised(scores: FloatArray) -> FloatArray:
+    scores -= scores.mean(axis=1, keepdims=True)
+    scores /= scores.std(axis=1, keepdims=True) + np.float32(1e-12)
+    return scores
+
+
+def _has_long_tail(standard: FloatArray) -> BoolArray:
+    """Whether each row is skewed even without its few best scores, which may be the answers."""
+    bulk = _standardised(np.minimum(standard, 3))
+    return (bulk * bulk * bulk).mean(axis=1) > _LEXICAL_SKEW
+
+
+def _family(study: Study, space: Space) -> tuple[bool | None, float]:
+    """Whether the space is lexical, or None if only its scores can tell; and its weight there."""
+    medium, recipe = study.collection.medium, space.recipe
+    if medium and study.collection.takes_texts and isinstance(recipe, Extracted):
+        if recipe.extractor in medium.question_priors:
+            return True, medium.question_priors[recipe.extractor]
+        if medium.model_of(recipe.extractor):
+            return False, 1.0
+    return None, 1.0
+
+
+def kind_of(asked: QuerySet) -> str:
+    """Weights that were tuned to one kind of query serve only that kind."""
+    first = asked.first
+    return (
+        "files"
+        if first.file
+        else "texts"
+        if first.text
+        else "a vector"
+        if first.vector
+        else "vectors"
+    )
 
 
 def query_key(asked: QuerySet, place: int) -> str:
@@ -117,29 +175,21 @@ def members_for(study: Study, fused: Space, asked: QuerySet) -> list[Space]:
     return members
 
 
-def usual_weights(study: Study, spaces: Sequence[Space]) -> FloatArray:
-    """Weights for questions that read no answer."""
-    priors = {"bm25": 1.0, "characters": 0.25, "lsa": 0.15, "words": 0.1, "contexts": 0.02}
-    ids = [s.recipe.extractor if isinstance(s.recipe, Extracted) else "" for s in spaces]
-    return np.array([priors.get(name, 1.0) for name in ids])
-
-
 def _fused_distances(study: Study, fused: Space, asked: QuerySet, progress: Progress) -> LazyRows:
     """A query whose answer helped to tune the weights gets those that were fitted without it."""
     assert isinstance(fused.recipe, Fused)
     request, members = fused.recipe.request, members_for(study, fused, asked)
     names = [space.name for space in members]
-    chosen: list[Mapping[str, float]]
-    if request.tuned and set(names) <= set(request.tuned[""]):
+    chosen: list[Mapping[str, float]] = [request.weights or dict.fromkeys(names, 1.0)] * len(asked)
+    if set(names) <= set(overall := request.tuned.get(kind_of(asked), {})):
         keys = (query_key(asked, place) for place in range(len(asked)))
-        chosen = [request.tuned.get(key, request.tuned[""]) for key in keys]
-    else:
-        chosen = [request.weights or dict(zip(names, usual_weights(study, members)))] * len(asked)
+        chosen = [request.tuned.get(key, overall) for key in keys]
     weights = np.array([[each[name] for name in names] for each in chosen], np.float32)
-    weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-30)
-    scores = standard_scores(study, members, asked, fused.rows, progress)
+    weights /= max(request.weights.values(), default=1)
+    found = evidence(study, members, asked, fused.rows, progress, plain=bool(request.weights))
 
     def compute(which: IntArray) -> FloatArray:
-        return np.exp(np.einsum("qs,qsn->qn", weights[which], scores[which]) / -_DISTANCE_UNIT)
+        total = np.einsum("qs,qsn->qn", weights[which], found[which])
+        return 1 / (np.maximum(total, 0) + 1) - np.minimum(total, 0)  # positive, and falling
 
     return LazyRows(compute, len(asked))

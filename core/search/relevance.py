@@ -9,12 +9,15 @@ import numpy as np
 
 from ..arrays import IntArray, sample_rows
 from ..model.collection import UNLABELLED, usable_queries
+from ..model.queries import QuerySet
 from ..model.study import Study
 from .engine import NO_RESULT
 
 Basis = Literal["labels", "judgements", "estimate", "answers", "queries"]
 FEWEST_JUDGEMENTS = 4  # fewer leave the verdict to the estimate
 _FEWEST_LABELLED = 30  # or half of the items; fewer cannot speak for the collection
+FEWEST_QUERIES = 10  # fewer cannot speak for those that users will ask
+NO_QUERIES = "none"
 _JUDGED, _IMPLIED = 2, 1
 _MOST_IMPLYING = 200  # of the items that are alike to one query; their pairs grow as the square
 
@@ -99,11 +102,36 @@ def by_judgements(study: Study, rows: IntArray) -> Relevance:
     )
 
 
-def choose_basis(study: Study, rows: IntArray, *, use_labels: bool = True) -> Basis:
-    """The labels if enough of `rows` have them, else the judgements, else the estimate."""
+def choose_basis(
+    study: Study, rows: IntArray, *, use_labels: bool = True, asked: QuerySet | None = None
+) -> Basis:
+    """For a query set, its answers or else the queries alone.
+
+    For like items, the labels if enough of `rows` have them, else judgements, else the estimate.
+    """
+    if asked:
+        return "answers" if asked.marked or (use_labels and asked.answers) else "queries"
     classes = study.collection.classes[rows]
     labelled = classes[usable_queries(classes)]
-    enough = len(labelled) >= min(_FEWEST_LABELLED, len(rows) / 2)
-    if use_labels and enough and len(np.unique(labelled)) > 1:
+    if use_labels and are_enough(len(labelled), len(rows)) and len(np.unique(labelled)) > 1:
         return "labels"
     return "judgements" if len(judged_among(study, rows)) >= FEWEST_JUDGEMENTS else "estimate"
+
+
+def are_enough(known: int, queries: int) -> bool:
+    """Whether so many queries with a known truth can speak for all."""
+    return known >= min(_FEWEST_LABELLED, queries / 2)
+
+
+def choose_queries(study: Study, name: str | None, *, use_labels: bool = True) -> QuerySet | None:
+    """The query set called `name`, and none for "none".
+
+    By default it is the latest of ten queries or more, unless labels decide.
+    """
+    if name:
+        return None if name == NO_QUERIES else study.query_set(name)
+    large = [each for each in study.query_sets if len(each) >= FEWEST_QUERIES]
+    if not large:
+        return None
+    rows = study.collection.kept(np.arange(len(study.collection)))
+    return None if choose_basis(study, rows, use_labels=use_labels) == "labels" else large[-1]

@@ -11,8 +11,9 @@ from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
 from .engine import Batch, mask_of, search
-from .evaluation import ALL_QUERIES_LIMIT, Evaluation, Ranker, evaluate
-from .relevance import by_classes, by_judgements
+from .evaluation import ALL_QUERIES_LIMIT, Evaluation, Ranker, evaluate, sampled
+from .held_out import folds, is_fitted, twin_without
+from .relevance import Relevance, by_classes, by_judgements
 
 QUICK_QUERIES = 200
 _evaluations: Memo[Evaluation] = Memo(64)
@@ -25,8 +26,33 @@ def ranker(space: Space, rows: IntArray) -> Ranker:
     return lambda queries, k: search(space, Batch(queries), k, mask).rows
 
 
+def _evaluate(
+    study: Study,
+    space: Space,
+    rows: IntArray,
+    relevance: Relevance,
+    limit: int | None,
+    progress: Progress,
+) -> Evaluation:
+    """A space that was fitted to the items ranks each query by a twin that never saw it."""
+    if not is_fitted(study, space) or not len(relevance):
+        return evaluate(ranker(space, rows), relevance, len(rows), limit=limit, progress=progress)
+    used, parts = sampled(relevance, len(rows), limit), []
+    groups = folds(len(used), len(space.rows))
+    for group, part in progress.split(groups):
+        asked = used.take(group)
+        twin = twin_without(study, space, asked.queries, part.quiet())
+        parts.append(
+            evaluate(ranker(twin, rows), asked, len(rows), limit=len(asked), progress=part)
+        )
+    order = np.argsort(np.concatenate(groups))
+    values = np.vstack([each.values for each in parts])[order]
+    precisions = np.vstack([each.precisions for each in parts])[order]
+    return Evaluation(used.queries, used.topics, values, precisions, len(used) < len(relevance))
+
+
 def score(
-    collection: Collection,
+    study: Study,
     space: Space,
     rows: IntArray | None = None,
     *,
@@ -35,16 +61,12 @@ def score(
     progress: Progress = SILENT,
 ) -> Evaluation:
     """The measures among the collection's `rows`, by the labels in use or by other `classes`."""
-    among = collection.kept(space.rows if rows is None else rows)
-    truth = collection.classes if classes is None else classes
-
-    def compute() -> Evaluation:
-        relevance = by_classes(truth, among)
-        return evaluate(
-            ranker(space, among), relevance, len(among), limit=queries, progress=progress
-        )
-
-    return _evaluations.get((space.key, rows_key(among), rows_key(truth[among]), queries), compute)
+    among = study.collection.kept(space.rows if rows is None else rows)
+    truth = study.collection.classes if classes is None else classes
+    return _evaluations.get(
+        (space.key, is_fitted(study, space), rows_key(among), rows_key(truth[among]), queries),
+        lambda: _evaluate(study, space, among, by_classes(truth, among), queries, progress),
+    )
 
 
 def score_by_judgements(study: Study, space: Space) -> Evaluation:
@@ -55,17 +77,15 @@ def score_by_judgements(study: Study, space: Space) -> Evaluation:
     rows = study.collection.kept(space.rows)
     if not len(relevance := by_judgements(study, rows)):
         raise ShapescopeError("No two of these items were judged alike; judge some first.")
-    return evaluate(ranker(space, rows), relevance, len(rows))
+    return _evaluate(study, space, rows, relevance, None, SILENT)
 
 
 def quick_score(
-    collection: Collection, space: Space, rows: IntArray | None = None, progress: Progress = SILENT
+    study: Study, space: Space, rows: IntArray | None = None, progress: Progress = SILENT
 ) -> Evaluation:
     """Like `score`, but a large collection gets only enough queries to place a dot in a chart."""
-    large = len(collection.kept(space.rows if rows is None else rows)) > ALL_QUERIES_LIMIT
-    return score(
-        collection, space, rows, queries=QUICK_QUERIES if large else None, progress=progress
-    )
+    large = len(study.collection.kept(space.rows if rows is None else rows)) > ALL_QUERIES_LIMIT
+    return score(study, space, rows, queries=QUICK_QUERIES if large else None, progress=progress)
 
 
 def tiers(collection: Collection, space: Space, limit: int = 1000) -> tuple[IntArray, IntArray]:

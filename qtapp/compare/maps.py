@@ -12,7 +12,6 @@ from shapescope.core.reporting.map_charts import BY_COLUMN, MODES
 from shapescope.core.reporting.score_charts import (
     SCORES,
     Scores,
-    deciding_score,
     ranking_chart,
     regression_chart,
     score_kinds,
@@ -150,8 +149,8 @@ class Maps(LazyView):
 
     def _draw_charts(self, comparison: Comparison) -> None:
         ranking, kind = comparison.ranking, self.order.value
-        if not comparison.has_all_maps and kind not in (deciding_score(ranking), "Estimate"):
-            kind = deciding_score(ranking)
+        if not comparison.has_all_maps and kind not in (ranking.measure, "Estimate"):
+            kind = ranking.measure
         wanted = ranking, kind, comparison.has_all_maps
         if wanted == self._charted:
             return

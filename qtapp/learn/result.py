@@ -63,8 +63,7 @@ class LearnResult(LazyView):
             if not collection.can_score(child.rows):
                 return reference_for(collection, pair[0]).of(child).neighbours_kept
             return {
-                s.name: quick_score(collection, s, progress=part)
-                for s, part in progress.split(pair)
+                s.name: quick_score(study, s, progress=part) for s, part in progress.split(pair)
             }
 
         self.verdict.setText("Measuring…")

@@ -2,7 +2,8 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from shapescope.core.analysis.judging import Assessment, Question, answered, ask, assess_singles
+from shapescope.core.analysis.judging import Assessment, Question, answered
+from shapescope.core.analysis.questioning import ask, assess_singles
 from shapescope.core.errors import ShapescopeError
 from shapescope.core.model.study import Study
 from shapescope.core.progress import Progress
@@ -83,7 +84,7 @@ class Judging(QObject):
         self.question, self.marked, self.trouble = wanted, marked, ""
 
         def work(progress: Progress) -> tuple[Assessment, Question | str]:
-            found = assess_singles(study, names, progress)
+            found = assess_singles(study, names, "none", progress)
             try:
                 return found, wanted or ask(study, found, skip=skipped)
             except ShapescopeError as error:

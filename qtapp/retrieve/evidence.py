@@ -46,7 +46,8 @@ class Curves(LazyView):
         bench.document.changed.connect(lambda: self._scored.clear())
 
     def refresh(self) -> None:
-        search, collection = self._search, self.bench.study.collection
+        search, study = self._search, self.bench.study
+        collection = study.collection
         query, spaces = search.query, search.spaces
         if not query:
             return
@@ -63,7 +64,7 @@ class Curves(LazyView):
         def of_collection(progress: Progress) -> dict[str, FloatArray]:
             usable = [space for space in spaces if collection.can_score(space.rows)]
             return {
-                s.name: quick_score(collection, s, progress=progress).precisions.mean(axis=0)
+                s.name: quick_score(study, s, progress=progress).precisions.mean(axis=0)
                 for s in usable
             }
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from shapescope.core.arrays import IntArray
-from shapescope.core.model.collection import UNLABELLED, Collection
+from shapescope.core.model.collection import UNLABELLED
 from shapescope.core.model.space import Space
+from shapescope.core.model.study import Study
 from shapescope.core.progress import Progress
 from shapescope.core.reporting.chart import Chart
 from shapescope.core.reporting.retrieval_charts import tier_chart
@@ -34,21 +35,24 @@ class Finding(NamedTuple):
     sample: int | None
 
 
-def by_class(collection: Collection, space: Space, progress: Progress) -> Finding:
-    found = score(collection, space, progress=progress)
+def by_class(study: Study, space: Space, progress: Progress) -> Finding:
+    collection = study.collection
+    found = score(study, space, progress=progress)
     first = np.unique(found.classes, return_index=True)[1]
     sample = len(found.queries) if found.sampled else None
     return Finding(classes_table(collection, found), found.queries[first], sample)
 
 
-def worst_queries(collection: Collection, space: Space, progress: Progress) -> Finding:
-    found = score(collection, space, progress=progress)
+def worst_queries(study: Study, space: Space, progress: Progress) -> Finding:
+    collection = study.collection
+    found = score(study, space, progress=progress)
     worst = np.argsort(found.values[:, -1], kind="stable")[:100]
     sample = len(found.queries) if found.sampled else None
     return Finding(queries_table(collection, found, worst), found.queries[worst], sample)
 
 
-def tier_image(collection: Collection, space: Space, progress: Progress) -> Finding:
+def tier_image(study: Study, space: Space, progress: Progress) -> Finding:
+    collection = study.collection
     image, rows = tiers(collection, space)
     labelled = (collection.classes[collection.kept(space.rows)] != UNLABELLED).sum()
     chart = tier_chart(space.name, image, [collection.label(row) for row in rows])
@@ -61,7 +65,7 @@ class Quality(LazyView):
         bench: Workbench,
         search: Search,
         rows: ResultRows,
-        find: Callable[[Collection, Space, Progress], Finding],
+        find: Callable[[Study, Space, Progress], Finding],
         reading: str,
     ) -> None:
         super().__init__(bench)
@@ -91,7 +95,7 @@ class Quality(LazyView):
         self._space, labelled = space, collection.can_score(space.rows)
         self.caption.setText(f"{space.name}: {self._reading}" if labelled else NEEDS_LABELS)
         if labelled:
-            work = partial(self._find, collection, space)
+            work = partial(self._find, self.bench.study, space)
             self.bench.compute(self._reading, work, self._show, lane="charts", title="Scoring")
 
     def _show(self, finding: Finding | None) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from shapescope.core.reporting.score_charts import deciding_score, ranking_chart, scores
+from shapescope.core.reporting.score_charts import ranking_chart, scores
 
 from ..explore.explorer import Explorer
 from ..model.bookmarks import Bookmarks
@@ -106,9 +106,7 @@ class Stage(QWidget):
         self.verdict.setText(comparison.ranking.decision.headline if comparison else "")
         if comparison:
             ranking = comparison.ranking
-            self.ranking.show_chart(
-                ranking_chart(scores(comparison, deciding_score(ranking)), ranking)
-            )
+            self.ranking.show_chart(ranking_chart(scores(comparison, ranking.measure), ranking))
         else:
             self.ranking.say("Ranking the spaces…")
 

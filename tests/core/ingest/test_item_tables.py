@@ -102,7 +102,7 @@ def test_a_fit_is_renewed_for_many_new_texts_unless_a_space_depends_on_it(tmp_pa
     first = api.prune(api.build(api.Study(), write_rows(table, rows[:20])).study, "lsa", name="p")
     grown, notes = api.build(first, write_rows(table, rows))
     cold = api.build(api.Study(), table).study
-    assert "Fitted anew, as so many items are new: words, characters, contexts." in notes
+    assert "Fitted anew, as so many items are new: words, characters, contexts, bm25." in notes
     assert np.array_equal(grown.space("words").vectors, cold.space("words").vectors)
     assert np.array_equal(grown.space("p").vectors[:20], first.space("p").vectors)
 
@@ -125,7 +125,7 @@ def test_vectors_beside_the_texts_become_a_space(tmp_path):
     frame.assign(embedding=list(vectors)).to_parquet(tmp_path / "theirs.parquet")
     study = api.build(api.Study(), tmp_path / "theirs.parquet").study
     study = api.build(study, tmp_path / "theirs.parquet").study
-    assert np.array_equal(study.space("theirs").vectors, vectors) and len(study.originals) == 5
+    assert np.array_equal(study.space("theirs").vectors, vectors) and len(study.originals) == 6
 
 
 @pytest.mark.parametrize("form", ["paths", "only paths", "bytes"])

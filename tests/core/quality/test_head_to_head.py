@@ -26,7 +26,7 @@ def test_each_space_wins_the_class_that_the_other_spoils_by_scipys_interval(stud
     best, *_, worst = found.leads
     assert [(e.group, found.winner(e)) for e in (best, worst)] == [("kind1", "a"), ("kind0", "b")]
     assert not found.winner(found.overall)
-    tiers = [score(study.collection, study.space(n)).values[CLASSES == 1, 1] for n in "ab"]
+    tiers = [score(study, study.space(n)).values[CLASSES == 1, 1] for n in "ab"]
     assert (best.low, best.high) == pytest.approx(stats.ttest_rel(*tiers).confidence_interval())
     heat = class_scores(study, ["a", "b"])
     assert heat.tiers[heat.classes.index("kind1")] == pytest.approx(np.mean(tiers, axis=1))

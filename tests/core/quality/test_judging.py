@@ -36,7 +36,7 @@ def test_the_users_meaning_wins_and_improves_the_fusion(meaning, study):
     assert (found.best, found.sure, found.basis) == (meaning, True, "judgements")
     assert found.verdict.startswith("Settled") and "80 judgements" in found.reason
     truth = MEANINGS[meaning]
-    tiers = [score(s.collection, s.space("fused"), classes=truth).means() for s in (study, after)]
+    tiers = [score(s, s.space("fused"), classes=truth).means() for s in (study, after)]
     assert tiers[1]["first_tier"] > 1.3 * tiers[0]["first_tier"]
 
 

@@ -1,0 +1,175 @@
+"""Query sets, from their results to the verdict on them."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import pytrec_eval
+from samples import clusters, ok, run, study_of
+
+from shapescope.core import api
+from shapescope.core.analysis.ranking import rank
+from shapescope.core.media.text.bm25 import BM25
+from shapescope.core.search.questions import search_set
+from shapescope.core.search.scoring import score
+
+TREC = {"ndcg10": "ndcg_cut_10", "mrr": "recip_rank", "recall10": "recall_10"}
+TREC |= {"recall100": "recall_100", "map": "map"}
+
+
+def unit(vectors):
+    return np.float32(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+
+
+def asked_study(noises, *, answered=True, count=80):
+    """Question i is item i through each space's own noise. Some items are equal, to make ties."""
+    rng, spaces = np.random.default_rng(0), {}
+    for name in noises:
+        spaces[name] = unit(rng.normal(size=(300, 48)) + 1)
+        spaces[name][200:230] = spaces[name][:30]
+    study = api.from_arrays(spaces, ids=[f"d{i}" for i in range(300)])
+    answers = {str(i): {f"d{i}": 2, f"d{i + 100}": 1} for i in range(count)} if answered else None
+    for name, noise in noises.items():
+        vectors = unit(spaces[name][:count] + noise * rng.normal(size=(count, 48)))
+        study = api.queries(study, vectors, space=name, name="q", answers=answers).study
+    return study
+
+
+@pytest.fixture(scope="module")
+def answered():
+    return asked_study({"sharp": 0.15, "fair": 0.3, "noise": 9})
+
+
+def test_the_measures_are_trec_evals_for_the_exported_run(answered, tmp_path):
+    api.save_study(answered, tmp_path / "s")
+    found = ok("evaluate", tmp_path / "s", "--queries", "q", "--json")["spaces"]
+    qrels = {
+        q: {d: int(g) for d, g in a.items()} for q, a in answered.query_set("q").answers.items()
+    }
+    evaluator = pytrec_eval.RelevanceEvaluator(
+        qrels, {"ndcg_cut.10", "recip_rank", "recall.10,100", "map"}
+    )
+    assert [each["name"] for each in found] == answered.names
+    for entry in found:
+        ok("export", tmp_path / "s", entry["name"], tmp_path / "r.run", "--queries", "q")
+        with (tmp_path / "r.run").open() as lines:
+            theirs = evaluator.evaluate(pytrec_eval.parse_run(lines)).values()
+        for key, name in TREC.items():
+            assert entry[key] == pytest.approx(np.mean([each[name] for each in theirs]))
+        low, high = entry["intervals"]["ndcg10"]
+        error = np.std([each["ndcg_cut_10"] for each in theirs], ddof=1) / math.sqrt(80)
+        assert high - low == pytest.approx(2 * 1.96 * error)
+
+
+def test_a_question_gets_plain_cosine_although_items_are_centred(answered):
+    space, asked = answered.space("fair"), answered.query_set("q")
+    assert space.metric.scaling != "none"
+    expected = np.sort(1 - asked.vectors["fair"] @ space.vectors.T)[:, :5]
+    assert search_set(answered, space, asked, 5).distances == pytest.approx(expected, abs=1e-5)
+
+
+def test_unknown_ids_and_unanswered_questions_are_named_and_are_no_misses(answered):
+    asked = answered.query_set("q")
+    fewer = {name: each for name, each in asked.answers.items() if name not in ("3", "4")}
+    spoilt = fewer | {"3": {"gone": 1}, "5": {**asked.answers["5"], "lost": 2}}
+    with pytest.warns(UserWarning, match="lost, gone|2 queries .3, 4") as caught:
+        clean, found = (
+            api.evaluate(answered.with_query_set(replace(asked, answers=each)), "fair")
+            for each in (fewer, spoilt)
+        )
+    assert found == clean and len(caught) == 3
+
+
+def test_the_verdict_says_what_it_is_for_and_head_to_head_lists_the_wins(answered, tmp_path):
+    api.save_study(answered, path := tmp_path / "s")
+    found = ok("compare", path, "--seeds", 1, "--json")
+    assert (found["basis"], found["best"], found["sure"]) == ("answers", "sharp", True)
+    assert "for answering these 80 questions" in found["verdict"]
+    assert "for finding like items" in rank(answered, queries="none").verdict
+    wins = ok("versus", path, "sharp", "noise", "--queries", "q", "--json")["wins"]
+    assert len(wins["sharp"]) > 70 > 5 > len(wins["noise"])
+    assert "choose from q" in run("compare", path, "--queries", "other").stderr
+
+
+def test_without_answers_the_questions_decide_and_no_answer_is_read(answered):
+    blind = asked_study({"sharp": 0.15, "fair": 0.3, "noise": 9}, answered=False)
+    found = rank(blind)
+    assert (found.basis, found.best) == ("queries", "sharp") and "noise" not in found.contenders
+    assert rank(answered, use_labels=False).scores == found.scores
+
+
+def test_judging_overturns_two_spaces_that_agree_on_wrong_answers():
+    study = asked_study({"right": 0.2, "wrong": 0.1, "also wrong": 0.1}, answered=False)
+    asked = study.query_set("q")
+    vectors = {n: v if n == "right" else np.roll(v, 40, axis=0) for n, v in asked.vectors.items()}
+    study = study.with_query_set(replace(asked, vectors=vectors))
+    assert rank(study).best != "right"
+    for _ in range(15):
+        screen = api.next_question(study)
+        right = {f"d{screen.query}", f"d{int(screen.query) + 200}"} & set(screen.candidates)
+        study = api.answer(study, screen, right)
+    assert (rank(study).basis, rank(study).best) == ("answers", "right")
+    assert len(study.query_set("q").marked) == 15 and not study.judgements
+
+
+def test_tuning_helps_and_no_question_is_scored_by_weights_that_saw_it(answered, tmp_path):
+    before = asked_study({"fair": 0.25, "noise": 9, "more noise": 9, "yet more": 9})
+    api.save_study(api.fuse(before, queries="q"), tmp_path / "s")
+    assert (
+        api.evaluate(api.open_study(tmp_path / "s"))["ndcg10"]
+        > 1.03 * api.evaluate(before)["ndcg10"]
+    )
+    asked = before.query_set("q")
+    lied = before.with_query_set(replace(asked, answers={**asked.answers, "7": {"d290": 2}}))
+    honest, misled = (
+        search_set(each, each.space("fused"), asked, 5).distances
+        for each in (api.fuse(before, queries="q"), api.fuse(lied, queries="q"))
+    )
+    assert np.array_equal(honest[7], misled[7]) and not np.array_equal(honest, misled)
+
+
+def test_bm25_is_the_formula():
+    texts = ["cats chase mice", "the cat sleeps on a cat mat", "dogs chase the postman daily"]
+    scores = BM25.index(BM25.fit(texts), texts).scores(["Which cat?"])[0]
+    rarity, mean = math.log(1 + 1.5 / 2.5), (3 + 4 + 4) / 3
+    expected = [n / (n + 1.2 * (0.25 + 0.75 * length / mean)) for n, length in [(1, 3), (2, 4)]]
+    assert scores == pytest.approx([rarity * expected[0], rarity * expected[1], 0])
+
+
+@pytest.mark.parametrize(
+    ("question", "texts"),
+    [
+        ("北京的首都机场在哪里", ["首都机场位于北京东北", "上海的港口很大", "今天下雨"]),
+        ("東京の天気", ["明日の東京は天気が良い", "大阪で寿司を食べる", "猫が好きです"]),
+        ("서울은 어디", ["서울에서 회의가 열린다", "부산의 바다", "고양이를 좋아한다"]),
+        ("аэропорт", ["аэропорты и аэропортов аэропорту", "кошка кошки кошек", "река реки реку"]),
+        ("สนามบิน", ["ไปสนามบินอย่างไร", "แมวชอบปลา", "ฝนตกหนัก"]),
+    ],
+)
+def test_bm25_finds_a_word_in_any_script(question, texts):
+    scores = BM25.index(BM25.fit(texts), texts).scores([question])[0]
+    assert scores[0] > scores[1:].max()
+
+
+def test_a_typed_question_finds_its_rare_word_after_a_rebuild(tmp_path):
+    lines = [f"t{i},the parcel number {i} was sent to town {i % 7}" for i in range(40)]
+    (table := tmp_path / "t.csv").write_text("\n".join(["id,text", *lines]))
+    study = api.build(api.Study(), table).study
+    assert "Type ten" in rank(study).invitation
+    table.write_text("\n".join(["id,text", "new,the zeppelins were sent to town 3", *lines]))
+    api.save_study(api.build(study, table).study, tmp_path / "s")
+    study = api.open_study(tmp_path / "s")
+    assert [name for name, _ in api.query(study, text="Which zeppelin?", space="bm25")] == ["new"]
+    assert api.query(study, text="Which zeppelin was sent?")[0][0] == "new"
+    marked = api.query(study, text="Which zeppelin was sent?", good="t3", bad="new", top=41)
+    assert (marked[0][0], marked[-1][0]) == ("t3", "new")
+
+
+def test_a_learned_space_is_not_scored_on_the_items_that_it_was_fitted_to():
+    vectors, labels = clusters(150, classes=15, width=120, noise=2.2)
+    study = api.prune(study_of({"a": vectors}, labels), "a", name="s", bytes=16, method="learned")
+    fitted = replace(study.space("s"), recipe=study.space("a").recipe)
+    on_its_fit = score(study, fitted).means()["first_tier"]
+    assert api.evaluate(study, "s")["first_tier"] < 0.97 * on_its_fit
+    assert rank(study, use_labels=False).contenders == ["a"]
