@@ -1,7 +1,8 @@
 """Pruned spaces."""
 
+import numpy as np
+
 from ..errors import ShapescopeError
-from ..metrics.distances import HAMMING
 from ..model.recipes import MetricChoice, Pruned
 from ..model.space import Space
 from ..model.study import Study
@@ -11,11 +12,17 @@ from .fusing import as_parent
 
 
 def check_prunable(space: Space) -> None:
-    if space.metric.name == HAMMING:
-        raise ShapescopeError(f"'{space.name}' is stored as bits; prune its parent instead.")
+    if space.index:
+        raise ShapescopeError(
+            f"'{space.name}' searches an index of words, not vectors, so it cannot be pruned, "
+            "shrunk or learned from; choose another space."
+        )
+    if space.vectors.dtype == np.uint8:
+        raise ShapescopeError(f"'{space.name}' is stored as bits; start from its parent instead.")
 
 
 def suggested_plan(space: Space, keep: float) -> Plan:
+    check_prunable(space)
     if not 0 < keep <= 1:
         raise ShapescopeError("The share of components to keep must be above 0 and at most 1.")
     return suggest(space.points, max(1, round(keep * space.dimensions)))

@@ -11,7 +11,9 @@ import numpy as np
 
 from ..arrays import FloatArray, IntArray, map_rows
 from ..errors import ShapescopeError
+from ..manifold.learning import Projection
 from ..metrics.distances import HAMMING
+from ..metrics.encoding import Encoding
 from ..metrics.metric import Metric
 from ..model.recipes import Learned, Pruned, Reduced, Shrunk
 from ..model.space import Space
@@ -23,7 +25,7 @@ from ..storage.step_codec import Step, StepReader, StepWriter
 from .components import find_components
 
 _FORMAT = "shapescope-recipe"
-_VERSION = 2
+_VERSION = 3  # it adds codebooks; a recipe without one is written as 2
 _FORMAT_1 = "shapescope-pruning-recipe"
 _MOST_BYTES = 2**30
 _WORKING_WIDTH = 2000
@@ -35,6 +37,11 @@ class Derivation(NamedTuple):
     inputs: tuple[str, ...]
     steps: tuple[Step, ...]
 
+    @property
+    def takes_bits(self) -> bool:
+        first = self.steps[0]
+        return isinstance(first, Projection) and first.linear.metric.name == HAMMING
+
 
 @dataclass(frozen=True, eq=False)
 class Chain:
@@ -44,11 +51,18 @@ class Chain:
     outputs: tuple[str, ...]
     metric: Metric | None
 
-    def apply(self, vectors: FloatArray) -> FloatArray:
+    def apply(self, vectors: FloatArray, *, as_queries: bool = False) -> FloatArray:
+        """Return the vectors to store, or those to search with, which are never rounded."""
+
         def through(block: FloatArray) -> FloatArray:
             for stage in self.stages:
+                if stage.takes_bits and block.shape[1] == len(stage.inputs):
+                    block = block.astype(np.uint8)  # a table holds its bytes as floats
                 for step in stage.steps:
-                    block = step.apply(block)
+                    if as_queries and isinstance(step, Encoding):
+                        block = step.apply_to_query(block)
+                    else:
+                        block = step.apply(block)
             return block
 
         return map_rows(through, vectors, working_width=_WORKING_WIDTH)
@@ -64,8 +78,8 @@ class Chain:
 
 
 def stored_columns(space: Space) -> tuple[str, ...]:
-    """Return the names of the stored columns. In a binary space, each holds eight components."""
-    if space.metric.name != HAMMING:
+    """Return the names of the stored columns. In a binary or packed space, they are bytes."""
+    if space.vectors.dtype != np.uint8:
         return space.components
     return tuple(f"byte {number + 1}" for number in range(space.bytes_an_item))
 
@@ -107,9 +121,11 @@ class _Lists:
 
 def write_chain(chain: Chain, path: Path) -> None:
     writer = StepWriter(_Lists())
+    steps = (step for stage in chain.stages for step in stage.steps)
+    packed = any(isinstance(step, Encoding) and step.metric.codebook for step in steps)
     recipe = {
         "format": _FORMAT,
-        "version": _VERSION,
+        "version": _VERSION if packed else 2,
         "stages": [
             {"inputs": stage.inputs, "steps": list(map(writer.step, stage.steps))}
             for stage in chain.stages

@@ -40,7 +40,7 @@ def differing_bits(queries: np.ndarray, codes: np.ndarray) -> FloatArray:
 
 
 def between_integers(queries: np.ndarray, codes: np.ndarray, metric: str) -> FloatArray:
-    """L2 or cosine distances (Q, N).
+    """L2 or cosine distances (Q, N) to int8 codes, from other codes or from floats.
 
     Products of small integers are exact, so no kernel is needed.
     """

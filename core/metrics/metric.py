@@ -8,6 +8,7 @@ from .. import parallel
 from ..arrays import FloatArray, sample_rows, unit_rows
 from ..errors import ShapescopeError
 from ..progress import SILENT
+from .codebook import Codebook
 from .cohesion import cohesion, scales
 from .distances import HAMMING, check_metric, neighbour_lists
 from .outliers import ordinary_range, zero_rows
@@ -29,6 +30,9 @@ class Metric:
     Values are clipped to the `limits` (2, D), replaced by their square `roots`, and turned into
     `(values - offset) * factors`. With a `centre`, rows are then brought to unit length and it is
     taken from them.
+
+    Rows of bytes are unpacked instead: as bits, or by the `codebook`. An outside query stays in
+    floats, with a value for each component.
     """
 
     name: str
@@ -38,10 +42,11 @@ class Metric:
     limits: FloatArray | None = None
     roots: bool = False
     centre: FloatArray | None = None
+    codebook: Codebook | None = None
 
     @property
     def is_identity(self) -> bool:
-        steps = (self.offset, self.factors, self.limits, self.centre)
+        steps = (self.offset, self.factors, self.limits, self.centre, self.codebook)
         return self.name in ("l1", "l2") and not self.roots and all(s is None for s in steps)
 
     @property
@@ -51,13 +56,23 @@ class Metric:
             return replace(self, limits=None)
         return self
 
+    @property
+    def uncentred(self) -> "Metric":
+        """Plain cosine in the place of a scaled one; any other metric is itself."""
+        if self.codebook:
+            centred = self.codebook.stretches is not None
+            return Metric("cosine", codebook=self.codebook.plain) if centred else self
+        if self.name != "cosine" or self.scaling == "none" or self.roots:
+            return self
+        return Metric("cosine")
+
     def clip(self, vectors: FloatArray) -> FloatArray:
         return vectors if self.limits is None else np.clip(vectors, *self.limits)
 
     def scale(self, vectors: FloatArray) -> FloatArray:
         """Apply the steps that treat each component on its own."""
-        if self.name == HAMMING:
-            return np.unpackbits(np.nan_to_num(vectors).astype(np.uint8), axis=1).astype(np.float32)
+        if self.name == HAMMING and vectors.dtype == np.uint8:
+            return np.unpackbits(vectors.view(np.uint8), axis=1).astype(np.float32)
         points = self.clip(vectors.astype(np.float32) if vectors.dtype.kind == "i" else vectors)
         if self.roots:
             points = np.sqrt(np.maximum(points, 0))
@@ -70,6 +85,9 @@ class Metric:
         return points
 
     def apply(self, vectors: FloatArray) -> FloatArray:
+        if self.codebook and vectors.shape[1] == self.codebook.bytes:
+            points = self.codebook.decode(np.nan_to_num(vectors).astype(np.uint8))
+            return unit_rows(points) if self.name == "cosine" else points
         points = self.scale(vectors)
         if self.centre is not None:
             points = unit_rows(points) - self.centre
@@ -82,6 +100,8 @@ class Metric:
         if self.name == HAMMING:
             return "the number of bits that differ"
         words = ["cosine distance" if self.name == "cosine" else self.name.upper()]
+        if self.codebook:
+            words.append("of packed codes")
         if self.roots:
             words.append("of square roots")
         if self.scaling == "none":

@@ -16,6 +16,7 @@ from ..media.extractor import Extractor, Fit, Fittable
 from ..media.medium import Medium
 from ..media.plugins import find_extractor
 from ..media.text.bm25 import TermIndex
+from ..metrics.distances import HAMMING
 from ..metrics.metric import Metric
 from ..parallel import spread
 from ..progress import SILENT, Progress
@@ -169,6 +170,9 @@ class Shrunk(_Fixed):
     def apply(self, vectors: FloatArray) -> FloatArray:
         return self.shrinking.apply(vectors)
 
+    def apply_to_query(self, vectors: FloatArray) -> FloatArray:
+        return self.shrinking.apply_to_query(vectors)
+
 
 @dataclass(frozen=True, eq=False)
 class Learned:
@@ -209,8 +213,8 @@ class FusionRequest:
     whatever extracted and imported spaces the study has. The best are chosen by any judgements
     too, if `judged`.
 
-    Outside queries may have weights that were `tuned` to answers. Those under "" were fitted to all
-    the answers, and those under a query's key to all but its own.
+    Outside queries may have weights that were `tuned` to answers. Those under their kind were fitted
+    to all the answers, and those under a query's key to all but its own.
     """
 
     candidates: tuple[str, ...] = ()
@@ -277,6 +281,8 @@ class Fused:
 def _vectors_or_nan(parent: Parent, rows: IntArray, which: IntArray) -> FloatArray:
     places = parent.places(rows[which])
     vectors = parent.vectors[places]
+    if parent.metric.name == HAMMING:
+        vectors = parent.metric.apply(vectors)
     vectors = vectors if vectors.dtype.kind == "f" else vectors.astype(np.float32)
     vectors[places < 0] = np.nan
     return vectors

@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import HUGE_VALUES, FloatArray, IntArray, map_rows, read_only, sample_rows
 from ..errors import ShapescopeError
 from ..media.text.bm25 import TermIndex
+from ..metrics.codebook import weighted_bits
 from ..metrics.distances import HAMMING, between_integers, differing_bits, distances, pairwise
 from ..metrics.metric import Metric
 from ..retrieval.fusion import Fusion
@@ -22,7 +23,7 @@ class Space:
     """A feature space: row i of its read-only `vectors` describes item `rows[i]`; `rows` ascend.
 
     It has a `name`, the names of its `components`, a `metric`, and the `recipe` that made it. A
-    shrunk space may hold int8 codes, or eight components to a byte.
+    shrunk space may hold int8 codes, eight components to a byte, or the codes of a codebook.
     """
 
     name: str
@@ -34,6 +35,8 @@ class Space:
 
     def __post_init__(self) -> None:
         width = len(self.components) / (8 if self.metric.name == HAMMING else 1)
+        if self.metric.codebook:
+            width = self.metric.codebook.bytes
         if self.vectors.shape != (len(self.rows), width) or not self.vectors.size:
             raise ValueError("the vectors do not fit their items and components")
         fusion = self.fusion
@@ -72,10 +75,8 @@ class Space:
     @cached_property
     def uncentred(self) -> "Space":
         """The space by plain cosine. Centring helps items find their like, but costs questions."""
-        metric = self.metric
-        if metric.name != "cosine" or metric.scaling == "none" or metric.roots:
-            return self
-        return replace(self, metric=Metric("cosine"))
+        metric = self.metric.uncentred
+        return self if metric is self.metric else replace(self, metric=metric)
 
     @property
     def weights(self) -> dict[str, float]:
@@ -108,7 +109,8 @@ class Space:
         metric, rerank = self.metric, self.fusion and self.fusion.rerank
         digest = hashlib.sha256(f"{metric.name} {metric.scaling} {metric.roots} {rerank}".encode())
         steps = (metric.offset, metric.factors, metric.limits, metric.centre)
-        for array in (self.rows, self.vectors, *steps):
+        axes = [metric.codebook.axes] if metric.codebook else []
+        for array in (self.rows, self.vectors, *steps, *axes):
             digest.update(b"-" if array is None else np.ascontiguousarray(array).data)
         return digest.hexdigest()
 
@@ -150,8 +152,11 @@ class Space:
     def _scan(self, queries: FloatArray) -> FloatArray:
         """Search the vectors as they are stored, a block at a time."""
         if self.metric.name == HAMMING:
-            return differing_bits(queries, self.vectors)
+            between = differing_bits if queries.dtype == np.uint8 else weighted_bits
+            return between(queries, self.vectors)
         metric, step = self.metric.exact, max(1, _SCANNED_VALUES // self.dimensions)
+        if metric.codebook and metric.name != "l1":
+            return metric.codebook.distances(metric.apply(queries), self.vectors, metric.name)
         parts = (self.vectors[start : start + step] for start in range(0, len(self.rows), step))
         if self.is_coded and metric.name != "l1" and metric.scaling == "none":
             return np.hstack([between_integers(queries, part, metric.name) for part in parts])
@@ -165,8 +170,10 @@ class Space:
         return pairwise(self.metric.exact.apply(self.vectors[places]), self.metric.name)
 
     def distances_to(self, vectors: FloatArray) -> FloatArray:
-        """Distances (Q, N) from outside vectors."""
-        if vectors.shape[1] != self.vectors.shape[1]:
+        """Distances (Q, N) from outside vectors, which may be floats where the items are codes."""
+        if vectors.shape[1] != (
+            self.vectors.shape[1] if vectors.dtype == np.uint8 else self.dimensions
+        ):
             raise ShapescopeError(
                 f"'{self.name}' has {self.dimensions} components, but the query has "
                 f"{vectors.shape[1]}; build the study again."

@@ -7,6 +7,7 @@ import numpy as np
 from ..manifold.learning import Projection
 from ..manifold.linear import Linear
 from ..manifold.rbf import RbfNetwork
+from ..metrics.codebook import Codebook
 from ..metrics.distances import HAMMING, METRICS
 from ..metrics.encoding import Encoding
 from ..metrics.metric import Metric
@@ -14,6 +15,7 @@ from ..quality.pruning import Merge
 
 Entry = dict[str, Any]
 Step = Merge | Projection | Encoding
+_CODEBOOK = ("counts", "axes", "scales", "shifts", "direction", "mean", "stretches")
 
 
 class Store(Protocol):
@@ -31,7 +33,7 @@ class StepWriter:
         return None if array is None else self._write(array)
 
     def metric(self, metric: Metric) -> Entry:
-        return {
+        entry = {
             "name": metric.name,
             "scaling": metric.scaling,
             "offset": self._optional(metric.offset),
@@ -40,6 +42,9 @@ class StepWriter:
             "roots": metric.roots,
             "centre": self._optional(metric.centre),
         }
+        if codebook := metric.codebook:
+            entry["codebook"] = {key: self._optional(getattr(codebook, key)) for key in _CODEBOOK}
+        return entry
 
     def linear(self, linear: Linear) -> Entry:
         return {
@@ -84,6 +89,10 @@ class StepReader:
     def metric(self, entry: Entry) -> Metric:
         if entry["name"] not in (*METRICS, HAMMING):
             raise ValueError("unknown metric")
+        codebook = None
+        if parts := entry.get("codebook"):
+            arrays: Entry = {key: self._optional(parts[key]) for key in _CODEBOOK}
+            codebook = Codebook(**arrays)
         return Metric(
             name=entry["name"],
             scaling=str(entry["scaling"]),
@@ -92,6 +101,7 @@ class StepReader:
             limits=self._optional(entry["limits"]),
             roots=bool(entry["roots"]),
             centre=self._optional(entry["centre"]),
+            codebook=codebook,
         )
 
     def linear(self, entry: Entry) -> Linear:
