@@ -23,7 +23,8 @@ from .manifold.reduction import reduce_samples
 from .maps.grid import Grid
 from .maps.som import Training, place
 from .maps.umatrix import edge_distances
-from .metrics.distances import distances
+from .metrics.codebook import weighted_bits
+from .metrics.distances import HAMMING, distances
 from .metrics.metric import fit_metric
 from .model.collection import Collection
 from .model.recipes import Imported
@@ -196,19 +197,38 @@ class _Recipe(_Estimator):
 
     def transform(self, X: ArrayLike) -> FloatArray:
         """Return the rows of `X` as vectors of the new space."""
+        return self._through(X, as_queries=False)
+
+    def transform_queries(self, X: ArrayLike) -> FloatArray:
+        """Return the rows of `X` as queries for `distances`: in floats, where items are codes."""
+        return self._through(X, as_queries=True)
+
+    def _through(self, X: ArrayLike, *, as_queries: bool) -> FloatArray:
         check_is_fitted(self)
         if hasattr(X, "columns") and not hasattr(self, "feature_names_in_"):
             X = np.asarray(X)[:, self.chain_.entered_by(list(map(str, X.columns)), "X")[1]]
-        return np.array(self.chain_.apply(self._input(X)))
+        return np.array(self.chain_.apply(self._input(X), as_queries=as_queries))
 
-    def distances(self, A: ArrayLike, B: ArrayLike | None = None) -> FloatArray:
-        """Return the new space's distances from transformed rows `A` to `B`, by default to `A`."""
+    def distances(
+        self, A: ArrayLike, B: ArrayLike | None = None, *, questions: bool = False
+    ) -> FloatArray:
+        """Return the new space's distances from transformed rows `A` to `B`, by default to `A`.
+
+        `A` may come from `transform_queries`. If they are `questions`, cosine is not centred.
+        """
         check_is_fitted(self)
         if (metric := self.chain_.metric) is None:
             raise ShapescopeError("This recipe is of format 1 and has no metric; export it again.")
-        first = metric.exact.apply(np.asarray(A))
-        second = metric.exact.apply(np.asarray(A if B is None else B))
-        return distances(first, second, metric.name)
+        first, second = np.asarray(A), np.asarray(A if B is None else B)
+        if metric.name == HAMMING:
+            first = first.astype(np.uint8) if first.shape[1] == second.shape[1] else first
+            return weighted_bits(metric.apply(first), second.astype(np.uint8))
+        metric = metric.uncentred.exact if questions else metric.exact
+        if metric.codebook and metric.name != "l1":
+            return metric.codebook.distances(
+                metric.apply(first), second.astype(np.uint8), metric.name
+            )
+        return distances(metric.apply(first), metric.apply(second), metric.name)
 
 
 @dataclass(eq=False, repr=False)
@@ -218,6 +238,7 @@ class Pruner(_Recipe):
     `keep` is the share of components that remains. Given `bytes`, it instead compresses each row
     to that size by `method` and at `precision`, so rows may be int8 or packed bits. `metric` and
     `scaling` say how the input is compared. Any of these four that is None is chosen from the data.
+    The method keeps both classes and exact neighbours, unless `classes_only`.
     """
 
     keep: float = 0.25
@@ -225,6 +246,7 @@ class Pruner(_Recipe):
     bytes: int | None = None
     method: str | None = None
     precision: str | None = None
+    classes_only: bool = False
     metric: str | None = None
     scaling: str | None = None
 
@@ -232,7 +254,13 @@ class Pruner(_Recipe):
         if self.bytes is None:
             return pruning.prune(study, "X", name="new", keep=self.keep)
         return shrinking.shrink(
-            study, "X", name="new", budget=self.bytes, method=self.method, precision=self.precision
+            study,
+            "X",
+            name="new",
+            budget=self.bytes,
+            method=self.method,
+            precision=self.precision,
+            classes_only=self.classes_only,
         ).study
 
 

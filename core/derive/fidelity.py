@@ -1,37 +1,91 @@
-"""What a smaller space keeps of its parent."""
+"""What a smaller space keeps of its parent, for queries that had no part in its fit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from ..analysis.estimating import ESTIMATE_ROWS
 from ..arrays import FloatArray, IntArray, sample_rows, unit_rows
+from ..manifold.linear import FIT_ROWS
 from ..memo import Memo, rows_key
 from ..metrics.axes import principal_axes
 from ..metrics.distances import distances, pairwise, smallest
 from ..metrics.graph import affinities
-from ..metrics.neighbours import shared_share
-from ..model.collection import Collection
+from ..model.collection import UNLABELLED, Collection
+from ..model.recipes import Pruned, Shrunk
 from ..model.space import Space
-from ..quality.pruning import fit_merge
+from ..quality.pruning import Plan
 from ..retrieval.diffusion import diffuse
-from ..search.evaluation import first_tier
-from ..search.relevance import Relevance, by_classes
+from .pruning import pruned
 
 _POOL, _SEEDS = 100_000, 100  # a large space's sample has the neighbours of seeds in such a pool
-_NEAR = 10
+NEAR = 10
 _REACHED = 20  # the size of the class that diffusion stands in for
 _WIDTH = 1.5  # of the graph's kernel, in neighbour distances; wider lets diffusion cross classes
 
 
+class Kept(NamedTuple):
+    """A `share` of what the parent achieves, and its 95% interval."""
+
+    share: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, child: FloatArray, parent: FloatArray) -> "Kept":
+        """The ratio of the means of paired scores, with Student's interval by the delta method."""
+        from scipy.special import stdtrit
+
+        if not parent.any():
+            return cls(1.0, 0.0, 2.0)
+        share, count = float(child.sum() / parent.sum()), len(parent)
+        margin = 1.0
+        if count > 1:
+            error = (child - share * parent).std(ddof=1) / np.sqrt(count) / parent.mean()
+            margin = float(stdtrit(count - 1, 0.975) * error)
+        return cls(share, max(share - margin, 0.0), share + margin)
+
+    def __str__(self) -> str:
+        return f"{self.share:.0%} ({self.interval})"
+
+    @property
+    def interval(self) -> str:
+        return f"{100 * self.low:.0f}–{self.high:.0%}"
+
+
 @dataclass(frozen=True)
 class Fidelity:
-    """The share of the parent's ten nearest neighbours that are kept, and with labels first
-    tier."""
+    """What is kept of the parent's ten nearest `neighbours`, and with labels the first tier."""
 
-    neighbours_kept: float
+    neighbours: Kept
     first_tier: float | None
+
+    @property
+    def neighbours_kept(self) -> float:
+        return self.neighbours.share
+
+
+@dataclass(frozen=True, eq=False)
+class Wanted:
+    """The `gains` (Q, N) of items for the queries `which`, and the `weights` (Q, k) of ranks."""
+
+    which: IntArray
+    gains: FloatArray
+    weights: FloatArray
+
+    @classmethod
+    def first_tier(cls, alike: np.ndarray) -> "Wanted":
+        counts = alike.sum(axis=1)
+        which = np.flatnonzero(counts)
+        within = np.arange(counts.max(initial=1)) < counts[which, None]
+        return cls(which, alike[which], within / counts[which, None])
+
+    def scores(self, matrix: FloatArray) -> FloatArray:
+        """Each query's score, given all queries' distances (Q, N)."""
+        found = smallest(matrix[self.which], self.weights.shape[1])
+        return (np.take_along_axis(self.gains, found, axis=1) * self.weights).sum(axis=1)
 
 
 def sample_with_neighbours(space: Space) -> IntArray:
@@ -44,88 +98,160 @@ def sample_with_neighbours(space: Space) -> IntArray:
     pool = sample_rows(len(space.rows), min(_POOL, 40_000_000 // space.dimensions + _SEEDS))
     points = space.metric.apply(space.vectors[pool])
     matrix = distances(points[sample_rows(len(pool), _SEEDS, seed=1)], points, space.metric.name)
-    near = pool[smallest(matrix, _NEAR).ravel()]
+    near = pool[smallest(matrix, NEAR).ravel()]
     return space.rows[np.union1d(near, sample_rows(len(space.rows), ESTIMATE_ROWS // 2))]
 
 
+def part_of(space: Space, rows: IntArray) -> Space:
+    return replace(space, rows=rows, vectors=space.vectors_of(rows))
+
+
+def all_distances(space: Space) -> FloatArray:
+    """The square matrix of a small space. No item is near to itself."""
+    matrix = pairwise(space.metric.apply(space.vectors), space.metric.name)
+    np.fill_diagonal(matrix, np.inf)
+    return matrix
+
+
+def surroundings(matrix: FloatArray, *, squared: bool, size: int = _REACHED) -> np.ndarray:
+    """Classes without labels: whether each item (N, N) is among the `size` that diffusion over the
+    neighbours in `matrix` reaches most.
+
+    The space itself falls short of finding them, so one that sheds its noise can exceed it.
+    """
+    every, near = np.arange(len(matrix)), smallest(matrix, max(1, min(NEAR, len(matrix) - 1)))
+    steps = np.nan_to_num(np.take_along_axis(matrix, near, 1), posinf=0)
+    steps = np.sqrt(steps) if squared else steps
+    radii = steps.mean(axis=1) + 1e-6 * steps.max() + 1e-20
+    weights = affinities(steps / np.sqrt(radii[:, None] * radii[near]), _WIDTH)
+    alike = diffuse(near, weights).similarities(every[:, None], np.ones((len(every), 1)), every)
+    np.fill_diagonal(alike, -1)
+    reached = np.zeros(matrix.shape, bool)
+    np.put_along_axis(reached, smallest(-alike, max(1, min(size, len(every) // 10))), True, axis=1)
+    return reached
+
+
 class Reference:
-    """Measures any reduction of one space on the same sample of its items."""
+    """Searches the `stored` part of a space, and any reduction of it, by the same `queries`.
 
-    def __init__(self, parent: Space, rows: IntArray, relevance: Relevance | None = None) -> None:
-        self.parent, self.rows, self._relevance = parent, rows, relevance
-        self.vectors = parent.vectors_of(rows)
-        self._points = parent.metric.apply(self.vectors)
-        self.distances = self.distances_of(self._points, parent.metric.name)
-        self._near = smallest(self.distances, max(1, min(_NEAR, len(rows) - 1)))
-        self.original = Fidelity(1.0, self.first_tier(self.distances))
+    They search by the space's own metric if they are `like_items`, and by the similarity that
+    questions get if they are `like_questions`. A reduction is to be fitted to `training`.
+    """
 
-    @staticmethod
-    def distances_of(points: FloatArray, metric: str) -> FloatArray:
-        matrix = pairwise(points, metric)
-        np.fill_diagonal(matrix, np.inf)
-        return matrix
+    def __init__(
+        self,
+        training: Space,
+        stored: Space,
+        queries: FloatArray,
+        *,
+        like_items: bool,
+        like_questions: bool,
+    ) -> None:
+        self.training, self.stored, self.queries = training, stored, queries
+        self._like_items, self._like_questions = like_items, like_questions
+        self.distances = self._search(stored, queries)
+        # An item that ties with the tenth nearest is as good as that one.
+        self._near = [
+            matrix <= np.take_along_axis(matrix, smallest(matrix, NEAR)[:, -1:], 1) * (1 + 1e-5)
+            for matrix in self.distances
+        ]
 
-    def first_tier(self, matrix: FloatArray) -> float | None:
-        def rank(queries: IntArray, k: int) -> IntArray:
-            return self.rows[smallest(matrix[self.rows.searchsorted(queries)], k)]
+    def _search(self, space: Space, queries: FloatArray) -> list[FloatArray]:
+        views = [space] if self._like_items else []
+        if self._like_questions:
+            views.append(space.uncentred)
+        found = {view: view.distances_to(queries) for view in dict.fromkeys(views)}
+        return [found[view] for view in views]
 
-        return first_tier(rank, self._relevance) if self._relevance else None
+    def search(self, child: Space) -> list[FloatArray]:
+        """The distances (Q, N) in a reduction of `stored`, for each way of searching."""
+        assert isinstance(child.recipe, Pruned | Shrunk)
+        return self._search(child, child.recipe.apply_to_query(self.queries))
+
+    def neighbours_kept(self, found: list[FloatArray]) -> Kept:
+        """The share of the ten nearest, by whichever way of searching keeps fewer."""
+        shares = (
+            np.take_along_axis(near, smallest(matrix, NEAR), axis=1).mean(axis=1)
+            for near, matrix in zip(self._near, found)
+        )
+        kept = min(Kept.of(each, np.ones(len(each))) for each in shares)
+        return kept._replace(high=min(kept.high, 1.0))
+
+
+class HeldOut(Reference):
+    """A third of the sample `rows` of `parent` are the queries, and have no part in any fit."""
+
+    def __init__(
+        self, parent: Space, rows: IntArray, classes: IntArray, *, like_questions: bool = False
+    ) -> None:
+        self.parent, self.rows = parent, rows
+        self._asked = np.isin(np.arange(len(rows)), sample_rows(len(rows), len(rows) // 3, seed=2))
+        self._kept = ~self._asked
+        if not self._asked.any():  # there are too few items to spare one
+            self._asked = self._kept
+        rest = np.setdiff1d(parent.rows, rows[~self._kept])
+        super().__init__(
+            part_of(parent, rest[sample_rows(len(rest), 2 * FIT_ROWS)]),
+            part_of(parent, rows[self._kept]),
+            parent.vectors_of(rows[self._asked]),
+            like_items=True,
+            like_questions=like_questions,
+        )
+        own = classes[rows, None]
+        self.by_labels = self.wanting((own == own.T) & (own != UNLABELLED))
+        self.original = self._fidelity(self.distances)
+
+    def wanting(self, alike: np.ndarray) -> Wanted:
+        """First tier, given which pairs (N, N) of the sample are alike."""
+        return Wanted.first_tier(alike[np.ix_(self._asked, self._kept)])
 
     @cached_property
-    def _reached(self) -> IntArray:
-        """The items that diffusion over the parent's neighbours finds most alike to each."""
-        every = np.arange(len(self.rows))
-        steps = np.nan_to_num(np.take_along_axis(self.distances, self._near, 1), posinf=0)
-        steps = np.sqrt(steps) if self.parent.metric.name == "cosine" else steps
-        radii = steps.mean(axis=1) + 1e-6 * steps.max() + 1e-20
-        weights = affinities(steps / np.sqrt(radii[:, None] * radii[self._near]), _WIDTH)
-        alike = diffuse(self._near, weights).similarities(
-            every[:, None], np.ones((len(every), 1)), every
-        )
-        np.fill_diagonal(alike, -1)
-        return smallest(-alike, max(1, min(_REACHED, len(every) // 10)))
+    def by_surroundings(self) -> Wanted:
+        matrix = all_distances(part_of(self.parent, self.rows))
+        return self.wanting(surroundings(matrix, squared=self.parent.metric.name == "cosine"))
 
-    def surroundings_found(self, matrix: FloatArray) -> float:
-        """A first tier without labels: an item's class is taken to be what diffusion reaches.
-
-        The parent itself falls short of 1, so a space that sheds its noise can exceed it.
-        """
-        return float(shared_share(self._reached, smallest(matrix, self._reached.shape[1])).mean())
-
-    def _fidelity(self, points: FloatArray, metric: str) -> Fidelity:
-        matrix = self.distances_of(points, metric)
-        kept = shared_share(self._near, smallest(matrix, self._near.shape[1]))
-        return Fidelity(float(kept.mean()), self.first_tier(matrix))
+    def _fidelity(self, found: list[FloatArray]) -> Fidelity:
+        tiers = self.by_labels.scores(found[0])
+        return Fidelity(self.neighbours_kept(found), float(tiers.mean()) if len(tiers) else None)
 
     def of(self, space: Space) -> Fidelity:
-        return self._fidelity(space.metric.apply(space.vectors_of(self.rows)), space.metric.name)
+        """Of a space that is fitted already, perhaps to the queries too."""
+        asked, stored = (space.places(self.rows[part]) for part in (self._asked, self._kept))
+        queries, points = (space.metric.apply(space.vectors[part]) for part in (asked, stored))
+        return self._fidelity([distances(queries, points, space.metric.name)])
+
+    def of_plan(self, plan: Plan) -> Fidelity:
+        fitted = pruned(self.training, plan, "")
+        assert isinstance(fitted.recipe, Pruned)
+        vectors = fitted.recipe.apply(self.stored.vectors)
+        return self._fidelity(self.search(replace(fitted, rows=self.stored.rows, vectors=vectors)))
 
     @cached_property
-    def _axes(self) -> FloatArray:
-        return principal_axes(self._points - self._points.mean(axis=0), min(self._points.shape))[0]
+    def _principal(self) -> tuple[FloatArray, FloatArray, FloatArray]:
+        points = self.parent.metric.apply(self.stored.vectors)
+        mean = points.mean(axis=0)
+        return points, mean, principal_axes(points - mean, min(points.shape))[0]
 
     def of_pca(self, count: int) -> Fidelity:
         """The items as `count` principal components restore them, in the parent's own metric."""
-        mean, axes, metric = (
-            self._points.mean(axis=0),
-            self._axes[:, :count],
-            self.parent.metric.name,
-        )
-        restored = (self._points - mean) @ axes @ axes.T + mean
-        return self._fidelity(unit_rows(restored) if metric == "cosine" else restored, metric)
+        (points, mean, axes), metric = self._principal, self.parent.metric
+        restored: FloatArray = (points - mean) @ axes[:, :count] @ axes[:, :count].T + mean
+        restored = unit_rows(restored) if metric.name == "cosine" else restored
+        return self._fidelity([distances(metric.apply(self.queries), restored, metric.name)])
 
     def of_chance(self, count: int) -> Fidelity:
-        plan = tuple((int(component),) for component in sample_rows(self.parent.dimensions, count))
-        merge, metric = fit_merge(plan, self.vectors, self.parent.metric)
-        return self._fidelity(metric.apply(merge.apply(self.vectors)), metric.name)
+        chosen = sample_rows(self.parent.dimensions, count)
+        return self.of_plan(tuple((int(component),) for component in chosen))
 
 
-_references: Memo[Reference] = Memo(2)
+_references: Memo[HeldOut] = Memo(2)
 
 
-def reference_for(collection: Collection, parent: Space) -> Reference:
-    def sampled() -> Reference:
+def reference_for(
+    collection: Collection, parent: Space, *, like_questions: bool = False
+) -> HeldOut:
+    def sampled() -> HeldOut:
         rows = sample_with_neighbours(parent)
-        return Reference(parent, rows, by_classes(collection.classes, rows))
+        return HeldOut(parent, rows, collection.classes, like_questions=like_questions)
 
-    return _references.get((parent.key, rows_key(collection.classes)), sampled)
+    return _references.get((parent.key, rows_key(collection.classes), like_questions), sampled)

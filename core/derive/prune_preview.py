@@ -7,7 +7,7 @@ from ..model.collection import Collection
 from ..model.space import Space
 from ..progress import SILENT, Progress
 from ..quality.pruning import Flags, Plan, flag_components
-from .fidelity import Fidelity, reference_for
+from .fidelity import Fidelity, part_of, reference_for
 from .pruning import check_prunable, pruned
 
 
@@ -33,13 +33,13 @@ def try_plan(
     check_prunable(parent)
     reference, quiet = reference_for(collection, parent), progress.quiet()
     if len(reference.rows) < len(parent.rows):
-        parent = replace(parent, rows=reference.rows, vectors=reference.vectors)
+        parent = part_of(parent, reference.rows)
     before = after = map_space(parent, settings, progress=quiet)
     space, fidelities = parent, {"Original": reference.original}
     if len(plan) < parent.dimensions:
         space = pruned(parent, plan, f"{parent.name}, pruned", quiet)
         after = map_space(space, replace(settings, seeds=1), progress=quiet).matching(before)
-        fidelities["Pruned"] = reference.of(space)
+        fidelities["Pruned"] = reference.of_plan(plan)
     progress.check()
     return Trial(plan, space, before, after, flag_components(space.points, after.som), fidelities)
 

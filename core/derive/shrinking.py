@@ -4,74 +4,137 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-import numpy as np
-
-from ..arrays import FloatArray
 from ..errors import ShapescopeError
 from ..memo import Memo
-from ..metrics.encoding import BITS
+from ..metrics.encoding import PACKED, PRECISIONS
 from ..model.outcome import Outcome
+from ..model.queries import QuerySet
 from ..model.recipes import MetricChoice, Shrunk
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
 from ..quality.pruning import Merge, Plan
 from ..quality.shrinking import METHODS, CodeSize, Shrinker, Shrinking
-from ..search.relevance import Basis, by_judgements, choose_basis
+from ..search.relevance import Basis
 from ..wording import counted
-from .fidelity import Reference, reference_for, sample_with_neighbours
+from .fidelity import (
+    Kept,
+    Wanted,
+    all_distances,
+    part_of,
+    reference_for,
+    sample_with_neighbours,
+    surroundings,
+)
 from .fusing import as_parent
-from .pruning import check_prunable, merged_names, prune
+from .pruning import check_prunable, merged_names, prune, suggested_plan
+from .size_queries import SizeQueries, by_items, by_set, without_labels
 
 _BUDGETS = (4, 8, 16, 32, 64, 128, 256, 512, 1024)
-# The share of the parent's quality from which nothing counts as lost.
-_NO_LOSS = 0.995
+_FINER_BUDGETS = (48, 96, 192, 384)  # for detail, on which the mark mostly falls
+# Nothing counts as lost from this share of the parent's quality on, if its interval starts at the
+# second, and that of the exact neighbours at the third. benchmarks/shrinking.py chooses the last.
+_NO_LOSS, _SURELY, NO_LOSS_OF_NEIGHBOURS = 0.99, 0.95, 0.9
+_FEWEST_QUERIES = 20  # fewer cannot tell that nothing is lost
 # What the label-free quality underrates the learned step by. More picks it where it does harm.
 _LEARNING_HEAD_START = 0.1
-_shrinkers: Memo[Shrinker] = Memo(2)
+_MEASURES = {
+    "labels": "first tier",
+    "judgements": "judged first tier",
+    "estimate": "label-free quality",
+    "answers": "nDCG@10",
+    "queries": "best results",
+}
+_shrinkers: Memo[Shrinker] = Memo(3)
 
 
 class Point(NamedTuple):
-    """A `size`, and its quality as a `share` of the parent's."""
+    """A `size`, and what it keeps of the parent's `quality` and of its exact `neighbours`."""
 
     size: CodeSize
-    share: float
+    quality: Kept
+    neighbours: Kept
+
+    @property
+    def share(self) -> float:
+        return self.quality.share
 
 
 @dataclass(frozen=True)
 class TradeOff:
     """Quality against size, as `points`, for a `space` of so many `bytes` an item.
 
-    `original` is its own quality by that `basis`. `lossless` is the smallest that loses nothing.
+    `original` is its own quality by that `basis`, for so many `queries` that had no part in any
+    fit. `lossless` is the smallest that loses nothing; with `classes_only`, nothing of classes.
     """
 
     space: str
     bytes: int
     basis: Basis
     original: float
+    queries: int
+    classes_only: bool = False
     points: tuple[Point, ...] = ()
 
     @property
     def measure(self) -> str:
-        names = {"labels": "first tier", "judgements": "judged first tier"}
-        return names.get(self.basis, "label-free quality")
+        return _MEASURES[self.basis]
+
+    @property
+    def title(self) -> str:
+        return self.measure if self.basis == "answers" else self.measure.capitalize()
+
+    @property
+    def claim(self) -> str:
+        return "loses nothing of classes" if self.classes_only else "loses nothing"
 
     @property
     def lossless(self) -> Point | None:
         """The best of the smallest points that lose nothing."""
-        whole = [point for point in self.points if point.share >= _NO_LOSS]
-        return min(whole, key=lambda point: (point.size.bytes, -point.share), default=None)
+        return self.smallest_keeping(0 if self.classes_only else NO_LOSS_OF_NEIGHBOURS)
+
+    def smallest_keeping(self, neighbours: float) -> Point | None:
+        """The best of the smallest that keep the quality, and surely that share of neighbours."""
+        whole = [
+            point
+            for point in self.points
+            if point.share >= _NO_LOSS
+            and point.quality.low >= _SURELY
+            and point.neighbours.low >= neighbours
+        ]
+        if not whole or self.queries < _FEWEST_QUERIES:
+            return None
+        return min(whole, key=lambda point: (point.size.bytes, -self.merit(point)))
+
+    @property
+    def best(self) -> list[Point]:
+        """The points that are better than any of their size or less, and the lossless one."""
+        found, most, marked = [], -1.0, self.lossless
+        for point in sorted(self.points, key=lambda point: (point.size.bytes, -self.merit(point))):
+            if self.merit(point) > most or point is marked:
+                found.append(point)
+                most = max(most, self.merit(point))
+        return found
+
+    def merit(self, point: Point) -> float:
+        """Of one size, the point with the most is the best. A gain makes up for no loss."""
+        return point.share if self.classes_only else min(point.share, 1) + point.neighbours.share
+
+    def kept(self, point: Point) -> str:
+        return f"{point.quality} of the {self.measure} and {point.neighbours} of exact neighbours"
 
     def describe(self, point: Point) -> str:
         size = point.size
-        kept = f"{point.share:.0%} of the {self.measure}"
-        return f"{counted(size.bytes, 'byte')} of {self.bytes:,} ({size}), with {kept}."
+        return f"{counted(size.bytes, 'byte')} of {self.bytes:,} ({size}), with {self.kept(point)}."
 
     @property
     def summary(self) -> str:
         if point := self.lossless:
-            return f"The smallest that loses nothing is {self.describe(point)}"
-        return f"Every smaller size loses some {self.measure}."
+            return f"The smallest that {self.claim} is {self.describe(point)}"
+        if self.queries < _FEWEST_QUERIES:
+            return f"No size is marked, as {counted(self.queries, 'query')} cannot tell."
+        what = "" if self.classes_only else " or exact neighbours"
+        return f"Every smaller size may lose some {self.measure}{what}."
 
 
 def _shrinker(parent: Space) -> Shrinker:
@@ -79,51 +142,78 @@ def _shrinker(parent: Space) -> Shrinker:
     return _shrinkers.get(parent.key, lambda: Shrinker(parent.vectors, parent.metric))
 
 
-def _distances(reference: Reference, shrinking: Shrinking) -> FloatArray:
-    measure = shrinking.encoding.measure
-    return reference.distances_of(measure.apply(shrinking.apply(reference.vectors)), measure.name)
+def _query_set(study: Study, name: str | None, classes_only: bool) -> QuerySet | None:
+    if name is None or name == "none":
+        return None
+    if classes_only:
+        raise ShapescopeError("Shrink either for classes only or for a query set; give one.")
+    return study.query_set(name)
 
 
-def _reference(study: Study, parent: Space, use_labels: bool) -> tuple[Reference, Basis]:
-    reference = reference_for(study.collection, parent)
-    judged = np.union1d(reference.rows, by_judgements(study, parent.rows).queries[:1000])
-    basis = choose_basis(study, judged, use_labels=use_labels)
-    if basis == "judgements":
-        reference = Reference(parent, judged, by_judgements(study, judged))
-    return reference, basis if reference.original.first_tier else "estimate"
+def _empty_curve(parent: Space, trial: SizeQueries, classes_only: bool) -> TradeOff:
+    scores = trial.wanted.scores(trial.reference.distances[0])
+    original = float(scores.sum() / max(len(scores), 1))
+    return TradeOff(
+        parent.name, parent.bytes_an_item, trial.basis, original, len(scores), classes_only
+    )
+
+
+def _point(trial: SizeQueries, size: CodeSize) -> Point:
+    reference, wanted = trial.reference, trial.wanted
+    child = with_shrinking(reference.stored, _shrinker(reference.training).fit(size), "")
+    found = reference.search(child)
+    quality = Kept.of(wanted.scores(found[0]), wanted.scores(reference.distances[0]))
+    return Point(size, quality, reference.neighbours_kept(found))
 
 
 def trade_off_in_steps(
-    study: Study, space: str, *, use_labels: bool = True, progress: Progress = SILENT
+    study: Study,
+    space: str,
+    *,
+    use_labels: bool = True,
+    queries: str | None = None,
+    classes_only: bool = False,
+    progress: Progress = SILENT,
 ) -> Iterator[TradeOff]:
     """The curve as it grows, a method at a time."""
-    parent = as_parent(study, space)
-    shrinker, (reference, basis) = _shrinker(parent), _reference(study, parent, use_labels)
-
-    def quality(matrix: FloatArray) -> float:
-        blind = basis == "estimate"
-        return (
-            reference.surroundings_found(matrix) if blind else reference.first_tier(matrix) or 0.0
-        )
-
-    budgets = [budget for budget in _BUDGETS if budget < parent.bytes_an_item]
-    found = TradeOff(parent.name, parent.bytes_an_item, basis, quality(reference.distances))
-    sizes = list(dict.fromkeys(size for budget in budgets for size in shrinker.sizes(budget)))
-    for method, part in progress.split(METHODS):
-        own = [size for size in sizes if size.method == method]
-        qualities = [quality(_distances(reference, shrinker.fit(size))) for size in part.over(own)]
-        points = (Point(size, each / (found.original or 1)) for size, each in zip(own, qualities))
+    check_prunable(parent := as_parent(study, space))
+    if asked := _query_set(study, queries, classes_only):
+        trial = by_set(study, parent, asked, use_labels, progress.part(0, 0.1))
+    else:
+        trial = by_items(study, parent, use_labels, progress.part(0, 0.1))
+    shrinker, found = _shrinker(trial.reference.training), _empty_curve(parent, trial, classes_only)
+    for method, part in progress.part(0.1, 1).split(METHODS):
+        budgets = sorted(_BUDGETS + _FINER_BUDGETS) if method == "detail" else _BUDGETS
+        smaller = (budget for budget in budgets if budget < parent.bytes_an_item)
+        sizes = dict.fromkeys(size for each in smaller for size in shrinker.sizes(each, method))
+        points = (_point(trial, size) for size in part.over(sizes))
         yield (found := replace(found, points=(*found.points, *points)))
 
 
 def trade_off(
-    study: Study, space: str, *, use_labels: bool = True, progress: Progress = SILENT
+    study: Study,
+    space: str,
+    *,
+    use_labels: bool = True,
+    queries: str | None = None,
+    classes_only: bool = False,
+    progress: Progress = SILENT,
 ) -> TradeOff:
     """Measure what `space` keeps at sizes that double, by every method and precision.
 
-    Quality is first tier by the labels if `use_labels`, else by judgements, else label-free.
+    The queries are held-out items, or the set named `queries`. Quality is by the labels or answers
+    if `use_labels`, else by judgements, else label-free. With `classes_only`, a size may lose exact
+    neighbours and still be marked.
     """
-    return [*trade_off_in_steps(study, space, use_labels=use_labels, progress=progress)][-1]
+    steps = trade_off_in_steps(
+        study,
+        space,
+        use_labels=use_labels,
+        queries=queries,
+        classes_only=classes_only,
+        progress=progress,
+    )
+    return [*steps][-1]
 
 
 def shrunk(parent: Space, size: CodeSize, name: str, progress: Progress = SILENT) -> Space:
@@ -138,7 +228,8 @@ def with_shrinking(
         components = merged_names(parent, reduction.plan)
     else:
         word = "bit" if size.precision == "bits" else "axis"
-        components = tuple(f"{word} {number + 1}" for number in range(size.components))
+        count = reduction.apply(parent.vectors[:1]).shape[1]  # a fit to few items has fewer axes
+        components = tuple(f"{word} {number + 1}" for number in range(count))
     recipe = Shrunk(parent.name, shrinking, MetricChoice.of(parent.metric))
     vectors = recipe.refit([parent], progress).vectors
     return Space(name, parent.rows, vectors, components, shrinking.encoding.measure, recipe)
@@ -148,15 +239,24 @@ def previewed(
     study: Study, parent: Space, size: CodeSize, progress: Progress = SILENT
 ) -> tuple[Space, Space]:
     """The sample of the parent on which plans are tried, and the same items at that size."""
-    reference = reference_for(study.collection, parent)
-    sample = replace(parent, rows=reference.rows, vectors=reference.vectors)
+    sample = part_of(parent, reference_for(study.collection, parent).rows)
     return sample, with_shrinking(sample, _shrinker(parent).fit(size), "Shrunk", progress)
 
 
-def _merit(point: Point) -> tuple[float, int]:
+def _best_for_classes(parent: Space, sizes: list[CodeSize], progress: Progress) -> CodeSize:
     """The label-free quality rewards likeness to the parent, and so underrates learning."""
-    head_start = _LEARNING_HEAD_START if point.size.method == "learned" else 0
-    return round(point.share + head_start, 3), -point.size.bytes
+    sample = part_of(parent, sample_with_neighbours(parent))
+    matrix = all_distances(sample)
+    wanted = Wanted.first_tier(surroundings(matrix, squared=parent.metric.name == "cosine"))
+    original = wanted.scores(matrix).mean() or 1
+
+    def merit(size: CodeSize) -> tuple[float, int]:
+        child = with_shrinking(sample, _shrinker(parent).fit(size), "")
+        share = wanted.scores(all_distances(child)).mean() / original
+        head_start = _LEARNING_HEAD_START if size.method == "learned" else 0
+        return round(share + head_start, 3), -size.bytes
+
+    return max(progress.over(sizes), key=merit)
 
 
 def shrink(
@@ -167,40 +267,51 @@ def shrink(
     budget: int,
     method: str | None = None,
     precision: str | None = None,
+    queries: str | None = None,
+    classes_only: bool = False,
     progress: Progress = SILENT,
 ) -> Outcome:
-    """Add a space of at most `budget` bytes an item. What is None is chosen, without labels."""
+    """Add a space of at most `budget` bytes an item.
+
+    What is None is chosen without labels or answers: for the set named `queries`, for classes only,
+    or else for both classes and exact neighbours.
+    """
     study.check_new_name(name)
     parent = as_parent(study, space)
-    for value, choices in ((method, METHODS), (precision, BITS)):
+    for value, choices in ((method, METHODS), (precision, PRECISIONS)):
         if value and value not in choices:
             raise ShapescopeError(
                 f"There is no '{value}' to shrink by; choose {', '.join(choices)}."
             )
     if budget != int(budget) or budget < 1:
         raise ShapescopeError("The budget is a whole number of bytes, of 1 or more.")
-    budget, shrinker = int(budget), _shrinker(parent)
+    shrinker, asked = _shrinker(parent), _query_set(study, queries, classes_only)
+    methods = [
+        each for each in METHODS if each != "detail" or not classes_only or precision == PACKED
+    ]
     sizes = [
         size
-        for size in shrinker.sizes(budget)
-        if method in (None, size.method) and precision in (None, size.precision)
+        for each in ([method] if method else methods)
+        for size in shrinker.sizes(int(budget), each)
+        if precision in (None, size.precision)
     ]
+    if method and precision and (method == "detail") != (precision == PACKED):
+        raise ShapescopeError("Only detail is packed, and it has no other precision; give one.")
     if not sizes:
-        raise ShapescopeError(f"That does not fit into {counted(budget, 'byte')}; allow more.")
-    reference = Reference(parent, sample_with_neighbours(parent))
-    original = reference.surroundings_found(reference.distances)
-    points = [
-        Point(
-            size,
-            reference.surroundings_found(_distances(reference, shrinker.fit(size)))
-            / (original or 1),
-        )
-        for size in progress.part(0, 0.5, "Trying the methods").over(sizes)
-    ]
-    best = max(points, key=_merit)
+        raise ShapescopeError(f"That does not fit into {counted(int(budget), 'byte')}; allow more.")
+    trying = progress.part(0, 0.5, "Trying the methods")
+    if classes_only:
+        sizes, trying = [_best_for_classes(parent, sizes, trying)], trying.quiet()
+    blind = trying.quiet()
+    trial = by_set(study, parent, asked, False, blind) if asked else without_labels(study, parent)
+    curve = _empty_curve(parent, trial, classes_only)
+    points = [_point(trial, size) for size in trying.over(sizes)]
+    best = max(points, key=lambda point: (round(curve.merit(point), 3), -point.size.bytes))
+    if asked and asked.answers:
+        trial = by_set(study, parent, asked, True, blind)
+        curve, best = _empty_curve(parent, trial, classes_only), _point(trial, best.size)
     child = shrunk(parent, best.size, name, progress.part(0.5, 1, "Shrinking"))
-    note = TradeOff(space, parent.bytes_an_item, "estimate", original).describe(best)
-    return Outcome(study.adding(child), [f"{name}: {note}"])
+    return Outcome(study.adding(child), [f"{name}: {curve.describe(best)}"])
 
 
 def reduce_space(
@@ -213,10 +324,12 @@ def reduce_space(
     budget: int | None = None,
     method: str | None = None,
     precision: str | None = None,
+    queries: str | None = None,
+    classes_only: bool = False,
     progress: Progress = SILENT,
 ) -> Outcome:
     """Add a smaller space: by a share of the components or a plan, or by a budget of bytes."""
-    if (keep is not None or plan) if budget is not None else (method or precision):
+    if (keep is not None or plan) if budget is not None else (method or precision or classes_only):
         raise ShapescopeError(
             "Give either a share to keep or a plan, or bytes with any method and precision."
         )
@@ -230,11 +343,19 @@ def reduce_space(
             budget=budget,
             method=method,
             precision=precision,
+            queries=queries,
+            classes_only=classes_only,
             progress=progress,
         )
     share = 0.25 if keep is None else keep
+    asked = _query_set(study, queries, classes_only)
     study = prune(study, space, name=name, keep=share, plan=plan, progress=progress)
     parent, child = study.space(space), study.space(name)
-    kept = reference_for(study.collection, parent).of(child).neighbours_kept
+    if asked:
+        reference = by_set(study, parent, asked, False, progress.quiet()).reference
+        kept = reference.neighbours_kept(reference.search(part_of(child, reference.stored.rows)))
+    else:
+        held = reference_for(study.collection, parent)
+        kept = held.of_plan(plan or suggested_plan(held.training, share)).neighbours
     size = f"{child.dimensions} of {parent.dimensions} components"
-    return Outcome(study, [f"{name}: {size}, with {kept:.0%} of the nearest neighbours."])
+    return Outcome(study, [f"{name}: {size}, with {kept} of the nearest neighbours."])

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, Signal
 from PySide6.QtWidgets import QWidget
 
 from shapescope.core.derive.shrinking import Point, TradeOff, trade_off_in_steps
-from shapescope.core.metrics.encoding import BITS
+from shapescope.core.metrics.encoding import PRECISIONS
 from shapescope.core.model.space import Space
 from shapescope.core.progress import Progress
 from shapescope.core.reporting.chart import Dots
@@ -30,11 +30,18 @@ class Curve(QWidget):
         self._asked: tuple[object, ...] = ()
         self._marked: Point | None = None
         self.view, self._title = ChartView(titled=False), Name()
-        precisions = {"Best precision": ""} | {name: name for name in BITS}
+        precisions = {"Best precision": ""} | {name: name for name in PRECISIONS}
         self.precision = Choice(precisions, self._draw, "How each component is stored.")
+        self.purpose = Choice((), self._measure_again, "What a smaller size is to keep.")
+        self._space: Space | None = None
         self.lossless = button("", self._pick_lossless, role="link")
         self.setLayout(
-            column(row((self._title, 1), self.precision), (self.view, 1), self.lossless, gap=2)
+            column(
+                row((self._title, 1), self.purpose, self.precision),
+                (self.view, 1),
+                self.lossless,
+                gap=2,
+            )
         )
         self.view.picked.connect(self._pick)
         self.view.describe = self._explain
@@ -45,9 +52,17 @@ class Curve(QWidget):
         if not self.lossless.isEnabled():
             self._asked = ()
 
+    def _measure_again(self) -> None:
+        if self._space:
+            self.measure(self._space)
+
     def measure(self, space: Space) -> None:
         study, labelled = self._bench.document.study, self._bench.analysis.use_labels
-        wanted = (space, study.collection.label_column, study.likenesses, labelled)
+        sets = {f"Queries: {each.name}": each.name for each in study.query_sets}
+        self.purpose.offer({"Any search": None, "Classes only": ""} | sets)
+        self._space, queries = space, self.purpose.value
+        asked = study.query_set(queries) if queries else queries
+        wanted = (space, study.collection.label_column, study.likenesses, labelled, asked)
         if wanted == self._asked:
             return
         self._asked = wanted
@@ -55,7 +70,12 @@ class Curve(QWidget):
 
         def work(progress: Progress) -> None:
             for step in trade_off_in_steps(
-                study, space.name, use_labels=labelled, progress=progress
+                study,
+                space.name,
+                use_labels=labelled,
+                queries=queries or None,
+                classes_only=queries == "",
+                progress=progress,
             ):
                 self._bench.tasks.deliver(progress, partial(self._grow, step))
 
@@ -70,18 +90,18 @@ class Curve(QWidget):
 
     def _grow(self, found: TradeOff) -> None:
         self.found = found
-        self._title.setText(f"{found.measure.capitalize()} against size. Click a point.")
+        self._title.setText(f"{found.title}. Click a point.")
         self._draw()
 
     def _end(self, _: None) -> None:
-        point = self.found.lossless if self.found else None
-        if point:
-            self.lossless.setText(
-                f"The ring, at {point.size.bytes:,} bytes, is the smallest that loses nothing"
-            )
-        else:
-            self.lossless.setText("Every smaller size loses something")
-        self.lossless.setEnabled(bool(point))
+        if found := self.found:
+            point, text = found.lossless, found.summary
+            if point:
+                text = (
+                    f"The ring, at {point.size.bytes:,} bytes, is the smallest that {found.claim}"
+                )
+            self.lossless.setText(text)
+            self.lossless.setEnabled(bool(point))
 
     def mark(self, point: Point | None) -> None:
         self._marked = point

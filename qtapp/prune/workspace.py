@@ -183,7 +183,7 @@ class PruneWorkspace(LazyView):
             self.after.show_map(maps[1], trial.after)
             text = (
                 f"{len(trial.plan):,} of {parent.dimensions:,} components keep "
-                f"{kept.neighbours_kept:.0%} of the nearest neighbours"
+                f"{kept.neighbours} of the nearest neighbours"
             )
         else:
             self.after.say("Prune, or click a point of the curve, to see its map.")

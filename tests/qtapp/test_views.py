@@ -187,6 +187,16 @@ def test_a_point_of_the_curve_is_previewed_and_kept(opened):
     assert len(list(visit_everything(opened))) == 5 and not opened.failures
 
 
+def test_the_curve_says_what_its_mark_is_for(opened):
+    click(opened.tabs["prune"])
+    pick_space(opened, "sprh")
+    curve = opened.prune.curve
+    assert curve.found.claim == "loses nothing" and "cannot tell" in curve.lossless.text()
+    choose(curve.purpose, "Classes only")
+    settle(opened)
+    assert curve.found.claim == "loses nothing of classes"
+
+
 def test_a_learned_space_is_shown_beside_its_parent(opened):
     click(opened.tabs["learn"])
     pick_space(opened, "sprh")

@@ -45,7 +45,7 @@ def test_a_trial_sets_the_plan_against_pca_and_chance():
     found = with_baselines(study.collection, parent, trial, api.MapSettings()).fidelities
     assert found["Pruned"] == found["Original"]
     assert found["Original"].first_tier == pytest.approx(
-        api.evaluate(study, "s")["first_tier"], abs=1e-3
+        api.evaluate(study, "s")["first_tier"], abs=0.01
     )
     assert found["PCA"].neighbours_kept > 0.99 > 0.7 > found["Random"].neighbours_kept
 

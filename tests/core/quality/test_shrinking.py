@@ -1,18 +1,28 @@
 import json
+from dataclasses import replace
+from functools import partial
+from unittest import mock
 
 import h5py
 import numpy as np
 import pandas as pd
 import pytest
-from samples import clusters, ok, run, study_of
+from samples import clusters, ok, run, study_of, views_of_one_world
 from scipy.spatial.distance import cdist
 
 from shapescope.core import api, arrays
-from shapescope.core.derive.fidelity import reference_for
+from shapescope.core.arrays import unit_rows
+from shapescope.core.derive import shrinking
+from shapescope.core.derive.fidelity import Kept, Wanted, all_distances, reference_for, surroundings
+from shapescope.core.derive.shrinking import Point, TradeOff
+from shapescope.core.estimators import Pruner
+from shapescope.core.metrics import codebook
 from shapescope.core.metrics.encoding import BITS
 from shapescope.core.model import space as spaces
-from shapescope.core.quality.shrinking import METHODS
+from shapescope.core.model.queries import Query, QuerySet
+from shapescope.core.quality.shrinking import METHODS, CodeSize, Shrinker
 from shapescope.core.reporting.script import python_script
+from shapescope.core.search.answers import score_set
 from shapescope.core.tables import precision
 from shapescope.core.tables.formats import arrays as array_files
 from shapescope.core.tables.formats import arrow, recognition
@@ -26,7 +36,7 @@ def study():
 
 
 @pytest.mark.parametrize("precision", BITS)
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", [each for each in METHODS if each != "detail"])
 def test_a_space_is_stored_searched_and_applied_within_its_budget(
     study, tmp_path, method, precision
 ):
@@ -45,37 +55,191 @@ def test_a_space_is_stored_searched_and_applied_within_its_budget(
     for file in ("out.npz", "own.npz"):
         found = np.load(tmp_path / file)["vectors"]
         assert found.dtype == small.vectors.dtype and np.array_equal(found, small.vectors)
-    assert api.query(made, vector=VECTORS[7], space="p")[0][1] < 1e-4
+    found = dict(api.query(made, vector=VECTORS[7], space="p", top=300))
+    own = small.recipe.apply_to_query(VECTORS[7:8]).astype(float)
+    if precision == "bits":  # a bit that differs counts by how sure the query is of it
+        expected = ((own > 0.5) != values) @ np.abs(2 * own[0] - 1)
+    else:
+        expected = cdist(own, values.astype(float), name)[0]
+    assert [found[f"item{i}"] for i in range(300)] == pytest.approx(expected, rel=1e-3, abs=1e-3)
+    if precision != "float32":
+        assert np.abs(own - values[7]).mean() > 0.1
 
 
 def test_the_budget_is_spent_without_labels_and_sheds_noise(study):
-    blind = api.prune(study_of({"s": VECTORS}), "s", name="p", bytes=16).space("p")
-    made = api.prune(study, "s", name="p", bytes=16)
+    blind = shrunk(study_of({"s": VECTORS}), 16, classes_only=True).space("p")
+    made = shrunk(study, 16, classes_only=True)
     assert np.array_equal(blind.vectors, made.space("p").vectors)
     assert api.evaluate(made, "p")["first_tier"] > api.evaluate(made, "s")["first_tier"]
 
 
-def test_the_curve_gives_the_first_tiers_of_the_spaces_that_can_be_kept(study):
-    curve = api.trade_off(study, "s")
+def shrunk(study, budget, **how):
+    return shrinking.shrink(study, "s", name="p", budget=budget, **how).study
+
+
+def embedded(count=600, width=64, seed=0):
+    """Unit vectors off the origin, as networks give them, and a question for some of them."""
+    rng = np.random.default_rng(seed)
+    vectors = clusters(count, classes=10, width=width, noise=1.2, seed=seed)[0] + 2
+    questions = vectors[:200] + 3 * rng.normal(size=(200, width)) + rng.normal(size=width)
+    return unit_rows(vectors), unit_rows(questions).astype(np.float32)
+
+
+@pytest.fixture(scope="module")
+def asked():
+    vectors, questions = embedded()
+    names = [f"q{i}" for i in range(len(questions))]
+    answers = {name: {f"item{i}": 1.0} for i, name in enumerate(names)}
+    queries = QuerySet("test", dict.fromkeys(names, Query()), answers, vectors={"s": questions})
+    return study_of({"s": vectors}, np.arange(600) % 10).with_query_set(queries)
+
+
+def ndcg_kept(study, name):
+    scores = [score_set(study, study.space(each), study.query_set("test")) for each in (name, "s")]
+    return scores[0].ndcg.mean() / scores[1].ndcg.mean()
+
+
+def at(study, size):
+    how = {"bytes": size.bytes, "method": size.method, "precision": size.precision}
+    return api.prune(study, "s", name="p", **how)
+
+
+@pytest.mark.parametrize(
+    ("metric", "scale"),
+    [
+        ("cosine", "centred"),
+        ("cosine", "standard"),
+        ("cosine", "none"),
+        ("l2", "none"),
+        ("l1", "standard"),
+    ],
+)
+def test_packed_codes_measure_as_their_parent_does(metric, scale, tmp_path, monkeypatch):
+    monkeypatch.setattr(codebook, "_FEW_CODES", 100)
+    vectors, questions = embedded(300)
+    vectors[5] = 0
+    made = study_of({"s": vectors}, metric=metric, scale=scale)
+    api.save_study(api.prune(made, "s", name="p", bytes=48, method="detail"), tmp_path / "s")
+    made = api.open_study(tmp_path / "s")
+    parent, small = made.spaces
+    assert small.vectors.nbytes == 300 * 48
+    for count in (1, 30):  # by looking bytes up, and by unpacking them
+        places = np.arange(count)
+        found = small.distances_from(places)
+        assert found[:, :30] == pytest.approx(
+            small.distances_among(np.arange(30))[:count], abs=2e-3
+        )
+        for ours, theirs in (
+            (found, parent.distances_from(places)),
+            [each.uncentred.distances_to(questions[places]) for each in (small, parent)],
+        ):
+            assert np.abs(ours - theirs).mean() < 0.1 * theirs[:, 6:].std()
+    api.export(made, "p", tmp_path / "r.json")
+    pruner = Pruner.from_recipe(tmp_path / "r.json")
+    assert np.array_equal(pruner.transform(vectors), small.vectors)
+    found = pruner.distances(pruner.transform_queries(questions), small.vectors, questions=True)
+    assert found == pytest.approx(small.uncentred.distances_to(questions), abs=1e-5)
+
+
+def test_a_budget_is_safe_for_questions_unless_it_is_for_classes_only(asked):
+    safe = api.prune(asked, "s", name="p", bytes=24)
+    narrow = shrunk(asked, 24, classes_only=True)
+    assert ndcg_kept(safe, "p") > 0.9 > ndcg_kept(narrow, "p")
+
+
+def test_the_learned_step_has_a_head_start_for_classes():
+    tight = study_of({"s": clusters(300, classes=6, noise=0.5)[0]})
+    chosen, axes = (
+        shrunk(tight, 32, classes_only=True, method=m).space("p") for m in (None, "axes")
+    )
+    wanted = Wanted.first_tier(surroundings(all_distances(tight.space("s")), squared=True))
+    ours, theirs = (wanted.scores(all_distances(each)).mean() for each in (chosen, axes))
+    assert chosen.recipe.shrinking.size.method == "learned" and ours < theirs
+
+
+def test_the_marked_size_holds_for_questions_that_it_never_saw(asked):
+    curve, narrow = (api.trade_off(asked, "s", classes_only=only) for only in (False, True))
     assert curve.basis == "labels" and {p.size.method for p in curve.points} == set(METHODS)
-    for size, share in [*curve.points[::17], curve.lossless]:
-        made = api.prune(
-            study, "s", name="p", bytes=size.bytes, method=size.method, precision=size.precision
-        )
-        assert share * curve.original == pytest.approx(
-            api.evaluate(made, "p")["first_tier"], abs=2e-3
-        )
-    assert all(p.share < 1 for p in curve.points if p.size.bytes < curve.lossless.size.bytes)
+    assert curve.lossless.size.bytes <= 64 and ndcg_kept(at(asked, curve.lossless.size), "p") > 0.97
+    assert ndcg_kept(at(asked, narrow.lossless.size), "p") < 0.8
+    assert "loses nothing is" in curve.summary and "loses nothing of classes" in narrow.summary
 
 
-def test_judgements_measure_the_curve_where_there_are_no_labels():
-    study = study_of({"s": VECTORS[:, :24]})
-    assert api.trade_off(study, "s").basis == "estimate"
-    for item in range(12, 60):
-        study = api.judge(study, f"item{item % 12}", f"item{item}")
-    curve = api.trade_off(study, "s")
-    assert curve.basis == "judgements"
-    assert curve.original == pytest.approx(api.evaluate(study, "s", judged=True)["first_tier"])
+@pytest.mark.parametrize(
+    ("quality", "neighbours", "queries", "marked"),
+    [
+        ((1, 0.98, 1.02), (0.93, 0.92, 0.94), 100, True),
+        ((0.98, 0.97, 0.99), (1, 1, 1), 100, False),
+        ((1, 0.9, 1.1), (1, 1, 1), 100, False),
+        ((1.2, 1.1, 1.3), (0.9, 0.88, 0.92), 100, False),
+        ((1, 1, 1), (1, 1, 1), 10, False),
+    ],
+)
+def test_losing_nothing_needs_both_and_enough_queries(quality, neighbours, queries, marked):
+    point = Point(CodeSize("axes", "int8", 8), Kept(*quality), Kept(*neighbours))
+    curve = TradeOff("s", 64, "labels", 0.5, queries, points=(point,))
+    assert bool(curve.lossless) == marked == ("loses nothing" in curve.summary)
+
+
+def test_the_interval_is_that_of_paired_scores():
+    rng = np.random.default_rng(0)
+    parent = rng.uniform(size=(1000, 60))
+    found = [Kept.of(0.8 * each + rng.normal(0, 0.1, 60), each) for each in parent]
+    assert np.mean([kept.low < 0.8 < kept.high for kept in found]) == pytest.approx(0.95, abs=0.02)
+
+
+def test_the_curve_is_measured_on_items_outside_its_fit():
+    vectors = np.random.default_rng(0).normal(size=(60, 400))
+    noise = study_of({"s": vectors}, metric="l2", scale="none")
+    held = reference_for(noise.collection, noise.space("s"))
+    assert len(held.queries) == 20 and cdist(held.queries, held.training.vectors).min() > 1
+    with mock.patch.object(shrinking, "Shrinker", wraps=Shrinker) as made:
+        curve = api.trade_off(noise, "s")
+    assert curve.queries == 20 and made.call_count
+    assert all(cdist(held.queries, call.args[0]).min() > 1 for call in made.call_args_list)
+
+
+def test_a_query_set_measures_the_curve_but_its_answers_choose_nothing(asked, tmp_path):
+    api.save_study(asked, tmp_path / "s")
+    found = ok("sizes", tmp_path / "s", "s", "--queries", "test", "--json")
+    assert found["basis"] == "answers" and found["queries"] == 200
+    for point in found["points"][::19]:
+        size = CodeSize(point["method"], point["precision"], point["components"])
+        assert point["share"] == pytest.approx(ndcg_kept(at(asked, size), "p"), abs=0.01)
+        assert point["neighbours_interval"][0] <= point["neighbours"]
+    bare = asked.with_query_set(replace(asked.query_set("test"), answers={}))
+    assert api.trade_off(bare, "s", queries="test").basis == "queries"
+    both = [shrunk(each, 8, queries="test") for each in (asked, bare)]
+    assert np.array_equal(*(each.space("p").vectors for each in both))
+    assert "nDCG@10" in ok("prune", tmp_path / "s", "s", "--bytes", 8, "--queries", "test").stdout
+
+
+def test_judgements_of_near_pairs_do_not_hide_a_loss():
+    spaces, labels = views_of_one_world({"a": 0.5, "b": 0.7, "c": 0.9})
+    blind = study_of(spaces)
+    for seed in range(8):
+        question = api.next_question(blind, seed)
+        own = labels[int(question.query[4:])]
+        blind = api.answer(
+            blind, question, [c for c in question.candidates if labels[int(c[4:])] == own]
+        )
+    judged, labelled = api.trade_off(blind, "a"), api.trade_off(study_of(spaces, labels), "a")
+    assert judged.basis == "judgements"
+    pairs = np.array([(a.share, b.share) for a, b in zip(judged.points, labelled.points)])
+    lossy = pairs[pairs[:, 1] < 0.85]
+    assert len(lossy) > 5 and lossy[:, 0].max() < 0.92
+    assert np.abs(pairs[:, 0] - pairs[:, 1]).mean() < 0.06
+
+
+def test_an_index_of_words_is_not_shrunk(tmp_path):
+    lines = (f"{i},parcel number{i} came late{i % 3} to street{i % 7}\n" for i in range(40))
+    (tmp_path / "t.csv").write_text("id,text\n" + "".join(lines))
+    texts = api.build(
+        api.Study(), tmp_path / "t.csv", descriptors=["bm25"], text_column="text"
+    ).study
+    for shrink in (api.prune, api.trade_off, partial(api.prune, bytes=8)):
+        with pytest.raises(api.ShapescopeError, match="index of words"):
+            shrink(texts, "bm25")
 
 
 def test_pca_is_measured_as_its_parent_is():
@@ -86,9 +250,9 @@ def test_pca_is_measured_as_its_parent_is():
     assert reference.of_pca(45).neighbours_kept > reference.of_chance(45).neighbours_kept
 
 
-@pytest.mark.parametrize("precision", ["int8", "bits"])
+@pytest.mark.parametrize("precision", ["int8", "bits", "packed"])
 def test_codes_work_wherever_a_space_does(study, precision, tmp_path):
-    made = api.prune(study, "s", name="p", bytes=12, precision=precision)
+    made = shrunk(study, 12, precision=precision, classes_only=precision != "packed")
     made = api.fuse(api.learn(made, "p", name="l"), weights={"p": 1, "s": 1})
     tiers = api.compare(made, settings=api.MapSettings(seeds=1)).first_tiers
     assert min(tiers.values()) > 0.8 * tiers["s"]
@@ -114,7 +278,7 @@ def test_codes_follow_rows_that_are_appended(tmp_path):
     ok("import", tmp_path / "study", tmp_path / "more.npz", "--append")
     after = api.open_study(tmp_path / "study").space("s-16b")
     assert after.vectors.shape == (300, 16) and np.array_equal(after.vectors[:200], before.vectors)
-    assert ok("sizes", tmp_path / "study", "s", "--json")["lossless"]["bytes"] <= 64
+    assert ok("sizes", tmp_path / "study", "s", "--json")["lossless"]["bytes"] <= 96
 
 
 def write(path, frame):
