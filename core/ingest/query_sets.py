@@ -57,6 +57,24 @@ def queries(
     The set has the source's `name` unless one is given, and replaces any other of that name.
     `progress` follows the reading and describing, and can cancel them.
     """
+    after, notes = _with_queries(study, source, answers, name, space, progress)
+    files = [Path(f).expanduser().resolve() for f in (source, answers) if isinstance(f, str | Path)]
+    earlier = {each.name: each for each in study.query_sets}
+    for asked in after.query_sets:
+        if asked is not (old := earlier.get(asked.name)):
+            sources = dict.fromkeys([*(old.sources if old else ()), *files])
+            after = after.with_query_set(replace(asked, sources=tuple(sources)))
+    return Outcome(after, notes)
+
+
+def _with_queries(
+    study: Study,
+    source: Any,
+    answers: str | Path | Mapping[Any, Any] | None,
+    name: str | None,
+    space: str | None,
+    progress: Progress,
+) -> Outcome:
     study = study.whole()
     if not len(study.collection):
         raise ShapescopeError("The study has no items to search; build or import some first.")
@@ -106,7 +124,9 @@ def remove_queries(study: Study, name: str) -> Study:
 def looks_like_queries(study: Study, path: Path) -> bool:
     """Return whether a dropped file or folder is, by its name, meant as queries or answers."""
     collection, path = study.collection, path.resolve()
-    if not len(collection) or path == collection.origin or path in study.sources() or is_beir(path):
+    if not len(collection) or path == collection.origin or is_beir(path):
+        return False
+    if path in replace(study, query_sets=()).sources():
         return False
     if collection.medium and not collection.takes_texts and collection.medium.reads(path):
         return False

@@ -97,7 +97,7 @@ class QuerySet:
 
     An item that a query's answers lack counts as wrong, unless that query was only `marked` on a
     screen. `vectors` has a row for each query, under the name of an imported space or the version
-    of an extractor. A row of NaN is missing.
+    of an extractor. A row of NaN is missing. No export may overwrite the files in `sources`.
     """
 
     name: str
@@ -105,6 +105,7 @@ class QuerySet:
     answers: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     marked: frozenset[str] = frozenset()
     vectors: Mapping[str, FloatArray] = field(default_factory=dict)
+    sources: tuple[Path, ...] = ()
 
     def __post_init__(self) -> None:
         if not self.queries or any(len(each) != len(self) for each in self.vectors.values()):

@@ -223,6 +223,7 @@ class Study:
         ]
         paths = [
             *(part.file for r in recipes if isinstance(r, Imported) for part in (r, *r.appended)),
+            *(path for each in self.query_sets for path in each.sources),
             *(column.source for column in self.collection.columns),
             *(source.path for source in self.collection.label_sources),
             self.collection.table and self.collection.table.path,

@@ -52,6 +52,7 @@ def write_query_set(asked: QuerySet, store: ArrayStore, places: Places) -> Entry
         "name": asked.name,
         "queries": {name: write_query(each, store, places) for name, each in asked.queries.items()},
         "answers": {name: dict(each) for name, each in asked.answers.items()},
+        "sources": [places.write(path) for path in asked.sources],
         "marked": sorted(asked.marked),
         "vectors": {key: store.write(each) for key, each in asked.vectors.items()},
     }
@@ -73,4 +74,5 @@ def read_query_set(entry: Entry, store: ArrayStore, places: Places) -> QuerySet:
         },
         marked=frozenset(map(str, entry["marked"])),
         vectors=vectors,
+        sources=tuple(map(places.read, entry.get("sources", ()))),
     )

@@ -173,3 +173,9 @@ def test_a_learned_space_is_not_scored_on_the_items_that_it_was_fitted_to():
     on_its_fit = score(study, fitted).means()["first_tier"]
     assert api.evaluate(study, "s")["first_tier"] < 0.97 * on_its_fit
     assert rank(study, use_labels=False).contenders == ["a"]
+
+
+def test_an_export_never_overwrites_the_answers(answered, tmp_path):
+    (answers := tmp_path / "answers.csv").write_text("question,item\n0,d0\n1,d1\n")
+    api.save_study(api.queries(answered, None, answers=answers, name="q").study, tmp_path / "s")
+    assert "one of the inputs" in run("evaluate", tmp_path / "s", "--table", answers).stderr
