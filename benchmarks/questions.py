@@ -108,6 +108,7 @@ def default_search(bench: Bench) -> list[list[object]]:
     return [
         line("bm25s", peers),
         line("`bm25`", own),
+        line("`fused` over `bm25`, as shipped", ratios[HELPER_SHARES.index(1)]),
         line("`fused` over `bm25`, left out", chosen),
         line("`fused` over bm25s, left out", chosen * own / peers),
         line("The verdict's loss without answers or networks", losses),
