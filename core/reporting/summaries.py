@@ -252,5 +252,7 @@ def query_notes(study: Study, query: Query, results: Results) -> list[str]:
     collection, notes = study.collection, []
     if query.words(collection) and not find_text_encoder(study):
         notes.append(what_a_network_adds(study))
+    if not len(results.rows):
+        notes.append("Nothing matches the query in this space.")
     rows = [*results.rows[:100].tolist(), *collection.rows(query.item or ()).tolist()]
     return notes + link_notes(collection, rows)

@@ -14,13 +14,16 @@ from ..errors import ShapescopeError
 from ..model.queries import QuerySet
 from ..model.recipes import Extracted, Fused
 from ..model.space import Space
-from ..model.study import Study
+from ..model.study import FUSED, Study
 from ..progress import SILENT, Progress
 from .engine import Batch, LazyRows, Results, search
 from .queries import encode, out_of_reach, reaches
 
 # benchmarks/questions.py chooses this with each collection left out. More trusts networks more.
 DENSE_WEIGHT = 0.12
+_OUTSIDER = (
+    0.03  # the weight of a space that `fused` leaves out; with none, answers could not add it
+)
 _LEXICAL_SKEW = 0.8  # lower takes networks for lexical spaces, and higher the reverse
 
 
@@ -90,7 +93,10 @@ def evidence(
     has one vote, however many members it has. If `plain`, the standardised scores are given.
     """
     each_space = [_scores(study, space, asked, part) for space, part in progress.split(spaces)]
-    places, known = [space.places(rows) for space in spaces], [_family(study, s) for s in spaces]
+    places, known = (
+        [space.places(rows) for space in spaces],
+        [_family(study, s, asked) for s in spaces],
+    )
     priors = np.array([prior for _, prior in known], np.float32)
 
     def compute(which: IntArray) -> FloatArray:
@@ -128,8 +134,14 @@ def _has_long_tail(standard: FloatArray) -> BoolArray:
     return (bulk * bulk * bulk).mean(axis=1) > _LEXICAL_SKEW
 
 
-def _family(study: Study, space: Space) -> tuple[bool | None, float]:
-    """Whether the space is lexical, or None if only its scores can tell; and its weight there."""
+def _family(study: Study, space: Space, asked: QuerySet) -> tuple[bool | None, float]:
+    """Whether the space is lexical, or None if only its scores can tell; and its weight there.
+
+    Queries that are like the items have one family, weighted as it is for finding like items.
+    """
+    if not are_questions(study, space, asked):
+        weights = study.space(FUSED).weights if FUSED in study.names else {}
+        return True, weights.get(space.name, _OUTSIDER)
     medium, recipe = study.collection.medium, space.recipe
     if medium and study.collection.takes_texts and isinstance(recipe, Extracted):
         if recipe.extractor in medium.question_priors:
