@@ -4,27 +4,37 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
+from shapescope.core.analysis.questioning import TYPED
 from shapescope.core.model.study import Study
 
 from .filtered_view import FilteredView
 
 
 def with_judgements_of(study: Study, other: Study) -> Study:
-    """Return `study` with the judgements and the bookmarks of `other`."""
-    return replace(study, judgements=other.judgements, bookmarks=other.bookmarks)
+    """Return `study` with the judgements, the bookmarks and the query sets of `other`."""
+    return replace(
+        study, judgements=other.judgements, bookmarks=other.bookmarks, query_sets=other.query_sets
+    )
+
+
+def _given_sets(study: Study) -> list[tuple[str, int, int]]:
+    """What marks leave as it is. They may start and extend the set of typed questions."""
+    given = (each for each in study.query_sets if each.name != TYPED)
+    return [(each.name, id(each.queries), id(each.vectors)) for each in given]
 
 
 def same_but_for_judgements(first: Study, second: Study) -> bool:
     same_spaces = first.spaces == second.spaces and first.damaged is second.damaged
     same_words = first.vocabulary == second.vocabulary
-    return first.collection is second.collection and same_spaces and same_words
+    same_sets = _given_sets(first) == _given_sets(second)
+    return first.collection is second.collection and same_spaces and same_words and same_sets
 
 
 class Document(QObject):
     """Edits start from `study`, and views show `view.study`. The two always change together.
 
     `changed` reports a new study or view, after `replaced` if another document was opened.
-    If only judgements or bookmarks changed, `judged` is emitted instead.
+    If only judgements, marks or bookmarks changed, `judged` is emitted instead.
     """
 
     changed = Signal()
@@ -51,7 +61,7 @@ class Document(QObject):
         self.view.follow(study)
 
     def take_judgements(self, study: Study) -> None:
-        """`study` differs from the open one only in its judgements and bookmarks."""
+        """`study` differs from the open one only in its judgements, marks and bookmarks."""
         self.study = study
         self.view.follow(study, quietly=True)
         self.judged.emit()

@@ -8,8 +8,9 @@ from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.study import Study
 from shapescope.core.progress import Progress
 
-from .document import Document, same_but_for_judgements, with_judgements_of
+from .document import Document, same_but_for_judgements
 from .history import History
+from .merging import with_judged_meanwhile
 from .notes import Notes
 from .tasks import Tasks
 
@@ -57,7 +58,7 @@ class Edits:
                 if not (same_but_for_judgements(now, base) and same_items):
                     self._run_next()
                     return
-                study = with_judgements_of(study, now)
+                study = with_judged_meanwhile(study, base, now)
             if self._document.view.is_ready(study, partial(done, outcome)):
                 del self.queue[0]
                 self._history.apply(title, study)

@@ -56,7 +56,7 @@ class History(QObject):
         redo: Callable[[], Any] | None = None,
         judged: Study | None = None,
     ) -> None:
-        """Add a step that disturbs no view, with the judgements and bookmarks of `judged`."""
+        """Add a step that disturbs no view, with the judgements and marks of `judged`."""
         self._remember(Step(title, self._document.study, undo, redo))
         if judged:
             self._document.take_judgements(with_judgements_of(self._document.study, judged))

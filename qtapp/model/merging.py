@@ -1,0 +1,39 @@
+"""Keeping what the user judged while a worker edited the study."""
+
+from dataclasses import replace
+
+from shapescope.core.model.queries import QuerySet
+from shapescope.core.model.study import Study
+
+
+def with_judged_meanwhile(edited: Study, base: Study, now: Study) -> Study:
+    """Return `edited`, which was made from `base`, with what `now` has judged or marked since."""
+    sets, before, present = (
+        {each.name: each for each in study.query_sets} for study in (edited, base, now)
+    )
+    for name in before.keys() - present.keys():
+        sets.pop(name, None)
+    for name, asked in present.items():
+        if name in sets and asked is not before.get(name):
+            sets[name] = _with_marks(sets[name], before.get(name), asked)
+        elif name not in before:
+            sets[name] = asked
+    return replace(
+        edited, judgements=now.judgements, bookmarks=now.bookmarks, query_sets=tuple(sets.values())
+    )
+
+
+def _with_marks(edited: QuerySet, base: QuerySet | None, now: QuerySet) -> QuerySet:
+    """The edit's vectors stay, and a question that was typed meanwhile has none yet."""
+    queries, answers = (base.queries, base.answers) if base else ({}, {})
+    for name in now.ids:
+        if name not in queries:
+            edited = edited.with_query(name, now.queries[name])
+    undone = queries.keys() - now.queries.keys()
+    if kept := [place for place, name in enumerate(edited.ids) if name not in undone]:
+        edited = edited.take(kept)
+    changed = {name for name in edited.ids if now.answers.get(name) != answers.get(name)}
+    stale = changed | undone
+    merged = {name: each for name, each in edited.answers.items() if name not in stale}
+    merged |= {name: each for name, each in now.answers.items() if name in changed}
+    return replace(edited, answers=merged, marked=(edited.marked - stale) | (now.marked & changed))
