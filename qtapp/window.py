@@ -168,6 +168,7 @@ class MainWindow(QMainWindow):
         self.files.closing.connect(self.memory.keep)
         self.files.opened.connect(self.memory.restore)
         self.compare.judging_wanted.connect(partial(self.go, "judge"))
+        self.compare.questions_wanted.connect(self.files.query_sets.type_questions)
         for view in (self.compare.head_to_head, self.compare.explorer, self.compare.components):
             view.asked.connect(self.inspector.ask)
         for signal in (self.bench.selection.paired, self.bench.selection.explored):
@@ -179,7 +180,7 @@ class MainWindow(QMainWindow):
         self.duplicates.exported.connect(self.exports.duplicates)
         self.duplicates.played.connect(self.inspector.play)
         self.judge.done.connect(partial(self.go, "compare"))
-        self.judge.played.connect(self.inspector.play_example)
+        self.judge.played.connect(self.inspector.play)
         self.bench.tasks.failed.connect(self.banner.warn)
         self.compare.tabs.currentChanged.connect(lambda: self.go(self.view))
         self.inspector.asked.connect(partial(self.go, "retrieve"))

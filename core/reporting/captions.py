@@ -64,6 +64,16 @@ def blind_words(collection: Collection, row: int) -> str:
     return " · ".join([collection.ids[row].replace("\\", "/").rpartition("/")[2], *facts])
 
 
+def answer_place(results: IntArray, answers: frozenset[int]) -> str:
+    """Return where the first of the known `answers` is among the ranked rows."""
+    if not answers:
+        return ""
+    places = np.flatnonzero(np.isin(results, list(answers)))
+    if not len(places):
+        return f"no answer among these {len(results):,}"
+    return f"{'first ' if len(answers) > 1 else ''}answer at rank {places[0] + 1:,}"
+
+
 def query_caption(study: Study, query: Query) -> str:
     """Return the line below a query's name: a stored item's caption, or the kind of query."""
     collection = study.collection

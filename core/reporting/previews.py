@@ -18,6 +18,7 @@ from ..search.queries import encode, outside_content, outside_medium, reaches
 from .glyphs import glyph, glyph_space
 
 _EXCERPT_LETTERS = 400
+_LONG_LETTERS = 3000
 
 Face = ByteArray | str | None
 
@@ -86,8 +87,19 @@ def face(study: Study, row: int, size: int) -> Face:
     return None
 
 
+def long_text(collection: Collection, row: int) -> str:
+    """Return enough of a text to tell whether it answers a question; nothing if it is gone."""
+    with suppress(ShapescopeError, OSError):
+        return _excerpt(collection.medium or TEXT, collection.load(row), _LONG_LETTERS)
+    return ""
+
+
+def _excerpt(medium: Medium, content: Content, letters: int) -> str:
+    text = str(medium.display.large(content, 0))
+    return " ".join(text[: 4 * letters].split())[:letters]
+
+
 def _face_of(medium: Medium, content: Content, size: int) -> Face:
     if medium.display.form == "text":
-        text = str(medium.display.large(content, size))
-        return " ".join(text[: 4 * _EXCERPT_LETTERS].split())[:_EXCERPT_LETTERS]
+        return _excerpt(medium, content, _EXCERPT_LETTERS)
     return medium.preview(content, size) if medium.preview else None

@@ -53,17 +53,21 @@ class Column(QFrame):
         tip(self._title, f"{space.name}\n{space.summary}")
         self._standing.setText(ranking.standing(space.name))
         styled(self._standing, "active" if space.name in ranking.contenders else "muted")
-        if ranking.tiers:
+        meaning = GLOSSARY.get(ranking.measure if ranking.asked else "Estimate", "")
+        if ranking.asked and not (ranking.judged and space.name in ranking.judged.chances):
+            unscored = "no forecast for a fusion" if space.fusion else "the queries do not reach it"
+            figures = ranking.score_text(space.name) or unscored
+        elif ranking.tiers:
             figures = (
                 f"first tier {ranking.first_tiers[space.name]:.2f} · estimate {estimate.value:.2f}"
             )
         elif ranking.judged and space.name in ranking.judged.chances:
-            share, chance = ranking.judged.shares[space.name], ranking.judged.chances[space.name]
-            figures = f"judged {share:.2f} · chance {chance:.0%}"
+            chance = ranking.judged.chances[space.name]
+            figures = f"{ranking.score_text(space.name)} · chance {chance:.0%}"
         else:
             figures = f"estimate {estimate.value:.3f} ± {np.ptp(estimate.interval) / 2:.3f}"
         self._estimate.setText(figures)
-        tip(self._estimate, f"{figures}\n{GLOSSARY['Estimate']}")
+        tip(self._estimate, f"{figures}\n{meaning}")
         if trained:
             som = trained.som
             errors = (

@@ -3,23 +3,17 @@
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import QRectF, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame
 
 from shapescope.core.analysis.head_to_head import HeadToHead, Lead, head_to_head
 from shapescope.core.arrays import IntArray
-from shapescope.core.model.queries import Query
 from shapescope.core.progress import Progress
 from shapescope.core.reporting.map_charts import item_marks, u_matrix_chart
-from shapescope.core.reporting.pair_charts import leads_chart, shown_leads
-from shapescope.core.search.engine import Results
-from shapescope.core.search.results import retrieve
+from shapescope.core.reporting.pair_charts import leads_chart, leads_table, shown_leads
 
 from ..model.workbench import Workbench
 from ..theme import GAP
-from ..widgets.cards import CardList, Cards, card_width
 from ..widgets.chart_view import ChartView
 from ..widgets.controls import (
     Choice,
@@ -32,44 +26,13 @@ from ..widgets.controls import (
     row,
     scrolling,
     split,
-    styled,
 )
 from ..widgets.lazy_view import LazyView
 from ..widgets.map_view import MapView
+from ..widgets.table_view import TableView
+from .disputes import Dispute, Disputed, search_both
 
-_QUERIES, _RESULTS, _MARKED = 12, 10, 48
-_Answers = list[tuple[int, list[Results]]]
-
-
-class Dispute(QFrame):
-    """One query, beside both spaces' results for it."""
-
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__()
-        self._bench = bench
-        self.query = CardList(bench.pictures, strip=True)
-        self.query.across = 1
-        self.strips = [CardList(bench.pictures, strip=True) for _ in range(2)]
-        self._names = [Name(role="heading"), Name(role="heading")]
-        for cards in (self.query, *self.strips):
-            cards.looked.connect(bench.selection.look_at)
-        rows = column(*(part for pair in zip(self._names, self.strips) for part in pair), gap=0)
-        asked = column(label("Query", "muted"), self.query, None, gap=0)
-        styled(self, "card").setLayout(row(asked, (rows, 1), margin=GAP // 2))
-
-    def show_answers(self, item: int, answers: list[Results], pair: list[str], width: int) -> None:
-        collection = self._bench.study.collection
-        narrowest = card_width(collection, self.fontMetrics().height())
-        across = min(_RESULTS, max(2, width // narrowest - 1))
-        self.query.setFixedWidth(width // (across + 1))
-        self.query.show_cards(Cards(collection, np.array([item])))
-        query = Query(collection.ids[item])
-        for name, title, strip, found in zip(pair, self._names, self.strips, answers):
-            title.setText(name)
-            strip.across = across
-            strip.show_cards(
-                Cards(collection, found.rows[:across], found.distances[:across], query)
-            )
+_QUERIES, _MARKED = 12, 48
 
 
 class HeadToHeadView(LazyView):
@@ -84,7 +47,7 @@ class HeadToHeadView(LazyView):
         self._by_label, self.summary = label("Groups", "muted"), label(wrap=True)
         self.found: HeadToHead | None = None
         self.group = ""
-        self._answers: _Answers = []
+        self._answers: list[Disputed] = []
         self._leads: list[Lead] = []
         self.disputes: list[Dispute] = []
         self._list = column(None, gap=GAP // 2)
@@ -96,24 +59,31 @@ class HeadToHeadView(LazyView):
         self.leads.describe = self._explain
         self.maps = [MapView(bench, titled=True, lit=False) for _ in range(2)]
         self._leads_card = card(self.leads)
-        where = card(
+        self.won = TableView()
+        self.won.chosen.connect(self._pick_question)
+        self._won_card = card(label("Who wins which query, by nDCG@10", "heading"), (self.won, 1))
+        self._won_card.hide()
+        self._where = card(
             (row(*((each, 1) for each in self.maps)), 1),
             label("Dots: the most disputed items.", "muted"),
         )
-        beside = panel(column((self._leads_card, 2), (where, 1)))
+        self._beside = panel(column((self._leads_card, 2), (self._won_card, 2), (self._where, 1)))
         queries = panel(column(row((self._heading, 1), self.all_groups), (self._area, 1), gap=2))
         pair = row(
             self.first, label("against", "muted"), self.second, None, self._by_label, self.by
         )
-        halves = split("head to head", {queries: 8, beside: 5})
+        halves = split("head to head", {queries: 8, self._beside: 5})
         halves.splitterMoved.connect(self._lay_out)
         self.setLayout(column(pair, self.summary, (halves, 1), gap=GAP // 2))
         bench.selection.paired.connect(self._open)
         bench.analysis.changed.connect(self._follow_ranking)
         bench.document.changed.connect(self._forget)
+        bench.document.judged.connect(self.invalidate)
+        bench.questions.changed.connect(self._regroup)
 
     def _forget(self) -> None:
         self.found, self._answers = None, []
+        self.won.clear()
         self._lay_out()
 
     def _open(self, group: str) -> None:
@@ -152,22 +122,34 @@ class HeadToHeadView(LazyView):
             return
         self.first.offer(study.names, selection.pair[0])
         self.second.offer(study.names, selection.pair[1])
-        groups = study.collection.label_sets
+        groups, asked = study.collection.label_sets, self.bench.questions.asked
         self.by.offer(groups, self.by.value if self.by.value in groups else study.collection.labels)
         for part in (self.by, self._by_label, self._leads_card):
-            part.setVisible(bool(groups))
-        work = partial(head_to_head, study, selection.pair[0], selection.pair[1], self.by.value)
+            part.setVisible(bool(groups and not asked))
+        self._where.setVisible(not asked)
+        by = None if asked else self.by.value
+        first, second = selection.pair
+        work = partial(head_to_head, study, first, second, by, queries=self.bench.questions.name)
         compute = partial(self.bench.compute, lane="charts", title="Setting them head to head")
-        compute("head to head", work, self._show, self.summary.setText)
+        compute("head to head", work, self._show, self._fail)
+
+    def _fail(self, cause: str) -> None:
+        self._forget()
+        self.summary.setText(cause)
 
     def _show(self, found: HeadToHead) -> None:
         self.found = found
         self.summary.setText(found.summary)
+        has_winners = bool(found.asked and found.leads)
+        self._won_card.setVisible(has_winners)
+        self._beside.setVisible(has_winners or not found.asked)
+        if has_winners:
+            self.won.show_table(leads_table(found))
         self._draw_leads()
         self.show_group(self.group)
 
     def _draw_leads(self) -> None:
-        if self.found and self.found.leads:
+        if self.found and self.found.leads and not self.found.asked:
             room = (self.leads.height() - 9 * GAP) // self.fontMetrics().height()
             self._leads = shown_leads(self.found, max(4, room))
             self.leads.show_chart(leads_chart(self.found, self._leads))
@@ -185,21 +167,24 @@ class HeadToHeadView(LazyView):
         self.group = group if len(found.disputed_in(group)) else ""
         self._heading.setText(f"The most disputed queries{f' of {group}' if self.group else ''}")
         self.all_groups.setVisible(bool(self.group))
-        study, items = self.bench.study, self._disputed()[:_QUERIES].tolist()
-
-        def answer(item: int) -> list[Results]:
-            query = Query(study.collection.ids[item])
-            return [
-                retrieve(study, space, query, _RESULTS) for space in (found.first, found.second)
-            ]
-
-        def work(progress: Progress) -> _Answers:
-            return [(item, answer(item)) for item in progress.over(items)]
-
-        self.bench.compute("disputes", work, self._show_answers, lane="query")
+        self._search(found, self._disputed()[:_QUERIES].tolist())
         self._draw_maps()
 
-    def _show_answers(self, answers: _Answers) -> None:
+    def _pick_question(self, line: int) -> None:
+        if (found := self.found) and found.asked:
+            self._heading.setText("The query that you chose")
+            self.all_groups.show()
+            self._search(found, [found.asked.ids.index(found.leads[line].group)])
+
+    def _search(self, found: HeadToHead, places: list[int]) -> None:
+        study = self.bench.study
+
+        def work(progress: Progress) -> list[Disputed]:
+            return [search_both(study, found, *each) for each in progress.split(places)]
+
+        self.bench.compute("disputes", work, self._show_answers, lane="query")
+
+    def _show_answers(self, answers: list[Disputed]) -> None:
         self._answers = answers
         self._area.verticalScrollBar().setValue(0)
         self._lay_out()
@@ -214,7 +199,7 @@ class HeadToHeadView(LazyView):
             dispute.setVisible(number < len(self._answers))
             if self.found and number < len(self._answers):
                 pair = [self.found.first.name, self.found.second.name]
-                dispute.show_answers(*self._answers[number], pair, self._area.width() - 4 * GAP)
+                dispute.show_answers(self._answers[number], pair, self._area.width() - 4 * GAP)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._lay_out()
@@ -222,7 +207,7 @@ class HeadToHeadView(LazyView):
 
     def _draw_maps(self) -> None:
         comparison, found = self.bench.analysis.comparison, self.found
-        if not found or not self.isVisible():
+        if not found or found.asked or not self.isVisible():
             return
         for view, space in zip(self.maps, (found.first, found.second)):
             if trained := comparison and comparison.maps.get(space.name):

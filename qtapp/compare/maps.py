@@ -64,7 +64,7 @@ class Maps(LazyView):
         self._charted: tuple[object, ...] = ()
         self._scores: Scores | None = None
         self._beside: Scores | None = None
-        self._basis = ""
+        self._measure = ""
         self._reading = hint_label()
         self._row = row(None)
         self.area = scrolling(self._row)
@@ -143,8 +143,8 @@ class Maps(LazyView):
 
     def _offer_orders(self, comparison: Comparison) -> None:
         """The score that decides the verdict is listed first, and is the default order."""
-        if comparison.ranking.basis != self._basis:
-            self._basis, kinds = comparison.ranking.basis, score_kinds(comparison.ranking)
+        if comparison.ranking.measure != self._measure:
+            self._measure, kinds = comparison.ranking.measure, score_kinds(comparison.ranking)
             self.order.offer(kinds, kinds[0])
 
     def _draw_charts(self, comparison: Comparison) -> None:
@@ -163,7 +163,9 @@ class Maps(LazyView):
             self._beside = scores(comparison, "Estimate" if kind == "First tier" else kind)
             self._draw_dots()
         elif comparison.has_all_maps:
-            self._beside = scores(comparison, "Uniformity" if kind == "Estimate" else "Estimate")
+            # The estimate is for like items, so it is no second opinion on a query set.
+            other = "Uniformity" if kind == "Estimate" or ranking.asked else "Estimate"
+            self._beside = scores(comparison, ranking.measure if other == kind else other)
             self._show_bars(self.second, self._beside, ranking)
         else:
             self.second.say("Training the maps…")

@@ -4,10 +4,13 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
+from shapescope.core.search.relevance import NO_QUERIES
+
 from ..explore.explorer import Explorer
 from ..model.workbench import Workbench
 from ..theme import GAP
 from ..widgets.controls import (
+    Choice,
     Name,
     WrappedName,
     button,
@@ -30,9 +33,10 @@ MAPS_TAB, EXPLORER_TAB, COMPONENTS_TAB, SCORES_TAB, _, PAIR_TAB, CLASSES_TAB = r
 
 
 class CompareWorkspace(QWidget):
-    """The signals say that the user wants to judge, or to see the duplicates."""
+    """The signals say that the user wants to judge, to type questions, or to see the duplicates."""
 
     judging_wanted = Signal()
+    questions_wanted = Signal()
     duplicates_wanted = Signal()
 
     def __init__(self, bench: Workbench) -> None:
@@ -62,6 +66,18 @@ class CompareWorkspace(QWidget):
         self.see_copies = button("See the duplicates", self.duplicates_wanted.emit, role="link")
         self._on_copies = panel(row((self.copies, 1), self.see_copies))
         self._on_copies.hide()
+        self.invitation = hint_label()
+        self.type_questions = button("Type questions…", self.questions_wanted.emit, role="link")
+        self._inviting = panel(row((self.invitation, 1), self.type_questions))
+        self._inviting.hide()
+        self.purpose = Choice(
+            (),
+            lambda: bench.questions.choose(self.purpose.value),
+            "What the verdict is for: finding like items, or answering a set of queries.",
+        )
+        self.purpose.setAccessibleName("What the verdict is for")
+        self._for = panel(row(label("For", "muted"), self.purpose))
+        self._for.hide()
         self.use_labels = check(
             "Use labels",
             lambda: bench.analysis.decide_by_labels(self.use_labels.isChecked()),
@@ -78,16 +94,17 @@ class CompareWorkspace(QWidget):
         self.judge = button(
             "Settle it by judging",
             self.judging_wanted.emit,
-            "Say which items are alike to you. About twenty screens take five minutes.",
+            "Say which results are right to you. About twenty screens take five minutes.",
             "primary",
         )
         self.tabs.setUsesScrollButtons(False)
         self.tabs.currentChanged.connect(pages.setCurrentIndex)
         verdict = row(self.verdict, self._why, self.judge, self._again, (self.aside, 1))
-        heading = row(self.tabs, None, self.use_labels)
-        warnings = self.warning, self._on_copies
+        heading = row(self.tabs, None, self.use_labels, self._for)
+        warnings = self.warning, self._on_copies, self._inviting
         self.setLayout(column(heading, verdict, *warnings, (pages, 1), gap=GAP // 2))
         bench.analysis.changed.connect(self._tell)
+        bench.document.judged.connect(self._catch_up)
         bench.selection.paired.connect(lambda: self.tabs.setCurrentIndex(PAIR_TAB))
         self.tabs.currentChanged.connect(self._leave_pair)
         bench.selection.explored.connect(self._explore)
@@ -126,7 +143,19 @@ class CompareWorkspace(QWidget):
         return self.tabs.currentIndex() in (COMPONENTS_TAB, SCORES_TAB, PAIR_TAB)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._bench.analysis.catch_up()
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        if self.isVisible():
+            self._bench.analysis.catch_up()
+
+    def _offer_purposes(self) -> None:
+        questions = self._bench.questions
+        options = {"Like items": NO_QUERIES} | {f"Queries: {n}": n for n in questions.names}
+        if list(options) != [self.purpose.itemText(i) for i in range(self.purpose.count())]:
+            self.purpose.offer(options)
+        self.purpose.show_value(questions.name)
+        self._for.setVisible(bool(questions.names))
 
     def _leave_pair(self, tab: int) -> None:
         if tab != PAIR_TAB:
@@ -140,17 +169,26 @@ class CompareWorkspace(QWidget):
         )
         ranking = analysis.comparison and analysis.comparison.ranking
         text = ranking.decision.headline if ranking else waiting
-        self.aside.setText(ranking.aside if ranking else "")
+        unsettled = bool(ranking and ranking.can_be_settled)
+        # Beside the button there is no room for it, and the bars say it too.
+        self.aside.setText(ranking.aside if ranking and not unsettled else "")
         self.warning.setText(ranking.warning if ranking else "")
         self.warning.setVisible(bool(self.warning.text()))
         self.copies.setText(ranking.copies if ranking else "")
         self._on_copies.setVisible(bool(self.copies.text()) and not self._bench.copies.counts_once)
-        labelled = bool(self._bench.study.collection.class_names)
+        self._offer_purposes()
+        invitation = ranking.invitation if ranking else ""
+        self.invitation.setText(invitation)
+        self.type_questions.setVisible(getattr(invitation, "option", "") == "add_queries")
+        self._inviting.setVisible(bool(invitation))
+        labelled = bool(
+            self._bench.study.collection.class_names and not self._bench.questions.asked
+        )
         self.use_labels.setVisible(labelled)
         self.use_labels.setChecked(analysis.use_labels)
         if self.tabs.isTabVisible(CLASSES_TAB) != labelled:  # or Qt forgets to lay the bar out
             self.tabs.setTabVisible(CLASSES_TAB, labelled)
-        self.judge.setVisible(bool(ranking and ranking.can_be_settled))
+        self.judge.setVisible(unsettled)
         styled(self.verdict, "warning" if analysis.trouble else "verdict").setText(
             analysis.trouble or text
         )

@@ -10,6 +10,7 @@ from ..model.pictures import Shown
 from ..model.workbench import Workbench
 from ..theme import GAP, colour
 from ..widgets.card_painter import SMOOTH, draw_face
+from ..widgets.controls import tip
 
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 
@@ -23,6 +24,8 @@ class Tile(QAbstractButton):
         super().__init__()
         self._bench, self._key = bench, key
         self.row: int | None = None
+        self.face: Shown | None = None
+        self.verb = "Alike"
         self.setCheckable(bool(key))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus if key else Qt.FocusPolicy.NoFocus)
         self.setAccessibleName(f"Candidate {key}" if key else "Query")
@@ -34,8 +37,10 @@ class Tile(QAbstractButton):
     def sizeHint(self) -> QSize:
         return QSize(10 * GAP, 10 * GAP)
 
-    def show_item(self, row: int | None, marked: bool = False) -> None:
-        self.row = row
+    def show_item(self, row: int | None, marked: bool = False, face: Shown | None = None) -> None:
+        """A `face` is shown in place of the item's own, or stands for a query from outside."""
+        self.row, self.face = row, face
+        tip(self, face if isinstance(face, str) else "")
         self.setChecked(marked)
         self.update()
 
@@ -51,6 +56,8 @@ class Tile(QAbstractButton):
     def _seen(self, side: int) -> Shown | None:
         """Return the picture or the text. A glyph is never shown, as it favours one space."""
         collection = self._bench.study.collection
+        if self.face is not None:
+            return self.face
         if self.row is None or self.row >= len(collection):
             return None
         if not (collection.has_pictures or collection.shows_texts):
@@ -58,7 +65,7 @@ class Tile(QAbstractButton):
         return self._bench.pictures.get(collection, self.row, side * self.devicePixelRatio())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self.row is None:
+        if self.row is None and self.face is None:
             return
         marked, bar = self.isChecked(), self._bar()
         room = self.rect().adjusted(GAP, bar.bottom() + GAP // 2, -GAP, -GAP)
@@ -71,6 +78,8 @@ class Tile(QAbstractButton):
             self._paint_bar(painter, bar)
             font = self.font()
             font.setPixelSize(max(13, min(19, room.height() // 6, room.width() // 16)))
+            if self._key and isinstance(self.face, str):  # the answer may be anywhere in it
+                font.setPixelSize(max(12, min(15, room.width() // 42)))
             painter.setFont(font)
             seen = self._seen(min(room.width(), room.height()))
             draw_face(painter, room.adjusted(2, 2, -2, 0) if isinstance(seen, str) else room, seen)
@@ -86,7 +95,9 @@ class Tile(QAbstractButton):
         painter.setPen(colour("good" if marked else "muted"))
         words = bar.adjusted(badge.width() + GAP if self._key else 2, 0, 0, 0)
         title = "" if self._key else "Query"
-        painter.drawText(words, Qt.AlignmentFlag.AlignVCenter, "✓ Alike" if marked else title)
+        painter.drawText(
+            words, Qt.AlignmentFlag.AlignVCenter, f"✓ {self.verb}" if marked else title
+        )
         if self._play_area().isValid():
             painter.setPen(colour("accent"))
             painter.drawText(self._play_area(), _CENTRED, "▶ Play")

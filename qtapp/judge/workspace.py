@@ -1,16 +1,18 @@
 """The screen of blind judging: a query, its candidates, and where the contest stands."""
 
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from shapescope.core.analysis.judging import CANDIDATES
+from shapescope.core.analysis.judging import CANDIDATES, Question
 from shapescope.core.derive.fusing import refitted
 from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.study import FUSED, Study
 from shapescope.core.progress import Progress
+from shapescope.core.reporting.previews import sound_file
 from shapescope.core.wording import counted
 
 from ..model.judging import Judging
@@ -24,9 +26,9 @@ _MOVES = {"Left": (0, -1), "Right": (0, 1), "Up": (-1, 0), "Down": (1, 0)}
 
 
 class JudgeWorkspace(QWidget):
-    """`played` gives a sound's row, and `done` says that the user wants to leave."""
+    """`played` gives a sound's file, and `done` says that the user wants to leave."""
 
-    played = Signal(int)
+    played = Signal(object)
     done = Signal()
 
     def __init__(self, bench: Workbench) -> None:
@@ -56,8 +58,9 @@ class JudgeWorkspace(QWidget):
         self._candidates = panel(self._grid)
         self._arrange()
         left = column((self.query, 1), standing)
-        asking = label("Which of these are like the query?", "question")
-        heading = row(asking, None, self.undo, self.skip, self.next, self.stop)
+        self.asking = label(role="question")
+        self._shown: Question | None = None
+        heading = row(self.asking, None, self.undo, self.skip, self.next, self.stop)
         right = column((self._candidates, 1), (self.message, 1))
         self.setLayout(column(heading, self._reading, (row((left, 2), (right, 7)), 1)))
         self._add_keys()
@@ -95,7 +98,7 @@ class JudgeWorkspace(QWidget):
             self._grid.addWidget(tile, *divmod(number, self._across))
 
     def finish(self) -> None:
-        """Let the answers decide the verdict, fit `fused` to them, and save a saved study."""
+        """Let the answers decide the verdict, fit `fused` to like items, and save a saved study."""
         answers = self.judging.answers
         self.judging.end()
         if not self._running or not answers:
@@ -108,9 +111,14 @@ class JudgeWorkspace(QWidget):
                 notes[0] += f" {FUSED}: {fitted.space(FUSED).summary}"
             return Outcome(fitted, notes)
 
-        self._bench.analysis.decide_by_labels(False, restart=False)  # the edit restarts it
         saving = self._bench.saving
         save = partial(saving.save, saving.folder) if saving.folder and self._was_saved else None
+        if self.judging.is_on_a_set:
+            self._bench.notes.post([f"The marks are kept in '{self.judging.queries}'."])
+            if save:
+                save()
+            return
+        self._bench.analysis.decide_by_labels(False, restart=False)  # the edit restarts it
         self._bench.edits.run("Fitting to the judgements", work, save)
 
     def _current(self) -> int:
@@ -132,8 +140,14 @@ class JudgeWorkspace(QWidget):
             self._show()
 
     def _play(self, tile: Tile) -> None:
+        study, question = self._bench.study, self.judging.question
+        file: Path | bytes | None = None
         if tile.row is not None:
-            self.played.emit(tile.row)
+            file = sound_file(study.collection, tile.row)
+        elif tile is self.query and question and question.queries:
+            file = study.query_set(question.queries).queries[question.query].file
+        if isinstance(file, Path) and self._bench.display.plays:
+            self.played.emit(file)
 
     def play_current(self) -> None:
         self._play(self.tiles[self._current()])
@@ -141,24 +155,40 @@ class JudgeWorkspace(QWidget):
     def play_query(self) -> None:
         self._play(self.query)
 
+    def _show_screen(self, question: Question, verb: str) -> None:
+        collection, outside = self._bench.study.collection, self.judging.outside
+        if question != self._shown:
+            self._shown = question
+            self.tiles[0].setFocus()
+        if outside:
+            self.query.show_item(None, face=outside.face)
+        else:
+            self.query.show_item(collection.row(question.query))
+        for tile, name in zip(self.tiles, [*question.candidates, *[""] * CANDIDATES]):
+            text = outside.texts.get(name) if outside else None
+            tile.verb = verb
+            tile.show_item(
+                collection.row(name) if name else None, name in self.judging.marked, text
+            )
+
     def _show(self) -> None:
-        judging, collection = self.judging, self._bench.study.collection
+        judging = self.judging
         question, found = judging.question, judging.assessment
+        if judging.is_on_a_set:
+            asking, verb, marked = "Which of these answer the query?", "Answers it", "right"
+        else:
+            asking, verb, marked = "Which of these are like the query?", "Alike", "alike"
+        self.asking.setText(asking)
         if question:  # until the next one comes the last stays up, so that nothing flickers
-            if self.query.row != (asked := collection.row(question.query)):
-                self.tiles[0].setFocus()
-            self.query.show_item(asked)
-            for tile, name in zip(self.tiles, [*question.candidates, *[""] * CANDIDATES]):
-                tile.show_item(collection.row(name) if name else None, name in judging.marked)
+            self._show_screen(question, verb)
         waiting = bool(judging.trouble) or not (found or question)
         if waiting:
+            self._shown = None
             self.query.show_item(None)
         self._candidates.setVisible(not waiting)
         self.message.setVisible(waiting)
         self.message.setText(judging.trouble or "Choosing the first question…")
-        self.next.setText(
-            f"Next: {len(judging.marked)} alike" if judging.marked else "Next: none alike"
-        )
+        self.next.setText(f"Next: {len(judging.marked) or 'none'} {marked}")
         for control in (self.next, self.skip):
             control.setEnabled(bool(question))
         self.undo.setEnabled(judging.can_undo)
@@ -172,6 +202,8 @@ class JudgeWorkspace(QWidget):
         screens, judged = counted(judging.answers, "screen"), found.count if found else 0
         self._count.setText(f"{screens} now, {counted(judged, 'judgement')} in all")
         reading = "Click them or press their numbers, then Enter. Go by what matters to you."
+        if judging.is_on_a_set and self._bench.study.collection.shows_texts:
+            reading += " Point at a text to read more of it."
         if self._bench.display.plays:
             reading += " The arrows play each in turn, Space marks it, and Shift+P plays the query."
         self._reading.setText(reading)

@@ -9,6 +9,7 @@ from shapescope.core.analysis.mapping import MapSettings
 from shapescope.core.progress import Progress
 
 from .document import Document
+from .questions import Questions
 from .selection import Selection
 from .tasks import Tasks
 
@@ -19,9 +20,12 @@ class Analysis(QObject):
     changed = Signal()
     settings_changed = Signal()
 
-    def __init__(self, tasks: Tasks, document: Document, selection: Selection) -> None:
+    def __init__(
+        self, tasks: Tasks, document: Document, selection: Selection, questions: Questions
+    ) -> None:
         super().__init__(tasks)
         self._tasks, self._document, self._selection = tasks, document, selection
+        self._questions = questions
         self.settings = MapSettings()
         self.use_labels = True
         self.comparison: Comparison | None = None
@@ -31,6 +35,7 @@ class Analysis(QObject):
         self._outdated = False
         document.judged.connect(self._note_judgements)
         selection.shown_changed.connect(self.restart)
+        questions.changed.connect(self.restart)
         tasks.stopped.connect(self._stopped)
 
     def use(self, settings: MapSettings) -> None:
@@ -54,13 +59,14 @@ class Analysis(QObject):
 
     def restart(self) -> None:
         self._outdated = False
-        study, settings, labelled = self._document.view.study, self.settings, self.use_labels
+        study, settings, queries = self._document.view.study, self.settings, self._questions.name
+        labelled = self.use_labels or bool(self._questions.asked)  # a set's answers always count
         names = [space.name for space in self._selection.shown]
         self.comparison, self.trouble, self.finished = None, "", not names
 
         def work(progress: Progress) -> None:
             for step in compare_in_steps(
-                study, names, settings, use_labels=labelled, progress=progress
+                study, names, settings, use_labels=labelled, queries=queries, progress=progress
             ):
                 self._tasks.deliver(progress, partial(self._grow, step))
 

@@ -1,5 +1,7 @@
 """A run of blind judging: the screen that is up, and the ones before it."""
 
+from typing import NamedTuple
+
 from PySide6.QtCore import QObject, Signal
 
 from shapescope.core.analysis.judging import Assessment, Question, answered
@@ -7,8 +9,30 @@ from shapescope.core.analysis.questioning import ask, assess_singles
 from shapescope.core.errors import ShapescopeError
 from shapescope.core.model.study import Study
 from shapescope.core.progress import Progress
+from shapescope.core.reporting.previews import long_text, query_face
+from shapescope.core.search.relevance import NO_QUERIES
 
+from .pictures import Shown, to_shown
 from .workbench import Workbench
+
+_PICTURE = 400
+
+
+class Outside(NamedTuple):
+    """A screen of a query set: the query's `face`, and the candidates' `texts` by id, if any."""
+
+    face: Shown
+    texts: dict[str, str]
+
+
+def _outside(study: Study, question: Question) -> Outside | None:
+    if not question.queries:
+        return None
+    collection, query = study.collection, study.query_set(question.queries).queries[question.query]
+    face = query_face(study, query, _PICTURE)
+    names = question.candidates if collection.shows_texts else ()
+    texts = {name: long_text(collection, collection.row(name)) for name in names}
+    return Outside(question.query if face is None else to_shown(face), texts)
 
 
 class Judging(QObject):
@@ -20,6 +44,8 @@ class Judging(QObject):
         super().__init__(bench.tasks)
         self._bench = bench
         self.question: Question | None = None
+        self.outside: Outside | None = None
+        self.queries = NO_QUERIES
         self.marked: frozenset[str] = frozenset()
         self.assessment: Assessment | None = None
         self.trouble = ""
@@ -33,7 +59,12 @@ class Judging(QObject):
     def can_undo(self) -> bool:
         return bool(self._history)
 
+    @property
+    def is_on_a_set(self) -> bool:
+        return self.queries != NO_QUERIES
+
     def start(self) -> None:
+        self.queries = self._bench.questions.name
         self._history, self.assessment = [], None
         self._advance()
 
@@ -82,20 +113,24 @@ class Judging(QObject):
         study, names = self._bench.study, [space.name for space in self._bench.selection.shown]
         skipped = [question.query for question, said in self._history if said is None]
         self.question, self.marked, self.trouble = wanted, marked, ""
+        queries = self.queries
+        if self.is_on_a_set:  # its screen comes back with its query's face
+            self.question = None
 
-        def work(progress: Progress) -> tuple[Assessment, Question | str]:
-            found = assess_singles(study, names, "none", progress)
+        def work(progress: Progress) -> tuple[Assessment, Question | str, Outside | None]:
+            found = assess_singles(study, names, queries, progress)
             try:
-                return found, wanted or ask(study, found, skip=skipped)
+                question = wanted or ask(study, found, skip=skipped)
             except ShapescopeError as error:
-                return found, str(error)
+                return found, str(error), None
+            return found, question, _outside(study, question)
 
         title = "" if self.assessment else "Preparing the questions"
         self._bench.compute("judging", work, self._take, self._stop, lane="query", title=title)
         self.changed.emit()
 
-    def _take(self, found: tuple[Assessment, Question | str]) -> None:
-        self.assessment, question = found
+    def _take(self, found: tuple[Assessment, Question | str, Outside | None]) -> None:
+        self.assessment, question, self.outside = found
         if isinstance(question, str):
             self.trouble = question
         else:

@@ -10,7 +10,7 @@ from shapescope.core.arrays import IntArray
 from shapescope.core.derive.fusing import with_reranking
 from shapescope.core.errors import ShapescopeError
 from shapescope.core.media import networks
-from shapescope.core.model.queries import Query
+from shapescope.core.model.queries import Query, QuerySet
 from shapescope.core.model.recipes import Extracted
 from shapescope.core.model.space import Space
 from shapescope.core.model.study import FUSED, Study
@@ -18,9 +18,11 @@ from shapescope.core.progress import Progress
 from shapescope.core.reporting.viewer_items import query_words
 from shapescope.core.search.engine import Results
 from shapescope.core.search.queries import outside_medium
+from shapescope.core.search.questions import search_set
 from shapescope.core.search.results import can_answer, retrieve
 from shapescope.core.search.words import find_text_encoder
 
+from .questions import look_up
 from .tasks import in_window_words
 from .workbench import Workbench
 
@@ -29,19 +31,34 @@ class _Found(NamedTuple):
     query: Query
     answers: dict[str, Results | str]
     words: frozenset[str]
+    known: frozenset[int]
 
 
-def _answer(study: Study, space: Space, query: Query) -> Results | str:
+def _needs_download(study: Study, space: Space, query: Query, stored: QuerySet | None) -> bool:
+    if not (medium := outside_medium(study.collection, query)):
+        return False
+    vectors = stored.vectors if stored else {}
+    held = [version for version, each in vectors.items() if not np.isnan(each).any()]
+    recipes = [each.recipe for each in study.origins(space) if isinstance(each.recipe, Extracted)]
+    models = (medium.model_of(each.extractor) for each in recipes if each.version not in held)
+    return any(model and networks.needs_download(model) for model in models)
+
+
+def _answer(study: Study, space: Space, query: Query, stored: QuerySet | None) -> Results | str:
+    """A query that is `stored` in a set is searched by its vectors there, and needs no model."""
     try:
-        if medium := outside_medium(study.collection, query):
-            recipes = [each.recipe for each in study.origins(space)]
-            models = (medium.model_of(r.extractor) for r in recipes if isinstance(r, Extracted))
-            if any(model and networks.needs_download(model) for model in models):
-                return (
-                    "This space needs a model that is not here yet; "
-                    "update the study (Ctrl+R) to download it."
-                )
-        return retrieve(study, space, query)
+        if _needs_download(study, space, query, stored):
+            return (
+                "This space needs a model that is not here yet; "
+                "update the study (Ctrl+R) to download it."
+            )
+        if stored:
+            found = search_set(study, space, stored, None).of(0)
+        else:
+            found = retrieve(study, space, query)
+        if space.index and query.is_typed and not len(found.rows):
+            return "No text has any of these words."
+        return found
     except ShapescopeError as error:
         return in_window_words(str(error), error)
 
@@ -50,7 +67,7 @@ def _is_by_name(study: Study, query: Query) -> bool:
     return query.is_words(study.collection) and not (query.good or find_text_encoder(study))
 
 
-def _words(study: Study, query: Query) -> frozenset[str]:
+def words_to_mark(study: Study, query: Query) -> frozenset[str]:
     try:
         return query_words(study.collection, query) if study.collection.shows_texts else frozenset()
     except ShapescopeError:  # its file is gone
@@ -60,7 +77,8 @@ def _words(study: Study, query: Query) -> frozenset[str]:
 class Search(QObject):
     """`answers` has each space's whole ranking, or the reason why it has none.
 
-    `words` are those of a text query that are worth marking in its results.
+    `words` are those of a text query that are worth marking in its results, and `known` are the
+    rows that a query set has as its answers.
     """
 
     answered = Signal()
@@ -72,6 +90,7 @@ class Search(QObject):
         self.query: Query | None = None
         self.answers: dict[str, Results | str] = {}
         self.words: frozenset[str] = frozenset()
+        self.known: frozenset[int] = frozenset()
         self._direct: dict[Space, Space] = {}
         bench.document.changed.connect(self._forget)
 
@@ -106,11 +125,32 @@ class Search(QObject):
         return kept if len(kept) else rows
 
     def ask_first(self) -> None:
-        current = self._bench.selection.current
-        self._bench.selection.ask_by(int(self._offered()[0]) if current is None else current)
+        selection = self._bench.selection
+        if selection.current is not None:
+            selection.ask_by(selection.current)
+        elif examples := self._bench.questions.examples:
+            selection.ask(examples[0])
+        else:
+            selection.ask_by(int(self._offered()[0]))
 
     def ask_at_random(self) -> None:
-        self._bench.selection.ask_by(int(np.random.default_rng().choice(self._offered())))
+        """Ask one of the chosen set's queries, or else by an item."""
+        rng = np.random.default_rng()
+        if examples := self._bench.questions.examples:
+            self._bench.selection.ask(examples[rng.integers(len(examples))])
+        else:
+            self._bench.selection.ask_by(int(rng.choice(self._offered())))
+
+    def step_forward(self) -> None:
+        """Go forward through the earlier queries, and after them through the chosen set."""
+        selection, examples = self._bench.selection, self._bench.questions.examples
+        if selection.can_step(1) or not examples:
+            selection.step(1)
+            return
+        present = selection.query.example if selection.query else None
+        # Counted from the last of equal questions, as the first would lead back to it.
+        place = max((n for n, each in enumerate(examples) if each == present), default=-1)
+        selection.ask(examples[(place + 1) % len(examples)])
 
     def turn_reranking(self) -> None:
         self.rerank = not self.rerank
@@ -129,18 +169,21 @@ class Search(QObject):
 
         def work(progress: Progress) -> _Found:
             answers: dict[str, Results | str] = {}
-            words = _words(study, query)
+            words = words_to_mark(study, query)
+            stored, known = look_up(study, query)
+            if query != query.example:  # marks or a size change the search
+                stored = None
             for space in progress.over(spaces):
-                answers[space.name] = _answer(study, space, query)
+                answers[space.name] = _answer(study, space, query, stored)
                 if len(study.collection) > 5000:
-                    so_far = _Found(query, dict(answers), words)
+                    so_far = _Found(query, dict(answers), words, known)
                     self._bench.tasks.deliver(progress, partial(self._take, so_far))
-            return _Found(query, answers, words)
+            return _Found(query, answers, words, known)
 
         is_quick = query.item or query.vector or query.words(study.collection)
         title = "" if is_quick else "Describing the query"
         self._bench.compute("search", work, self._take, lane="query", title=title)
 
     def _take(self, found: _Found) -> None:
-        self.query, self.answers, self.words = found
+        self.query, self.answers, self.words, self.known = found
         self.answered.emit()

@@ -1,17 +1,34 @@
 """What the user has picked. All views share it."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from shapescope.core.analysis.questioning import TYPED, keeping
 from shapescope.core.arrays import IntArray
 from shapescope.core.model.judgements import Judgement, Relation
 from shapescope.core.model.queries import Query
 from shapescope.core.model.space import Space
+from shapescope.core.model.study import Study
 
 from .document import Document
 from .history import History
+from .notes import Notes
+
+
+def _keeping_mark(study: Study, query: Query, item: str) -> Study:
+    """Return the study with the typed question and its mark on `item`, beside its earlier marks."""
+    grades: dict[str, float] = {}
+    for asked in study.query_sets:
+        for name, each in asked.queries.items() if asked.name == TYPED else ():
+            if each.text == query.text:
+                grades |= asked.answers.get(name, {})
+    grades.pop(item, None)
+    good = query.good | {name for name, grade in grades.items() if grade > 0}
+    bad = query.bad | {name for name, grade in grades.items() if grade <= 0}
+    return keeping(study, replace(query, good=good - query.bad, bad=bad - query.good))
 
 
 class Selection(QObject):
@@ -30,9 +47,10 @@ class Selection(QObject):
     explored = Signal(str)
     inspected = Signal(str, int)
 
-    def __init__(self, document: Document, history: History) -> None:
+    def __init__(self, document: Document, history: History, notes: Notes) -> None:
         super().__init__(document)
-        self._document, self._history = document, history
+        self._document, self._history, self._notes = document, history, notes
+        self._told_of_keeping = False
         self._ids: list[str] = []
         self.rows: IntArray = np.empty(0, np.int64)
         self.current: int | None = None
@@ -47,6 +65,7 @@ class Selection(QObject):
 
     def _forget(self) -> None:
         self._ids = []
+        self._told_of_keeping = False
         self.hidden = frozenset()
         self.space, self._decided = "", False
         self.pair = ()
@@ -125,7 +144,7 @@ class Selection(QObject):
         self.ask(Query(self._document.study.collection.ids[row]))
 
     def mark(self, row: int, good: bool) -> None:
-        """If the query is a stored item, a mark is also a judgement until it is taken off."""
+        """A mark is also a judgement on a stored item, or an answer to a typed question."""
         before, study = self.query, self._document.study
         name, ids = study.collection.name(row), study.collection.ids
         if before is None or ids[row] == before.item:
@@ -138,6 +157,8 @@ class Selection(QObject):
             judged = study.judging(Judgement(query.item, ids[row], relation, "mark"))
         elif query.item:
             judged = study.unjudging(query.item, [ids[row]])
+        elif query.is_typed and study.collection.takes_texts:
+            judged = _keeping_mark(study, query, ids[row])
         title = f"Marking {name} {mark}" if mark else f"Unmarking {name}"
 
         def return_to(wanted: Query) -> None:
@@ -146,6 +167,9 @@ class Selection(QObject):
 
         self._history.record(title, partial(return_to, before), partial(return_to, query), judged)
         self.ask(query)
+        if judged and query.is_typed and not self._told_of_keeping:
+            self._told_of_keeping = True
+            self._notes.post([f"A question that you mark is kept with its answers, in '{TYPED}'."])
 
     def can_step(self, step: int) -> bool:
         return 0 <= self._place + step < len(self._queries)

@@ -19,6 +19,7 @@ from .filtered_view import FilteredView
 from .history import History
 from .notes import Notes
 from .pictures import Pictures
+from .questions import Questions
 from .saving import Saving
 from .selection import Selection
 from .tasks import Tasks
@@ -35,10 +36,11 @@ class Workbench:
         self.history = History(self.document, self.notes)
         self.edits = Edits(self.tasks, self.document, self.history, self.notes)
         self.saving = Saving(self.tasks, self.document)
-        self.selection = Selection(self.document, self.history)
+        self.selection = Selection(self.document, self.history, self.notes)
+        self.questions = Questions(self.document)
         self.pictures = Pictures(self.tasks, self.document)
         self.drafts = Drafts(self.document, self.history)
-        self.analysis = Analysis(self.tasks, self.document, self.selection)
+        self.analysis = Analysis(self.tasks, self.document, self.selection, self.questions)
         self.copies = Copies(self.tasks, self.document)
         self._slots: set[str] = set()
         self.document.changed.connect(self._drop_stale_jobs)

@@ -19,6 +19,7 @@ from shapescope.core.search.evaluation import ALL_QUERIES_LIMIT, precision_curve
 from shapescope.core.search.queries import encode
 from shapescope.core.search.scoring import QUICK_QUERIES, quick_score
 
+from ..model.questions import look_up
 from ..model.search import Search
 from ..model.workbench import Workbench
 from ..theme import GAP
@@ -106,7 +107,7 @@ def _marked_map(
     elif query.item:
         home = trained.cells_of(study.collection.rows(query.item))
     else:
-        point = space.metric.apply(encode(study, space, query))
+        point = space.metric.apply(encode(study, space, look_up(study, query).asked or query))
         home = place(point, grid, trained.som.prototypes).cells
     found = trained.cells_of(results.rows[:_MARKED])
     marks: list[Layer] = [item_marks(grid, found, largest=10), item_ring(grid, home)]

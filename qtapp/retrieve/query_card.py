@@ -4,8 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtGui import QImage, QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame
 
 from shapescope.core.model.queries import Query
 from shapescope.core.reporting.captions import query_caption, size_words
@@ -14,18 +13,9 @@ from shapescope.core.reporting.previews import query_face
 from ..model.pictures import Shown, to_shown
 from ..model.workbench import Workbench
 from ..theme import GAP
-from ..widgets.card_painter import draw_face
 from ..widgets.cards import CardList, Cards, card_width
 from ..widgets.controls import WrappedName, button, check, column, hint_label, label, styled
-
-
-class Portrait(QWidget):
-    seen: Shown = QImage()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            draw_face(painter, self.rect(), self.seen)
+from ..widgets.portrait import Portrait
 
 
 class QueryCard(QFrame):

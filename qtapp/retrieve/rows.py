@@ -5,9 +5,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from shapescope.core.model.queries import Query
 from shapescope.core.model.space import Space
-from shapescope.core.search.engine import Results
+from shapescope.core.reporting.captions import answer_place
 
 from ..model.search import Search
 from ..model.workbench import Workbench
@@ -35,9 +34,9 @@ class ResultRow(QFrame):
             column(heading, self.cause, self.strip, margin=GAP // 2, gap=0)
         )
 
-    def show_page(
-        self, space: Space, query: Query, answer: Results | str, page: slice, words: frozenset[str]
-    ) -> None:
+    def show_page(self, space: Space, search: Search, page: slice) -> None:
+        query, answer = search.query, search.answers[space.name]
+        assert query
         collection, self.name = self._bench.study.collection, space.name
         direct = space.fusion and not space.fusion.rerank
         self.title.setText(f"{space.name}, without re-ranking" if direct else space.name)
@@ -50,7 +49,7 @@ class ResultRow(QFrame):
             self.hits.setText("")
             return
         rows, wanted = answer.rows[page], query.label(collection)
-        complete, told = None, ""
+        complete, told = None, answer_place(answer.rows, search.known)
         if wanted:
             own = collection.classes[collection.row(query.item)]
             ranks = np.flatnonzero(collection.classes[answer.rows] == own)
@@ -62,7 +61,15 @@ class ResultRow(QFrame):
                 told = several if len(ranks) > 1 else _FEW[len(ranks)]
         self.hits.setText(told)
         self.strip.show_cards(
-            Cards(collection, rows, answer.distances[page], query, words, complete)
+            Cards(
+                collection,
+                rows,
+                answer.distances[page],
+                query,
+                search.words,
+                complete,
+                search.known,
+            )
         )
 
 
@@ -146,10 +153,9 @@ class ResultRows(QWidget):
         while len(self.rows) < len(spaces):
             self._add_row()
         for each, space in zip(self.rows, spaces):
-            assert search.query
             each.strip.across, each.strip.lines = self.across // self._lines, self._lines
             page = slice(self.start, self.start + self.across)
-            each.show_page(space, search.query, search.answers[space.name], page, search.words)
+            each.show_page(space, search, page)
         for number, each in enumerate(self.rows):
             each.setVisible(number < len(spaces))
         if focused:

@@ -25,7 +25,14 @@ class WordsBox(QWidget):
         self.text.textEdited.connect(lambda text: query_input.prepare() if len(text) == 1 else None)
         bench.document.changed.connect(self._explain)
         bench.document.replaced.connect(self.text.clear)
+        bench.selection.query_changed.connect(self._follow_query)
         self._explain()
+
+    def _follow_query(self) -> None:
+        query = self._bench.selection.query
+        if query and query.is_typed and query.text != self.text.text().strip():
+            self.text.setText(query.text)
+            self.text.setCursorPosition(0)
 
     def _ask(self) -> None:
         qualifying = self.qualifying.isChecked()
@@ -35,7 +42,7 @@ class WordsBox(QWidget):
         study = self._bench.study
         is_text = study.collection.takes_texts
         if is_text:
-            hint = "Type a text, and press Enter to find its like"
+            hint = "Ask a question, or type a text to find its like, and press Enter"
         elif find_text_encoder(study, may_download=True):
             hint = "Type what to find, such as “sports car”, and press Enter"
         else:

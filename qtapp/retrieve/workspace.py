@@ -49,9 +49,13 @@ class RetrieveWorkspace(LazyView):
             "‹", partial(selection.step, -1), "The previous query or mark (Backspace)."
         )
         self.forward = button(
-            "›", partial(selection.step, 1), "The next query or mark (Shift+Backspace)."
+            "›",
+            search.step_forward,
+            "The next query or mark, also of the chosen set (Shift+Backspace).",
         )
-        self.random = button("Random", search.ask_at_random, "Query by a random item (R).")
+        self.random = button(
+            "Random", search.ask_at_random, "A random item, or a query of the chosen set (R)."
+        )
         self.query_input = QueryInput(self, bench)
         self.file = button(
             "", self.query_input.choose_file, "Query by a file. You can also drop or paste one."
@@ -110,6 +114,7 @@ class RetrieveWorkspace(LazyView):
         selection.query_changed.connect(self.invalidate)
         selection.shown_changed.connect(self.invalidate)
         selection.paired.connect(self.invalidate)
+        bench.questions.changed.connect(self.invalidate)
         bench.analysis.changed.connect(self._follow_ranking)
         self.rows.paged.connect(self._show_page)
         self._may_fuse = True
@@ -139,8 +144,9 @@ class RetrieveWorkspace(LazyView):
         self.card.show_query(selection.query)
         self._look_for_copies(selection.query)
         self.back.setEnabled(selection.can_step(-1))
-        self.forward.setEnabled(selection.can_step(1))
+        self.forward.setEnabled(selection.can_step(1) or bool(self.bench.questions.examples))
         self.rerank.setEnabled(any(space.fusion for space in selection.shown))
+        self.rerank.setVisible(not (selection.query.is_typed and study.collection.takes_texts))
         medium = study.collection.medium
         self.file.setText(f"{medium.name.capitalize()} file…" if medium else "Vector file…")
         self.bench.pictures.prepare(study.collection)
@@ -151,7 +157,12 @@ class RetrieveWorkspace(LazyView):
         self.bench.tasks.cancel("held")
         if not query.item:
             work = partial(copies_of, self.bench.study, query)
-            self.bench.compute("held", work, self._show_held, lambda _: None, lane="held")
+
+            def done(matches: dict[int, Match]) -> None:
+                if matches or not query.is_typed:  # nobody expects a copy of a question
+                    self._show_held(matches)
+
+            self.bench.compute("held", work, done, lambda _: None, lane="held")
 
     def _show_held(self, matches: dict[int, Match] | None) -> None:
         self._reading.setVisible(matches is None)

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -79,15 +79,23 @@ def choose_offer(parent: QWidget, path: Path, found: Sequence[Offer]) -> Offer |
 
 def update(parent: QWidget, bench: Workbench, descriptors: Sequence[str] = ()) -> None:
     """Bring the study up to date with its items, asking before any model is downloaded."""
-    study, medium = bench.study, bench.study.collection.medium
-    path = study.collection.origin or dialogs.choose_folder(parent, "The folder of the items")
-    recipes = [space.recipe for space in study.spaces]
+    path = bench.study.collection.origin or dialogs.choose_folder(parent, "The folder of the items")
+    if path:
+        work = building(bench, path, descriptors=descriptors)
+        with_models(parent, bench, lambda: bench.edits.run("Building", work), descriptors)
+
+
+def with_models(
+    parent: QWidget, bench: Workbench, action: Callable[[], None], descriptors: Sequence[str] = ()
+) -> None:
+    """Call `action`, unless it needs a model that is not here and the user declines to fetch it."""
+    medium, recipes = bench.study.collection.medium, [each.recipe for each in bench.study.spaces]
     names = [*descriptors, *(each.extractor for each in recipes if isinstance(each, Extracted))]
 
     def start(models: list[str]) -> None:
         question = f"Download from Hugging Face what is not on this computer: {listed(models)}?"
-        if path and (not models or dialogs.ask(parent, question, "Download")):
-            bench.edits.run("Building", building(bench, path, descriptors=descriptors))
+        if not models or dialogs.ask(parent, question, "Download"):
+            action()
 
     def missing(progress: Progress) -> list[str]:
         if not medium or not networks.can_run_networks():

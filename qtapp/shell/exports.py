@@ -50,6 +50,7 @@ _PARTS = {
     "vectors": _ARRAYS,
     "distances": _ARRAYS | {".matrix": "PSB matrix"},
     "recipe": {".json": "JSON"},
+    "run": {".run": "TREC run"},
     "map": {".cod": "SOM_PAK codebook", ".dat": "SOM_PAK data"},
 }
 _RESULTS = 100
@@ -165,14 +166,20 @@ class Exports:
         study, settings = self._bench.study, self._bench.analysis.settings
         title = self._bench.document.title
         swept = {name: each for name, each in experiments.items() if name in study.names}
-        write = partial(write_report, study, title=title, settings=settings, experiments=swept)
+        queries = self._bench.questions.name
+        write = partial(
+            write_report, study, title=title, settings=settings, experiments=swept, queries=queries
+        )
         self._write(f"{title} report", _PAGES, lambda path, p: write(path, progress=p))
 
     def space(self, what: str) -> None:
-        """Export the selected space's `vectors`, `distances`, `recipe` or `map`."""
+        """Export the selected space's `vectors`, `distances`, `recipe`, `map` or `run`."""
         study, settings = self._bench.study, self._bench.analysis.settings
         name = self._bench.selection.space
-        write = partial(export, study, name, distances=what == "distances", settings=settings)
+        queries = self._bench.questions.name if what == "run" else None
+        write = partial(
+            export, study, name, distances=what == "distances", queries=queries, settings=settings
+        )
         self._write(f"{name} {what}", _PARTS[what], lambda path, p: write(path, progress=p).notes)
 
     def copy_as_python(self) -> None:

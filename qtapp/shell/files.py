@@ -14,6 +14,7 @@ from shapescope.core.ingest.demo import demo_path, first_look, write_demo
 from shapescope.core.ingest.importing import add_table
 from shapescope.core.ingest.labelling import relabel
 from shapescope.core.ingest.linking import link_notes, relink
+from shapescope.core.ingest.query_sets import looks_like_queries
 from shapescope.core.ingest.sources import Offer, offers, table_offers
 from shapescope.core.media import networks
 from shapescope.core.model.outcome import Outcome
@@ -33,6 +34,7 @@ from ..retrieve.query_input import is_example
 from ..widgets import dialogs
 from .building import DescriptorDialog, building, choose_offer, update
 from .import_dialog import ImportDialog
+from .query_sets import QuerySets
 from .status import Banner
 
 _DEMO = "Synthetic demo"
@@ -48,6 +50,7 @@ class Files(QObject):
         super().__init__(window)
         self._window, self._bench, self._banner = window, bench, banner
         self._document = bench.document
+        self.query_sets = QuerySets(window, bench, banner)
         self._complaint: str | None = None  # what the banner last said of the study's files
         bench.saving.saved.connect(self._remember)
         bench.document.changed.connect(self._check_again)
@@ -82,13 +85,19 @@ class Files(QObject):
         elif answer is not None:
             action()
 
+    def are_queries(self, path: Path) -> bool:
+        study = self._bench.study
+        return bool(study.spaces) and looks_like_queries(study, path) and not is_study(path)
+
     def open_paths(
         self, paths: Sequence[Path], *, labels: str | None = None, preview: bool = True
     ) -> None:
-        """What was dropped or named: a study, a folder, tables, labels or a file to query by."""
+        """What was dropped or named: a study, a folder, tables, labels, or one query or many."""
         path = paths[0].parent if paths[0].name == MANIFEST else paths[0]
         is_open, collection = bool(self._bench.study.spaces), self._bench.study.collection
-        if is_open and len(paths) == 1 and path.is_file() and is_example(path, collection):
+        if len(paths) == 1 and self.are_queries(path):
+            self.query_sets.add(path)
+        elif is_open and len(paths) == 1 and path.is_file() and is_example(path, collection):
             self.query_dropped.emit(path)
         elif [collection.origin] == [each.resolve() for each in paths] and collection.table:
             update(self._window, self._bench)

@@ -13,7 +13,7 @@ from shapescope.core.derive.refresh import remove
 from shapescope.core.ingest.labelling import FOLDERS, NO_LABELS
 from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.recipes import Reduced
-from shapescope.core.model.study import Study
+from shapescope.core.model.study import FUSED, Study
 from shapescope.core.progress import Progress
 from shapescope.core.search.words import find_text_encoder, read_vocabulary
 from shapescope.core.wording import counted, listed
@@ -77,6 +77,7 @@ class Menus(QMenuBar):
             bench.selection.space_changed,
             bench.selection.rows_changed,
             bench.drafts.changed,
+            bench.questions.changed,
             search.answered,
         ):
             signal.connect(self.enable)
@@ -140,6 +141,8 @@ class Menus(QMenuBar):
         answered = partial(self._add, when=lambda: self._search.answers)
         answered(menu, "Export &Query Results…", exports.results)
         answered(menu, "Export Results as a &Figure…", self._do.export_result_rows)
+        run = partial(exports.space, "run")
+        self._add(menu, "Export &TREC Run…", run, when=lambda: bench.questions.asked)
         self._add(menu, "Export &Judgements…", exports.judgements, when=self._is_judged)
         menu.addSeparator()
         has_items(menu, "&Close", partial(files.when_safe, files.close), "Ctrl+W")
@@ -199,6 +202,7 @@ class Menus(QMenuBar):
         self._add(labels, "From a &File…", files.choose_labels)
         in_folder(labels, "From F&olders", partial(files.label, FOLDERS))
         self._add(labels, "&None", partial(files.label, NO_LABELS))
+        self._queries_menu(menu.addMenu("&Queries"))
         terms = menu.addMenu("&Vocabulary for Regions")
         has_encoder(terms, "From a &List…", self._choose_vocabulary)
         has_terms(terms, "The &Usual One", partial(self._use_vocabulary, tuple))
@@ -208,6 +212,24 @@ class Menus(QMenuBar):
         has_items(menu, "&Update from Files", partial(update, window, bench), "Ctrl+R")
         in_folder(menu, "&Relink Files…", files.relink)
         built(menu, "&Skipped Files…", self._do.list_skipped)
+
+    def _queries_menu(self, menu: QMenu) -> None:
+        bench, sets = self._bench, self._do.files.query_sets
+
+        def can_tune() -> bool:
+            has_fused = FUSED in bench.study.names or bench.study.fusion_waits
+            return has_fused and any(each.answers for each in bench.study.query_sets)
+
+        has_sets = partial(self._add, when=lambda: bench.study.query_sets)
+        of_texts = partial(self._add, when=lambda: bench.study.collection.takes_texts)
+        has_medium = partial(self._add, when=lambda: bench.study.collection.medium)
+        of_texts(menu, "T&ype Questions…", sets.type_questions)
+        self._add(menu, "Add &Questions or Vectors…", sets.choose_file)
+        has_medium(menu, "Add a &Folder of Queries…", sets.choose_folder)
+        has_sets(menu, "Add &Answers…", sets.choose_answers)
+        menu.addSeparator()
+        self._add(menu, f"&Tune {FUSED} to the Answers", sets.tune, when=can_tune)
+        has_sets(menu, "&Remove a Set", sets.remove)
 
     def _forget_judgements(self) -> None:
         def work(study: Study, progress: Progress) -> Outcome:

@@ -18,7 +18,7 @@ from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.study import Study
 from shapescope.core.progress import Progress
 from shapescope.core.reporting.glossary import GLOSSARY
-from shapescope.core.reporting.score_charts import deciding_score, scores
+from shapescope.core.reporting.score_charts import scores
 from shapescope.core.wording import counted
 
 from ..model.workbench import Workbench
@@ -148,10 +148,10 @@ class SpaceList(QFrame):
         comparison = self._bench.analysis.comparison
         kind, values = "", {}
         if comparison:
-            kind = deciding_score(comparison.ranking)
+            kind = comparison.ranking.measure
             found = scores(comparison, kind)
             named = zip(found.names, found.values.tolist())
-            values = {name: value for name, value in named if value or kind != "Judged"}
+            values = {name: value for name, value in named if name in comparison.ranking.scores}
         if values == self._values:
             return
         self._values, top = values, max(values.values(), default=0) or 1

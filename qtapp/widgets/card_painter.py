@@ -30,6 +30,7 @@ class Cards:
     """With a `query`, cards show its marks and offer more; with `distances`, hits and misses too.
 
     In texts, the `words` are marked. Cards from `complete` on come after the whole class was found.
+    The rows that are known `answers` to the query are ticked.
     """
 
     collection: Collection = field(default_factory=Collection)
@@ -38,6 +39,7 @@ class Cards:
     query: Query | None = None
     words: frozenset[str] = frozenset()
     complete: int | None = None
+    answers: frozenset[int] = frozenset()
 
     @property
     def are_texts(self) -> bool:
@@ -118,6 +120,8 @@ class CardPainter(QStyledItemDelegate):
             lines.append((size_words(collection.size(row)), "muted"))
         if cards.distances is not None and query and (marked := query.mark(collection.ids[row])):
             lines.append((f"marked {marked}", marked))
+        elif row in cards.answers:
+            lines.append(("✓ answer", "good"))
         elif cards.distances is not None:
             distance = float(cards.distances[place])
             if distance <= 1e-5 * float(cards.distances.max()):  # the rounding of a copy's 0

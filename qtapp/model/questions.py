@@ -1,0 +1,78 @@
+"""What the spaces are compared for: finding like items, or one of the study's query sets."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+from shapescope.core.model.queries import Query, QuerySet
+from shapescope.core.model.study import Study
+from shapescope.core.search.answers import graded_rows
+from shapescope.core.search.relevance import NO_QUERIES, choose_queries
+
+from .document import Document
+
+
+class Known(NamedTuple):
+    """A query as a set of one with its stored vectors, and the rows of its known `answers`."""
+
+    asked: QuerySet | None
+    answers: frozenset[int]
+
+
+def answer_rows(study: Study, asked: QuerySet, place: int) -> frozenset[int]:
+    name = asked.ids[place]
+    alone = QuerySet(asked.name, {name: asked.queries[name]}, {name: asked.answers.get(name, {})})
+    grades = graded_rows(study, alone)[0][0]
+    return frozenset(row for row, grade in grades.items() if grade > 0)
+
+
+def look_up(study: Study, query: Query) -> Known:
+    """On a worker thread: return what the study's query sets hold of `query`."""
+    example, first, answers = query.example, None, frozenset[int]()
+    for asked in study.query_sets if example.text or example.file else ():
+        for place, each in enumerate(asked.queries.values()):
+            if each == example:
+                first = first or asked.take([place])
+                answers |= answer_rows(study, asked, place)
+    return Known(first, answers)
+
+
+class Questions(QObject):
+    """`changed` reports the user's choice. Without one that still exists, the default holds."""
+
+    changed = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._document = document
+        self._wanted: str | None = None
+        document.replaced.connect(self._forget)
+
+    def _forget(self) -> None:
+        self._wanted = None
+
+    @property
+    def names(self) -> list[str]:
+        return [each.name for each in self._document.study.query_sets]
+
+    @property
+    def asked(self) -> QuerySet | None:
+        """The chosen set, or None for like items."""
+        wanted = self._wanted if self._wanted in (NO_QUERIES, *self.names) else None
+        return choose_queries(self._document.study, wanted)
+
+    @property
+    def name(self) -> str:
+        """The choice as the engine takes it."""
+        return asked.name if (asked := self.asked) else NO_QUERIES
+
+    @property
+    def examples(self) -> list[Query]:
+        """The chosen set's texts or files. Bare vectors have nothing to show."""
+        asked = self.asked
+        return list(asked.queries.values()) if asked and asked.first != Query() else []
+
+    def choose(self, name: str) -> None:
+        before, self._wanted = self.name, name
+        if self.name != before:
+            self.changed.emit()
