@@ -24,7 +24,6 @@ from .harness import EMBEDDED, NETWORKS, Bench, originals, table
 
 SETTINGS = list(product((0.3, 1.0), (0.5, 0.75, 1.0)))
 THRESHOLDS = (0.7, 0.75, 0.8, 0.825, 0.85, 0.875, 0.9, 0.95)
-COLLECTIONS = ("xquad-en", "xquad-de", "cosqa", "cranfield", "covidqa", "covidqa-long")
 ASKED = ("minilm", "e5", "lsa", "characters", "words")
 
 
@@ -148,7 +147,7 @@ def show_questions(found: np.ndarray, names: Sequence[str]) -> None:
 
 
 def run(bench: Bench) -> None:
-    asked = (questions.study(bench, name, networks=True) for name in COLLECTIONS)
+    asked = (questions.study(bench, name, networks=True) for name in questions.COLLECTIONS)
     show_questions(
         np.array([[for_questions(each, name) for name in ASKED] for each in asked]), ASKED
     )

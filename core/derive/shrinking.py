@@ -15,7 +15,8 @@ from ..model.study import Study
 from ..progress import SILENT, Progress
 from ..quality.pruning import Merge, Plan
 from ..quality.shrinking import METHODS, CodeSize, Shrinker, Shrinking
-from ..search.relevance import Basis
+from ..search.queries import reaches
+from ..search.relevance import Basis, choose_basis, choose_queries
 from ..wording import counted
 from .fidelity import (
     Kept,
@@ -117,8 +118,13 @@ class TradeOff:
         return found
 
     def merit(self, point: Point) -> float:
-        """Of one size, the point with the most is the best. A gain makes up for no loss."""
-        return point.share if self.classes_only else min(point.share, 1) + point.neighbours.share
+        """Of one size, the point with the most is the best.
+
+        A gain makes up for no loss, and neighbours count twice, as they are measured more surely.
+        """
+        if self.classes_only:
+            return point.share
+        return min(point.share, 1) + 2 * point.neighbours.share
 
     def kept(self, point: Point) -> str:
         return f"{point.quality} of the {self.measure} and {point.neighbours} of exact neighbours"
@@ -142,12 +148,17 @@ def _shrinker(parent: Space) -> Shrinker:
     return _shrinkers.get(parent.key, lambda: Shrinker(parent.vectors, parent.metric))
 
 
-def _query_set(study: Study, name: str | None, classes_only: bool) -> QuerySet | None:
-    if name is None or name == "none":
-        return None
-    if classes_only:
+def _query_set(
+    study: Study, parent: Space, name: str | None, classes_only: bool, use_labels: bool = False
+) -> QuerySet | None:
+    """The set of that name; or that of the verdict, if it can speak for this space."""
+    asked = choose_queries(study, name, use_labels=use_labels)
+    if asked and name and classes_only:
         raise ShapescopeError("Shrink either for classes only or for a query set; give one.")
-    return study.query_set(name)
+    if asked and not name:
+        usable = len(asked) >= _FEWEST_QUERIES and reaches(study, parent, asked)
+        return asked if usable and not classes_only else None
+    return asked
 
 
 def _empty_curve(parent: Space, trial: SizeQueries, classes_only: bool) -> TradeOff:
@@ -177,8 +188,9 @@ def trade_off_in_steps(
 ) -> Iterator[TradeOff]:
     """The curve as it grows, a method at a time."""
     check_prunable(parent := as_parent(study, space))
-    if asked := _query_set(study, queries, classes_only):
-        trial = by_set(study, parent, asked, use_labels, progress.part(0, 0.1))
+    if asked := _query_set(study, parent, queries, classes_only, use_labels):
+        basis = choose_basis(study, parent.rows, use_labels=use_labels, asked=asked)
+        trial = by_set(study, parent, asked, basis == "answers", progress.part(0, 0.1))
     else:
         trial = by_items(study, parent, use_labels, progress.part(0, 0.1))
     shrinker, found = _shrinker(trial.reference.training), _empty_curve(parent, trial, classes_only)
@@ -285,7 +297,7 @@ def shrink(
             )
     if budget != int(budget) or budget < 1:
         raise ShapescopeError("The budget is a whole number of bytes, of 1 or more.")
-    shrinker, asked = _shrinker(parent), _query_set(study, queries, classes_only)
+    shrinker, asked = _shrinker(parent), _query_set(study, parent, queries, classes_only)
     methods = [
         each for each in METHODS if each != "detail" or not classes_only or precision == PACKED
     ]
@@ -348,7 +360,7 @@ def reduce_space(
             progress=progress,
         )
     share = 0.25 if keep is None else keep
-    asked = _query_set(study, queries, classes_only)
+    asked = _query_set(study, as_parent(study, space), queries, classes_only)
     study = prune(study, space, name=name, keep=share, plan=plan, progress=progress)
     parent, child = study.space(space), study.space(name)
     if asked:

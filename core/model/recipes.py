@@ -213,8 +213,8 @@ class FusionRequest:
     whatever extracted and imported spaces the study has. The best are chosen by any judgements
     too, if `judged`.
 
-    Outside queries may have weights that were `tuned` to answers. Those under their kind were fitted
-    to all the answers, and those under a query's key to all but its own.
+    Outside queries may have weights that were `tuned` to answers. Those under their kind were
+    fitted to all the answers, and those under a query's key to all but its own.
     """
 
     candidates: tuple[str, ...] = ()

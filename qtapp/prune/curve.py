@@ -12,6 +12,7 @@ from shapescope.core.model.space import Space
 from shapescope.core.progress import Progress
 from shapescope.core.reporting.chart import Dots
 from shapescope.core.reporting.size_charts import drawn_points, place_of, trade_off_chart
+from shapescope.core.search.relevance import NO_QUERIES
 
 from ..model.workbench import Workbench
 from ..widgets.chart_view import ChartView
@@ -73,7 +74,7 @@ class Curve(QWidget):
                 study,
                 space.name,
                 use_labels=labelled,
-                queries=queries or None,
+                queries=queries or NO_QUERIES,
                 classes_only=queries == "",
                 progress=progress,
             ):

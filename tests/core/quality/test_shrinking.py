@@ -142,7 +142,7 @@ def test_packed_codes_measure_as_their_parent_does(metric, scale, tmp_path, monk
 
 
 def test_a_budget_is_safe_for_questions_unless_it_is_for_classes_only(asked):
-    safe = api.prune(asked, "s", name="p", bytes=24)
+    safe = api.prune(asked, "s", name="p", bytes=24, queries="none")
     narrow = shrunk(asked, 24, classes_only=True)
     assert ndcg_kept(safe, "p") > 0.9 > ndcg_kept(narrow, "p")
 
