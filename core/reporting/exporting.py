@@ -119,6 +119,8 @@ def _how_to_measure(space: Space) -> list[str]:
     ranked = f"'{space.name}' ranks them by {space.metric.describe()}"
     if space.is_coded and space.vectors.dtype == np.uint8:
         return [f"The vectors are eight bits to a byte, the first the highest; {ranked}."]
+    if space.metric.codebook:
+        return [f"The vectors are packed codes; the recipe of '{space.name}' has their codebook."]
     if space.is_coded:
         return [f"The vectors are int8; {ranked}."]
     if space.metric.scaling == "none":
