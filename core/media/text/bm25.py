@@ -45,10 +45,16 @@ def _codes(language: str, word: str) -> tuple[int, ...]:
     return tuple(int.from_bytes(each, signed=True) for each in hashes)
 
 
-def _terms(language: str, text: str, stop: frozenset[str] = frozenset()) -> Counter[int]:
-    found = words(text)
-    kept = [word for word in found if word not in stop] or found
-    return Counter(code for word in kept for code in _codes(language, word))
+def _analyser(language: str) -> Callable[[str], Counter[int]]:
+    stemmer, *stop_words = language.split("\n")
+    stop = frozenset(stop_words)
+
+    def terms(text: str) -> Counter[int]:
+        found = words(text)
+        kept = [word for word in found if word not in stop] or found
+        return Counter(code for word in kept for code in _codes(stemmer, word))
+
+    return terms
 
 
 def _language(texts: Sequence[str]) -> tuple[str, frozenset[str]]:
@@ -69,7 +75,10 @@ def _language(texts: Sequence[str]) -> tuple[str, frozenset[str]]:
 
 @dataclass(frozen=True, eq=False)
 class TermIndex:
-    """Term `terms[t]` is in the texts `places[starts[t]:starts[t + 1]]`, with those `weights`."""
+    """Term `terms[t]` is in the texts `places[starts[t]:starts[t + 1]]`, with those `weights`.
+
+    `language` has the name of a stemmer and then the stop words, one on each line.
+    """
 
     language: str
     terms: IntArray
@@ -87,10 +96,10 @@ class TermIndex:
             raise ValueError("the index does not fit its texts")
 
     def scores(self, questions: Sequence[str]) -> FloatArray:
-        """BM25 scores (Q, N). A stop word is in no index, and so counts for nothing."""
+        """BM25 scores (Q, N). Stop words count only in a text that has no others."""
         scores = np.zeros((len(questions), self.size), np.float32)
-        for question, row in zip(questions, scores):
-            codes = np.fromiter(_terms(self.language, question), np.int64)
+        for terms, row in zip(map(_analyser(self.language), questions), scores):
+            codes = np.fromiter(terms, np.int64)
             found = np.minimum(self.terms.searchsorted(codes), len(self.terms) - 1)
             _add(found[self.terms[found] == codes], self.starts, self.places, self.weights, row)
         return scores
@@ -107,9 +116,8 @@ def _add(
 
 def _counted(fit: Fit, texts: Iterable[str]) -> tuple[IntArray, IntArray, FloatArray, FloatArray]:
     """The code, the text's place and the count of each term of each text; and their lengths."""
-    language, *stop = fit["language"].tobytes().decode().split("\n")
     codes, counts, sizes = array("q"), array("f"), array("q")
-    for terms in map(partial(_terms, language, stop=frozenset(stop)), texts):
+    for terms in map(_analyser(fit["language"].tobytes().decode()), texts):
         codes.extend(terms)
         counts.extend(terms.values())
         sizes.append(len(terms))
@@ -132,7 +140,7 @@ def _index(fit: Fit, texts: Iterable[str]) -> TermIndex:
     terms, frequencies = np.unique(codes, return_counts=True)
     weights = _saturated(counts, (lengths / lengths.mean())[places])[order]
     weights *= np.repeat(_rarity(frequencies, len(lengths)), frequencies)
-    language = fit["language"].tobytes().decode().split("\n")[0]
+    language = fit["language"].tobytes().decode()
     starts = np.cumsum([0, *frequencies])
     return TermIndex(language, terms, starts, places[order], weights.astype("f4"), len(lengths))
 

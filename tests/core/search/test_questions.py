@@ -152,6 +152,15 @@ def test_bm25_finds_a_word_in_any_script(question, texts):
     assert scores[0] > scores[1:].max()
 
 
+def test_stop_words_find_only_a_text_that_is_nothing_else():
+    texts = ["to be or not to be", "how to feed the cat", "the dog is in the garden"]
+    index = BM25.index(BM25.fit(texts), texts)
+    assert (index.scores(["what to give to a cat", "not to be"]) > 0).tolist() == [
+        [0, 1, 0],
+        [1, 0, 0],
+    ]
+
+
 def test_a_typed_question_finds_its_rare_word_after_a_rebuild(tmp_path):
     lines = [f"t{i},the parcel number {i} was sent to town {i % 7}" for i in range(40)]
     (table := tmp_path / "t.csv").write_text("\n".join(["id,text", *lines]))
