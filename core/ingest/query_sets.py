@@ -106,6 +106,9 @@ def _with_queries(
         notes += found.notes
         if path and found.answers and not found.texts:
             return _answer_file_added(study, path, name, found.answers, notes, progress)
+        is_new = bool(name) and not _existing(study, name or "")
+        if path and not (answered or is_new) and only_answers(study, found):
+            return _answers_added(study, name, *_read_answers(study, path, [], reading), notes)
         given = from_texts(study.collection, found, origin, notes)
     check_count(len(given.queries), origin)
     name = name or _checked_name((path.name if path.is_dir() else path.stem) if path else "queries")
@@ -131,6 +134,15 @@ def looks_like_queries(study: Study, path: Path) -> bool:
     if collection.medium and not collection.takes_texts and collection.medium.reads(path):
         return False
     return path.parent.name.lower() == QRELS or bool(_TELLING_NAME.search(plain(path.name)))
+
+
+def only_answers(study: Study, found: Questions) -> bool:
+    """Return whether a file has answers, and no question that the study lacks."""
+    named = set(found.texts.values())
+    ids = {name for asked in study.query_sets for name in asked.ids}
+    texts = {query.text for asked in study.query_sets for query in asked.queries.values()}
+    # A column of ids reads like one of questions, and may have a few that are unknown.
+    return bool(found.answers) and (named <= texts or 2 * len(named & ids) > len(named))
 
 
 def describe_set(asked: QuerySet) -> str:

@@ -13,7 +13,7 @@ from shapescope.core.derive.query_input import typed_text
 from shapescope.core.derive.tuning import tuned
 from shapescope.core.errors import ShapescopeError
 from shapescope.core.ingest.beir import QRELS, QUERIES
-from shapescope.core.ingest.query_sets import describe_set, queries, remove_queries
+from shapescope.core.ingest.query_sets import describe_set, only_answers, queries, remove_queries
 from shapescope.core.ingest.query_vectors import described
 from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.queries import Query
@@ -44,11 +44,7 @@ def _holds_only_answers(study: Study, path: Path, progress: Progress) -> bool:
         found = read_questions(path, lambda name: bool(study.collection.index.find(name)), progress)
     except ShapescopeError:  # it may hold vectors; if not, adding it gives the cause
         return False
-    named = set(found.texts.values())
-    ids = {name for asked in study.query_sets for name in asked.ids}
-    texts = {query.text for asked in study.query_sets for query in asked.queries.values()}
-    # A column of ids reads like one of questions, and may have a few that are unknown.
-    return bool(found.answers) and (named <= texts or 2 * len(named & ids) > len(named))
+    return only_answers(study, found)
 
 
 class QuestionsDialog(dialogs.Sheet):

@@ -188,3 +188,9 @@ def test_an_export_never_overwrites_the_answers(answered, tmp_path):
     (answers := tmp_path / "answers.csv").write_text("question,item\n0,d0\n1,d1\n")
     api.save_study(api.queries(answered, None, answers=answers, name="q").study, tmp_path / "s")
     assert "one of the inputs" in run("evaluate", tmp_path / "s", "--table", answers).stderr
+
+
+def test_a_table_of_known_question_ids_is_taken_as_answers(answered, tmp_path):
+    (answers := tmp_path / "more.csv").write_text("question,item\n0,d7\n1,d8\n")
+    (asked,) = api.queries(answered, answers).study.query_sets
+    assert asked.answers["0"] == {"d7": 1} and len(asked) == 80
