@@ -141,7 +141,7 @@ def test_the_api_saves_over_its_own_work_but_not_over_another_writers(saved):
     api.save_study(api.prune(study, "d2", name="second"), saved)
     ok("prune", saved, "d2", "--name", "theirs")
     with pytest.raises(api.ShapescopeError, match="someone else"):
-        api.save_study(api.remove(study, "ray"), saved)
+        api.save_study(api.remove(study, "fused"), saved)
     assert "theirs" in api.open_study(saved).names
 
 

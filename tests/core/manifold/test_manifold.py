@@ -20,6 +20,7 @@ from shapescope.core.manifold.embedding import diffusion_map, lle
 from shapescope.core.manifold.learning import EMBEDDINGS
 from shapescope.core.manifold.rbf import fit_rbf
 from shapescope.core.metrics.axes import principal_axes
+from shapescope.core.search.scoring import score
 
 POINTS, LABELS = clusters()
 ROLL = make_swiss_roll(500, random_state=0)[0].astype(np.float32)
@@ -157,13 +158,9 @@ def test_tuning_is_judged_on_the_classes_that_it_did_not_see():
     parent = study.space("raw")
     found = api.tune(study, parent.name)
     halves = np.isin(LABELS[:120], np.random.default_rng(0).permutation(8)[1::2])
-    tuned = api.learn(study, "raw", name="new", settings=found.settings).space("new").vectors
-    assert found.tuned_map == pytest.approx(
-        api.evaluate(
-            study_of({"half": tuned[halves]}, LABELS[:120][halves], metric="cosine", scale="none")
-        )["map"],
-        abs=1e-3,
-    )
+    tuned = api.learn(study, "raw", name="new", settings=found.settings)
+    expected = score(tuned, tuned.space("new"), np.flatnonzero(halves)).means()["map"]
+    assert found.tuned_map == pytest.approx(expected, abs=1e-3)
 
 
 @pytest.mark.parametrize("labels", [LABELS, None])

@@ -79,4 +79,4 @@ def test_the_smallest_collections_can_be_built(texts, tmp_path):
         tmp_path / "t.csv", [[f"n{i}", t] for i, t in enumerate(texts)], ["id", "text"]
     )
     study = api.build(api.Study(), table).study
-    assert len(api.query(study, text="one")) == len(texts)
+    assert len(api.query(study, text="one", space="words")) == len(texts)

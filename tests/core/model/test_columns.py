@@ -170,7 +170,7 @@ def test_ambiguous_dates_stay_text_and_say_why(tmp_path):
 def test_judgements_are_saved_and_score_as_the_labels_that_they_repeat(tmp_path):
     study = study_of(SPACES, LABELS)
     for row in range(15, 60):
-        study = api.judge(study, f"item{row}", f"item{row - 15}")
+        study = api.judge(study, f"item{row % 15}", f"item{row}")
     study = api.judge(api.judge(study, "item0", "item1"), "item1", "item0", "unlike")
     api.save_study(study, tmp_path / "s")
     opened = api.open_study(tmp_path / "s")

@@ -84,7 +84,7 @@ def test_a_space_that_is_right_on_its_own_beats_weak_ones_that_agree():
 
 def test_two_spaces_are_enough_and_one_says_what_it_cannot_know():
     pair = rank(study_of({name: SPACES[name] for name in ("poor", "sharp")}))
-    assert pair.verdict == "sharp is the best single space." and pair.sure
+    assert pair.verdict == "sharp is the best single space for finding like items." and pair.sure
     alone = rank(study_of({"sharp": SPACES["sharp"]}))
     assert alone.estimates["sharp"].consensus is None and "consensus is unknown" in alone.notes[0]
     assert not alone.sure

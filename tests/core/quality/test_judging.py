@@ -44,7 +44,10 @@ def test_of_two_equals_the_smaller_is_named():
     wide = space_of("shape", 1)
     spaces = {"wide": np.tile(wide, 3), "narrow": wide, "colour": space_of("colour", 2)}
     found = ranking(judged(study_of(spaces), "shape"))
-    assert "equally good for you; narrow is smaller" in found.verdict and not found.can_be_settled
+    assert (
+        "equally good for finding like items; narrow is smaller" in found.verdict
+        and not found.can_be_settled
+    )
 
 
 @pytest.mark.parametrize("slips", [0.5, "none alike"])

@@ -182,7 +182,7 @@ def test_a_damaged_array_is_named_and_the_rest_opens(tmp_path, damage):
 
 
 def test_a_newer_format_is_refused_and_left_untouched(saved, meshes):
-    edit_manifest(saved, lambda manifest: manifest.update(version=3))
+    edit_manifest(saved, lambda manifest: manifest.update(version=manifest["version"] + 1))
     before = snapshot(saved)
     for arguments in (["compare", saved], ["build", saved, meshes]):
         assert "newer format" in run(*arguments).stderr
