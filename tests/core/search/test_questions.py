@@ -191,6 +191,8 @@ def test_an_export_never_overwrites_the_answers(answered, tmp_path):
 
 
 def test_a_table_of_known_question_ids_is_taken_as_answers(answered, tmp_path):
-    (answers := tmp_path / "more.csv").write_text("question,item\n0,d7\n1,d8\n")
-    (asked,) = api.queries(answered, answers).study.query_sets
-    assert asked.answers["0"] == {"d7": 1} and len(asked) == 80
+    asked = answered.query_set("q")
+    named = replace(asked, queries={f"q{n}": each for n, each in asked.queries.items()}, answers={})
+    (answers := tmp_path / "more.csv").write_text("question,item\nq0,d7\nq1,d8\n")
+    (asked,) = api.queries(answered.with_query_set(named), answers).study.query_sets
+    assert asked.answers["q0"] == {"d7": 1} and len(asked) == 80
