@@ -12,7 +12,12 @@ DUPLICATE_RELATIONS: tuple[DuplicateRelation, ...] = get_args(DuplicateRelation)
 class Match:
     """How two duplicates relate. The second is `scale` times the size of the first, and the share
     `shared` of them coincides. For meshes, `deviation` is a length on the first in `unit`, which
-    may be "". For other media it is a share, and `unit` is None."""
+    may be "". For other media it is a share, and `unit` is None.
+
+    The second is `turned` clockwise by so many degrees, after any mirroring. `where` says where
+    they differ, as seen from the first and from the second. `regions` marks that place in each
+    one's picture, as the shares (left, top, right, bottom).
+    """
 
     relation: DuplicateRelation
     scale: float = 1.0
@@ -20,6 +25,9 @@ class Match:
     shared: float = 1.0
     unit: str | None = None
     is_mirrored: bool = False
+    turned: int = 0
+    where: tuple[str, ...] = ("", "")
+    regions: tuple[tuple[float, ...], ...] = ()
 
     @property
     def is_congruent(self) -> bool:
@@ -33,7 +41,14 @@ class Match:
     def reversed(self) -> "Match":
         """Return the match with the two items swapped."""
         deviation = self.deviation * self.scale if self.unit is not None else self.deviation
-        return replace(self, scale=float(f"{1 / self.scale:.5g}"), deviation=deviation)
+        return replace(
+            self,
+            scale=float(f"{1 / self.scale:.5g}"),
+            deviation=deviation,
+            turned=self.turned if self.is_mirrored else -self.turned % 360,
+            where=self.where[::-1],
+            regions=self.regions[::-1],
+        )
 
 
 class Sketch(Protocol):
@@ -46,8 +61,12 @@ class Sketch(Protocol):
 class CopyCheck:
     """A medium's duplicate check. `proposers` maps built-in extractors to their number of candidate
     neighbours. `sketch` summarises an item's content. `match` compares two sketches, and is told
-    whether the items are mutual nearest neighbours in all proposers."""
+    whether the items are mutual nearest neighbours in all proposers.
+
+    `one_item` lists the relations in which two files hold one item, and so count once.
+    """
 
     proposers: Mapping[str, int]
     sketch: Callable[[Any], Sketch]
     match: Callable[[Any, Any, bool], Match | None]
+    one_item: tuple[DuplicateRelation, ...] = ("same",)
