@@ -1,19 +1,26 @@
 """Candidate pairs of duplicates, found as near neighbours in a few spaces."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 
 import numpy as np
 
 from ..arrays import FloatArray, IntArray, map_rows, sample_rows
+from ..errors import ShapescopeError
 from ..media.copies import CopyCheck
+from ..media.image.colour import LAYOUT
+from ..media.image.turns import invariant_layout
 from ..metrics.axes import principal_axes
 from ..metrics.neighbours import approximate_nearest
 from ..model.collection import Collection
+from ..model.queries import Query
 from ..model.recipes import Extracted
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import Progress
+from ..search.queries import encode
+from ..search.results import retrieve
 
 _AXES = 64  # fewer axes search faster, but bring unrelated items closer
 _SAMPLE = 2000  # the rows that fit those axes
@@ -39,12 +46,34 @@ def proposers(study: Study, check: CopyCheck | None) -> Mapping[Space, int]:
     return dict.fromkeys(others[:_VOTERS], _PROPOSALS // len(others[:_VOTERS]))
 
 
+def _invariant(space: Space) -> Callable[[FloatArray], FloatArray] | None:
+    """Return the map of the space's vectors under which turned copies coincide, if it has one."""
+    is_layout = isinstance(space.recipe, Extracted) and space.components == tuple(LAYOUT.components)
+    return invariant_layout if is_layout and not space.is_coded else None
+
+
+def near_outside(study: Study, check: CopyCheck, query: Query) -> list[int]:
+    """Return the rows that may be copies of an outside file or text, whatever the filter."""
+    rows: list[int] = []
+    for space, count in proposers(study, check).items():
+        with suppress(ShapescopeError):  # the space cannot describe it
+            rows += retrieve(study.whole(), space, query.example, count + 1).rows.tolist()
+            if invariant := _invariant(space):
+                asked = invariant(encode(study, space, query.example))[0]
+                likeness = map_rows(invariant, space.vectors) @ asked
+                rows += space.rows[np.argsort(-likeness, kind="stable")[:_PROPOSALS]].tolist()
+    return [*dict.fromkeys(rows)]
+
+
 class Proposals:
     def __init__(
         self, collection: Collection, counts: Mapping[Space, int], progress: Progress
     ) -> None:
         self._counts, self._size = counts, collection.size
-        self._points = {space: _compact(space) for space in progress.over(counts)}
+        self._views = [(space, _compact(space)) for space in progress.over(counts)]
+        for space in counts:
+            if invariant := _invariant(space):
+                self._views.append((space, map_rows(invariant, space.vectors)))
 
     def among(
         self, rows: IntArray, related: Sequence[int], progress: Progress
@@ -55,11 +84,11 @@ class Proposals:
         """
         distances: dict[tuple[int, int], float] = {}
         votes: Counter[tuple[int, int]] = Counter()
-        for space, part in progress.split(self._counts):
+        for (space, points), part in progress.split(self._views):
             own = rows[space.places(rows) >= 0]
             if len(own) < 2:
                 continue
-            near, scaled = _neighbours(self._points[space][space.places(own)], part)
+            near, scaled = _neighbours(points[space.places(own)], part)
             ends = np.sort(np.stack(np.broadcast_arrays(own[:, None], own[near]), axis=2), axis=2)
             is_related = np.isin(own, related)[:, None]
             named = np.arange(near.shape[1]) < self._counts[space] * np.where(is_related, 3, 1)

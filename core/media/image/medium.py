@@ -35,7 +35,12 @@ IMAGE = Medium(
         "resnet": Network("microsoft/resnet-50", 102, "ResNet-50, trained on ImageNet's classes."),
     },
     load_network=image_network,
-    copies=CopyCheck({"gist": 2, "layout": 2, "colours": 2, "lbp": 1}, Miniature, match_images),
+    copies=CopyCheck(
+        {"gist": 2, "layout": 2, "colours": 2, "lbp": 1},
+        Miniature,
+        match_images,
+        one_item=("same", "scaled"),
+    ),
     display=Display("picture", lambda file, n: np.array(file.decoded(n, n).convert("RGBA"))),
     order=3,
     network_hint="Without a GPU, a network takes up to a quarter of a second an image.",
