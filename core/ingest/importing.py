@@ -13,6 +13,7 @@ from ..errors import ShapescopeError, TableError
 from ..metrics.metric import Metric, fit_metric
 from ..metrics.outliers import outlier_rows, zero_rows
 from ..model.columns import MISSING
+from ..model.judgements import lapsed
 from ..model.outcome import Outcome
 from ..model.recipes import Imported
 from ..model.space import Space
@@ -89,6 +90,8 @@ def import_tables(
         progress.check()
         new = (_append if wanted.append else _import)(new, wanted, notes)
     new = without_outdated(study, new, notes)
+    if not new.collection.medium:
+        new = replace(new, judgements=lapsed(new.judgements, _rewritten(study, new)))
     originals = {space.name: space for space in new.originals}
     fuse = fuse and new.originals != study.originals
     new = refresh_derived(study, new, originals, progress, fuse=fuse)
@@ -97,6 +100,18 @@ def import_tables(
     if new.fusion_waits:
         notes.append(f"{FUSED} will be made when it is first searched, which may take minutes.")
     return Outcome(new, notes)
+
+
+def _rewritten(old: Study, new: Study) -> set[str]:
+    """The items in decisions on duplicates whose vectors have changed."""
+    decided = {name for j in old.judgements if j.is_on_copies for name in (j.first, j.second)}
+    rows, changed = old.collection.rows(decided), set()
+    for before in old.originals:
+        after = new.space(before.name)
+        for row, was, now in zip(rows, before.places(rows), after.places(rows)):
+            if min(was, now) >= 0 and not np.array_equal(before.vectors[was], after.vectors[now]):
+                changed.add(old.collection.ids[row])
+    return changed
 
 
 def _import(study: Study, wanted: Import, notes: list[str]) -> Study:

@@ -12,6 +12,7 @@ from ..arrays import IntArray
 from ..model.collection import Collection, ItemFile
 from ..model.columns import MISSING
 from ..model.identity import IdIndex
+from ..model.judgements import lapsed
 from ..model.recipes import Imported
 from ..model.space import Space
 from ..model.study import Study
@@ -73,9 +74,14 @@ def track(study: Study, found: Mapping[str, ItemFile], broken: Names[str]) -> Tr
         columns=tuple(column.take(sources) for column in old.columns),
         former_ids={was: name for was, name in former.items() if was not in rows},
     )
+    rewritten = {
+        name
+        for name, file in old.files.items()
+        if name in names and files[names[name]].digest != file.digest
+    }
     judgements = tuple(
         replace(each, first=names[each.first], second=names[each.second])
-        for each in study.judgements
+        for each in lapsed(study.judgements, rewritten | (set(old.ids) - set(names)))
         if each.first in names and each.second in names
     )
     return Tracked(replace(study, collection=collection, spaces=(), judgements=judgements), moves)
