@@ -35,3 +35,6 @@ class Memo(Generic[T]):
             while self._room < 0 and len(self._values) > 2:
                 self._room += self._size_of(self._values.popitem(last=False)[1])
         return value
+
+    def peek(self, key: Hashable) -> T | None:
+        return self._values.get(key)

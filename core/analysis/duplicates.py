@@ -1,19 +1,22 @@
 """Finding duplicates: descriptors propose pairs, and the medium's own check confirms each."""
 
+import hashlib
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from functools import cache
 from itertools import combinations, product
+from pathlib import Path
 
 import numpy as np
 
 from ..arrays import FloatArray, IntArray, sample_rows
 from ..errors import ItemError, ShapescopeError
 from ..media.copies import CopyCheck, Match, Sketch
-from ..media.registry import TEXT
-from ..memo import Memo, rows_key
+from ..media.registry import IMAGE, TEXT
+from ..memo import Memo
 from ..model.collection import Collection
+from ..model.columns import PICTURES
 from ..model.queries import Query
 from ..model.space import Space
 from ..model.study import Study
@@ -21,68 +24,84 @@ from ..parallel import spread
 from ..progress import SILENT, Progress
 from ..search.queries import outside_content, outside_medium
 from ..search.results import retrieve
+from ..storage.found_duplicates import Duplicates, Pair, keep_duplicates, read_duplicates
 from ..wording import counted
 from .candidates import Proposals, proposers
 
-Pair = tuple[int, int]
 ALL_PAIRS = 12  # in a larger group, each copy is compared only with the first
 _SKETCH_BYTES = 256 * 2**20
 _ROUNDS = 4
 _CHUNK = 24  # pairs per worker task
-_EQUAL_VECTORS = 1e-3  # in standard deviations: higher forgives more rounding, but joins non-copies
-
-
-@dataclass(frozen=True, eq=False)
-class Duplicates:
-    """`matches` has an entry for each pair of duplicate rows, with the lower row first."""
-
-    matches: dict[Pair, Match]
-    notes: list[str]
-
-
+_ROUNDING = 1e-3  # of a component's spread: higher forgives more rounding, but joins non-copies
+_TELLING_COMPONENTS = 8  # with fewer that vary, near values are no evidence, and must be equal
+# Items with so many siblings, at most so many times as different as each other, share a template.
+# Lower counts would also drop the real revisions of a much revised item.
+_SIBLINGS, _AS_DIFFERENT = 6, 2.0
 _found: Memo[Duplicates] = Memo(4)
 
 
-def _copy_check(collection: Collection) -> CopyCheck | None:
+def copy_check(collection: Collection) -> CopyCheck | None:
     """Return the medium's duplicate check, or None if the items are only vectors."""
-    medium = TEXT if collection.shows_texts else collection.medium
+    medium = collection.medium or (TEXT if collection.shows_texts else None)
     return medium.copies if medium else None
 
 
 def find_duplicates(study: Study, progress: Progress = SILENT) -> Duplicates:
-    """Return the duplicates among the items that pass the filter, without reading any label."""
-    collection = study.collection
-    rows = collection.kept(np.arange(len(collection)))
-    contents = tuple(_content_key(collection, row) for row in rows.tolist())
-    check = _copy_check(collection)
-    spaces = tuple(space.key for space in (proposers(study, check) if check else study.originals))
-    stamps: tuple[Hashable, ...] = ()
-    if collection.folder and collection.medium:
-        stamps = tuple(collection.medium.stamp(collection.folder / f) for f in collection.files)
-    return _found.get(
-        (rows_key(rows), contents, stamps, spaces),
-        lambda: _Search(study, dict(zip(rows.tolist(), contents))).run(progress),
-    )
+    """Return the duplicates among all items, without reading any label. The study keeps them."""
+    contents, unread = _contents(study.collection, progress)
+    key = _key(study, contents)
+    if kept := read_duplicates(study, key):
+        return kept
+    found = _found.get(key, lambda: _Search(study.whole(), contents, unread).run(progress))
+    keep_duplicates(study, key, found)
+    return found
 
 
-def _content_key(collection: Collection, row: int) -> Hashable:
-    """Return a key that exact copies share. It has the size, which depends on a mesh's unit."""
-    if file := collection.file(row):
-        return file.digest, file.size
-    texts = None if collection.medium else collection.content_column
-    return (texts and texts.values[row]) or row
+def known_duplicates(study: Study) -> Duplicates | None:
+    """Return the duplicates if these very items have been searched, and otherwise None."""
+    key = _key(study, _contents(study.collection, SILENT)[0])
+    return _found.peek(key) or read_duplicates(study, key)
 
 
-def without_known_copies(study: Study, rows: IntArray) -> IntArray:
-    """Return `rows` without repeats of an earlier file and copies that the user confirmed."""
-    collection = study.collection
-    if collection.files:
-        firsts = {_content_key(collection, row): row for row in rows[::-1].tolist()}
-        rows = np.sort([*firsts.values()])
-    copies = (each for each in study.judgements if each.relation == "copy")
-    pairs = np.array([[collection.row(j.first), collection.row(j.second)] for j in copies], int)
-    pairs = pairs.reshape(-1, 2)
-    return np.setdiff1d(rows, pairs[np.isin(pairs, rows).all(axis=1)].max(axis=1))
+def _contents(
+    collection: Collection, progress: Progress
+) -> tuple[dict[int, Hashable], dict[int, str]]:
+    """Return a key for each item, which exact copies share; and why others cannot be read.
+
+    A file that has changed since the build is left out, as nothing that is known of it still holds.
+    """
+    contents: dict[int, Hashable] = {}
+    unread, medium, folder = {}, collection.medium, collection.folder
+    texts = None if medium else collection.content_column
+    for row, name in enumerate(collection.ids):
+        if (file := collection.file(row)) is None:
+            contents[row] = (texts and texts.values[row]) or row
+            continue
+        try:
+            if medium and folder and not (file.stamp and file.stamp == medium.stamp(folder / name)):
+                progress.check()
+                collection.load(row)
+            contents[row] = file.digest, file.size  # a mesh's size depends on its unit
+        except ItemError as error:
+            unread[row] = str(error)
+    return contents, unread
+
+
+def _key(study: Study, contents: dict[int, Hashable]) -> str:
+    """Return a digest of all that a search depends on, its own code included."""
+    check = copy_check(study.collection)
+    spaces = [space.key for space in (proposers(study, check) if check else study.originals)]
+    pictures = [
+        c.values.tolist() for c in study.collection.columns if c.kind in PICTURES and not check
+    ]
+    return hashlib.sha256(ascii((_code(), contents, spaces, pictures)).encode()).hexdigest()
+
+
+@cache
+def _code() -> str:
+    here = Path(__file__)
+    files = [here, here.with_name("candidates.py"), *sorted(here.parents[1].glob("media/**/*.py"))]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
 def _connected_groups(pairs: list[Pair]) -> list[list[int]]:
@@ -95,18 +114,18 @@ def _connected_groups(pairs: list[Pair]) -> list[list[int]]:
     return [sorted(rows) for rows in groups.subsets()]
 
 
-def _pairs_within(rows: list[int]) -> Iterable[Pair]:
+def pairs_within(rows: list[int]) -> Iterable[Pair]:
     return combinations(rows, 2) if len(rows) <= ALL_PAIRS else product(rows[:1], rows[1:])
 
 
-def _pairs_between(ours: list[int], theirs: list[int]) -> Iterable[Pair]:
+def pairs_between(ours: list[int], theirs: list[int]) -> Iterable[Pair]:
     ours, theirs = (rows if len(rows) <= ALL_PAIRS else rows[:1] for rows in (ours, theirs))
     return product(ours, theirs)
 
 
 class _Search:
-    def __init__(self, study: Study, contents: dict[int, Hashable]) -> None:
-        self._study, self._check = study, _copy_check(study.collection)
+    def __init__(self, study: Study, contents: dict[int, Hashable], unread: dict[int, str]) -> None:
+        self._study, self._check = study, copy_check(study.collection)
         equal = defaultdict(list)
         for row, key in contents.items():
             equal[key].append(row)
@@ -114,9 +133,9 @@ class _Search:
         self._sketches: Memo[Sketch] = Memo(_SKETCH_BYTES, lambda sketch: sketch.nbytes)
         self._checked: dict[Pair, Match | None] = {}
         self._favoured: set[Pair] = set()
-        self._unread: dict[int, str] = {}
+        self._unread = dict(unread)
         spaces = () if self._check else study.originals
-        self._tolerances = {space: _EQUAL_VECTORS * _deviations(space) for space in spaces}
+        self._tolerances = _tolerances(spaces)
 
     def run(self, progress: Progress) -> Duplicates:
         """Search in rounds. Copies crowd out other neighbours, so each round drops those found."""
@@ -136,19 +155,23 @@ class _Search:
                 break
             leaders, start = fewer, end
         self._confirm(self._implied_pairs(groups), progress.part(0.9, 1, label))
-        return Duplicates(dict(sorted(self._with_twins().items())), self._notes())
+        matches = {pair: match for pair, match in self._checked.items() if match}
+        templated = _sharing_a_template(matches, groups)
+        twins = {first: rows for first, rows in self._twins.items() if len(rows) > 1}
+        kept = {pair: match for pair, match in matches.items() if pair not in templated}
+        return Duplicates(kept, self._notes(templated), twins)
 
     def _implied_pairs(self, groups: list[list[int]]) -> dict[Pair, bool]:
         """Return the pairs that should match by transitivity. Each still has to be checked."""
         home = {row: rows for rows in groups for row in rows}
-        wanted = {pair: False for rows in groups for pair in _pairs_within(rows)}
+        wanted = {pair: False for rows in groups for pair in pairs_within(rows)}
         revised = {
             (home.get(a, [a])[0], home.get(b, [b])[0]): (a, b) in self._favoured
             for (a, b), match in self._checked.items()
             if match and not match.is_congruent
         }
         for (a, b), favoured in revised.items():
-            for pair in _pairs_between(home.get(a, [a]), home.get(b, [b])) if a != b else ():
+            for pair in pairs_between(home.get(a, [a]), home.get(b, [b])) if a != b else ():
                 wanted[min(pair), max(pair)] = favoured
         return wanted
 
@@ -193,25 +216,61 @@ class _Search:
                 if (np.abs(ours - theirs) > tolerance).any():
                     return None
                 nonzero |= bool(ours.any())
-        return Match("same") if nonzero else None
+        return Match("same") if nonzero and self._look_alike(first, second) else None
 
-    def _with_twins(self) -> dict[Pair, Match]:
-        matches = {p: Match("same") for rows in self._twins.values() for p in _pairs_within(rows)}
-        for (first, second), match in self._checked.items():
-            if match:
-                for a, b in _pairs_between(self._twins[first], self._twins[second]):
-                    matches[min(a, b), max(a, b)] = match if a < b else match.reversed()
-        return matches
+    def _look_alike(self, first: int, second: int) -> bool:
+        """Equal vectors may only mean that an extractor is blind, which the pictures would show."""
+        for column in self._study.collection.columns:
+            if column.kind in PICTURES and column.values[first] and column.values[second]:
+                with suppress(ItemError):
+                    pair = [IMAGE.load(column.source_of(row)) for row in (first, second)]
+                    if pair[0].digest != pair[1].digest:
+                        ours, theirs = map(IMAGE.copies.sketch, pair)
+                        match = IMAGE.copies.match(ours, theirs, False)
+                        return bool(match and match.relation in IMAGE.copies.one_item)
+        return True
 
-    def _notes(self) -> list[str]:
-        if not self._unread:
-            return []
-        items, cause = counted(len(self._unread), "item"), self._unread[min(self._unread)]
-        return [f"{items} could not be read, so only exact copies of those were found. {cause}"]
+    def _notes(self, templated: set[Pair]) -> list[str]:
+        notes = []
+        if self._unread:
+            items, cause = counted(len(self._unread), "item"), self._unread[min(self._unread)]
+            notes.append(f"{items} could not be read, and so were not compared. {cause}")
+        if rows := {row for pair in templated for row in pair}:
+            notes.append(
+                f"{counted(len(rows), 'item')} are as like many others as like each other. They "
+                "seem to share a template, and are not called revisions."
+            )
+        return notes
 
 
-def _deviations(space: Space) -> FloatArray:
-    return space.vectors[sample_rows(len(space.rows), 1000)].std(axis=0, dtype=float)
+def _tolerances(spaces: Sequence[Space]) -> dict[Space, FloatArray]:
+    """Return the rounding that each component may have. Outliers do not widen it."""
+    spreads = {}
+    for space in spaces:
+        sample = space.vectors[sample_rows(len(space.rows), 1000)].astype(float)
+        spreads[space] = np.subtract(*np.quantile(sample, [0.75, 0.25], axis=0))
+    telling = sum(np.count_nonzero(each) for each in spreads.values()) >= _TELLING_COMPONENTS
+    return {space: (_ROUNDING if telling else 0) * each for space, each in spreads.items()}
+
+
+def _sharing_a_template(matches: dict[Pair, Match], groups: list[list[int]]) -> set[Pair]:
+    """Return the revisions that are not much nearer to each other than both are to many others."""
+    first_of = {row: rows[0] for rows in groups for row in rows}
+    revised = {pair: 1 - match.shared for pair, match in matches.items() if not match.is_congruent}
+    siblings: dict[int, dict[int, float]] = defaultdict(dict)
+    for pair, difference in revised.items():
+        a, b = (first_of.get(row, row) for row in pair)
+        siblings[a][b] = siblings[b][a] = difference
+
+    def has_many(row: int, difference: float) -> bool:
+        others = siblings[first_of.get(row, row)].values()
+        return sum(each <= _AS_DIFFERENT * difference for each in others) > _SIBLINGS
+
+    return {
+        pair
+        for pair, difference in revised.items()
+        if all(has_many(row, difference) for row in pair)
+    }
 
 
 def _by_neighbourhood(pairs: list[Pair]) -> list[Pair]:

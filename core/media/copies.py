@@ -38,6 +38,17 @@ class Match:
         """A sort key that puts closer copies first."""
         return DUPLICATE_RELATIONS.index(self.relation), -self.shared
 
+    def then(self, onward: "Match") -> "Match":
+        """Return the match of the first with a third item, if both matches are congruent."""
+        scale = float(f"{self.scale * onward.scale:.4g}")
+        mirrored = (self.relation == "mirrored") != (onward.relation == "mirrored")
+        relation: DuplicateRelation = "mirrored" if mirrored else "same" if scale == 1 else "scaled"
+        turned = (onward.turned + (-self.turned if onward.is_mirrored else self.turned)) % 360
+        deviation = self.deviation + onward.deviation
+        return Match(
+            relation, scale, deviation, unit=self.unit, is_mirrored=mirrored, turned=turned
+        )
+
     def reversed(self) -> "Match":
         """Return the match with the two items swapped."""
         deviation = self.deviation * self.scale if self.unit is not None else self.deviation
