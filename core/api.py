@@ -320,7 +320,7 @@ def duplicates(
 
 
 def count_once(study: Study, *, where: str | None = None, progress: Progress = SILENT) -> Study:
-    """Return a view of `study` in which one item stands for each group of duplicates.
+    """Return a view of `study` in which items that are the same, or were confirmed, count as one.
 
     Analyses and exports keep to that view. Saving, building and importing take all items again.
     """

@@ -5,6 +5,7 @@ import csv
 import numpy as np
 import soundfile
 from PIL import Image, ImageDraw
+from scipy.ndimage import gaussian_filter
 
 TOPICS = {
     "cooking": "oven flour butter sugar recipe bake dough whisk pastry yeast simmer garlic",
@@ -27,6 +28,12 @@ def drawing(kind, seed, size=(96, 72)):
         for step in range(-3, 4):
             pen.line([(x + step * reach / 2.5, 0), (x + step * reach / 2.5, size[1])], ink, 4)
     return image
+
+
+def photo(seed):
+    noise = np.random.default_rng(seed).normal(size=(150, 200, 3))
+    field = gaussian_filter(noise, (12, 12, 0.5)) * 20 + gaussian_filter(noise, (3, 3, 0.5))
+    return Image.fromarray(np.uint8(np.clip(128 + 110 * field, 0, 255)))
 
 
 def write_images(folder, each=8):

@@ -85,4 +85,4 @@ class Copies(QObject):
         if not self.counts_once:
             self._document.view.count_once([])
         elif self.grouping:
-            self._document.view.count_once([group.rows for group in self.grouping.standing])
+            self._document.view.count_once(self.grouping.same)

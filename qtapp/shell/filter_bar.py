@@ -35,7 +35,7 @@ class FilterBar(QFrame):
         self.once = check(
             "Count duplicates once",
             lambda: bench.copies.count_once(self.once.isChecked()),
-            "One item stands for each group of duplicates, in maps, estimates, scores and results.",
+            "Items that are the same, or that you confirmed, count as one everywhere.",
         )
         bench.copies.changed.connect(lambda: self.once.setChecked(bench.copies.counts_once))
         parts = (self.expression, 1), self.state, self.once, self._label_part, self._caption_part

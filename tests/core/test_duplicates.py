@@ -12,16 +12,16 @@ import soundfile
 import trimesh
 from hypothesis import given
 from hypothesis import strategies as st
-from media_samples import text_rows, write_rows
+from media_samples import photo, text_rows, write_rows
 from parts import as_mesh, bracket, fan, pin, write_parts
-from PIL import Image, ImageDraw, ImageEnhance, ImageOps
+from PIL import ImageDraw, ImageEnhance, ImageOps
 from samples import clusters, ok, study_of, views_of_one_world
 from scipy.ndimage import gaussian_filter
 
 from shapescope.core import api
-from shapescope.core.analysis.duplicates import Duplicates
 from shapescope.core.analysis.grouping import decide, duplicate_groups, grouped
 from shapescope.core.media.copies import Match
+from shapescope.core.storage.found_duplicates import Duplicates
 
 BRACKETS = ["bracket.stl", "bracket_drilled.stl", "bracket_inch.ply", "bracket_left.obj"]
 BRACKETS += ["bracket_meshed.off"]
@@ -75,13 +75,15 @@ def test_counting_once_keeps_one_of_each_group_among_those_that_pass(parts, tmp_
     def found(study, **options):
         return sorted(name for name, _ in api.query(study, "shaft.stl", top=20, **options))
 
-    assert found(api.count_once(parts)) == ["bracket.stl", "fan.stl", "flange.stl"]
-    assert found(api.count_once(parts), where="id != fan.stl") == ["bracket.stl", "flange.stl"]
-    assert found(api.count_once(parts, where="id contains _")) == [BRACKETS[1], "flange_copy.ply"]
+    assert found(api.count_once(parts)) == [*BRACKETS[:4], "fan.stl", "flange.stl"]
+    assert "fan.stl" not in found(api.count_once(parts), where="id != fan.stl")
+    assert found(api.count_once(parts, where="id contains _")) == [*BRACKETS[1:], "flange_copy.ply"]
+    confirmed = api.judge(parts, "bracket.stl", "bracket_drilled.stl", "copy")
+    assert "bracket_drilled.stl" not in found(api.count_once(confirmed))
     api.save_study(parts, tmp_path / "s")
-    assert len(ok("query", tmp_path / "s", "shaft", "--count-once", "--json")["results"]) == 3
+    assert len(ok("query", tmp_path / "s", "shaft", "--count-once", "--json")["results"]) == 6
     ok("compare", tmp_path / "s", "--count-once", "--cells", tmp_path / "cells.csv")
-    assert len((tmp_path / "cells.csv").read_text().splitlines()) == 1 + 4
+    assert len((tmp_path / "cells.csv").read_text().splitlines()) == 1 + 7
 
 
 def test_new_items_end_counting_once(parts, tmp_path):
@@ -137,12 +139,6 @@ def test_groups_never_chain_and_leave_no_item_out(pairs, random):
     assert {row for group in groups for row in group.rows} == {row for p in pairs for row in p}
 
 
-def photo(seed):
-    noise = np.random.default_rng(seed).normal(size=(150, 200, 3))
-    field = gaussian_filter(noise, (12, 12, 0.5)) * 20 + gaussian_filter(noise, (3, 3, 0.5))
-    return Image.fromarray(np.uint8(np.clip(128 + 110 * field, 0, 255)))
-
-
 def test_photos_that_were_resized_saved_again_or_edited(tmp_path):
     for seed in range(12):
         photo(seed).save(tmp_path / f"{seed}.png")
@@ -177,7 +173,7 @@ def test_sounds_that_were_encoded_again_or_cut(tmp_path):
 
 def test_texts_that_were_typed_again_or_edited(tmp_path):
     text = "My card has not arrived, although it was ordered more than three weeks ago."
-    copies = [text, f" {text.upper()}", text.replace("three", "four")]
+    copies = [text, f" {text.replace(' ', '  ')}", text.replace("three", "four")]
     rows = text_rows() + [[f"x{n}", "banking", each] for n, each in enumerate(copies)]
     assert relations(rebuilt(api.Study(), write_rows(tmp_path / "t.csv", rows))) == {
         ("x0", "x1"): "same",
@@ -209,7 +205,10 @@ def test_compare_measures_how_far_copies_inflate_it():
     said, before = api.compare(padded).ranking.copies, api.evaluate(padded, "a")["nn"]
     after = api.evaluate(api.count_once(padded), "a")["nn"]
     assert after == pytest.approx(api.evaluate(clean, "a")["nn"], abs=0.02)
-    assert said.startswith("150 items of 450") and f"from {after:.2f} to {before:.2f}" in said
+    assert (
+        said.startswith("150 items of 450 are copies")
+        and f"from {after:.2f} to {before:.2f}" in said
+    )
     assert api.compare(api.count_once(padded)).ranking.copies == ""
 
 
