@@ -61,7 +61,7 @@ _FLAGS = {
     "query_set": "--queries NAME",
     "add_queries": "shapescope queries STUDY FILE",
     "queries": "--queries sets how many",
-    "count_once": "--count-once leaves duplicates out",
+    "count_once": "--count-once leaves them out",
 }
 
 

@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from ..maps.som import TRAINING_ROWS
 from ..model.study import Study
 from ..progress import SILENT, Progress
+from .duplicates import find_duplicates
 from .mapping import MapSettings, SpaceMap, map_spaces
-from .ranking import Ranking, rank
+from .ranking import UNCOUNTED, Ranking, rank, with_copies
+
+_SEARCHED_UNASKED = 5000  # items; among more, counting their copies could take minutes
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +48,7 @@ def compare_in_steps(
     queries: str | None = None,
     progress: Progress = SILENT,
 ) -> Iterator[Comparison]:
-    """The comparison as it grows: the ranking, and then each map from the best down."""
+    """The comparison as it grows: the ranking, each map from the best down, and any copies."""
     ranking = rank(
         study,
         names,
@@ -61,6 +64,9 @@ def compare_in_steps(
     ):
         maps[space.name] = trained
         yield Comparison(ranking, dict(maps))
+    if ranking.copies == UNCOUNTED and len(study.collection) <= _SEARCHED_UNASKED:
+        found = find_duplicates(study, progress.part(0, 1))
+        yield Comparison(with_copies(study, ranking, found, progress.quiet()), maps)
 
 
 def compare(

@@ -30,9 +30,11 @@ from ..search.relevance import (
 )
 from ..search.scoring import QUICK_QUERIES, quick_score
 from ..search.words import find_text_encoder
+from ..storage.found_duplicates import Duplicates, was_searched
 from ..wording import Note, counted, listed
-from .duplicates import without_known_copies
+from .duplicates import known_duplicates
 from .estimating import estimate_spaces
+from .grouping import counted_once, grouped
 from .judging import Assessment, assess
 from .questioning import assess_set, purpose_of
 from .verdict import (
@@ -45,6 +47,7 @@ from .verdict import (
     with_interval,
 )
 
+UNCOUNTED = "Some items seem to be copies; look for duplicates to count them."
 _MANY_COPIES = 0.01  # a smaller share of duplicates is not worth a warning
 _INFLATED = 0.01  # nor is a smaller rise of the score
 _NEARLY_ALL = 0.9  # a space with fewer of the items is not searched by default, however good
@@ -240,10 +243,9 @@ def rank(
         notes.append(
             f"Left out, as the estimate flatters what was fitted to the items: {listed(fitted)}."
         )
-    best = study.space(decision.best) if tiers else None
-    copies = _on_copies(study, shared, found.near_copies, best, progress.quiet())
+    copies = UNCOUNTED if _seem_copied(study, shared, found.near_copies) else ""
     order = sorted(scores, key=lambda name: -scores[name])
-    return Ranking(
+    ranking = Ranking(
         estimates={name: found.estimates[name] for name in order},
         tiers={name: tiers[name] for name in order if tiers},
         judged=judged,
@@ -258,8 +260,10 @@ def rank(
         answered={name: answered[name] for name in order if name in answered},
         fitted=fitted,
         invitation="" if asked else _invitation(study),
-        notes=[*notes, Note(copies, "count_once")] if copies else notes,
+        notes=[*notes, copies] if copies else notes,
     )
+    known = known_duplicates(study) if copies or was_searched(study) else None
+    return with_copies(study, ranking, known, progress.quiet()) if known else ranking
 
 
 def _only_marks(asked: QuerySet) -> QuerySet:
@@ -304,18 +308,41 @@ def _invitation(study: Study) -> str:
     return ""
 
 
+def _seem_copied(study: Study, rows: IntArray, near_copies: IntArray) -> bool:
+    """Whether equal files, near-equal vectors or the user's decisions make a search worthwhile."""
+    files = (
+        [file.digest for row in rows.tolist() if (file := study.collection.file(row))]
+        if study.collection.files
+        else []
+    )
+    confirmed = sum(each.relation == "copy" for each in study.judgements)
+    hints = max(len(files) - len(set(files)), len(near_copies), confirmed)
+    return hints >= max(2, _MANY_COPIES * len(rows))
+
+
+def with_copies(study: Study, ranking: Ranking, found: Duplicates, progress: Progress) -> Ranking:
+    """The ranking with the count of copies that the search for duplicates has `found`."""
+    rows = study.shared_rows(study.chosen(ranking.estimates))
+    best = study.space(ranking.best) if ranking.tiers else None
+    copies = _on_copies(study, rows, found, best, progress)
+    notes = [note for note in ranking.notes if note != UNCOUNTED]
+    return replace(
+        ranking, copies=copies, notes=[*notes, Note(copies, "count_once")] if copies else notes
+    )
+
+
 def _on_copies(
-    study: Study, rows: IntArray, near_copies: IntArray, best: Space | None, progress: Progress
+    study: Study, rows: IntArray, found: Duplicates, best: Space | None, progress: Progress
 ) -> str:
     """A warning if duplicates distort the comparison, with what they add to the `best` space."""
-    collection = study.collection
-    fewer = np.setdiff1d(without_known_copies(study, rows), near_copies)
-    copies = f"{counted(len(rows) - len(fewer), 'item')} of {len(rows):,} seem to be copies"
+    view = study.only(rows)
+    fewer = counted_once(view, grouped(view, found).same).collection.kept(rows)
+    copies = f"{counted(len(rows) - len(fewer), 'item')} of {len(rows):,} are copies"
     if len(rows) - len(fewer) < max(2, _MANY_COPIES * len(rows)):
         return ""
     if best is None:
         return f"{copies}, and take the places of other results."
-    if not collection.can_score(fewer):
+    if not study.collection.can_score(fewer):
         return ""
     raised, true = (quick_score(study, best, each, progress).means() for each in (rows, fewer))
     measure = max(("first_tier", "nn"), key=lambda name: raised[name] - true[name])

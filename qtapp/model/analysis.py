@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, Signal
 
 from shapescope.core.analysis.comparing import Comparison, compare_in_steps
 from shapescope.core.analysis.mapping import MapSettings
+from shapescope.core.analysis.ranking import UNCOUNTED
 from shapescope.core.progress import Progress
 
 from .document import Document
@@ -51,6 +52,11 @@ class Analysis(QObject):
 
     def _note_judgements(self) -> None:
         self._outdated = True
+
+    def note_copies(self) -> None:
+        """Once the duplicates are known, the verdict can say how many there are."""
+        if self.comparison and self.comparison.ranking.copies == UNCOUNTED:
+            self._outdated = True
 
     def catch_up(self) -> None:
         """Compare again if there are new judgements; they come too quickly to do so after each."""

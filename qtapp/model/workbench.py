@@ -42,6 +42,7 @@ class Workbench:
         self.drafts = Drafts(self.document, self.history)
         self.analysis = Analysis(self.tasks, self.document, self.selection, self.questions)
         self.copies = Copies(self.tasks, self.document)
+        self.copies.changed.connect(self.analysis.note_copies)
         self._slots: set[str] = set()
         self.document.changed.connect(self._drop_stale_jobs)
 
