@@ -19,7 +19,8 @@ class DuplicatePair(NamedTuple):
     `a` and `b` are their ids, and `relation` is "same", "scaled", "mirrored" or "revised". `b` is
     `scale` times the size of `a`, and the share `shared` of them coincides. `deviation` is how far
     they differ: a length in `unit` for meshes, otherwise a share, and None if only the user matched
-    them. `note` mentions a mirrored revision or a likely mix-up of units.
+    them. `note` mentions a turn, a mirrored revision or a likely mix-up of units, and `where` says
+    where a revision differs.
     """
 
     a: str
@@ -30,6 +31,7 @@ class DuplicatePair(NamedTuple):
     shared: float
     unit: str | None
     note: str
+    where: str
 
 
 class DuplicateList(NamedTuple):
@@ -50,11 +52,15 @@ def _is_also_mirrored(match: Match) -> bool:
     return match.is_mirrored and not match.is_congruent
 
 
+def _turn(match: Match) -> str:
+    return f"turned {match.turned}°" if match.turned else ""
+
+
 def pair_of(first: str, second: str, match: Match) -> DuplicatePair:
     deviation = None if isnan(match.deviation) else match.deviation
-    notes = ["mirrored" if _is_also_mirrored(match) else "", unit_slip(match.scale)]
+    notes = ["mirrored" if _is_also_mirrored(match) else "", _turn(match), unit_slip(match.scale)]
     facts = match.relation, match.scale, deviation, round(match.shared, 3), match.unit or None
-    return DuplicatePair(first, second, *facts, "; ".join(filter(None, notes)))
+    return DuplicatePair(first, second, *facts, "; ".join(filter(None, notes)), match.where[0])
 
 
 def duplicate_list(collection: Collection, found: Grouping) -> DuplicateList:
@@ -65,7 +71,9 @@ def duplicate_list(collection: Collection, found: Grouping) -> DuplicateList:
 
 
 def short_words(match: Match) -> str:
-    words = "mirrored and revised" if _is_also_mirrored(match) else match.relation
+    words: str = "mirrored and revised" if _is_also_mirrored(match) else match.relation
+    if match.turned:
+        words += f", {_turn(match)}"
     if match.scale == 1:
         return words
     factor = f"×{brief(match.scale, 4)}" if match.scale > 1 else f"÷{brief(1 / match.scale, 4)}"
@@ -81,6 +89,8 @@ def match_words(match: Match) -> str:
     if match.is_congruent:
         return words
     words += f", {min(match.shared, 0.99):.0%} in common"
+    if match.where[0]:
+        return f"{words}; they differ {match.where[0]}"
     if match.unit is not None:
         words += f", up to {brief(match.deviation, 2)} {match.unit or 'units'} apart"
     return words
@@ -104,18 +114,26 @@ def summary(found: Grouping) -> str:
     items = len({row for group in groups for row in group.rows})
     confirmed = sum(group.decision == "confirmed" for group in groups)
     words = f"{items:,} items lie in {counted(len(groups), 'group')} of duplicates"
-    return f"{words}, {confirmed:,} confirmed." if confirmed else f"{words}."
+    words += f", {confirmed:,} confirmed." if confirmed else "."
+    return f"{words} Counting once leaves out {counted(found.copies, 'copy')}."
 
 
 def groups_table(collection: Collection, found: Grouping) -> Table:
-    """Return a table with a row per item, giving its relation to the first of its group."""
+    """Return a table with a row per item. An exact copy is set against the item that it repeats,
+    and any other against the first of its group."""
     rows: list[list[str | int | float | None]] = []
     for number, group in enumerate(found.standing, 1):
         first = collection.ids[group.rows[0]]
-        rows.append([number, first, "first", None, None, "", None, "", group.decision])
-        for row, match in zip(group.rows[1:], group.matches):
-            pair = pair_of(first, collection.ids[row], match)
-            facts = pair.relation, pair.scale, pair.deviation, pair.unit or "", pair.shared
-            rows.append([number, pair.b, *facts, pair.note, group.decision])
+        rows.append([number, first, "first", None, None, "", None, "", group.decision, "", ""])
+        for (own, *twins), match in zip(group.members, (None, *group.matches)):
+            name = collection.ids[own]
+            pairs = [pair_of(first, name, match)] if match else []
+            pairs += [
+                pair_of(name, collection.ids[row], Match("same"))._replace(note="identical")
+                for row in twins
+            ]
+            for pair in pairs:
+                facts = pair.relation, pair.scale, pair.deviation, pair.unit or "", pair.shared
+                rows.append([number, pair.b, *facts, pair.note, group.decision, pair.a, pair.where])
     headers = ["Group", "Item", "Relation", "Scale", "Deviation", "Unit", "Shared", "Note"]
-    return Table("Duplicates", [*headers, "Decision"], rows)
+    return Table("Duplicates", [*headers, "Decision", "Against", "They differ"], rows)

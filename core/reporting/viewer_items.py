@@ -1,13 +1,15 @@
 """Items that are shown as pictures or texts, made ready for the viewer."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
 from ..arrays import ByteArray
 from ..media.medium import Display
-from ..media.text.words import spans_of, telling_words, words
+from ..media.text.words import spans_of, telling_words
 from ..model.collection import Collection
 from ..model.queries import Query
 from ..progress import SILENT, Progress
@@ -15,6 +17,7 @@ from ..search.queries import outside_content, outside_medium
 from .previews import column_image, display_of, sound_file
 
 _MOST_PIXELS, _GALLERY_PIXELS = 4096, 768
+_MOST_COMPARED = 10_000  # words; the time of a comparison can grow as their square
 MAX_SHOWN_LETTERS = 100_000
 
 
@@ -27,6 +30,7 @@ class ViewerItem:
     text: str = ""
     marks: Sequence[tuple[int, int]] = ()
     sound: Path | None = None
+    region: Sequence[float] = ()  # to frame in the picture: left, top, right and bottom, as shares
 
 
 def content_of(collection: Collection, row: int) -> Any:
@@ -65,12 +69,23 @@ def viewer_items(
 
 
 def pair_of_copies(
-    collection: Collection, rows: tuple[int, int], progress: Progress = SILENT
+    collection: Collection,
+    rows: tuple[int, int],
+    regions: Sequence[Sequence[float]] = (),
+    progress: Progress = SILENT,
 ) -> list[ViewerItem]:
-    """In texts, the words that only one of them has are marked."""
+    """Return both with what differs marked: the words of texts, and the `regions` of pictures."""
     items = [_stored_item(collection, row, _MOST_PIXELS) for row in progress.over(rows)]
-    first, second = (frozenset(words(item.text[:MAX_SHOWN_LETTERS])) for item in items)
-    return [_marked(item, first ^ second) for item in items]
+    items = [_marked(item, frozenset()) for item in items]
+    tokens = [[*re.finditer(r"\S+", item.text)][:_MOST_COMPARED] for item in items]
+    first, second = ([each[0] for each in own] for own in tokens)
+    edits = SequenceMatcher(None, first, second).get_opcodes()
+    changes = [((a, b), (c, d)) for kind, a, b, c, d in edits if kind != "equal"]
+    for side, item in enumerate(items):
+        spans = (change[side] for change in changes)
+        marks = [word.span() for start, end in spans for word in tokens[side][start:end]]
+        items[side] = replace(item, marks=marks, region=regions[side] if regions else ())
+    return items
 
 
 def _stored_item(collection: Collection, row: int, pixels: int) -> ViewerItem:

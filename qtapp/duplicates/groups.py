@@ -38,7 +38,7 @@ class _Model(QAbstractListModel):
 
 
 class GroupList(QListView):
-    """`member` is the place in the current group of the item that is compared with its first."""
+    """`member` is the place of the chosen item in the current group. Exact copies are one item."""
 
     moved = Signal()
 
@@ -80,7 +80,7 @@ class GroupList(QListView):
         self.setCurrentIndex(self._model.index(min(max(place, 0), len(self.groups) - 1)))
 
     def _choose(self, member: int) -> None:
-        self.member = max(1, min(member, len(self.group.rows) - 1)) if self.group else 1
+        self.member = max(0, min(member, len(self.group.members) - 1)) if self.group else 1
         self._repaint()
         self.moved.emit()
 
@@ -90,7 +90,7 @@ class GroupList(QListView):
     def cells(self, index: Index) -> dict[int, QRect]:
         """Return the boxes of the members that fit: the first, and others up to the chosen one."""
         box, line = self.visualRect(index).adjusted(GAP, 0, -GAP, -GAP), self.fontMetrics().height()
-        count = len(self.groups[index.row()].rows)
+        count = len(self.groups[index.row()].members)
         least = (14 if self.bench.study.collection.shows_texts else 9) * line
         across = max(2, box.width() // least)
         last = self.member if index == self.currentIndex() else 1
@@ -137,7 +137,7 @@ class _Painter(QStyledItemDelegate):
         painter.setBrush(colour("tint" if current else "paper"))
         painter.drawRoundedRect(box, 6, 6)
         heading = box.adjusted(GAP, GAP // 2, -GAP, 0)
-        shown = "" if len(cells) == len(group.rows) else f", {len(cells)} shown"
+        shown = "" if len(cells) == len(group.members) else f", {len(cells)} shown"
         painter.setPen(colour("muted"))
         painter.drawText(heading, _FLAG.AlignLeft, f"{len(group.rows):,} items{shown}")
         words, role = _DECISIONS[group.decision]
@@ -145,7 +145,7 @@ class _Painter(QStyledItemDelegate):
         painter.drawText(heading, _FLAG.AlignRight, words)
         painter.setOpacity(0.45 if group.decision == "rejected" else 1)
         for place, cell in cells.items():
-            if current and place == view.member and len(group.rows) > 2:
+            if current and place == view.member and len(group.members) > 1:
                 painter.setPen(QPen(colour("accent"), 1))
                 painter.setBrush(colour("paper"))
                 painter.drawRoundedRect(cell, 5, 5)
@@ -153,11 +153,13 @@ class _Painter(QStyledItemDelegate):
         painter.restore()
 
     def _paint_member(self, painter: QPainter, cell: QRect, group: Group, place: int) -> None:
-        bench, row, metrics = self._view.bench, group.rows[place], painter.fontMetrics()
+        bench, row, metrics = self._view.bench, group.members[place][0], painter.fontMetrics()
         collection, line = bench.study.collection, metrics.height()
-        relation = short_words(group.matches[place - 1]) if place else "first"
+        relation = short_words(group.matches[place - 1]) if place else ""
+        if (count := len(group.members[place])) > 1:
+            relation = ", ".join(filter(None, [f"{count:,} identical", relation]))
         name = collection.ids[row] if collection.folder else collection.name(row)
-        lines = [(name, "ink"), (relation, "accent" if place else "muted")]
+        lines = [(name, "ink"), (relation or "first", "accent" if relation else "muted")]
         if size := collection.size(row):
             lines.append((size_words(size), "muted"))
         room = cell.adjusted(0, 0, 0, -len(lines) * line)

@@ -117,14 +117,17 @@ class DuplicatesWorkspace(QWidget):
 
     def _look(self) -> None:
         group, collection = self.groups.group, self._bench.study.collection
-        self.take_out.setEnabled(bool(group and len(group.rows) > 2))
+        self.take_out.setEnabled(bool(group and len(group.rows) > 2 and group.matches))
         if group is None:
             return
-        first, other = group.rows[0], group.rows[self.groups.member]
+        # The first member is set against its own exact copy, or else against the next member.
+        member = self.groups.member or int(len(group.members[0]) == 1)
+        first, other = group.rows[0], group.members[member][0 if member else 1]
+        match = group.matches[member - 1] if member else None
         is_3d = self._bench.display.form == "surface"
         is_overlay = self.mode.value == CHANGES
         self._detail.setVisible(collection.has_pictures or collection.shows_texts)
-        words = match_words(group.matches[self.groups.member - 1])
+        words = match_words(match) if match else "identical"
         is_captioned = is_3d and is_overlay
         self._pair.setText(collection.name(other) + ("" if is_captioned else f": {words}"))
         for part in (self.viewer, self.mode):
@@ -137,7 +140,9 @@ class DuplicatesWorkspace(QWidget):
         compute = partial(self._bench.compute, "duplicate scene", lane="scene")
         query = Query(collection.ids[first])
         if not is_3d:
-            work = partial(pair_of_copies, collection, (first, other))
+            work = partial(
+                pair_of_copies, collection, (first, other), match.regions if match else ()
+            )
             compute(work, self.flat.show_items, self.flat.say)
         elif is_overlay:
             self.changes.show_difference(partial(difference_of, collection, query, other))
@@ -149,7 +154,7 @@ class DuplicatesWorkspace(QWidget):
         group = self.groups.group
         if group is None:
             return
-        item = group.rows[self.groups.member] if alone else None
+        item = self.groups.member if alone else None
         verb = "Confirming" if relation == "copy" else "Rejecting"
         title = "Taking an item out of a group" if alone else f"{verb} a group"
         judged = decide(self._bench.document.study, group, relation, item)

@@ -6,13 +6,22 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QPointF, QRect, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtGui import (
+    QImage,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QResizeEvent,
+    QTransform,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QGridLayout, QTextEdit, QWidget
 
 from shapescope.core.reporting.viewer_items import ViewerItem
 
 from ..model.pictures import to_image
-from ..theme import GAP
+from ..theme import GAP, colour
 from ..widgets.controls import Name, button, column, hint_label, panel, row
 from ..widgets.dialogs import text_box
 from ..widgets.prose import draw_elided, in_utf16, marking
@@ -32,10 +41,12 @@ class ZoomedPicture(QWidget):
         self.image, self.zoom, self._caption = QImage(), 1.0, ""
         self._shift, self._grip = QPointF(), QPointF()
         self._fitted = QImage()
+        self._region: Sequence[float] = ()
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.setAccessibleName("Picture")
 
-    def show_image(self, image: QImage, caption: str) -> None:
+    def show_image(self, image: QImage, caption: str, region: Sequence[float] = ()) -> None:
+        self._region = region
         self.image, self._caption, self._fitted = image, caption, QImage()
         self._move(1.0, QPointF())
 
@@ -70,11 +81,16 @@ class ZoomedPicture(QWidget):
             image = self._fitted
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            top = round(min(area.bottom(), self._room().bottom())) + 2
-            line = QRect(0, top, self.width(), self.fontMetrics().height())
+            below = round(min(area.bottom(), self._room().bottom())) + 2
+            line = QRect(0, below, self.width(), self.fontMetrics().height())
             draw_elided(painter, line, self._caption, Qt.AlignmentFlag.AlignCenter)
             painter.setClipRect(self._room())
             painter.drawImage(area, image)
+            if self._region:
+                left, top, right, bottom = self._region
+                frame = QTransform(area.width(), 0, 0, area.height(), area.x(), area.y())
+                painter.setPen(QPen(colour("bad"), 2))
+                painter.drawRect(frame.mapRect(QRectF(left, top, right - left, bottom - top)))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         zoom = min(_MOST_ZOOM, max(1.0, self.zoom * 1.002 ** event.angleDelta().y()))
@@ -117,7 +133,7 @@ class Pane(QWidget):
         self._heading.setVisible(not is_image)
         if viewer_item.rgba is not None:
             caption = viewer_item.caption if is_image else ""
-            self.picture.show_image(to_image(viewer_item.rgba), caption)
+            self.picture.show_image(to_image(viewer_item.rgba), caption, viewer_item.region)
             return
         self.text.setPlainText(viewer_item.text)
         spans = in_utf16(viewer_item.text, viewer_item.marks[:_MOST_MARKS])
