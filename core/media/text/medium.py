@@ -2,7 +2,7 @@
 
 from ..copies import CopyCheck
 from ..medium import Display, Medium, Network
-from .copies import Shingles, match_texts
+from .copies import Wording, match_texts
 from .descriptors import BUILT_IN
 from .network import text_network
 from .reading import SUFFIXES, described_part, read_text
@@ -22,7 +22,7 @@ TEXT = Medium(
         "e5": Network("intfloat/e5-small-v2", 134, "E5: the same, trained for search."),
     },
     load_network=text_network,
-    copies=CopyCheck({"characters": 3, "words": 2}, Shingles, match_texts),
+    copies=CopyCheck({"characters": 3, "words": 2}, Wording, match_texts),
     display=Display("text", lambda content, _: content.text, tile_share=0.94),
     order=4,
     network_hint="A network reads the first few hundred words of each text.",
