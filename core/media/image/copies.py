@@ -19,6 +19,7 @@ _LIKE_LAYOUT, _LIKE_TILE, _KEPT_TILES = 0.6, 0.85, 0.7
 _ALIGNED = 0.9  # the correlation of miniatures from which the files are compared in full
 _FINEST = 2048  # pixels along the longer side: more see smaller marks, and take longer
 _FEWEST_SPOTS = 12  # a simple shape has fewer, and may well be drawn twice
+_FAINT = 0.035  # below this contrast, codecs erase the finest detail, so coarser is compared
 _KEPT_VARIANCE = 0.75  # a smaller copy with less has lost its print or texture
 
 
@@ -159,11 +160,12 @@ def _revision(
 
     middle = (_SIDE - 1) / 2
     inner = np.s_[_SIDE // 8 : -_SIDE // 8, _SIDE // 8 : -_SIDE // 8]
+    grain = 1.7 if max(first.contrast, second.contrast) < _FAINT else 1
     unmoved = np.ones(2), np.zeros(2)  # a bold stamp misleads the fit
     for stretch, shift in (_registration(first, turn.undo(second.blurred)), unmoved):
         places = (np.mgrid[:_SIDE, :_SIDE].T - middle) * stretch + shift + middle
         theirs = map_coordinates(turn.undo(second.grey), places.T, order=1, mode="nearest")
-        if (shared := _shared_tiles(first.grey[inner], theirs[inner])) >= _KEPT_TILES:
+        if (shared := _shared_tiles(first.grey[inner], theirs[inner], grain)) >= _KEPT_TILES:
             break
     else:
         return None
@@ -222,12 +224,12 @@ def _registration(first: Miniature, blurred: FloatArray) -> tuple[FloatArray, Fl
     return stretch, shift
 
 
-def _shared_tiles(ours: FloatArray, theirs: FloatArray) -> float:
-    """The share of the tiles with fine detail in which that detail agrees."""
+def _shared_tiles(ours: FloatArray, theirs: FloatArray, grain: float) -> float:
+    """Return the share of the tiles with detail, about `grain` pixels wide, in which it agrees."""
     from scipy.ndimage import gaussian_filter
 
     def details(grey: FloatArray) -> FloatArray:
-        fine = gaussian_filter(grey, 0.7) - gaussian_filter(grey, 1.6)
+        fine = gaussian_filter(grey, 0.7 * grain) - gaussian_filter(grey, 1.6 * grain)
         side = len(fine) // _TILES
         return fine.reshape(_TILES, side, _TILES, side).swapaxes(1, 2).reshape(_TILES**2, -1)
 

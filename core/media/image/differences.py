@@ -50,7 +50,7 @@ def difference(
     noise = min(noise, _CODEC_ERROR * step + (_RESAMPLING_ERROR if is_resampled else 0))
     rounding = min(_ROUNDING, 0.2 * float(contrast.max()) + 1e-3)
     allowance = min(_OUTLIER * noise + rounding, _WORST_ERROR)
-    excess = errors / allowance
+    excess: FloatArray = errors / allowance
     broad = _block_peaks(np.abs(_blurred(_halved(residual), 1.5)), _BLOCK // 2)
     excess = np.maximum(excess, broad / (0.7 * allowance + rounding))
     for colour, other in zip(ours[1:3], theirs[1:3]):
@@ -64,11 +64,13 @@ def difference(
             if is_resampled:
                 gaps = _without_resampling(gaps, _blurred(alpha + other, 1))
             excess = np.maximum(excess, _block_peaks(np.abs(gaps)) / allowance)
-    kind = _overall_change(ours, theirs, noise)
+    kind = _overall_change(ours, theirs, noise, step)
     return Difference(float(excess.max()), peak_region(excess), kind)
 
 
-def _overall_change(ours: Sequence[FloatArray], theirs: Sequence[FloatArray], noise: float) -> str:
+def _overall_change(
+    ours: Sequence[FloatArray], theirs: Sequence[FloatArray], noise: float, step: float
+) -> str:
     """Name a change of tone. Some comes with `noise`, which is cut off at black and at white."""
     shifts = [abs(float(a.mean() - b.mean())) for a, b in zip(ours, theirs)]
     if max(shifts[3:], default=0) > _TONE:
@@ -77,7 +79,7 @@ def _overall_change(ours: Sequence[FloatArray], theirs: Sequence[FloatArray], no
     is_shifted = shifts[0] > min(_TONE, 0.5 + first / 4) + noise / 4
     if is_shifted or abs(first - second) > _GAIN * first + min(0.2 + noise / 4, first / 10):
         return "in brightness"
-    return "in colour" if max(shifts[1:3], default=0) > _TINT else ""
+    return "in colour" if max(shifts[1:3], default=0) > min(_TINT, 1 + step / 12) else ""
 
 
 def _without_resampling(residual: FloatArray, picture: FloatArray) -> FloatArray:

@@ -14,7 +14,7 @@ from shapescope.core.media.image.reading import read_image
 from shapescope.core.media.image.turns import TURNS, invariant_layout
 
 
-def photo(seed=0, gain=1.0, ground=128):
+def photo(seed=0, gain=0.6, ground=128):
     noise = np.random.default_rng(seed).normal(size=(150, 200, 3))
     field = gaussian_filter(noise, (12, 12, 0.5)) * 20 + gaussian_filter(noise, (2, 2, 2)) * 3
     return Image.fromarray(np.uint8(np.clip(ground + 110 * gain * field, 0, 255)))
