@@ -2,9 +2,10 @@
 
 from ..copies import CopyCheck
 from ..medium import Display, Medium, Network
-from .copies import Waveform, match_sounds
+from .copies import match_sounds
 from .descriptors import BUILT_IN
 from .network import sound_network
+from .overlay import Waveform
 from .reading import SUFFIXES, SoundFile, read_sound
 from .recording import Recording, chirp
 from .spectrogram import spectrogram, thumbnail
