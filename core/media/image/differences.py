@@ -39,7 +39,7 @@ def difference(
 ) -> Difference:
     """Compare the `planes` of two pictures of one size, whose codecs round by `step` together."""
     first, second = _blurred(ours[0], 1), _blurred(theirs[0], 1)
-    residual = first - second
+    residual: FloatArray = first - second
     if is_resampled:
         residual = _without_resampling(residual, first + second)
     errors = _block_peaks(np.abs(residual))
