@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from ..arrays import FloatArray, IntArray, sample_rows
-from ..errors import ItemError, ShapescopeError
+from ..errors import ItemError
 from ..media.copies import CopyCheck, Match, Sketch
 from ..media.registry import IMAGE, TEXT
 from ..memo import Memo
@@ -23,10 +23,9 @@ from ..model.study import Study
 from ..parallel import spread
 from ..progress import SILENT, Progress
 from ..search.queries import outside_content, outside_medium
-from ..search.results import retrieve
 from ..storage.found_duplicates import Duplicates, Pair, keep_duplicates, read_duplicates
 from ..wording import counted
-from .candidates import Proposals, proposers
+from .candidates import Proposals, near_outside, proposers
 
 ALL_PAIRS = 12  # in a larger group, each copy is compared only with the first
 _SKETCH_BYTES = 256 * 2**20
@@ -290,12 +289,9 @@ def copies_of(study: Study, query: Query, progress: Progress = SILENT) -> dict[i
     collection, medium = study.collection, outside_medium(study.collection, query)
     if medium is None:
         return None
-    check, rows = medium.copies, []
-    for space, count in proposers(study, check).items():
-        with suppress(ShapescopeError):  # the space cannot describe it
-            rows += retrieve(study.whole(), space, query.example, count + 1).rows.tolist()
+    check = medium.copies
     asked, matches = check.sketch(outside_content(collection, query)), {}
-    for row in progress.over(dict.fromkeys(rows)):
+    for row in progress.over(near_outside(study, check, query)):
         with suppress(ItemError):
             if match := check.match(check.sketch(collection.load(row)), asked, False):
                 matches[row] = match
