@@ -55,3 +55,9 @@ def write_parts(folder):
     for seed, (name, solid) in enumerate(parts.items()):
         as_mesh(solid, seed).export(folder / name)
     return folder
+
+
+def strap(length=126, bore=4.2, sides=8, shift=0.0):
+    """An angle with two holes, of which one has the diameter `bore` and is moved by `shift`."""
+    part = Manifold.cube((length, 20, 4)) + Manifold.cube((4, 14, 18))
+    return part - pin(bore / 2, (length - 10 + shift, 8, 0), sides) - pin(1.5, (12, 12, 0), 24)

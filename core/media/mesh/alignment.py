@@ -8,7 +8,16 @@ import numpy as np
 from ...arrays import FloatArray
 from ..copies import DuplicateRelation, Match
 from . import starts
-from .deviation import MAX_REMESHING, ROUNDING, Deviation, Overlap, measure_deviation, overlap
+from .changes import where_changed
+from .deviation import (
+    MAX_REMESHING,
+    ROUNDING,
+    Deviation,
+    Overlap,
+    measure_deviation,
+    outlying_share,
+    overlap,
+)
 from .icp import fit_roughly, inverse, refine, scale_of
 from .size import UNIT_SLIPS, unit_name
 from .surface import Surface
@@ -26,6 +35,9 @@ _FAVOURED_OVERLAP, _REVISED_OVERLAP, _RESCALED_OVERLAP, _CONGRUENT_OVERLAP = 0.3
 _RUNNER_UP = 0.85  # of the best rough overlap; lower refines more of the other poses
 _RETRY_BELOW = 0.6  # of a failed pose's error at its worst points; higher retries more poses
 _TRIES = 6
+# With this share of its area so many radii from the other, a part has a limb of its own and is no
+# revision. Higher limits pair parts that only share a body (benchmarks/duplicate_meshes.py).
+_LIMB_AREA, _LIMB_REACH = 0.01, 0.45
 _MIRROR_MARGIN = 0.7  # a mirrored fit must leave under this share of a rotation's unmatched area
 
 
@@ -83,18 +95,19 @@ def _is_mirrored(poses: FloatArray) -> np.ndarray:
 
 
 def _match(
-    first: Surface, second: Surface, pose: FloatArray, distance: float, shared: float | None = None
+    first: Surface, second: Surface, pose: FloatArray, found: Deviation, shared: float = 1.0
 ) -> Alignment:
     scale = float(f"{_real_scale(first, second, scale_of(pose)):.5g}")
     mirrored = bool(_is_mirrored(pose))
     relation: DuplicateRelation = "same" if scale == 1 else "scaled"
     if mirrored:
         relation = "mirrored"
-    deviation = float(f"{distance * first.radius:.3g}") if distance > 1e-5 else 0.0
+    deviation = float(f"{found.largest * first.radius:.3g}") if found.largest > 1e-5 else 0.0
     unit = unit_name(first.mesh.millimetres)
-    if shared is None:
+    if found.is_same_surface:
         return Alignment(pose, Match(relation, scale, deviation, 1.0, unit, mirrored))
-    return Alignment(pose, Match("revised", scale, deviation, shared, unit, mirrored))
+    where = where_changed(first, second, pose, found)
+    return Alignment(pose, Match("revised", scale, deviation, shared, unit, mirrored, where=where))
 
 
 def _similar_shape(first: Surface, second: Surface, spreads: float, areas: float) -> bool:
@@ -151,7 +164,7 @@ def _exact_fit(first: Surface, second: Surface, poses: FloatArray) -> Alignment 
         best = costs.argmin()
         for pose in _at_scales(first, second, poses[best]):
             if (found := measure_deviation(first, second, pose)).is_same_surface:
-                return _match(first, second, pose, found.largest)
+                return _match(first, second, pose, found)
             if found.largest > MAX_REMESHING:
                 break
         poses, costs = np.delete(poses, best, axis=0), np.delete(costs, best)
@@ -174,10 +187,14 @@ def _distances_at_worst(
 
 def _at_scales(first: Surface, second: Surface, pose: FloatArray) -> Iterator[FloatArray]:
     """Yield the refined pose: at the usual scale if that is near, and then at its own."""
-    free = refine(first, second, pose, 512, scaling=True)
+    free = refine(first, second, pose, 512, scaling=True, finest=True)
     usual = _usual_scale(first, second, scale_of(free), 1.01)
     if usual:
-        yield refine(first, second, free * (usual / scale_of(free)), 512)
+        sized = free * (usual / scale_of(free))
+        yield refine(first, second, sized, 512, finest=True)
+        if len(first.faces) != len(second.faces):
+            # A close fit lays facet on facet, which pulls a round part off its centre.
+            yield starts.as_poses(refine(first, second, sized, 512)[None, :, :3])[0]
     if not usual or not _is_near(usual, scale_of(free), 1 + ROUNDING / 4):
         yield free
 
@@ -201,9 +218,13 @@ def _revised(first: Surface, second: Surface, favoured: bool, min_overlap: float
     is_as_large = usual is not None and _is_near(usual, 1, 1.1)
     if not _is_revision(shared, bool(usual), favoured and is_as_large):
         return Alignment(pose, None)
-    found = measure_deviation(first, second, pose)
-    shared_area = None if found.is_same_surface else shared.area
-    return _match(first, second, pose, found.largest, shared_area)
+    if _has_limb(first, second, pose) or _has_limb(second, first, inverse(pose)):
+        return Alignment(pose, None)
+    return _match(first, second, pose, measure_deviation(first, second, pose), shared.area)
+
+
+def _has_limb(first: Surface, second: Surface, pose: FloatArray) -> bool:
+    return outlying_share(first, second, pose, _LIMB_REACH) > _LIMB_AREA
 
 
 def _best_fit(

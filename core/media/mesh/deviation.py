@@ -3,31 +3,39 @@
 Lengths are shares of a surface's radius, which is about a quarter of its diagonal.
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ...arrays import FloatArray, IntArray
+from .facets import FLAT, Facets, facets_of
 from .icp import inverse, moved, scale_of
 from .surface import OVERLAP_SAMPLES, SAMPLES, Surface
 
 # Larger tolerances accept coarser copies, but overlook smaller edits.
-ROUNDING = 1e-3  # the error from saving a file with few digits
+ROUNDING = 1e-3  # the largest error from saving a file with few digits
+_LEAST_NOISE = 1e-5  # the error of a pose between like tessellations
+# And between others, where facets also pull the pose by a share of the typical distance:
+_POSE_ERROR, _POSE_BIAS = 4e-5, 0.5
+_NOISE_PEAK = 12.0  # the largest error from noise, over the upper quartile of its tilts
 MAX_REMESHING = 0.03  # the largest error from another tessellation
-_CREASE = np.radians(46)  # faces that meet at a larger angle form an edge, not a curve
-_CHORD_MARGIN = 4.0  # the multiple of the estimated chord error that is tolerated
 _NEAR = 0.012  # surfaces within this distance overlap
-_MAX_CHANGED_AREA = 3e-5  # smaller differences are slivers, not edits
+_SLIVER = 30.0  # an area, in squares of the noise; smaller differences are not edits
+_SLIP = 6.0  # vertices so many times further from their twins than from the surface are not noisy
+_FAINT = 0.1  # of the deepest change; shallower ones do not count towards its place
 _PARALLEL = 0.98  # the least cosine between the normals of overlapping surfaces
 _WORST_POINTS = 24
 
 
 class Deviation(NamedTuple):
-    """The `largest` distance, in the first's radii, and points of each surface where it is big."""
+    """The `largest` distance, in the first's radii, and points of each surface where it is big.
+    `changed` outlines the edits in the first's frame, with the deepest point first."""
 
     largest: float
     on_first: FloatArray
     on_second: FloatArray
+    changed: FloatArray
     is_same_surface: bool
 
 
@@ -52,81 +60,151 @@ def overlap(
     return Overlap(float(near.mean()), float(detail), float((exact / coplanar).sum()))
 
 
+def outlying_share(first: Surface, second: Surface, pose: FloatArray, reach: float) -> float:
+    """Return the share of the second's area that juts out, more than `reach` from the first.
+    The wall of a new hole may be as far from the first's surface, but lies within its hull."""
+    placed = moved(pose, second.points[:OVERLAP_SAMPLES])
+    found = first.tree.nearest(placed)
+    far, away = placed[found.distances > reach], (placed - found.points)[found.distances > reach]
+    juts = np.einsum("ij,ij->i", far, away) > (away @ first.points.T).max(axis=1)
+    return np.count_nonzero(juts) / len(placed)
+
+
 def measure_deviation(first: Surface, second: Surface, pose: FloatArray) -> Deviation:
     """Return the deviation at every face and vertex, so that even the smallest hole counts."""
-    forward, backward = _Outliers(first, second, pose), _Outliers(second, first, inverse(pose))
+    forward, backward = _Gaps(first, second, pose), _Gaps(second, first, inverse(pose))
     largest = max(forward.largest, backward.largest * scale_of(pose))
-    if not ROUNDING < largest < MAX_REMESHING:
-        worst = backward.worst(backward.distances), forward.worst(forward.distances)
-        return Deviation(largest, *worst, largest <= ROUNDING)
-    first_errors, second_errors = _chord_errors(first), _chord_errors(second)
-    on_first, on_second = (
-        backward.excess(second_errors, first_errors),
-        forward.excess(first_errors, second_errors),
-    )
-    changed = backward.areas[on_first > ROUNDING].sum() + forward.areas[on_second > ROUNDING].sum()
-    worst = backward.worst(on_first), forward.worst(on_second)
-    return Deviation(largest, *worst, changed < _MAX_CHANGED_AREA)
+    noise = _LEAST_NOISE + first.precision + second.precision
+    if len(first.faces) != len(second.faces):  # noise then cannot be told from a change of shape
+        noise += _POSE_ERROR + _POSE_BIAS * forward.typical
+    elif noise < largest < MAX_REMESHING:
+        noise = max(noise, forward.roughness(), backward.roughness())
+    noise = min(noise, ROUNDING)
+    if largest <= noise:
+        nowhere = np.empty((0, 3))
+        return Deviation(largest, nowhere, nowhere, nowhere, True)
+    is_same = False
+    if largest < MAX_REMESHING:
+        first_facets, second_facets = facets_of(first), facets_of(second)
+        on_first = backward.unexplained(second_facets, first_facets, noise)
+        on_second = forward.unexplained(first_facets, second_facets, noise)
+        is_same = on_first.areas.sum() + on_second.areas.sum() < _SLIVER * noise**2
+    else:
+        on_first, on_second = backward.beyond(noise), forward.beyond(noise)
+    changed = np.vstack([on_first.points, moved(pose, on_second.points)])
+    depths = np.append(on_first.depths, on_second.depths)
+    order = np.argsort(-depths)[: np.count_nonzero(depths >= _FAINT * depths.max(initial=0))]
+    return Deviation(largest, on_first.worst(), on_second.worst(), changed[order], is_same)
 
 
-class _ChordErrors(NamedTuple):
-    """For each face, how far the true curved surface may lie `over` it, or `beside` its edges."""
+class _Changes(NamedTuple):
+    """Points of a surface that lie off another by `depths`, and the `areas` they stand for."""
 
-    over: FloatArray
-    beside: FloatArray
+    points: FloatArray
+    depths: FloatArray
+    areas: FloatArray
+
+    def worst(self) -> FloatArray:
+        order = np.argsort(-self.depths * (self.areas > 0))
+        order = order[: min(8 * _WORST_POINTS, np.count_nonzero(self.areas) or len(order))]
+        return self.points[order[:: len(order) // _WORST_POINTS + 1]]
 
 
-class _Outliers:
-    """The points of `source` that lie off `target`, with their `distances` and `areas`."""
+class _Gaps:
+    """The distances to `target` from the face centres, samples and vertices of `source`."""
 
     def __init__(self, target: Surface, source: Surface, pose: FloatArray) -> None:
         self._target, self._source, self._pose = target, source, pose
-        points = np.vstack([source.vertices[source.faces].mean(axis=1), source.points])
-        areas = np.append(source.tree.areas, np.full(SAMPLES, source.area / SAMPLES))
-        distances = target.tree.nearest(moved(pose, points)).distances
-        corners = target.tree.nearest(moved(pose, source.vertices)).distances
-        self.largest = float(max(distances.max(), corners.max()))
-        off = distances > ROUNDING
-        self._points, self.distances, self.areas = points[off], distances[off], areas[off]
+        self._points = np.vstack([source.vertices[source.faces].mean(axis=1), source.points])
+        self._areas = np.append(source.tree.areas, np.full(SAMPLES, source.area / SAMPLES))
+        self._distances = self._distances_of(self._points)
+        self._corners = self._distances_of(source.vertices)
+        self.largest = float(max(self._distances.max(), self._corners.max()))
+        self.typical = float(np.quantile(self._distances[-SAMPLES:], 0.75))
 
-    def excess(self, target: _ChordErrors, source: _ChordErrors) -> FloatArray:
+    def _distances_of(self, points: FloatArray) -> FloatArray:
+        return self._target.tree.nearest(moved(self._pose, points)).distances
+
+    @cached_property
+    def _faces(self) -> IntArray:
+        under = self._source.tree.nearest(self._source.points).faces
+        return np.append(np.arange(len(self._source.faces)), under)
+
+    def roughness(self) -> float:
+        """Return the largest distance that noise explains. Noise tilts faces at random all over
+        a surface. An edit shifts whole faces, stretches the part, or touches few faces."""
+        from scipy.spatial import KDTree
+
+        some = slice(None, None, len(self._corners) // SAMPLES + 1)
+        corners = moved(self._pose, self._source.vertices[some])
+        slips, twins = KDTree(self._target.vertices).query(corners)
+        if np.median(slips) > _SLIP * np.median(self._corners[some]):
+            return 0.0
+        affine = np.column_stack([corners, np.ones(len(corners))])
+        ends = self._target.vertices[twins]
+        scatter = np.linalg.norm(ends - affine @ np.linalg.lstsq(affine, ends)[0], axis=1)
+        under = self._faces[-SAMPLES:]
+        points, centres = self._source.points, self._points[under]
+        normals = self._source.tree.normals[under].astype(float)
+        placed = moved(self._pose, np.vstack([points, centres]))
+        gaps = (placed - self._target.tree.nearest(placed).points) @ self._pose[:, :3]
+        tilts = np.einsum("ij,ij->i", gaps[:SAMPLES] - gaps[SAMPLES:], normals)
+        stretches = (normals[:, :, None] * (points - centres)[:, None]).reshape(SAMPLES, 9)
+        tilts -= stretches @ np.linalg.lstsq(stretches, tilts)[0]
+        return _NOISE_PEAK * float(min(np.quantile(np.abs(tilts), 0.75), np.median(scatter) / 2))
+
+    def beyond(self, noise: float) -> _Changes:
+        off = self._distances > noise
+        changes = _Changes(self._points[off], self._distances[off], self._areas[off])
+        return self._with_corners(changes, np.flatnonzero(self._corners > noise))
+
+    def unexplained(self, target: Facets, source: Facets, noise: float) -> _Changes:
+        """Return the points that are further off than two facetings of one surface can be."""
+        points = np.vstack([self._points, source.ridges])
+        faces = np.append(self._faces, source.ridge_faces)
+        areas = np.append(self._areas, self._source.tree.areas[source.ridge_faces])
+        sags = np.vstack([source.sags[self._faces], source.ridge_sags])
+        distances = np.append(self._distances, self._distances_of(source.ridges))
+        off = np.flatnonzero(distances > noise)
+        excess = self._excess(points[off], faces[off], sags[off], target, source)
+        off = off[excess > noise]
+        corners = np.unique(self._source.faces[faces[off]])
+        changes = _Changes(points[off], distances[off], areas[off])
+        return self._with_corners(changes, corners[self._corners[corners] > noise])
+
+    def _with_corners(self, changes: _Changes, corners: IntArray) -> _Changes:
+        """Add vertices, which have no area but outline a change."""
+        return _Changes(
+            np.vstack([changes.points, self._source.vertices[corners]]),
+            np.append(changes.depths, self._corners[corners]),
+            np.append(changes.areas, np.zeros(len(corners))),
+        )
+
+    def _excess(
+        self, points: FloatArray, under: IntArray, sags: FloatArray, target: Facets, source: Facets
+    ) -> FloatArray:
         """Return each distance, less the error that flat facets cause on a curved surface.
 
         Only faces with a similar normal count, or a new hole's wall would match the old surface.
         """
-        under = self._source.tree.nearest(self._points).faces
         normals = self._source.tree.normals[under] @ self._pose[:, :3].T / scale_of(self._pose)
-        placed = moved(self._pose, self._points)
+        placed = moved(self._pose, points)
         distances, found, faces = self._target.tree.nearest(placed, 2 * MAX_REMESHING, normals)
-        over = np.abs(np.einsum("ij,ij->i", found - placed, self._target.tree.normals[faces]))
+        theirs, gaps = self._target.tree.normals[faces], placed - found
+        over = np.einsum("ij,ij->i", gaps, theirs)
         beside = np.sqrt(np.maximum(np.square(distances) - np.square(over), 0))
+        # The curved surface lies between the two: each may bulge towards the other, not away.
+        in_front = np.einsum("ij,ij->i", gaps, normals) < 0
+        allowed = np.where(in_front, sags[:, 1], sags[:, 0])
+        allowed += target.sags[faces, (over > 0).astype(int)]
+        # Facets of one size sag alike, which leaves nothing to forgive where they are parallel,
+        # equally many, or so coarse that turning them makes another shape.
+        areas = np.sort([source.areas[under] * scale_of(self._pose) ** 2, target.areas[faces]], 0)
+        alike = np.linalg.norm(np.cross(normals, theirs), axis=1) < FLAT
+        alike |= source.is_coarse[under] & target.is_coarse[faces]
+        alike |= len(source.areas) == len(target.areas)
+        allowed *= np.where(alike, 1 - areas[0] / areas[1], 1)
         excess = np.maximum(
-            over - _CHORD_MARGIN * np.maximum(target.over[faces], source.over[under]),
-            beside - _CHORD_MARGIN * np.maximum(target.beside[faces], source.beside[under]),
+            np.abs(over) - allowed, beside - np.maximum(target.beside[faces], source.beside[under])
         )
         return np.where(distances < 1.99 * MAX_REMESHING, excess, distances)
-
-    def worst(self, by: FloatArray) -> FloatArray:
-        order = np.argsort(-by)[: min(8 * _WORST_POINTS, np.count_nonzero(by > ROUNDING))]
-        return self._points[order[:: len(order) // _WORST_POINTS + 1]]
-
-
-def _chord_errors(surface: Surface) -> _ChordErrors:
-    """Return each face's chord error: w a / 8 for a width w and a bend of angle a at each end."""
-    import trimesh
-
-    mesh = trimesh.Trimesh(surface.vertices, surface.faces, process=False)
-    mesh.merge_vertices(digits_vertex=6)
-    pairs: IntArray = mesh.face_adjacency
-    normals, ends = surface.tree.normals[pairs], mesh.vertices[mesh.face_adjacency_edges]
-    bends = np.arccos(np.minimum(np.abs(np.einsum("ij,ij->i", *normals.transpose(1, 0, 2))), 1))
-    lengths = np.maximum(np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1), 1e-12)
-    widths = 2 * surface.tree.areas[pairs].min(axis=1) / lengths
-    errors = np.where(bends < _CREASE, widths * bends / 8, 0)
-    over, at_vertex = np.zeros(len(surface.faces)), np.zeros(len(mesh.vertices))
-    np.maximum.at(over, pairs, errors[:, None])
-    flat = pairs[bends < 1e-3]
-    for _ in range(2):  # a facet may be cut into several faces
-        np.maximum.at(over, flat, over[flat[:, ::-1]])
-    np.maximum.at(at_vertex, mesh.faces, over[:, None])
-    return _ChordErrors(over, at_vertex[mesh.faces].max(axis=1))

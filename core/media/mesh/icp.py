@@ -12,6 +12,7 @@ _NORMAL_WEIGHT = np.float32(0.12)  # higher matches points more by normal, and l
 # A rough round has a number of points, its widths, and the number of poses that it keeps.
 _ROUNDS = ((32, (0.3, 0.2, 0.12), 4), (128, (0.12, 0.08, 0.05, 0.03), 4))
 _FINE_WIDTHS = (0.04, 0.02, 0.01, 0.005, 0.003, 0.002)
+_FINEST_WIDTHS = (7e-4, 2e-4)  # these ignore the facets of curves, where flat faces fix the pose
 
 
 def moved(pose: FloatArray, points: FloatArray) -> FloatArray:
@@ -42,11 +43,17 @@ def fit_roughly(
 
 
 def refine(
-    first: Surface, second: Surface, pose: FloatArray, count: int, *, scaling: bool = False
+    first: Surface,
+    second: Surface,
+    pose: FloatArray,
+    count: int,
+    *,
+    scaling: bool = False,
+    finest: bool = False,
 ) -> FloatArray:
     """Return the pose refined by fitting `count` points to the first's triangles, robustly."""
     pose, points = pose.copy(), second.points[:count]
-    for width in _FINE_WIDTHS:
+    for width in _FINE_WIDTHS + _FINEST_WIDTHS if finest else _FINE_WIDTHS:
         placed = moved(pose, points)
         facing = second.normals[:count] @ pose[:, :3].T / scale_of(pose)
         found = first.tree.nearest(placed, 3 * width, facing)

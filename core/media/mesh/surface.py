@@ -15,6 +15,8 @@ from .specks import without_specks
 SAMPLES, OVERLAP_SAMPLES = 2048, 1024
 # Cosines between normals. Looser ones tolerate noise, but take gentle curves for flat faces.
 _PARALLEL, _PERPENDICULAR = 0.999, 0.03
+_SINGLE, _SIX_DIGITS = 1.2e-7, 5e-6  # relative errors of coordinates, in binary and in text
+_COARSEST_STEP = 3e-3  # in radii; higher takes round dimensions for rounding
 
 
 class Surface:
@@ -51,6 +53,21 @@ class Surface:
     @cached_property
     def tree(self) -> FaceTree:
         return FaceTree(self.vertices, self.faces)
+
+    @cached_property
+    def precision(self) -> float:
+        """Return how far, in radii, the file's number of digits may have moved a vertex."""
+        values = np.abs(self.mesh.vertices[:: len(self.vertices) // SAMPLES + 1])
+        largest = float(values.max())
+        error = _SIX_DIGITS * largest
+        coarsest = np.floor(np.log10(_COARSEST_STEP * self.radius))
+        for step in 10 ** (coarsest - np.arange(3)):
+            if np.abs(values - step * np.round(values / step)).max() < _SINGLE * largest:
+                # Rounding leaves all sorts of last digits, and a designer only a few.
+                is_rounded = len(np.unique(np.round(values / step) % 10)) > 5
+                error = max(error, is_rounded * step * np.sqrt(3) / 2)
+                break
+        return float(error / self.radius)
 
     @cached_property
     def coplanar(self) -> IntArray:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import trimesh
 from manifold3d import Manifold
-from parts import as_mesh, bracket, fan, flange, pin
+from parts import as_mesh, bracket, fan, flange, pin, strap
 
 from shapescope.core.media.mesh.alignment import match_meshes
 from shapescope.core.media.mesh.mesh import make_mesh
@@ -108,3 +108,51 @@ def test_different_parts_are_unrelated():
     parts += [Manifold.cube((16, 20, 27)), Manifold.cube((10, 24, 33))]
     surfaces = [surface(part, seed) for seed, part in enumerate(parts)]
     assert not any(match_meshes(a, b) for a in surfaces for b in surfaces if a is not b)
+
+
+@pytest.mark.parametrize("length", [40, 126, 600])
+@pytest.mark.parametrize("sides", [6, 8, 12, 32])
+def test_facets_do_not_hide_a_changed_hole(sides, length):
+    part = strap(length, sides=sides)
+    assert relation(part, strap(length, 4.3, sides)) == "revised"
+    assert relation(part, strap(length, 4.4, 16)) == "revised"
+    assert relation(part, strap(length, sides=sides, shift=0.3)) == "revised"
+    assert relation(part, strap(length, sides=50)) == ("revised" if sides == 6 else "same")
+
+
+def test_a_coarse_prism_is_a_shape_of_its_own():
+    assert relation(pin(5, (0, 0, 0), 8, 120), pin(5, (0, 0, 0), 12, 120)) in ("revised", None)
+
+
+def test_a_small_mark_shows_on_a_large_part():
+    marked = strap(600) + Manifold.cube((3, 1, 0.2), True).translate((50, 10, 4))
+    assert relation(strap(600), marked) == "revised"
+
+
+def test_plain_parts_of_nearly_equal_proportions_differ():
+    for plain in (Manifold.cube((40, 22, 14)), pin(10, (0, 0, 0), 48, 40)):
+        assert relation(plain, plain.scale((1, 1, 1.001))) == "revised"
+
+
+@pytest.mark.parametrize("make", [bracket, flange, SYMMETRIC["cube"]])
+@pytest.mark.parametrize("step", [0.01, 0.001, 0.0037])
+def test_rounded_coordinates_are_no_change(make, step):
+    mesh = as_mesh(make().refine(2), 1)
+    rounded = make_mesh(step * np.round(np.array(mesh.vertices) / step), np.array(mesh.faces))
+    assert match_meshes(surface(make().refine(2)), Surface(rounded)).relation == "same"
+
+
+def test_a_revision_says_where_it_differs():
+    part = surface(strap(), 1, 1.0)
+    longer = match_meshes(part, surface(strap(130), 2, 1.0))
+    assert longer.where == ("in length, 126 to 130 mm", "in length, 130 to 126 mm")
+    inches = match_meshes(part, surface(strap(130).scale([1 / 25.4] * 3), 2, 25.4))
+    assert inches.where == ("in length, 126 to 130 mm", "in length, 5.12 to 4.96 in")
+    wider = match_meshes(surface(strap(sides=32), 1, 1.0), surface(strap(126, 4.6, 32), 2, 1.0))
+    assert wider.where[0] == "in a spot 4.6 mm wide, by up to 0.2 mm"
+
+
+def test_a_shared_body_with_a_limb_of_its_own_is_another_part():
+    arm = Manifold.cube((6, 6, 30)).translate((28, 2, 0))
+    assert relation(bracket(), bracket() + arm) is None
+    assert relation(bracket(), bracket() + arm.scale((1, 1, 0.3))) == "revised"
