@@ -82,8 +82,11 @@ def difference(
         for own, other in (placed, placed[::-1])
     )
     largest = float(max(ours[..., 3].max(), theirs[..., 3].max(), _LEAST_RANGE / reach))
+    noise = ROUNDING
+    if match and not match.is_congruent:  # the edit may be smaller than that
+        noise = min(noise, match.deviation / first.radius / 2)
     for triangles in (ours, theirs):
-        triangles[..., 3] = np.where(triangles[..., 3] * reach > ROUNDING, triangles[..., 3], 0)
+        triangles[..., 3] = np.where(triangles[..., 3] * reach > noise, triangles[..., 3], 0)
         triangles[..., 3] /= largest
     unit = unit_name(first.mesh.millimetres) or "units"
     largest *= reach * first.radius
