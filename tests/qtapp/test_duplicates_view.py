@@ -3,10 +3,12 @@
 import numpy as np
 import pytest
 from driving import choose, click, drop, menu, pixels, press, settle, shown_rows
+from media_samples import photo
 from parts import as_mesh, fan
 from PySide6.QtCore import Qt
 
 from shapescope.core import api
+from shapescope.qtapp.theme import colour
 
 
 @pytest.fixture
@@ -58,6 +60,30 @@ def test_groups_are_decided_by_key_counted_once_and_exported(shown, user, tmp_pa
     click(shown.filter_bar.once)
     settle(shown)
     assert counted() == 9 and not shown.failures
+
+
+def test_exact_copies_are_one_item_and_the_place_of_a_change_is_framed(window, tmp_path):
+    folder = tmp_path / "photos"
+    folder.mkdir()
+    for seed in range(6):
+        photo(seed).save(folder / f"{seed}.png")
+    stamped = photo(0)
+    stamped.paste("black", (10, 10, 40, 30))
+    for name in ("stamped.png", "stamped-too.png"):
+        stamped.save(folder / name)
+    api.save_study(api.build(api.Study(), folder).study, tmp_path / "photos.study")
+    drop(window, tmp_path / "photos.study")
+    settle(window)
+    click(window.tabs["duplicates"])
+    settle(window)
+    view = window.duplicates
+    assert [len(rows) for rows in view.groups.group.members] == [2, 1]
+    assert "upper left" in view._pair.text()
+    framed = pixels(view.flat)
+    key(window, "Left")
+    assert view._pair.text().endswith("identical") and not window.failures
+    bad = colour("bad").getRgb()[:3]
+    assert (framed == bad).all(axis=1).sum() > 50 + (pixels(view.flat) == bad).all(axis=1).sum()
 
 
 def test_what_changed_is_coloured_and_can_be_cut_open(shown):
