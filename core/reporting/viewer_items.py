@@ -77,7 +77,7 @@ def pair_of_copies(
     """Return both with what differs marked: the words of texts, and the `regions` of pictures."""
     items = [_stored_item(collection, row, _MOST_PIXELS) for row in progress.over(rows)]
     items = [_marked(item, frozenset()) for item in items]
-    tokens = [[*re.finditer(r"\S+", item.text)][:_MOST_COMPARED] for item in items]
+    tokens = [[*re.finditer(r"\w+|\S", item.text)][:_MOST_COMPARED] for item in items]
     first, second = ([each[0] for each in own] for own in tokens)
     edits = SequenceMatcher(None, first, second).get_opcodes()
     changes = [((a, b), (c, d)) for kind, a, b, c, d in edits if kind != "equal"]
