@@ -1,6 +1,13 @@
 """Errors whose message is fit to show to a user."""
 
 import importlib
+import re
+import shlex
+import shutil
+import sys
+from importlib import metadata
+from importlib.util import find_spec
+from pathlib import Path
 from types import ModuleType
 
 
@@ -51,7 +58,31 @@ def import_extra(module: str, *, extra: str, purpose: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        raise ShapescopeError(
-            f"{purpose} needs the '{extra}' extra; in Shapescope's source folder, "
-            f'run: pip install ".[{extra}]"'
-        ) from error
+        raise ShapescopeError(needs_extra(extra, purpose)) from error
+
+
+def needs_extra(extra: str, purpose: str) -> str:
+    """Return a message that ends in the command that adds the extra to this installation."""
+    return f"{purpose} needs the '{extra}' extra; run: {_install_command(extra)}"
+
+
+def _install_command(extra: str) -> str:
+    # By their own names, since Shapescope's source may be gone or have moved on.
+    packages = _requirements(extra) or [f"shapescope[{extra}]"]
+    if Path(sys.prefix, "pipx_metadata.json").is_file():
+        words = ["pipx", "inject", Path(sys.prefix).name]
+    elif find_spec("pip") is None and shutil.which("uv"):
+        words = ["uv", "pip", "install", "--python", sys.executable]
+    else:
+        words = [sys.executable, "-m", "pip", "install"]
+    if sys.platform != "win32":
+        return shlex.join([*words, *packages])
+    return " ".join(f'"{w}"' if re.search(r"[ <>&|^()]", w) else w for w in [*words, *packages])
+
+
+def _requirements(extra: str) -> list[str]:
+    try:
+        lines = metadata.requires("shapescope") or []
+    except metadata.PackageNotFoundError:
+        return []
+    return [line.partition(";")[0].strip() for line in lines if f'extra == "{extra}"' in line]

@@ -9,6 +9,7 @@ from platformdirs import user_cache_path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
+from shapescope.core.errors import needs_extra
 from shapescope.core.ingest.building import build
 from shapescope.core.ingest.labelling import find_label_file
 from shapescope.core.ingest.sources import Offer
@@ -27,8 +28,6 @@ from ..model.workbench import Workbench
 from ..widgets import dialogs
 from ..widgets.controls import card, column, form, hint_label, spin, tip_text
 from ..widgets.dialogs import Sheet
-
-_NO_EXTRA = 'Networks need the neural extra. In Shapescope\'s folder, run: pip install ".[neural]"'
 
 
 def building(
@@ -132,7 +131,8 @@ class DescriptorDialog(Sheet):
                 item.setDisabled(bool(network) and not usable)
         self.model = QLineEdit(placeholderText="A Hugging Face name, or a folder")
         self.model.setEnabled(usable)
-        hint = hint_label(medium.network_hint if usable else _NO_EXTRA)
+        hint = hint_label(medium.network_hint if usable else needs_extra("neural", "A network"))
+        hint.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         content = column((card(self.list), 1), form({"Another model": self.model}), hint)
         super().__init__(parent, "Add descriptors", content, "Add")
         self.resize(680, 340)
