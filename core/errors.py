@@ -53,6 +53,16 @@ def explain(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}"
 
 
+def file_problem(error: OSError) -> str:
+    """Why a file could not be opened, and the remedy if one is known."""
+    cause = error.strerror or str(error)
+    if isinstance(error, FileNotFoundError | NotADirectoryError):
+        if error.filename and Path(error.filename).is_symlink():
+            return "it is a link that leads nowhere; restore what it points to"
+        return f"{cause}; check the path"
+    return f"{cause}; check its permissions" if isinstance(error, PermissionError) else cause
+
+
 def import_extra(module: str, *, extra: str, purpose: str) -> ModuleType:
     """Import an optional dependency, or say which extra provides it."""
     try:

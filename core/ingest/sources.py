@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple, NoReturn
 
-from ..errors import ShapescopeError
-from ..media.files import Listing, find_files
+from ..errors import ShapescopeError, file_problem
+from ..media.files import Listing, file_type, find_files
 from ..media.medium import Medium, Source
-from ..media.recognition import media_among
+from ..media.recognition import item_files, media_among, untyped_texts
 from ..media.registry import IMAGE, MESH, TEXT, medium_of
 from ..model.collection import Collection, ItemTable
 from ..model.columns import PICTURES
@@ -18,7 +18,7 @@ from ..progress import SILENT, Progress
 from ..tables.contents import content_columns, read_item_table
 from ..tables.reading import is_table_file
 from ..tables.table import FeatureTable
-from ..wording import counted, listed
+from ..wording import counted, listed, one, plural
 from .beir import CORPUS, ITEM_COLUMN, corpus_size, is_beir, read_corpus
 
 # Unsupported formats that a user may expect to be read, and that a note therefore names.
@@ -26,6 +26,7 @@ _UNREAD = (
     *(".heic", ".heif", ".dng", ".cr2", ".cr3", ".nef", ".arw", ".svg", ".m4a", ".aac", ".wma"),
     *(".pdf", ".doc", ".docx", ".odt", ".rtf", ".html"),
 )
+_ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".zst", ".7z", ".rar")
 
 
 class Offer(NamedTuple):
@@ -67,7 +68,7 @@ def offers(folder: Path, progress: Progress = SILENT) -> list[Offer]:
     if is_beir(folder):
         return [Offer(TEXT, corpus_size(folder, progress))]
     listing = _listing(folder, progress)
-    return _folder_offers(listing) or _refuse_empty(folder, None, listing)
+    return _folder_offers(folder, listing, progress) or _refuse_empty(folder, None, listing)
 
 
 def find_items(
@@ -91,8 +92,7 @@ def find_items(
     if path.is_dir() and not text_column:
         return _in_folder(path, medium, progress)
     if not path.is_file() or not is_table_file(path):
-        wanted = "a table" if text_column else "a folder or a table"
-        raise ShapescopeError(f"{path} is not {wanted}; give the one that holds the items.")
+        _refuse_path(path, text_column)
     options, column = options or TableOptions(), text_column
     if old.table:
         options, column = options.over(old.table.options), column or old.table.column
@@ -110,22 +110,37 @@ def _only(found: list[Offer], path: Path, option: str) -> Offer:
 
 
 def _listing(folder: Path, progress: Progress) -> Listing:
-    def wanted(name: str) -> bool:
-        return bool(medium_of(name)) or name.lower().endswith(_UNREAD)
-
-    listing = find_files(folder, wanted, progress)
+    listing = find_files(folder, lambda _: True, progress)
     if "." in listing.unreadable:
         raise ShapescopeError(f"{folder}: {listing.unreadable['.']}; check its permissions.")
     return listing
 
 
-def _folder_offers(listing: Listing) -> list[Offer]:
-    return [Offer(medium, count) for medium, count in media_among(listing.files).items()]
+def _folder_offers(folder: Path, listing: Listing, progress: Progress) -> list[Offer]:
+    found = media_among(listing.files, untyped_texts(folder, listing.files, progress))
+    return [Offer(medium, count) for medium, count in found.items()]
 
 
 def _by_kind(names: Iterable[str]) -> str:
-    counts = Counter(PurePosixPath(name).suffix.lower() for name in names)
-    return listed(counted(count, f"{suffix} file") for suffix, count in sorted(counts.items()))
+    counts = Counter(map(file_type, names))
+    return listed(
+        counted(count, f"{suffix} file") if suffix else f"{counted(count, 'file')} without a type"
+        for suffix, count in counts.most_common()
+    )
+
+
+def _refuse_path(path: Path, text_column: str | None) -> NoReturn:
+    wanted = "a table" if text_column else "a folder or a table"
+    try:
+        path.stat()
+    except OSError as error:
+        raise ShapescopeError(f"{path} is not {wanted}: {file_problem(error)}.") from error
+    remedy = "give the one that holds the items"
+    if file_type(path.name) in _ARCHIVES:
+        remedy = "it is an archive, so unpack it first"
+    elif path.is_file() and (medium := medium_of(path)):
+        remedy = f"it is {one(medium.name)}, so give the folder that holds it"
+    raise ShapescopeError(f"{path} is not {wanted}; {remedy}.")
 
 
 def _refuse_empty(folder: Path, medium: Medium | None, listing: Listing) -> NoReturn:
@@ -133,18 +148,39 @@ def _refuse_empty(folder: Path, medium: Medium | None, listing: Listing) -> NoRe
     if medium:
         wanted = f"{medium.name} file ({', '.join(medium.suffixes)})"
     others = f", only {_by_kind(listing.files)}" if listing.files else ""
-    raise ShapescopeError(f"{folder} holds no {wanted}{others}; check the path.")
+    raise ShapescopeError(f"{folder} holds no {wanted}{others}; {_remedy(listing)}.")
+
+
+def _remedy(listing: Listing) -> str:
+    """Return what to do about a folder that holds no items."""
+    if listing.unreadable:
+        name, cause = min(listing.unreadable.items())
+        return f"{name} could not be read ({cause})"
+    if not listing.files:
+        return "it is empty, apart from any hidden files"
+    by_type = {file_type(name): name for name in reversed(listing.files)}
+    commonest = Counter(map(file_type, listing.files)).most_common(1)[0][0]
+    if medium := medium_of(by_type[commonest]):
+        return f"those can be built as {plural(medium.name)}, in a study of their own"
+    if commonest in _ARCHIVES:
+        return f"unpack {by_type[commonest]} first"
+    if is_table_file(Path(by_type[commonest])):
+        return f"to build from a table or to import it, give the file itself: {by_type[commonest]}"
+    if not commonest:
+        return "add each file's type to its name, as only texts are read without one"
+    return f"{commonest} is not a format that is read, so convert the files"
 
 
 def _in_folder(folder: Path, medium: Medium | None, progress: Progress) -> Items:
     listing = _listing(folder, progress)
-    if not medium and (found := _folder_offers(listing)):
+    if not medium and (found := _folder_offers(folder, listing, progress)):
         medium = _only(found, folder, "medium").medium
-    names = [name for name in listing.files if medium and medium.reads(name)]
+    names = item_files(folder, listing.files, medium, progress) if medium else []
     if not medium or not names:
         _refuse_empty(folder, medium, listing)
     # Meshes nearly always come with pictures and notes.
-    others = _by_kind({*listing.files} - {*names}) if medium is not MESH else ""
+    rest = sorted({*listing.files} - {*names}) if medium is not MESH else []
+    others = _by_kind(name for name in rest if medium_of(name) or file_type(name) in _UNREAD)
     notes = [f"Passed over: {others}."] if others else []
     sources = {name: folder / name for name in names}
     return Items(medium, folder, sources, listing.unreadable, notes=notes)

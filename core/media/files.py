@@ -1,12 +1,21 @@
 """Which files a folder holds, and their bytes."""
 
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import ItemError
+from ..errors import ItemError, file_problem
 from ..progress import SILENT, Progress
+
+# Where file servers, systems and photo programs keep thumbnails, deleted files and snapshots.
+_HOUSEKEEPING = re.compile(
+    r"\..*|__macosx|__pycache__|@eadir|@_*thumb|[@#$]recycle(\.bin)?|[@#~](recently-)?snapshot"
+    r"|system volume information|lost\+found|.*\.lrdata",
+    re.IGNORECASE,
+)
+_CONTROL_BYTES = re.compile(rb"[\x00-\x06\x10-\x19]")
 
 
 class Listing(NamedTuple):
@@ -17,7 +26,7 @@ class Listing(NamedTuple):
 
 
 def find_files(folder: Path, wanted: Callable[[str], bool], progress: Progress = SILENT) -> Listing:
-    """List the `wanted` files below `folder`, except hidden ones and those in `__MACOSX`."""
+    """List the `wanted` files below `folder`, except hidden ones and a system's own."""
     found: list[str] = []
     unreadable = {}
     visited = set()
@@ -32,14 +41,36 @@ def find_files(folder: Path, wanted: Callable[[str], bool], progress: Progress =
             folders.clear()
             continue
         visited.add(real)
-        folders[:] = sorted(f for f in folders if not f.startswith(".") and f != "__MACOSX")
+        folders[:] = sorted(f for f in folders if not _HOUSEKEEPING.fullmatch(f))
         prefix = Path(parent).relative_to(folder)
         for name in (name for name in files if not name.startswith(".")):
-            if wanted(name):
-                found.append((prefix / name).as_posix())
-            elif not Path(name).suffix and not os.path.exists(Path(parent, name)):  # noqa: PTH110
+            if not Path(name).suffix and not os.path.exists(Path(parent, name)):  # noqa: PTH110
                 unreadable[(prefix / name).as_posix()] = "It is a link that leads nowhere"
+            elif wanted(name):
+                found.append((prefix / name).as_posix())
     return Listing(sorted(found), unreadable)
+
+
+def file_type(name: str) -> str:
+    """Return the name's suffix in lower case, unless it is only a number or a hash."""
+    suffix = os.path.splitext(name)[1].lower()  # noqa: PTH122
+    return suffix if re.fullmatch(r"\.(?=.*[a-z])(\w{1,7}|[a-z_]+)", suffix) else ""
+
+
+def may_be_text(path: Path) -> bool:
+    """Return whether the file starts as a text does. So may one that cannot be opened."""
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            start = file.read(2048)
+    except OSError:
+        return True
+    if start.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return True
+    return (
+        bool(start) and not start.startswith((b"%PDF", b"#!")) and not _CONTROL_BYTES.search(start)
+    )
 
 
 def check_file(path: Path, most_bytes: int) -> None:
@@ -47,11 +78,12 @@ def check_file(path: Path, most_bytes: int) -> None:
     try:
         size = path.stat().st_size
         if not path.is_file():
-            raise ItemError(f"{path}: it is not a file.")
+            kind = "a folder, and so " if path.is_dir() else ""
+            raise ItemError(f"{path}: it is {kind}not a file.")
         with path.open("rb") as file:
             start = file.read(32)
     except OSError as error:
-        raise ItemError(f"{path}: {error.strerror}; check the path and its permissions.") from error
+        raise ItemError(f"{path}: {file_problem(error)}.") from error
     if size == 0:
         raise ItemError(f"{path}: it is an empty file; copy or save it again.")
     if size > most_bytes:

@@ -1,28 +1,71 @@
-"""Detecting which medium a folder holds."""
+"""Detecting which medium a folder holds, and which of its files are the items."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
+from ..progress import SILENT, Progress
+from .files import file_type, may_be_text
 from .medium import Medium
-from .registry import MEDIA, MESH, medium_of
+from .registry import IMAGE, MEDIA, MESH, TEXT, medium_of
 
 _MOST_COMPANIONS = 40  # of one item: its views, textures and notes
 _STRAYS = 0.2  # a medium with less than this share of the files is no part of the collection
 _NOTES = re.compile(r"readme|licen[cs]e|copying|changelog|credits|labels?|classes|cover|folder")
 _PICTURE_FOLDERS = re.compile(r"(texture|thumb|thumbnail|preview|render|screenshot|view)s?")
+_THUMBNAILS = re.compile(r"_*thumbnails?|_+thumbs?")
+_PROJECT_FILES = re.compile(r"notice|authors|version|manifest|(make|docker)file|(md5|sha\d+)sums?")
 
 
-def media_among(names: Sequence[str]) -> dict[Medium, int]:
+def item_files(
+    folder: Path, names: Sequence[str], medium: Medium, progress: Progress = SILENT
+) -> list[str]:
+    """Return those of the files below `folder` that are items of `medium`."""
+    own = [name for name in names if medium.reads(name)]
+    if medium is TEXT:
+        return sorted(own + untyped_texts(folder, names, progress))
+    return _without_thumbnails(own) if medium is IMAGE else own
+
+
+def untyped_texts(folder: Path, names: Sequence[str], progress: Progress = SILENT) -> list[str]:
+    """Return the texts that have no file type, unless they are strays among texts with one."""
+
+    def is_item(name: str) -> bool:
+        last = name.rpartition("/")[2].casefold()
+        is_note = _NOTES.fullmatch(last) or _PROJECT_FILES.fullmatch(last)
+        return not is_note and may_be_text(folder / name)
+
+    found = list(filter(is_item, progress.over([name for name in names if not file_type(name)])))
+    is_many = found and len(found) >= _STRAYS * (len(found) + sum(map(TEXT.reads, names)))
+    return found if is_many else []
+
+
+def _without_thumbnails(names: list[str]) -> list[str]:
+    """Return the pictures outside folders of thumbnails, if there are any."""
+    folders = {name.rpartition("/")[0] for name in names}
+
+    def holds_thumbnails(folder: str) -> bool:
+        parent, _, last = folder.rpartition("/")
+        # Among other folders, and not among pictures, `thumbs` may be a class.
+        beside_pictures = last.casefold() == "thumbs" and parent in folders
+        return beside_pictures or any(map(_THUMBNAILS.fullmatch, folder.casefold().split("/")))
+
+    small = set(filter(holds_thumbnails, folders))
+    return [name for name in names if name.rpartition("/")[0] not in small] or names
+
+
+def media_among(names: Sequence[str], texts: Sequence[str] = ()) -> dict[Medium, int]:
     """Return the media that these files may be a collection of, with their numbers of files.
 
     A file that goes with another, such as a mesh's preview or a photo's caption, does not count.
+    `texts` are those of the files that are texts without a file type.
     """
     paths: dict[Medium, list[PurePosixPath]] = {medium: [] for medium in MEDIA.values()}
     for name in names:
         if medium := medium_of(name):
             paths[medium].append(PurePosixPath(name.casefold()))
+    paths[TEXT] += [PurePosixPath(name.casefold()) for name in texts]
     items: dict[Medium, list[PurePosixPath]] = {}
     for medium, own in paths.items():
         others = _without_companions(own, items)

@@ -21,6 +21,7 @@ _PATH = "{http://schemas.microsoft.com/3dmanufacturing/production/2015/06}path"
 _LINKS = "/_rels/.rels"
 _MILLIMETRES = {"micron": 1e-3, "millimeter": 1.0, "centimeter": 10.0, "meter": 1000.0}
 _MILLIMETRES |= {"inch": 25.4, "foot": 304.8}
+_SLICED = "it is sliced, and holds G-code but no mesh; use the slicer's project or the model"
 _MALFORMED = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, ElementTree.ParseError),
     *(LookupError, ValueError, OverflowError, RuntimeError),
@@ -35,6 +36,8 @@ def read_3mf(data: bytes, path: Path) -> tuple[FloatArray, IntArray, float | Non
             part = package.group(model.findall("{*}build/{*}item"), package.root).flattened
     except _MALFORMED as error:
         raise MeshError("it is truncated or not a valid 3MF package; export it again") from error
+    if not len(part.faces) and any(name.endswith(("gcode", ".gco")) for name in package.names):
+        raise MeshError(_SLICED)
     return part.vertices, part.faces, _MILLIMETRES.get((model.get("unit") or "millimeter").lower())
 
 
