@@ -52,6 +52,7 @@ _FLAGS = {
     "labels": "--labels",
     "no_labels": "--labels none",
     "folder_labels": "--labels folders",
+    "name_labels": "--labels names",
     "plugin": "--plugin",
     "medium": "--medium mesh|image|sound|text",
     "text_column": "--text-column",

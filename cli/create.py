@@ -49,7 +49,7 @@ def build(
     sheet: Sheet = None,
     encoding: Encoding = None,
     labels: Annotated[
-        str | None, Option(help="A .cla file, an id/class table, 'folders' or 'none'.")
+        str | None, Option(help="A .cla file, an id/class table, 'folders', 'names' or 'none'.")
     ] = None,
     descriptors: Annotated[
         str | None,
@@ -269,7 +269,9 @@ def info(study: StudyPath) -> None:
 
 def relabel(
     study: StudyPath,
-    labels: Annotated[str, Argument(help="A label set's name, a label file, 'folders' or 'none'.")],
+    labels: Annotated[
+        str, Argument(help="A label set's name, a label file, 'folders', 'names' or 'none'.")
+    ],
 ) -> None:
     """Choose the labels that scores are measured against. Other label sets stay as columns.
 

@@ -28,7 +28,7 @@ def open_(
         typer.Option(help="The first view; by default the one that the study was left in."),
     ] = None,
     labels: Annotated[
-        str | None, typer.Option(help="For a folder: a label file, 'folders' or 'none'.")
+        str | None, typer.Option(help="For a folder: a label file, 'folders', 'names' or 'none'.")
     ] = None,
     screenshot: Annotated[
         Path | None, typer.Option(help="Wait for all jobs, save a picture, and exit.")

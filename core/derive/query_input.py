@@ -63,7 +63,11 @@ def _named_example(collection: Collection, name: str) -> Query:
     path, medium = Path(name), medium_of(name)
     if name in collection.ids:
         return Query(name)
-    if not os.path.isfile(name) or not path.suffix:  # noqa: PTH113  (an id may be too long a name)
+    # A name without a type is sooner an id, but a path may lead to a text that has none.
+    may_be_file = path.suffix or (
+        collection.takes_texts and not collection.index.find(name, longer=False)
+    )
+    if not may_be_file or not os.path.isfile(name):  # noqa: PTH113  (an id may be too long a name)
         if medium and collection.medium and not collection.index.find(name, longer=False):
             return Query(file=path)  # which will say that the file is missing
         return Query(collection.ids[collection.row(name)])

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..derive.refresh import refresh_derived
+from ..derive.refresh import outdated_recipes, refresh_derived
 from ..errors import ShapescopeError
 from ..media.extractor import Fittable
 from ..media.registry import medium_named
@@ -25,14 +25,15 @@ from ..wording import as_list, counted, listed, plural
 from .beir import answer_files
 from .extraction import workers
 from .extractor_selection import choose_extractors, fitted, indexed
+from .folder_metadata import with_metadata
 from .importing import add_table
 from .joining import attach
 from .labelling import renew_labels, select_files, with_labels
-from .query_answers import following
 from .query_sets import with_beir_sets
 from .query_vectors import with_described_sets
-from .renames import Tracked, track
+from .renames import Tracked, is_from_item_table, track
 from .sources import Items, find_items
+from .user_work import with_work_of
 from .vector_cache import VectorCache
 
 _MOST_GROUPS = 20
@@ -56,10 +57,10 @@ def build(
     """Bring `study` up to date with the items in `folder`, and return it with notes.
 
     `folder` may be a table, which is read with `options` and has its texts in `text_column`. The
-    `medium` is recognised if it is not given. `labels` is a label file, "folders" or "none".
-    `descriptors` are added to those that the study has. Later builds remember all this. The work
-    runs on `jobs` threads or a Dask `scheduler`, resumes from a `cache` folder, and ends in a new
-    `fused` if `fuse` is set. A folder in BEIR's layout also gives a query set for each file of
+    `medium` is recognised if it is not given. `labels` is a label file, "folders", "names" or
+    "none". `descriptors` are added to those that the study has. Later builds remember all this. The
+    work runs on `jobs` threads or a Dask `scheduler`, resumes from a `cache` folder, and ends in a
+    new `fused` if `fuse` is set. A folder in BEIR's layout also gives a query set for each file of
     answers.
     """
     study = study.whole()
@@ -86,12 +87,14 @@ def build(
             names = _with_renamed(old, names, vectors.digests)
             known = {name: digest for name in names if (digest := vectors.digests.get(name))}
             fitting = progress.part(0.07, 0.1, "Fitting the extractors")
-            extractors = fitted(study, chosen, items, known, notes, fitting)
+            waiting = bool(_out_of_reach(old, items, set()))
+            extractors = fitted(study, chosen, items, known, notes, fitting, keeping=waiting)
             describing = progress.part(0.1, 0.9, f"Describing {plural(items.medium.name)}")
             found = vectors.describe(names, extractors, pool, describing)
         unread = _out_of_reach(old, items, vectors.refused)
         skipped = sorted([*vectors.skipped, *(Skipped(*each) for each in items.unreadable.items())])
-        tracked = track(study, found | unread, {entry.id for entry in skipped})
+        tracked = track(study, items, found | unread, {entry.id for entry in skipped})
+        study = _without_lost_vectors(study, tracked, items, notes)
         collection = _placed(tracked.study.collection, items, skipped, notes)
         originals = {
             s.name: tracked.follow(s) for s in study.spaces if isinstance(s.recipe, Imported)
@@ -101,15 +104,16 @@ def build(
         if isinstance(extractor, Fittable) and name in originals:
             indexing = progress.part(0.92, 0.92, "Indexing the texts")
             originals[name] = indexed(originals[name], extractor, collection, items, indexing)
+    collection = with_metadata(collection, items.metadata_files, notes, progress.quiet())
     if labels is None:
         collection = renew_labels(collection, notes)
     else:
         collection = with_labels(collection, labels, notes, selecting=True)
     originals = {name: originals[name] for name in [*study.names, *originals] if name in originals}
     with blas_threads(jobs) if jobs else nullcontext():
-        new = replace(tracked.study, collection=collection)
-        new = following(new, old, tracked.successors(old, by_content=items.numbered), notes)
+        new = with_work_of(study, replace(tracked.study, collection=collection), tracked, notes)
         built = refresh_derived(study, new, originals, progress.part(0.92, 0.97), fuse=fuse)
+        notes += outdated_recipes(study, built)
         if items.table and items.table.components:
             built, told = add_table(
                 built, replace(items.table, notes=[]), progress=progress.quiet()
@@ -143,15 +147,34 @@ def _with_queries(
         return with_described_sets(study, notes, progress, jobs)
 
 
+def _without_lost_vectors(study: Study, tracked: Tracked, items: Items, notes: list[str]) -> Study:
+    """Without the spaces of which the items' table no longer holds a vector."""
+    if not (table := items.table):
+        return study
+    for space in study.originals:
+        if is_from_item_table(space, study.collection, items):
+            has_columns = table.components or space.components[0] in table.roles
+            if not has_columns or (tracked.moves[space.rows] == MISSING).all():
+                gone = listed(study.family(space.name))
+                notes.append(f"Removed, as {items.path.name} no longer has those vectors: {gone}.")
+                study = study.without(space.name)
+    return study
+
+
 def _placed(
     collection: Collection, items: Items, skipped: list[Skipped], notes: list[str]
 ) -> Collection:
     """Knowing where its items came from, and with their table's columns."""
+    former = collection.table and collection.table.path
     collection = replace(
         collection,
+        columns=tuple(
+            replace(column, source=items.path) if former and column.source == former else column
+            for column in collection.columns
+        ),
         medium=items.medium,
         folder=None if items.table else items.path,
-        table=items.item_table,
+        table=items.item_table and replace(items.item_table, numbered=items.numbered),
         skipped=tuple(skipped),
     )
     if not items.table:
@@ -159,9 +182,13 @@ def _placed(
     places = {name: row for row, name in enumerate(collection.ids)}
     rows = np.array([places.get(name, MISSING) for name in items.table.ids or ()])
     columns_only = replace(items.table, components=())
-    attached = attach(collection, columns_only, rows, notes)
+    attached = attach(collection, columns_only, rows, notes, whole=True)
     # The label set that the user has chosen, or none, stays in use.
-    return attached if collection.guesses_labels else replace(attached, labels=collection.labels)
+    if collection.guesses_labels or (
+        collection.labels and not attached.find_column(collection.labels)
+    ):
+        return attached
+    return replace(attached, labels=collection.labels)
 
 
 def _present(collection: Collection) -> dict[str, ItemFile]:
@@ -212,12 +239,11 @@ def _changes(
         elif now is None and moved != MISSING:
             events["Without a file now, but kept for their vectors or columns"].append(name)
         elif now is None:
-            events[
-                "Left out now" if name in items.sources else "Dropped, as they were removed"
-            ].append(name)
+            left_out = name in items.sources and not tracked.renumbered
+            events["Left out now" if left_out else "Dropped, as they were removed"].append(name)
         elif now.digest != before.digest and row in imported:
             events["Changed, but still with their old imported vectors"].append(new.ids[moved])
-        elif new.ids[moved] != name:
+        elif new.ids[moved] != name and not tracked.renumbered:
             events["Moved or renamed"].append(f"{name} to {new.ids[moved]}")
     copies = defaultdict(list)
     for name, file in _present(new).items():

@@ -11,23 +11,25 @@ import numpy as np
 from ..errors import ShapescopeError, TableError
 from ..media.files import find_files
 from ..media.medium import Medium
+from ..media.recognition import item_files
 from ..model.collection import Collection, LabelSource, Skipped
 from ..model.columns import MISSING, Column
 from ..model.identity import AMBIGUOUS, IdIndex
 from ..model.outcome import Outcome
 from ..model.study import Study
 from ..progress import SILENT, Progress
-from ..tables.folders import folder_labels, folders_are_classes
+from ..tables.folders import folder_labels, folders_are_classes, name_labels, names_are_classes
 from ..tables.labels import Labels, is_classification, read_labels
 from ..wording import Note, counted, listed
 
-FOLDERS, NO_LABELS = "folders", "none"
+FOLDERS, NAMES, NO_LABELS = "folders", "names", "none"
 
 
 def relabel(study: Study, source: str | Path) -> Outcome:
     """Return `study` with other labels in use, and notes.
 
-    `source` is a label set's name, a label file, "folders" or "none".
+    `source` is a label set's name, a label file, "folders", "names" (the starts of the files'
+    names) or "none".
     """
     notes: list[str] = []
     collection = with_labels(study.collection, source, notes)
@@ -45,7 +47,9 @@ def with_labels(
     if source == NO_LABELS:
         return replace(collection, labels=None)
     if source == FOLDERS:
-        return _from_folders(collection, guessed=False)
+        return _from_paths(collection, FOLDERS, guessed=False)
+    if source == NAMES and NAMES not in collection.label_sets:
+        return _from_paths(collection, NAMES, guessed=False)
     if isinstance(source, str) and (column := collection.find_column(source)):
         if column.name not in collection.label_sets:
             raise ShapescopeError(
@@ -55,7 +59,7 @@ def with_labels(
         return replace(collection, labels=column.name)
     path = Path(source).resolve()
     if not path.suffix and not path.exists():
-        known = listed([*collection.label_sets, FOLDERS, NO_LABELS], 12)
+        known = listed([*collection.label_sets, FOLDERS, NAMES, NO_LABELS], 12)
         raise ShapescopeError(f"There is no label set or file '{source}'; choose from {known}.")
     return _from_file(collection, path, notes, selects=selecting and is_classification(path))
 
@@ -64,9 +68,11 @@ def renew_labels(collection: Collection, notes: list[str]) -> Collection:
     """After a build: label the new items from the remembered sources, and keep the set in use."""
     renewed = collection
     for source in collection.label_sources:
+        if source.kind == "metadata":
+            continue
         if source.path is None:
             if not source.guessed or folders_are_classes(_file_ids(collection)):
-                renewed = _from_folders(renewed, guessed=source.guessed)
+                renewed = _from_paths(renewed, source.kind, guessed=source.guessed)
         elif source.path.is_file():
             renewed = _from_file(renewed, source.path, notes, selects=source.selects, again=True)
         else:
@@ -76,9 +82,14 @@ def renew_labels(collection: Collection, notes: list[str]) -> Collection:
         ids = _file_ids(collection)
         if folders_are_classes(ids):
             notes.append(Note("Took each folder as a class; this can be turned off.", "no_labels"))
-            return _from_folders(renewed, guessed=True)
+            return _from_paths(renewed, FOLDERS, guessed=True)
         if len(set(folder_labels(ids))) > 1:
             notes.append(Note("The folders do not look like classes, but can be.", "folder_labels"))
+        if names_are_classes(ids):
+            starts = listed(sorted(set(name_labels(ids)) - {""}), 3)
+            notes.append(
+                Note(f"The names start with {starts}, which can be classes.", "name_labels")
+            )
     return renewed
 
 
@@ -123,20 +134,22 @@ def _no_match_error(path: Path, found: Labels, ids: Sequence[str]) -> TableError
 
 
 def _using(collection: Collection, column: Column, source: LabelSource) -> Collection:
-    sources = {each.path: each for each in collection.label_sources} | {source.path: source}
+    sources = {each.path or each.column: each for each in (*collection.label_sources, source)}
     collection = collection.with_column(column)
     return replace(collection, labels=column.name, label_sources=tuple(sources.values()))
 
 
-def _from_folders(collection: Collection, *, guessed: bool) -> Collection:
-    known = next((s.column for s in collection.label_sources if s.path is None), None)
+def _from_paths(collection: Collection, kind: str, *, guessed: bool) -> Collection:
+    """Label the items by their `FOLDERS`, or by the starts of their `NAMES`."""
+    sources = (each for each in collection.label_sources if each.path is None)
+    known = next((each.column for each in sources if each.kind == kind), None)
     ids = _file_ids(collection)
-    labels = dict(zip(ids, folder_labels(ids)))
-    name = known or collection.free_column_name(["folder"])
+    labels = dict(zip(ids, name_labels(ids) if kind == NAMES else folder_labels(ids)))
+    name = known or collection.free_column_name(["name_start" if kind == NAMES else "folder"])
     column = Column.of(name, "text", [labels.get(each, "") for each in collection.ids])
     if earlier := collection.find_column(known):
         column = column.over(earlier)
-    return _using(collection, column, LabelSource(name, guessed=guessed))
+    return _using(collection, column, LabelSource(name, guessed=guessed, kind=kind))
 
 
 def _from_file(
@@ -183,15 +196,16 @@ def _from_file(
 
 def find_label_file(folder: Path, medium: Medium, progress: Progress = SILENT) -> Path | None:
     """Return the label file in `folder` that covers all its items with the most classes, if any."""
-    index = IdIndex(ids := find_files(folder, medium.reads, progress).files)
+    names = find_files(folder, lambda _: True, progress).files
+    index = IdIndex(ids := item_files(folder, names, medium, progress))
 
     def likely(name: str) -> bool:
-        lower = name.lower()
+        lower = Path(name).name.lower()
         is_table = lower.startswith(("label", "class")) and lower.endswith((".csv", ".tsv"))
         return is_table or is_classification(Path(name))
 
     classes = {}
-    for name in find_files(folder, likely, progress).files[:20] if ids else []:
+    for name in list(filter(likely, names))[:20] if ids else []:
         with suppress(ShapescopeError):
             found = read_labels(folder / name)
             if len(index.match(found.ids)[0]) == len(ids):

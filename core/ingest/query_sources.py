@@ -11,6 +11,7 @@ from ..arrays import FloatArray
 from ..derive.components import find_components
 from ..errors import ItemError, ShapescopeError, TableError
 from ..media.files import find_files
+from ..media.recognition import item_files
 from ..media.registry import TEXT
 from ..model.collection import Collection
 from ..model.queries import Query
@@ -75,11 +76,12 @@ def from_folder(
             "give the queries' vectors.",
             option="space",
         )
-    names, unreadable = find_files(folder, medium.reads, progress)
+    files, unreadable = find_files(folder, lambda _: True, progress)
+    names = item_files(folder, files, medium, progress)
     if not names:
         raise ShapescopeError(
             f"{folder} holds no {medium.name} file ({', '.join(medium.suffixes)}), and the study "
-            f"holds {plural(medium.name)}; check the path."
+            f"holds {plural(medium.name)}; give queries of that kind."
         )
     check_count(len(names), str(folder))
     notes += [f"Skipped {name}: {cause}" for name, cause in unreadable.items()]

@@ -20,6 +20,7 @@ from ..tables.reading import is_table_file
 from ..tables.table import FeatureTable
 from ..wording import counted, listed, one, plural
 from .beir import CORPUS, ITEM_COLUMN, corpus_size, is_beir, read_corpus
+from .folder_metadata import is_metadata_file
 
 # Unsupported formats that a user may expect to be read, and that a note therefore names.
 _UNREAD = (
@@ -56,6 +57,7 @@ class Items:
     item_table: ItemTable | None = None
     notes: list[str] = field(default_factory=list)
     numbered: bool = False
+    metadata_files: list[str] = field(default_factory=list)
 
     @property
     def beir_folder(self) -> Path | None:
@@ -183,7 +185,8 @@ def _in_folder(folder: Path, medium: Medium | None, progress: Progress) -> Items
     others = _by_kind(name for name in rest if medium_of(name) or file_type(name) in _UNREAD)
     notes = [f"Passed over: {others}."] if others else []
     sources = {name: folder / name for name in names}
-    return Items(medium, folder, sources, listing.unreadable, notes=notes)
+    metadata = list(filter(is_metadata_file, listing.files))
+    return Items(medium, folder, sources, listing.unreadable, metadata_files=metadata, notes=notes)
 
 
 def table_offers(table: FeatureTable) -> list[Offer]:

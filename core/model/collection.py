@@ -10,6 +10,7 @@ import numpy as np
 
 from ..arrays import BoolArray, IntArray
 from ..errors import ItemError, ShapescopeError
+from ..media.levels import Levels, Span
 from ..media.medium import Medium
 from ..media.mesh.size import Size
 from ..media.registry import TEXT
@@ -29,7 +30,7 @@ def usable_queries(classes: IntArray) -> IntArray:
 
 class ItemFile(NamedTuple):
     """What the file at an item's id held when it was read, and the medium's `stamp` of it then.
-    A mesh also has its real `size`.
+    A mesh also has its real `size`, and a deep picture the `span` of its values.
 
     An item whose file is `gone` keeps the `digest`, by which it is known if the file comes back.
     """
@@ -38,6 +39,7 @@ class ItemFile(NamedTuple):
     stamp: str = ""
     gone: bool = False
     size: Size | None = None
+    span: Span | None = None
 
 
 class Skipped(NamedTuple):
@@ -47,7 +49,8 @@ class Skipped(NamedTuple):
 
 @dataclass(frozen=True)
 class LabelSource:
-    """Where builds get the values of a `column` for new items: a file, or else their folders.
+    """Where builds get the values of a `column` for new items: a file, or else by its `kind`
+    their folders, the starts of their names, or the folder's metadata files.
 
     `digest` is the file's when it was read. It `selects` the items if a build was given it for
     that. Folders that were only `guessed` to be classes count while they still look like it.
@@ -58,15 +61,20 @@ class LabelSource:
     digest: str = ""
     selects: bool = False
     guessed: bool = False
+    kind: str = "folders"
 
 
 @dataclass(frozen=True)
 class ItemTable:
-    """The table that was read with `options`, and whose `column` holds the texts or the images."""
+    """The table that was read with `options`, and whose `column` holds the texts or the images.
+
+    If its rows are only `numbered`, their ids say nothing of which item is which.
+    """
 
     path: Path
     column: str
     options: TableOptions = TableOptions()
+    numbered: bool = False
 
 
 def _named(columns: Sequence[Column], name: str | None) -> Column | None:
@@ -171,6 +179,11 @@ class Collection:
         columns = {each.name: each for each in self.columns} | {column.name: column}
         return replace(self, columns=tuple(columns.values()))
 
+    def without_columns(self, names: Sequence[str]) -> "Collection":
+        """If the labels were among those, any that come later may be taken in their place."""
+        kept = replace(self, columns=tuple(c for c in self.columns if c.name not in names))
+        return replace(kept, labels=None, guesses_labels=True) if self.labels in names else kept
+
     def free_column_name(self, wishes: Iterable[str]) -> str:
         """The first of `wishes` that no column has, or else the last with a number."""
         names = list(wishes)
@@ -249,6 +262,10 @@ class Collection:
         found = self.files.get(self.ids[row])
         return None if found is None or found.gone else found
 
+    @cached_property
+    def levels(self) -> Levels:
+        return Levels.of(file.span for file in self.files.values())
+
     def load(self, row: int) -> Any:
         """The content of the item's file, as it was when its vectors were made."""
         name, file = self.ids[row], self.file(row)
@@ -262,7 +279,7 @@ class Collection:
             raise ItemError(f"{name} has no file.")
         if content.digest != file.digest:
             raise ItemError(f"{name} has changed; build the study again.")
-        return content
+        return self.medium.with_levels(content, self.levels)
 
     def is_in(self, folder: Path) -> bool:
         """Whether `folder` holds most of the items' files, judged by a few names."""

@@ -30,7 +30,7 @@ def _items(study: Study, spaces: list[Space]) -> list[str]:
         first = study.originals[0]
         return [] if first in spaces else _steps(study, first)
     sources = sorted(collection.label_sources, key=lambda source: not source.selects)
-    labels = next((str(s.path or "folders") for s in sources if not s.guessed), None)
+    labels = next((str(s.path or s.kind) for s in sources if not s.guessed), None)
     wanted = [s.recipe.extractor for s in spaces if isinstance(s.recipe, Extracted)]
     wanted = wanted or list(collection.medium.built_in)[-1:]
     given = f"labels={labels!r}, descriptors={wanted!r}, medium={collection.medium.name!r}"

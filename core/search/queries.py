@@ -9,6 +9,7 @@ import numpy as np
 
 from ..arrays import FloatArray
 from ..errors import ShapescopeError
+from ..media.files import file_type
 from ..media.medium import Medium, Source
 from ..media.registry import IMAGE, medium_of
 from ..memo import Memo
@@ -33,6 +34,8 @@ def outside_medium(collection: Collection, query: Query) -> Medium | None:
         return collection.medium if is_text else None
     medium = medium_of(query.file) if isinstance(query.file, Path) else IMAGE
     name = query.file.name if isinstance(query.file, Path) else "That"
+    if medium is None and collection.takes_texts and not file_type(name):
+        medium = collection.medium
     if medium is None:
         raise ShapescopeError(
             f"{name} is a file that no space can describe; give an item's id, or give it as a "
@@ -60,7 +63,7 @@ def outside_content(collection: Collection, query: Query) -> Any:
     if (medium := outside_medium(collection, query)) is None:
         return None
     source, key = _source(medium, query)
-    return _contents.get(key, lambda: medium.load(source))
+    return medium.with_levels(_contents.get(key, lambda: medium.load(source)), collection.levels)
 
 
 def vectors_key(space: Space) -> str:
@@ -128,7 +131,7 @@ def _described(
     assert medium
     lacking = np.arange(len(asked)) if held is None else np.flatnonzero(np.isnan(held[:, 0]))
     queries = [asked.queries[asked.ids[place]] for place in lacking]
-    keys = tuple(_source(medium, query)[1] for query in queries)
+    keys = tuple((_source(medium, query)[1], collection.levels) for query in queries)
 
     def prepared(key: Hashable, query: Query) -> Any:
         return _prepared.get(key, lambda: medium.prepare(outside_content(collection, query)))

@@ -10,6 +10,7 @@ from typing import Any, get_args
 import numpy as np
 
 from ..errors import StudyError
+from ..media.levels import Span
 from ..media.mesh.size import Size
 from ..media.registry import MEDIA
 from ..model.collection import Collection, ItemFile, ItemTable, LabelSource, Skipped
@@ -38,6 +39,7 @@ def write_collection(collection: Collection, store: ArrayStore, places: Places) 
                 "digest": source.digest,
                 "selects": source.selects,
                 "guessed": source.guessed,
+                "kind": source.kind,
             }
             for source in collection.label_sources
         ],
@@ -46,6 +48,7 @@ def write_collection(collection: Collection, store: ArrayStore, places: Places) 
         "former_ids": dict(collection.former_ids),
         "files": {name: [f.digest, f.stamp, f.gone] for name, f in collection.files.items()},
         "sizes": {name: _write_size(f.size) for name, f in collection.files.items() if f.size},
+        "spans": {name: list(f.span) for name, f in collection.files.items() if f.span},
         "columns": [_write_column(column, store, places) for column in collection.columns],
     }
 
@@ -54,6 +57,10 @@ def read_collection(entry: Entry, store: ArrayStore, places: Places) -> Collecti
     ids = list(map(str, entry["ids"]))
     known = set(ids if entry["former_ids"] else ())
     sizes = {name: _read_size(*values) for name, values in entry.get("sizes", {}).items()}
+    spans = {
+        name: Span(str(kind), float(low), float(high))
+        for name, (kind, low, high) in entry.get("spans", {}).items()
+    }
     collection = Collection(
         ids=ids,
         columns=tuple(_read_column(each, len(ids), store, places) for each in entry["columns"]),
@@ -61,7 +68,7 @@ def read_collection(entry: Entry, store: ArrayStore, places: Places) -> Collecti
         medium=entry["medium"] and MEDIA[entry["medium"]],
         table=entry["table"] and _read_table(entry["table"], places),
         files={
-            name: ItemFile(str(digest), str(stamp), bool(gone), sizes.get(name))
+            name: ItemFile(str(digest), str(stamp), bool(gone), sizes.get(name), spans.get(name))
             for name, (digest, stamp, gone) in entry["files"].items()
         },
         former_ids={old: new for old, new in entry["former_ids"].items() if new in known},
@@ -73,6 +80,7 @@ def read_collection(entry: Entry, store: ArrayStore, places: Places) -> Collecti
                 digest=str(source["digest"]),
                 selects=bool(source["selects"]),
                 guessed=bool(source["guessed"]),
+                kind=str(source.get("kind", "folders")),
             )
             for source in entry["label_sources"]
         ),
@@ -96,13 +104,18 @@ def _read_size(
 
 
 def _write_table(table: ItemTable, places: Places) -> Entry:
-    options = options_entry(table.options)
-    return {"file": places.write(table.path), "column": table.column, "options": options}
+    return {
+        "file": places.write(table.path),
+        "column": table.column,
+        "options": options_entry(table.options),
+        "numbered": table.numbered,
+    }
 
 
 def _read_table(entry: Entry, places: Places) -> ItemTable:
     options = TableOptions(**entry["options"])
-    return ItemTable(places.read(entry["file"]), str(entry["column"]), options)
+    numbered = bool(entry.get("numbered"))
+    return ItemTable(places.read(entry["file"]), str(entry["column"]), options, numbered)
 
 
 def _write_column(column: Column, store: ArrayStore, places: Places) -> Entry:

@@ -22,6 +22,7 @@ _FIELDS = {
     "as_features": "give “All plain numbers” the role Feature for that",
     "no_labels": "Study › Labels › None",
     "folder_labels": "Study › Labels › From Folders",
+    "name_labels": "Study › Labels › From Starts of Names",
     "text_column": "give it the role Text",
     "plugin": "start with --plugin",
 }

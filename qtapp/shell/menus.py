@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
 from shapescope.core.derive.fusing import refitted
 from shapescope.core.derive.refresh import remove
-from shapescope.core.ingest.labelling import FOLDERS, NO_LABELS
+from shapescope.core.ingest.labelling import FOLDERS, NAMES, NO_LABELS
 from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.recipes import Reduced
 from shapescope.core.model.study import FUSED, Study
@@ -201,6 +201,7 @@ class Menus(QMenuBar):
         labels = menu.addMenu("&Labels")
         self._add(labels, "From a &File…", files.choose_labels)
         in_folder(labels, "From F&olders", partial(files.label, FOLDERS))
+        in_folder(labels, "From &Starts of Names", partial(files.label, NAMES))
         self._add(labels, "&None", partial(files.label, NO_LABELS))
         self._queries_menu(menu.addMenu("&Queries"))
         terms = menu.addMenu("&Vocabulary for Regions")

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from ...arrays import FloatArray, IntArray
-from ...errors import MeshError, ShapescopeError
+from ...errors import MeshError, ShapescopeError, file_problem
 from .formats.gltf import read_gltf
 from .formats.obj import read_obj
 from .formats.off import read_off
@@ -41,7 +41,7 @@ def read_mesh(path: str | Path) -> Mesh:
     except ShapescopeError as error:
         raise MeshError(f"{path}: {error}.") from error
     except OSError as error:
-        raise MeshError(f"{path}: {error.strerror}; check the path and its permissions.") from error
+        raise MeshError(f"{path}: {file_problem(error)}.") from error
 
 
 def _read(path: Path) -> Mesh:
