@@ -35,7 +35,7 @@ def folder_labels(ids: Sequence[str]) -> list[str]:
     Where only splits, shards or masks tell the files apart, those are the classes.
     """
     labels = _labels(_class_folders(ids))
-    return labels if any(labels) else _labels(_without_fixed_ending(_folders(ids)))
+    return labels if len(set(labels)) > 1 else _labels(_without_fixed_ending(_folders(ids)))
 
 
 def name_labels(ids: Sequence[str]) -> list[str]:
