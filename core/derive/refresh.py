@@ -5,11 +5,15 @@ from dataclasses import replace
 
 from ..errors import ShapescopeError
 from ..metrics.outliers import ordinary_range
-from ..model.recipes import Extracted, Fused, FusionRequest, Reduced, Shrunk
+from ..model.recipes import Extracted, Fused, FusionRequest, Learned, Pruned, Reduced, Shrunk
 from ..model.space import Space
 from ..model.study import FUSED, Damaged, Study
 from ..progress import Progress
+from ..wording import listed
 from .fusing import can_fuse, default_fusion, fulfil, fused_space
+from .learning import Corpus, learned
+from .pruning import pruned, suggested_plan
+from .shrinking import shrunk_like
 
 FUSE_AT_ONCE = 100_000  # items; fusing more would take most of an import's time
 
@@ -62,6 +66,8 @@ def _follow(space: Space, old: Study, new: Study, progress: Progress) -> Space:
         return space
     if isinstance(recipe, Fused):
         return fused_space(space.name, recipe.refit(after, progress))
+    if _has_new_fit(old, new, recipe.parent):
+        return _trained_again(space, after[0], progress)
     if _component_signature(before[0]) != _component_signature(after[0]):
         raise ShapescopeError(
             f"The components of '{after[0].name}' have changed, and '{space.name}' was made from "
@@ -72,6 +78,37 @@ def _follow(space: Space, old: Study, new: Study, progress: Progress) -> Space:
     limits = None if unclipped else ordinary_range(fitted.vectors)
     metric = replace(space.metric, limits=limits)
     return replace(space, rows=fitted.rows, vectors=fitted.vectors, metric=metric)
+
+
+def _has_new_fit(old: Study, new: Study, name: str) -> bool:
+    """Whether the extractor has a new fit or new weights, so its components mean other things."""
+    before, after = (study.origins(study.space(name))[0].recipe for study in (old, new))
+    if not (isinstance(before, Extracted) and isinstance(after, Extracted)):
+        return False
+    return bool(after.fit or after.weights) and before.version != after.version
+
+
+def _trained_again(space: Space, parent: Space, progress: Progress) -> Space:
+    """Return a space of the same size, made from `parent` by the same method."""
+    recipe = space.recipe
+    if isinstance(recipe, Pruned):
+        plan = suggested_plan(parent, min(1, space.dimensions / parent.dimensions))
+        return pruned(parent, plan, space.name, progress)
+    if isinstance(recipe, Learned):
+        return learned(parent, Corpus(parent.vectors), recipe.settings, space.name, progress)[0]
+    assert isinstance(recipe, Shrunk)
+    return shrunk_like(parent, recipe.shrinking.size, space.name, progress)
+
+
+def outdated_recipes(old: Study, new: Study) -> list[str]:
+    """Return a note on the spaces whose exported recipes no longer fit their parents, if any."""
+    reduced = (space.name for space in old.spaces if isinstance(space.recipe, Reduced))
+    if names := [name for name in reduced if _has_new_fit(old, new, name)]:
+        return [
+            f"Made anew from the new fit: {listed(names, len(names))}. Recipes and vectors that "
+            "were exported from these are out of date; export them again."
+        ]
+    return []
 
 
 def _component_signature(space: Space | Damaged) -> object:

@@ -232,6 +232,14 @@ def shrunk(parent: Space, size: CodeSize, name: str, progress: Progress = SILENT
     return with_shrinking(parent, _shrinker(parent).fit(size), name, progress)
 
 
+def shrunk_like(parent: Space, size: CodeSize, name: str, progress: Progress = SILENT) -> Space:
+    """Shrink to the bytes of `size`, by its method and precision, as far as `parent` allows."""
+    sizes = _shrinker(parent).sizes(size.bytes, size.method)
+    if not (alike := [each for each in sizes if each.precision == size.precision]):
+        raise ShapescopeError(f"'{parent.name}' has become too small for '{name}'; remove that.")
+    return shrunk(parent, alike[0], name, progress)
+
+
 def with_shrinking(
     parent: Space, shrinking: Shrinking, name: str, progress: Progress = SILENT
 ) -> Space:

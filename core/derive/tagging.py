@@ -17,7 +17,7 @@ def tagged(study: Study, rows: IntArray, name: str, *, adding: bool = True) -> S
     if not name or name.lower() == "id" or set(name) & set("\"'`"):
         raise ShapescopeError("Give the tag a name other than id, without quotes.")
     earlier, flags = collection.find_column(name), np.zeros(len(collection))
-    if earlier and (earlier.kind != "flag" or earlier.source):
+    if earlier and not earlier.is_tag:
         raise ShapescopeError(f"The column '{earlier.name}' holds other values; use another name.")
     if earlier and adding:
         flags[earlier.values == 1] = 1

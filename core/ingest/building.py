@@ -129,7 +129,7 @@ def build(
     done = f"Described {counted(vectors.computed, items.medium.name)}"
     if len(found) > vectors.computed:
         done += f"; {len(found) - vectors.computed:,} needed no work"
-    notes = [f"{done}.", *items.notes, *notes, *_changes(study, tracked, items, unread)]
+    notes = [f"{done}.", *items.notes, *vectors.reading_notes(), *notes, *_changes(study, tracked, items, unread)]
     notes += [f"Skipped {entry.id}: {entry.cause}" for entry in collection.skipped]
     return Outcome(built, notes)
 
@@ -175,6 +175,7 @@ def _placed(
         medium=items.medium,
         folder=None if items.table else items.path,
         table=items.item_table and replace(items.item_table, numbered=items.numbered),
+        encoding=items.encoding,
         skipped=tuple(skipped),
     )
     if not items.table:

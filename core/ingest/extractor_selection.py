@@ -9,9 +9,10 @@ import numpy as np
 from ..errors import ItemError, ShapescopeError
 from ..media.extractor import Extractor, Fittable
 from ..media.medium import Medium
-from ..media.plugins import DEFAULT, expanded, find_extractor
+from ..media.plugins import DEFAULT, expanded, find_extractor, find_network
+from ..media.weights import latest
 from ..model.collection import Collection
-from ..model.recipes import Extracted, Reduced
+from ..model.recipes import Extracted
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import Progress
@@ -20,7 +21,7 @@ from .sources import Items
 
 FIT_ITEMS = 20_000
 _FIT_CHARACTERS = 20_000_000
-_MOST_UNSEEN = 0.2  # share of new items that forces a refit: lower is fresher, but rebuilds more
+_SAME_COSINE = 0.998  # higher would take bfloat16's rounding for other weights
 
 
 def _recipes(study: Study) -> dict[str, Extracted]:
@@ -33,7 +34,8 @@ def choose_extractors(
     study: Study, medium: Medium, asked: Iterable[str] | None, notes: list[str], progress: Progress
 ) -> dict[str, Extractor | Fittable]:
     """Return the extractor of each existing, damaged or newly requested space, by its name."""
-    ids = {name: recipe.extractor for name, recipe in _recipes(study).items()}
+    recipes = _recipes(study)
+    ids = {name: recipe.extractor for name, recipe in recipes.items()}
     new = expanded(medium, list(asked or ()) or ([] if ids else [DEFAULT]))
     for name in (name for name in new if name not in ids):
         study.check_new_name(name)
@@ -43,6 +45,9 @@ def choose_extractors(
         try:
             if wanted not in medium.built_in:
                 progress.report(0, f"Loading {wanted}")
+            if name in recipes and medium.model_of(wanted):
+                found[name] = progress.wait_for(_present_network, study, name, medium, notes)
+                continue
             built_in = medium.built_in.get(wanted)
             found[name] = built_in or progress.wait_for(find_extractor, medium, wanted)
         except ShapescopeError as error:
@@ -53,6 +58,37 @@ def choose_extractors(
     return found
 
 
+def _present_network(study: Study, name: str, medium: Medium, notes: list[str]) -> Extractor:
+    """Return a space's network with the weights that its name means now, and note a change."""
+    recipe = _recipes(study)[name]
+    recorded = recipe.model(medium)
+    assert recorded
+    weights = latest(recorded)
+    extractor = find_network(medium, recipe.extractor, weights)
+    if recipe.weights is None:
+        same = name in study.names and _gives_same_vectors(study, name, medium, extractor)
+    else:
+        same = weights.revision == recorded.revision
+    if same:
+        extractor = find_network(medium, recipe.extractor, weights, recipe.version)
+    if extractor.key != recipe.version:
+        notes.append(f"Described anew, as the model {weights} has changed: {name}.")
+    return extractor
+
+
+def _gives_same_vectors(study: Study, name: str, medium: Medium, extractor: Extractor) -> bool:
+    """Try a few items, where no revision was recorded. Those that cannot be read prove nothing."""
+    space = study.space(name)
+    if space.dimensions != len(extractor.components):
+        return False
+    for place in range(0, len(space.rows), len(space.rows) // 4 + 1):
+        with suppress(ShapescopeError):
+            item = medium.prepare(study.collection.load(int(space.rows[place])))
+            if extractor.describe([item])[0] @ space.vectors[place] < _SAME_COSINE:
+                return False
+    return True
+
+
 def fitted(
     study: Study,
     chosen: Mapping[str, Extractor | Fittable],
@@ -60,10 +96,13 @@ def fitted(
     digests: Mapping[str, str],
     notes: list[str],
     progress: Progress,
+    *,
+    keeping: bool = False,
 ) -> dict[str, Extractor]:
     """Return the `chosen` extractors, fitted to the readable items, which have these `digests`.
 
-    A fit is reused until a fifth of the items are new to it, and always if a space derives from it.
+    A fit knows nothing of new items, and holds words of removed ones. So it is reused only for the
+    same items, or for `keeping` the vectors of files that are out of reach.
     """
     recipes, extractors, renewed = _recipes(study), {}, []
     # In the order of their digests, so that neither names nor order change a fit.
@@ -78,8 +117,7 @@ def fitted(
             continue
         kept = recipes[name].fitted(extractor) if name in recipes else None
         if kept and kept.fit:
-            unseen = np.mean(~np.isin(present, kept.fit["items"]))
-            if unseen <= _MOST_UNSEEN or _is_built_on(study, name):
+            if keeping or np.array_equal(present, kept.fit["items"]):
                 extractors[name] = kept
                 continue
             renewed.append(name)
@@ -87,7 +125,7 @@ def fitted(
         fit = progress.wait_for(extractor.fit, sample)
         extractors[name] = extractor.fitted({**fit, "items": present})
     if renewed:
-        notes.append(f"Fitted anew, as so many items are new: {listed(renewed)}.")
+        notes.append(f"Fitted anew, as the items have changed: {listed(renewed)}.")
     return extractors
 
 
@@ -106,11 +144,6 @@ def indexed(
 
     index = extractor.index(recipe.fit, map(prepared, progress.over(space.rows.tolist())))
     return replace(space, recipe=replace(recipe, index=index))
-
-
-def _is_built_on(study: Study, name: str) -> bool:
-    children = [each.recipe for each in study.spaces] + [lost.recipe for lost in study.damaged]
-    return any(isinstance(each, Reduced) and each.parent == name for each in children)
 
 
 def _sample(items: Items, names: list[str], progress: Progress) -> list[object]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import IntArray
+from ..arrays import BoolArray, IntArray
 from ..errors import TableError
 from ..model.collection import Collection
 from ..model.columns import MISSING, PICTURES, Column
@@ -81,24 +81,37 @@ def _by_order(collection: Collection, table: FeatureTable, notes: list[str]) -> 
 
 
 def attach(
-    collection: Collection, table: FeatureTable, rows: IntArray, notes: list[str]
+    collection: Collection,
+    table: FeatureTable,
+    rows: IntArray,
+    notes: list[str],
+    *,
+    whole: bool = False,
 ) -> Collection:
     """Return the collection with the table's metadata columns.
 
     Only a table without vectors overwrites values from another file; otherwise both columns stay.
+    A table that is read again also empties cells. If it is the `whole` source of its columns, they
+    keep nothing of rows that it lacks, and those that it no longer has go.
     """
     places = np.full(len(collection), MISSING)
     places[rows[rows != MISSING]] = np.flatnonzero(rows != MISSING)
-    source = table.path.resolve()
+    source, names = table.path.resolve(), set()
+    decided = (places != MISSING) | whole
     for own in table.metadata:
         column = replace(own.take(places), source=source)
         is_label = own.name == table.label
         if is_label and collection.label_column:
             column = spelled_like(column, collection.label_column)
             _check_order(collection, table, column)
-        collection, name = _merged(collection, column, table, notes)
+        collection, name = _merged(collection, column, table, decided, notes)
+        names.add(name)
         if is_label:
             collection = _with_label_set(collection, collection.column(name), table, notes)
+    stale = [c.name for c in collection.columns if c.source == source and c.name not in names]
+    if whole and stale:
+        notes.append(f"Dropped, as {source.name} no longer has these columns: {listed(stale)}.")
+        return collection.without_columns(stale)
     return collection
 
 
@@ -118,8 +131,13 @@ def _check_order(collection: Collection, table: FeatureTable, labels: Column) ->
 
 
 def _merged(
-    collection: Collection, column: Column, table: FeatureTable, notes: list[str]
+    collection: Collection,
+    column: Column,
+    table: FeatureTable,
+    decided: BoolArray,
+    notes: list[str],
 ) -> tuple[Collection, str]:
+    """In the `decided` rows, nothing stays of what the same file said earlier."""
     preferred_names = [column.name, f"{table.path.stem}_{column.name}"]
     same_named = [each for each in map(collection.find_column, preferred_names) if each]
     earlier = next((each for each in same_named if each.source == column.source), None)
@@ -129,15 +147,27 @@ def _merged(
     conflicts = column.conflicts(earlier)
     may_replace = earlier.source == column.source or not table.components
     unlike = (column.kind in PICTURES or earlier.kind in PICTURES) and column.kind != earlier.kind
-    if unlike or (len(conflicts) and not may_replace):
+    # A build renews the columns of the items' table, so they share no values with another file.
+    renewed = collection.table and collection.table.path in (earlier.source, column.source)
+    apart = renewed and earlier.source != column.source
+    if apart and column.source != collection.origin and not _adds(column, earlier):
+        return collection, earlier.name
+    if unlike or apart or (len(conflicts) and not may_replace):
         name = collection.free_column_name(preferred_names)
         notes.append(f"Its '{column.name}' differs from the study's, and is kept as '{name}'.")
         return collection.with_column(replace(column, name=name)), name
     if len(conflicts):
         notes.append(f"'{earlier.name}' has new values for {counted(len(conflicts), 'item')}.")
     source = column.source if may_replace else earlier.source
-    merged = replace(column.over(earlier), name=earlier.name, source=source)
+    if earlier.source == column.source:
+        earlier = earlier.take(np.where(decided, MISSING, np.arange(len(decided))))
+    merged = column.over(earlier) if earlier.present.any() else column
+    merged = replace(merged, name=earlier.name, source=source)
     return collection.with_column(merged), earlier.name
+
+
+def _adds(column: Column, earlier: Column) -> bool:
+    return bool(len(column.conflicts(earlier)) or (column.present & ~earlier.present).any())
 
 
 def _with_label_set(

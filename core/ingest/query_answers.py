@@ -93,11 +93,17 @@ def answer_notes(study: Study, asked: QuerySet) -> list[str]:
 
 
 def following(
-    study: Study, old: Collection, successors: Mapping[str, str], notes: list[str]
+    study: Study,
+    old: Collection,
+    successors: Mapping[str, str],
+    notes: list[str],
+    *,
+    renumbered: bool,
 ) -> Study:
     """Return the study with the items of its answers, which were among `old`, under their new ids.
 
-    An item without a successor keeps its id, in case it returns, unless that now means another.
+    An item without a successor keeps its id, in case it returns, unless that now means another,
+    as the id of a row that is `renumbered` soon will.
     """
     index = study.collection.index
     for asked in study.query_sets:
@@ -109,7 +115,7 @@ def following(
                 ids[item] = successors[name]
                 continue
             lost.append(name)
-            if index.find(item, longer=False):
+            if renumbered or index.find(item, longer=False):
                 ids[item] = f"{name} (removed)"
         if lost:
             notes.append(f"Answers in '{asked.name}' whose items are gone: {listed(lost)}.")

@@ -1,8 +1,8 @@
-"""Following items through renamed, moved and deleted files."""
+"""Following items through renamed, moved and deleted files, and through edits of their table."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Collection as Names
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
@@ -12,56 +12,62 @@ from ..arrays import IntArray
 from ..model.collection import Collection, ItemFile
 from ..model.columns import MISSING
 from ..model.identity import IdIndex
-from ..model.judgements import lapsed
 from ..model.recipes import Imported
 from ..model.space import Space
 from ..model.study import Study
+from .sources import Items
 
 
 @dataclass(frozen=True, eq=False)
 class Tracked:
-    """The `study` with its new items and without spaces, and each old item's new row."""
+    """The `study` with its new items and without spaces, and each old item's new row.
+
+    The rows of a table are `renumbered` if it states no ids, or stated none before.
+    """
 
     study: Study
     moves: IntArray
+    renumbered: bool
 
     def follow(self, space: Space) -> Space:
         rows = self.moves[space.rows]
         if np.array_equal(rows, space.rows):
             return space
-        return replace(space, rows=np.sort(rows), vectors=space.vectors[np.argsort(rows)])
+        order = np.argsort(rows)[np.count_nonzero(rows == MISSING) :]
+        return replace(space, rows=rows[order], vectors=space.vectors[order])
 
-    def successors(self, old: Collection, by_content: bool) -> dict[str, str]:
-        """Return the new id of each `old` item that stays; `by_content`, only if unchanged."""
+    def successors(self, old: Collection) -> dict[str, str]:
+        """Return the new id of each `old` item that stays."""
         new = self.study.collection
-        ids = {was: new.ids[row] for was, row in zip(old.ids, self.moves) if row != MISSING}
-        if not by_content:
-            return ids
-        return {
-            was: now
-            for was, now in ids.items()
-            if was not in old.files or old.files[was].digest == new.files[now].digest
-        }
+        return {was: new.ids[row] for was, row in zip(old.ids, self.moves) if row != MISSING}
 
 
-def track(study: Study, found: Mapping[str, ItemFile], broken: Names[str]) -> Tracked:
-    """Match the study's items to the files `found`, by content first.
+def track(study: Study, items: Items, found: Mapping[str, ItemFile], broken: Names[str]) -> Tracked:
+    """Match the study's items to those `found`: by a table's stated ids, or else by content.
 
     An item outlives its file if it has an imported vector or a judgement, or if the file is only
-    `broken` and the item has metadata that cannot be read again.
+    `broken` and the item has metadata that cannot be read again. It outlives a row with a stated
+    id only if another file gave it a vector.
     """
     old, ids = study.collection, list(found)
-    successors = _successors(old, found)
+    renumbered = bool(old.table and (old.table.numbered or items.numbered))
+    if renumbered:
+        successors, kept = _by_cells(old, items, found), np.zeros(len(old), bool)
+    elif items.item_table:
+        successors, kept = _by_id(old, found, {}), _imported(study, items)
+    else:
+        successors = _by_id(old, found, _by_content(old, found), converted=True)
+        kept = _imported(study, items) | _worth_keeping(study, broken)
     rows = {name: row for row, name in enumerate(ids)}
     moves = np.array([rows.get(successors.get(name, ""), MISSING) for name in old.ids], np.int64)
     files = dict(found)
-    for row in np.flatnonzero((moves == MISSING) & _worth_keeping(study, broken)):
+    for row in np.flatnonzero((moves == MISSING) & kept):
         name = old.ids[row]
         while name in rows:  # another item's file has taken its name
             name += "~"
         moves[row] = rows[name] = len(ids)
         ids.append(name)
-        if old.ids[row] in old.files:
+        if old.ids[row] in old.files and not items.item_table:
             files[name] = ItemFile(old.files[old.ids[row]].digest, gone=True)
     sources = np.full(len(ids), MISSING)
     sources[moves[moves != MISSING]] = np.flatnonzero(moves != MISSING)
@@ -72,61 +78,98 @@ def track(study: Study, found: Mapping[str, ItemFile], broken: Names[str]) -> Tr
         ids=ids,
         files=files,
         columns=tuple(column.take(sources) for column in old.columns),
-        former_ids={was: name for was, name in former.items() if was not in rows},
+        former_ids={
+            was: name for was, name in former.items() if was not in rows and not renumbered
+        },
     )
-    rewritten = {
-        name
-        for name, file in old.files.items()
-        if name in names and files[names[name]].digest != file.digest
-    }
-    judgements = tuple(
-        replace(each, first=names[each.first], second=names[each.second])
-        for each in lapsed(study.judgements, rewritten | (set(old.ids) - set(names)))
-        if each.first in names and each.second in names
-    )
-    return Tracked(replace(study, collection=collection, spaces=(), judgements=judgements), moves)
+    return Tracked(replace(study, collection=collection, spaces=()), moves, renumbered)
 
 
-def _successors(old: Collection, found: Mapping[str, ItemFile]) -> dict[str, str]:
-    """Return the present file of each old item, matched by content, or else by name."""
-    successors = {
-        name: name
-        for name, file in old.files.items()
-        if name in found and found[name].digest == file.digest
+def _paired(
+    successors: dict[str, str], old: Mapping[str, Hashable], new: Mapping[str, Hashable]
+) -> dict[str, str]:
+    """Return `successors`, and the other `old` ids paired in order with `new` ones of equal key."""
+    taken, free = set(successors.values()), defaultdict[Hashable, deque[str]](deque)
+    for name, key in new.items():
+        if name not in taken:
+            free[key].append(name)
+    left = ((name, key) for name, key in old.items() if name not in successors)
+    return successors | {name: free[key].popleft() for name, key in left if free[key]}
+
+
+def _digests(files: Mapping[str, ItemFile]) -> dict[str, str]:
+    return {name: file.digest for name, file in files.items()}
+
+
+def _by_content(old: Collection, found: Mapping[str, ItemFile]) -> dict[str, str]:
+    """Among copies, one that keeps its path, or else its file name, is taken before the others."""
+
+    def with_stems(digests: dict[str, str]) -> dict[str, Hashable]:
+        return {n: (each, PurePosixPath(n).stem) for n, each in digests.items() if n not in same}
+
+    before, after = _digests(old.files), _digests(found)
+    same = {name: name for name, digest in before.items() if after.get(name) == digest}
+    return _paired(_paired(same, with_stems(before), with_stems(after)), before, after)
+
+
+def _by_cells(old: Collection, items: Items, found: Mapping[str, ItemFile]) -> dict[str, str]:
+    """Among rows of equal content, one that keeps its other cells is taken before the others."""
+    before, after = _digests(old.files), _digests(found)
+    if not items.table:
+        return _paired({}, before, after)
+    shared = [(was, now) for now in items.table.metadata if (was := old.find_column(now.name))]
+    old_rows = {
+        name: (before[name], *(was.text(row) for was, _ in shared))
+        for row, name in enumerate(old.ids)
+        if name in before
     }
-    free = defaultdict(list)
-    for name, file in found.items():
-        if name not in successors:
-            free[file.digest].append(name)
-    # Among copies, one that keeps its file name is taken before the others.
-    for by_name in (True, False):
-        for name, file in old.files.items():
-            stem = PurePosixPath(name).stem
-            fits = (n for n in free[file.digest] if not by_name or PurePosixPath(n).stem == stem)
-            if name not in successors and (match := next(fits, None)):
-                successors[name] = match
-                free[file.digest].remove(match)
+    new_rows = {
+        name: (after[name], *(now.text(row) for _, now in shared))
+        for row, name in enumerate(items.table.ids or ())
+        if name in after
+    }
+    return _paired(_paired({}, old_rows, new_rows), before, after)
+
+
+def _by_id(
+    old: Collection, found: Names[str], successors: dict[str, str], *, converted: bool = False
+) -> dict[str, str]:
+    """Return `successors`, and the other old items that are `found` under their ids.
+
+    Imported ids may differ in spelling, and so may files that were `converted` to another format.
+    """
+    successors = _paired(successors, {n: n for n in old.ids}, {n: n for n in found})
     taken = set(successors.values())
-    left = [name for name in old.ids if name not in successors]
-    successors |= {name: name for name in left if name in found and name not in taken}
-    taken = set(successors.values())
-    # Ids from a table, and files that were saved again in another format, differ in spelling.
-    left, names = [name for name in left if name not in successors], list(found)
+    left, names = [name for name in old.ids if name not in successors], list(found)
     for place, row in IdIndex(names).match(left)[0].items() if left else ():
         was, now = left[place], names[row]
-        converted = was.rpartition(".")[0] == now.rpartition(".")[0]
-        if now not in taken and (was not in old.files or converted):
+        same_stem = converted and was.rpartition(".")[0] == now.rpartition(".")[0]
+        if now not in taken and (was not in old.files or same_stem):
             successors[was] = now
     return successors
+
+
+def is_from_item_table(space: Space, old: Collection, items: Items) -> bool:
+    """Return whether the space's vectors stood beside the items, in their table."""
+    recipe = space.recipe
+    return isinstance(recipe, Imported) and recipe.file in (items.path, old.origin)
+
+
+def _imported(study: Study, items: Items) -> np.ndarray:
+    """Return which items have a vector from another file than their own table."""
+    kept = np.zeros(len(study.collection), bool)
+    for space in study.spaces:
+        if isinstance(recipe := space.recipe, Imported) and (
+            recipe.appended or not is_from_item_table(space, study.collection, items)
+        ):
+            kept[space.rows] = True
+    return kept
 
 
 def _worth_keeping(study: Study, broken: Names[str]) -> np.ndarray:
     collection = study.collection
     judged = {name for each in study.likenesses for name in (each.first, each.second)}
     kept = np.array([name in judged for name in collection.ids], bool)
-    for space in study.spaces:
-        if isinstance(space.recipe, Imported):
-            kept[space.rows] = True
     is_broken = np.array([name in broken for name in collection.ids], bool)
     renewable = {source.column for source in collection.label_sources}
     for column in collection.columns:

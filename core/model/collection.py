@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import BoolArray, IntArray
 from ..errors import ItemError, ShapescopeError
 from ..media.levels import Levels, Span
-from ..media.medium import Medium
+from ..media.medium import Medium, file_source
 from ..media.mesh.size import Size
 from ..media.registry import TEXT
 from ..wording import as_list, counted, listed
@@ -100,6 +100,7 @@ class Collection:
     medium: Medium | None = None
     folder: Path | None = None
     table: ItemTable | None = None
+    encoding: str | None = None  # of the folder's texts that are not in Unicode
     files: Mapping[str, ItemFile] = field(default_factory=dict)
     former_ids: Mapping[str, str] = field(default_factory=dict)
     skipped: tuple[Skipped, ...] = ()
@@ -270,7 +271,7 @@ class Collection:
         """The content of the item's file, as it was when its vectors were made."""
         name, file = self.ids[row], self.file(row)
         if file and self.medium and self.folder:
-            content = self.medium.load(self.folder / name)
+            content = self.medium.load(file_source(self.folder / name, self.encoding))
         elif file and self.medium and self.content_column:
             content = self.medium.load(self.content_column.source_of(row))
         elif not self.medium and self.content_column:

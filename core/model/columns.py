@@ -8,6 +8,8 @@ from typing import Literal
 import numpy as np
 
 from ..arrays import BoolArray, IntArray
+from ..media.medium import Medium
+from ..media.registry import IMAGE, SOUND, TEXT
 
 Kind = Literal["text", "integer", "number", "flag", "date", "path", "image"]
 NUMERIC: tuple[Kind, ...] = ("integer", "number", "flag", "date")
@@ -20,7 +22,8 @@ class Column:
     """One value an item, read from the file `source`.
 
     Numeric kinds hold float64 and NaN for a missing value; a date is seconds since 1970. The others
-    hold objects, and an empty one is missing: text, a picture's `path`, or an `image` file's bytes.
+    hold objects, and an empty one is missing: text, or the `path` or the bytes (`image`) of a
+    picture or a sound.
     """
 
     name: str
@@ -48,6 +51,15 @@ class Column:
             return str(np.datetime64(int(value), "s")).removesuffix("T00:00:00")
         return {"integer": int, "number": float, "flag": bool}.get(self.kind, str)(value)
 
+    @cached_property
+    def medium(self) -> Medium:
+        """What its cells would be as items."""
+        if self.kind not in PICTURES:
+            return TEXT
+        cells = self.values[self.present][:20].tolist()
+        is_sound = SOUND.reads if self.kind == "path" else SOUND.recognises
+        return SOUND if any(map(is_sound, cells)) else IMAGE
+
     def source_of(self, row: int) -> Path | bytes | str:
         """Return the text, path or image bytes of `row`, in the form that its medium loads."""
         return Path(self.values[row]) if self.kind == "path" else self.values[row]
@@ -68,6 +80,11 @@ class Column:
         codes = np.full(len(self.values), MISSING)
         codes[rows] = [places[value] for value in values]
         return [self.text(first[value]) for value in places], codes
+
+    @property
+    def is_tag(self) -> bool:
+        """Whether the user set these flags, and no file gave them."""
+        return self.kind == "flag" and not self.source
 
     @property
     def groups_items(self) -> bool:

@@ -40,6 +40,14 @@ class Damaged:
     outdated: bool = False
 
 
+@dataclass(frozen=True)
+class Waiting:
+    """The user's work on rows that a table no longer has. `tags` pairs a tag's name with an id."""
+
+    judgements: tuple[Judgement, ...] = ()
+    tags: tuple[tuple[str, str], ...] = ()
+
+
 @dataclass(frozen=True, eq=False)
 class Study:
     """A collection with its feature spaces and the user's own work; `Study()` is an empty one.
@@ -49,6 +57,7 @@ class Study:
     the queries of a talk, and a `vocabulary` replaces the usual terms for the regions of maps. In
     a large `collection`, `fusion_waits` until `fused` is first needed. All edits of one study share
     its `revisions`: each folder's last known manifest, by which a save notices another writer.
+    Work on missing rows is `waiting` for their return.
     """
 
     collection: Collection = field(default_factory=Collection)
@@ -60,6 +69,7 @@ class Study:
     vocabulary: tuple[str, ...] = ()
     fusion_waits: bool = False
     revisions: dict[Path, bytes] = field(default_factory=dict)
+    waiting: Waiting = Waiting()
 
     @property
     def names(self) -> list[str]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..errors import StudyError
 from ..media.levels import Span
+from ..decoding import checked_encoding
 from ..media.mesh.size import Size
 from ..media.registry import MEDIA
 from ..model.collection import Collection, ItemFile, ItemTable, LabelSource, Skipped
@@ -29,6 +30,7 @@ def write_collection(collection: Collection, store: ArrayStore, places: Places) 
         "medium": collection.medium and collection.medium.name,
         "folder": collection.folder and places.write(collection.folder),
         "table": collection.table and _write_table(collection.table, places),
+        "encoding": collection.encoding,
         "synthetic": collection.synthetic,
         "labels": collection.labels,
         "guesses_labels": collection.guesses_labels,
@@ -85,6 +87,7 @@ def read_collection(entry: Entry, store: ArrayStore, places: Places) -> Collecti
             for source in entry["label_sources"]
         ),
         guesses_labels=bool(entry["guesses_labels"]),
+        encoding=entry.get("encoding") and checked_encoding(entry["encoding"]),
         synthetic=bool(entry["synthetic"]),
     )
     folder = entry["folder"] and places.read(entry["folder"], collection.is_in)

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..model.judgements import RELATIONS, Judgement
 from ..model.space import Space
-from ..model.study import Damaged, Study
+from ..model.study import Damaged, Study, Waiting
 from .arrays import ArrayStore
 from .collection_codec import read_collection, write_collection
 from .migration import from_format_1
@@ -23,7 +23,11 @@ def to_manifest(study: Study, home: Path, store: ArrayStore) -> dict[str, Any]:
         "format": FORMAT,
         "version": VERSION,
         "spaces": [*map(writer.space, study.spaces), *(lost.entry for lost in study.damaged)],
-        "judgements": [[j.first, j.second, j.relation, j.source] for j in study.judgements],
+        "judgements": list(map(_write_judgement, study.judgements)),
+        "waiting": {
+            "judgements": list(map(_write_judgement, study.waiting.judgements)),
+            "tags": study.waiting.tags,
+        },
         "bookmarks": [write_query(each, store, places) for each in study.bookmarks],
         "query_sets": [write_query_set(each, store, places) for each in study.query_sets],
         "fusion_waits": study.fusion_waits,
@@ -56,4 +60,16 @@ def from_manifest(
         query_sets=tuple(read_query_set(e, store, places) for e in manifest.get("query_sets", ())),
         fusion_waits=bool(manifest.get("fusion_waits")),
         vocabulary=tuple(map(str, manifest.get("vocabulary", ()))),
+        waiting=_read_waiting(manifest["waiting"]) if "waiting" in manifest else Waiting(),
     )
+
+
+def _write_judgement(judgement: Judgement) -> list[str]:
+    return [judgement.first, judgement.second, judgement.relation, judgement.source]
+
+
+def _read_waiting(entry: dict[str, Any]) -> Waiting:
+    judgements = tuple(Judgement(*each) for each in entry["judgements"])
+    if not all(each.relation in RELATIONS for each in judgements):
+        raise ValueError("unknown relation")
+    return Waiting(judgements, tuple((str(tag), str(item)) for tag, item in entry["tags"]))

@@ -10,7 +10,7 @@ from shapescope.core.progress import Progress
 
 from .document import Document, same_but_for_judgements
 from .history import History
-from .merging import with_judged_meanwhile
+from .merging import keeps_items, with_judged_meanwhile
 from .notes import Notes
 from .tasks import Tasks
 
@@ -54,8 +54,7 @@ class Edits:
             study, now = outcome.study, self._document.study
             if now is not base:
                 # Judging meanwhile need not cost a long edit, as long as it keeps the items.
-                same_items = study.collection.ids[: len(now.collection)] == now.collection.ids
-                if not (same_but_for_judgements(now, base) and same_items):
+                if not (same_but_for_judgements(now, base) and keeps_items(study, base)):
                     self._run_next()
                     return
                 study = with_judged_meanwhile(study, base, now)

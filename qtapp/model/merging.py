@@ -6,6 +6,17 @@ from shapescope.core.model.queries import QuerySet
 from shapescope.core.model.study import Study
 
 
+def keeps_items(edited: Study, base: Study) -> bool:
+    """Return whether every id of `base` means in `edited` what it did, and has the same work."""
+    old, new = base.collection, edited.collection
+    same_content = old.files is new.files or all(
+        name in new.files and new.files[name].digest == file.digest
+        for name, file in old.files.items()
+    )
+    same_work = (edited.judgements, edited.bookmarks) == (base.judgements, base.bookmarks)
+    return new.ids[: len(old)] == old.ids and same_content and same_work
+
+
 def with_judged_meanwhile(edited: Study, base: Study, now: Study) -> Study:
     """Return `edited`, which was made from `base`, with what `now` has judged or marked since."""
     sets, before, present = (
