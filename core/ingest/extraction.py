@@ -15,9 +15,10 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from ..arrays import FloatArray
-from ..errors import ItemError, ShapescopeError, import_extra
+from ..errors import Cancelled, ShapescopeError, explain, import_extra
 from ..media.extractor import Extractor
-from ..media.medium import Medium, Source
+from ..media.levels import Levels, Span
+from ..media.medium import EncodedFile, Medium, Source
 from ..media.mesh.size import Size
 from ..media.registry import MEDIA
 from ..parallel import cores, threads
@@ -31,7 +32,8 @@ _WORKER_SECONDS = 20
 class Examined:
     """The result for one file. Without a `digest` it was unreadable, and `faults[""]` says why.
 
-    `refused` means that the operating system denied the read, so the content may be fine.
+    `refused` means that the read was denied or lacked an extra, so the content may be fine.
+    A `note` says how the file was read, if that took a guess.
     """
 
     digest: str = ""
@@ -39,25 +41,37 @@ class Examined:
     faults: dict[str, str] = field(default_factory=dict)
     refused: bool = False
     size: Size | None = None
+    note: str = ""
+    span: Span | None = None
 
 
 def examine(
-    medium_name: str, sources: Sequence[Source], extractors: Sequence[Extractor | str]
+    medium_name: str,
+    sources: Sequence[Source],
+    extractors: Sequence[Extractor | str],
+    levels: Levels = Levels(),
 ) -> list[Examined]:
     """Load and describe `sources` on a worker. Built-in extractors come by name, to save bytes."""
     medium, results, items = MEDIA[medium_name], [], []
     for source in sources:
         try:
-            content = medium.load(source)
+            content = medium.with_levels(medium.load(source), levels)
             item = medium.prepare(content) if extractors else None
-        except ItemError as error:
-            prefix = f"{source}: " if isinstance(source, Path) else ""
-            refused = isinstance(error.__cause__, OSError)
-            results.append(Examined(faults={"": str(error).removeprefix(prefix)}, refused=refused))
-        else:
             size = medium.measure(content) if medium.measure else None
-            results.append(Examined(content.digest, size=size))
+            span, note = medium.span(content), getattr(content, "note", "")
+            results.append(Examined(content.digest, size=size, span=span, note=note))
             items.append(item)
+        except Cancelled:
+            raise
+        except Exception as error:  # decoders raise anything, and one file must not end a build
+            cause = explain(error).removeprefix(
+                f"{source}: " if isinstance(source, Path | EncodedFile) else ""
+            )
+            if not isinstance(error, ShapescopeError | OSError | MemoryError):
+                cause = f"it cannot be read ({cause}); save it again."
+            outside = OSError | ImportError | MemoryError
+            refused = isinstance(error, outside) or isinstance(error.__cause__, outside)
+            results.append(Examined(faults={"": cause}, refused=refused))
     read = [result for result in results if result.digest]
     for entry in extractors if items else ():
         extractor = medium.built_in[entry] if isinstance(entry, str) else entry
@@ -93,6 +107,7 @@ class Workers:
         sources: Mapping[str, Source],
         tasks: Mapping[str, Sequence[Extractor]],
         progress: Progress,
+        levels: Levels = Levels(),
     ) -> Iterator[tuple[str, Examined]]:
         """Yield results as they finish. Few files are under way at once, so memory stays flat."""
         waiting, done = self._batches(medium, tasks), 0
@@ -100,7 +115,8 @@ class Workers:
         while done < len(tasks):
             for names, extractors in islice(waiting, 8 * self.count - len(running)):
                 batch = [sources[name] for name in names]
-                running[self.executor.submit(examine, medium.name, batch, extractors)] = names
+                future = self.executor.submit(examine, medium.name, batch, extractors, levels)
+                running[future] = names
             for future in wait(running, 0.05, FIRST_COMPLETED).done:
                 done += len(running[future])
                 yield from zip(running.pop(future), future.result())

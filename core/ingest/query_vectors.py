@@ -110,7 +110,9 @@ def _files_described(
         vectors[key] = np.array(vectors.get(key, blank))
     places, faults = {name: place for place, name in enumerate(asked.ids)}, {}
     with workers(jobs, None, progress) as pool:
-        for name, result in pool.examine_all(medium, files, tasks, progress):
+        for name, result in pool.examine_all(
+            medium, files, tasks, progress, study.collection.levels
+        ):
             for by, vector in result.vectors.items():
                 vectors[keys[by]][places[name]] = vector
             if result.faults:

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
+from ..decoding import checked_encoding
 from ..errors import ShapescopeError, file_problem
 from ..media.files import Listing, file_type, find_files
-from ..media.medium import Medium, Source
+from ..media.medium import EncodedFile, Medium, Source
 from ..media.recognition import item_files, media_among, untyped_texts
-from ..media.registry import IMAGE, MESH, TEXT, medium_of
+from ..media.registry import MESH, TEXT, medium_of
 from ..model.collection import Collection, ItemTable
-from ..model.columns import PICTURES
 from ..model.table_options import TableOptions
 from ..progress import SILENT, Progress
 from ..tables.contents import content_columns, read_item_table
@@ -24,7 +24,7 @@ from .folder_metadata import is_metadata_file
 
 # Unsupported formats that a user may expect to be read, and that a note therefore names.
 _UNREAD = (
-    *(".heic", ".heif", ".dng", ".cr2", ".cr3", ".nef", ".arw", ".svg", ".m4a", ".aac", ".wma"),
+    *(".dng", ".cr2", ".cr3", ".nef", ".arw", ".svg", ".wma"),
     *(".pdf", ".doc", ".docx", ".odt", ".rtf", ".html"),
 )
 _ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".zst", ".7z", ".rar")
@@ -57,6 +57,7 @@ class Items:
     item_table: ItemTable | None = None
     notes: list[str] = field(default_factory=list)
     numbered: bool = False
+    encoding: str | None = None
     metadata_files: list[str] = field(default_factory=list)
 
     @property
@@ -92,7 +93,8 @@ def find_items(
     if medium in (None, TEXT) and is_beir(path):
         path /= CORPUS
     if path.is_dir() and not text_column:
-        return _in_folder(path, medium, progress)
+        encoding = (options and options.encoding) or old.encoding
+        return _with_encoding(_in_folder(path, medium, progress), encoding)
     if not path.is_file() or not is_table_file(path):
         _refuse_path(path, text_column)
     options, column = options or TableOptions(), text_column
@@ -189,9 +191,17 @@ def _in_folder(folder: Path, medium: Medium | None, progress: Progress) -> Items
     return Items(medium, folder, sources, listing.unreadable, metadata_files=metadata, notes=notes)
 
 
+def _with_encoding(items: Items, encoding: str | None) -> Items:
+    if not encoding or items.medium is not TEXT:
+        return items
+    encoding = checked_encoding(encoding)
+    sources = {name: EncodedFile(items.path / name, encoding) for name in items.sources}
+    return replace(items, sources=sources, encoding=encoding)
+
+
 def table_offers(table: FeatureTable) -> list[Offer]:
     return [
-        Offer(IMAGE if column.kind in PICTURES else TEXT, int(column.present.sum()), column.name)
+        Offer(column.medium, int(column.present.sum()), column.name)
         for column in content_columns(table)
     ]
 
@@ -206,8 +216,9 @@ def _in_table(
     found = [offer for offer in table_offers(table) if medium in (None, offer.medium)]
     found = [offer for offer in found if offer.column == wanted] or found
     if not found:
+        kinds = f"{medium.name}s" if medium else "texts, images or sounds"
         raise ShapescopeError(
-            f"{path} has no column of {f'{medium.name}s' if medium else 'texts or images'}; name "
+            f"{path} has no column of {kinds}; name "
             "the one with the texts, or import the table if it holds vectors.",
             option="text_column",
         )

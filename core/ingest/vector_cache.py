@@ -1,5 +1,6 @@
 """Finding each file's vectors: in the study, in the journal, or by computing them."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +10,8 @@ import numpy as np
 from ..arrays import FloatArray, blocks, stack_rows
 from ..errors import ShapescopeError
 from ..media.extractor import Extractor
+from ..media.levels import Levels, Span
+from ..media.medium import Source
 from ..media.mesh.size import Size
 from ..metrics.metric import Metric, fit_metric
 from ..model.collection import Collection, ItemFile, Skipped
@@ -17,8 +20,8 @@ from ..model.space import Space
 from ..model.study import Study
 from ..progress import Progress
 from ..storage.journal import Journal
-from ..wording import listed
-from .extraction import Workers
+from ..wording import Note, listed
+from .extraction import Examined, Workers
 from .sources import Items
 
 
@@ -33,20 +36,31 @@ class VectorCache:
         self._places: dict[str, dict[str, int]] = {}
         self._stamps: dict[str, str] = {}
         self._sizes: dict[str, Size | None] = {}
+        self._spans: dict[str, Span | None] = {}
+        self._levels = Levels()
         self.digests: dict[str, str] = {}
         self.skipped: list[Skipped] = []
         self.refused: set[str] = set()
+        self.notes: dict[str, str] = {}
         self.computed = 0
 
     @staticmethod
-    def _digest(collection: Collection, row: int) -> str:
+    def _key(collection: Collection, row: int) -> str:
         file = collection.file(row)
-        return file.digest if file else ""
+        return _content_key(file.digest, file.span, collection.levels) if file else ""
+
+    def _key_of(self, name: str) -> str:
+        return _content_key(self.digests.get(name, ""), self._spans.get(name), self._levels)
+
+    def _learn(self, name: str, found: Examined | ItemFile) -> None:
+        self.digests[name] = found.digest
+        self._sizes[name] = found.size
+        self._spans[name] = found.span
 
     def identify(
         self, names: Sequence[str], pool: Workers, progress: Progress, *, every: bool = False
     ) -> None:
-        """Fill in `digests`. Files are read only for `every`, or if vectors are cached."""
+        """Fill in `digests`. Files are read for `every`, if vectors are cached, or if deep."""
         medium, sources = self._items.medium, self._items.sources
         for name in names:
             # Stamped before reading, so that a file that changes meanwhile is read again next time.
@@ -54,11 +68,13 @@ class VectorCache:
             stamp = self._stamps[name] = medium.stamp(source) if isinstance(source, Path) else ""
             known = self._before.files.get(name)
             if known and stamp and known.stamp == stamp and (known.size or not medium.measure):
-                self.digests[name], self._sizes[name] = known.digest, known.size
-        if every or self._before.files or self._journalled:
-            unknown: dict[str, list[Extractor]] = {n: [] for n in names if n not in self.digests}
-            for name, result in pool.examine_all(medium, sources, unknown, progress):
-                self.digests[name], self._sizes[name] = result.digest, result.size
+                self._learn(name, known)
+        if not (every or self._before.files or self._journalled):
+            names = [name for name in names if _may_be_deep(sources[name], medium.deep_suffixes)]
+        unknown: dict[str, list[Extractor]] = {n: [] for n in names if n not in self.digests}
+        for name, result in pool.examine_all(medium, sources, unknown, progress):
+            self.notes[name] = result.note
+            self._learn(name, result)
 
     def describe(
         self,
@@ -70,22 +86,24 @@ class VectorCache:
         """Compute the vectors that these `extractors` still lack, and return the readable items."""
         medium, sources = self._items.medium, self._items.sources
         self._extractors = extractors
+        self._levels = Levels.of(map(self._spans.get, names))
         self._places = {
-            name: {self._digest(self._before, row): i for i, row in enumerate(space.rows.tolist())}
+            name: {self._key(self._before, row): i for i, row in enumerate(space.rows.tolist())}
             for name, space in self._old.items()
             if name not in extractors or _has_version(space, extractors[name])
         }
-        lacking = {name: self._lacking(self.digests.get(name, "")) for name in names}
+        lacking = {name: self._lacking(self._key_of(name)) for name in names}
         tasks = {name: each for name, each in lacking.items() if each or not self.digests.get(name)}
         keys = {extractor.name: extractor.key for extractor in extractors.values()}
-        for name, result in pool.examine_all(medium, sources, tasks, progress):
-            self.digests[name], self._sizes[name] = result.digest, result.size
+        for name, result in pool.examine_all(medium, sources, tasks, progress, self._levels):
+            self._learn(name, result)
+            self.notes[name] = result.note
             self.computed += bool(result.vectors)
             self.skipped += [Skipped(name, cause) for cause in result.faults.values()]
             if result.refused:
                 self.refused.add(name)
             vectors = {keys[each]: vector for each, vector in result.vectors.items()}
-            self._journal.add(result.digest, vectors)
+            self._journal.add(self._key_of(name), vectors)
         self._journalled = self._journal.contents()
         readable = [name for name in names if self.digests[name]]
         if not readable:
@@ -94,8 +112,20 @@ class VectorCache:
                 f"No {medium.name} in {self._items.path} could be read. {first.id}: {first.cause}"
             )
         return {
-            n: ItemFile(self.digests[n], self._stamps[n], size=self._sizes[n]) for n in readable
+            n: ItemFile(self.digests[n], self._stamps[n], size=self._sizes[n], span=self._spans[n])
+            for n in readable
         }
+
+    def reading_notes(self) -> list[str]:
+        """Return each note on how files were read, with those files."""
+        files = defaultdict(list)
+        for name, note in sorted(self.notes.items()):
+            if note:
+                files[note].append(name)
+        return [
+            Note(f"{note.removesuffix('.')}: {listed(names)}.", getattr(note, "option", ""))
+            for note, names in files.items()
+        ]
 
     def _lacking(self, digest: str) -> list[Extractor]:
         return [
@@ -106,9 +136,21 @@ class VectorCache:
         ]
 
     def spaces(self, collection: Collection, progress: Progress) -> dict[str, Space]:
-        digests = [self._digest(collection, row) for row in range(len(collection))]
+        read = set(self.digests.values())
+        digests = [""] * len(collection)
+        for row in range(len(collection)):
+            if file := collection.file(row):  # one that is out of reach keeps its vectors
+                levels = self._levels if file.digest in read else self._before.levels
+                digests[row] = _content_key(file.digest, file.span, levels)
         names = progress.over(dict.fromkeys([*self._old, *self._extractors]))
-        return {name: self._space(name, digests) for name in names}
+        return {name: self._with_weights(self._space(name, digests)) for name in names}
+
+    def _with_weights(self, space: Space) -> Space:
+        """Vectors that are kept may have got their weights recorded, or found in a new place."""
+        recipe, extractor = space.recipe, self._extractors.get(space.name)
+        if extractor and isinstance(recipe, Extracted) and recipe.weights != extractor.weights:
+            return replace(space, recipe=replace(recipe, weights=extractor.weights))
+        return space
 
     def _space(self, name: str, digests: list[str]) -> Space:
         old, extractor = self._old.get(name), self._extractors.get(name)
@@ -120,7 +162,7 @@ class VectorCache:
                 f"'{name}' describes none of the files: {listed(causes, 1) or 'remove it'}."
             )
         wanted = [digests[row] for row in rows]
-        if old and places and wanted == [self._digest(self._before, row) for row in old.rows]:
+        if old and places and wanted == [self._key(self._before, row) for row in old.rows]:
             return old if np.array_equal(old.rows, rows) else replace(old, rows=rows)
 
         def vector(digest: str) -> FloatArray:
@@ -137,11 +179,23 @@ class VectorCache:
             recipe = replace(old.recipe, index=None)  # which is made anew
             return replace(old, rows=rows, vectors=vectors, metric=metric, recipe=recipe)
         assert extractor
-        if old and extractor.fit:  # only refitted, so the user's choice of metric still holds
+        if old and (extractor.fit or extractor.weights):  # the user's choice of metric still holds
             metric = _metric(vectors, old.metric.name, old.metric.scaling)
         else:
             metric = _metric(vectors, extractor.metric, extractor.scaling)
         return Space(name, rows, vectors, components, metric, Extracted.by(extractor))
+
+
+def _content_key(digest: str, span: Span | None, levels: Levels) -> str:
+    """Return what vectors are kept under. A deep picture's depend on its black and white."""
+    if span is None:
+        return digest
+    _, low, high = levels.window(span)
+    return f"{digest} {float(low)} {float(high)}"
+
+
+def _may_be_deep(source: Source, suffixes: tuple[str, ...]) -> bool:
+    return source.suffix.lower() in suffixes if isinstance(source, Path) else bool(suffixes)
 
 
 def _has_version(space: Space, extractor: Extractor) -> bool:

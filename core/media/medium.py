@@ -1,5 +1,6 @@
 """What the engine needs to know of one kind of item, such as meshes."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,9 +9,26 @@ from typing import Any, Literal, NamedTuple, Protocol
 from ..arrays import ByteArray
 from .copies import CopyCheck
 from .extractor import Extractor, Fittable
+from .levels import Levels, Span
 from .mesh.size import Size
+from .weights import Weights
 
-Source = Path | bytes | str  # a file, the bytes of one, or a text itself
+
+class EncodedFile(NamedTuple):
+    """A text's file, and the `encoding` that it has unless it is in Unicode."""
+
+    path: Path
+    encoding: str
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+
+Source = Path | EncodedFile | bytes | str  # a file, the bytes of one, or a text itself
+
+
+def file_source(path: Path, encoding: str | None) -> Source:
+    return EncodedFile(path, encoding) if encoding else path
 
 
 class Content(Protocol):
@@ -53,6 +71,11 @@ class Medium:
     `question_priors` the same for typed questions. Words that
     describe an item are put into each of the `phrases`, for a model that knows captions.
 
+    The pattern `signature` matches the start of a file's bytes, where a table holds those.
+
+    Files that end in one of `deep_suffixes` may have a `span` of values. The spans of a collection
+    give its `Levels`, and `with_levels` returns a content that is shown and described by those.
+
     A file that ends in one of `with_side_files` may change while its own size and times stay the
     same. Raising a suffix's number in `reader_versions` makes the next build read it again.
     """
@@ -65,7 +88,7 @@ class Medium:
     example: Callable[[], Any]
     built_in: Mapping[str, Extractor | Fittable]
     networks: Mapping[str, Network]
-    load_network: Callable[[str, str], Extractor]
+    load_network: Callable[[str, Weights], Extractor]
     copies: CopyCheck
     display: Display
     order: int = 100  # where files of two media go together, the lower is the item
@@ -73,6 +96,10 @@ class Medium:
     network_prefix: str = "network"
     batch: int = 1
     measure: Callable[[Any], Size] | None = None
+    signature: bytes = b""
+    deep_suffixes: tuple[str, ...] = ()
+    span: Callable[[Any], Span | None] = lambda content: None
+    with_levels: Callable[[Any, Levels], Any] = lambda content, levels: content
     priors: Mapping[str, float] = field(default_factory=dict)
     question_priors: Mapping[str, float] = field(default_factory=dict)
     phrases: tuple[str, ...] = ()
@@ -81,6 +108,9 @@ class Medium:
 
     def reads(self, path: str | Path) -> bool:
         return Path(path).suffix.lower() in self.suffixes
+
+    def recognises(self, data: bytes) -> bool:
+        return bool(self.signature and re.match(self.signature, data, re.DOTALL))
 
     def model_of(self, extractor: str) -> str | None:
         """The hub name or folder of a network's model. A number may follow it, as in `@7`."""

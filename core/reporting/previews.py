@@ -2,12 +2,12 @@
 
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ..arrays import ByteArray
 from ..errors import ItemError, ShapescopeError
-from ..media.image.reading import ImageFile, read_image, thumbnail
 from ..media.medium import Content, Display, Medium
 from ..media.registry import IMAGE, TEXT
 from ..model.collection import Collection
@@ -25,33 +25,42 @@ Face = ByteArray | str | None
 
 def display_of(collection: Collection) -> Display:
     """Return how the items are shown. Imported vectors show as their texts or their pictures."""
-    return (collection.medium or (TEXT if collection.shows_texts else IMAGE)).display
+    if collection.medium or collection.shows_texts:
+        return (collection.medium or TEXT).display
+    return next((c.medium for c in collection.columns if c.kind in PICTURES), IMAGE).display
 
 
-def sound_file(collection: Collection, row: int) -> Path | None:
-    """Return the item's file, if it can be played."""
-    folder = collection.folder
-    return folder / collection.ids[row] if folder and display_of(collection).plays else None
+def sound_file(collection: Collection, row: int) -> Path | bytes | None:
+    """Return the item's file or its bytes, if it can be played."""
+    if not display_of(collection).plays:
+        return None
+    if collection.folder:
+        return collection.folder / collection.ids[row]
+    column = collection.content_column or picture_column(collection, row)
+    source = column.source_of(row) if column and column.present[row] else ""
+    return None if isinstance(source, str) else source
 
 
 def picture_column(collection: Collection, row: int) -> Column | None:
     """The first column that has a picture of the item."""
-    pictured = (column for column in collection.columns if column.kind in PICTURES)
+    pictured = [column for column in collection.columns if column.kind in PICTURES]
+    if not collection.medium:  # its display can show only one medium
+        pictured = [column for column in pictured if column.medium is pictured[0].medium]
     return next((column for column in pictured if column.values[row]), None)
 
 
-def column_image(collection: Collection, row: int) -> ImageFile:
-    column = picture_column(collection, row)
-    source = column.source_of(row) if column else ""
-    if isinstance(source, str):
+def column_image(collection: Collection, row: int) -> Any:
+    """Return the picture or the sound that a column has of the item."""
+    if not (column := picture_column(collection, row)):
         raise ItemError(f"{collection.name(row)} has no picture.")
-    return read_image(source)
+    return column.medium.with_levels(column.medium.load(column.source_of(row)), collection.levels)
 
 
 def preview(collection: Collection, row: int, size: int) -> ByteArray | None:
     """RGBA (size, size, 4) from the item's picture or file; None if neither is there."""
     with suppress(ItemError, OSError):
-        return thumbnail(column_image(collection, row), size)
+        if (column := picture_column(collection, row)) and column.medium.preview:
+            return column.medium.preview(column_image(collection, row), size)
     with suppress(ItemError, OSError):
         if collection.medium and collection.medium.preview:
             return collection.medium.preview(collection.load(row), size)

@@ -238,7 +238,10 @@ def preview_table(table: FeatureTable, most: int = 30) -> Table:
     for column in table.metadata[:most]:
         heading = f"{column.name} ({table.roles.get(column.name, 'preview')})"
         cells[heading] = [
-            "a picture" if column.kind == "image" else column.text(row) for row in rows
+            ("a sound" if column.medium.display.plays else "a picture")
+            if column.kind == "image"
+            else column.text(row)
+            for row in rows
         ]
     for place in sorted({*range(min(most, width)), *range(width)[-1:]}):
         cells[f"{table.components[place]} "] = [

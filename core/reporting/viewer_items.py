@@ -29,7 +29,7 @@ class ViewerItem:
     rgba: ByteArray | None = None
     text: str = ""
     marks: Sequence[tuple[int, int]] = ()
-    sound: Path | None = None
+    sound: Path | bytes | None = None
     region: Sequence[float] = ()  # to frame in the picture: left, top, right and bottom, as shares
 
 
@@ -101,7 +101,7 @@ def _query_item(
     medium = outside_medium(collection, query)
     display = medium.display if medium else display_of(collection)
     file = sound_file(collection, collection.row(query.item)) if query.item else query.file
-    sound = file if display.plays and isinstance(file, Path) else None
+    sound = file if display.plays else None
     return replace(_item(display, name, content, pixels), sound=sound)
 
 

@@ -1,8 +1,12 @@
-"""Tables whose rows are the items themselves: a column of texts, or of images."""
+"""Tables whose rows are the items themselves: a column of texts, images or sounds."""
 
 from dataclasses import replace
+from os.path import isfile, normpath
 from pathlib import Path
 
+import numpy as np
+
+from ..media.registry import SOUND
 from ..model.columns import PICTURES, Column
 from ..model.table_options import TableOptions
 from ..progress import SILENT, Progress
@@ -17,7 +21,7 @@ _FEW_NUMBERS = 16
 def read_item_table(
     path: Path, options: TableOptions, text_column: str | None, progress: Progress = SILENT
 ) -> FeatureTable:
-    """Read a table of texts or images. Its numbers are metadata, unless they form a vector."""
+    """Read a table of items. Its numbers are metadata, unless they form a vector."""
     roles = {OTHER_NUMBERS: "metadata", **options.roles}
     if text_column:
         roles[text_column] = "text"
@@ -28,7 +32,26 @@ def read_item_table(
     if len(coordinates) > _FEW_NUMBERS:
         del roles[OTHER_NUMBERS]
         table = read_table(path, replace(options, roles=roles), progress)
-    return table
+    return table if text_column else _with_sound_files(table, path.parent)
+
+
+def _with_sound_files(table: FeatureTable, folder: Path) -> FeatureTable:
+    """Return the table with paths for the columns, or else the ids, that name sound files."""
+
+    def as_paths(column: Column) -> Column:
+        names = column.values[column.present][:20].tolist() if column.kind == "text" else []
+        if not names or not all(map(SOUND.reads, names)):
+            return column
+        paths = [name and normpath(folder / name.replace("\\", "/")) for name in column.values]
+        is_there = any(map(isfile, paths))
+        return replace(column, kind="path", values=np.array(paths, object)) if is_there else column
+
+    columns = list(map(as_paths, table.metadata))
+    if not any(column.medium is SOUND for column in columns):
+        named = as_paths(Column.of("sound_file", "text", table.ids or []))
+        if named.medium is SOUND:
+            columns.append(named)
+    return replace(table, metadata=tuple(columns))
 
 
 def is_item_table(table: FeatureTable) -> bool:

@@ -11,13 +11,12 @@ import numpy as np
 
 from ..arrays import FloatArray
 from ..errors import TableError
-from ..media.registry import IMAGE
+from ..media.registry import IMAGE, MEDIA
 from ..model.columns import Column
-from .cells import decimal_evidence, elements, is_blank, is_missing, is_whole, number, text
+from .cells import blanks, decimal_evidence, elements, is_missing, is_whole, number, text
 from .frame import Field, Frame, check_size
 
 _SAMPLE = 200
-_IMAGE_SIGNATURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF", b"BM", b"II*", b"MM\0*")
 _FLAGS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 _DATE = re.compile(
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?[-. ]+[a-z]{3,9}[-., ]+\d{4}"
@@ -47,7 +46,7 @@ def content_of(field: Field) -> str:
         return "empty"
     if field.values.dtype.kind in "Mm" or field.role == "category":
         return "text"
-    if isinstance(cells[0], bytes) and cells[0].startswith(_IMAGE_SIGNATURES):
+    if isinstance(cells[0], bytes) and any(m.recognises(cells[0]) for m in MEDIA.values()):
         return "images"
     if 2 * sum(elements(cell) is not None for cell in cells[:20]) > len(cells[:20]):
         return "vectors"
@@ -157,7 +156,9 @@ def as_metadata(field: Field, decimal: str, notes: list[str]) -> Column:
         return Column.of(name, "flag", values)
     if values.dtype.kind == "f":
         return _numeric(name, values.astype(str).astype(float) if values.itemsize < 8 else values)
-    texts = ["" if is_blank(cell) else _composed(text(cell)) for cell in values.tolist()]
+    texts = [_composed(text(cell)) for cell in values.tolist()]
+    missing = blanks(texts)
+    texts = ["" if each in missing else each for each in texts]
     distinct = set(texts) - {""}
     if distinct and {each.lower() for each in distinct} <= _FLAGS.keys():
         return Column.of(name, "flag", [_FLAGS.get(each.lower(), np.nan) for each in texts])

@@ -1,7 +1,6 @@
 """The groups of duplicates, beside what differs within the current one."""
 
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShortcut, QShowEvent
@@ -45,7 +44,7 @@ class DuplicatesWorkspace(QWidget):
     """`exported` asks for the table of groups, and `played` gives a sound's file."""
 
     exported = Signal()
-    played = Signal(Path)
+    played = Signal(object)
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__()

@@ -146,7 +146,7 @@ class JudgeWorkspace(QWidget):
             file = sound_file(study.collection, tile.row)
         elif tile is self.query and question and question.queries:
             file = study.query_set(question.queries).queries[question.query].file
-        if isinstance(file, Path) and self._bench.display.plays:
+        if file and self._bench.display.plays:
             self.played.emit(file)
 
     def play_current(self) -> None:

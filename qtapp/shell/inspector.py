@@ -40,7 +40,7 @@ class Inspector(LazyView):
         self._search, self._rows = search, rows
         self.retrieving = False
         self._example: object = None
-        self._playing: Path | None = None
+        self._playing: Path | bytes | None = None
         self._scene: tuple[object, ...] = ()
         self.viewer, self.flat = Viewer(bench.tasks), FlatViewer()
         self.flat.played.connect(self.play)
@@ -159,7 +159,7 @@ class Inspector(LazyView):
             listing = partial(viewer_items, collection, query, rows)
             compute(listing, self.flat.show_items, self.flat.say)
 
-    def play(self, path: Path) -> None:
+    def play(self, path: Path | bytes) -> None:
         """Asking again for the sound that is playing stops it."""
         tasks = self.bench.tasks
         if tasks.running("play") and path == self._playing:

@@ -3,7 +3,6 @@
 import math
 import statistics
 from collections.abc import Sequence
-from pathlib import Path
 
 from PySide6.QtCore import QPointF, QRect, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import (
@@ -111,7 +110,7 @@ class ZoomedPicture(QWidget):
 class Pane(QWidget):
     """One item with its caption. `played` gives a sound's file."""
 
-    played = Signal(Path)
+    played = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
@@ -151,7 +150,7 @@ class Pane(QWidget):
 
 
 class FlatViewer(QWidget):
-    played = Signal(Path)
+    played = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()

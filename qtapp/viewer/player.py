@@ -24,10 +24,10 @@ def open_device(channels: int, rate: int) -> Any:
         raise ShapescopeError("No sound device could be opened; check that one is on.") from error
 
 
-def play(path: Path, progress: Progress) -> None:
+def play(source: Path | bytes, progress: Progress) -> None:
     """Runs on a worker, until the sound ends or the job is cancelled."""
     ended = threading.Event()
-    with opened(path) as file, open_device(min(file.channels, 2), file.samplerate) as device:
+    with opened(source) as file, open_device(min(file.channels, 2), file.samplerate) as device:
 
         def blocks() -> Generator[bytes, int, None]:
             try:

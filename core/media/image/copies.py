@@ -34,8 +34,8 @@ class Miniature:
         self.file, self.encoding = file, Encoding.of(file)
         self.aspect = image.width / image.height
         if self.encoding.is_deep:
-            values = read_samples(file, self.encoding)[..., 0]
-            image = Image.fromarray(deep_levels(values, values))
+            values = read_samples(file)
+            image = Image.fromarray(deep_levels(values, values)[..., 0])
         grey = np.asarray(image.convert("F").resize((_SIDE, _SIDE), Image.Resampling.BILINEAR))
         self.contrast = float(grey.std()) / 255
         self.grey = _standardised(grey)
@@ -58,7 +58,7 @@ def match_images(first: Miniature, second: Miniature, favoured: bool = False) ->
         turns = [Turn()]
     differences: dict[Turn, Difference] = {}
     if aligned := _aligned(first, second, turns):
-        samples = [read_samples(each.file, each.encoding) for each in (first, second)]
+        samples = [read_samples(each.file) for each in (first, second)]
         for turn in aligned:
             found = _compared(first, second, samples[0], turn.undo(samples[1]), turn)
             if isinstance(found, Match):
@@ -99,6 +99,8 @@ def _compared(
     if not (is_equal or is_resampled or step):
         return _exact_difference(ours, theirs)
     if first.encoding.is_deep:
+        if not is_equal and max(ours.shape[2], theirs.shape[2]) > 1:
+            return Difference(np.inf, (0, 0, 1, 1), "in size")  # a mean of bands could hide more
         ours, theirs = deep_levels(ours, ours), deep_levels(theirs, ours)
     smaller, larger = sorted((ours, theirs), key=lambda each: each.shape[0] * each.shape[1])
     size = _within(smaller, _FINEST)
@@ -122,9 +124,10 @@ def _compared(
 
 def _exact_difference(ours: np.ndarray, theirs: np.ndarray) -> Difference:
     """Return where two lossless files of one size differ. No codec excuses any of it."""
+    is_plain = ours.dtype == theirs.dtype == np.uint8
     if ours.shape[2] != theirs.shape[2]:
-        return Difference(np.inf, (0, 0, 1, 1), "in transparency")
-    if ours.shape[2] == 1:
+        return Difference(np.inf, (0, 0, 1, 1), "in transparency" if is_plain else "in bands")
+    if not is_plain:
         ours, theirs = deep_levels(ours, ours), deep_levels(theirs, ours)
     gaps = np.maximum(ours, theirs) - np.minimum(ours, theirs)
     for axis in (0, 1):

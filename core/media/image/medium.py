@@ -8,7 +8,7 @@ from .copies import Miniature, match_images
 from .descriptors import BUILT_IN
 from .network import image_network
 from .picture import Picture
-from .reading import SUFFIXES, read_image, thumbnail
+from .reading import DEEP_SUFFIXES, SUFFIXES, ImageFile, read_image, thumbnail
 
 
 def _gradient() -> Picture:
@@ -45,6 +45,11 @@ IMAGE = Medium(
     order=3,
     network_hint="Without a GPU, a network takes up to a quarter of a second an image.",
     batch=16,
+    signature=rb"\x89PNG|\xff\xd8\xff|GIF8|RIFF....WEBP|BM|II[*+]|MM\0[*+]|....ftyp(hei|mif1|avif)",
+    span=lambda file: file.span,
+    with_levels=ImageFile.with_levels,
+    deep_suffixes=DEEP_SUFFIXES,
+    reader_versions=dict.fromkeys(DEEP_SUFFIXES, 2),
     phrases=("a photo of a {}.", "{}"),
     priors={"pooled-edges": 1, "hog": 0.9, "gist": 0.9, "lbp": 0.6}
     | {"colour-moments": 0.6, "layout": 0.5, "colours": 0.4},

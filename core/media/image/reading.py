@@ -5,7 +5,7 @@ import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,31 +15,52 @@ import numpy as np
 from ...arrays import ByteArray
 from ...errors import ItemError
 from ..files import read_file
+from ..levels import Levels, Span
+from .deep import DeepImage, deep_image
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 SUFFIXES = (
     *(".jpg", ".jpeg", ".jfif", ".png", ".webp", ".avif", ".gif", ".bmp", ".tif", ".tiff"),
-    *(".pbm", ".pgm", ".ppm"),
+    *(".pbm", ".pgm", ".ppm", ".heic", ".heif", ".hif"),
 )
+DEEP_SUFFIXES = (".png", ".tif", ".tiff", ".pgm", ".ppm")
 MAX_PIXELS, MAX_BYTES = 250_000_000, 2**31
-_FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF", "PPM")
+_FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "GIF", "BMP", "TIFF", "PPM")
 
 
 @dataclass(frozen=True, eq=False)
 class ImageFile:
-    """The bytes of a file, which are decoded only as finely as each use needs."""
+    """The bytes of a file, which are decoded only as finely as each use needs.
+
+    A deep picture is shown by the `levels` of its collection, or else by its own values.
+    """
 
     data: bytes = field(repr=False)
     name: str
+    levels: Levels = Levels()
 
     @cached_property
     def digest(self) -> str:
         return hashlib.sha256(self.data).hexdigest()[:32]
 
     @cached_property
+    def deep(self) -> DeepImage | None:
+        return deep_image(self.data)
+
+    @cached_property
+    def span(self) -> Span | None:
+        with decoding(self):
+            return self.deep.span() if self.deep else None
+
+    def with_levels(self, levels: Levels) -> "ImageFile":
+        return replace(self, levels=levels) if self.deep else self
+
+    @cached_property
     def longer_side(self) -> int:
+        if self.deep:
+            return max(self.deep.size)
         with _opened(self) as image:
             return max(image.size)
 
@@ -64,6 +85,10 @@ def read_image(source: Path | bytes) -> ImageFile:
         file = ImageFile(read_file(source, MAX_BYTES), str(source))
     else:
         file = ImageFile(source, "The image")
+    if file.deep:
+        with decoding(file):
+            _check_size(*file.deep.size, file.deep.bands)
+        return file
     with _opened(file):
         return file
 
@@ -80,22 +105,42 @@ def thumbnail(file: ImageFile, size: int) -> ByteArray:
 @cache
 def _known_formats() -> list[str]:
     """It also moves Pillow's own limit out of the way of ours."""
+    from pi_heif import register_heif_opener
     from PIL import Image
 
+    register_heif_opener()
     Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
     warnings.simplefilter("ignore", Image.DecompressionBombWarning)
     return [name for name in _FORMATS if name in Image.registered_extensions().values()]
 
 
+def _check_size(width: int, height: int, bands: int = 1) -> None:
+    from PIL import Image
+
+    if width * height * max(bands / 4, 1) > MAX_PIXELS:
+        raise Image.DecompressionBombError
+
+
 @contextmanager
 def _opened(file: ImageFile) -> Iterator["Image"]:
+    from PIL import Image
+
+    if file.deep and file.span:
+        with decoding(file):
+            yield file.deep.shown(file.levels.window(file.span))
+        return
+    with decoding(file), Image.open(io.BytesIO(file.data), formats=_known_formats()) as image:
+        _check_size(*image.size)
+        yield image
+
+
+@contextmanager
+def decoding(file: ImageFile) -> Iterator[None]:
+    """Turn whatever a decoder raises into an `ItemError`."""
     from PIL import Image, UnidentifiedImageError
 
     try:
-        with Image.open(io.BytesIO(file.data), formats=_known_formats()) as image:
-            if image.width * image.height > MAX_PIXELS:
-                raise Image.DecompressionBombError
-            yield image
+        yield
     except Image.DecompressionBombError:
         cause = f"it is over the limit of {MAX_PIXELS // 10**6} megapixels; shrink it"
     except UnidentifiedImageError:
@@ -120,19 +165,8 @@ def _orientation(image: "Image") -> bytes:
 
 
 def _in_colour(image: "Image") -> "Image":
-    from PIL import Image
-
     image.load()
     if image.mode.startswith(("I", "F")):  # Pillow would cut these off at 255
-        return Image.fromarray(_eight_bits(np.asarray(image))).convert("RGB")
+        raise ValueError("its header does not describe its values")
     mode = "RGBA" if image.has_transparency_data else "RGB"
     return image if image.mode == mode else image.convert(mode)
-
-
-def _eight_bits(values: np.ndarray) -> ByteArray:
-    """The full scale is the first usual one that holds the values: 1, or 8, 12 or 16 bits."""
-    levels = np.nan_to_num(values.astype(np.float32), posinf=0, neginf=0)
-    levels -= min(levels.min(), 0)
-    scales = (1, 255, 4095, 65535) if values.dtype.kind == "f" else (255, 4095, 65535)
-    levels *= 255 / next((scale for scale in scales if levels.max() <= scale), levels.max())
-    return np.rint(levels).astype(np.uint8)

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...arrays import FloatArray
-from ...errors import ItemError
-from .reading import MAX_PIXELS, ImageFile
+from .reading import MAX_PIXELS, ImageFile, decoding
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Encoding:
     """`step` is how coarsely the codec rounds low frequencies: 0 if it is lossless, and infinite if
-    the file does not say. `is_deep` is for one channel of more than 8 bits. `unread` names the part
+    the file does not say. `is_deep` is for more than 8 bits, or many bands. `unread` names the part
     of the file that is not decoded, if there is one."""
 
     step: float
@@ -29,14 +28,13 @@ class Encoding:
     def of(cls, file: ImageFile) -> "Encoding":
         from PIL import Image
 
+        if file.deep:
+            return cls(0.0, True, "after the first frame" if file.deep.has_more_frames else "")
         with Image.open(io.BytesIO(file.data)) as image:
-            is_deep = image.mode.startswith(("I", "F"))
-            unread = ""
-            if not is_deep and _has_wide_samples(image, file.data):
-                unread = "in values beyond 8 bits"
+            unread = "in values beyond 8 bits" if _has_wide_samples(image, file.data) else ""
             if image.format != "MPO" and _has_more_frames(image):  # MPO's are previews
                 unread = "after the first frame"
-            return cls(_step(image, file.data), is_deep, unread)
+            return cls(_step(image, file.data), False, unread)
 
 
 def _step(image: "Image", data: bytes) -> float:
@@ -44,7 +42,7 @@ def _step(image: "Image", data: bytes) -> float:
         return float(np.reshape(tables[min(tables)], (8, 8))[:4, :4].mean())
     if image.format == "WEBP" and data[12:16] == b"VP8L":
         return 0.0
-    is_lossy = image.format in ("JPEG", "MPO", "WEBP", "AVIF", "GIF")
+    is_lossy = image.format in ("JPEG", "MPO", "WEBP", "AVIF", "HEIF", "GIF")
     return np.inf if is_lossy or "jpeg" in str(image.info.get("compression")) else 0.0
 
 
@@ -56,8 +54,8 @@ def _has_more_frames(image: "Image") -> bool:
 
 
 def _has_wide_samples(image: "Image", data: bytes) -> bool:
-    if image.format == "PNG":
-        return data[24] > 8
+    if image.format == "HEIF":
+        return bool(image.info.get("bit_depth", 8) > 8)
     if image.format == "PPM":
         header = re.sub(rb"#.*", b"", data[:4096]).split()
         return image.mode == "RGB" and header[3:4] != [b"255"]
@@ -65,22 +63,18 @@ def _has_wide_samples(image: "Image", data: bytes) -> bool:
     return bool(np.max(bits_per_sample) > 8)
 
 
-def read_samples(file: ImageFile, encoding: Encoding) -> np.ndarray:
-    """Return the upright (height, width, channels) values: RGB, RGBA, or one deep channel."""
-    from PIL import Image, ImageOps
-
-    if not encoding.is_deep:
-        values = np.asarray(file.decoded(MAX_PIXELS, MAX_PIXELS))
-        return values[..., :3] if values.shape[2] == 4 and values[..., 3].min() == 255 else values
-    try:
-        with Image.open(io.BytesIO(file.data)) as image:
-            return np.asarray(ImageOps.exif_transpose(image))[..., None]
-    except (OSError, ValueError, SyntaxError) as error:
-        raise ItemError(f"{file.name}: it is damaged ({error}); copy or save it again.") from None
+def read_samples(file: ImageFile) -> np.ndarray:
+    """Return the upright (height, width, channels) values: RGB, RGBA, or all deep bands."""
+    if file.deep:
+        with decoding(file):
+            return file.deep.values()
+    values = np.asarray(file.decoded(MAX_PIXELS, MAX_PIXELS))
+    return values[..., :3] if values.shape[2] == 4 and values[..., 3].min() == 255 else values
 
 
 def deep_levels(values: np.ndarray, reference: np.ndarray) -> FloatArray:
-    """Return `values` on a scale where the bulk of `reference` spans 0 to 255.
+    """Return the mean of the bands (height, width, 1), on a scale
+    where the bulk of `reference` spans 0 to 255.
 
     Hot pixels and marks for missing data stay outside that span, but within a finite margin.
     """
@@ -88,7 +82,8 @@ def deep_levels(values: np.ndarray, reference: np.ndarray) -> FloatArray:
     finite = finite[:: len(finite) // 100_000 + 1].astype(float)
     low, high = np.percentile(finite, (1, 99)) if finite.size else (0, 0)
     levels = (values.astype(float) - low) * 255 / (high - low or 1)
-    return np.nan_to_num(np.clip(levels, -1000, 1000), nan=-1000).astype(np.float32)
+    levels = np.nan_to_num(np.clip(levels, -1000, 1000), nan=-1000)
+    return levels.mean(axis=2, keepdims=True).astype(np.float32)
 
 
 def planes(values: np.ndarray, size: tuple[int, int]) -> list[FloatArray]:

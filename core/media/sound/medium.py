@@ -35,4 +35,6 @@ SOUND = Medium(
     order=2,
     network_hint="To choose a layer, end the model's name with its number, as in @7.",
     batch=8,
+    signature=rb"(RIFF|RF64)....WAVE|fLaC|OggS|ID3|FORM....AIF|....ftypM4A|\xff[\xe3\xf3\xfb]",
+    reader_versions={".mp3": 2},
 )

@@ -31,9 +31,9 @@ class Waveform:
     """All channels of a sound at its own rate, with excerpts of its start and end."""
 
     def __init__(self, file: SoundFile) -> None:
-        self.path = file.path
+        self._file = file
         self.seconds = file.seconds
-        with opened(file.path) as sound:
+        with opened(file.source) as sound:
             self.rate: int = sound.samplerate
             self.frames: int = sound.frames
             self.channels: int = sound.channels
@@ -60,12 +60,12 @@ class Waveform:
 
     def _decode(self, first: int, last: int) -> FloatArray:
         run_up = min(first, self.rate)  # after a seek, a codec needs some frames to settle
-        with opened(self.path) as sound:
+        with opened(self._file.source) as sound:
             if first > run_up:
                 sound.seek(first - run_up)
             samples = sound.read(last - first + run_up, "float32", always_2d=True)[run_up:]
         if not np.isfinite(samples).all():
-            raise ItemError(f"{self.path}: it is damaged; copy or save it again.")
+            raise ItemError(f"{self._file.name}: it is damaged; copy or save it again.")
         return samples.T
 
     def _excerpt(self, starts: range, length: int) -> Excerpt:

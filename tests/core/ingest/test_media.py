@@ -32,9 +32,9 @@ def by_id(study, name):
 def test_the_whole_job_by_command(medium, folder, tmp_path):
     study, first = tmp_path / "s", min(folder.glob("*/*"))
     (folder / f"broken{first.suffix}").write_bytes(b"\0\1\2" * 40)
-    (folder / "other.heic").write_bytes(b"?")
+    (folder / "other.dng").write_bytes(b"?")
     told = ok("build", study, folder).stderr
-    assert f"Skipped broken{first.suffix}: it " in told and "1 .heic file" in told
+    assert f"Skipped broken{first.suffix}: it " in told and "1 .dng file" in told
     assert api.open_study(study).collection.medium.name == medium
     ranking = ok("compare", study, "--json", "--seeds", "1")
     assert ok("evaluate", study, "--space", "fused", "--json")["spaces"][0]["first_tier"] > 0.9

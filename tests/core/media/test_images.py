@@ -1,13 +1,23 @@
+import io
 import struct
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
+import tifffile
+from imagecodecs import png_encode
 from media_samples import drawing
 from PIL import Image
 
 from shapescope.core.errors import ItemError
+from shapescope.core.ingest.building import build
+from shapescope.core.media.levels import Levels, Span
 from shapescope.core.media.registry import IMAGE
+from shapescope.core.model.queries import Query
+from shapescope.core.model.study import Study
+from shapescope.core.search.queries import encode
+from shapescope.core.storage.folder import StudyFolder
 
 PLAIN = drawing("wedge", 1)
 
@@ -97,3 +107,93 @@ def test_a_descriptor_hardly_minds_size_or_compression(name, tmp_path):
     pictures += [type(pictures[0])(each) for each in (PLAIN, drawing("stripes", 5))]
     copy, original, other = IMAGE.built_in[name].describe(pictures)
     assert np.linalg.norm(copy - original) < 0.6 * np.linalg.norm(other - original)
+
+
+COLOUR = np.asarray(PLAIN)
+
+
+def tiff(values, **options):
+    tifffile.imwrite(file := io.BytesIO(), values, **options)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("top", [1023, 4095, 16383, 65535])
+def test_deep_colour_looks_as_it_does_in_8_bits(top):
+    values = np.rint(COLOUR * (top / 255)).astype(np.uint16)
+    planar = np.moveaxis(values, 2, 0)
+    for data in (
+        tiff(values, compression="lzw"),
+        tiff(planar, photometric="rgb", planarconfig="separate", byteorder=">"),
+        bytes(png_encode(values)),
+        b"P6 %d %d 65535\n" % PLAIN.size + values.astype(">u2").tobytes(),
+    ):
+        assert np.abs(seen(data) - COLOUR).max() <= 1
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_deep_picture_is_turned_as_an_ordinary_one(orientation):
+    tags = [(274, "H", 1, orientation)]
+    deep, plain = (tiff(each, extratags=tags) for each in (COLOUR * np.uint16(257), COLOUR))
+    assert np.array_equal(seen(deep), seen(plain))
+
+
+@pytest.mark.parametrize(
+    ("dtype", "top", "mark"),
+    [
+        ("u2", 4095, 65535),
+        ("f4", 1, 1.02),
+        ("f4", 1, -3.4e38),
+        ("f8", 1, np.nan),
+        ("i2", 1023, -9999),
+    ],
+)
+@pytest.mark.parametrize("side", [1, 40])
+def test_hot_pixels_and_missing_data_leave_the_rest_as_it_is(dtype, top, mark, side):
+    values = (COLOUR * (top / 255)).astype(dtype)
+    values[:side, :side] = mark
+    assert np.abs(seen(tiff(values, photometric="rgb")) - COLOUR)[side:].max() <= 1
+
+
+def test_a_declared_mark_for_missing_data_is_black():
+    values = GREY * np.uint16(257)
+    values[:20] = 65000
+    assert seen(tiff(values, extratags=[(42113, "s", 0, "65000")]))[:20].max() == 0
+
+
+def test_a_collection_and_its_queries_share_one_scale(tmp_path):
+    (folder := tmp_path / "frames").mkdir()
+    ramp = np.add.outer(np.arange(32), np.arange(32)).astype(np.uint16)
+
+    def built(study, *offsets):
+        for offset in offsets:
+            tifffile.imwrite(folder / f"{offset}.tif", ramp + offset)
+        return build(study, folder, descriptors=["layout"], fuse=False).study
+
+    StudyFolder(tmp_path / "study").save(built(Study(), 5000, 5050, 5100))
+    study = StudyFolder(tmp_path / "study").load()
+    dim, _, bright = (np.asarray(study.collection.load(row).decoded(32, 32)) for row in range(3))
+    assert dim.min() < 30 and dim.max() < bright.min() and bright.max() > 225
+    tifffile.imwrite(tmp_path / "query.tif", ramp + 5050, compression="zlib")
+    space = study.space("layout")
+    assert np.allclose(encode(study, space, Query(file=tmp_path / "query.tif")), space.vectors[1])
+    updated, fresh = built(study, 5300), built(Study())
+    assert np.array_equal(updated.space("layout").vectors, fresh.space("layout").vectors)
+
+
+def test_one_picture_on_another_scale_does_not_darken_the_others():
+    spans = [Span("float", 0, high) for high in (0.8, 0.9, 1, 60_000)]
+    levels = Levels.of(spans)
+    assert [levels.window(span).high for span in spans] == [1, 1, 1, 65535]
+
+
+def test_deep_bands_with_one_mean_are_not_the_same():
+    values = COLOUR * np.uint16(16)
+    files = (tiff(values), bytes(png_encode(values)), tiff(values[..., ::-1]))
+    first, copy, swapped = (IMAGE.copies.sketch(IMAGE.load(each)) for each in files)
+    assert IMAGE.copies.match(first, copy, False).relation == "same"
+    found = IMAGE.copies.match(first, swapped, False)
+    assert found is None or found.relation == "revised"
+
+
+def test_heic_is_read():
+    assert seen(Path(__file__).parents[2] / "cases/collections/phone_heic/IMG_0000.HEIC").std() > 5

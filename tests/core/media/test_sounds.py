@@ -1,4 +1,9 @@
+import hashlib
+import sys
+from pathlib import Path
+
 import numpy as np
+import pyarrow.parquet
 import pytest
 import soundfile
 from media_samples import tune
@@ -6,9 +11,13 @@ from scipy.signal import stft
 
 from shapescope.core import api
 from shapescope.core.errors import ItemError
+from shapescope.core.ingest.building import build
+from shapescope.core.ingest.extraction import examine
 from shapescope.core.media.registry import SOUND
 from shapescope.core.media.sound import reading
 from shapescope.core.media.sound.recording import band_frequencies
+from shapescope.core.model.study import Study
+from shapescope.core.reporting.previews import preview, sound_file
 
 
 def heard(path):
@@ -88,3 +97,65 @@ def test_broken_and_overlong_sounds_are_refused_by_cause(tmp_path, monkeypatch):
     monkeypatch.setattr(reading, "MAX_SECONDS", 0.1)
     with pytest.raises(ItemError, match="over the limit"):
         SOUND.load(path)
+
+
+CASES = Path(__file__).parents[2] / "cases/collections"
+
+
+@pytest.mark.parametrize("codec", ["GSM610", "G721_32"])
+def test_telephone_codecs_are_read_whole_and_in_excerpts(codec, tmp_path, monkeypatch):
+    samples = 0.5 * np.sin(np.arange(32000) ** 2 / 1e5)
+    soundfile.write(path := tmp_path / "a.wav", samples, 16000, codec)
+    whole = heard(path).samples
+    assert np.corrcoef(whole[:32000], samples)[0, 1] > 0.9
+    monkeypatch.setattr(reading, "_WHOLE_SECONDS", 1)
+    assert np.array_equal(heard(path).samples[-1000:], whole[-1000:])
+
+
+def test_a_flac_that_does_not_state_its_length_is_read(tmp_path):
+    soundfile.write(path := tmp_path / "a.flac", tune("rising", 0), 16000)
+    data = bytearray(path.read_bytes())
+    data[22:26] = bytes(4)
+    assert np.allclose(heard(bytes(data)).samples, heard(path).samples, atol=1e-4)
+
+
+def test_an_mp3_of_variable_rate_without_a_xing_header_is_read_to_its_end(tmp_path):
+    samples = np.r_[np.random.default_rng(0).uniform(-0.5, 0.5, 8000), np.zeros(160_000)]
+    soundfile.write(path := tmp_path / "a.mp3", samples, 16000, bitrate_mode="VARIABLE")
+    data = path.read_bytes()
+    assert SOUND.load(path).digest == hashlib.sha256(data).hexdigest()[:32]
+    bare = data[data.index(data[:2], data.index(b"Xing") + 150) :]
+    assert len(heard(bare).samples) / 16000 == pytest.approx(10.5, abs=0.2)
+
+
+def test_m4a_is_read_with_its_extra():
+    pytest.importorskip("av")
+    sound = SOUND.load(CASES / "aac_sounds/memo0.m4a")
+    assert len(sound.samples()) == pytest.approx(16000 * sound.seconds, abs=2)
+    assert sound.samples().std() > 0.01
+
+
+def test_m4a_without_its_extra_is_refused_with_the_command(monkeypatch):
+    monkeypatch.setitem(sys.modules, "av", None)
+    with pytest.raises(ItemError, match=r"m4a.*(install|inject)"):
+        SOUND.load(CASES / "aac_sounds/memo0.m4a")
+
+
+def test_no_fault_of_a_decoder_ends_a_build(tmp_path, monkeypatch):
+    soundfile.write(path := tmp_path / "a.wav", tune("beeps", 0), 16000)
+    monkeypatch.setattr(reading, "resampled", lambda *_: [][0])
+    assert "IndexError" in examine("sound", [path], ["mfcc"])[0].faults[""]
+
+
+@pytest.mark.parametrize("form", ["bytes", "paths", "ids"])
+def test_a_table_may_hold_or_name_its_sounds(form, tmp_path):
+    paths = [tmp_path / name for name in ("a.flac", "b.ogg", "c.wav")]
+    for seed, path in enumerate(paths):
+        soundfile.write(path, tune("rising", seed), 16000)
+    cells = [path.read_bytes() if form == "bytes" else path.name for path in paths]
+    columns = {"id" if form == "ids" else "audio": cells, "label": ["x", "y", "x"]}
+    pyarrow.parquet.write_table(pyarrow.table(columns), tmp_path / "t.parquet")
+    study = build(Study(), tmp_path / "t.parquet", descriptors=["mfcc"], fuse=False).study
+    assert np.allclose(study.space("mfcc").vectors, vectors(*map(heard, paths))["mfcc"])
+    assert sound_file(study.collection, 1) in (paths[1], paths[1].read_bytes())
+    assert np.array_equal(preview(study.collection, 1, 32), SOUND.preview(SOUND.load(paths[1]), 32))

@@ -1,0 +1,67 @@
+"""Which values of deep pictures are black and white, alike across a collection."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+_FULL_SCALES = (1, 255, 1023, 4095, 16383, 65535)
+_FILLED = 1 / 3  # of a full scale: more stretches more pictures, and less leaves more of them dull
+_OVERSHOOT = 0.1  # of a full scale, as sharpening and resampling leave it in floats
+_FENCE = 4  # times the usual range: a picture further out would darken all the others
+
+
+class Span(NamedTuple):
+    """The range of a picture's values, which are "integer" or "float" by `kind`."""
+
+    kind: str
+    low: float
+    high: float
+
+    def rounded(self) -> "Span":
+        """Return the usual full scale that it fills, or else itself between round numbers."""
+        width = self.high - self.low
+        for scale in _FULL_SCALES:
+            margin = _OVERSHOOT * scale if self.kind == "float" else 0
+            fits = -margin <= self.low and self.high <= scale + margin
+            if fits and (width >= _FILLED * scale or not width):
+                return Span(self.kind, 0, scale)
+        # Round ends seldom move when pictures are added, so the others keep their vectors.
+        step = 2.0 ** math.floor(math.log2(width or abs(self.high)) - 3)
+        low = math.floor(self.low / step) * step
+        return Span(self.kind, low, max(math.ceil(self.high / step) * step, low + step))
+
+
+@dataclass(frozen=True)
+class Levels:
+    """A collection's range from black to white, for each kind of value."""
+
+    windows: tuple[Span, ...] = ()
+
+    @classmethod
+    def of(cls, spans: Iterable[Span | None]) -> "Levels":
+        kinds = defaultdict(list)
+        for span in set(filter(None, spans)):
+            kinds[span.kind].append((span.low, span.high))
+        windows = []
+        for kind, ends in sorted(kinds.items()):
+            lows, highs = np.array(ends).T
+            low = np.quantile(lows, 0.25, method="higher")
+            high = np.quantile(highs, 0.75, method="lower")
+            reach = _FENCE * (high - low) if high > low else np.inf
+            low, high = lows[lows >= low - reach].min(), highs[highs <= high + reach].max()
+            windows.append(Span(kind, float(low), float(high)).rounded())
+        return cls(tuple(windows))
+
+    def window(self, span: Span) -> Span:
+        """Return the collection's range, or the picture's own if it is on quite another scale."""
+        for window in self.windows:
+            width = window.high - window.low
+            shown = min(span.high, window.high) - max(span.low, window.low)
+            is_tiny = span.kind == "float" and 0 < max(-span.low, span.high) < width / 128
+            if window.kind == span.kind and shown >= (span.high - span.low) / 2 and not is_tiny:
+                return window
+        return span.rounded()
