@@ -1,36 +1,43 @@
 """Bytes as text."""
 
 import codecs
-import re
-from itertools import islice
 
 from .errors import TableError
 from .wording import Note
 
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250", "cp1251", "cp932", "gb18030")
-_KNOWN_AS = {"cp932": "Shift-JIS (cp932)"} | {f"cp{n}": f"Windows-{n}" for n in (1250, 1251, 1252)}
-_WORD = re.compile(rb"[A-Za-z]{0,30}[\x80-\xff][\x40-\xff]{0,200}")
+# What systems save text in today. Offered DOS's and the old Mac's too, chardet misreads more.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1258))),
+    *("gb18030", "big5", "euc-jp", "iso-2022-jp", "koi8-r"),
+)
+_KNOWN_AS = {"cp932": "Shift-JIS (cp932)", "big5hkscs": "Big5", "euc_jis_2004": "EUC-JP"}
 
 
 def find_encoding(data: bytes, given: str | None = None) -> tuple[str, list[str]]:
-    """The encoding's name, and a note that names it unless it is UTF-8."""
+    """Return the encoding's name, and a note that names it unless it is UTF-8."""
     import chardet
 
-    # A table is nearly all digits, which would drown the few words that tell.
-    words = (
-        () if data.isascii() else dict.fromkeys(m[0] for m in islice(_WORD.finditer(data), 5000))
+    name = (
+        given
+        or (chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"])
     )
-    try:
-        name = codecs.lookup(
-            given
-            or chardet.detect(b" ".join([*words, b""]), include_encodings=_ENCODINGS)["encoding"]
-            or "utf-8"
-        ).name
-    except LookupError as error:
-        raise TableError(f"there is no encoding '{given}'", option="encoding") from error
+    name = checked_encoding(name or "utf-8")
     if name in ("utf-8", "utf-8-sig", "ascii"):
         return "utf-8-sig", []
-    return name, [Note(f"Read as {_KNOWN_AS.get(name, name.upper())}.", "encoding")]
+    title = _KNOWN_AS.get(name, name.upper().replace("CP125", "Windows-125"))
+    return name, [f"Read as {title}." if given else Note(f"Read as {title}, a guess.", "encoding")]
+
+
+def checked_encoding(name: str) -> str:
+    """Return Python's name for the encoding."""
+    try:
+        "a".encode(name)  # a codec such as base64 is no encoding of text
+    except (LookupError, ValueError) as error:
+        raise TableError(
+            f"there is no encoding '{name}'; give one such as cp1252", option="encoding"
+        ) from error
+    return codecs.lookup(name).name
 
 
 def decode(data: bytes, encoding: str) -> str:
@@ -38,8 +45,9 @@ def decode(data: bytes, encoding: str) -> str:
         decoded = data.decode(encoding)
     except UnicodeError as error:
         raise TableError(
-            f"it is not all {encoding.removesuffix('-sig')}; save it in UTF-8", option="encoding"
+            f"it is not all {encoding.removesuffix('-sig')}; give its encoding, or save as UTF-8",
+            option="encoding",
         ) from error
     if "\0" in decoded:
-        raise TableError("it is not text, nor in a known format; save it as CSV in UTF-8")
+        raise TableError("it is not text, nor in a known format; save it in UTF-8")
     return decoded

@@ -28,6 +28,7 @@ class Labels:
 
     ids: list[str]
     columns: list[Column]
+    notes: Sequence[str] = ()
 
     @property
     def labels(self) -> list[str]:
@@ -50,7 +51,9 @@ def read_labels(path: Path) -> Labels:
     except TableError as error:
         raise TableError(f"{path}: {error}.", option=error.option) from error
     rows = np.array(list(first.values()), np.int64)
-    return Labels(list(first), [column.take(rows) for column in found.columns])
+    # No option gives a label file's encoding, so its notes name none.
+    notes = [f"{path.name}: {note}" for note in found.notes]
+    return Labels(list(first), [column.take(rows) for column in found.columns], notes)
 
 
 def _with_other_levels(path: Path) -> Labels:
@@ -68,10 +71,13 @@ def _with_other_levels(path: Path) -> Labels:
 
 
 def _read_cla(path: Path) -> Labels:
-    if not path.is_file() or path.stat().st_size > MAX_BYTES:
-        raise TableError("there is no such file, or it is over the limit; check the path")
+    if not path.is_file():
+        raise TableError("there is no such file; check the path")
+    if path.stat().st_size > MAX_BYTES:
+        raise TableError(f"it is over the limit of {MAX_BYTES >> 30} GiB")
     data = path.read_bytes()
-    content = decode(data, find_encoding(data)[0])
+    encoding, notes = find_encoding(data)
+    content = decode(data, encoding)
     lines = [line.partition("#")[0].split() for line in content.splitlines()]
     start = next((i for i, words in enumerate(lines) if words and words[0].upper() == "PSB"), None)
     if start is None:
@@ -106,7 +112,7 @@ def _read_cla(path: Path) -> Labels:
     tops = [label and _top(name, up, parent_of) for label, (name, up) in zip(labels, classes)]
     if 1 < len(set(tops)) < len(set(labels)):
         columns.append(Column.of("top_class", "text", tops))
-    return Labels(ids, columns)
+    return Labels(ids, columns, notes)
 
 
 def _top(name: str, parent: str, parent_of: dict[str, str]) -> str:
@@ -155,4 +161,6 @@ def _read_table(path: Path) -> Labels:
     columns += [as_metadata(field, "", []) for field in rest if roles[field] != "preview"]
     names = as_names(ids)
     rows = np.flatnonzero([bool(each) for each in names])
-    return Labels([names[row] for row in rows], [column.take(rows) for column in columns])
+    return Labels(
+        [names[row] for row in rows], [column.take(rows) for column in columns], frame.notes
+    )

@@ -1,7 +1,7 @@
 """Texts, from files or from a table's cells."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from unicodedata import normalize
@@ -9,34 +9,47 @@ from unicodedata import normalize
 from ...decoding import decode, find_encoding
 from ...errors import ItemError, TableError
 from ..files import read_file
+from ..medium import EncodedFile
 
 SUFFIXES = (".txt", ".text", ".md", ".rst")
 MAX_BYTES = 2**28
 _MOST_LETTERS = 1_000_000
 _EXCERPTS = 100
+_UNICODE = ("utf-8-sig", "utf-16", "utf-32")
 
 
 @dataclass(frozen=True)
 class Text:
+    """The `note` names the encoding of the text's file, unless that is UTF-8."""
+
     text: str
+    note: str = field(default="", compare=False)
 
     @cached_property
     def digest(self) -> str:
         return hashlib.sha256(self.text.encode(errors="replace")).hexdigest()[:32]
 
 
-def read_text(source: Path | str) -> Text:
+def read_text(source: Path | EncodedFile | str) -> Text:
     """Return the text with its encoding, line ends and Unicode form normalised."""
-    text, name = source, "The text"
-    if isinstance(text, Path):
-        data, name = read_file(text, MAX_BYTES), str(source)
-        try:
-            text = decode(data, find_encoding(data)[0])
-        except TableError:
-            raise ItemError(f"{name}: it is not plain text; save it in UTF-8.") from None
+    if isinstance(source, str):
+        return _normalised(source, "The text")
+    path, given = (source, None) if isinstance(source, Path) else source
+    data = read_file(path, MAX_BYTES)
+    encoding, notes = find_encoding(data)
+    # Folders mix their encodings, and Unicode is no guess, so the given one is for the other files.
+    if given and encoding not in _UNICODE:
+        encoding, notes = find_encoding(data, given)
+    try:
+        return _normalised(decode(data, encoding), str(path), *notes)
+    except TableError as error:
+        raise ItemError(f"{path}: {error}.") from None
+
+
+def _normalised(text: str, name: str, note: str = "") -> Text:
     if not text.strip():
         raise ItemError(f"{name}: it is empty.")
-    return Text(normalize("NFC", text.replace("\r\n", "\n").strip()))
+    return Text(normalize("NFC", text.replace("\r\n", "\n").strip()), note)
 
 
 def described_part(content: Text) -> str:
