@@ -48,9 +48,21 @@ def is_missing(cell: object) -> bool:
     return text(cell).lower() in MISSING
 
 
-def is_blank(cell: object) -> bool:
-    """Return whether a cell of a text column is missing; there, "none" is an ordinary word."""
-    return is_missing(cell) and text(cell).lower() != "none"
+def blanks(cells: Iterable[str]) -> set[str]:
+    """Return those of a text column's cells that stand for a missing value.
+
+    There "none" is an ordinary word, and so is NA among codes like it, such as DE and FR.
+    """
+    distinct = set(cells)
+    missing = {cell for cell in distinct if is_missing(cell) and text(cell).lower() != "none"}
+    others = {text(cell) for cell in distinct - missing}
+    if not all(map(str.isalpha, others)) or "yes" in map(str.lower, others):
+        return missing
+    for spelling in (str.upper, str.lower, str.title):
+        codes = [cell for cell in others if len(cell) == 2 and cell == spelling(cell)]
+        if codes and 2 * len(codes) >= len(others):
+            missing -= {cell for cell in missing if text(cell) == spelling("na")}
+    return missing
 
 
 def is_whole(cell: object) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from unicodedata import normalize
 
 from ..model.columns import Column
-from .cells import is_blank
+from .cells import blanks
 from .frame import objects
 
 
@@ -22,11 +22,11 @@ def _key(label: str) -> str:
 def tidy_labels(labels: Sequence[str]) -> list[str]:
     """Return the labels in each class's most common spelling, with "" for a missing one."""
     spellings: dict[str, str] = {}
-    meaning = {}
+    meaning, missing = {}, blanks(labels)
     for label, _ in Counter(labels).most_common():
         key = _key(label)
         spelled = key if key.lstrip("-").isdigit() else " ".join(normalize("NFC", label).split())
-        meaning[label] = spellings.setdefault(key, "" if is_blank(label) else spelled)
+        meaning[label] = "" if label in missing else spellings.setdefault(key, spelled)
     return [meaning[label] for label in labels]
 
 
