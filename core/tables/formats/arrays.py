@@ -8,7 +8,7 @@ import tempfile
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from itertools import pairwise
@@ -25,10 +25,14 @@ from ...wording import Note, listed
 from ..cells import text
 from ..frame import MAX_VALUES, PART_BYTES, Field, Frame, check_size, matrix_field, objects
 from ..names import id_rank, is_label_name, plain
+from .anndata import is_anndata, read_anndata
+from .groups import frame_by_item
 
 Arrays = dict[str, np.ndarray]
 _COMPONENT_NAMES = ("components", "feature names", "columns")
-_LABEL_NAMES = ("y", "gnd", "gt", "truth")  # as scikit-learn and MATLAB's data sets call them
+# As scikit-learn and MATLAB's data sets call them.
+_LABEL_NAMES = ("y", "gnd", "gt", "truth", "truelabel", "truelabels", "true label", "groundtruth")
+_MOST_VIEWS = 50  # a cell array with more matrices has one for each item
 
 
 def read_npy(path: Path, options: TableOptions, progress: Progress) -> Frame:
@@ -178,25 +182,57 @@ def read_matlab(path: Path, options: TableOptions, progress: Progress) -> Frame:
     for _, shape, _ in scipy_io.whosmat(path):
         _checked_count(shape)
     loaded = progress.wait_for(lambda: scipy_io.loadmat(path, simplify_cells=True, spmatrix=False))
-    arrays = {}
+    arrays: Arrays = {}
+    notes: list[str] = []
+
+    def as_array(value: Any) -> np.ndarray:
+        return _dense(value) if sparse.issparse(value) else np.asarray(value)
 
     def collect(prefix: str, values: dict[str, Any]) -> None:
         for name, value in values.items():
             if isinstance(value, dict):
                 collect(f"{prefix}{name}.", value)
-            elif not name.startswith("__"):
-                convert = _dense if sparse.issparse(value) else np.asarray
-                arrays[prefix + name] = convert(value)
+            elif name.startswith("__"):
+                continue
+            elif (array := as_array(value)).dtype.hasobject and array.size:
+                cells = [as_array(cell) for cell in array.ravel("F")]
+                arrays.update(_cell_arrays(prefix + name, cells, notes) or {prefix + name: array})
+            else:
+                arrays[prefix + name] = array
 
     collect("", loaded)
-    return _frame(arrays, options)
+    return _frame(arrays, options, notes)
+
+
+def _cell_arrays(name: str, cells: list[np.ndarray], notes: list[str]) -> Arrays:
+    """Return the views in a MATLAB cell array, or its vectors as a matrix; else nothing."""
+    cells = [cell.squeeze() for cell in cells]
+    if not cells or any(cell.dtype.kind not in "fiub" for cell in cells):
+        return {}
+    if all(cell.ndim < 2 and cell.shape == cells[0].shape for cell in cells):
+        repeated = cells[0].ndim and all(np.array_equal(cell, cells[0]) for cell in cells)
+        return {name: cells[0] if repeated else np.array(cells)}  # labels come once for each view
+    if len(cells) > _MOST_VIEWS or any(cell.ndim != 2 for cell in cells):
+        return {}
+    rows, columns = map(set, zip(*(cell.shape for cell in cells)))
+    if len(rows) > 1 and len(columns) == 1 and min(columns) > min(rows):
+        cells = [cell.T for cell in cells]
+        notes.append(f"The views in '{name}' have one column per item, and were transposed.")
+    return {f"{name}{number}": cell for number, cell in enumerate(cells, 1)}
 
 
 def read_hdf5(path: Path, options: TableOptions, progress: Progress) -> Frame:
     """Read an HDF5 file. MATLAB's version 7.3 is HDF5 too, with every array transposed."""
     import h5py
 
-    arrays = {}
+    arrays: Arrays = {}
+    attributes: Arrays = {}  # those of a group may describe its item
+    notes: list[str] = []
+
+    def check(name: str, node: Any) -> None:
+        progress.check()
+        if isinstance(node, h5py.Dataset) and (node.external or node.is_virtual):
+            raise TableError(f"its array '{name}' lies in other files; save it as one file")
 
     def collect(name: str, node: Any) -> None:
         progress.check()
@@ -204,23 +240,43 @@ def read_hdf5(path: Path, options: TableOptions, progress: Progress) -> Frame:
             raise TableError(
                 "it is a pandas store; convert it: pandas.read_hdf(path).to_parquet('t.parquet')"
             )
-        if not isinstance(node, h5py.Dataset) or name.startswith("#") or node.shape is None:
+        if name.startswith("#") or "MATLAB_sparse" in node.parent.attrs:
             return
-        if node.external or node.is_virtual:
-            raise TableError(f"its array '{name}' lies in other files; save it as one file")
-        _checked_count(node.shape)
-        values = np.asarray(node[()])
-        if h5py.check_ref_dtype(node.dtype):  # MATLAB's cells of text
-            cells = (node.file[each][()].astype("<u2").tobytes() for each in values.ravel())
-            values = objects(cell.decode("utf-16-le") for cell in cells)
-        arrays[name] = values.T if "MATLAB_class" in node.attrs else values
+        if "MATLAB_sparse" in node.attrs:
+            arrays[name] = _hdf5_array(node)
+        elif not isinstance(node, h5py.Dataset):
+            found = {f"{name}/{key}": np.asarray(each) for key, each in node.attrs.items()}
+            attributes.update({path: each for path, each in found.items() if not each.ndim})
+        elif node.shape is not None and h5py.check_ref_dtype(node.dtype):  # MATLAB's cells
+            _checked_count(node.shape)
+            cells = [_hdf5_array(node.file[each]) for each in np.ravel(node[()])]
+            texts = (cell.astype("<u2").tobytes().decode("utf-16-le", "replace") for cell in cells)
+            kinds = {text(node.file[each].attrs.get("MATLAB_class")) for each in np.ravel(node[()])}
+            views = {} if kinds & {"char", ""} else _cell_arrays(name, cells, notes)
+            arrays.update(views or {name: objects(texts)})
+        elif node.shape is not None:
+            arrays[name] = _hdf5_array(node)
 
     with h5py.File(path, "r") as file:
+        file.visititems(check)
+        if is_anndata(file):
+            return read_anndata(file, options, progress)
         file.visititems(collect)
-    return _frame(arrays, options)
+    return frame_by_item(attributes | arrays, options.sheet) or _frame(arrays, options, notes)
 
 
-def _frame(arrays: Arrays, options: TableOptions) -> Frame:
+def _hdf5_array(node: Any) -> np.ndarray:
+    if "MATLAB_sparse" in node.attrs:
+        from scipy import sparse
+
+        shape = int(node.attrs["MATLAB_sparse"]), len(node["jc"]) - 1
+        return _dense(sparse.csc_array(tuple(node[n][()] for n in ("data", "ir", "jc")), shape))
+    _checked_count(node.shape)
+    values = np.asarray(node[()])
+    return values.T if "MATLAB_class" in node.attrs else values
+
+
+def _frame(arrays: Arrays, options: TableOptions, notes: Iterable[str] = ()) -> Frame:
     """Return a field for each matrix and each 1-D array that has one row per item."""
     arrays = _flattened(arrays)
     numeric = {n: a for n, a in arrays.items() if a.dtype.kind in "fiub" and a.size}
@@ -236,7 +292,7 @@ def _frame(arrays: Arrays, options: TableOptions) -> Frame:
     names = next((each for name, each in lists.items() if plain(name) in _COMPONENT_NAMES), None)
     lists = {name: each for name, each in lists.items() if each is not names}
     lengths = {len(a) for n, a in lists.items() if _is_label(n) or id_rank(_last(n)) is not None}
-    notes = []
+    notes = list(notes)
     for name, matrix in matrices.items():
         if lengths and len(matrix) not in lengths and matrix.shape[1] in lengths:
             matrices[name] = matrix.T

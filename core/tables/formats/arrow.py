@@ -1,5 +1,6 @@
-"""Parquet and Feather, by Arrow, a column at a time."""
+"""Parquet, Feather and Arrow streams, by Arrow, a column at a time."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -44,6 +45,29 @@ def read_feather(path: Path, options: TableOptions, progress: Progress) -> Frame
     return _frame(table)
 
 
+def read_stream(path: Path, options: TableOptions, progress: Progress) -> Frame:
+    """Read Arrow's streaming format, in which Hugging Face saves its data sets."""
+    from pyarrow import ipc
+
+    with path.open("rb") as file:
+        table = progress.wait_for(lambda: ipc.open_stream(file).read_all())
+    check_size(*table.shape)
+    return _frame(table)
+
+
+def _class_names(schema: Any) -> dict[str, list[str]]:
+    """Return the names that Hugging Face records for each column of class numbers."""
+    recorded = json.loads((schema.metadata or {}).get(b"huggingface", "{}"))
+    features = recorded.get("info", {}).get("features") or {}
+    return {
+        name: feature["names"]
+        for name, feature in features.items()
+        if isinstance(feature, dict)
+        and feature.get("_type") == "ClassLabel"
+        and feature.get("names")
+    }
+
+
 def _frame(table: Any, part: slice = slice(None), rows: int = 0) -> Frame:
     """Convert an Arrow table, which may be one `part` of a file that has `rows` rows."""
     columns = zip(table.column_names, table.columns)
@@ -58,7 +82,12 @@ def _frame(table: Any, part: slice = slice(None), rows: int = 0) -> Frame:
             fields.insert(0, Field(name, numbers[part], "id" if entry["name"] else None))
     stored = [name for name in index if isinstance(name, str)]
     role = "id" if len(stored) == 1 else "metadata"
+    classes = _class_names(table.schema)
     for place, field in enumerate(fields):
+        if field.name in classes and field.values.ndim == 1:
+            names = dict(enumerate(classes[field.name]))  # -1 stands for no class
+            cells = (names.get(n, None if n == -1 else n) for n in field.values.tolist())
+            fields[place] = Field(field.name, objects(cells), "label")
         if field.name in stored and not field.name.startswith("__index_level_"):
             fields[place] = Field(field.name, field.values, role)
     return Frame(fields)

@@ -21,6 +21,7 @@ from . import arrays, arrow
 from .delimited import read_delimited
 from .records import read_json
 from .toolkits import toolkit_reader
+from .vecs import VALUE_TYPES, read_vecs
 from .workbook import read_workbook
 
 Reader = Callable[[Path, TableOptions, Progress], Frame]
@@ -28,12 +29,18 @@ TABLE_SUFFIXES = (
     *(".csv", ".tsv", ".txt", ".tab", ".dat", ".data", ".xlsx", ".xlsm", ".parquet", ".pq"),
     *(".feather", ".arrow", ".npy", ".npz", ".json", ".jsonl", ".ndjson", ".h5", ".hdf5", ".hdf"),
     *(".mat", ".safetensors", ".arff", ".libsvm", ".svm", ".vec", ".emb", ".lrn", ".cls"),
+    *(".h5ad", *VALUE_TYPES),
+)
+_BINARY_SUFFIXES = (
+    *(".npy", ".npz", ".parquet", ".feather", ".arrow", ".xlsx", ".h5", ".hdf5", ".h5ad", ".mat"),
+    ".safetensors",
 )
 _HEAD_BYTES = 2**22
 _READERS: dict[bytes, Reader] = {
     rb"\x93NUMPY": arrays.read_npy,
     rb"PAR1": arrow.read_parquet,
     rb"ARROW1": arrow.read_feather,
+    rb"\xff{4}.{3}\0": arrow.read_stream,
     rb"(.{512})?\x89HDF": arrays.read_hdf5,
     rb"MATLAB 5": arrays.read_matlab,
     rb'.{4}\0{4}\{"': arrays.read_safetensors,
@@ -51,6 +58,7 @@ _OTHERS = {
     rb"\x1f\x8b|BZh[1-9]1|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf": "compressed; unpack it first",
     rb"\xd0\xcf\x11\xe0": "an old Office file; save it as .xlsx or .csv",
     rb"SQLite format 3": "an SQLite database; export its table as .csv",
+    rb"I[xwH]\w\w..\0\0": "a FAISS index; save its vectors as .npy",
     rb"%PDF-": "a PDF document, not a table",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP": "an image, not a table",
     rb"RIFF....WAVE|fLaC|OggS|ID3[\x02-\x04]": "a sound, not a table",
@@ -105,7 +113,10 @@ def read_frames(path: Path, options: TableOptions, progress: Progress) -> Iterat
 @contextmanager
 def _explained(path: Path) -> Iterator[None]:
     if path.is_dir():
-        raise TableError("it is a folder; give a file")
+        tables = (each for each in path.iterdir() if each.suffix.lower() in TABLE_SUFFIXES)
+        largest = max(filter(Path.is_file, tables), key=lambda f: f.stat().st_size, default=None)
+        example = f", such as {largest.name} in it" if largest else ""
+        raise TableError(f"it is a folder; give a file{example}")
     if not path.is_file():
         raise TableError("there is no such file; check the path")
     try:
@@ -125,6 +136,10 @@ def _reader(path: Path) -> Reader:
         raise TableError(f"it is {_TORCH.format(name=path.name)}")
     if suffix in (".pkl", ".pickle", ".joblib"):
         raise TableError(f"it is {_PICKLE.format(name=path.name)}")
+    if not start:
+        raise TableError("it is an empty file; copy or save it again")
+    if suffix in VALUE_TYPES and not start.startswith(b"version https://git-lfs"):
+        return read_vecs  # these have no signature, and their lengths may look like one
     for signature, reader in _READERS.items():
         if re.match(signature, start, re.DOTALL):
             return reader
@@ -135,7 +150,7 @@ def _reader(path: Path) -> Reader:
         raise TableError(f"it seems to be {one(medium.name)}, not a table; build from its folder")
     if start.startswith(b"PK\x03\x04"):
         return _archive_reader(path)
-    if suffix in (".npy", ".npz", ".parquet", ".xlsx", ".h5", ".hdf5", ".mat", ".safetensors"):
+    if suffix in _BINARY_SUFFIXES:
         raise TableError(f"it does not start as a {suffix} file does; save it again")
     return _read_text
 
@@ -166,7 +181,7 @@ def _text_parts(path: Path, options: TableOptions, progress: Progress) -> Iterat
     with path.open("rb") as file:
         data = _whole_lines(file)
         is_records = re.match(rb'[^\n]{0,3}\{".*\}\s*\n\s*\{', data) is not None
-        encoding = find_encoding(data, options.encoding)[0]
+        encoding, guessed = find_encoding(data, options.encoding)
         is_plain = not re.match(rb"\W*[\[{]", data[:9]) and b"\0" not in data[:99] and b"\n" in data
         is_plain = is_plain and not toolkit_reader(decode(data, encoding).splitlines()[:60], suffix)
         if not (is_records or is_plain):
@@ -178,6 +193,8 @@ def _text_parts(path: Path, options: TableOptions, progress: Progress) -> Iterat
         passed = data.count(b"\n") - above
         mark = options.decimal or next(iter(first.marks), None)
         options = replace(options, header=first.named, decimal=mark)
+        if guessed:
+            options = replace(options, encoding=encoding)
         while (data := _whole_lines(file)).strip():
             progress.report(file.tell() / size)
             frame = _text_frame(heading + data, suffix, options, progress.quiet())

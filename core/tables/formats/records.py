@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...errors import TableError
+from ...wording import listed
 from ..frame import Field, Frame, check_size, objects
 from ..names import id_rank, plain
 
@@ -39,19 +40,27 @@ def _frame(value: Any) -> Frame:
             "it is JSON, but holds neither records, columns nor vectors; check the file"
         )
     if "asset" in value or ("format" in value and isinstance(value["format"], str)):
-        raise TableError("it is a glTF scene, a study or a recipe, not a table; check the path")
+        raise TableError("it is a glTF scene, a study or a recipe, not a table")
     if {"columns", "data"} <= value.keys():  # pandas's "split"
         index = [Field("index", objects(value["index"]))] if "index" in value else []
         return Frame(index + _fields_of_rows(list(map(str, value["columns"])), value["data"]))
     if all(isinstance(each, dict) for each in value.values()):
         return _nested(value)
     lists = {name: each for name, each in value.items() if isinstance(each, list) and each}
-    unused = [f"Not used: {', '.join(value.keys() - lists)}."] if len(lists) < len(value) else []
+    if "ids" in lists and "embeddings" in value:  # Chroma's, which also lists what it has included
+        if "embeddings" not in lists and "documents" not in lists:
+            raise TableError("it has no embeddings; get them with include=['embeddings']")
+        lists.pop("included", None)
+    others = [name for name in value if name not in lists and value[name] is not None]
+    unused = [f"Not used: {', '.join(others)}."] if others else []
     wrapped = [each for each in lists.values() if isinstance(each[0], dict)]
     if len(lists) == len(wrapped) == 1:  # records under a key such as "data"
         return Frame(_frame(wrapped[0]).fields, notes=unused)
     if not lists or len({len(each) for each in lists.values()}) > 1:
-        raise TableError("it is JSON, but its lists are not of one length; save records or columns")
+        lengths = (
+            listed(f"{name} has {len(each):,}" for name, each in lists.items()) or "it has none"
+        )
+        raise TableError(f"it is JSON, but needs lists of one length, and {lengths}")
     numbers = all(isinstance(c, int | float | None) for each in lists.values() for c in each[:5])
     has_roles = any(id_rank(name) == 0 or plain(name) in ("class", "label") for name in lists)
     if numbers and not has_roles:
@@ -59,6 +68,9 @@ def _frame(value: Any) -> Frame:
         note = "Each key was taken as an id, and its list as that item's vector."
         return Frame([ids, Field("vectors", objects(lists.values()))], notes=[note, *unused])
     fields = [field for name, cells in lists.items() for field in record_fields(name, cells)]
+    for place, field in enumerate(fields):
+        if (name := field.name.removeprefix("metadatas.")) not in lists and name != field.name:
+            fields[place] = Field(name, field.values)
     return Frame(fields, notes=unused)
 
 
