@@ -22,6 +22,7 @@ from ..quality.pruning import Merge
 from ..storage.files import write_text
 from ..storage.space_codec import MALFORMED
 from ..storage.step_codec import Step, StepReader, StepWriter
+from ..tables.bits import byte_names
 from .components import find_components
 
 _FORMAT = "shapescope-recipe"
@@ -81,6 +82,8 @@ def stored_columns(space: Space) -> tuple[str, ...]:
     """Return the names of the stored columns. In a binary or packed space, they are bytes."""
     if space.vectors.dtype != np.uint8:
         return space.components
+    if space.metric.name == HAMMING:
+        return byte_names(space.bytes_an_item)
     return tuple(f"byte {number + 1}" for number in range(space.bytes_an_item))
 
 

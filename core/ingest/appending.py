@@ -63,6 +63,9 @@ def with_stored_rows(
     places = find_components(space.components, table.components, str(table.path))
     complete = table.complete_rows()
     kept = ~np.isin(space.rows, rows[complete])
-    vectors = np.vstack([table.vectors[complete][:, places], space.vectors[kept]])
+    stored = space.vectors[kept]
+    if space.is_coded:
+        stored = np.unpackbits(stored.view(np.uint8), axis=1)
+    vectors = np.vstack([table.vectors[complete][:, places], stored])
     joined = replace(table, vectors=vectors, components=space.components)
     return joined, np.concatenate([rows[complete], space.rows[kept]])

@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import IntArray, blocks, stack_rows
 from ..derive.refresh import refresh_derived
 from ..errors import ShapescopeError, TableError
+from ..metrics.distances import HAMMING
 from ..metrics.metric import Metric, fit_metric
 from ..metrics.outliers import outlier_rows, zero_rows
 from ..model.columns import MISSING
@@ -20,6 +21,8 @@ from ..model.space import Space
 from ..model.study import FUSED, Study
 from ..model.table_options import TableOptions
 from ..progress import SILENT, Progress
+from ..tables.bits import are_bits
+from ..tables.cells import counts_up
 from ..tables.reading import as_columns, read_table
 from ..tables.table import FeatureTable
 from ..wording import Note, counted, listed
@@ -117,6 +120,8 @@ def _rewritten(old: Study, new: Study) -> set[str]:
 def _import(study: Study, wanted: Import, notes: list[str]) -> Study:
     """Derived spaces are left as they are, for the caller to renew."""
     table, keep_labels = _as_before(study, wanted)
+    if _describes_rows(study, table):
+        table = read_table(table.path, replace(table.options, id_column="none"))
     details = list(table.notes)
     if table.label and not keep_labels:
         details.append("The labels are left out.")
@@ -125,7 +130,8 @@ def _import(study: Study, wanted: Import, notes: list[str]) -> Study:
         raise ShapescopeError(f"{table.path} holds several spaces, which cannot share one name.")
     by_order = bool(len(study.collection)) and joins_by_order(study.collection, table)
     collection, rows = join(study.collection, table, details)
-    study = replace(study, collection=attach(collection, table, rows, details))
+    whole = _is_only_source(study, table)
+    study = replace(study, collection=attach(collection, table, rows, details, whole=whole))
     titles = []
     for part in table.parts:
         recipe = Imported(table.path.resolve(), table.options, keep_labels, part.column, by_order)
@@ -146,6 +152,22 @@ def _import(study: Study, wanted: Import, notes: list[str]) -> Study:
         titles.append(f"Attached {table.path.name} to {joined}.")
     notes += [*titles, *(Note(f"  {each}", getattr(each, "option", "")) for each in details)]
     return study
+
+
+def _describes_rows(study: Study, table: FeatureTable) -> bool:
+    """Whether the table names, row by row, vectors that came without ids, as TensorBoard's does."""
+    collection = study.collection
+    if table.components or table.options.id_column or collection.medium or not table.ids:
+        return False
+    numbered = len(table.ids) == len(collection) and counts_up(collection.ids)
+    return numbered and 2 * len(collection.index.match(table.ids)[0]) <= len(collection)
+
+
+def _is_only_source(study: Study, table: FeatureTable) -> bool:
+    """Whether no other file, and no other part of this one, can have filled the table's columns."""
+    path, recipes = table.path.resolve(), [each.recipe for each in _imported(study)]
+    same = all((r.file, r.options, r.appended) == (path, table.options, ()) for r in recipes)
+    return same and bool(recipes) and not study.collection.medium
 
 
 def _append(study: Study, wanted: Import, notes: list[str]) -> Study:
@@ -256,7 +278,17 @@ def _space(
             (vectors[kept[block]] for block in blocks(*shape)), shape, vectors.dtype
         )
     before = earlier and earlier.metric
-    if before:
+    if before and before.name == HAMMING:
+        before = None  # bits are recognised anew
+    chosen = before or wanted.metric not in (None, HAMMING) or wanted.scale
+    if not chosen and all(name == f"byte {n}" for n, name in enumerate(table.components, 1)):
+        raise TableError(
+            f"{table.path}: it holds the bytes of codes, whose differences are no distances; "
+            "import the space that they were shrunk from, or choose a metric."
+        )
+    if not chosen and are_bits(table.components) and np.isin(vectors, (0, 1)).all():
+        vectors, metric = np.packbits(vectors > 0, axis=1), Metric(HAMMING)
+    elif before:
         metric = fit_metric(vectors, wanted.metric or before.name, wanted.scale or before.scaling)
     else:
         metric = fit_metric(vectors, wanted.metric, wanted.scale)
@@ -271,7 +303,7 @@ def _space(
             f"{listed(ids[row] for row in wild)}. They are kept, and clipped wherever they would "
             "disturb other items."
         )
-    if space.dimensions > 1 and len(zeros := space.rows[zero_rows(vectors)]):
+    if space.dimensions > 1 and not space.is_coded and len(zeros := space.rows[zero_rows(vectors)]):
         notes.append(
             f"Only zeros in {counted(len(zeros), 'row')}: {listed(ids[r] for r in zeros)}."
         )

@@ -1,6 +1,7 @@
 """Reading a table of any format: its vectors, ids, labels and other columns."""
 
 import os
+import re
 from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
@@ -13,9 +14,10 @@ from ..model.columns import Column
 from ..model.table_options import TableOptions
 from ..progress import SILENT, Progress
 from ..wording import Note, counted, listed
+from .bits import unpacked
 from .formats.recognition import TABLE_SUFFIXES, read_frame
 from .frame import Field, Frame, check_size, objects
-from .names import is_worded
+from .names import id_rank, is_worded
 from .precision import narrowed, narrowed_columns
 from .roles import OTHER_NUMBERS, Roles, assign_roles
 from .spelling import tidy_labels
@@ -72,7 +74,7 @@ def interpret_frame(path: Path, frame: Frame, options: TableOptions) -> FeatureT
     while fields[1:] and not fields[-1].name and content_of(fields[-1]) == "empty":
         fields.pop()  # each line ends in a separator
     frame = replace(frame, fields=fields)
-    found = assign_roles(frame, options)
+    found = _roles(path, frame, options)
     frame = replace(frame, fields=_uniquely_named(frame.fields))
     by_role: dict[str, list[Field]] = defaultdict(list)
     for field, role in zip(frame.fields, found.roles):
@@ -83,7 +85,7 @@ def interpret_frame(path: Path, frame: Frame, options: TableOptions) -> FeatureT
     decimal = options.decimal or find_decimal_mark(frame, measured)
     notes = list(frame.notes)
     ids = next((_ids(frame, field) for field in by_role["id"]), None)
-    spaces = _spaces(frame, found, decimal)
+    spaces = list(map(unpacked, _spaces(frame, found, decimal)))
     folder = path.parent.resolve()
     metadata = [Column.of(f.name, "text", tidy_labels(as_names(f))) for f in by_role["label"]]
     metadata += [as_metadata(_as_cells(f), decimal, notes) for f in by_role["metadata"]]
@@ -113,6 +115,22 @@ def interpret_frame(path: Path, frame: Frame, options: TableOptions) -> FeatureT
         notes=notes,
         options=options,
     )
+
+
+def _roles(path: Path, frame: Frame, options: TableOptions) -> Roles:
+    """Return the roles. TensorBoard's metadata has no features, and its names need not be ids."""
+    found = assign_roles(frame, options)
+    if not re.search(r"(meta|metadata|labels)\.tsv$", path.name.lower()):
+        return found
+    numbers = (f.name for f, role in zip(frame.fields, found.roles) if role == "feature")
+    if all(map(is_worded, numbers)):
+        options = replace(options, roles={OTHER_NUMBERS: "metadata", **options.roles})
+    if "id" in found.roles and options.id_column is None:
+        field = frame.fields[found.roles.index("id")]
+        repeats = len(set(as_names(field))) < len(frame)
+        if len(frame.fields) == 1 or (repeats and id_rank(field.name) != 0):
+            options = replace(options, id_column="none")
+    return assign_roles(frame, options)
 
 
 def _uniquely_named(fields: list[Field]) -> list[Field]:
