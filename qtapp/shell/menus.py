@@ -235,7 +235,8 @@ class Menus(QMenuBar):
     def _forget_judgements(self) -> None:
         def work(study: Study, progress: Progress) -> Outcome:
             note = f"Forgot {counted(len(study.judgements), 'judgement')}; Undo brings them back."
-            return Outcome(refitted(replace(study, judgements=()), progress), [note])
+            study = replace(study, judgements=(), waiting=replace(study.waiting, judgements=()))
+            return Outcome(refitted(study, progress), [note])
 
         self._bench.edits.run("Forgetting", work)
 
