@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from samples import ok, run, write_turned
 
-from shapescope.core import api
+from shapescope.core import api, errors
 from shapescope.core.media import networks
 
 
@@ -62,3 +62,16 @@ def test_a_missing_extra_is_named(meshes, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     done = run("build", tmp_path / "s", meshes, "--descriptors", f"multiview:{tmp_path}")
     assert done.returncode == 1 and "'neural' extra" in done.stderr
+
+
+def test_the_command_for_an_extra_installs_into_this_environment(tmp_path, monkeypatch):
+    monkeypatch.setattr(errors, "find_spec", lambda name: True)
+    message = errors.needs_extra("cluster", "A scheduler")
+    assert sys.executable in message and "-m pip install" in message
+    assert "distributed>=" in message and "torch" not in message
+    monkeypatch.setattr(errors, "find_spec", lambda name: None)
+    monkeypatch.setattr(shutil, "which", lambda name: name)
+    assert "run: uv pip install --python " in errors.needs_extra("cad", "STEP")
+    monkeypatch.setattr(sys, "prefix", str(tmp_path))
+    (tmp_path / "pipx_metadata.json").write_text("{}")
+    assert f"run: pipx inject {tmp_path.name} " in errors.needs_extra("cad", "STEP")
