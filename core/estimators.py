@@ -162,7 +162,10 @@ class _Recipe(_Estimator):
     metric: str | None
     scaling: str | None
     chain_: Chain
-    _fewest = 1
+
+    @property
+    def _fewest(self) -> int:
+        return 1
 
     def _derive(self, study: Study) -> Study:
         """Return the study with a space "new", derived from its space "X"."""
@@ -249,6 +252,16 @@ class Pruner(_Recipe):
     classes_only: bool = False
     metric: str | None = None
     scaling: str | None = None
+
+    @property
+    def _fewest(self) -> int:
+        return 1 if self.bytes is None else 2
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        if self.bytes is not None:  # the codes have a type of their own
+            tags.transformer_tags.preserves_dtype = []
+        return tags
 
     def _derive(self, study: Study) -> Study:
         if self.bytes is None:

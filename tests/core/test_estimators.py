@@ -16,9 +16,13 @@ VECTORS, LABELS = clusters(200, width=40, noise=1.5)
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
-@pytest.mark.parametrize("name", estimators.__all__)
-def test_each_passes_scikit_learns_checks(name):
-    check_estimator(getattr(estimators, name)())
+@pytest.mark.parametrize(
+    "estimator",
+    [*(getattr(estimators, name)() for name in estimators.__all__), estimators.Pruner(bytes=8)],
+    ids=repr,
+)
+def test_each_passes_scikit_learns_checks(estimator):
+    check_estimator(estimator)
 
 
 def test_they_are_tuned_in_a_pipeline():
