@@ -141,7 +141,7 @@ def explore(
         held=held,
         regions=regions,
         noun=group_noun(collection, by),
-        namer=namer.model if namer else "",
+        namer=namer.model.name if namer else "",
     )
 
 

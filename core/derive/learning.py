@@ -45,8 +45,8 @@ def find_corpus(parent: Space, source: CorpusSource) -> Corpus:
     as_wide = [s for s in other.originals if s.dimensions == parent.dimensions]
     found = [space for space in as_wide if space.name == parent.name]
     found = found or [space for space in as_wide if isinstance(space.recipe, Imported)]
-    versions = {s.recipe.version for s in (parent, *found) if isinstance(s.recipe, Extracted)}
-    if len(found) != 1 or len(versions) > 1:
+    recipes = [s.recipe for s in (parent, *found) if isinstance(s.recipe, Extracted)]
+    if len(found) != 1 or not all(each.agrees_with(recipes[0]) for each in recipes):
         raise ShapescopeError(
             f"The corpus has no extracted or imported space like '{parent.name}', with "
             f"{parent.dimensions} components; build or import it there first."

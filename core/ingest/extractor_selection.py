@@ -40,7 +40,7 @@ def choose_extractors(
     for name in (name for name in new if name not in ids):
         study.check_new_name(name)
         ids[name] = name
-    found = {}
+    found: dict[str, Extractor | Fittable] = {}
     for name, wanted in ids.items():
         try:
             if wanted not in medium.built_in:

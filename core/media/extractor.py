@@ -10,6 +10,7 @@ import numpy as np
 
 from ..arrays import FloatArray
 from ..errors import ShapescopeError, explain
+from .weights import Weights
 
 Fit = Mapping[str, np.ndarray]
 
@@ -21,7 +22,8 @@ class Extractor:
     `compute` takes an item as the medium prepares it or, if `batched`, a list of them. It runs on
     several worker threads at once. `version` must change whenever the vectors do, so that builds
     redo them. One that was made by a `Fittable` holds its `fit`. `for_questions` takes the place of
-    `compute` for typed questions, if the model treats those differently.
+    `compute` for typed questions, if the model treats those differently. A network holds the
+    `weights` that it runs.
     """
 
     name: str
@@ -35,6 +37,7 @@ class Extractor:
     batched: bool = False
     fit: Fit | None = field(default=None, compare=False)
     for_questions: Callable[[Any], FloatArray] | None = None
+    weights: Weights | None = None
 
     @property
     def key(self) -> str:

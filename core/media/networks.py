@@ -1,49 +1,49 @@
 """Loading and running pretrained models. Needs the `neural` extra."""
 
 import json
-import os
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from functools import cache, wraps
 from importlib.util import find_spec
 from pathlib import Path
-from types import ModuleType
 from typing import Any, TypeVar
 
-from ..errors import ShapescopeError, import_extra
+from ..errors import ShapescopeError
+from .weights import Weights, exact, files_of, is_at_hand, neural_library
 
 T = TypeVar("T")
 _LOADING = threading.RLock()
 _BFLOAT16_TIME = 0.9  # of float32's time: a smaller gain may be noise, and is not worth the digits
 
 
-def neural_library(name: str) -> ModuleType:
-    return import_extra(name, extra="neural", purpose="A network")
-
-
 def can_run_networks() -> bool:
     return bool(find_spec("torch") and find_spec("transformers"))
 
 
-def needs_download(model: str) -> bool:
-    if Path(model).is_dir():
-        return False
-    look_up = neural_library("huggingface_hub").try_to_load_from_cache
-    try:
-        weights = ("model.safetensors", "model.safetensors.index.json")
-        return not any(isinstance(look_up(model, name), str) for name in weights)
-    except ValueError as error:
-        raise ShapescopeError(f"'{model}' is neither a folder nor a hub name.") from error
+def needs_download(model: str | Weights) -> bool:
+    return not is_at_hand(model if isinstance(model, Weights) else Weights(model))
 
 
-def loaded_once(load: Callable[[str], T]) -> Callable[[str], T]:
+def pinned(model: Weights) -> Weights:
+    """Return the model with its revision and precision: those recorded, or else this computer's."""
+    fast = "bfloat16" if not model.precision and _gains_by_bfloat16(_device()) else "float32"
+    return replace(exact(model), precision=model.precision or fast)
+
+
+def _device() -> str:
+    accelerator = neural_library("torch").accelerator
+    return accelerator.current_accelerator().type if accelerator.is_available() else "cpu"
+
+
+def loaded_once(load: Callable[[Weights], T]) -> Callable[[Weights], T]:
     """`load(model)` runs once however many threads ask, and its failures name their cause."""
     remembered = cache(load)
 
     @wraps(load)
-    def loading(model: str) -> T:
+    def loading(model: Weights) -> T:
         with _LOADING:
             try:
                 return remembered(model)
@@ -55,52 +55,64 @@ def loaded_once(load: Callable[[str], T]) -> Callable[[str], T]:
     return loading
 
 
-def _load_failure(model: str, error: Exception) -> str:
+def _load_failure(model: Weights, error: Exception) -> str:
     cause = " ".join(str(error).split())[:240]
     if isinstance(error, ImportError):
         remedy = "install the package that it needs"
-    elif isinstance(error, OSError) and not Path(model).is_dir():
-        remedy = "check its name, that it has safetensors weights, and your network connection"
     else:
         remedy = "check that it is a Transformers model for this medium, with safetensors weights"
     return f"The model '{model}' could not be loaded; {remedy}. ({cause})"
 
 
-def load_model(model: str, **settings: object) -> tuple[Any, set[str]]:
+def load_model(model: Weights, **settings: object) -> tuple[Any, set[str]]:
     """Return the model on the best device, and the names of the weights that its files lack."""
     torch, transformers = neural_library("torch"), neural_library("transformers")
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    # Or a model without safetensors would be sent to an outside service for conversion.
-    os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
     # A study can name a model, so loading one must never run code or unpickle anything.
     network, report = transformers.AutoModel.from_pretrained(
-        model,
+        str(files_of(model)),
         trust_remote_code=False,
         use_safetensors=True,
         dtype=torch.float32,
         output_loading_info=True,
         **settings,
     )
-    if torch.accelerator.is_available():
-        network = network.to(torch.accelerator.current_accelerator())
-    if _gains_by_bfloat16(network.device.type):  # sums and normalisations stay in float32
-        for layer in network.modules():
-            if isinstance(layer, torch.nn.Linear | torch.nn.Conv1d | torch.nn.Conv2d):
+    device = _device()
+    network = network.to(device)
+    if model.precision == "bfloat16" and (device == "cpu" or _gains_by_bfloat16(device)):
+        for layer in network.modules():  # sums and normalisations stay in float32
+            if isinstance(layer, torch.nn.Conv1d) and layer.in_channels == 1:
+                # It filters a waveform, whose quiet bands are lost in 8 bits of mantissa.
+                layer.forward = torch.autocast(device, enabled=False)(layer.forward)
+            elif isinstance(layer, torch.nn.Linear | torch.nn.Conv1d | torch.nn.Conv2d):
                 layer.bfloat16()
     return network.eval(), set(report["missing_keys"])
 
 
-def model_file(model: str, name: str) -> str | None:
+def load_tokenizer(model: Weights, **settings: object) -> Any:
+    folder = files_of(model, "tokenizer*", "vocab*", "*.model")
+    return neural_library("transformers").AutoTokenizer.from_pretrained(
+        str(folder), trust_remote_code=False, **settings
+    )
+
+
+def load_processor(model: Weights, auto_class: str) -> Any:
+    folder = files_of(model, "*processor_config.json")
+    loader = getattr(neural_library("transformers"), auto_class)
+    return loader.from_pretrained(str(folder), trust_remote_code=False)
+
+
+def model_file(model: Weights, name: str) -> Path | None:
     """Return the path of one of a model's files, or None if it has no such file."""
-    find = neural_library("transformers.utils").cached_file
-    return find(model, name, _raise_exceptions_for_missing_entries=False)
+    path = files_of(model) / name
+    return path if path.is_file() else None
 
 
-def model_settings(model: str, name: str) -> Any:
+def model_settings(model: Weights, name: str) -> Any:
     """Return the content of one of a model's JSON files; empty if it has no such file."""
     path = model_file(model, name)
-    return json.loads(Path(path).read_bytes()) if path else {}
+    return json.loads(path.read_bytes()) if path else {}
 
 
 @cache
@@ -124,7 +136,7 @@ def _gains_by_bfloat16(device: str) -> bool:
 def inference(network: Any) -> Iterator[None]:
     import torch
 
-    device = network.device.type
-    cast = torch.autocast(device, torch.bfloat16) if _gains_by_bfloat16(device) else nullcontext()
+    short = any(each.dtype == torch.bfloat16 for each in network.parameters())
+    cast = torch.autocast(network.device.type, torch.bfloat16) if short else nullcontext()
     with torch.inference_mode(), cast:
         yield

@@ -16,7 +16,9 @@ from ..metrics.distances import check_metric
 from .extractor import Extractor, Fittable, names
 from .fingerprint import captured, fingerprint, unwrapped
 from .medium import Medium
+from .networks import pinned
 from .registry import MESH, medium_named
+from .weights import Weights, version_of
 
 DEFAULT = "default"
 NETWORKS = "networks"
@@ -89,12 +91,21 @@ def expanded(medium: Medium, wanted: Sequence[str]) -> list[str]:
     return [name for each in wanted for name in groups.get(each, [each])]
 
 
+def find_network(medium: Medium, name: str, weights: Weights, saved_key: str = "") -> Extractor:
+    """Return the network `name`. Its key names the weights, unless it was `saved_key` without."""
+    weights = pinned(weights)
+    extractor = replace(medium.load_network(name, weights), weights=weights)
+    if extractor.key == saved_key:
+        return extractor
+    return replace(extractor, version=f"{extractor.version} {version_of(weights)}")
+
+
 def find_extractor(medium: Medium, name: str) -> Extractor | Fittable:
     """Return the extractor `name`. This may download a network, but runs no code from a study."""
     if name in medium.built_in:
         return medium.built_in[name]
     if model := medium.model_of(name):
-        return medium.load_network(name, model)
+        return find_network(medium, name, Weights(model))
     if (medium.name, name) not in _plugins:
         for entry in entry_points(group=_entry_point_group(medium), name=name):
             register(entry.load(), medium=medium.name, name=name)

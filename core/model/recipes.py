@@ -14,8 +14,9 @@ from ..errors import ShapescopeError
 from ..manifold.learning import Projection, Settings
 from ..media.extractor import Extractor, Fit, Fittable
 from ..media.medium import Medium
-from ..media.plugins import find_extractor
+from ..media.plugins import find_extractor, find_network
 from ..media.text.bm25 import TermIndex
+from ..media.weights import Weights
 from ..metrics.distances import HAMMING
 from ..metrics.metric import Metric
 from ..parallel import spread
@@ -58,7 +59,8 @@ class MetricChoice(NamedTuple):
 class Extracted:
     """By the extractor with that id and, if it is fitted, that `fit`.
 
-    Vectors of one `version` are comparable. An `index` answers questions in their place.
+    Vectors of one `version` are comparable. An `index` answers questions in their place. A
+    network has its `weights`, unless it was saved before they were recorded.
     """
 
     extractor: str
@@ -66,6 +68,7 @@ class Extracted:
     summary: str
     fit: Fit | None = field(default=None, compare=False)
     index: TermIndex | None = field(default=None, compare=False)
+    weights: Weights | None = field(default=None, compare=False)
     parents: ClassVar[tuple[str, ...]] = ()
     verb: ClassVar[str] = "extract"
 
@@ -74,7 +77,29 @@ class Extracted:
 
     @classmethod
     def by(cls, extractor: Extractor) -> "Extracted":
-        return cls(extractor.name, extractor.key, extractor.summary, extractor.fit)
+        return cls(
+            extractor.name,
+            extractor.key,
+            extractor.summary,
+            extractor.fit,
+            weights=extractor.weights,
+        )
+
+    def agrees_with(self, other: "Extracted") -> bool:
+        """Whether their vectors are comparable. A version may or may not name the weights."""
+        if self.weights and other.weights and self.weights.revision != other.weights.revision:
+            return False
+        return self._bare_version == other._bare_version
+
+    @property
+    def _bare_version(self) -> list[str]:
+        words, weights = self.version.split(), self.weights
+        return [each for each in words if not (weights and each.startswith(weights.revision[:12]))]
+
+    def model(self, medium: Medium) -> Weights | None:
+        """The network's weights, as far as they are known; None for any other extractor."""
+        name = medium.model_of(self.extractor)
+        return (self.weights or Weights(name)) if name else None
 
     def fitted(self, fittable: Fittable) -> Extractor | None:
         """With the fit that is kept here, unless the code has changed since."""
@@ -83,7 +108,11 @@ class Extracted:
 
     def find(self, medium: Medium) -> Extractor:
         """The extractor, as long as it still gives the same vectors."""
-        found = find_extractor(medium, self.extractor)
+        found: Extractor | Fittable
+        if model := self.model(medium):
+            found = find_network(medium, self.extractor, model, self.version)
+        else:
+            found = find_extractor(medium, self.extractor)
         extractor = self.fitted(found) if isinstance(found, Fittable) else found
         if extractor is None or extractor.key != self.version:
             raise ShapescopeError(

@@ -10,11 +10,12 @@ import numpy as np
 
 from ..arrays import FloatArray, IntArray, sample_rows, unit_rows
 from ..decoding import decode, find_encoding
-from ..errors import ShapescopeError
+from ..errors import ShapescopeError, needs_extra
 from ..media import networks
 from ..media.image.captions import embed_captions, knows_captions
 from ..media.medium import Medium
 from ..media.mesh.descriptors.multiview import ALL_AROUND
+from ..media.weights import Weights
 from ..memo import Memo
 from ..model.recipes import Extracted
 from ..model.space import Space
@@ -35,7 +36,7 @@ class TextEncoder:
     """A `space` whose `model` embeds captions and the items of that `medium` side by side."""
 
     space: Space
-    model: str
+    model: Weights
     medium: Medium
 
     def _captions(
@@ -61,9 +62,13 @@ def find_text_encoder(study: Study, *, may_download: bool = False) -> TextEncode
     if not (medium and medium.phrases and networks.can_run_networks()):
         return None
     for space in study.originals:
-        extractor = space.recipe.extractor if isinstance(space.recipe, Extracted) else ""
-        model = None if extractor.endswith(ALL_AROUND) else medium.model_of(extractor)
-        if model and knows_captions(model) and (may_download or not networks.needs_download(model)):
+        recipe = space.recipe
+        if not isinstance(recipe, Extracted) or recipe.extractor.endswith(ALL_AROUND):
+            continue
+        model = recipe.model(medium)
+        if not model or not knows_captions(str(model)):
+            continue
+        if may_download or not networks.needs_download(model):
             return TextEncoder(space, model, medium)
     return None
 
@@ -74,11 +79,11 @@ def what_a_network_adds(study: Study) -> str:
     if not (medium and medium.phrases):
         return "Words are looked for in names and columns."
     name = next(name for name, each in medium.networks.items() if knows_captions(each.model))
-    needed = "" if networks.can_run_networks() else "the neural extra and "
-    return (
-        f"Words are looked for in names and columns. With {needed}the network '{name}', they "
+    note = (
+        f"Words are looked for in names and columns. With the network '{name}', they "
         f"would find {plural(medium.name)} by what they show."
     )
+    return note if networks.can_run_networks() else f"{note} {needs_extra('neural', 'It')}"
 
 
 def word_distances(study: Study, words: str, rows: IntArray) -> FloatArray:

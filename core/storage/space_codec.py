@@ -7,6 +7,7 @@ import numpy as np
 from ..errors import ShapescopeError, StudyError
 from ..manifold.learning import Settings
 from ..media.text.bm25 import TermIndex
+from ..media.weights import Weights
 from ..model.recipes import (
     Extracted,
     Fused,
@@ -63,6 +64,7 @@ class SpaceWriter:
                     "summary": recipe.summary,
                     "fit": recipe.fit and {name: write(each) for name, each in recipe.fit.items()},
                     "index": recipe.index and self._index(recipe.index),
+                    **({"weights": self._weights(recipe.weights)} if recipe.weights else {}),
                 }
             case Imported():
                 return {
@@ -103,6 +105,14 @@ class SpaceWriter:
                     "judgements": recipe.judgements,
                     "fusion": self._fusion(recipe.fusion),
                 }
+
+    def _weights(self, weights: Weights) -> Entry:
+        return {
+            "name": weights.name,
+            "folder": weights.folder and self._places.write(weights.folder),
+            "revision": weights.revision,
+            "precision": weights.precision,
+        }
 
     def _index(self, index: TermIndex) -> Entry:
         arrays = {key: self._store.write(getattr(index, key)) for key in _INDEX_ARRAYS}
@@ -228,7 +238,8 @@ class SpaceReader:
                     arrays = {key: read(index[key]) for key in _INDEX_ARRAYS}
                     index = TermIndex(str(index["language"]), size=int(index["size"]), **arrays)
                 extractor, version = str(entry["extractor"]), str(entry["version"])
-                return Extracted(extractor, version, str(entry["summary"]), fit, index)
+                weights = self._weights(entry["weights"]) if entry.get("weights") else None
+                return Extracted(extractor, version, str(entry["summary"]), fit, index, weights)
             case "import":
                 return self._imported(entry)
             case "prune":
@@ -256,6 +267,14 @@ class SpaceReader:
                 fusion = self._fusion(entry["fusion"], request.rerank)
                 return Fused(parents, fusion, request, int(entry["judgements"]))
         raise ValueError("unknown recipe")
+
+    def _weights(self, entry: Entry) -> Weights:
+        return Weights(
+            name=str(entry["name"]),
+            folder=self._places.read(entry["folder"]) if entry["folder"] else None,
+            revision=str(entry["revision"]),
+            precision=str(entry["precision"]),
+        )
 
     def _imported(self, entry: Entry) -> Imported:
         return Imported(

@@ -40,7 +40,7 @@ def _needs_download(study: Study, space: Space, query: Query, stored: QuerySet |
     vectors = stored.vectors if stored else {}
     held = [version for version, each in vectors.items() if not np.isnan(each).any()]
     recipes = [each.recipe for each in study.origins(space) if isinstance(each.recipe, Extracted)]
-    models = (medium.model_of(each.extractor) for each in recipes if each.version not in held)
+    models = (each.model(medium) for each in recipes if each.version not in held)
     return any(model and networks.needs_download(model) for model in models)
 
 

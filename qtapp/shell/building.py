@@ -89,7 +89,6 @@ def with_models(
 ) -> None:
     """Call `action`, unless it needs a model that is not here and the user declines to fetch it."""
     medium, recipes = bench.study.collection.medium, [each.recipe for each in bench.study.spaces]
-    names = [*descriptors, *(each.extractor for each in recipes if isinstance(each, Extracted))]
 
     def start(models: list[str]) -> None:
         question = f"Download from Hugging Face what is not on this computer: {listed(models)}?"
@@ -100,8 +99,10 @@ def with_models(
         if not medium or not networks.can_run_networks():
             return []
         sizes = {each.model: f" ({each.megabytes} MB)" for each in medium.networks.values()}
-        models = dict.fromkeys(filter(None, map(medium.model_of, names)))
-        return [model + sizes.get(model, "") for model in models if networks.needs_download(model)]
+        new = [medium.model_of(name) for name in descriptors]
+        old = [each.model(medium) for each in recipes if isinstance(each, Extracted)]
+        absent = [str(model) for model in [*new, *old] if model and networks.needs_download(model)]
+        return [model + sizes.get(model, "") for model in dict.fromkeys(absent)]
 
     bench.compute("models", missing, start, lane="files")
 

@@ -141,7 +141,7 @@ def test_a_mixed_folder_asks_and_networks_are_offered_with_their_sizes(
     window, user, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(networks, "can_run_networks", lambda: True)
-    monkeypatch.setattr(networks, "needs_download", lambda model: "siglip" in model)
+    monkeypatch.setattr(networks, "needs_download", lambda model: "siglip" in str(model))
     write_images(tmp_path / "mix/a")
     write_sounds(tmp_path / "mix/b")
     user.answers = ["24 images"]

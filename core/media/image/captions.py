@@ -4,16 +4,17 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from ...arrays import FloatArray, unit_rows
 from ...progress import SILENT, Progress
-from ..networks import inference, loaded_once, neural_library
+from ..networks import inference, load_tokenizer, loaded_once, pinned
+from ..weights import Weights
 from .network import image_model
 
 _BATCH = 32
+_tokenizer = loaded_once(load_tokenizer)
 
 
 def knows_captions(model: str) -> bool:
@@ -23,15 +24,11 @@ def knows_captions(model: str) -> bool:
     return any(family in model.lower() for family in ("siglip", "clip"))
 
 
-@loaded_once
-def _tokenizer(model: str) -> Any:
-    return neural_library("transformers").AutoTokenizer.from_pretrained(
-        model, trust_remote_code=False
-    )
-
-
-def embed_captions(model: str, captions: Sequence[str], progress: Progress = SILENT) -> FloatArray:
+def embed_captions(
+    model: Weights, captions: Sequence[str], progress: Progress = SILENT
+) -> FloatArray:
     """Return unit vectors. Captions are padded as in training, as SigLIP pools its last token."""
+    model = pinned(model)
     network, parts = image_model(model).network, []
     length = network.config.text_config.max_position_embeddings
     for start in progress.over(range(0, len(captions), _BATCH)):

@@ -9,7 +9,8 @@ import numpy as np
 
 from ...arrays import FloatArray, unit_rows
 from ..extractor import Extractor, names
-from ..networks import inference, load_model, loaded_once, neural_library
+from ..networks import inference, load_model, load_processor, loaded_once
+from ..weights import Weights
 from .picture import Picture, centred_extractor
 
 
@@ -55,11 +56,9 @@ class ImageModel:
 
 
 @loaded_once
-def image_model(model: str) -> ImageModel:
+def image_model(model: Weights) -> ImageModel:
     network, missing = load_model(model)
-    processor = neural_library("transformers").AutoImageProcessor.from_pretrained(
-        model, trust_remote_code=False
-    )
+    processor = load_processor(model, "AutoImageProcessor")
     if hasattr(network.config, "mask_ratio"):
         network.config.mask_ratio = 0.0
     weights = [name for name, _ in network.named_parameters()]
@@ -71,20 +70,20 @@ def image_model(model: str) -> ImageModel:
     )
 
 
-def _describe(model: str, pictures: Sequence[Picture]) -> FloatArray:
+def _describe(model: Weights, pictures: Sequence[Picture]) -> FloatArray:
     loaded = image_model(model)
     batch = loaded.processor([picture.image for picture in pictures], return_tensors="pt")
     return unit_rows(loaded.embed(batch["pixel_values"]))
 
 
 @loaded_once
-def _width(model: str) -> int:
+def _width(model: Weights) -> int:
     from PIL import Image
 
     return int(np.size(_describe(model, [Picture(Image.new("RGB", (64, 64)))])))
 
 
-def image_network(name: str, model: str) -> Extractor:
+def image_network(name: str, model: Weights) -> Extractor:
     return centred_extractor(
         name,
         f"The pretrained image model {model}.",

@@ -9,7 +9,8 @@ import numpy as np
 from ...arrays import FloatArray, unit_rows
 from ...errors import ShapescopeError
 from ..extractor import Extractor, names
-from ..networks import inference, load_model, loaded_once, neural_library
+from ..networks import inference, load_model, load_processor, loaded_once
+from ..weights import Weights
 from .reading import RATE, resampled
 from .recording import Recording
 
@@ -44,26 +45,24 @@ def _mean(hidden: FloatArray, unpadded: float) -> FloatArray:
 
 
 @loaded_once
-def _encoder(model: str) -> _Encoder:
+def _encoder(model: Weights) -> _Encoder:
     network, _ = load_model(model)
-    processor = neural_library("transformers").AutoFeatureExtractor.from_pretrained(
-        model, trust_remote_code=False
-    )
+    processor = load_processor(model, "AutoFeatureExtractor")
     if network.config.is_encoder_decoder:
         network = network.get_encoder()
     return _Encoder(getattr(network, "audio_model", network), processor)
 
 
 @loaded_once
-def _widths(model: str) -> list[int]:
+def _widths(model: Weights) -> list[int]:
     return [len(layer) for layer in _encoder(model).layers(np.zeros(RATE, np.float32))]
 
 
-def _describe(model: str, layer: int, sound: Recording) -> FloatArray:
+def _describe(model: Weights, layer: int, sound: Recording) -> FloatArray:
     return unit_rows(_encoder(model).layers(sound.samples)[layer])
 
 
-def sound_network(name: str, model: str) -> Extractor:
+def sound_network(name: str, model: Weights) -> Extractor:
     """Return the model's extractor. `name` may end in a layer's number, as in `@7`."""
     widths, chosen = _widths(model), name.rpartition("@")[2]
     last = len(widths) - 1

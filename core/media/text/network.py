@@ -14,11 +14,12 @@ from ..extractor import Extractor, names
 from ..networks import (
     inference,
     load_model,
+    load_tokenizer,
     loaded_once,
     model_file,
     model_settings,
-    neural_library,
 )
+from ..weights import Weights, neural_library
 
 _TOKENS_PER_BATCH = 2048
 _MOST_TOKENS = 8192
@@ -96,7 +97,7 @@ def _pool(mode: str, hidden: Any, mask: Any, unpooled: int) -> Any:
     return (hidden * weights).sum(1) / (total.sqrt() if mode == "mean_sqrt_len_tokens" else total)
 
 
-def _prompt(model: str, questions: bool) -> str:
+def _prompt(model: Weights, questions: bool) -> str:
     """Return the model's prompt for questions, or the one for items and queries like them."""
     settings = model_settings(model, "config_sentence_transformers.json")
     prompts = settings.get("prompts") or {}
@@ -105,10 +106,10 @@ def _prompt(model: str, questions: bool) -> str:
         if prompts.get(name):
             return prompts[name]
     # E5 was trained with this prompt, but only its model card says so.
-    return "query: " if "e5" in model.lower().replace("/", "-").split("-") else ""
+    return "query: " if "e5" in model.name.lower().replace("/", "-").split("-") else ""
 
 
-def _dense(model: str, folder: str) -> Callable[[Any], Any]:
+def _dense(model: Weights, folder: str) -> Callable[[Any], Any]:
     import torch
     from safetensors.torch import load_file
 
@@ -123,12 +124,10 @@ def _dense(model: str, folder: str) -> Callable[[Any], Any]:
 
 
 @loaded_once
-def _sentence_model(model: str) -> _SentenceModel:
+def _sentence_model(model: Weights) -> _SentenceModel:
     """Load a sentence model. One without sentence-transformers files gets mean pooling."""
     network, _ = load_model(model)
-    tokenizer = neural_library("transformers").AutoTokenizer.from_pretrained(
-        model, trust_remote_code=False, padding_side="right"
-    )
+    tokenizer = load_tokenizer(model, padding_side="right")
     tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
     pooling: dict[str, Any] = {}
     layers = []
@@ -158,16 +157,16 @@ def _sentence_model(model: str) -> _SentenceModel:
     )
 
 
-def _describe(model: str, texts: Sequence[str], questions: bool = False) -> FloatArray:
+def _describe(model: Weights, texts: Sequence[str], questions: bool = False) -> FloatArray:
     return _sentence_model(model).embed(texts, questions)
 
 
 @loaded_once
-def _width(model: str) -> int:
+def _width(model: Weights) -> int:
     return _describe(model, ["a"]).shape[1]
 
 
-def text_network(name: str, model: str) -> Extractor:
+def text_network(name: str, model: Weights) -> Extractor:
     return Extractor(
         name,
         f"The pretrained sentence model {model}.",

@@ -11,6 +11,7 @@ from shapescope.core import api
 from shapescope.core.media import networks
 from shapescope.core.media.plugins import find_extractor
 from shapescope.core.media.registry import IMAGE, MESH, SOUND, TEXT
+from shapescope.core.media.weights import Weights
 
 torch = pytest.importorskip("torch")
 hf = pytest.importorskip("transformers")
@@ -102,7 +103,7 @@ def test_a_model_that_needs_timm_says_so(tmp_path, monkeypatch):
 
     monkeypatch.setattr(sys.modules["transformers"].AutoModel, "from_pretrained", load)
     with pytest.raises(api.ShapescopeError, match=r"install the package.*timm") as caught:
-        find_extractor(IMAGE, f"network:timm/{tmp_path.name}")
+        find_extractor(IMAGE, f"network:{tmp_path}")
     assert "connection" not in str(caught.value)
 
 
@@ -160,5 +161,9 @@ def test_an_audio_model_is_read_at_the_chosen_layer(tmp_path, slack):
             [api.Recording(samples)]
         )
         assert_same_direction(ours, layers[layer].mean(dim=1), slack)
+    network, _ = networks.load_model(networks.pinned(Weights(str(tmp_path))))
+    with networks.inference(network):  # the waveform is filtered in float32 in either precision
+        filtered = network.feature_extractor.conv_layers[0].conv(batch[None])
+    assert torch.equal(filtered, model.feature_extractor.conv_layers[0].conv(batch[None]))
     with pytest.raises(api.ShapescopeError, match="0 to 2"):
         find_extractor(SOUND, f"network:{tmp_path}@3")

@@ -10,6 +10,7 @@ from ....arrays import ByteArray, FloatArray, unit_rows
 from ...extractor import Extractor, names
 from ...image.network import image_model
 from ...networks import loaded_once
+from ...weights import Weights
 from ..pictures import display_poses, draw, orbit_camera
 from ..raster import look_from
 from ..shape import Shape
@@ -30,13 +31,13 @@ _CAMERAS += [
 ]
 
 
-def _size(model: str) -> int:
+def _size(model: Weights) -> int:
     """Return the side of a view. DINOv2 takes any, and shapes are too plain for its 518 pixels."""
     config = image_model(model).config
     return 154 if "dinov2" in config.model_type else getattr(config, "image_size", 224)
 
 
-def _embed_pictures(model: str, pictures: Sequence[ByteArray]) -> FloatArray:
+def _embed_pictures(model: Weights, pictures: Sequence[ByteArray]) -> FloatArray:
     """Return a unit vector for each RGBA picture, shown on white."""
     loaded = image_model(model)  # first, because it explains a missing `neural` extra
     import torch
@@ -50,7 +51,7 @@ def _embed_pictures(model: str, pictures: Sequence[ByteArray]) -> FloatArray:
     return unit_rows(loaded.embed(torch.from_numpy(pixels).permute(0, 3, 1, 2)))
 
 
-def _upright(model: str, shapes: Sequence[Shape]) -> FloatArray:
+def _upright(model: Weights, shapes: Sequence[Shape]) -> FloatArray:
     pictures: list[ByteArray] = []
     starts = []
     for shape in shapes:
@@ -61,18 +62,18 @@ def _upright(model: str, shapes: Sequence[Shape]) -> FloatArray:
     return unit_rows(np.add.reduceat(_embed_pictures(model, pictures), starts))
 
 
-def _all_around(model: str, shape: Shape) -> FloatArray:
+def _all_around(model: Weights, shape: Shape) -> FloatArray:
     render = partial(draw, shape.vertices, shape.faces, size=_size(model), colours=(0.8,) * 3)
     views = _embed_pictures(model, [render(camera) for camera in _CAMERAS])
     return unit_rows(np.concatenate([views.max(axis=0), views.min(axis=0)]))
 
 
 @loaded_once
-def _width(model: str) -> int:
+def _width(model: Weights) -> int:
     return _embed_pictures(model, [np.zeros((_size(model), _size(model), 4), np.uint8)]).shape[1]
 
 
-def multiview(name: str, model: str) -> Extractor:
+def multiview(name: str, model: Weights) -> Extractor:
     if not name.endswith(ALL_AROUND):
         return Extractor(
             name,
