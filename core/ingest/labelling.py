@@ -77,7 +77,8 @@ def renew_labels(collection: Collection, notes: list[str]) -> Collection:
             renewed = _from_file(renewed, source.path, notes, selects=source.selects, again=True)
         else:
             notes.append(f"{source.path.name} is gone, so the study keeps the labels that it has.")
-    renewed = replace(renewed, labels=collection.labels)
+    if collection.labels is None or renewed.find_column(collection.labels):
+        renewed = replace(renewed, labels=collection.labels)
     if collection.guesses_labels and collection.labels is None and not collection.table:
         ids = _file_ids(collection)
         if folders_are_classes(ids):
@@ -155,14 +156,20 @@ def _from_paths(collection: Collection, kind: str, *, guessed: bool) -> Collecti
 def _from_file(
     collection: Collection, path: Path, notes: list[str], *, selects: bool, again: bool = False
 ) -> Collection:
-    """Add a label file's columns. An unchanged file that is read `again` only fills in blanks."""
+    """Add a label file's columns, as it has them now.
+
+    An unchanged file that is read `again` only fills in blanks.
+    """
     found, digest = read_labels(path), _digest(path)
+    if not again:
+        notes += found.notes
     matched, causes = collection.index.match(found.ids)
     if not matched and not again:
         raise _no_match_error(path, found, collection.ids)
     places = np.full(len(collection), MISSING)
     places[list(matched.values())] = list(matched)
     known = next((source for source in collection.label_sources if source.path == path), None)
+    unchanged = known and known.digest in ("", digest)  # an old study has no digest
     names: list[str] = []
     for column in found.columns:
         preferred = [column.name, path.stem if not names else f"{path.stem}_{column.name}"]
@@ -171,11 +178,15 @@ def _from_file(
         earlier = next((each for each in existing if each and each.source == path), None)
         name = earlier.name if earlier else collection.free_column_name(preferred)
         column = replace(column.take(places), name=name, source=path)
-        if earlier and again:
-            unchanged = known and known.digest == digest
-            column = earlier.over(column) if unchanged else column.over(earlier)
+        if earlier and again and unchanged:
+            column = earlier.over(column)
         collection = collection.with_column(column)
         names.append(name)
+    if known and not unchanged and path != collection.origin:
+        own_columns = (c for c in collection.columns if c.source == path)
+        if gone := [column.name for column in own_columns if column.name not in names]:
+            notes.append(f"No longer in {path.name}, and so dropped: {listed(gone)}.")
+            collection = collection.without_columns(gone)
     absent = []
     for place, cause in causes.items():
         why = "more than one item could be meant" if cause == AMBIGUOUS else "it is absent"
