@@ -88,8 +88,10 @@ def speed(bench: Bench) -> None:
         shutil.rmtree(path, ignore_errors=True)
         cold = command("build", path, folder)[0]
         time, _, peak = command("duplicates", path)
-        rows.append([name, time / cold, f"{time:.1f} / {cold:.1f}", f"{peak:.2f}"])
-    table(["Duplicates over a cold build", "Ratio", "Seconds", "Peak GiB"], rows)
+        again = command("duplicates", path)[0]
+        rows.append([name, time / cold, f"{time:.1f} / {cold:.1f}", again / time, f"{peak:.2f}"])
+    heads = ["Ratio", "Seconds", "A second search over the first", "Peak GiB"]
+    table(["Duplicates over a cold build", *heads], rows)
 
 
 def run(bench: Bench, seed: int = 1) -> None:
