@@ -14,7 +14,9 @@ _COLUMN = "A name, a place from 0 (-1 is the last), or 'none'."
 IdColumn = Annotated[str | None, Option(help=f"The column of ids. {_COLUMN}")]
 LabelColumn = Annotated[str | None, Option(help=f"The column of classes. {_COLUMN}")]
 Sheet = Annotated[str | None, Option(help="The workbook's sheet, or the file's array.")]
-Encoding = Annotated[str | None, Option(help="The encoding of the table or the texts, such as cp1250.")]
+Encoding = Annotated[
+    str | None, Option(help="The encoding of the table or the texts, such as cp1250.")
+]
 
 
 def demo(study: StudyPath) -> None:

@@ -11,6 +11,7 @@ _ENCODINGS = (
     *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1258))),
     *("gb18030", "big5", "euc-jp", "iso-2022-jp", "koi8-r"),
 )
+_STRAY_NULS = 0.002  # of the characters; random bytes have twice as many
 _KNOWN_AS = {"cp932": "Shift-JIS (cp932)", "big5hkscs": "Big5", "euc_jis_2004": "EUC-JP"}
 
 
@@ -48,6 +49,14 @@ def decode(data: bytes, encoding: str) -> str:
             f"it is not all {encoding.removesuffix('-sig')}; give its encoding, or save as UTF-8",
             option="encoding",
         ) from error
-    if "\0" in decoded:
+    return checked_text(decoded)
+
+
+def checked_text(text: str) -> str:
+    """Return the text, unless it has NUL characters, as binary files do."""
+    if not (count := text.count("\0")):
+        return text
+    if count > _STRAY_NULS * len(text) + 1:
         raise TableError("it is not text, nor in a known format; save it in UTF-8")
-    return decoded
+    line = text.count("\n", 0, text.index("\0")) + 1
+    raise TableError(f"line {line} has a NUL character, which is no text; remove it")

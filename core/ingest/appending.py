@@ -63,7 +63,7 @@ def with_stored_rows(
     places = find_components(space.components, table.components, str(table.path))
     complete = table.complete_rows()
     kept = ~np.isin(space.rows, rows[complete])
-    stored = space.vectors[kept]
+    stored: np.ndarray = space.vectors[kept]
     if space.is_coded:
         stored = np.unpackbits(stored.view(np.uint8), axis=1)
     vectors = np.vstack([table.vectors[complete][:, places], stored])

@@ -272,7 +272,8 @@ def _space(
     if not len(kept):
         raise TableError(f"{table.path}: no complete row belongs to the study; check its ids.")
     kept = kept[np.argsort(rows[kept])]
-    vectors, shape = table.vectors, (len(kept), table.vectors.shape[1])
+    vectors: np.ndarray = table.vectors
+    shape = len(kept), vectors.shape[1]
     if not np.array_equal(kept, np.arange(len(rows))):
         vectors = stack_rows(
             (vectors[kept[block]] for block in blocks(*shape)), shape, vectors.dtype

@@ -56,10 +56,10 @@ def blanks(cells: Iterable[str]) -> set[str]:
     distinct = set(cells)
     missing = {cell for cell in distinct if is_missing(cell) and text(cell).lower() != "none"}
     others = {text(cell) for cell in distinct - missing}
-    if not all(map(str.isalpha, others)) or "yes" in map(str.lower, others):
+    if "yes" in map(str.lower, others):
         return missing
     for spelling in (str.upper, str.lower, str.title):
-        codes = [cell for cell in others if len(cell) == 2 and cell == spelling(cell)]
+        codes = [c for c in others if len(c) == 2 and c.isalpha() and c == spelling(c)]
         if codes and 2 * len(codes) >= len(others):
             missing -= {cell for cell in missing if text(cell) == spelling("na")}
     return missing
@@ -132,7 +132,11 @@ def elements(cell: object) -> list[object] | None:
     if isinstance(cell, list):
         while cell and isinstance(cell[0], list):  # a batch of one, or a small matrix
             cell = [part for inner in cell for part in inner]
-        return cell if cell and all(isinstance(c, int | float | None) for c in cell[:8]) else None
+        # Some stores write numbers as text, but a list of whole ones is then of tags or ids.
+        printed = any(isinstance(c, str) and "." in c for c in cell[:8])
+        rest = [c for c in cell[:8] if not isinstance(c, int | float | None)]
+        numeric = not rest or (printed and all(number(c) is not None for c in rest))
+        return cell if cell and numeric else None
     if isinstance(cell, bytes):
         cell = text(cell)
     if not isinstance(cell, str) or number(cell) is not None:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
-from ...decoding import decode, find_encoding
+from ...decoding import checked_text, decode, find_encoding
 from ...errors import Cancelled, TableError
 from ...media.registry import TEXT, medium_of
 from ...model.table_options import TableOptions
@@ -215,9 +215,7 @@ def _whole_lines(file: BinaryIO) -> bytes:
 def _text_frame(data: bytes, suffix: str, options: TableOptions, progress: Progress) -> Frame:
     encoding, notes = find_encoding(data, options.encoding)
     start = codecs.getincrementaldecoder(encoding)("replace").decode(data[:_HEAD_BYTES])
-    if "\0" in start:
-        raise TableError("it is not text, nor in a known format; save it as CSV in UTF-8")
-    lines = io.StringIO(start, newline="").readlines()
+    lines = io.StringIO(checked_text(start), newline="").readlines()
     if len(data) > _HEAD_BYTES:  # the last line is cut; very long ones are read whole
         whole = len(lines) > 8
         lines = lines[:-1] if whole else io.StringIO(decode(data, encoding), newline="").readlines()

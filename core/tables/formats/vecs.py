@@ -29,6 +29,7 @@ def read_vecs(path: Path, options: TableOptions, progress: Progress) -> Frame:
             f"or no {suffix} file; copy or save it again"
         )
     check_size(rows, width)
+    vectors: np.ndarray
     if is_bin:
         vectors = np.memmap(path, kind, "r", 8, (rows, width))
     else:

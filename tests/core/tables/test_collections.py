@@ -158,3 +158,9 @@ def test_exported_bits_come_back_as_bits(tmp_path, name):
     api.save_study(back, tmp_path / "s")
     space = api.open_study(tmp_path / "s").space("bits")
     assert space.metric.name == "hamming" and np.array_equal(space.vectors, bits.vectors)
+
+
+def test_a_list_of_fractions_that_are_stored_as_text_is_a_vector(tmp_path):
+    (tmp_path / "t.json").write_text('[{"e": ["0.5", "2"], "years": ["1999", "2001"]}]')
+    table = api.read_table(tmp_path / "t.json")
+    assert table.vectors.tolist() == [[0.5, 2]] and not table.others
