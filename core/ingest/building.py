@@ -30,7 +30,7 @@ from .importing import add_table
 from .joining import attach
 from .labelling import renew_labels, select_files, with_labels
 from .query_sets import with_beir_sets
-from .query_vectors import with_described_sets
+from .query_vectors import with_described_sets, without_rescaled
 from .renames import Tracked, is_from_item_table, track
 from .sources import Items, find_items
 from .user_work import with_work_of
@@ -125,11 +125,18 @@ def build(
         raise ShapescopeError(
             f"The study has damaged spaces ({lost_spaces}); restore or remove them first."
         )
+    built = without_rescaled(study, built)
     built = _with_queries(built, items, notes, jobs, progress.part(0.97, 1, "Describing queries"))
     done = f"Described {counted(vectors.computed, items.medium.name)}"
     if len(found) > vectors.computed:
         done += f"; {len(found) - vectors.computed:,} needed no work"
-    notes = [f"{done}.", *items.notes, *vectors.reading_notes(), *notes, *_changes(study, tracked, items, unread)]
+    notes = [
+        f"{done}.",
+        *items.notes,
+        *vectors.reading_notes(),
+        *notes,
+        *_changes(study, tracked, items, unread),
+    ]
     notes += [f"Skipped {entry.id}: {entry.cause}" for entry in collection.skipped]
     return Outcome(built, notes)
 

@@ -53,6 +53,18 @@ def with_described_sets(
     return study
 
 
+def without_rescaled(old: Study, new: Study) -> Study:
+    """Return `new` without the vectors of query files, if black and white have moved."""
+    if old.collection.levels == new.collection.levels:
+        return new
+    keys = {vectors_key(space) for space in new.spaces if isinstance(space.recipe, Extracted)}
+    for asked in new.query_sets:
+        if asked.first.file:
+            kept = {key: each for key, each in asked.vectors.items() if key not in keys}
+            new = new.with_query_set(replace(asked, vectors=kept))
+    return new
+
+
 def without_outdated(old: Study, new: Study, notes: list[str]) -> Study:
     """Return `new` without query vectors for imported spaces whose components have changed."""
     before = {lost.name: lost.components for lost in old.damaged}

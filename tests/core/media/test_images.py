@@ -14,7 +14,7 @@ from shapescope.core.errors import ItemError
 from shapescope.core.ingest.building import build
 from shapescope.core.media.levels import Levels, Span
 from shapescope.core.media.registry import IMAGE
-from shapescope.core.model.queries import Query
+from shapescope.core.model.queries import Query, QuerySet
 from shapescope.core.model.study import Study
 from shapescope.core.search.queries import encode
 from shapescope.core.storage.folder import StudyFolder
@@ -176,7 +176,11 @@ def test_a_collection_and_its_queries_share_one_scale(tmp_path):
     tifffile.imwrite(tmp_path / "query.tif", ramp + 5050, compression="zlib")
     space = study.space("layout")
     assert np.allclose(encode(study, space, Query(file=tmp_path / "query.tif")), space.vectors[1])
+    asked = QuerySet("q", {"q": Query(file=tmp_path / "query.tif")})
+    study = built(study.with_query_set(asked))
     updated, fresh = built(study, 5300), built(Study())
+    (held,) = updated.query_set("q").vectors.values()
+    assert np.allclose(held, fresh.space("layout").vectors[1])
     assert np.array_equal(updated.space("layout").vectors, fresh.space("layout").vectors)
 
 
