@@ -111,6 +111,7 @@ def _known_formats() -> list[str]:
     register_heif_opener()
     Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
     warnings.simplefilter("ignore", Image.DecompressionBombWarning)
+    warnings.filterwarnings("ignore", category=UserWarning, module="PIL.TiffImagePlugin")
     return [name for name in _FORMATS if name in Image.registered_extensions().values()]
 
 

@@ -4,7 +4,7 @@ import hashlib
 import io
 import re
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -84,8 +84,17 @@ def _name(source: Path | bytes) -> str:
     return str(source) if isinstance(source, Path) else "The sound"
 
 
+class _Bytes(io.BytesIO):
+    """A damaged header may ask for a place before the start, and a callback must not raise."""
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET, /) -> int:
+        with suppress(ValueError, OverflowError):
+            super().seek(offset, whence)
+        return self.tell()
+
+
 def _raw(source: Path | bytes) -> BinaryIO:
-    return source.open("rb", buffering=0) if isinstance(source, Path) else io.BytesIO(source)
+    return source.open("rb", buffering=0) if isinstance(source, Path) else _Bytes(source)
 
 
 @contextmanager
