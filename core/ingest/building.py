@@ -87,8 +87,8 @@ def build(
             names = _with_renamed(old, names, vectors.digests)
             known = {name: digest for name in names if (digest := vectors.digests.get(name))}
             fitting = progress.part(0.07, 0.1, "Fitting the extractors")
-            waiting = bool(_out_of_reach(old, items, set()))
-            extractors = fitted(study, chosen, items, known, notes, fitting, keeping=waiting)
+            away = [file.digest for file in _out_of_reach(old, items, vectors.refused).values()]
+            extractors = fitted(study, chosen, items, known, notes, fitting, away=away)
             describing = progress.part(0.1, 0.9, f"Describing {plural(items.medium.name)}")
             found = vectors.describe(names, extractors, pool, describing)
         unread = _out_of_reach(old, items, vectors.refused)

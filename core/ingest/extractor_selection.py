@@ -97,17 +97,18 @@ def fitted(
     notes: list[str],
     progress: Progress,
     *,
-    keeping: bool = False,
+    away: Iterable[str] = (),
 ) -> dict[str, Extractor]:
     """Return the `chosen` extractors, fitted to the readable items, which have these `digests`.
 
     A fit knows nothing of new items, and holds words of removed ones. So it is reused only for the
-    same items, or for `keeping` the vectors of files that are out of reach.
+    same items, counting those that are out of reach, whose digests are `away`.
     """
     recipes, extractors, renewed = _recipes(study), {}, []
     # In the order of their digests, so that neither names nor order change a fit.
     names = {digest: name for name, digest in sorted(digests.items(), key=lambda each: each[1])}
     present = np.array([int(digest[:16], 16) for digest in names], np.uint64)
+    absent = np.array([int(digest[:16], 16) for digest in away], np.uint64)
     sample: list[object] = []
     for name, extractor in progress.over(chosen.items()):
         if isinstance(extractor, Extractor):
@@ -117,7 +118,7 @@ def fitted(
             continue
         kept = recipes[name].fitted(extractor) if name in recipes else None
         if kept and kept.fit:
-            if keeping or np.array_equal(present, kept.fit["items"]):
+            if np.array_equal(np.union1d(present, absent), kept.fit["items"]):
                 extractors[name] = kept
                 continue
             renewed.append(name)

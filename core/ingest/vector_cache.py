@@ -53,6 +53,10 @@ class VectorCache:
         return _content_key(self.digests.get(name, ""), self._spans.get(name), self._levels)
 
     def _learn(self, name: str, found: Examined | ItemFile) -> None:
+        if result.refused:
+            self.refused.add(name)
+        else:
+            self.refused.discard(name)
         self.digests[name] = found.digest
         self._sizes[name] = found.size
         self._spans[name] = found.span
@@ -100,8 +104,6 @@ class VectorCache:
             self.notes[name] = result.note
             self.computed += bool(result.vectors)
             self.skipped += [Skipped(name, cause) for cause in result.faults.values()]
-            if result.refused:
-                self.refused.add(name)
             vectors = {keys[each]: vector for each, vector in result.vectors.items()}
             self._journal.add(self._key_of(name), vectors)
         self._journalled = self._journal.contents()
