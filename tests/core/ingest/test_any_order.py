@@ -10,6 +10,7 @@ import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+from media_samples import write_rows
 
 from shapescope.core import api
 
@@ -126,3 +127,107 @@ class Life(RuleBasedStateMachine):
 
 TestLife = Life.TestCase
 TestLife.settings = settings(max_examples=25, stateful_step_count=25)
+
+
+class EditedTable(RuleBasedStateMachine):
+    """After any edits, a rebuilt study equals a fresh one, apart from the user's own work.
+
+    A row is known by its id if the table states ids, and otherwise by its text.
+    """
+
+    @initialize(stated=st.booleans())
+    def start(self, stated):
+        self.top, self.serial, self.stated = Path(tempfile.mkdtemp()), count(), stated
+        self.header = ["id", "text", "class", "note"] if stated else ["text", "class", "note"]
+        self.rows, self.deleted = [self.new_row() for _ in range(7)], []
+        self.judged, self.tagged, self.bookmarked = set(), set(), []
+        self.study = api.Study()
+        self.rebuild()
+        self.work_on(0)
+
+    def teardown(self):
+        shutil.rmtree(self.top)
+
+    def new_row(self):
+        n = next(self.serial)
+        text = f"This is about topic{n % 3} and word{n}"
+        return {"id": f"r{n}", "text": text, "class": "ab"[n % 2], "note": f"note {n % 3}"}
+
+    def key(self, name):
+        collection = self.study.collection
+        return name if self.stated else collection.column("text").text(collection.row(name))
+
+    def work_on(self, pick):
+        ids = self.study.collection.ids
+        first, second = ids[pick % len(ids)], ids[(pick + 1) % len(ids)]
+        study = api.tag(api.judge(self.study, first, second), [first], "seen")
+        self.study = api.bookmark(study, second)
+        self.judged.add(frozenset(map(self.key, (first, second))))
+        self.tagged.add(self.key(first))
+        self.bookmarked.append(self.key(second))
+
+    @rule(pick=PICKS)
+    def judge_tag_and_bookmark(self, pick):
+        self.work_on(pick)
+
+    @rule(edits=st.lists(st.tuples(st.integers(0, 7), PICKS), min_size=1, max_size=3))
+    def edit_and_rebuild(self, edits):
+        for kind, pick in edits:
+            rows, new = self.rows, self.new_row()
+            row = rows[place := pick % len(rows)]
+            if kind == 0:
+                rows.insert(place, new)
+            elif kind == 1 and len(rows) > 5:
+                self.deleted.append(rows.pop(place))
+            elif kind == 2 and self.deleted:
+                rows.insert(place, self.deleted.pop())
+            elif kind == 3:
+                row["text"] = new["text"]
+            elif kind == 4:
+                row["note" if pick % 2 else "class"] = ""
+            elif kind == 5 and self.stated:  # another row, with the text of a deleted one
+                self.deleted.append(row)
+                rows[place] = new | {"text": row["text"], "note": ""}
+            elif kind == 6:
+                self.header = [n for n in self.header if n != "note"] + ["note"] * (pick % 2)
+            else:
+                rows.reverse()
+        self.rebuild()
+
+    def rebuild(self):
+        cells = [[row[name] for name in self.header] for row in self.rows]
+        table = write_rows(self.top / "t.csv", cells, self.header)
+        study, self.fresh = (
+            api.build(each, table, descriptors=["words"], jobs=1).study
+            for each in (self.study, api.Study())
+        )
+        api.save_study(study, self.top / "s")
+        self.study = api.open_study(self.top / "s")
+        self.present = {row["id" if self.stated else "text"] for row in self.rows}
+        if not self.stated:
+            self.judged = {pair for pair in self.judged if pair <= self.present}
+            self.tagged &= self.present
+            self.bookmarked = [each for each in self.bookmarked if each in self.present]
+
+    @invariant()
+    def equals_a_fresh_study(self):
+        def given(collection):
+            cells = {c.name: (c.kind, c.values.tolist()) for c in collection.columns if c.source}
+            return collection.ids, collection.files, collection.former_ids, collection.labels, cells
+
+        assert given(self.study.collection) == given(self.fresh.collection)
+        ours, fresh = self.study.space("words"), self.fresh.space("words")
+        assert ours.components == fresh.components and np.array_equal(ours.vectors, fresh.vectors)
+
+    @invariant()
+    def the_work_stays_with_its_rows(self):
+        study, key = self.study, self.key
+        judged = {frozenset((key(each.first), key(each.second))) for each in study.judgements}
+        assert judged == {pair for pair in self.judged if pair <= self.present}
+        flags = zip(study.collection.ids, study.collection.column("seen").values)
+        assert {key(name) for name, flag in flags if flag == 1} == self.tagged & self.present
+        assert [key(each.item) for each in study.bookmarks] == self.bookmarked
+
+
+TestEditedTable = EditedTable.TestCase
+TestEditedTable.settings = settings(max_examples=8, stateful_step_count=6)

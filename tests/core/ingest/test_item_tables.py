@@ -10,6 +10,9 @@ from media_samples import sentence, text_rows, write_images, write_rows
 from samples import ok, run
 
 from shapescope.core import api
+from shapescope.core.derive.learning import learn
+from shapescope.core.derive.shrinking import shrink
+from shapescope.core.manifold.learning import Settings
 from shapescope.core.reporting.previews import face
 
 AWKWARD = [
@@ -81,15 +84,13 @@ def test_two_columns_of_text_ask_and_the_answer_is_remembered(tmp_path):
 def test_a_table_is_followed_as_its_rows_change(tmp_path):
     rows, table, study = text_rows(), tmp_path / "t.csv", tmp_path / "s"
     ok("build", study, write_rows(table, rows))
-    before = api.open_study(study)
     rows[0][2], rows[1][1], rows[2][2] = "A zeppelin over the harbour", "other", ""
     told = ok(
         "build", study, write_rows(table, [["new", "banking", "An ocelot's loan"], *rows[:-1]])
     )
-    assert "Described 2 texts; 27 needed no work" in told.stderr
-    assert "Skipped c2: it has no text" in told.stderr and "removed: b9" in told.stderr
+    assert "Fitted anew, as the items have changed" in told.stderr
+    assert "Skipped c2: it has no text" in told.stderr and "removed: c2, b9" in told.stderr
     after = api.open_study(study)
-    assert after.space("lsa").recipe == before.space("lsa").recipe
     assert after.collection.label(after.collection.row("c1")) == "other"
     table.unlink()  # the study holds its texts and its fit
     for word, name in (("zeppelin", "c0"), ("ocelot", "new")):
@@ -97,14 +98,94 @@ def test_a_table_is_followed_as_its_rows_change(tmp_path):
         assert found[0]["id"] == name
 
 
-def test_a_fit_is_renewed_for_many_new_texts_unless_a_space_depends_on_it(tmp_path):
+def built(table, study=None, descriptors=("lsa",)):
+    return api.build(study or api.Study(), table, descriptors=descriptors, jobs=1)
+
+
+def test_new_texts_renew_the_fit_and_all_that_was_made_from_it(tmp_path):
+    def with_children(study):
+        study = api.prune(study, "lsa", name="p", keep=6 / study.space("lsa").dimensions)
+        study = shrink(study, "p", name="s", budget=4, method="axes", precision="int8").study
+        return learn(study, "lsa", name="l", settings=Settings(embedding="pca")).study
+
     rows, table = text_rows(), tmp_path / "t.csv"
-    first = api.prune(api.build(api.Study(), write_rows(table, rows[:20])).study, "lsa", name="p")
-    grown, notes = api.build(first, write_rows(table, rows))
-    cold = api.build(api.Study(), table).study
-    assert "Fitted anew, as so many items are new: words, characters, contexts, bm25." in notes
-    assert np.array_equal(grown.space("words").vectors, cold.space("words").vectors)
-    assert np.array_equal(grown.space("p").vectors[:20], first.space("p").vectors)
+    first = with_children(built(write_rows(table, rows[:28]), None, ["lsa", "words"]).study)
+    same, notes = built(table, first)
+    assert same.spaces == first.spaces and "out of date" not in " ".join(notes)
+    grown, notes = built(write_rows(table, rows), first)
+    fresh = with_children(built(table, None, ["lsa", "words"]).study)
+    assert any("p, s, l" in note and "out of date" in note for note in notes)
+    for space in fresh.spaces:
+        assert np.array_equal(grown.space(space.name).vectors, space.vectors)
+
+
+def test_nothing_that_the_table_has_lost_stays_in_a_saved_file(tmp_path):
+    def saved():
+        return b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file())
+
+    home, table = tmp_path / "s", tmp_path / "t.csv"
+    header = ["id", "class", "text", "note", "owner"]
+    rows = [[*row, "", "zzowner"] for row in text_rows()]
+    rows[0][1], rows[1][3] = "zzclass", "zznote"
+    rows[2][2] = rows[3][2] = "zzword is what these two say"
+    ok("build", home, write_rows(table, rows, header))
+    study = api.prune(api.judge(api.open_study(home), "c2", "c5"), "words", name="p", keep=1)
+    api.save_study(study, home)
+    secrets = [
+        b"zzowner",
+        b"zzclass",
+        b"zznote",
+        b"zzword",
+        study.collection.files["c2"].digest.encode(),
+    ]
+    assert all(each in saved() for each in secrets)
+    rows[0][1] = rows[1][3] = rows[3][2] = ""
+    del rows[2]
+    ok("build", home, write_rows(table, [row[:4] for row in rows], header[:4]))
+    assert not [each for each in secrets if each in saved()]
+
+
+def test_vectors_beside_the_texts_go_with_their_row_or_column(tmp_path):
+    frame = pandas.DataFrame(text_rows(), columns=["id", "class", "text"])
+    vectors = np.random.default_rng(0).normal(size=(30, 20)).astype(np.float32)
+    frame.assign(embedding=list(vectors)).to_parquet(table := tmp_path / "t.parquet")
+    study = built(table).study
+    frame.assign(embedding=list(vectors))[1:].to_parquet(table)
+    study = built(table, study).study
+    assert study.collection.ids == list(frame.id[1:])
+    assert np.array_equal(study.space("t").vectors, vectors[1:])
+    frame.drop(columns="class").to_parquet(table)
+    study = built(table, study).study
+    assert "t" not in study.names and study.collection.labels is None
+
+
+def test_a_label_file_and_an_imported_table_lose_cells_and_columns_too(tmp_path):
+    rows, table, labels = text_rows(), tmp_path / "t.csv", tmp_path / "labels.csv"
+    write_rows(labels, [[*row[:2], "me"] for row in rows], ["id", "class", "by"])
+    study = api.build(api.Study(), write_rows(table, rows), labels=labels, descriptors="lsa").study
+    write_rows(labels, [row[:2] for row in rows[1:]], ["id", "class"])
+    collection = built(table, study).study.collection
+    assert collection.label(0) == "" != collection.label(1) and not collection.find_column("by")
+
+    table.write_text(
+        "id,note,owner,x,y\na,one,me,1,.5\nb,two,me,2,.1\nc,six,me,4,.2\nd,ten,me,3,.9\n"
+    )
+    study = api.add_table(api.Study(), api.read_table(table)).study
+    table.write_text("id,note,x,y\na,,1,.5\nb,two,2,.1\nd,ten,3,.9\n")
+    (note,) = api.add_table(study, api.read_table(table)).study.collection.columns
+    assert note.values.tolist() == ["", "two", "", "ten"]
+
+
+def test_equal_texts_without_ids_are_told_apart_by_their_other_cells(tmp_path):
+    rows = [[text, "nobody"] for *_, text in text_rows()[:6]]
+    rows += [["The very same words", who] for who in ("ann", "bob", "cy")]
+    table = write_rows(tmp_path / "t.csv", rows, ["text", "customer"])
+    study = api.tag(built(table).study, ["7"], "seen")
+    write_rows(table, [*rows[:6], *rows[7:]], ["text", "customer"])
+    collection = built(table, study).study.collection
+    assert list(collection.column("customer").values[collection.column("seen").values == 1]) == [
+        "bob"
+    ]
 
 
 def test_a_damaged_fit_is_made_again(tmp_path):

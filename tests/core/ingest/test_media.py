@@ -60,9 +60,12 @@ def test_a_build_describes_only_what_is_new(medium, folder, tmp_path):
     held.rename(first)
     second.rename(second.with_stem("renamed"))
     after, notes = api.build(before, folder)
-    assert notes[0].startswith(f"Described 1 {medium};")
-    for space in before.originals:
-        assert set(by_id(before, space.name).values()) < set(by_id(after, space.name).values())
+    if medium == "text":  # its descriptors are fitted to all the texts
+        assert any(note.startswith("Fitted anew") for note in notes)
+    else:
+        assert notes[0].startswith(f"Described 1 {medium};")
+        for space in before.originals:
+            assert set(by_id(before, space.name).values()) < set(by_id(after, space.name).values())
     assert api.query(after, shutil.copy(first, tmp_path))[0][0].endswith(first.name)
 
 
