@@ -53,7 +53,7 @@ class VectorCache:
         return _content_key(self.digests.get(name, ""), self._spans.get(name), self._levels)
 
     def _learn(self, name: str, found: Examined | ItemFile) -> None:
-        if result.refused:
+        if isinstance(found, Examined) and found.refused:
             self.refused.add(name)
         else:
             self.refused.discard(name)
