@@ -9,9 +9,9 @@ from typing import Any, get_args
 
 import numpy as np
 
+from ..decoding import checked_encoding
 from ..errors import StudyError
 from ..media.levels import Span
-from ..decoding import checked_encoding
 from ..media.mesh.size import Size
 from ..media.registry import MEDIA
 from ..model.collection import Collection, ItemFile, ItemTable, LabelSource, Skipped
