@@ -12,6 +12,7 @@ from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.queries import Query
 from shapescope.core.reporting.duplicate_tables import held_words
 
+from ..compare.quality import Quality, by_class, tier_image, worst_queries
 from ..model.bookmarks import Bookmarks
 from ..model.search import Search
 from ..model.workbench import Workbench
@@ -19,7 +20,6 @@ from ..theme import GAP
 from ..widgets.controls import button, check, column, hint_label, label, panel, row, split, styled
 from ..widgets.lazy_view import LazyView
 from .evidence import Curves, QueryMaps
-from .quality import Quality, by_class, tier_image, worst_queries
 from .query_card import QueryCard
 from .query_input import QueryInput
 from .rows import ResultRows

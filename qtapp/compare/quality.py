@@ -19,12 +19,12 @@ from shapescope.core.search.scoring import score, tiers
 
 from ..model.search import Search
 from ..model.workbench import Workbench
+from ..retrieve.evidence import NEEDS_LABELS
+from ..retrieve.rows import ResultRows
 from ..widgets.chart_view import ChartView
 from ..widgets.controls import card, column, hint_label
 from ..widgets.lazy_view import LazyView
 from ..widgets.table_view import TableView
-from .evidence import NEEDS_LABELS
-from .rows import ResultRows
 
 
 class Finding(NamedTuple):
