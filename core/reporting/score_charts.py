@@ -74,7 +74,8 @@ def ranking_chart(found: Scores, ranking: Ranking) -> Chart:
     for name, value in zip(found.names, found.values):
         unscored = found.kind == ranking.measure and name not in ranking.scores
         figure = "" if unscored else f"{value:.2f}"
-        figures.append(f"{figure} left out".strip() if name in left_out else figure)
+        aside = "combined" if name in ranking.fusions else "not ranked"
+        figures.append(f"{figure} {aside}".strip() if name in left_out else figure)
     ends = np.column_stack([found.low, found.high, np.full(count, np.nan)])
     layers: list[Layer] = [
         Bars(places, found.values, 0.74, colours, lying=True),
