@@ -22,7 +22,9 @@ class Welcome(QWidget):
         self.demo = button("Open the demo", files.open_demo, about_demo, "primary")
         starts = row(
             self.demo,
-            button("Open a folder…", partial(files.choose_folder, "The folder of the items")),
+            button(
+                "Open your own folder…", partial(files.choose_folder, "The folder of the items")
+            ),
             button("Import tables…", files.choose_tables),
             button("Open a study…", partial(files.choose_folder, "The study's folder")),
             None,
@@ -37,13 +39,15 @@ class Welcome(QWidget):
         self._patience = label("The first run after installing takes longer, to compile.", "muted")
         pitch = label(
             "Which feature extractor is best for your collection, "
-            "which components can you drop, and what does it retrieve?",
+            "which components can you drop, and what does it retrieve?\n\n"
+            "An extractor describes each item by a list of numbers. These make a feature space, "
+            "in which like items should lie close together.",
             wrap=True,
         )
         heading = row(logo, label("Shapescope", "title"), None, gap=2 * GAP)
         below = self._choices, self._waiting, self._patience
         middle = panel(column(heading, pitch, *below, gap=2 * GAP))
-        middle.setFixedWidth(70 * GAP)
+        middle.setFixedWidth(76 * GAP)
         self.setLayout(column(None, row(None, middle, None), None, None))
         files.opening.connect(self._wait)
         for ended in (bench.tasks.failed, bench.tasks.stopped, bench.document.changed):
