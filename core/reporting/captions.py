@@ -43,10 +43,10 @@ def size_words(size: Size | None) -> str:
 
 
 def item_details(collection: Collection, row: int) -> list[str]:
-    """Return the item's id, and a line for each column in which it has a value."""
+    """Return the item's id and size, and a line for each column in which it has a value."""
     known = [column for column in collection.metadata if column.present[row]]
     lines = [f"{c.name}: {c.text(row)[:_HOVER_LETTERS]}" for c in known[:_HOVER_COLUMNS]]
-    return [collection.ids[row], *lines]
+    return [*filter(None, [collection.ids[row], size_words(collection.size(row))]), *lines]
 
 
 def in_reading_order(collection: Collection, rows: IntArray) -> IntArray:

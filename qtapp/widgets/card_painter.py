@@ -1,4 +1,4 @@
-"""Drawing one card: a picture or a text, with the item's name, caption and distance."""
+"""Drawing one card: a picture or a text, with the item's name, caption and mark."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,8 +12,7 @@ from shapescope.core.arrays import FloatArray, IntArray
 from shapescope.core.media.text.words import spans_of
 from shapescope.core.model.collection import Collection
 from shapescope.core.model.queries import Query
-from shapescope.core.reporting.captions import caption, size_words
-from shapescope.core.reporting.tables import shown
+from shapescope.core.reporting.captions import caption
 
 from ..model.pictures import Pictures, Shown
 from ..theme import GAP, colour
@@ -50,7 +49,7 @@ def mark_areas(cards: Cards, card: QRect) -> dict[bool, QRect]:
     """Return the places of a card's good and bad marks. On a text they avoid the words."""
     if cards.are_texts:
         card = QRect(card.center().x() - 26, card.bottom() - 28, 52, 28)
-    side = max(20, card.width() // 6)
+    side = min(26, max(20, card.width() // 6))
     good = QRect(card.left() + 4, card.top() + 4, side, side)
     return {True: good, False: good.translated(card.width() - side - 8, 0)}
 
@@ -74,7 +73,6 @@ class CardPainter(QStyledItemDelegate):
         self.cards = Cards()
         self.has_captions = False
         self.face_height = 0
-        self.name_lines = 1
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return self._view.gridSize()
@@ -104,61 +102,46 @@ class CardPainter(QStyledItemDelegate):
         painter.restore()
 
     def _lines(self, place: int) -> list[_Line]:
-        """The item's name, its caption, a mesh's size, and its distance."""
+        """The item's name and its caption. The last of them tells a hit from a miss."""
         cards = self.cards
         collection, query, row = cards.collection, cards.query, int(cards.rows[place])
         wanted = query.label(collection) if query and cards.distances is not None else ""
-        mark, role = ("✓ ", "good") if collection.label(row) == wanted else ("✗ ", "bad")
-        if cards.complete is not None and place >= cards.complete:  # no miss, as no hit is left
-            wanted = ""
-        role = role if wanted else "muted"
         lines = [(collection.name(row), "muted" if cards.are_texts else "ink")]
         if self.has_captions:
-            is_class = collection.caption_column is collection.label_column
-            lines.append((caption(collection, row), role if is_class else "muted"))
-        if collection.size_columns:
-            lines.append((size_words(collection.size(row)), "muted"))
-        if cards.distances is not None and query and (marked := query.mark(collection.ids[row])):
-            lines.append((f"marked {marked}", marked))
-        elif row in cards.answers:
-            lines.append(("✓ answer", "good"))
-        elif cards.distances is not None:
-            distance = float(cards.distances[place])
-            if distance <= 1e-5 * float(cards.distances.max()):  # the rounding of a copy's 0
-                distance = 0.0
-            figure = f"{distance:.0f}" if (cards.distances % 1 == 0).all() else shown(distance)
-            lines.append((mark + figure if wanted else figure, role))
+            lines.append((caption(collection, row), "muted"))
+        if row in cards.answers or (wanted and collection.label(row) == wanted):
+            lines[-1] = f"✓ {lines[-1][0]}", "good"
+        elif wanted and (cards.complete is None or place < cards.complete):  # a hit is left
+            lines[-1] = f"✗ {lines[-1][0]}", "bad"
         return lines
 
     def _paint_picture(
         self, painter: QPainter, box: QRect, seen: Shown | None, lines: list[_Line]
     ) -> None:
-        side, line = self.face_height, painter.fontMetrics().height()
-        frame = QRect(box.center().x() - side // 2, box.top() + 2, side, side)
+        line = painter.fontMetrics().height()
+        frame = QRect(box.left() + 3, box.top() + 2, box.width() - 6, self.face_height)
         draw_face(painter, frame, seen)
         area = QRect(box.left() + 2, frame.bottom() + 2, box.width() - 4, line)
-        if self.name_lines > 1:
-            draw_prose(painter, area.adjusted(0, 0, 0, line), lines[0][0], centred=True)
-        else:
-            _draw_line(painter, area, lines[0], _FLAG.AlignCenter)
-        for place, each in enumerate(lines[1:], self.name_lines):
+        for place, each in enumerate(lines):
             _draw_line(painter, area.translated(0, place * line), each, _FLAG.AlignCenter)
 
     def _paint_text(
         self, painter: QPainter, box: QRect, seen: Shown | None, lines: list[_Line]
     ) -> None:
-        """The name and the distance share the last line, below the caption."""
+        """The name and the caption share the last line."""
         line = painter.fontMetrics().height()
         frame = box.adjusted(GAP, GAP - 2, -GAP, 0)
         frame.setHeight(self.face_height)
         draw_face(painter, frame, seen, self.cards.words)
         area = QRect(frame.left(), frame.bottom() + 3, frame.width(), line)
         if self.has_captions:
-            _draw_line(painter, area, lines[1], _FLAG.AlignLeft)
-            area.translate(0, line)
-        if self.cards.distances is not None:
-            _draw_line(painter, area, lines[-1], _FLAG.AlignRight)
-            area.adjust(0, 0, -painter.fontMetrics().horizontalAdvance(lines[-1][0]) - GAP, 0)
+            wide = min(
+                painter.fontMetrics().horizontalAdvance(lines[1][0]) + 2, area.width() * 2 // 3
+            )
+            _draw_line(
+                painter, area.adjusted(area.width() - wide, 0, 0, 0), lines[1], _FLAG.AlignRight
+            )
+            area.adjust(0, 0, -wide - GAP, 0)
         _draw_line(painter, area, lines[0], _FLAG.AlignLeft)
 
 
@@ -170,7 +153,7 @@ def _draw_line(painter: QPainter, area: QRect, line: _Line, side: Qt.AlignmentFl
         font.setStretch(100 * area.width() // wanted - 2)
         painter.setFont(font)
     painter.setPen(colour(line[1]))
-    text = painter.fontMetrics().elidedText(line[0], Qt.TextElideMode.ElideRight, area.width())
+    text = painter.fontMetrics().elidedText(line[0], Qt.TextElideMode.ElideMiddle, area.width())
     painter.drawText(area, side | Qt.TextFlag.TextSingleLine, text)
     painter.restore()
 

@@ -16,7 +16,7 @@ from .card_painter import CardPainter, Cards, mark_areas
 from .controls import tip_text
 from .table_view import Index
 
-__all__ = ["CardList", "Cards", "card_width"]
+__all__ = ["CardList", "Cards", "card_height", "card_width"]
 
 _ROOT, _FETCH = QModelIndex(), 1000
 
@@ -53,6 +53,20 @@ def card_width(collection: Collection, line: int) -> int:
     return (9 if collection.shows_texts else 6) * line
 
 
+def card_height(collection: Collection, width: int, line: int) -> int:
+    return _face_height(collection, width, line) + _below(collection, line)
+
+
+def _face_height(collection: Collection, width: int, line: int) -> int:
+    if collection.shows_texts:
+        return (2 if width > 36 * line else 4) * line
+    return min(width - GAP, 14 * line)
+
+
+def _below(collection: Collection, line: int) -> int:
+    return line + 2 * GAP if collection.shows_texts else (1 + has_captions(collection)) * line + GAP
+
+
 class CardList(QListView):
     """Signals give rows of the collection. A `strip` has `lines` of `across` cards each."""
 
@@ -64,7 +78,7 @@ class CardList(QListView):
     def __init__(self, pictures: Pictures, *, strip: bool = False, markable: bool = False) -> None:
         super().__init__()
         self.markable, self._strip = markable, strip
-        self.across, self.lines = 6, 1
+        self.across, self.lines, self.least_height = 6, 1, 0
         self._model = _Model(self)
         self._painter = CardPainter(self, pictures, markable)
         self.setModel(self._model)
@@ -113,28 +127,15 @@ class CardList(QListView):
         if self.cards.are_texts:  # a list has the room for longer lines
             narrowest = 3 * narrowest // 2
         width = max(room // (self.across if self._strip else max(1, room // narrowest)), 4 * GAP)
-        if self.cards.are_texts:
-            painter.face_height = (4 if self._strip else 3) * line
-            height = painter.face_height + (1 + painter.has_captions) * line + 2 * GAP
-        else:
-            painter.face_height = min(width - GAP, 11 * line) * 5 // 6
-            painter.name_lines = 2 if self._longest_name() > width - 6 else 1
-            lines = painter.name_lines + painter.has_captions + (self.cards.distances is not None)
-            lines += bool(self.cards.collection.size_columns)
-            height = painter.face_height + lines * line + GAP
-        size = QSize(width, height)
+        painter.face_height = _face_height(self.cards.collection, width, line)
+        height = card_height(self.cards.collection, width, line)
+        size = QSize(width, max(height, self.least_height))
+        painter.face_height += size.height() - height
         if size != self.gridSize():
             self.setGridSize(size)
         if self._strip:
             self.setWrapping(self.lines > 1)
             self.setFixedHeight(self.lines * size.height())
-
-    def _longest_name(self) -> int:
-        """The width of most names in the collection, so that all cards are equally high."""
-        collection = self.cards.collection
-        rows = range(0, len(collection), len(collection) // 20 + 1)
-        widths = sorted(self.fontMetrics().horizontalAdvance(collection.name(row)) for row in rows)
-        return widths[len(widths) * 4 // 5] if widths else 0
 
     def item_at(self, point: QPoint) -> int | None:
         """The collection's row of the card at that point of the screen."""
