@@ -82,6 +82,24 @@ def tile_layers(
     return layers
 
 
+def region_names(found: Exploration, unit: float) -> list[Layer]:
+    """Return the names that do not overlap, where ten letters are `unit` cells long."""
+    named, taken, box = [], list[tuple[float, float, float]](), found.atlas.box
+    for region, (middle, low) in zip(found.regions, name_places(found).tolist()):
+        name = shortened(found.names[region.code], 20)
+        half = 0.05 * unit * (len(name) + 1.5)
+        across = min(max(middle, box[0] + half), box[2] - half)
+        if all(
+            abs(low - b) > 0.3 * unit or abs(across - a) > half + reach for a, b, reach in taken
+        ):
+            taken.append((across, low, half))
+            named.append((across, low - 0.12 * unit, name))
+    if not named:
+        return []
+    xs, ys, names = zip(*named)
+    return [Texts(xs, ys, names, anchor=0.5, boxed=True, pitch=1.35 * unit)]
+
+
 def atlas_chart(study: Study, found: Exploration, progress: Progress = SILENT) -> Chart:
     atlas, grid = found.atlas, found.trained.som.grid
     tiles = atlas.tiles(max(grid.columns, grid.rows) / (6 if study.collection.shows_texts else 12))
@@ -93,19 +111,6 @@ def atlas_chart(study: Study, found: Exploration, progress: Progress = SILENT) -
         x, y = sides.reshape(-1, 2).T
         layers.append(Line(x, y, class_colour(region.code), width=1.2))
     layers += tile_layers(study, found.trained, atlas, tiles, _FIGURE_PIXELS, progress)
-    named, taken = [], list[tuple[float, float, float]]()
-    unit = grid.columns / 12
-    for region, (middle, low) in zip(found.regions, name_places(found).tolist()):
-        name = shortened(found.names[region.code], 20)
-        half = 0.05 * unit * (len(name) + 1.5)
-        across = min(max(middle, atlas.box[0] + half), atlas.box[2] - half)
-        if all(
-            abs(low - b) > 0.3 * unit or abs(across - a) > half + reach for a, b, reach in taken
-        ):
-            taken.append((across, low, half))
-            named.append((across, low - 0.12 * unit, name))
-    if named:
-        xs, ys, names = zip(*named)
-        layers.append(Texts(xs, ys, names, anchor=0.5, boxed=True, pitch=1.35 * unit))
+    layers += region_names(found, grid.columns / 12)
     ground = Raster(ridges(found.trained, atlas), atlas.box, smooth=True)
     return picture_chart(f"{found.space}: {found.summary}", ground).adding(*layers)

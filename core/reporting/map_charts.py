@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from ..analysis.exploring import atlas_of
+from ..analysis.exploring import atlas_of, explore
 from ..analysis.mapping import SpaceMap
 from ..arrays import ByteArray, FloatArray, IntArray
 from ..maps.grid import Grid
@@ -17,13 +17,15 @@ from ..model.study import Study
 from ..progress import SILENT, Progress
 from ..quality.uniformity import distance_histogram
 from ..wording import counted, listed
-from .atlas_charts import ridges, tile_layers
+from .atlas_charts import region_names, tile_layers
 from .chart import Axis, Bars, Chart, ColourBar, Dots, Layer, Line, Raster, Texts, picture_chart
 from .colours import class_colours, colour_map, paint
+from .previews import display_of
 from .tables import brief
 
-MODES = ("U-matrix", "Hit counts", "Classes", "Thumbnails")
+MODES = ("U-matrix", "Hit counts", "Classes", "Items")
 BY_COLUMN = "column:"  # followed by a column's name, this is a mode too
+_ITEMS_ACROSS = 4  # more are illegible on a small map
 _SHARED_TOP = 3.0  # in means of a map: higher clips fewer cells, but flattens the contrast
 
 
@@ -52,7 +54,9 @@ def cells_chart(title: str, grid: Grid, colours: ByteArray, bar: ColourBar | Non
     return picture_chart(title, cell_picture(grid, grid.positions, colours, 1), bar)
 
 
-def u_matrix_chart(name: str, trained: SpaceMap, shared_scale: bool = False) -> Chart:
+def u_matrix_chart(
+    name: str, trained: SpaceMap, shared_scale: bool = False, pale: bool = False
+) -> Chart:
     """Return the U-matrix, where bright is near. A shared scale is relative to each map's mean."""
     grid, distances = trained.som.grid, trained.distances
     positions, values = u_matrix(grid, distances)
@@ -61,7 +65,10 @@ def u_matrix_chart(name: str, trained: SpaceMap, shared_scale: bool = False) -> 
         low, high = 0, _SHARED_TOP * distances.mean()
     ends = ("0", f"{_SHARED_TOP:g} × mean") if shared_scale else (brief(low), brief(high))
     colours = paint((values - low) / max(high - low, 1e-30), "cividis_r")
-    bar = ColourBar(colour_map("cividis_r"), *ends, "L1")
+    key = colour_map("cividis_r")
+    if pale:  # so that items stand out on it
+        colours, key = (255 - (255 - each) // 5 * 2 for each in (colours, key))
+    bar = ColourBar(key, *ends, "L1")
     return picture_chart(f"{name}: U-matrix", cell_picture(grid, positions, colours, 0.5), bar)
 
 
@@ -105,6 +112,20 @@ def colouring_column(mode: str, collection: Collection) -> Column | None:
     return next((each for each in collection.metadata if BY_COLUMN + each.name == mode), None)
 
 
+def _items(study: Study, space: Space, trained: SpaceMap, progress: Progress) -> list[Layer]:
+    """Return typical items to lay on a small map or, for texts, the words of its regions."""
+    grid = trained.som.grid
+    if study.collection.shows_texts:
+        return region_names(
+            explore(study, space, trained, "", progress.quiet()), grid.columns / 4.5
+        )
+    atlas = atlas_of(space, trained, progress.quiet())
+    tiles = atlas.tiles(max(grid.columns, grid.rows) / _ITEMS_ACROSS)
+    if display_of(study.collection).form != "surface":  # opaque pictures would hide the map
+        tiles = tiles._replace(sides=0.75 * tiles.sides)
+    return tile_layers(study, trained, atlas, tiles, 480, progress)
+
+
 def map_chart(
     mode: str,
     space: Space,
@@ -113,12 +134,9 @@ def map_chart(
     shared_scale: bool,
     progress: Progress = SILENT,
 ) -> Chart:
-    if mode == "Thumbnails":
-        atlas, grid = atlas_of(space, trained, progress.quiet()), trained.som.grid
-        tiles = atlas.tiles(max(grid.columns, grid.rows) / 6)  # more are illegible on a small map
-        ground = Raster(ridges(trained, atlas), atlas.box, smooth=True)
-        layers = tile_layers(study, trained, atlas, tiles, 720, progress)
-        return picture_chart(f"{space.name}: thumbnails", ground).adding(*layers)
+    if mode == "Items":
+        chart = u_matrix_chart(space.name, trained, shared_scale, pale=True)
+        return chart.adding(*_items(study, space, trained, progress))
     if column := colouring_column(mode, study.collection):
         return _column_chart(space.name, trained, column)
     chart = _hits_chart if mode == "Hit counts" else u_matrix_chart
