@@ -55,7 +55,7 @@ class Selection(QObject):
         self.rows: IntArray = np.empty(0, np.int64)
         self.current: int | None = None
         self.space = ""
-        self._decided = False
+        self.decided = False
         self.hidden: frozenset[str] = frozenset()
         self.pair: tuple[str, ...] = ()
         self._queries: list[Query] = []
@@ -67,7 +67,7 @@ class Selection(QObject):
         self._ids = []
         self._told_of_keeping = False
         self.hidden = frozenset()
-        self.space, self._decided = "", False
+        self.space, self.decided = "", False
         self.pair = ()
 
     def _follow(self) -> None:
@@ -99,15 +99,15 @@ class Selection(QObject):
             self.current_changed.emit()
 
     def choose_space(self, name: str) -> None:
-        self._decided = True
-        if name != self.space and name in self._document.study.names:
-            self.space = name
-            self.space_changed.emit()
+        self.decided = False
+        self.suggest_space(name)
+        self.decided = True
 
     def suggest_space(self, name: str) -> None:
-        """Choose the space, unless one was already chosen for this study."""
-        if not self._decided:
-            self.choose_space(name)
+        """Select the space, unless the user has `decided` on one in this study."""
+        if not self.decided and name != self.space and name in self._document.study.names:
+            self.space = name
+            self.space_changed.emit()
 
     def compare_spaces(self, first: str, second: str, group: str = "") -> None:
         """Open two spaces head to head, on the queries of one class if a `group` is named."""

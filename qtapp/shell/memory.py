@@ -34,7 +34,7 @@ class Memory:
         left = {
             "view": self._view(),
             "hidden": sorted(selection.hidden),
-            "space": selection.space,
+            "space": selection.decided and selection.space,
             "query": selection.query and selection.query.item,
         }
         if (key := self._key()) and self._bench.study.spaces:
@@ -49,7 +49,8 @@ class Memory:
             left = json.loads(str(self._bench.settings.value(key)))
             if set(study.names) - set(left["hidden"]):
                 selection.hide(frozenset(left["hidden"]) & frozenset(study.names))
-            selection.choose_space(left["space"])
+            if left["space"]:
+                selection.choose_space(left["space"])
             if left["query"] in study.collection.ids:
                 selection.ask(Query(left["query"]))
             if not keeps_view and left["view"] in VIEWS:

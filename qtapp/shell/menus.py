@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
 from shapescope.core.derive.fusing import refitted
+from shapescope.core.derive.measuring import regauge
 from shapescope.core.derive.refresh import remove
 from shapescope.core.ingest.labelling import FOLDERS, NAMES, NO_LABELS
 from shapescope.core.model.outcome import Outcome
@@ -24,7 +25,8 @@ from ..model.workbench import Workbench
 from ..retrieve.weights import WeightsDialog, fuse
 from ..theme import THEMES
 from ..widgets import dialogs
-from ..widgets.controls import menu_text
+from ..widgets.controls import column, form, menu_text
+from ..widgets.metric_choices import metric_choices
 from .building import DescriptorDialog, WorkersDialog, update
 from .exports import Exports
 from .files import Files
@@ -202,6 +204,7 @@ class Menus(QMenuBar):
         self._add(labels, "From a &File…", files.choose_labels)
         in_folder(labels, "From F&olders", partial(files.label, FOLDERS))
         in_folder(labels, "From &Starts of Names", partial(files.label, NAMES))
+        self._add(labels, "From a &Column", self._do.edit_filter)
         self._add(labels, "&None", partial(files.label, NO_LABELS))
         self._queries_menu(menu.addMenu("&Queries"))
         terms = menu.addMenu("&Vocabulary for Regions")
@@ -250,8 +253,16 @@ class Menus(QMenuBar):
             space = bench.study.space(selection.space) if self._is_open() else None
             return space is not None and isinstance(space.recipe, Reduced)
 
+        def can_be_measured() -> bool:
+            space = bench.study.space(selection.space) if self._is_open() else None
+            return space is not None and not space.fusion and not space.is_coded
+
+        self._add(menu, "Open Its &Map", lambda: selection.explore(selection.space), "Ctrl+M")
+        self._add(menu, "Inspect Its Compo&nents", lambda: selection.inspect(selection.space, -1))
         self._add(menu, "Show &Only This", show_only)
         self._add(menu, "Show &All", partial(selection.hide, frozenset()))
+        menu.addSeparator()
+        self._add(menu, "Metric and S&caling…", self._choose_metric, when=can_be_measured)
         menu.addSeparator()
         self._add(menu, "Export &Vectors…", partial(exports.space, "vectors"), "Ctrl+E")
         self._add(menu, "Export &Distances…", partial(exports.space, "distances"))
@@ -262,6 +273,25 @@ class Menus(QMenuBar):
         self._add(menu, "Re&move", self._remove_space)
         damaged = partial(self._add, when=lambda: bench.study.damaged)
         damaged(menu, "Remove Dama&ged Spaces", self._do.files.remove_damaged)
+
+    def _choose_metric(self) -> None:
+        space, (metric, scaling) = (
+            self._bench.study.space(self._bench.selection.space),
+            metric_choices(),
+        )
+        metric.show_value(space.metric.name)
+        scaling.show_value(space.metric.scaling)
+
+        def apply() -> None:
+            chosen = space.name, metric.value, scaling.value
+            self._bench.edits.run(
+                "Changing the metric", lambda s, _: Outcome(regauge(s, *chosen), [])
+            )
+
+        fields = column(form({"Metric": metric, "Scaling": scaling}))
+        sheet = dialogs.Sheet(self._window, f"How {space.name} measures", fields, "Apply")
+        sheet.accepted.connect(apply)
+        sheet.open()
 
     def _remove_space(self) -> None:
         study, name = self._bench.document.study, self._bench.selection.space

@@ -1,8 +1,8 @@
-"""The list of spaces, each under its parent, and how the selected one measures."""
+"""The ranking as a list of spaces, each under its parent."""
 
 from typing import Any
 
-from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt
+from PySide6.QtCore import QRectF, QSignalBlocker, Qt
 from PySide6.QtGui import QGuiApplication, QPainter
 from PySide6.QtWidgets import (
     QFrame,
@@ -13,58 +13,28 @@ from PySide6.QtWidgets import (
     QTreeWidgetItem,
 )
 
-from shapescope.core.derive.measuring import regauge
-from shapescope.core.model.outcome import Outcome
-from shapescope.core.model.study import Study
-from shapescope.core.progress import Progress
+from shapescope.core.model.study import FUSED
 from shapescope.core.reporting.glossary import GLOSSARY
-from shapescope.core.reporting.score_charts import scores
 from shapescope.core.wording import counted
 
 from ..model.workbench import Workbench
 from ..theme import GAP, colour
-from ..widgets.controls import (
-    WrappedName,
-    button,
-    column,
-    form,
-    hint_label,
-    label,
-    panel,
-    row,
-    styled,
-    tip_text,
-)
-from ..widgets.metric_choices import metric_choices
+from ..widgets.controls import Name, button, column, hint_label, label, row, styled, tip_text
 from ..widgets.table_view import Index
 
 _VALUE = Qt.ItemDataRole.UserRole
 
 
 class _Bar(QStyledItemDelegate):
+    """A score and its interval, as shares of the cell's width."""
+
     def paint(self, painter: QPainter, option: Any, index: Index) -> None:
         super().paint(painter, option, index)
-        if (share := index.data(_VALUE)) is not None:
-            bar = QRect(
-                option.rect.left(), option.rect.center().y() - 1, option.rect.width() - 4, 4
-            )
-            painter.fillRect(bar, colour("line"))
-            bar.setWidth(round(bar.width() * share))
-            painter.fillRect(bar, colour("accent"))
-
-
-class _Wrapped(QStyledItemDelegate):
-    """A long name takes more lines."""
-
-    def __init__(self, tree: QTreeWidget) -> None:
-        super().__init__(tree)
-        self._tree = tree
-
-    def sizeHint(self, option: Any, index: Index) -> QSize:
-        size, metrics = super().sizeHint(option, index), self._tree.fontMetrics()
-        room = self._tree.columnWidth(0) - 30 - (12 if index.parent().isValid() else 0)
-        needed = metrics.boundingRect(0, 0, room, 0, Qt.TextFlag.TextWordWrap, index.data())
-        return QSize(size.width(), min(needed.height(), 3 * metrics.height()) + 4)
+        if bar := index.data(_VALUE):
+            left, middle = option.rect.left(), option.rect.center().y() + 1
+            value, low, high = (share * (option.rect.width() - 2) for share in bar[:3])
+            painter.fillRect(QRectF(left, middle - 4, value, 8), colour(bar[3]))
+            painter.fillRect(QRectF(left + low, middle - 1, high - low, 1), colour("ink"))
 
 
 class SpaceList(QFrame):
@@ -72,63 +42,70 @@ class SpaceList(QFrame):
         super().__init__()
         self._bench = bench
         self.items: dict[str, QTreeWidgetItem] = {}
-        self._values: dict[str, float] = {}
-        self.tree = QTreeWidget(columnCount=2)
-        self.tree.setHeaderHidden(True)
-        self.tree.setRootIsDecorated(False)
-        self.tree.setItemsExpandable(False)
-        self.tree.setIndentation(12)
-        self.tree.setAccessibleName("Spaces")
-        self.tree.setWordWrap(True)
-        self.tree.setItemDelegateForColumn(0, _Wrapped(self.tree))
-        self.tree.header().sectionResized.connect(lambda: self.tree.doItemsLayout())
-        self.tree.setItemDelegateForColumn(1, _Bar(self))
-        self.tree.header().setStretchLastSection(False)
-        self.tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.tree.setColumnWidth(1, 5 * GAP)
-        self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.tree.customContextMenuRequested.connect(
-            lambda at: acting.popup(self.tree.mapToGlobal(at))
-        )
-        self.tree.itemChanged.connect(self._tick)
-        self.tree.currentItemChanged.connect(self._choose)
+        self._values: dict[str, float] = {}  # also of unticked spaces, which so keep their place
+        self._ranking: object = None
+        self.tree = tree = QTreeWidget(columnCount=3, indentation=12, headerHidden=True)
+        tree.setRootIsDecorated(False)
+        tree.setItemsExpandable(False)
+        tree.setAccessibleName("Spaces")
+        tree.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        tree.setItemDelegateForColumn(1, _Bar(self))
+        tree.header().setStretchLastSection(False)
+        tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        tree.setColumnWidth(1, 5 * GAP)
+        tree.setColumnWidth(2, 4 * GAP + 2)
+        tree.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        tree.customContextMenuRequested.connect(lambda at: acting.popup(tree.mapToGlobal(at)))
+        tree.itemChanged.connect(self._tick)
+        tree.currentItemChanged.connect(self._choose)
         self.add = add = button(
             "+ Add", lambda: adding.popup(add.mapToGlobal(add.rect().bottomLeft())), role="link"
         )
-        self._name, self._about = WrappedName(), hint_label()
-        self.distance, self.scaling = metric_choices(self._regauge)
-        self._metric = panel(form({"Metric": self.distance, "Scaling": self.scaling}))
-        heading = row(label("Spaces", "heading"), None, add)
-        parts = heading, (self.tree, 1), self._name, self._about, self._metric
+        self._name, self._about = Name(), hint_label()
+        heading = row(label("Feature spaces", "heading"), None, add)
+        parts = heading, (tree, 1), self._name, self._about
         styled(self, "card").setLayout(column(*parts, margin=GAP, gap=GAP // 2))
-        self.setMinimumWidth(22 * GAP)
+        self.setMinimumWidth(24 * GAP)
+        bench.document.replaced.connect(lambda: self._values.clear())
         bench.document.changed.connect(self._fill)
-        bench.analysis.changed.connect(self._show_scores)
+        bench.analysis.changed.connect(self._rank)
         bench.selection.shown_changed.connect(self._follow)
         bench.selection.space_changed.connect(self._follow)
 
     def _choose(self, item: QTreeWidgetItem | None) -> None:
         """With Ctrl or Shift, a second space is set head to head with the first."""
-        selection, name = self._bench.selection, item.text(0) if item else ""
+        selection, name = self._bench.selection, item.data(0, _VALUE) if item else ""
         keys = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
         if QGuiApplication.keyboardModifiers() & keys and QGuiApplication.mouseButtons():
             selection.compare_spaces(selection.space, name)
         selection.choose_space(name)
 
     def _fill(self) -> None:
+        """Fusions stand apart, above the line that says what ranks the others."""
+        spaces = sorted(self._bench.study.spaces, key=lambda s: -self._values.get(s.name, -1))
+        self.items = {space.name: QTreeWidgetItem([space.name]) for space in spaces}
+        self._title = QTreeWidgetItem()
+        self._title.setFlags(Qt.ItemFlag.NoItemFlags)
         with QSignalBlocker(self.tree):
             self.tree.clear()
-            self.items, self._values = {}, {}
-            for space in sorted(self._bench.study.spaces, key=lambda space: not space.fusion):
-                is_root = space.fusion or not space.recipe.parents
-                parent = self.tree if is_root else self.items[space.recipe.parents[0]]
-                self.items[space.name] = QTreeWidgetItem(parent, [space.name])
-                self.items[space.name].setToolTip(0, tip_text(f"{space.name}\n{space.summary}"))
+            self.tree.addTopLevelItem(self._title)
+            self._title.setFirstColumnSpanned(True)
+            for space in spaces:
+                item = self.items[space.name]
+                item.setData(0, _VALUE, space.name)
+                item.setToolTip(0, tip_text(f"{space.name}\n{space.summary}"))
+                if space.fusion:
+                    item.setText(0, "fused: all combined" if space.name == FUSED else space.name)
+                    self.tree.insertTopLevelItem(self.tree.indexOfTopLevelItem(self._title), item)
+                elif space.recipe.parents:
+                    self.items[space.recipe.parents[0]].addChild(item)
+                else:
+                    self.tree.addTopLevelItem(item)
             self.tree.expandAll()
         self._follow()
 
     def _follow(self) -> None:
-        selection, study = self._bench.selection, self._bench.study
+        selection = self._bench.selection
         if selection.space not in self.items:
             return
         with QSignalBlocker(self.tree):
@@ -137,40 +114,31 @@ class SpaceList(QFrame):
                     0, Qt.CheckState["Unchecked" if name in selection.hidden else "Checked"]
                 )
             self.tree.setCurrentItem(self.items[selection.space])
-        space = study.space(selection.space)
+        space = self._bench.study.space(selection.space)
         self._name.setText(space.name)
         self._about.setText(f"{space.summary} {counted(space.dimensions, 'component')}.")
-        self._metric.setVisible(not space.fusion and not space.is_coded)
-        self.distance.show_value(space.metric.name)
-        self.scaling.show_value(space.metric.scaling)
 
-    def _show_scores(self) -> None:
+    def _rank(self) -> None:
         comparison = self._bench.analysis.comparison
-        kind, values = "", {}
-        if comparison:
-            kind = comparison.ranking.measure
-            found = scores(comparison, kind)
-            named = zip(found.names, found.values.tolist())
-            values = {name: value for name, value in named if name in comparison.ranking.scores}
-        if values == self._values:
+        if not comparison or comparison.ranking is self._ranking:
             return
-        self._values, top = values, max(values.values(), default=0) or 1
+        self._ranking = ranking = comparison.ranking
+        self._values |= {name: score[0] for name, score in ranking.scores.items()}
+        self._fill()
+        top = max((score[2] for score in ranking.scores.values()), default=0) or 1
+        meaning = tip_text(f"{GLOSSARY[ranking.measure]} The line is its 95% interval.")
         with QSignalBlocker(self.tree):
-            for name, item in self.items.items():
-                value = values.get(name)
-                item.setData(1, _VALUE, None if value is None else value / top)
-                words = "" if value is None else f"{kind} {value:.3f}. {GLOSSARY[kind]}"
-                item.setToolTip(1, tip_text(words))
+            self._title.setText(0, f"Best first, by “{ranking.measure}”")
+            self._title.setToolTip(0, meaning)
+            for name, score in ranking.scores.items():
+                role = "strong" if name in ranking.contenders else "pale"
+                shares = [float(max(each, 0) / top) for each in score]
+                item = self.items[name]
+                item.setData(1, _VALUE, [*shares, "line" if name in ranking.fusions else role])
+                item.setToolTip(1, meaning)
+                item.setText(2, f"{score[0]:.2f}")
 
     def _tick(self) -> None:
         states = {name: item.checkState(0) for name, item in self.items.items()}
         unticked = (name for name, state in states.items() if state == Qt.CheckState.Unchecked)
         self._bench.selection.hide(frozenset(unticked))
-
-    def _regauge(self) -> None:
-        name, metric, scaling = self._bench.selection.space, self.distance.value, self.scaling.value
-
-        def work(study: Study, progress: Progress) -> Outcome:
-            return Outcome(regauge(study, name, metric, scaling), [])
-
-        self._bench.edits.run("Changing the metric", work)
