@@ -6,6 +6,8 @@ from typing import Any
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar
 
+from shapescope.core.wording import listed
+
 from ..model.tasks import in_window_words
 from ..model.workbench import Workbench
 from ..theme import GAP
@@ -53,15 +55,18 @@ class JobBar(QStatusBar):
         super().__init__()
         self._bench = bench
         self._notes: list[str] = []
-        self.summary = button("", self.list_skipped, "List the skipped files.", "link")
+        self.summary = label(role="muted")
+        self.skipped = button("See the skipped files", self.list_skipped, role="link")
         self.note = Name(role="muted")
         self.details = button("Details…", self._list_notes, role="link")
         self._doing, self._bar = Name(role="muted"), QProgressBar(maximum=1000, textVisible=False)
         self._bar.setFixedWidth(16 * GAP)
-        self.cancel = button("Cancel", bench.tasks.stop, "Stop all running jobs (Esc).", "link")
+        self.cancel = button("Cancel", self._stop, "Stop all running jobs (Esc).", "link")
         self._job = panel(row(self._doing, self._bar, self.cancel))
         self.setSizeGripEnabled(False)
-        self.addWidget(panel(row(self.summary, self.note, self.details, None, self._job)), 1)
+        self.setContentsMargins(GAP, 0, GAP, 0)
+        parts = self.summary, self.skipped, self.note, self.details, None, self._job
+        self.addWidget(panel(row(*parts)), 1)
         self._clock = QTimer(self, interval=100)
         self._clock.timeout.connect(self._watch)
         self._clock.start()
@@ -73,13 +78,25 @@ class JobBar(QStatusBar):
     def _describe(self) -> None:
         collection = self._bench.study.collection
         self.summary.setText(collection.summary() if len(collection) else "No study is open")
-        self.summary.setEnabled(bool(collection.skipped))
+        self.skipped.setVisible(bool(collection.skipped))
         self.show_notes([])
 
     def show_notes(self, notes: list[str]) -> None:
         self._notes = [in_window_words(note, note) for note in notes]
         self.note.setText(next(iter(self._notes), ""))
         self.details.setVisible(len(notes) > 1)
+
+    def _running(self) -> str:
+        return listed([job.title for job in self._bench.tasks.shown], 3)
+
+    def ask_to_stop(self) -> None:
+        if (jobs := self._running()) and dialogs.ask(self, f"Stop this work? {jobs}", "Stop"):
+            self._stop()
+
+    def _stop(self) -> None:
+        if jobs := self._running():
+            self._bench.tasks.stop()
+            self.show_notes([f"Stopped: {jobs}."])
 
     def _list_notes(self) -> None:
         dialogs.show_text(self, "What was done", self._notes)

@@ -149,7 +149,7 @@ def test_skipped_files_are_listed_and_a_bad_query_file_changes_nothing(window, o
     drop(window, own_meshes / "broken.stl")
     settle(window)
     assert "broken.stl" in window.banner.text.text() and shown_rows(window)
-    click(window.job_bar.summary)
+    click(window.job_bar.skipped)
     assert (
         dialog(window)
         .findChild(QPlainTextEdit)
