@@ -169,7 +169,7 @@ def panning(window: MainWindow) -> dict[str, str]:
         found[f"A frame of panning at 100,000: {zoom}"] = (
             f"{np.mean(times):.1f} (worst {max(times):.0f})"
         )
-    watch.stall(lambda: window.compare.tabs.setCurrentIndex(0))
+    watch.stall(lambda: window.compare.turn_to(window.compare.maps))
     return found
 
 

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QWidget
 
 from shapescope.core.tables.reading import is_table_file
 
-from .compare.workspace import COMPONENTS_TAB, MAPS_TAB, CompareWorkspace
+from .compare.workspace import CompareWorkspace
 from .duplicates.workspace import DuplicatesWorkspace
 from .explore.atlas_view import AtlasView
 from .judge.workspace import JudgeWorkspace
@@ -45,7 +45,7 @@ from .widgets.controls import Name, button, column, panel, row, split
 from .widgets.plot import Plot
 
 # The inspector's share of the width. Retrieve needs room for the query beside a result.
-_PANEL_SHARES = {"compare": 0.19, "retrieve": 0.27}
+_PANEL_SHARES = {"compare": 0.19, "retrieve": 0.28}
 
 
 def _local_files(data: QMimeData) -> list[Path]:
@@ -84,7 +84,7 @@ class MainWindow(QMainWindow):
         self.memory = Memory(bench, lambda: self.view, self.go)
         self.menus = Menus(self, bench, self.search, self.bookmarks, self._commands())
         self.spaces = SpaceList(bench, self.menus.adding, self.menus.space)
-        self.inspector = Inspector(bench, self.search, self.retrieve.rows)
+        self.inspector = Inspector(bench, self.search, self.retrieve)
         self.welcome = Welcome(bench, self.files)
         self.offers = Banner()
         self.autosave = Autosave(bench, self.files, self.offers)
@@ -115,7 +115,7 @@ class MainWindow(QMainWindow):
         explorer = self.compare.explorer
         if explorer.isVisible():
             self.bench.selection.choose_space(explorer.panes[0].space.value)
-        self.compare.tabs.setCurrentIndex(COMPONENTS_TAB)
+        self.compare.turn_to(self.compare.components)
         self.go("compare")
 
     def _export_maps(self, what: str) -> None:
@@ -169,9 +169,16 @@ class MainWindow(QMainWindow):
         self.files.opened.connect(self.memory.restore)
         self.compare.judging_wanted.connect(partial(self.go, "judge"))
         self.compare.questions_wanted.connect(self.files.query_sets.type_questions)
-        for view in (self.compare.head_to_head, self.compare.explorer, self.compare.components):
+        compare = self.compare
+        for view in (
+            compare.head_to_head,
+            compare.explorer,
+            compare.components,
+            compare.scores.quality,
+        ):
             view.asked.connect(self.inspector.ask)
-        for signal in (self.bench.selection.paired, self.bench.selection.explored):
+        selection = self.bench.selection
+        for signal in (selection.paired, selection.explored, selection.inspected):
             signal.connect(lambda: self.go("compare"))
         self.bench.selection.shown_changed.connect(self._follow_ticks)
         document.changed.connect(self._follow_ticks)
@@ -182,7 +189,7 @@ class MainWindow(QMainWindow):
         self.judge.done.connect(partial(self.go, "compare"))
         self.judge.played.connect(self.inspector.play)
         self.bench.tasks.failed.connect(self.banner.warn)
-        self.compare.tabs.currentChanged.connect(lambda: self.go(self.view))
+        self.compare.turned.connect(lambda: self.go(self.view))
         self.inspector.asked.connect(partial(self.go, "retrieve"))
         self.files.query_dropped.connect(self._query_file)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
@@ -207,14 +214,13 @@ class MainWindow(QMainWindow):
             self.present(False)
         elif self.view == "judge":
             self.go("compare")
-        elif self.view == "compare" and self.compare.fills_window:
-            self.compare.tabs.setCurrentIndex(MAPS_TAB)
+        elif self.view == "compare" and self.compare.page in (
+            self.compare.explorer,
+            self.compare.components,
+        ):
+            self.compare.turn_to(self.compare.maps)
         else:
-            self.bench.tasks.stop()
-
-    def _wants_spaces(self) -> bool:
-        filled = self.view == "compare" and self.compare.fills_window
-        return not filled and self.view not in ("judge", "duplicates")
+            self.job_bar.ask_to_stop()
 
     def _follow_ticks(self) -> None:
         if self.view == "compare" and self.compare.explorer.isVisible():
@@ -232,7 +238,6 @@ class MainWindow(QMainWindow):
         for part in (self._present, *self.tabs.values()):
             part.setVisible(is_open)
         self._desk.setVisible(is_open and not self.presenting)
-        self._show_filter_bar()
         if opening:
             self.spaces.tree.setFocus()
 
@@ -245,27 +250,18 @@ class MainWindow(QMainWindow):
         # Judging is blind, and belongs to Compare.
         if view != "judge":
             self.judge.hide()
-        self.spaces.setVisible(self._wants_spaces())
+        self.spaces.setVisible(view not in ("judge", "duplicates"))
         for name in sorted(self.workspaces, key=lambda name: name == view):
             self.workspaces[name].setVisible(name == view)
             self.tabs[name].setCheckable(True)
             self.tabs[name].setChecked(name == view or (name, view) == ("compare", "judge"))
         self.judge.setVisible(view == "judge")
-        self.inspector.retrieving = view == "retrieve"
-        wide = view == "compare" and self.compare.needs_width
-        self.inspector.setVisible(view in _PANEL_SHARES and not wide)
+        self.inspector.retrieving, self.inspector.browsing = view == "retrieve", False
+        beside_maps = view == "compare" and self.compare.wants_inspector
+        self.inspector.setVisible(view == "retrieve" or beside_maps)
         self.inspector.invalidate()
-        self._show_filter_bar()
         self._size_panes()
         self.menus.enable()
-
-    def _show_filter_bar(self) -> None:
-        """In Prune and Learn, which use all items, the bar shows only while a filter is set."""
-        filtered = self.bench.study.collection.mask is not None
-        applies = self.view in ("compare", "retrieve") or (filtered and self.view != "judge")
-        self.filter_bar.setVisible(
-            (self.filter_bar.wanted and applies) or self.view == "duplicates"
-        )
 
     def edit_filter(self) -> None:
         self.present(False)
@@ -275,7 +271,7 @@ class MainWindow(QMainWindow):
 
     def _size_panes(self) -> None:
         settings, key, width = self.bench.settings, self.view, self.width() - 4 * GAP
-        left = 0 if self.spaces.isHidden() else int(str(settings.value("panes/spaces", 24 * GAP)))
+        left = 0 if self.spaces.isHidden() else int(str(settings.value("panes/spaces", 32 * GAP)))
         left = min(left, width // 4)
         right = round(width * float(str(settings.value(f"panes/{key}", _PANEL_SHARES.get(key, 0)))))
         if self.inspector.isHidden():
@@ -313,8 +309,10 @@ class MainWindow(QMainWindow):
     def find_item(self) -> None:
         self.present(False)
         self.go("retrieve")
-        self.inspector.filter.setFocus()
-        self.inspector.filter.selectAll()
+        self.inspector.browsing = True
+        self.inspector.invalidate()
+        self.inspector.typed.setFocus()
+        self.inspector.typed.selectAll()
 
     def use_theme(self, name: str) -> None:
         self.theme = name

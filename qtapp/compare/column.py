@@ -1,9 +1,10 @@
 """One space's column: its map, the histogram of distances, and its component planes."""
 
+import textwrap
 from functools import partial
 
-import numpy as np
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame
 
 from shapescope.core.analysis.comparing import Comparison
@@ -18,7 +19,16 @@ from shapescope.core.reporting.plane_charts import PlaneArray, pattern_array
 from ..model.workbench import Workbench
 from ..theme import GAP
 from ..widgets.chart_view import ChartView
-from ..widgets.controls import Name, WrappedName, button, column, label, row, styled, tip
+from ..widgets.controls import (
+    Name,
+    button,
+    column,
+    hint_label,
+    label,
+    row,
+    styled,
+    tip,
+)
 from ..widgets.map_view import MapView
 
 
@@ -29,8 +39,9 @@ class Column(QFrame):
         super().__init__()
         self._bench, self.name = bench, name
         self._asked: tuple[object, ...] = ()
-        self._rank, self._title = label(role="muted"), WrappedName(name)
-        self._estimate, self._standing = Name(role="muted"), label()
+        self._title, self._about, self._standing = Name(name), hint_label(), label()
+        self._about.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._about.setFixedHeight(3 * self.fontMetrics().height())
         self.map = MapView(bench)
         self.histogram = ChartView(titled=False)
         self.planes = ChartView(titled=False, zoomable=True)
@@ -42,32 +53,18 @@ class Column(QFrame):
         self.explore.setAccessibleName("Explore")
         self._patterns = Name(role="muted")
         self.planes.picked.connect(self._inspect)
-        heading = row(self._rank, (self._title, 1), self._standing, self.explore, gap=GAP // 2)
-        charts = (self.map, 11), (self.histogram, 5), self._patterns, (self.planes, 5)
-        styled(self, "card").setLayout(column(heading, self._estimate, *charts, margin=GAP, gap=2))
+        heading = row((self._title, 1), self._standing, self.explore, gap=GAP // 2)
+        charts = (self.map, 10), (self.histogram, 4), self._patterns, (self.planes, 5)
+        styled(self, "card").setLayout(column(heading, self._about, *charts, margin=GAP, gap=2))
 
-    def describe(self, rank: int, space: Space, comparison: Comparison) -> None:
+    def describe(self, space: Space, comparison: Comparison) -> None:
         ranking, trained = comparison.ranking, comparison.maps.get(space.name)
-        estimate = ranking.estimates[space.name]
-        self._rank.setText(str(rank))
-        tip(self._title, f"{space.name}\n{space.summary}")
-        self._standing.setText(ranking.standing(space.name))
-        styled(self._standing, "active" if space.name in ranking.contenders else "muted")
-        meaning = GLOSSARY.get(ranking.measure if ranking.asked else "Estimate", "")
-        if ranking.asked and not (ranking.judged and space.name in ranking.judged.chances):
-            unscored = "no forecast for a fusion" if space.fusion else "the queries do not reach it"
-            figures = ranking.score_text(space.name) or unscored
-        elif ranking.tiers:
-            figures = (
-                f"first tier {ranking.first_tiers[space.name]:.2f} · estimate {estimate.value:.2f}"
-            )
-        elif ranking.judged and space.name in ranking.judged.chances:
-            chance = ranking.judged.chances[space.name]
-            figures = f"{ranking.score_text(space.name)} · chance {chance:.0%}"
-        else:
-            figures = f"estimate {estimate.value:.3f} ± {np.ptp(estimate.interval) / 2:.3f}"
-        self._estimate.setText(figures)
-        tip(self._estimate, f"{figures}\n{meaning}")
+        contends = space.name in ranking.contenders
+        standing = "combined" if space.fusion else ranking.standing(space.name)
+        styled(self._standing, "active" if contends else "muted").setText(standing)
+        tip(self._about, space.summary).setText(
+            textwrap.shorten(space.summary, 105, placeholder="…")
+        )
         if trained:
             som = trained.som
             errors = (
@@ -75,6 +72,9 @@ class Column(QFrame):
                 f"topographic error {som.topographic_error:.0%}."
             )
             self.histogram.describe = lambda x, y: f"{GLOSSARY['Uniformity']}\n{errors}"
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.map.setMaximumHeight(self.width() * 3 // 4 + 2 * GAP)
 
     def _inspect(self, area: QRectF) -> None:
         x, y = area.center().x(), area.center().y()
@@ -95,18 +95,18 @@ class Column(QFrame):
             return (
                 map_chart(mode, space, trained, study, shared_scale, progress),
                 histogram_chart(space.name, trained),
-                pattern_array(space.name, som, 8, 2.7),
+                pattern_array(space.name, som, 12, 1.8),
             )
 
         def done(charts: tuple[Chart, Chart, PlaneArray]) -> None:
             self.map.show_map(charts[0], trained, mode=mode)
             self.histogram.show_chart(charts[1])
             self._array = charts[2]
-            self._patterns.setText(charts[2].told)
+            self._patterns.setText(f"Components: {charts[2].told}")
             self.planes.show_chart(charts[2].chart)
             self.planes.describe = partial(charts[2].describe, space.components)
 
-        title = "Drawing thumbnails" if mode == "Thumbnails" else ""
+        title = "Drawing the items" if mode == "Items" else ""
         self._bench.compute(
             f"column {self.name}", work, done, self.map.say, lane="charts", title=title
         )

@@ -1,10 +1,10 @@
-"""Where the active space retrieves well or badly. Everything here is a click from its results."""
+"""Where the selected space retrieves well or badly. Everything here is a click from its results."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from PySide6.QtCore import Signal
 
 from shapescope.core.arrays import IntArray
 from shapescope.core.model.collection import UNLABELLED
@@ -12,15 +12,12 @@ from shapescope.core.model.space import Space
 from shapescope.core.model.study import Study
 from shapescope.core.progress import Progress
 from shapescope.core.reporting.chart import Chart
-from shapescope.core.reporting.retrieval_charts import tier_chart
+from shapescope.core.reporting.retrieval_charts import precision_recall_chart, tier_chart
 from shapescope.core.reporting.summaries import classes_table, queries_table
 from shapescope.core.reporting.tables import Table
-from shapescope.core.search.scoring import score, tiers
+from shapescope.core.search.scoring import quick_score, score, tiers
 
-from ..model.search import Search
 from ..model.workbench import Workbench
-from ..retrieve.evidence import NEEDS_LABELS
-from ..retrieve.rows import ResultRows
 from ..widgets.chart_view import ChartView
 from ..widgets.controls import card, column, hint_label
 from ..widgets.lazy_view import LazyView
@@ -59,44 +56,52 @@ def tier_image(study: Study, space: Space, progress: Progress) -> Finding:
     return Finding(chart, rows, len(rows) if len(rows) < labelled else None)
 
 
+def curves(study: Study, space: Space, progress: Progress) -> Finding:
+    """The space's mean curve, beside those of the three best others."""
+    usable = [each for each in study.spaces if study.collection.can_score(each.rows)]
+    found = {
+        each.name: quick_score(study, each, progress=part) for each, part in progress.split(usable)
+    }
+    names = sorted(found, key=lambda name: (name != space.name, -found[name].means()["map"]))
+    drawn = {name: found[name].precisions.mean(axis=0) for name in names[:4]}
+    own = found[space.name]
+    sample = len(own.queries) if own.sampled else None
+    return Finding(precision_recall_chart("Precision and recall", drawn), own.queries[:0], sample)
+
+
+FINDINGS = {
+    "Precision and recall": (curves, "and the best other spaces. A higher curve is better."),
+    "Measures by class": (by_class, "for each class. Click one to query by a member."),
+    "Tier image": (tier_image, "retrieves full blocks well. Click a row to query by it."),
+    "Worst queries": (worst_queries, "does worst on these queries. Click one to see why."),
+}
+
+
 class Quality(LazyView):
-    def __init__(
-        self,
-        bench: Workbench,
-        search: Search,
-        rows: ResultRows,
-        find: Callable[[Study, Space, Progress], Finding],
-        reading: str,
-    ) -> None:
+    """It shows the one of the `FINDINGS` that has its `title`."""
+
+    asked = Signal(int)
+
+    def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self._search, self._rows, self._find, self._reading = search, rows, find, reading
-        self._space: Space | None = None
+        self.title, self.caption = next(iter(FINDINGS)), hint_label()
         self._items: IntArray = np.empty(0, np.int64)
         self.table, self.chart = TableView(), ChartView(titled=False, zoomable=True)
-        self.caption = hint_label()
         self.table.chosen.connect(self._ask)
         self.chart.picked.connect(lambda area, _: self._ask(int(area.center().y() // 1)))
         self.chart.describe = self._explain
         self.setLayout(column(card(self.caption, (self.table, 1), (self.chart, 1))))
-        self._show(None)
-        search.answered.connect(self.invalidate)
-        rows.activated.connect(self.invalidate)
-        bench.document.changed.connect(self._forget)
-
-    def _forget(self) -> None:
-        self._space = None
-        self._show(None)
+        bench.selection.space_changed.connect(self.invalidate)
 
     def refresh(self) -> None:
-        space = next((s for s in self._search.spaces if s.name == self._rows.active), None)
-        collection = self.bench.study.collection
-        if space is None or space is self._space:
-            return
-        self._space, labelled = space, collection.can_score(space.rows)
-        self.caption.setText(f"{space.name}: {self._reading}" if labelled else NEEDS_LABELS)
+        study, (find, reading) = self.bench.study, FINDINGS[self.title]
+        space = study.space(self.bench.selection.space)
+        labelled = study.collection.can_score(space.rows)
+        self.caption.setText(f"{space.name} {reading}" if labelled else "No class has two items.")
+        self._show(None)
         if labelled:
-            work = partial(self._find, self.bench.study, space)
-            self.bench.compute(self._reading, work, self._show, lane="charts", title="Scoring")
+            work = partial(find, study, space)
+            self.bench.compute("quality", work, self._show, lane="charts", title="Scoring")
 
     def _show(self, finding: Finding | None) -> None:
         shown, self._items, sample = finding or (None, self._items[:0], None)
@@ -113,7 +118,7 @@ class Quality(LazyView):
 
     def _ask(self, line: int) -> None:
         if 0 <= line < len(self._items):
-            self.bench.selection.ask_by(int(self._items[line]))
+            self.asked.emit(int(self._items[line]))
 
     def _explain(self, x: float, y: float) -> str:
         if not 0 <= min(x, y) <= max(x, y) < len(self._items):

@@ -1,30 +1,47 @@
-"""Every score of every space, and what the estimate could not know."""
+"""How sure the verdict is: every score of every space, and the chart behind any of them."""
 
 from functools import partial
 
+from PySide6.QtWidgets import QStackedWidget
+
 from shapescope.core.reporting.query_sets import answers_table
+from shapescope.core.reporting.score_charts import score_kinds
 from shapescope.core.reporting.summaries import comparison_table
 
 from ..model.workbench import Workbench
-from ..widgets.controls import card, column, hint_label, label
+from ..widgets.controls import Choice, card, column, hint_label, label, panel, row, split
 from ..widgets.lazy_view import LazyView
 from ..widgets.table_view import TableView
+from .agreement import Agreement
+from .classes import Classes
+from .quality import FINDINGS, Quality
+from .ranking_charts import RankingCharts
 
-_MEASURED_ROWS = 10  # more scroll, and leave room for the other table
+_MEASURED_ROWS = 6  # more scroll, and leave room for the other table
 
 
 class ScoreTable(LazyView):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.table, self._notes = TableView(), hint_label()
-        self.measures = TableView()
+        self.table, self.measures, self._notes = TableView(), TableView(), hint_label()
         self._measures_card = card(self.measures)
         for view in (self.measures, self.table):
             view.chosen.connect(partial(self._choose, view))
-        self.reason = label(wrap=True)
+        self.table.horizontalHeader().sectionClicked.connect(self._chart_column)
+        self.reason, self.chart = label(wrap=True), Choice((), self._show_chart)
+        self.chart.setAccessibleName("Chart")
+        self.chart.setMinimumContentsLength(18)
+        self.ranking, self.agreement = RankingCharts(bench), Agreement(bench)
+        self.classes, self.quality = Classes(bench), Quality(bench)
+        self._pages = QStackedWidget()
+        for page in (self.ranking, self.agreement, self.classes, self.quality):
+            self._pages.addWidget(page)
         reading = hint_label("Point at a score to read what it means.")
-        tables = self._measures_card, (card(self.table), 1)
-        self.setLayout(column(self.reason, reading, *tables, self._notes))
+        upper = panel(column(self._measures_card, (card(self.table), 1)))
+        lower = panel(column(row(label("Chart", "muted"), self.chart, None, reading), self._pages))
+        reading.setWordWrap(False)
+        halves = split("scores", {upper: 2, lower: 3}, vertical=True)
+        self.setLayout(column(self.reason, (halves, 1), self._notes))
         bench.analysis.changed.connect(self.invalidate)
 
     def refresh(self) -> None:
@@ -41,6 +58,27 @@ class ScoreTable(LazyView):
         else:
             self.table.clear()
             self._notes.setText("The table appears when all maps are trained.")
+        if comparison:
+            labelled = self.bench.study.collection.class_names and not comparison.ranking.asked
+            charts = [*score_kinds(comparison.ranking), "Agreement"]
+            charts += ["Classes", *FINDINGS] if labelled else []
+            if charts != self.chart.texts:
+                self.chart.offer(charts, charts[0])
+                self._show_chart()
+
+    def _chart_column(self, place: int) -> None:
+        if (title := self.table.table.headers[place]) in self.chart.texts:
+            self.chart.setCurrentText(title)
+
+    def _show_chart(self) -> None:
+        title = self.chart.value
+        page: LazyView | None = {"Agreement": self.agreement, "Classes": self.classes}.get(title)
+        if title in FINDINGS:
+            page, self.quality.title = self.quality, title
+        elif page is None:
+            page, self.ranking.kind = self.ranking, title
+        self._pages.setCurrentWidget(page)
+        page.invalidate()
 
     def _choose(self, view: TableView, row: int) -> None:
         self.bench.selection.choose_space(str(view.table.rows[row][0]))

@@ -1,9 +1,10 @@
 """The verdict, and the ways to look at the comparison."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
+from shapescope.core.reporting.explanations import about_the_best
 from shapescope.core.search.relevance import NO_QUERIES
 
 from ..explore.explorer import Explorer
@@ -11,7 +12,6 @@ from ..model.workbench import Workbench
 from ..theme import GAP
 from ..widgets.controls import (
     Choice,
-    Name,
     WrappedName,
     button,
     check,
@@ -22,44 +22,33 @@ from ..widgets.controls import (
     row,
     styled,
 )
-from .agreement import Agreement
-from .classes import Classes
 from .components import Components
 from .head_to_head import HeadToHeadView
 from .maps import Maps
 from .score_table import ScoreTable
 
-MAPS_TAB, EXPLORER_TAB, COMPONENTS_TAB, SCORES_TAB, _, PAIR_TAB, CLASSES_TAB = range(7)
-
 
 class CompareWorkspace(QWidget):
-    """The signals say that the user wants to judge, to type questions, or to see the duplicates."""
+    """The explorer and the components open from the maps, and share their tab."""
 
     judging_wanted = Signal()
     questions_wanted = Signal()
     duplicates_wanted = Signal()
+    turned = Signal()
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
         self._bench = bench
-        self.maps, self.scores, self.agreement = Maps(bench), ScoreTable(bench), Agreement(bench)
-        self.head_to_head, self.classes = HeadToHeadView(bench), Classes(bench)
+        self.maps, self.scores = Maps(bench), ScoreTable(bench)
+        self.head_to_head = HeadToHeadView(bench)
         self.explorer, self.components = Explorer(bench), Components(bench)
         self._few = False
-        self.tabs, pages = QTabBar(), QStackedWidget()
-        for name, page in {
-            "Maps": self.maps,
-            "Explorer": self.explorer,
-            "Components": self.components,
-            "Scores": self.scores,
-            "Agreement": self.agreement,
-            "Head to head": self.head_to_head,
-            "Classes": self.classes,
-        }.items():
+        self.tabs, self._pages = QTabBar(), QStackedWidget()
+        for page in (self.maps, self.scores, self.head_to_head, self.explorer, self.components):
+            self._pages.addWidget(page)
+        for name in ("Maps", "Scores", "Head to head"):
             self.tabs.addTab(name)
-            pages.addWidget(page)
-        self.verdict = WrappedName(role="verdict")
-        self.aside = Name(role="muted")
+        self.verdict, self.meaning = WrappedName(role="answer"), label(wrap=True)
         self.warning = label(role="warning", wrap=True)
         self.warning.hide()
         self.copies = hint_label()
@@ -85,12 +74,6 @@ class CompareWorkspace(QWidget):
         )
         self.use_labels.setChecked(True)
         self._again = button("Compare again", bench.analysis.restart, role="link")
-        self._why = button(
-            "Why?",
-            lambda: self.tabs.setCurrentIndex(SCORES_TAB),
-            "What the verdict rests on, and what it cannot know.",
-            "link",
-        )
         self.judge = button(
             "Settle it by judging",
             self.judging_wanted.emit,
@@ -98,49 +81,60 @@ class CompareWorkspace(QWidget):
             "primary",
         )
         self.tabs.setUsesScrollButtons(False)
-        self.tabs.currentChanged.connect(pages.setCurrentIndex)
-        verdict = row(self.verdict, self._why, self.judge, self._again, (self.aside, 1))
+        for signal in (self.tabs.currentChanged, self.tabs.tabBarClicked):
+            signal.connect(lambda place: self.turn_to(self._pages.widget(place) or self.page))
+        verdict = row((self.verdict, 1), self.judge, self._again)
         heading = row(self.tabs, None, self.use_labels, self._for)
-        warnings = self.warning, self._on_copies, self._inviting
-        self.setLayout(column(heading, verdict, *warnings, (pages, 1), gap=GAP // 2))
+        notes = self.meaning, self.warning, self._on_copies, self._inviting
+        self.setLayout(column(verdict, *notes, heading, (self._pages, 1), gap=GAP // 2))
         bench.analysis.changed.connect(self._tell)
         bench.document.judged.connect(self._catch_up)
-        bench.selection.paired.connect(lambda: self.tabs.setCurrentIndex(PAIR_TAB))
-        self.tabs.currentChanged.connect(self._leave_pair)
+        bench.selection.paired.connect(lambda: self.turn_to(self.head_to_head))
         bench.selection.explored.connect(self._explore)
         bench.selection.inspected.connect(self._inspect)
         bench.selection.shown_changed.connect(self._follow_ticks)
         bench.document.changed.connect(self._follow_ticks)
 
+    @property
+    def page(self) -> QWidget:
+        return self._pages.currentWidget()
+
+    def turn_to(self, page: QWidget) -> None:
+        place = self._pages.indexOf(page)
+        is_inner = place >= self.tabs.count()
+        with QSignalBlocker(self.tabs):
+            self.tabs.setCurrentIndex(0 if is_inner else place)
+            self.tabs.setTabText(0, "‹ Maps" if is_inner else "Maps")
+        if self.page is self.head_to_head and page is not self.head_to_head:
+            self._bench.selection.end_pair()
+        self._pages.setCurrentWidget(page)
+        self.head_to_head.invalidate()
+        self.turned.emit()
+
     def _explore(self, name: str) -> None:
         selection = self._bench.selection
         selection.hide(selection.hidden - {name})
         self.explorer.open_on(name)
-        self.tabs.setCurrentIndex(EXPLORER_TAB)
+        self.turn_to(self.explorer)
         self.explorer.panes[0].view.setFocus()
 
     def _inspect(self, name: str, component: int) -> None:
-        self.components.open_on(name, component)
-        self.tabs.setCurrentIndex(COMPONENTS_TAB)
+        if component >= 0:
+            self.components.open_on(name, component)
+        self.turn_to(self.components)
 
     def _follow_ticks(self) -> None:
         """One or two ticked spaces fill the window by themselves."""
         few, count = self._few, len(self._bench.selection.shown)
         self._few = 0 < count <= 2 or (few and not count)
-        if few != self._few and self.tabs.currentIndex() in (MAPS_TAB, EXPLORER_TAB):
-            self.tabs.setCurrentIndex(EXPLORER_TAB if self._few else MAPS_TAB)
+        if few != self._few and self.page in (self.maps, self.explorer):
+            self.turn_to(self.explorer if self._few else self.maps)
 
     @property
-    def fills_window(self) -> bool:
-        """Whether a map was opened from among many, and takes the room of their list too."""
-        return self.tabs.currentIndex() == EXPLORER_TAB and len(self._bench.selection.shown) > 2
-
-    @property
-    def needs_width(self) -> bool:
-        """Whether the tab that is up leaves no room for the inspector."""
-        if self.tabs.currentIndex() == EXPLORER_TAB:  # two maps beside the list of spaces
-            return len(self._bench.selection.shown) == 2 and self.window().width() < 1600
-        return self.tabs.currentIndex() in (COMPONENTS_TAB, SCORES_TAB, PAIR_TAB)
+    def wants_inspector(self) -> bool:
+        """Two explored maps leave room for it only on a wide screen."""
+        roomy = len(self._bench.selection.shown) != 2 or self.window().width() >= 1600
+        return self.page is self.maps or (self.page is self.explorer and roomy)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._catch_up()
@@ -152,15 +146,10 @@ class CompareWorkspace(QWidget):
     def _offer_purposes(self) -> None:
         questions = self._bench.questions
         options = {"Like items": NO_QUERIES} | {f"Queries: {n}": n for n in questions.names}
-        if list(options) != [self.purpose.itemText(i) for i in range(self.purpose.count())]:
+        if list(options) != self.purpose.texts:
             self.purpose.offer(options)
         self.purpose.show_value(questions.name)
         self._for.setVisible(bool(questions.names))
-
-    def _leave_pair(self, tab: int) -> None:
-        if tab != PAIR_TAB:
-            self._bench.selection.end_pair()
-            self.head_to_head.invalidate()
 
     def _tell(self) -> None:
         analysis = self._bench.analysis
@@ -170,8 +159,7 @@ class CompareWorkspace(QWidget):
         ranking = analysis.comparison and analysis.comparison.ranking
         text = ranking.decision.headline if ranking else waiting
         unsettled = bool(ranking and ranking.can_be_settled)
-        # Beside the button there is no room for it, and the bars say it too.
-        self.aside.setText(ranking.aside if ranking and not unsettled else "")
+        self.meaning.setText(about_the_best(ranking) if ranking else "")
         self.warning.setText(ranking.warning if ranking else "")
         self.warning.setVisible(bool(self.warning.text()))
         self.copies.setText(ranking.copies if ranking else "")
@@ -186,13 +174,10 @@ class CompareWorkspace(QWidget):
         )
         self.use_labels.setVisible(labelled)
         self.use_labels.setChecked(analysis.use_labels)
-        if self.tabs.isTabVisible(CLASSES_TAB) != labelled:  # or Qt forgets to lay the bar out
-            self.tabs.setTabVisible(CLASSES_TAB, labelled)
         self.judge.setVisible(unsettled)
-        styled(self.verdict, "warning" if analysis.trouble else "verdict").setText(
+        styled(self.verdict, "warning" if analysis.trouble else "answer").setText(
             analysis.trouble or text
         )
         if ranking and self.isVisible():
             self._bench.selection.suggest_space(ranking.best)
         self._again.setVisible(bool(analysis.trouble))
-        self._why.setVisible(bool(analysis.comparison) and not analysis.trouble)

@@ -24,6 +24,7 @@ from ..widgets.controls import (
     Name,
     button,
     card,
+    check,
     column,
     hint_label,
     label,
@@ -59,6 +60,11 @@ class DuplicatesWorkspace(QWidget):
             "Take out", partial(self._decide, "distinct", True), "Only the chosen item is none (X)."
         )
         self.export = button("Export…", self.exported.emit, "Write the groups as a table.")
+        self.once = check(
+            "Count duplicates once",
+            lambda: bench.copies.count_once(self.once.isChecked()),
+            "Items that are the same, or that you confirmed, count as one everywhere.",
+        )
         self.again = button("Search again", self._copies.search_again, role="link")
         self.viewer, self.flat = Viewer(bench.tasks, "duplicate frames"), FlatViewer()
         self.changes = Changes(bench, self.viewer, "duplicate scene")
@@ -69,7 +75,7 @@ class DuplicatesWorkspace(QWidget):
             row((self._pair, 1), self.mode), (self.viewer, 1), self.changes, (self.flat, 1)
         )
         self._panes = split("duplicates", {panel(column(self.groups)): 4, self._detail: 5})
-        tools = self.again, self.confirm, self.reject, self.take_out, self.export
+        tools = self.again, self.once, self.confirm, self.reject, self.take_out, self.export
         parts = self._reading, (self._panes, 1), (self.message, 1)
         self.setLayout(column(row((self.summary, 1), *tools), *parts, gap=GAP // 2))
         for key, control in {"Y": self.confirm, "N": self.reject, "X": self.take_out}.items():
@@ -102,6 +108,8 @@ class DuplicatesWorkspace(QWidget):
         self._reading.setText(" ".join([_READING, *found.notes]) if found and groups else "")
         self.message.setText(" ".join([self._why_empty(), *found.notes]) if found else "")
         self.message.setVisible(not groups)
+        self.once.setChecked(self._copies.counts_once)
+        self.once.setVisible(bool(groups) or self._copies.counts_once)
         self.again.setVisible(bool(trouble))
         for part in (self._panes, self.confirm, self.reject, self.take_out, self.export):
             part.setVisible(bool(groups))

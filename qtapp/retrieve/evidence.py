@@ -15,9 +15,8 @@ from shapescope.core.reporting.chart import Chart, Layer
 from shapescope.core.reporting.map_charts import item_marks, item_ring, u_matrix_chart
 from shapescope.core.reporting.retrieval_charts import precision_recall_chart
 from shapescope.core.search.engine import Results
-from shapescope.core.search.evaluation import ALL_QUERIES_LIMIT, precision_curve
+from shapescope.core.search.evaluation import precision_curve
 from shapescope.core.search.queries import encode
-from shapescope.core.search.scoring import QUICK_QUERIES, quick_score
 
 from ..model.questions import look_up
 from ..model.search import Search
@@ -27,70 +26,8 @@ from ..widgets.chart_view import ChartView
 from ..widgets.controls import Name, card, column, hint_label, row, scrolling
 from ..widgets.lazy_view import LazyView
 from ..widgets.map_view import MapView
-from .rows import ResultRows
 
-NEEDS_LABELS = "This needs labels. Add them with Study › Labels."
 _CURVES, _MARKED = 4, 10
-
-
-class Curves(LazyView):
-    """The first few spaces, and the active one."""
-
-    def __init__(self, bench: Workbench, search: Search, rows: ResultRows) -> None:
-        super().__init__(bench)
-        self._search, self._rows = search, rows
-        self._scored: list[object] = []
-        self.query, self.collection = ChartView(), ChartView()
-        self.setLayout(row((card(self.query), 1), (card(self.collection), 1)))
-        search.answered.connect(self.invalidate)
-        rows.activated.connect(self.invalidate)
-        bench.document.changed.connect(lambda: self._scored.clear())
-
-    def refresh(self) -> None:
-        search, study = self._search, self.bench.study
-        collection = study.collection
-        query, spaces = search.query, search.spaces
-        if not query:
-            return
-        active = [s for s in spaces[_CURVES - 1 :] if s.name == self._rows.active]
-        spaces = [*spaces[: _CURVES - 1], *active, *spaces[_CURVES - 1 :]][:_CURVES]
-        answers = {s.name: found for s in spaces if (found := search.rankings.get(s.name))}
-
-        def of_query(progress: Progress) -> dict[str, FloatArray]:
-            curves = {
-                name: precision_curve(collection, query, found) for name, found in answers.items()
-            }
-            return {name: curve for name, curve in curves.items() if curve is not None}
-
-        def of_collection(progress: Progress) -> dict[str, FloatArray]:
-            usable = [space for space in spaces if collection.can_score(space.rows)]
-            return {
-                s.name: quick_score(study, s, progress=progress).precisions.mean(axis=0)
-                for s in usable
-            }
-
-        title = "This query, on unmarked items" if query.good or query.bad else "This query"
-        alone = "This query has no class with other members."
-        missing = alone if collection.class_names else NEEDS_LABELS
-        self.bench.compute(
-            "query curves", of_query, partial(self._show, self.query, title, missing), lane="query"
-        )
-        if self._scored != spaces:
-            self._scored[:] = spaces
-            if not self.collection.chart:
-                self.collection.say("Scoring the collection…")
-            title = "The collection" if collection.mask is None else "The filtered items"
-            if any(len(collection.kept(space.rows)) > ALL_QUERIES_LIMIT for space in spaces):
-                title += f", from {QUICK_QUERIES} queries"
-            done = partial(self._show, self.collection, title, NEEDS_LABELS)
-            self.bench.compute("curves", of_collection, done, lane="charts")
-
-    @staticmethod
-    def _show(view: ChartView, title: str, missing: str, curves: dict[str, FloatArray]) -> None:
-        if curves:
-            view.show_chart(precision_recall_chart(title, curves))
-        else:
-            view.say(missing)
 
 
 def _marked_map(
@@ -114,7 +51,7 @@ def _marked_map(
     return u_matrix_chart(space.name, trained), marks
 
 
-class QueryMaps(LazyView):
+class Evidence(LazyView):
     def __init__(self, bench: Workbench, search: Search) -> None:
         super().__init__(bench)
         self._search = search
@@ -125,11 +62,36 @@ class QueryMaps(LazyView):
         reading = hint_label(
             f"The ring is the query, and the dots are its first {_MARKED} results."
         )
-        self.setLayout(column(card(reading, (area, 1))))
+        self.curves = ChartView()
+        self._curves_card = card(self.curves)
+        self.setLayout(row((self._curves_card, 2), (card(reading, (area, 1)), 3)))
+        self.setFixedHeight(28 * GAP)
         search.answered.connect(self.invalidate)
         bench.analysis.changed.connect(self.invalidate)
+        bench.selection.space_changed.connect(self.invalidate)
+
+    def _draw_curves(self) -> None:
+        collection, query = self.bench.study.collection, self._search.query
+        rankings = self._search.rankings
+        names = sorted(rankings, key=lambda name: name != self.bench.selection.space)[:_CURVES]
+
+        def done(curves: dict[str, FloatArray | None]) -> None:
+            drawn = {name: curve for name, curve in curves.items() if curve is not None}
+            self._curves_card.setVisible(bool(drawn))
+            if drawn and query:
+                title = "This query, on unmarked items" if query.good or query.bad else "This query"
+                self.curves.show_chart(precision_recall_chart(title, drawn))
+
+        if query:
+            self.bench.compute(
+                "query curves",
+                lambda _: {n: precision_curve(collection, query, rankings[n]) for n in names},
+                done,
+                lane="query",
+            )
 
     def refresh(self) -> None:
+        self._draw_curves()
         comparison, search = self.bench.analysis.comparison, self._search
         maps, query = comparison.maps if comparison else {}, search.query
         spaces = [

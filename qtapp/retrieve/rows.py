@@ -1,4 +1,4 @@
-"""One row of results a space."""
+"""The results of one space, or a row of results for every space."""
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
@@ -11,9 +11,10 @@ from shapescope.core.reporting.captions import answer_place
 from ..model.search import Search
 from ..model.workbench import Workbench
 from ..theme import GAP
-from ..widgets.cards import CardList, Cards, card_width
+from ..widgets.cards import CardList, Cards, card_height, card_width
 from ..widgets.controls import Name, column, hint_label, label, row, scrolling, styled, tip
 
+_LARGE = 160  # the least side of a picture, when one space is shown
 _FEW = ("the class has no other item", "the only other of the class found")
 
 
@@ -39,9 +40,12 @@ class ResultRow(QFrame):
         assert query
         collection, self.name = self._bench.study.collection, space.name
         direct = space.fusion and not space.fusion.rerank
-        self.title.setText(f"{space.name}, without re-ranking" if direct else space.name)
+        title = f"{space.name}, without re-ranking" if direct else space.name
+        self.title.setText(f"Nearest in {title}")
         tip(self.title, space.summary)
         self.strip.setAccessibleName(f"Results in {space.name}")
+        if not isinstance(answer, str) and not len(answer.rows):
+            answer = "Nothing was found. Try other words, or loosen the filter."
         self.cause.setVisible(isinstance(answer, str))
         self.strip.setVisible(not isinstance(answer, str))
         if isinstance(answer, str):
@@ -74,7 +78,7 @@ class ResultRow(QFrame):
 
 
 class ResultRows(QWidget):
-    """`active` is the space whose row the user last touched."""
+    """`active` is the selected space, if it has answered. `every` shows the others too."""
 
     paged = Signal()
     activated = Signal()
@@ -84,9 +88,9 @@ class ResultRows(QWidget):
         self._bench, self._search = bench, search
         self.rows: list[ResultRow] = []
         self.start, self.across = 0, 6
-        self._active = ""
+        self.every = False
         self._example: object = None
-        self._lines = 1
+        self._lines, self._tall = 1, 0
         self._column = column(None, gap=GAP // 2)
         self.area = scrolling(self._column)
         # A bar that came and went would change the cards' width, and so their height, without end.
@@ -102,7 +106,8 @@ class ResultRows(QWidget):
     @property
     def active(self) -> str:
         names = self._search.rankings
-        return self._active if self._active in names else next(iter(names), "")
+        selected = self._bench.selection.space
+        return selected if selected in names else next(iter(names), "")
 
     @property
     def total(self) -> int:
@@ -115,23 +120,27 @@ class ResultRows(QWidget):
         if self.rows and self.rows[0].strip.cards.collection.ids != ids:
             self._fill()
 
+    def show_every(self, every: bool) -> None:
+        self.every = every
+        self._fill()
+
     def _follow_space(self) -> None:
         if self.isVisible():
-            self.activate(self._bench.selection.space)
-
-    def _highlight(self) -> None:
-        active = self.active
-        for each in self.rows:
-            styled(each.title, "active" if each.name == active else "heading")
-
-    def activate(self, name: str) -> None:
-        for each in self.rows:
-            if each.name == name and each.isVisible():
-                self.area.ensureWidgetVisible(each, 0, 0)
-        if name != self._active:
-            self._active = name
-            self._highlight()
+            self._fill()
+            for each in self.rows:
+                if each.name == self.active and each.isVisible():
+                    self.area.ensureWidgetVisible(each, 0, 0)
             self.activated.emit()
+
+    def _activate(self, name: str) -> None:
+        if name != self.active:
+            self._bench.selection.choose_space(name)
+
+    def _spaces(self) -> list[Space]:
+        answered = [each for each in self._search.spaces if each.name in self._search.answers]
+        if self.every or self._bench.selection.pair:
+            return answered
+        return [each for each in answered if each.name == self.active] or answered[:1]
 
     def turn(self, step: int) -> None:
         if 0 <= self.start + step * self.across < self.total or step < 0:
@@ -147,27 +156,28 @@ class ResultRows(QWidget):
     def _fill(self) -> None:
         search = self._search
         self._fit_width()
-        spaces = [space for space in search.spaces if space.name in search.answers]
+        spaces = self._spaces()
         focused = next((each for each in self.rows if each.strip.hasFocus()), None)
         place = focused.strip.currentIndex().row() if focused else 0
         while len(self.rows) < len(spaces):
             self._add_row()
         for each, space in zip(self.rows, spaces):
             each.strip.across, each.strip.lines = self.across // self._lines, self._lines
+            each.strip.least_height = self._tall
             page = slice(self.start, self.start + self.across)
             each.show_page(space, search, page)
+            styled(each.title, "active" if space.name == self.active else "heading")
         for number, each in enumerate(self.rows):
             each.setVisible(number < len(spaces))
         if focused:
             focused.strip.go_to(place)
         elif self.hasFocus():
             self.focus()
-        self._highlight()
         self.paged.emit()
 
     def _add_row(self) -> None:
         made, number = ResultRow(self._bench), len(self.rows)
-        made.strip.looked.connect(lambda: self.activate(made.name))
+        made.strip.looked.connect(lambda: self._activate(made.name))
         made.strip.left.connect(
             lambda step: self.focus(number + step, made.strip.currentIndex().row())
         )
@@ -179,22 +189,24 @@ class ResultRows(QWidget):
         if 0 <= number < len(self.rows) and self.rows[number].strip.isVisible():
             self.rows[number].strip.setFocus()
             self.rows[number].strip.go_to(place)
-            self.activate(self.rows[number].name)
+            self._activate(self.rows[number].name)
         elif number == 0:
             self.setFocus()  # until there are results
 
-    def _fit_width(self) -> bool:
-        """Whether another number of cards fits a row now. A few rows take several lines each."""
-        narrowest = card_width(self._bench.study.collection, self.fontMetrics().height())
-        in_line, line = min(10, max(2, self.width() // narrowest)), self.fontMetrics().height()
-        texts = self._bench.study.collection.shows_texts
-        tall = 7 * line if texts else self.width() // in_line + 3 * line
-        each = self.height() // max(1, len(self._search.spaces)) - 2 * line
-        self._lines = min(5, max(1, each // tall))
-        before, self.across = self.across, in_line * self._lines
+    def _fit_width(self) -> None:
+        """A few rows take several lines each."""
+        collection, line = self._bench.study.collection, self.fontMetrics().height()
+        count, width = max(1, len(self._spaces())), self.width() - 3 * GAP
+        narrowest = card_width(collection, line) if count > 1 else _LARGE + GAP
+        in_line = min(10, max(2, width // narrowest))
+        if collection.shows_texts and count == 1:
+            in_line = 1
+        tall = card_height(collection, width // in_line, line)
+        room = self.height() // count - line - 2 * GAP
+        self._lines = max(1, room // tall)
+        self._tall = min(room // self._lines, 4 * tall // 3)
+        self.across = in_line * self._lines
         self.start = self.start // self.across * self.across
-        return self.across != before
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if self._fit_width():
-            self._fill()
+        self._fill()

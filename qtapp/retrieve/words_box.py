@@ -1,12 +1,23 @@
-"""The box in which a text, or words for meshes and photos, are typed."""
+"""The one box for a question, words, an item's name or a filter."""
+
+import re
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from shapescope.core.model.collection import Collection
+from shapescope.core.model.queries import Query
 from shapescope.core.search.words import find_text_encoder, what_a_network_adds
 
 from ..model.workbench import Workbench
 from ..widgets.controls import check, row, tip
 from .query_input import QueryInput
+
+_TEST = r"\s*(==|!=|<|>|=|\s(contains|is missing)\b|\sin\s*\()"
+
+
+def starts_like_a_filter(collection: Collection, text: str) -> bool:
+    names = ["id", *(each.name for each in (*collection.metadata, *collection.size_columns))]
+    return any(re.match(rf'"?{re.escape(name)}"?{_TEST}', text) for name in names)
 
 
 class WordsBox(QWidget):
@@ -35,17 +46,23 @@ class WordsBox(QWidget):
             self.text.setCursorPosition(0)
 
     def _ask(self) -> None:
-        qualifying = self.qualifying.isChecked()
-        self._query_input.by_text(self.text.text(), qualifying=qualifying)
+        text, collection = self.text.text().strip(), self._bench.study.collection
+        if starts_like_a_filter(collection, text):
+            self.text.clear()
+            self._bench.view.filter_by(text)
+        elif text in collection.ids and not collection.takes_texts:
+            self._bench.selection.ask(Query(text))
+        else:
+            self._query_input.by_text(text, qualifying=self.qualifying.isChecked())
 
     def _explain(self) -> None:
         study = self._bench.study
-        is_text = study.collection.takes_texts
+        is_text, can_see = study.collection.takes_texts, find_text_encoder(study, may_download=True)
+        hint = "Type a name, or a filter such as id contains 12"
         if is_text:
-            hint = "Ask a question, or type a text to find its like, and press Enter"
-        elif find_text_encoder(study, may_download=True):
-            hint = "Type what to find, such as “sports car”, and press Enter"
-        else:
-            hint = what_a_network_adds(study)
-        tip(self.text, hint).setPlaceholderText(hint)
-        self.qualifying.setVisible(not is_text)
+            hint = "Ask a question, or type a text to find its like"
+        elif can_see:
+            hint = "Type what to find, such as “sports car”, a name or a filter"
+        more = "" if is_text or can_see else what_a_network_adds(study)
+        tip(self.text, f"{hint}, and press Enter. {more}").setPlaceholderText(hint)
+        self.qualifying.setVisible(bool(can_see) and not is_text)

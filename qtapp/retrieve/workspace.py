@@ -1,9 +1,8 @@
-"""The query, its results in every shown space, and the evidence below them."""
+"""One box to ask in, the query, and its results."""
 
 from functools import partial
 
-from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
 
 from shapescope.core.analysis.duplicates import copies_of
 from shapescope.core.derive.fusing import with_fused
@@ -12,32 +11,27 @@ from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.queries import Query
 from shapescope.core.reporting.duplicate_tables import held_words
 
-from ..compare.quality import Quality, by_class, tier_image, worst_queries
 from ..model.bookmarks import Bookmarks
 from ..model.search import Search
 from ..model.workbench import Workbench
 from ..theme import GAP
-from ..widgets.controls import button, check, column, hint_label, label, panel, row, split, styled
+from ..widgets.controls import (
+    button,
+    check,
+    column,
+    fold,
+    label,
+    panel,
+    row,
+    styled,
+)
 from ..widgets.lazy_view import LazyView
-from .evidence import Curves, QueryMaps
+from .evidence import Evidence
 from .query_card import QueryCard
 from .query_input import QueryInput
 from .rows import ResultRows
 from .weights import WeightsDialog
 from .words_box import WordsBox
-
-_READING = "Nearest first. Click a result to look at it; double-click to query by it."
-_QUALITIES = {
-    "Classes": (by_class, "mean measures of each class. Click one to query by a member."),
-    "Tier image": (
-        tier_image,
-        "full blocks on the diagonal are well-retrieved classes. Click a row to query by it.",
-    ),
-    "Worst queries": (
-        worst_queries,
-        "the queries with the lowest average precision. Click one to see why.",
-    ),
-}
 
 
 class RetrieveWorkspace(LazyView):
@@ -82,22 +76,20 @@ class RetrieveWorkspace(LazyView):
         self.earlier = button("‹", partial(self.rows.turn, -1), "Earlier results (Page Up).")
         self.later = button("›", partial(self.rows.turn, 1), "Later results (Page Down).")
         self._page = label(role="muted")
-        self.evidence = QTabWidget()
-        self.evidence.addTab(Curves(bench, search, self.rows), "Precision and recall")
-        self.evidence.addTab(QueryMaps(bench, search), "On the maps")
-        for title, (find, reading) in _QUALITIES.items():
-            self.evidence.addTab(Quality(bench, search, self.rows, find, reading), title)
-        asking = self.back, self.forward, self.random, self.file, self.bookmark
-        paging = self._page, self.earlier, self.later
-        tools = row(*asking, None, self.rerank, self.weights, None, *paging, gap=GAP // 2)
-        self._reading = hint_label()
-        self.held = label(role="active", wrap=True)
-        upper = panel(row(self.card, (self.rows, 1)))
-        self._halves = split("retrieve", {upper: 8, self.evidence: 5}, vertical=True)
-        self._usual: list[int] = []
-        self.evidence.currentChanged.connect(self._make_room)
-        above = tools, self.words, self._reading, self.held
-        self.setLayout(column(*above, (self._halves, 1), gap=GAP // 2))
+        self.every = check("Every space", lambda: self.rows.show_every(self.every.isChecked()))
+        self.evidence = Evidence(bench, search)
+        self.evidence.hide()
+        self.explain = check(
+            "Curve and maps", lambda: self.evidence.setVisible(self.explain.isChecked())
+        )
+        asking = self.forward, self.file, self.bookmark, self.card.sized, self.words.qualifying
+        tools = row(*asking, None, self.explain, self.rerank, self.weights, gap=GAP // 2)
+        rarer = panel(column(tools, self.card.marks))
+        self.more, self.held = fold("More", rarer), label(role="active", wrap=True)
+        first = row(self.back, (self.words, 1), self.random, self.more, gap=GAP // 2)
+        paging = row((self.card, 1), self.every, self._page, self.earlier, self.later)
+        parts = first, rarer, paging, self.held, (self.rows, 1), self.evidence
+        self.setLayout(column(*parts, gap=GAP // 2))
         keys = {
             "R": self.random,
             "D": self.rerank,
@@ -110,7 +102,6 @@ class RetrieveWorkspace(LazyView):
             QShortcut(key, self, control.click)
         QShortcut(QKeySequence.StandardKey.Paste, self, self.query_input.paste)
         self._order: list[str] = []
-        self._labelled: bool | None = None
         selection.query_changed.connect(self.invalidate)
         selection.shown_changed.connect(self.invalidate)
         selection.paired.connect(self.invalidate)
@@ -123,6 +114,15 @@ class RetrieveWorkspace(LazyView):
     def _allow_fusing(self) -> None:
         self._may_fuse = True
 
+    def showEvent(self, event: QShowEvent) -> None:
+        """Unless the user has chosen a space, `fused` answers here, and elsewhere the best."""
+        self.invalidate()
+        self.rows.setFocus()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if comparison := self.bench.analysis.comparison:
+            self.bench.selection.suggest_space(comparison.ranking.best)
+
     def refresh(self) -> None:
         selection, study = self.bench.selection, self.bench.study
         if study.fusion_waits and self._may_fuse:
@@ -131,16 +131,11 @@ class RetrieveWorkspace(LazyView):
         if selection.query is None:
             self.search.ask_first()
             return
-        if self._labelled != (labelled := bool(study.collection.class_names)):
-            self._labelled = labelled
-            for tab in (0, 2, 3, 4):
-                self.evidence.setTabVisible(tab, labelled)
-            self.evidence.setCurrentIndex(0 if labelled else 1)
         self._order = self._names()
+        selection.suggest_space(next(iter(self._order), ""))
+        self.every.setVisible(len(self._order) > 1)
         self.rerank.setChecked(self.search.rerank)
         self.search.run()
-        reading = f"{_READING} P plays it." if self.bench.display.plays else _READING
-        self._reading.setText(reading if selection.shown else "Tick a space on the left.")
         self.card.show_query(selection.query)
         self._look_for_copies(selection.query)
         self.back.setEnabled(selection.can_step(-1))
@@ -152,7 +147,7 @@ class RetrieveWorkspace(LazyView):
         self.bench.pictures.prepare(study.collection)
 
     def _look_for_copies(self, query: Query) -> None:
-        """Find copies of an outside query, and report them in place of the usage hint."""
+        """Find copies of an outside query, and report them."""
         self._show_held(None)
         self.bench.tasks.cancel("held")
         if not query.item:
@@ -165,7 +160,6 @@ class RetrieveWorkspace(LazyView):
             self.bench.compute("held", work, done, lambda _: None, lane="held")
 
     def _show_held(self, matches: dict[int, Match] | None) -> None:
-        self._reading.setVisible(matches is None)
         self.held.setVisible(matches is not None)
         words = held_words(self.bench.study.collection, matches or {})
         styled(self.held, "active" if matches else "muted").setText(words)
@@ -179,15 +173,6 @@ class RetrieveWorkspace(LazyView):
 
     def _show_page(self) -> None:
         start, end = self.rows.start, min(self.rows.start + self.rows.across, self.rows.total)
-        self._page.setText(f"{start + 1:,}–{end:,} of {self.rows.total:,}" if end else "No results")
+        self._page.setText(f"{start + 1:,}–{end:,} of {self.rows.total:,}" if end else "")
         self.earlier.setEnabled(start > 0)
         self.later.setEnabled(end < self.rows.total)
-
-    def _make_room(self, tab: int) -> None:
-        """The tier image is square, and needs the height."""
-        if self.evidence.tabText(tab) == "Tier image":
-            self._usual = self._halves.sizes()
-            self._halves.setSizes([sum(self._usual) // 4, 3 * sum(self._usual) // 4])
-        elif self._usual:
-            self._halves.setSizes(self._usual)
-            self._usual = []

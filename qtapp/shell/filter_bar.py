@@ -6,7 +6,7 @@ from shapescope.core.ingest.labelling import NO_LABELS, relabel
 from shapescope.core.model.collection import Collection
 
 from ..model.workbench import Workbench
-from ..widgets.controls import Choice, Name, check, label, panel, row, styled, tip
+from ..widgets.controls import Choice, Name, button, label, panel, row, styled, tip
 
 _SYNTAX = (
     "Limits every comparison, search, score and export. Press Enter to apply it.\n"
@@ -16,7 +16,7 @@ _SYNTAX = (
 
 
 class FilterBar(QFrame):
-    """It is `wanted` for a collection that has columns, and while it limits the items."""
+    """It shows when it is asked for, and while it limits the items."""
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
@@ -32,24 +32,26 @@ class FilterBar(QFrame):
             choice.setMinimumContentsLength(6)
         self._label_part = panel(row(label("Labels", "muted"), self.labels))
         self._caption_part = panel(row(label("Cards", "muted"), self.captions))
-        self.once = check(
-            "Count duplicates once",
-            lambda: bench.copies.count_once(self.once.isChecked()),
-            "Items that are the same, or that you confirmed, count as one everywhere.",
-        )
-        bench.copies.changed.connect(lambda: self.once.setChecked(bench.copies.counts_once))
-        parts = (self.expression, 1), self.state, self.once, self._label_part, self._caption_part
+        self.done = button("×", self._dismiss, "Take all items again, and close this bar.", "link")
+        self.done.setAccessibleName("Close the filter")
+        parts = (self.expression, 1), self.state, self._label_part, self._caption_part, self.done
         self.setLayout(row(label("Filter", "muted"), *parts))
         self.expression.returnPressed.connect(self._apply)
         self.expression.textChanged.connect(lambda text: None if text else self._apply())
         bench.document.replaced.connect(self.expression.clear)
         bench.document.changed.connect(self._follow)
         bench.view.refused.connect(self._refuse)
-        self.wanted = False
+        self.hide()
+
+    def _dismiss(self) -> None:
+        self.expression.clear()
+        self._bench.copies.count_once(False)
+        self.hide()
 
     def _follow(self) -> None:
         collection, applied = self._view.study.collection, self._view.expression
-        self.wanted = bool(collection.metadata or applied or self._bench.copies.counts_once)
+        if collection.mask is not None:
+            self.show()
         if applied and not self.expression.hasFocus():
             self.expression.setText(applied)
         self.expression.setPlaceholderText(_example(collection))
@@ -72,6 +74,7 @@ class FilterBar(QFrame):
         self._bench.notes.post([cause])
         styled(self.state, "warning").setText(cause)
         self.state.show()
+        self.show()
 
     def _use_labels(self) -> None:
         name = self.labels.value or NO_LABELS

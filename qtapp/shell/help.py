@@ -16,7 +16,7 @@ from ..widgets.controls import column, label, scrolling
 _KEYS = {
     "Everywhere": {
         "Ctrl+1 to Ctrl+5": "Compare, Prune, Learn, Retrieve, Duplicates",
-        "Esc": "Leave the explorer, the judging or the presentation; else cancel running jobs",
+        "Esc": "Go back from a map, the judging or the stage; else offer to stop running jobs",
         "F5": "Present",
         "Ctrl+L": "Filter the items",
         "Right click": "Export a chart or a table; open, reveal or tag an item",
@@ -33,6 +33,7 @@ _KEYS = {
     },
     "Compare": {
         "Ctrl+click": "Set a second space head to head with the selected one",
+        "Ctrl+M": "Open the selected space's map in the explorer",
         "Ctrl+J": "Judge: 1 to 8 mark, Enter goes on, S skips, Backspace undoes",
     },
     "Prune": {"Delete, M": "Remove or merge the selected components"},
@@ -47,7 +48,7 @@ _KEYS = {
         "V": "Side by side, what changed, or the gallery",
         "P": "Play the current sound; with Shift, the query",
         "Ctrl+V": "Query by a copied file, image, text or vector",
-        "Ctrl+F": "Search the collection",
+        "Ctrl+F": "Browse the collection, and search its names",
         "Ctrl+D": "Bookmark the query for a talk",
     },
     "Duplicates": {

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLineEdit
 
 from shapescope.core.arrays import IntArray
 from shapescope.core.progress import Progress
@@ -18,36 +17,45 @@ from shapescope.core.wording import counted, listed
 
 from ..model.search import Search
 from ..model.workbench import Workbench
-from ..retrieve.rows import ResultRows
+from ..retrieve.workspace import RetrieveWorkspace
 from ..viewer import player
 from ..viewer.changes import Changes
 from ..viewer.flat import FlatViewer
 from ..viewer.viewer import Viewer
 from ..widgets.cards import CardList, Cards
-from ..widgets.controls import Choice, button, card, check, column, hint_label, label, row, split
+from ..widgets.controls import (
+    Choice,
+    Name,
+    button,
+    card,
+    check,
+    column,
+    hint_label,
+    row,
+    split,
+)
 from ..widgets.lazy_view import LazyView
 
 _GALLERY = 8
 
 
 class Inspector(LazyView):
-    """While `retrieving`, the viewer also shows the query, and the list is a browser."""
+    """While `retrieving`, the viewer also shows the query, and the list only what `typed` names."""
 
     asked = Signal()
 
-    def __init__(self, bench: Workbench, search: Search, rows: ResultRows) -> None:
+    def __init__(self, bench: Workbench, search: Search, retrieve: RetrieveWorkspace) -> None:
         super().__init__(bench)
-        self._search, self._rows = search, rows
-        self.retrieving = False
+        self._search, self._rows, self.typed = search, retrieve.rows, retrieve.words.text
+        self.retrieving = self.browsing = False
         self._example: object = None
         self._playing: Path | bytes | None = None
         self._scene: tuple[object, ...] = ()
         self.viewer, self.flat = Viewer(bench.tasks), FlatViewer()
         self.flat.played.connect(self.play)
         self.mode = Choice(SCENES, self._show_scene, "How the query and its results are shown (V).")
-        self.filter = QLineEdit(placeholderText="Search names and columns", clearButtonEnabled=True)
         self.cards = CardList(bench.pictures, markable=True)
-        self._heading, self._summary = label(role="heading"), hint_label()
+        self._heading, self._summary = Name(), hint_label()
         self.use = button(
             "Find similar", self._ask_current, "Make the item in the viewer the query.", "link"
         )
@@ -57,10 +65,9 @@ class Inspector(LazyView):
         )
         tools = row(self.mode, self.true_scale, None, self.use)
         self._upper = card(tools, (self.viewer, 1), self.changes, (self.flat, 1))
-        self.browser = card(self._heading, self.filter, self._summary, (self.cards, 1))
+        self.browser = card(self._heading, self._summary, (self.cards, 1))
         self.setLayout(column(split("inspector", {self._upper: 2, self.browser: 3}, vertical=True)))
-        self.filter.textChanged.connect(self._list)
-        self.filter.returnPressed.connect(self._ask_first)
+        self.typed.textChanged.connect(self._list)
         self.cards.looked.connect(bench.selection.look_at)
         self.cards.asked.connect(self.ask)
         self.cards.marked.connect(bench.selection.mark)
@@ -68,7 +75,7 @@ class Inspector(LazyView):
         bench.selection.current_changed.connect(self._show_scene)
         bench.selection.query_changed.connect(self._mark)
         search.answered.connect(self._answered)
-        rows.activated.connect(self._show_scene)
+        self._rows.activated.connect(self._show_scene)
         bench.document.changed.connect(self._forget)
         bench.document.replaced.connect(self.viewer.reset)
 
@@ -78,6 +85,7 @@ class Inspector(LazyView):
 
     def refresh(self) -> None:
         self._scene = ()
+        self.browser.setVisible(self.browsing or not self.retrieving)
         collection = self.bench.study.collection
         is_3d = self.bench.display.form == "surface"
         self._upper.setVisible(collection.shows_texts or collection.has_pictures)
@@ -85,7 +93,6 @@ class Inspector(LazyView):
         self.flat.setVisible(not is_3d)
         self.mode.offer([kind for kind in SCENES if is_3d or kind != CHANGES])
         self.mode.setVisible(self.retrieving)
-        self.filter.setVisible(self.retrieving)
         self._list()
         self._show_scene()
 
@@ -100,11 +107,12 @@ class Inspector(LazyView):
     def _list(self) -> None:
         collection = self.bench.study.collection
         rows = self.bench.selection.rows
-        text = self.filter.text()
+        text = self.typed.text().strip()
         browsing = self.retrieving or not len(rows)
         selected = f"Selection: {counted(len(rows), 'item')}"
-        self._heading.setText("Collection" if browsing else selected)
         searching = self.retrieving and bool(text)
+        whole = f"Names with “{text}”" if searching else "Collection"
+        self._heading.setText(whole if browsing else selected)
 
         def work(progress: Progress) -> IntArray:
             kept = collection.kept(np.arange(len(collection))) if browsing else rows
@@ -127,6 +135,8 @@ class Inspector(LazyView):
     def _show_rows(self, rows: IntArray) -> None:
         query = self.bench.selection.query if self.retrieving else None
         self.cards.show_cards(Cards(self.bench.study.collection, rows, query=query))
+        wanted = self.browsing or (len(rows) and self.typed.text().strip())
+        self.browser.setVisible(not self.retrieving or self._upper.isHidden() or bool(wanted))
         if not len(rows):
             self._say("Nothing matches.")
 
@@ -188,11 +198,6 @@ class Inspector(LazyView):
 
     def _ask_current(self) -> None:
         self.ask(self.bench.selection.current or 0)
-
-    def _ask_first(self) -> None:
-        if len(self.cards.cards.rows):
-            self.ask(int(self.cards.cards.rows[0]))
-            self._rows.focus()
 
     def next_mode(self) -> None:
         self.mode.setCurrentIndex((self.mode.currentIndex() + 1) % self.mode.count())

@@ -15,10 +15,10 @@ from shapescope.core.reporting.scenes import Panel, scene
 from ..model.pictures import Shown, to_shown
 from ..model.tasks import Tasks
 from ..model.workbench import Workbench
-from ..retrieve.query_card import Portrait
 from ..theme import GAP
 from ..viewer.viewer import Viewer
 from ..widgets.controls import WrappedName, column, label, styled
+from ..widgets.portrait import Portrait
 
 _DEGREES_A_SECOND = 30
 

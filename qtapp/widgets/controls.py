@@ -166,6 +166,10 @@ class Choice(QComboBox):
             self.setCurrentIndex(max(0, self.findData(value)))
 
     @property
+    def texts(self) -> list[str]:
+        return [self.itemText(place) for place in range(self.count())]
+
+    @property
     def value(self) -> Any:
         return self.currentData()
 
