@@ -6,7 +6,19 @@ import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QPushButton
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QLineEdit,
+    QMenuBar,
+    QPushButton,
+    QSlider,
+    QTabBar,
+    QWidget,
+)
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
@@ -131,9 +143,28 @@ def pixels(widget):
     return np.frombuffer(image.constBits(), np.uint8).reshape(-1, 4)[:, :3].astype(int)
 
 
+def result_row(window, space="fused"):
+    """Every space's results are called up, if that one's are not in view."""
+    rows = window.retrieve.rows
+    if not any(row.isVisible() and row.name == space for row in rows.rows):
+        click(window.retrieve.every)
+    (row,) = [row for row in rows.rows if row.isVisible() and row.name == space]
+    return row
+
+
 def shown_rows(window, space="fused"):
-    (row,) = [row for row in window.retrieve.rows.rows if row.isVisible() and row.name == space]
-    return row.strip.cards.rows.tolist()
+    return result_row(window, space).strip.cards.rows.tolist()
+
+
+def show_chart(window, title):
+    """In Compare › Scores."""
+    click(window.tabs["compare"])
+    click_tab(window.compare.tabs, "Scores")
+    settle(window)
+    window.compare.scores.chart.setCurrentText(title)
+    assert window.compare.scores.chart.value == title
+    settle(window)
+    return window.compare.scores
 
 
 def button_called(window, text):
@@ -149,3 +180,13 @@ def export_shown(window, user, title, path):
     settle(window)
     if user.paths:
         accept(window)
+
+
+def controls_in_view(window):
+    """Buttons, tabs and fields; lists and the menu bar do not count."""
+    kinds = QAbstractButton, QAbstractSpinBox, QComboBox, QLineEdit, QSlider, QTabBar
+    seen = [each for each in window.findChildren(QWidget) if not each.visibleRegion().isEmpty()]
+    own = [
+        w for w in seen if isinstance(w, kinds) and not isinstance(w.parent(), (*kinds, QMenuBar))
+    ]
+    return sum(each.count() if isinstance(each, QTabBar) else 1 for each in own)

@@ -27,7 +27,7 @@ KEY, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 
 def test_charts_get_their_small_type_back_after_presenting(opened):
     def sizes():
-        items = opened.compare.maps.ranking.plot.scene().items()
+        items = next(iter(opened.compare.maps.columns.values())).histogram.plot.scene().items()
         return {i.style["tickFont"].pixelSize() for i in items if isinstance(i, AxisItem)}
 
     before = sizes()

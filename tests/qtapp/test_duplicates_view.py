@@ -47,7 +47,7 @@ def test_groups_are_decided_by_key_counted_once_and_exported(shown, user, tmp_pa
     key(shown, "Y")
     key(shown, "N")
     assert listed()[:2] == [(4, "confirmed"), (2, "rejected")]
-    click(shown.filter_bar.once)
+    click(view.once)
     settle(shown)
     assert counted() == 9 - 3 and shown.filter_bar.state.text() == "6 of 9"
     menu(shown, "Undo")
@@ -57,7 +57,7 @@ def test_groups_are_decided_by_key_counted_once_and_exported(shown, user, tmp_pa
     click(view.export)
     settle(shown)
     assert (tmp_path / "groups.csv").read_text().count("confirmed") == 4
-    click(shown.filter_bar.once)
+    click(view.once)
     settle(shown)
     assert counted() == 9 and not shown.failures
 
@@ -106,6 +106,7 @@ def test_retrieve_keeps_to_a_size_and_knows_a_file_that_it_has(shown, tmp_path):
     shown.bench.selection.ask_by(collection.row("bracket"))
     settle(shown)
     assert collection.row("bracket_inch") in shown_rows(shown)
+    click(shown.retrieve.more)
     click(card.sized)
     settle(shown)
     assert collection.row("bracket_inch") not in shown_rows(shown) and shown_rows(shown)

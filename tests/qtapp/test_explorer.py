@@ -49,7 +49,7 @@ def test_a_map_fills_the_window_and_zooms_down_to_single_items(window, tmp_path)
     drop(window, tmp_path / "s")
     settle(window)
     view = opened_map(window)
-    assert window.spaces.isHidden() and view.height() > 400
+    assert view.height() > 400
     som = view.found.trained.som
     assert len(view.tiles().items) == np.count_nonzero(som.hits)
     cell = int(som.hits.argmax())

@@ -6,13 +6,13 @@ from driving import (
     click,
     click_chart,
     click_line,
-    click_tab,
     drop,
     menu,
     pick_space,
     pixels,
     press,
     settle,
+    show_chart,
     shown_rows,
 )
 from media_samples import WRITERS
@@ -117,9 +117,9 @@ def test_marks_in_retrieve_are_judgements_until_taken_off(opened):
 
 
 def test_a_pair_in_agreement_opens_head_to_head_and_is_kept_in_retrieve(opened):
-    click_tab(opened.compare.tabs, "Agreement")
+    show_chart(opened, "Agreement")
     settle(opened)
-    click_chart(opened.compare.agreement.matrix, 3.5, 1.5)
+    click_chart(opened.compare.scores.agreement.matrix, 3.5, 1.5)
     settle(opened)
     names, view = (
         list(opened.bench.analysis.comparison.ranking.estimates),
@@ -149,10 +149,10 @@ def test_any_two_spaces_and_any_class_open_head_to_head(window, tmp_path):
     choose(view.second, "shape")
     settle(window)
     assert "shape 10" in view.summary.text()
-    click_tab(window.compare.tabs, "Classes")
+    show_chart(window, "Classes")
     settle(window)
-    heat = window.compare.classes.found
-    click_chart(window.compare.classes.heat, 4.5, heat.spaces.index("colour") + 0.5)
+    heat = window.compare.scores.classes.found
+    click_chart(window.compare.scores.classes.heat, 4.5, heat.spaces.index("colour") + 0.5)
     settle(window)
     assert window.bench.selection.pair == ("colour", "shape")
     labels = {window.bench.study.collection.label(d.query.cards.rows[0]) for d in view.disputes}

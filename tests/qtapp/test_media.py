@@ -14,6 +14,7 @@ from driving import (
     menu,
     pixels,
     press,
+    result_row,
     settle,
     shown_rows,
     until,
@@ -79,7 +80,7 @@ def test_a_table_of_texts_is_built_and_searched_by_typing(window, tmp_path):
     QTest.keyClicks(window.retrieve.words.text, "the zeppelin, grabbed")
     QTest.keyClick(window.retrieve.words.text, Qt.Key.Key_Return)
     assert first_result(window, "words") == "odd"
-    click_line(next(r for r in window.retrieve.rows.rows if r.name == "words").strip, 0)
+    click_line(result_row(window, "words").strip, 0)
     settle(window)
     box = window.inspector.flat.panes[1].text
     assert box.toPlainText() == rows[-1][2]

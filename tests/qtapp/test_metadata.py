@@ -89,7 +89,7 @@ def test_columns_colour_maps_caption_cards_and_serve_as_labels(described):
     click(described.compare.use_labels)
     settle(described)
     assert "labels" not in described.compare.verdict.text()
-    assert described.compare.maps.ranking.chart.title.startswith("Estimate")
+    assert described.compare.maps.order.value == "Estimate"
 
 
 def test_each_file_of_an_import_has_its_own_roles(window, tmp_path):

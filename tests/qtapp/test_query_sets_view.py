@@ -14,6 +14,7 @@ from driving import (
     drop,
     menu,
     press,
+    result_row,
     settle,
     until,
 )
@@ -115,9 +116,10 @@ def test_a_typed_question_is_kept_with_its_marks(texts):
     assert "these 2 questions" in texts.compare.verdict.text()
     click(texts.tabs["retrieve"])
     settle(texts)
+    click(texts.retrieve.more)
     click(texts.retrieve.forward)
     settle(texts)
-    (row,) = [each for each in texts.retrieve.rows.rows if each.name == "bm25"]
+    row = result_row(texts, "bm25")
     assert row.cause.isVisible() and "these words" in row.cause.text()
     box, marked = texts.retrieve.words.text, []
     for line in (0, 1):  # asking again must not lose the earlier mark

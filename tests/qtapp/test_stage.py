@@ -42,6 +42,7 @@ def test_words_are_typed_refined_and_joined_to_an_example(listening):
     assert len(search.answers) == 6
     listening.bench.selection.ask_by(listening.bench.study.collection.row("mug-01"))
     box.text.setText("odd")
+    click(listening.retrieve.more)
     click(box.qualifying)
     settle(listening)
     assert listening.retrieve.card.name.text() == "mug-01, but “odd”"
@@ -51,7 +52,7 @@ def test_words_are_typed_refined_and_joined_to_an_example(listening):
 
 def test_without_a_network_the_box_searches_names(opened):
     click(opened.tabs["retrieve"])
-    assert "names and columns" in opened.retrieve.words.text.placeholderText()
+    assert "a name" in opened.retrieve.words.text.placeholderText()
     click(opened.retrieve.words.text)
     QTest.keyClicks(opened.retrieve.words.text, "gear")
     keys(opened, KEY.Key_Return)
@@ -119,6 +120,7 @@ def test_one_key_asks_about_a_file_on_the_stage(opened, meshes, user):
 
 def test_bookmarks_make_a_talk_that_is_saved(listening, tmp_path):
     collection = listening.bench.study.collection
+    click(listening.retrieve.more)
     for name in ("vase-01", "lamp-02"):
         listening.bench.selection.ask_by(collection.row(name))
         settle(listening)

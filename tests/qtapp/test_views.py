@@ -8,7 +8,7 @@ from driving import (
     click,
     click_chart,
     click_line,
-    click_tab,
+    controls_in_view,
     dialog,
     drag,
     drag_chart,
@@ -17,14 +17,16 @@ from driving import (
     pick_space,
     pixels,
     press,
+    result_row,
     settle,
+    show_chart,
     shown_rows,
 )
 from pyqtgraph import AxisItem
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QTextDocument
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QPushButton, QSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QLabel, QPushButton, QSpinBox, QWidget
 from samples import QUICK, clusters, study_of, write_turned
 
 from shapescope.core import api
@@ -85,9 +87,8 @@ def test_selecting_cells_lights_up_the_same_items_in_every_map(opened):
 
 def test_maps_follow_their_settings_order_and_mode(opened):
     maps = opened.compare.maps
-    click(
-        next(b for b in opened.compare.findChildren(QAbstractButton) if b.text() == "Map settings…")
-    )
+    click(maps.options)
+    click(maps.settings)
     choose(dialog(opened).findChildren(QComboBox)[0], "Hexagonal")
     QTest.keyClick(dialog(opened).findChildren(QSpinBox)[0], KEY.Key_Down)
     accept(opened)
@@ -95,7 +96,7 @@ def test_maps_follow_their_settings_order_and_mode(opened):
     for mode, title in (
         ("Hit counts", "hit counts"),
         ("Classes", "commonest"),
-        ("Thumbnails", "thumbnails"),
+        ("Items", "U-matrix"),
     ):
         choose(maps.mode, mode)
         settle(opened)
@@ -103,31 +104,60 @@ def test_maps_follow_their_settings_order_and_mode(opened):
         assert title in columns[0].map.chart.title and columns[0].map.trained.som.grid == api.Grid(
             11, 9, True
         )
-    scores = [
-        opened.bench.analysis.comparison.maps[column.name].uniformities.mean() for column in columns
-    ]
-    assert scores == sorted(scores) and "R²" in maps.second.chart.title
+    trained = opened.bench.analysis.comparison.maps
+    scores = [trained[column.name].uniformities.mean() for column in columns[:-1]]
+    assert scores == sorted(scores) and columns[-1].name == "fused"
+    assert len(columns[0].map.chart.layers) == 2  # the items lie on the U-matrix
+    best = opened.bench.analysis.comparison.ranking.best
+    place = [column.name for column in columns].index(best) + 1
+    assert f"{best} comes {place} of 4" in maps.uniformity.text()
+    assert "R²" in show_chart(opened, "Uniformity").ranking.dots.chart.title
+
+
+def test_the_sidebar_is_the_ranking_and_a_space_keeps_its_place_when_unticked(opened):
+    def listed():
+        return sorted(opened.spaces.items, key=lambda n: tree.visualItemRect(items()[n]).top())
+
+    tree, items = opened.spaces.tree, lambda: opened.spaces.items
+    tiers = opened.bench.analysis.comparison.first_tiers
+    wanted = ["fused", *sorted(QUICK, key=lambda name: -tiers[name])]
+    assert listed() == wanted and items()[wanted[1]].text(2) == f"{tiers[wanted[1]]:.2f}"
+    assert f"{tiers[wanted[1]]:.0%} of the closest results" in opened.compare.meaning.text()
+    items()[wanted[1]].setCheckState(0, Qt.CheckState.Unchecked)
+    settle(opened)
+    assert listed() == wanted
+
+
+def test_no_view_is_crowded_and_results_are_large(opened):
+    opened.resize(1440, 900)
+    for view in visit_everything(opened):
+        assert controls_in_view(opened) <= 20, view
+    click(opened.tabs["retrieve"])
+    settle(opened)
+    row, viewer = result_row(opened), opened.inspector.viewer
+    area = row.width() * row.height() + viewer.parent().width() * viewer.parent().height()
+    assert area >= 0.65 * 1440 * 900 and row.strip.gridSize().width() >= 168
 
 
 def test_axes_keep_their_true_numbers_when_a_chart_is_redrawn(opened):
+    dots = show_chart(opened, "First tier").ranking.dots
     for name in ("Dark", "Light"):
         menu(opened, name)
         settle(opened)
-    axes = [
-        item
-        for item in opened.compare.maps.second.plot.scene().items()
-        if isinstance(item, AxisItem)
-    ]
+    axes = [item for item in dots.plot.scene().items() if isinstance(item, AxisItem)]
     assert [axis.scale * axis.autoSIPrefixScale for axis in axes] == [1, 1]
 
 
 def test_a_metric_is_changed_and_undone(opened):
     pick_space(opened, "d2")
-    choose(opened.spaces.distance, "L2")
-    settle(opened)
+    menu(opened, "Metric and Scaling…")
+    choose(dialog(opened).findChild(QComboBox), "L2")
+    accept(opened)
     assert opened.bench.study.space("d2").metric.name == "l2" and "unsaved" in opened.windowTitle()
     press(opened, KEY.Key_Z, CTRL)
-    assert opened.spaces.distance.currentText() == "L1" and "unsaved" not in opened.windowTitle()
+    assert (
+        opened.bench.study.space("d2").metric.name == "l1" and "unsaved" not in opened.windowTitle()
+    )
 
 
 def test_planes_are_removed_merged_and_brought_back(opened):
@@ -233,37 +263,54 @@ def test_results_are_paged_marked_requeried_and_stepped_back_through(opened):
     settle(opened)
     assert shown_rows(opened) == first
     distances = strip.cards.distances
+    click(retrieve.more)
     click(retrieve.rerank)
     settle(opened)
-    assert not np.array_equal(strip.cards.distances, distances)
+    assert not np.array_equal(strip.cards.distances[:4], distances[:4])
 
 
 def test_the_browser_and_the_quality_views_lead_to_queries(opened):
     press(opened, KEY.Key_F, CTRL)
-    QTest.keyClicks(opened.inspector.filter, "TEAPOT 02")
+    QTest.keyClicks(opened.retrieve.words.text, "TEAPOT 02")
     settle(opened)
-    press(opened, KEY.Key_Return)
+    click_line(opened.inspector.cards, 0, twice=True)
     assert opened.retrieve.card.name.text() == "teapot-02"
-    tabs = opened.retrieve.evidence
-    click_tab(tabs, "Worst queries")
-    settle(opened)
-    click_line(tabs.currentWidget().table, 0)
-    assert opened.retrieve.card.name.text() == tabs.currentWidget().table.table.rows[0][0]
-    click_tab(tabs, "Classes")
-    settle(opened)
-    click_line(tabs.currentWidget().table, 2)
+    quality = show_chart(opened, "Worst queries").quality
+    worst = quality.table.table.rows[0][0]
+    click_line(quality.table, 0)
+    assert opened.view == "retrieve" and opened.retrieve.card.name.text() == worst
+    click_line(show_chart(opened, "Measures by class").quality.table, 2)
     assert opened.retrieve.card.name.text().startswith("bench")
-    click_tab(tabs, "Tier image")
-    settle(opened)
-    click_chart(tabs.currentWidget().chart, 30, 58.5)
+    click_chart(show_chart(opened, "Tier image").quality.chart, 30, 58.5)
     assert opened.retrieve.card.name.text().startswith("wheel")
-    click_tab(tabs, "On the maps")
+    click(opened.retrieve.more)
+    click(opened.retrieve.explain)
     settle(opened)
-    assert [len(view.as_shown().layers) for _, view in tabs.currentWidget().views] == [3] * 5
+    evidence = opened.retrieve.evidence
+    assert [len(view.as_shown().layers) for _, view in evidence.views] == [3] * 5
+    assert evidence.curves.chart.title == "This query"
+
+
+def test_one_box_takes_filters_and_keys_are_not_typed_into_it(opened):
+    press(opened, KEY.Key_L, CTRL)
+    click(opened.tabs["retrieve"])
+    settle(opened)
+    asked = opened.bench.selection.query
+    for _ in range(4):
+        press(opened, KEY.Key_R)
+    assert opened.bench.selection.can_step(-1) and not opened.filter_bar.expression.text()
+    opened.bench.selection.ask(asked)
+    QTest.keyClicks(opened.retrieve.words.text, "folder = chair\r")
+    settle(opened)
+    assert opened.filter_bar.state.text() == "3 of 60" and len(shown_rows(opened)) == 3
+    click(opened.filter_bar.done)
+    settle(opened)
+    assert opened.filter_bar.isHidden() and len(shown_rows(opened)) > 3
 
 
 def test_weights_are_shown_and_changed(opened):
     click(opened.tabs["retrieve"])
+    click(opened.retrieve.more)
     click(opened.retrieve.weights)
     for name, slider in dialog(opened).sliders.items():
         assert slider.value() == round(100 * opened.bench.study.space("fused").weights.get(name, 0))
@@ -297,14 +344,8 @@ def test_quality_views_say_when_they_use_a_sample(window, tmp_path, count, sampl
     api.save_study(study_of({"s": vectors}, labels), tmp_path / "s")
     drop(window, tmp_path / "s")
     settle(window)
-    click(window.tabs["retrieve"])
-    settle(window)
-    tabs = window.retrieve.evidence
-    assert ("200 queries" in tabs.currentWidget().collection.chart.title) == sampled
-    for title in ("Classes", "Tier image", "Worst queries"):
-        click_tab(tabs, title)
-        settle(window)
-        assert tabs.currentWidget().caption.text().count("a sample of 1,000") == sampled
+    for title in ("Precision and recall", "Measures by class", "Tier image", "Worst queries"):
+        assert show_chart(window, title).quality.caption.text().count("a sample of") == sampled
 
 
 def test_users_text_stays_text(window, tmp_path):
