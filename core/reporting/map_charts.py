@@ -135,8 +135,8 @@ def map_chart(
     progress: Progress = SILENT,
 ) -> Chart:
     if mode == "Items":
-        chart = u_matrix_chart(space.name, trained, shared_scale, pale=True)
-        return chart.adding(*_items(study, space, trained, progress))
+        ground = u_matrix_chart(space.name, trained, shared_scale, pale=True)
+        return ground.adding(*_items(study, space, trained, progress))
     if column := colouring_column(mode, study.collection):
         return _column_chart(space.name, trained, column)
     chart = _hits_chart if mode == "Hit counts" else u_matrix_chart

@@ -97,7 +97,7 @@ class CompareWorkspace(QWidget):
 
     @property
     def page(self) -> QWidget:
-        return self._pages.currentWidget()
+        return self._pages.currentWidget() or self.maps
 
     def turn_to(self, page: QWidget) -> None:
         place = self._pages.indexOf(page)

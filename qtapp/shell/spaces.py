@@ -44,7 +44,9 @@ class SpaceList(QFrame):
         self.items: dict[str, QTreeWidgetItem] = {}
         self._values: dict[str, float] = {}  # also of unticked spaces, which so keep their place
         self._ranking: object = None
-        self.tree = tree = QTreeWidget(columnCount=3, indentation=12, headerHidden=True)
+        self.tree = tree = QTreeWidget(columnCount=3)
+        tree.setIndentation(12)
+        tree.setHeaderHidden(True)
         tree.setRootIsDecorated(False)
         tree.setItemsExpandable(False)
         tree.setAccessibleName("Spaces")
