@@ -7,7 +7,6 @@ from .pose import face_normals
 from .sampling import sample_surface
 
 _POINTS = 512
-_TIPPING = 1.35  # a rotation that changes which way is up must fit this many times better
 
 
 def _surface_points(vertices: FloatArray, faces: IntArray) -> FloatArray:
@@ -18,15 +17,13 @@ def _surface_points(vertices: FloatArray, faces: IntArray) -> FloatArray:
 def turned_like(
     model: FloatArray, model_faces: IntArray, vertices: FloatArray, faces: IntArray
 ) -> FloatArray:
-    """Return `vertices` after the quarter turns that bring them nearest to the `model`."""
+    """Return `vertices` after the quarter turn about y that brings them nearest to the `model`."""
     from scipy.spatial import KDTree
     from scipy.spatial.transform import Rotation
 
-    turns = np.round(Rotation.create_group("O").as_matrix()).astype(np.float32)
+    turns = np.round(Rotation.create_group("C4", axis="Y").as_matrix()).astype(np.float32)
     target, source = _surface_points(model, model_faces), _surface_points(vertices, faces)
     forward = KDTree(target).query(source[: _POINTS // 4] @ turns.transpose(0, 2, 1))[0]
     backward = KDTree(source).query(target[: _POINTS // 4] @ turns)[0]
-    errors = (forward.mean(axis=1) + backward.mean(axis=1)) * np.where(
-        turns[:, 1, 1] > 0, 1, _TIPPING
-    )
+    errors = forward.mean(axis=1) + backward.mean(axis=1)
     return vertices @ turns[errors.argmin()].T

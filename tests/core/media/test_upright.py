@@ -56,3 +56,10 @@ def test_a_result_is_turned_to_face_as_the_query_does():
     vertices, faces = furniture(((2, 1, 0.1), (0, 0.5, -0.55)))
     bench = np.float32(vertices)
     assert turned_like(bench, faces, bench * np.float32([-1, 1, -1]), faces) == pytest.approx(bench)
+
+
+def test_a_result_stays_upright_beside_a_query_that_is_upside_down():
+    vertices, faces = furniture()
+    table = np.float32(vertices)
+    turned = turned_like(table * np.float32([1, -1, -1]), faces, table, faces)
+    assert turned[:, 1] == pytest.approx(table[:, 1])
