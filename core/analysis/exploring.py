@@ -79,9 +79,13 @@ class Exploration:
         if (purity := self.purity) is None:
             named = f" · a model chose the names ({self.namer})" if self.namer else ""
             return f"{counted(len(self.regions), 'region')} between the ridges{named}"
-        hits = self.trained.som.hits
-        mixed = f"{((self.held < 0) & (hits > 1)).sum()} of {(hits > 0).sum()} cells are mixed"
-        return f"{purity:.0%} of items in a cell share their {self.noun} · {mixed}"
+        som = self.trained.som
+        grey = (self.held < 0) & (som.hits > 0)
+        mixed = (grey & (np.bincount(som.cells, self.codes >= 0, len(grey)) > 1)).sum()
+        cells = f"{grey.sum()} of {(som.hits > 0).sum()} filled cells are grey"
+        if grey.any():
+            cells += f": {mixed} mixed, {grey.sum() - mixed} with too few items"
+        return f"{purity:.0%} of items in a cell share their {self.noun} · {cells}"
 
 
 def group_noun(collection: Collection, by: str | None) -> str:

@@ -90,6 +90,14 @@ def test_two_ticked_spaces_fill_the_room_and_the_legend_marks_a_class_in_both(op
     assert opened.compare.maps.isVisible()
 
 
+def test_the_summary_counts_every_grey_cell_that_has_items(opened):
+    found = opened_map(opened).found
+    hits = found.trained.som.hits
+    grey, single = np.count_nonzero(hits[found.held < 0]), np.count_nonzero(hits == 1)
+    assert single and f"{grey} of {np.count_nonzero(hits)} filled cells are grey" in found.summary
+    assert found.summary.endswith(f"{grey - single} mixed, {single} with too few items")
+
+
 def test_items_move_over_to_another_map(opened):
     view = opened_map(opened)
     choose(opened.compare.explorer.panes[0].space, "d2")
