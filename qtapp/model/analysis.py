@@ -29,10 +29,12 @@ class Analysis(QObject):
         self._questions = questions
         self.settings = MapSettings()
         self.use_labels = True
+        self._labels: tuple[object, ...] = ()
         self.comparison: Comparison | None = None
         self.trouble = ""
         self.finished = False
-        document.changed.connect(self.restart)
+        document.changed.connect(self._follow_study)
+        document.replaced.connect(partial(self.decide_by_labels, True, restart=False))
         self._outdated = False
         document.judged.connect(self._note_judgements)
         selection.shown_changed.connect(self.restart)
@@ -49,6 +51,14 @@ class Analysis(QObject):
         self.use_labels = wanted
         if restart:
             self.restart()
+
+    def _follow_study(self) -> None:
+        """New labels decide, even if the earlier ones, or their lack, gave way to judgements."""
+        collection = self._document.study.collection
+        labels = collection.labels, collection.classes.tobytes()
+        if labels != self._labels:
+            self._labels, self.use_labels = labels, True
+        self.restart()
 
     def _note_judgements(self) -> None:
         self._outdated = True
