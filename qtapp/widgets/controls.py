@@ -27,6 +27,8 @@ from ..theme import GAP
 
 W = TypeVar("W", bound=QWidget)
 Part = QWidget | QLayout | None | tuple[QWidget | QLayout, int]
+_WRAP = int(Qt.TextFlag.TextWordWrap)
+_WORD = re.compile(r"[^\s\-\u0e00-\U0010ffff]+-?")  # later scripts need no spaces to wrap
 
 
 def tip_text(text: str) -> str:
@@ -67,55 +69,54 @@ def hint_label(text: str = "", *, centred: bool = False) -> QLabel:
     return made
 
 
-class Name(QLabel):
-    """One line of the user's text, shortened in the middle if it does not fit."""
-
+class _UserText(QLabel):
     def __init__(self, text: str = "", role: str = "heading") -> None:
         super().__init__()
         self.setTextFormat(Qt.TextFormat.PlainText)
         styled(self, role).setText(text)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, self.fontMetrics().height())
+
+    def _elided(self, text: str, width: int) -> str:
+        return self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, width)
+
+
+class Name(_UserText):
+    """One line of the user's text, shortened in the middle if it does not fit."""
 
     def setText(self, text: str) -> None:
         super().setText(" ".join(text.splitlines()))
         tip(self, text)
 
-    def minimumSizeHint(self) -> QSize:
-        return QSize(0, super().minimumSizeHint().height())
-
     def paintEvent(self, event: QPaintEvent) -> None:
-        text = self.fontMetrics().elidedText(
-            self.text(), Qt.TextElideMode.ElideMiddle, self.width() + 1
-        )
+        text = self._elided(self.text(), self.width() + 1)
         QPainter(self).drawText(self.rect(), int(self.alignment()), text)
 
 
-class WrappedName(QLabel):
-    """The user's text on as many lines as it needs, which may also end inside a long word."""
+class WrappedName(_UserText):
+    """The user's text on up to four lines, which end only between words."""
 
     def __init__(self, text: str = "", role: str = "heading") -> None:
-        super().__init__()
-        self.setTextFormat(Qt.TextFormat.PlainText)
+        super().__init__(text, role)
         self.setWordWrap(True)
-        styled(self, role).setText(text)
 
-    def _flags(self, width: int) -> int:
-        widest = max(map(self.fontMetrics().horizontalAdvance, re.split(r"[-\s]", self.text())))
-        wrapping = Qt.TextFlag.TextWrapAnywhere if widest > width else Qt.TextFlag.TextWordWrap
-        return int(self.alignment()) | int(wrapping)
+    def breakable(self, width: int) -> str:
+        """Return the text, in which a word that is wider than a line has lost its middle."""
+        words = re.sub(r"(?<=[_/.])(?=[^\W\d])", "\u200b", self.text())
+        return _WORD.sub(lambda word: self._elided(word[0], width), words)
 
     def heightForWidth(self, width: int) -> int:
         metrics = self.fontMetrics()
-        needed = metrics.boundingRect(0, 0, width, 0, self._flags(width), self.text()).height()
+        needed = metrics.boundingRect(0, 0, width, 0, _WRAP, self.breakable(width)).height()
         return min(needed, 4 * metrics.height())
 
     def sizeHint(self) -> QSize:
         return self.fontMetrics().size(0, self.text()) + QSize(2, 0)
 
-    def minimumSizeHint(self) -> QSize:
-        return QSize(0, self.fontMetrics().height())
-
     def paintEvent(self, event: QPaintEvent) -> None:
-        QPainter(self).drawText(self.rect(), self._flags(self.width()), self.text())
+        flags = int(self.alignment()) | _WRAP
+        QPainter(self).drawText(self.rect(), flags, self.breakable(self.width()))
 
 
 def button(text: str, action: Callable[[], Any], hint: str = "", role: str = "") -> QPushButton:
