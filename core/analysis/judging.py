@@ -23,7 +23,7 @@ from .pairs import judged_pairs, sample_pairs
 CANDIDATES = 8
 LIKE_ITEMS = "for finding like items"
 SCREEN = "screen"  # the source of the judgements that answer a question
-_ENOUGH = 64  # judgements needed for a verdict
+ENOUGH = 64  # judgements needed for a verdict
 _ENOUGH_OF_EACH = 5  # and of both "alike" and "unlike"
 _SMALL_LOSS = 0.05  # of the best first tier: a larger tolerance ends judging sooner
 # Higher probabilities here make a wrong verdict rarer, and take more judgements.
@@ -82,6 +82,11 @@ class Assessment:
         """Each space's probability of being the best."""
         return self._by_name(self.forecast.chances)
 
+    @property
+    def stated_chances(self) -> dict[str, float]:
+        """The `chances`, once there is enough to decide on. Earlier they swing with each screen."""
+        return self.chances if self.is_decidable else {}
+
     @cached_property
     def intervals(self) -> dict[str, tuple[float, float]]:
         low, high = map(self._by_name, np.quantile(self.forecast.draws, [0.025, 0.975], axis=0))
@@ -89,7 +94,7 @@ class Assessment:
 
     @property
     def is_decidable(self) -> bool:
-        return self.count >= _ENOUGH and min(self.alike, self.unlike) >= _ENOUGH_OF_EACH
+        return self.count >= ENOUGH and min(self.alike, self.unlike) >= _ENOUGH_OF_EACH
 
     @cached_property
     def _good_enough(self) -> list[str]:

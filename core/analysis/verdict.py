@@ -101,15 +101,19 @@ def by_answers(ndcg: Mapping[str, FloatArray], purpose: str) -> Verdict:
     return _verdict("answers", contenders, len(ndcg), reason, purpose)
 
 
+def _lead(found: Assessment, best: str) -> str:
+    if not found.stated_chances:
+        return f"{best} leads, but it is too early to say how surely"
+    return f"{best} has a {min(found.chances[best], 0.99):.0%} chance of being the best"
+
+
 def by_forecast(found: Assessment) -> Verdict:
     """Return the verdict on a query set that has few answers or none."""
     best, *others = found.shares
     source = "From the questions alone"
     if found.count:
         source = f"From the questions and {counted(found.count, 'judgement')} of their results"
-    reason = (
-        f"{source}, {best} has a {min(found.chances[best], 0.99):.0%} chance of being the best."
-    )
+    reason = f"{source}, {_lead(found, best)}."
     if others:
         reason += f" {others[0]} is forecast to reach {found.shares[others[0]]:.0%} of its nDCG@10."
     if not found.count:
@@ -129,10 +133,7 @@ def by_forecast(found: Assessment) -> Verdict:
 def by_judgements(found: Assessment, without: Verdict) -> Verdict:
     """Return the verdict from the user's judgements. `without` is the label-free verdict."""
     best, *others = found.shares
-    reason = (
-        f"From your {counted(found.count, 'judgement')}, {best} has a "
-        f"{min(found.chances[best], 0.99):.0%} chance of being the best."
-    )
+    reason = f"From your {counted(found.count, 'judgement')}, {_lead(found, best)}."
     if others:
         also = "also " if without.best == best else ""
         reason += (

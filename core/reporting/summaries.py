@@ -81,7 +81,7 @@ def comparison_table(comparison: Comparison) -> Table:
             "Space": name,
             "Verdict": ranking.standing(name),
             ranking.measure: ranking.scores.get(name, [None])[0],
-            "Chance": ranking.judged and ranking.judged.chances.get(name),
+            "Chance": ranking.judged and ranking.judged.stated_chances.get(name),
             "Estimate": estimate.value,
             "Interval": "{:.3f}–{:.3f}".format(*estimate.interval),
             "Structure": estimate.structure,

@@ -29,7 +29,7 @@ class Chances(QWidget):
         return self.fontMetrics().height() + GAP + 4
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(10 * GAP, max(len(self.chances), 2) * self._step())
+        return QSize(10 * GAP, len(self.chances) * self._step())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         metrics = self.fontMetrics()

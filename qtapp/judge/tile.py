@@ -4,8 +4,6 @@ from PySide6.QtCore import QRect, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
-from shapescope.core.reporting.captions import blind_words
-
 from ..model.pictures import Shown
 from ..model.workbench import Workbench
 from ..theme import GAP, colour
@@ -13,6 +11,7 @@ from ..widgets.card_painter import SMOOTH, draw_face
 from ..widgets.controls import tip
 
 _CENTRED = Qt.AlignmentFlag.AlignCenter
+_LETTER = 0.85  # a letter's area in wrapped text, as a share of the font size squared
 
 
 class Tile(QAbstractButton):
@@ -54,14 +53,9 @@ class Tile(QAbstractButton):
         return area if self._bench.display.plays else QRect()
 
     def _seen(self, side: int) -> Shown | None:
-        """Return the picture or the text. A glyph is never shown, as it favours one space."""
         collection = self._bench.study.collection
-        if self.face is not None:
+        if self.face is not None or self.row is None or self.row >= len(collection):
             return self.face
-        if self.row is None or self.row >= len(collection):
-            return None
-        if not (collection.has_pictures or collection.shows_texts):
-            return blind_words(collection, self.row)
         return self._bench.pictures.get(collection, self.row, side * self.devicePixelRatio())
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -76,13 +70,13 @@ class Tile(QAbstractButton):
             painter.setBrush(colour("paper" if self._key else "tint"))
             painter.drawRoundedRect(self.rect().adjusted(2, 2, -2, -2), 7, 7)
             self._paint_bar(painter, bar)
-            font = self.font()
-            font.setPixelSize(max(13, min(19, room.height() // 6, room.width() // 16)))
-            if self._key and isinstance(self.face, str):  # the answer may be anywhere in it
-                font.setPixelSize(max(12, min(15, room.width() // 42)))
-            painter.setFont(font)
             seen = self._seen(min(room.width(), room.height()))
-            draw_face(painter, room.adjusted(2, 2, -2, 0) if isinstance(seen, str) else room, seen)
+            if isinstance(seen, str):
+                room, font = room.adjusted(2, 2, -2, 0), self.font()
+                fitting = abs(room.width() * room.height() / _LETTER / (len(seen) + 1)) ** 0.5
+                font.setPixelSize(max(12, min(19, int(fitting))))
+                painter.setFont(font)
+            draw_face(painter, room, seen)
 
     def _paint_bar(self, painter: QPainter, bar: QRect) -> None:
         marked, badge = self.isChecked(), QRect(bar.topLeft(), QSize(1, 1) * bar.height())

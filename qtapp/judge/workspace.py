@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from shapescope.core.analysis.judging import CANDIDATES, Question
+from shapescope.core.analysis.judging import CANDIDATES, ENOUGH, Question
 from shapescope.core.derive.fusing import refitted
 from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.study import FUSED, Study
@@ -22,6 +22,7 @@ from ..widgets.controls import button, card, column, hint_label, label, panel, r
 from .chances import Chances
 from .tile import Tile
 
+_TOO_EARLY = f"It shows after {ENOUGH} judgements, several of them alike and several not."
 _MOVES = {"Left": (0, -1), "Right": (0, 1), "Up": (-1, 0), "Down": (1, 0)}
 
 
@@ -156,20 +157,15 @@ class JudgeWorkspace(QWidget):
         self._play(self.query)
 
     def _show_screen(self, question: Question, verb: str) -> None:
-        collection, outside = self._bench.study.collection, self.judging.outside
+        collection, faces = self._bench.study.collection, self.judging.faces
         if question != self._shown:
             self._shown = question
             self.tiles[0].setFocus()
-        if outside:
-            self.query.show_item(None, face=outside.face)
-        else:
-            self.query.show_item(collection.row(question.query))
+        own = None if question.queries else collection.row(question.query)
+        self.query.show_item(own, face=faces.query)
         for tile, name in zip(self.tiles, [*question.candidates, *[""] * CANDIDATES]):
-            text = outside.texts.get(name) if outside else None
-            tile.verb = verb
-            tile.show_item(
-                collection.row(name) if name else None, name in self.judging.marked, text
-            )
+            tile.verb, item = verb, collection.row(name) if name else None
+            tile.show_item(item, name in self.judging.marked, faces.candidates.get(name))
 
     def _show(self) -> None:
         judging = self.judging
@@ -193,16 +189,18 @@ class JudgeWorkspace(QWidget):
             control.setEnabled(bool(question))
         self.undo.setEnabled(judging.can_undo)
         ended = bool(found and found.outcome != "open")
-        self.chances.show_chances(found.chances if found else {})
-        self.state.setText(found.headline if found and ended else "")
-        self.state.setVisible(ended)
+        self.chances.show_chances(found.stated_chances if found else {})
+        early = "It shows once there are more questions." if judging.is_on_a_set else _TOO_EARLY
+        self.state.setText(found.headline if found and ended else early)
+        styled(self.state, "verdict" if ended else "muted")
+        self.state.setVisible(ended or not self.chances.chances)
         self.stop.setText("Finish" if ended else "Stop")
         styled(self.stop, "primary" if ended else "")
         styled(self.next, "" if ended else "primary")
         screens, judged = counted(judging.answers, "screen"), found.count if found else 0
         self._count.setText(f"{screens} now, {counted(judged, 'judgement')} in all")
         reading = "Click them or press their numbers, then Enter. Go by what matters to you."
-        if judging.is_on_a_set and self._bench.study.collection.shows_texts:
+        if self._bench.study.collection.shows_texts:
             reading += " Point at a text to read more of it."
         if self._bench.display.plays:
             reading += " The arrows play each in turn, Space marks it, and Shift+P plays the query."

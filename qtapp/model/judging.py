@@ -9,6 +9,7 @@ from shapescope.core.analysis.questioning import ask, assess_singles
 from shapescope.core.errors import ShapescopeError
 from shapescope.core.model.study import Study
 from shapescope.core.progress import Progress
+from shapescope.core.reporting.captions import blind_words
 from shapescope.core.reporting.previews import long_text, query_face
 from shapescope.core.search.relevance import NO_QUERIES
 
@@ -18,21 +19,24 @@ from .workbench import Workbench
 _PICTURE = 400
 
 
-class Outside(NamedTuple):
-    """A screen of a query set: the query's `face`, and the candidates' `texts` by id, if any."""
+class Faces(NamedTuple):
+    """What a screen shows in place of thumbnails: of the `query`, and of candidates by id."""
 
-    face: Shown
-    texts: dict[str, str]
+    query: Shown | None
+    candidates: dict[str, str]
 
 
-def _outside(study: Study, question: Question) -> Outside | None:
+def _faces(study: Study, question: Question) -> Faces:
+    """A glyph is never shown, as it favours one space."""
+    collection, texts = study.collection, {}
+    items = question.candidates if question.queries else (question.query, *question.candidates)
+    if collection.shows_texts or not collection.has_pictures:
+        words = long_text if collection.shows_texts else blind_words
+        texts = {name: words(collection, collection.row(name)) for name in items}
     if not question.queries:
-        return None
-    collection, query = study.collection, study.query_set(question.queries).queries[question.query]
-    face = query_face(study, query, _PICTURE)
-    names = question.candidates if collection.shows_texts else ()
-    texts = {name: long_text(collection, collection.row(name)) for name in names}
-    return Outside(question.query if face is None else to_shown(face), texts)
+        return Faces(texts.get(question.query), texts)
+    face = query_face(study, study.query_set(question.queries).queries[question.query], _PICTURE)
+    return Faces(question.query if face is None else to_shown(face), texts)
 
 
 class Judging(QObject):
@@ -44,7 +48,7 @@ class Judging(QObject):
         super().__init__(bench.tasks)
         self._bench = bench
         self.question: Question | None = None
-        self.outside: Outside | None = None
+        self.faces = Faces(None, {})
         self.queries = NO_QUERIES
         self.marked: frozenset[str] = frozenset()
         self.assessment: Assessment | None = None
@@ -112,29 +116,27 @@ class Judging(QObject):
     ) -> None:
         study, names = self._bench.study, [space.name for space in self._bench.selection.shown]
         skipped = [question.query for question, said in self._history if said is None]
-        self.question, self.marked, self.trouble = wanted, marked, ""
+        self.question, self.marked, self.trouble = None, marked, ""
         queries = self.queries
-        if self.is_on_a_set:  # its screen comes back with its query's face
-            self.question = None
 
-        def work(progress: Progress) -> tuple[Assessment, Question | str, Outside | None]:
+        def work(progress: Progress) -> tuple[Assessment, tuple[Question, Faces] | str]:
             found = assess_singles(study, names, queries, progress)
             try:
                 question = wanted or ask(study, found, skip=skipped)
             except ShapescopeError as error:
-                return found, str(error), None
-            return found, question, _outside(study, question)
+                return found, str(error)
+            return found, (question, _faces(study, question))
 
         title = "" if self.assessment else "Preparing the questions"
         self._bench.compute("judging", work, self._take, self._stop, lane="query", title=title)
         self.changed.emit()
 
-    def _take(self, found: tuple[Assessment, Question | str, Outside | None]) -> None:
-        self.assessment, question, self.outside = found
-        if isinstance(question, str):
-            self.trouble = question
+    def _take(self, found: tuple[Assessment, tuple[Question, Faces] | str]) -> None:
+        self.assessment, screen = found
+        if isinstance(screen, str):
+            self.trouble = screen
         else:
-            self.question = question
+            self.question, self.faces = screen
         self.changed.emit()
 
     def _stop(self, cause: str) -> None:

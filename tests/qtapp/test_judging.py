@@ -21,6 +21,8 @@ from PySide6.QtWidgets import QLabel, QWidget
 from two_meanings import MEANINGS, alike, two_meanings
 
 from shapescope.core import api
+from shapescope.core.ingest.labelling import relabel
+from shapescope.qtapp.widgets.controls import WrappedName
 
 
 @pytest.fixture
@@ -96,6 +98,43 @@ def test_a_screen_shows_the_items_and_no_name_or_class(medium, window, saved, tm
     for tile in (window.judge.query, *window.judge.tiles):
         middle = pixels(tile).reshape(tile.height(), tile.width(), 3)[34:-10, 10:-10]
         assert middle.std(axis=(0, 1)).max() > 5
+
+
+def test_one_screen_gives_no_chance_and_labels_that_come_later_decide(unsure, tmp_path):
+    click(unsure.compare.judge)
+    settle(unsure)
+    answer(unsure, "colour")
+    assert not unsure.judge.chances.chances and "after 64" in unsure.judge.state.text()
+    press(unsure, Qt.Key.Key_Escape)
+    settle(unsure)
+    decision = unsure.bench.analysis.comparison.ranking.decision
+    assert decision.basis == "judgements" and "chance" not in decision.reason
+    lines = [f"{i},c{c}" for i, c in zip(unsure.bench.study.collection.ids, MEANINGS["shape"])]
+    (tmp_path / "labels.csv").write_text("\n".join(["id,class", *lines]))
+    unsure.bench.edits.run("Labelling", lambda study, _: relabel(study, tmp_path / "labels.csv"))
+    settle(unsure)
+    ranking = unsure.bench.analysis.comparison.ranking
+    assert ranking.basis == "labels" and unsure.compare.use_labels.isChecked()
+
+
+def test_a_screen_shows_long_texts_whole(window, tmp_path):
+    (tmp_path / "texts").mkdir()
+    for number in range(24):
+        words = [f"w{(number % 4) * 20 + place * (number + 1) % 37}" for place in range(150)]
+        (tmp_path / "texts" / f"{number}.txt").write_text(" ".join([*words, f"end{number}."]))
+    drop(window, tmp_path / "texts")
+    settle(window)
+    menu(window, "Judge")
+    settle(window)
+    for tile in (window.judge.query, *window.judge.tiles):
+        assert len(tile.face) > 400 and tile.face.endswith(".")
+
+
+def test_a_name_wraps_between_its_words(qtbot):
+    name = WrappedName("pooled_views_of " + "x" * 80)
+    qtbot.addWidget(name)
+    *words, long = name.breakable(120).replace("\u200b", " ").split()
+    assert words == ["pooled_", "views_", "of"] and "…" in long
 
 
 def test_marks_in_retrieve_are_judgements_until_taken_off(opened):
