@@ -13,7 +13,7 @@ from shapescope.core.model.space import Space
 from shapescope.core.progress import Progress
 from shapescope.core.reporting.chart import Chart
 from shapescope.core.reporting.glossary import GLOSSARY
-from shapescope.core.reporting.map_charts import histogram_chart, map_chart
+from shapescope.core.reporting.map_charts import histogram_chart, map_chart, u_matrix_chart
 from shapescope.core.reporting.plane_charts import PlaneArray, pattern_array
 
 from ..model.workbench import Workbench
@@ -90,23 +90,24 @@ class Column(QFrame):
             return
         self._asked, study = (trained, mode, shared_scale), self._bench.study
 
+        slot, som = f"column {self.name}", trained.som
+        full = partial(map_chart, mode, space, trained, study, shared_scale)
+        show = partial(self.map.show_map, trained=trained, mode=mode)
+
         def work(progress: Progress) -> tuple[Chart, Chart, PlaneArray]:
-            som = trained.som
-            return (
-                map_chart(mode, space, trained, study, shared_scale, progress),
-                histogram_chart(space.name, trained),
-                pattern_array(space.name, som, 12, 1.8),
-            )
+            """Items take a while to read, so the map shows without them first."""
+            bare = mode == "Items" and u_matrix_chart(space.name, trained, shared_scale, pale=True)
+            planes = pattern_array(space.name, som, 12, 1.8)
+            return bare or full(progress), histogram_chart(space.name, trained), planes
 
         def done(charts: tuple[Chart, Chart, PlaneArray]) -> None:
-            self.map.show_map(charts[0], trained, mode=mode)
+            show(charts[0])
             self.histogram.show_chart(charts[1])
             self._array = charts[2]
             self._patterns.setText(f"Components: {charts[2].told}")
             self.planes.show_chart(charts[2].chart)
             self.planes.describe = partial(charts[2].describe, space.components)
+            if mode == "Items":
+                self._bench.compute(slot, full, show, lambda _: None, lane="pictures")
 
-        title = "Drawing the items" if mode == "Items" else ""
-        self._bench.compute(
-            f"column {self.name}", work, done, self.map.say, lane="charts", title=title
-        )
+        self._bench.compute(slot, work, done, self.map.say, lane="charts")

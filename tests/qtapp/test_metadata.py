@@ -18,7 +18,7 @@ from driving import (
 )
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QPlainTextEdit
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from samples import clusters
 
 from shapescope.core import api
@@ -51,7 +51,10 @@ def test_the_filter_limits_maps_results_and_exports_but_not_the_study(described,
     type_filter(described, "year >= 2030 and material = steel")
     wanted = list(range(30, 60, 2))
     assert described.filter_bar.state.text() == "15 of 60"
-    assert described.compare.maps.columns["fused"].map.trained.rows.tolist() == wanted
+    assert (
+        min(described.compare.maps.columns.values(), key=QWidget.x).map.trained.rows.tolist()
+        == wanted
+    )
     assert described.inspector.cards.cards.rows.tolist() == wanted
     click(described.tabs["retrieve"])
     settle(described)
@@ -74,7 +77,7 @@ def test_columns_colour_maps_caption_cards_and_serve_as_labels(described):
     choose(described.compare.maps.mode, "By year")
     choose(described.filter_bar.captions, "material")
     settle(described)
-    view = described.compare.maps.columns["fused"].map
+    view = min(described.compare.maps.columns.values(), key=QWidget.x).map
     x, y = view.trained.som.grid.positions[view.trained.som.cells[0]]
     assert "mean year" in view.chart.title and "Mean year: 20" in view.describe(x, y)
     cards = described.inspector.cards
