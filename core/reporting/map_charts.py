@@ -67,7 +67,7 @@ def u_matrix_chart(
     colours = paint((values - low) / max(high - low, 1e-30), "cividis_r")
     key = colour_map("cividis_r")
     if pale:  # so that items stand out on it
-        colours, key = (255 - (255 - each) // 5 * 2 for each in (colours, key))
+        colours, key = (255 - (255 - each) // 5 * 3 for each in (colours, key))
     bar = ColourBar(key, *ends, "L1")
     return picture_chart(f"{name}: U-matrix", cell_picture(grid, positions, colours, 0.5), bar)
 

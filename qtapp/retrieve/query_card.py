@@ -23,7 +23,7 @@ from ..widgets.controls import (
 )
 from ..widgets.portrait import Portrait
 
-_HINT = "Double-click a result to query by it; + and − refine the search."
+_HINT = "Double-click a result to query by it."
 
 
 class QueryCard(QFrame):
