@@ -17,24 +17,34 @@ sys.path.insert(0, str(DOCS.parent / "tests"))
 import driving  # noqa: E402
 import parts  # noqa: E402
 
+FRAMES: list[Image.Image] = []
 
-def photograph(window: MainWindow, name: str) -> None:
+
+def photograph(window: MainWindow, name: str, folder: Path = DOCS / "images") -> None:
     for _ in range(2):  # painting asks for thumbnails
         driving.settle(window)
         driving.pause(200)
-    window.grab().save(str(path := DOCS / f"images/{name}.png"))
-    Image.open(path).convert("RGB").save(path, optimize=True)
+    window.grab().save(str(path := folder / f"{name}.png"))
+    FRAMES.append(Image.open(path).convert("RGB"))
+    FRAMES[-1].save(path, optimize=True)
+
+
+def animate(window: MainWindow) -> None:
+    """The pictures so far, with two more queries, as the README's animation."""
+    with tempfile.TemporaryDirectory() as folder:
+        for name in ("teapot-01", "chair-02"):
+            window.bench.selection.ask_by(window.bench.study.collection.row(name))
+            photograph(window, name, Path(folder))
+    first, *rest = (frame.resize((1080, 675), Image.Resampling.LANCZOS) for frame in FRAMES)
+    first.save(DOCS / "images/demo.webp", save_all=True, append_images=rest, duration=2200)
 
 
 def tour(window: MainWindow) -> None:
     window.use_theme("Light")
     driving.click(window.welcome.demo)
     driving.settle(window)
-    collection, fused = window.bench.study.collection, window.compare.maps.columns["fused"].map
-    driving.click_chart(
-        fused,
-        *fused.trained.som.grid.positions[fused.trained.som.cells[collection.row("teapot-01")]],
-    )
+    collection = window.bench.study.collection
+    window.bench.selection.select(collection.matching("teapot"))
     photograph(window, "compare")
     window.bench.selection.select(window.bench.selection.rows[:0])
     driving.click(window.compare.maps.columns[window.bench.selection.space].explore)
@@ -50,7 +60,6 @@ def tour(window: MainWindow) -> None:
     driving.click(window.tabs["learn"])
     driving.click(window.learn.learn)
     photograph(window, "learn")
-    window.use_theme("Dark")
     window.bench.selection.ask_by(collection.row("helicopter-03"))
     driving.press(window, Qt.Key.Key_4, Qt.KeyboardModifier.ControlModifier)
     photograph(window, "retrieve")
@@ -71,10 +80,11 @@ with tempfile.TemporaryDirectory() as home:
     os.environ["XDG_STATE_HOME"] = home
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, home)
     app, window = application(), MainWindow()
-    window.resize(1500, 860)
+    window.resize(1440, 900)
     window.show()
     window.activateWindow()
     tour(window)
+    animate(window)
     show_duplicates(window, Path(home, "parts"))
     window.leave()
     driving.until(window.isHidden)
