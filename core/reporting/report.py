@@ -1,107 +1,100 @@
-"""One offline HTML page with all that a study shows."""
+"""One offline HTML page on a study: the answer first, then the evidence, and the rest folded."""
 
-import io
 import platform
-from collections.abc import Container, Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from importlib import metadata, resources
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from ..analysis.comparing import compare
+from ..analysis.comparing import Comparison, compare
+from ..analysis.head_to_head import HeadToHead, head_to_head
 from ..analysis.mapping import MapSettings
-from ..arrays import IntArray, sample_rows
+from ..arrays import IntArray
+from ..derive.shrinking import TradeOff, trade_off
 from ..derive.sweeping import Sweep
-from ..model.queries import Query, QuerySet
-from ..model.space import Space
-from ..model.study import FUSED, Study
+from ..errors import ShapescopeError
+from ..model.study import Study
 from ..progress import SILENT, Progress
-from ..search.answers import graded_rows
-from ..search.engine import Results
-from ..search.questions import search_set
-from ..search.results import retrieve
 from ..search.scoring import score
 from ..storage.files import write_text
 from ..storage.outputs import check_output
 from .chart import Chart
+from .explanations import about_uniformity
 from .figures import Page, data_uri, render
 from .glossary import GLOSSARY
 from .map_charts import histogram_chart, u_matrix_chart
+from .pair_charts import leads_chart, shown_leads
 from .plane_charts import pattern_array
-from .previews import Face, face, query_face
 from .query_sets import answers_table
 from .recipe_words import maps_in_words, recipe_in_words
+from .report_examples import Examples, worst_queries
+from .report_summary import bars, facts, leaders
 from .retrieval_charts import precision_recall_chart, sweep_charts
-from .score_charts import agreement_chart, ranking_chart, regression_chart, scores
+from .score_charts import agreement_chart
 from .sheets import sheet
+from .size_charts import trade_off_chart
 from .summaries import comparison_table, measures_table, sweep_table
-from .tables import shown
+from .tables import Table, shown
 
-_EXAMPLES, _RESULTS = 5, 7
+_TYPICAL, _DISPUTED, _WORST = 3, 2, 4  # queries
+_MAPPED = 3  # spaces: more make the report longer, and slower to write
+_LEADS, _CURVES = 12, 6
 _LIBRARIES = ("shapescope", "numpy", "scipy", "numba", "scikit-learn", "minisom")
 
 
-def _figure(chart: Chart, inches: float) -> dict[str, str]:
-    png = render([chart], "png", Page(inches), dpi=200)
-    return {"title": chart.title, "source": data_uri(png)}
+@dataclass(frozen=True)
+class Figure:
+    title: str
+    source: str
 
 
-def _card(study: Study, row: int) -> dict[str, Any]:
-    return _shown(study.collection.name(row), study.collection.label(row), face(study, row, 160))
+def _figure(charts: Sequence[Chart], inches: float = 4.2) -> Figure:
+    png = render(charts, "png", Page(inches, len(charts)), dpi=170)
+    return Figure("; ".join(chart.title for chart in charts), data_uri(png))
 
 
-def _shown(name: str, label: str, preview: Face) -> dict[str, Any]:
-    from PIL import Image
+def _size_curve(
+    study: Study, names: list[str], queries: str | None, progress: Progress
+) -> tuple[TradeOff | None, str]:
+    """Return the curve of the best space that has vectors, and its summary or why it has none."""
+    name = next((each for each in names if not study.space(each).index), names[0])
+    try:
+        curve = trade_off(study, name, queries=queries, progress=progress)
+    except ShapescopeError as error:
+        return None, str(error)
+    return (curve, curve.summary) if curve.points else (None, f"{name} is too small to shrink.")
 
-    output = io.BytesIO()
-    if isinstance(preview, np.ndarray):
-        Image.fromarray(preview).save(output, "png")
-    return {
-        "name": name,
-        "label": label,
-        "text": preview if isinstance(preview, str) else "",
-        "source": output.tell() and data_uri(output.getvalue()),
+
+def _leads_figure(pair: HeadToHead | None) -> Figure | None:
+    if not pair or not pair.leads or pair.asked:
+        return None
+    return _figure([leads_chart(pair, shown_leads(pair, _LEADS))])
+
+
+def _measures(
+    study: Study, comparison: Comparison, rows: IntArray, progress: Progress
+) -> tuple[Table | None, list[Chart], bool]:
+    """Return the retrieval measures, their charts, and whether the queries are a sample."""
+    ranking = comparison.ranking
+    if not ranking.tiers:
+        return answers_table(ranking.answered) if ranking.answered else None, [], False
+    found = {
+        name: score(study, study.space(name), rows, progress=part)
+        for name, part in progress.split(ranking.tiers)
     }
+    curves = {name: each.precisions.mean(axis=0) for name, each in [*found.items()][:_CURVES]}
+    chart = precision_recall_chart("Precision and recall of the best-ranked spaces", curves)
+    return measures_table(found), [chart], any(each.sampled for each in found.values())
 
 
-def _example(
-    study: Study, query: dict[str, Any], results: Results, right: Container[int] | None
-) -> dict[str, Any]:
-    hits = [
-        _card(study, row) | {"distance": distance, "hit": None if right is None else row in right}
-        for row, distance in zip(results.rows.tolist(), results.distances.tolist())
-    ]
-    return {"query": query, "results": hits}
-
-
-def _examples(
-    study: Study, space: Space, rows: IntArray, progress: Progress
-) -> list[dict[str, Any]]:
-    collection, examples = study.collection, []
-    for row in progress.over(rows[sample_rows(len(rows), _EXAMPLES)]):
-        results = retrieve(study, space, Query(collection.ids[row]), _RESULTS)
-        same = results.rows[collection.classes[results.rows] == collection.classes[row]]
-        examples.append(
-            _example(study, _card(study, row), results, same if collection.label(row) else None)
-        )
-    return examples
-
-
-def _outside_examples(
-    study: Study, space: Space, asked: QuerySet, progress: Progress
-) -> list[dict[str, Any]]:
-    asked = asked.take(sample_rows(len(asked), _EXAMPLES))
-    found, grades = (
-        search_set(study, space, asked, _RESULTS, progress),
-        graded_rows(study, asked)[0],
-    )
-    examples = []
-    for place, (name, query) in enumerate(asked.queries.items()):
-        card = _shown(name if name != query.text else "", "", query_face(study, query, 160))
-        right = [row for row, grade in grades[place].items() if grade] if place in grades else None
-        examples.append(_example(study, card, found.of(place), right))
-    return examples
+def _maps(comparison: Comparison, names: list[str], progress: Progress) -> list[Figure]:
+    figures = []
+    for name in progress.over(names):
+        trained = comparison.maps[name]
+        planes = pattern_array(name, trained.som, 20, 1.7).chart
+        charts = u_matrix_chart(name, trained), histogram_chart(name, trained), planes
+        figures.append(_figure(charts, 8.4))
+    return figures
 
 
 def write_report(
@@ -118,63 +111,62 @@ def write_report(
     from jinja2 import Environment, StrictUndefined
 
     check_output(Path(path), study)
-    settings, collection = settings or MapSettings(), study.collection
+    settings = settings or MapSettings()
     comparison = compare(study, None, settings, queries=queries, progress=progress.part(0, 0.4))
-    ranking = comparison.ranking
-    found = [scores(comparison, kind) for kind in ("Estimate", "Uniformity")]
-    overview = [ranking_chart(each, ranking) for each in found]
-    if ranking.basis != "estimate":
-        overview.insert(0, ranking_chart(scores(comparison, ranking.measure), ranking))
-    evaluations, rows = {}, next(iter(comparison.maps.values())).rows
-    if comparison.first_tiers:
-        overview += [regression_chart(each, comparison.first_tiers) for each in found]
-        evaluations = {
-            name: score(study, study.space(name), rows, progress=progress.quiet())
-            for name in comparison.maps
-        }
-        curves = {name: e.precisions.mean(axis=0) for name, e in list(evaluations.items())[:6]}
-        heading = "Precision and recall of the best-ranked spaces"
-        overview.append(precision_recall_chart(heading, curves))
-    if len(comparison.maps) > 1:
-        overview.append(agreement_chart(comparison.ranking))
-    maps = {}
-    drawing = progress.part(0.45, 0.8)
-    for (name, trained), _ in drawing.split(comparison.maps.items(), "Drawing maps"):
-        planes = pattern_array(name, trained.som, 20, 1.7)
-        charts = u_matrix_chart(name, trained), histogram_chart(name, trained), planes.chart
-        maps[name] = [_figure(chart, 2.8) for chart in charts]
-    singles = [name for name in ranking.estimates if name not in ranking.fusions]
-    ends = list(dict.fromkeys([singles[0], singles[-1]]))
-    atlases = sheet(study, comparison, "atlas", names=ends, progress=progress.part(0.8, 0.9))
-    space = study.space(FUSED if FUSED in study.names else ranking.best)
-    running, asked = progress.part(0.9, 1, "Running example queries"), ranking.asked
-    examples = (
-        _outside_examples(study, space, asked, running)
-        if asked
-        else _examples(study, space, rows, running)
-    )
-    measures = answers_table(ranking.answered) if ranking.answered else None
+    ranking, rows = comparison.ranking, next(iter(comparison.maps.values())).rows
+    names = leaders(ranking)
+    shown_spaces = [study.space(name) for name in names[:2]]
+    measures, charts, sampled = _measures(study, comparison, rows, progress.part(0.4, 0.45))
+    if len(comparison.maps) > 2:  # head to head tells the agreement of two
+        charts.append(agreement_chart(ranking))
+    shrinking = progress.part(0.45, 0.7, "Trying smaller sizes")
+    curve, curve_words = _size_curve(study, names, queries, shrinking)
+
+    def running(start: float) -> Progress:
+        return progress.part(start, start + 0.03, "Running example queries")
+
+    examples, pair, disputed = Examples(study.only(rows), ranking.asked), None, []
+    typical = examples.search(examples.typical(rows, _TYPICAL), shown_spaces, running(0.7))
+    if len(names) > 1:
+        pair = head_to_head(examples.study, *names[:2], progress=running(0.73), queries=queries)
+        disputed = examples.search(pair.disputed[:_DISPUTED], shown_spaces, running(0.76))
+    failures, worst_words = worst_queries(study, ranking, rows, _WORST, progress.quiet())
+    worst = examples.search(failures, shown_spaces[:1], running(0.79))
+    maps = _maps(comparison, names[:_MAPPED], progress.part(0.82, 0.92, "Drawing maps"))
+    atlas = sheet(study, comparison, "atlas", names=names[:1], progress=progress.part(0.92, 1))
+
     template = resources.files("shapescope.resources").joinpath("report.html").read_text("utf-8")
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     environment.filters["shown"] = shown
     page = environment.from_string(template).render(
         title=title,
-        collection=collection,
-        judgements=len(study.likenesses),
-        comparison=comparison,
+        study=study,
+        ranking=ranking,
+        names=names,
+        facts=facts(study, ranking, curve),
+        bars=bars(study, ranking),
+        typical=typical,
+        pair=pair,
+        leads=_leads_figure(pair),
+        disputed=disputed,
+        curve=curve,
+        curve_figure=curve and _figure([trade_off_chart(curve)]),
+        curve_words=curve_words,
+        worst=worst,
+        worst_words=worst_words,
+        notes=comparison.notes,
         scores=comparison_table(comparison),
-        measures=measures_table(evaluations) if evaluations else measures,
-        sampled=any(evaluation.sampled for evaluation in evaluations.values()),
-        overview=[_figure(chart, 4.4) for chart in overview],
+        measures=measures,
+        sampled=sampled,
+        charts=[_figure([chart]) for chart in charts],
+        uniformity=about_uniformity(comparison),
         maps=maps,
-        query_space=space.name,
-        queries=examples,
-        atlases=[_figure(chart, 5.5) for chart in atlases],
+        atlas=_figure(atlas, 6),
         experiments=[
-            (name, sweep_table(found), [_figure(c, 4.4) for c in sweep_charts(name, found)])
+            (name, sweep_table(found), [_figure([c]) for c in sweep_charts(name, found)])
             for name, found in (experiments or {}).items()
         ],
-        recipes=[(s, recipe_in_words(study, s)) for s in study.spaces],
+        recipes=[(space, recipe_in_words(study, space)) for space in study.spaces],
         settings=maps_in_words(settings),
         versions={"Python": platform.python_version()}
         | {name: metadata.version(name) for name in _LIBRARIES},

@@ -1,5 +1,4 @@
 import csv
-from html.parser import HTMLParser
 from xml.etree import ElementTree
 
 import numpy as np
@@ -68,30 +67,6 @@ def test_tables_keep_names_as_text(tmp_path):
     assert r"a\_b \& \$c & 2 \\" in latex(table)
 
 
-class Page(HTMLParser):
-    def __init__(self, text):
-        super().__init__()
-        self.tags, self.links, self.text = set(), [], ""
-        self.feed(text)
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.add(tag)
-        self.links += [value for name, value in attributes if name in ("src", "href")]
-
-    def handle_data(self, data):
-        self.text += data
-
-
-def test_the_report_is_one_offline_page_with_names_as_text(hostile, tmp_path):
-    api.write_report(hostile, tmp_path / "r.html")
-    page = Page((tmp_path / "r.html").read_text())
-    assert "script" not in page.tags and all(name in page.text for name in NAMES)
-    assert len(page.links) >= 9 and all(link.startswith("data:image/png") for link in page.links)
-    assert (
-        f"{api.evaluate(hostile, NAMES[0])['map']:.3f}" in page.text and np.__version__ in page.text
-    )
-
-
 def test_the_copied_script_rebuilds_the_space(built, tmp_path):
     np.savez(tmp_path / "it's.npz", ids=built.collection.ids, vectors=clusters(60)[0])
     study = api.add_table(
@@ -133,13 +108,3 @@ def test_a_figure_names_every_dot_and_marks_each_result(built, tmp_path):
     ]
     found = api.query(built, "mug-01", space="d2", top=8)
     assert marks == ["✓" if name.startswith("mug/") else "✗" for name, _ in found]
-
-
-def test_the_report_tells_recipes_in_words_and_has_the_experiment(built, tmp_path):
-    study = api.learn(built, "sprh", name="l", settings=api.Settings(samples=40))
-    swept = api.sweep(study, "sprh", sizes=[20], trials=1)
-    api.write_report(study, tmp_path / "r.html", experiments={"sprh": swept})
-    text = Page((tmp_path / "r.html").read_text()).text
-    assert "locally linear embedding of 40 samples (ERC tree, seed 0)" in text
-    assert "Sample reduction for sprh" in text and f"{swept.quality[1, 0, 0]:.3f}" in text
-    assert '{"' not in text

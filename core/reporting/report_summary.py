@@ -1,0 +1,105 @@
+"""The report's first page: how good the leading space is, how sure that is, and what it costs."""
+
+from dataclasses import dataclass
+
+from ..analysis.ranking import Ranking
+from ..derive.shrinking import TradeOff
+from ..model.space import Space
+from ..model.study import Study
+from ..wording import counted
+from .explanations import about_the_best
+from .tables import brief
+
+_MOST_BARS = 6  # more would push the example queries off the first page
+
+
+@dataclass(frozen=True)
+class Fact:
+    question: str
+    answer: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class Bar:
+    """A space's `score`. Its `length`, and its interval from `low` to `high`, are percentages."""
+
+    name: str
+    standing: str
+    score: float
+    length: float
+    low: float
+    high: float
+    size: str
+
+
+def leaders(ranking: Ranking) -> list[str]:
+    """Return the spaces that the verdict chose among, best first."""
+    others = [name for name in ranking.estimates if ranking.standing(name) != "left out"]
+    return list(dict.fromkeys([ranking.best, *others]))
+
+
+def facts(study: Study, ranking: Ranking, curve: TradeOff | None) -> list[Fact]:
+    found = []
+    if meaning := about_the_best(ranking):
+        score = ranking.scores[ranking.best][0]
+        figure = f"{score:.0%}" if ranking.tiers or ranking.answered else f"{score:.2f}"
+        found.append(Fact("How good", figure, meaning))
+    if len(leaders(ranking)) > 1:
+        found.append(_certainty(ranking))
+    return [*found, _cost(study.space(ranking.best), curve)]
+
+
+def _certainty(ranking: Ranking) -> Fact:
+    answer, reason = "Likely" if ranking.sure else "Not settled", ranking.reason
+    if ranking.standing(ranking.best) == "as good":
+        answer = "A tie"
+    elif ranking.sure and (ranking.tiers or ranking.answered):
+        answer, reason = "Settled", f"Query by query, the lead is beyond chance. {reason}"
+    return Fact("How sure", answer, reason)
+
+
+def _cost(space: Space, curve: TradeOff | None) -> Fact:
+    if space.index:
+        words = f"{space.name} searches an index of words, whose size depends on the texts."
+        return Fact("What it costs", "An index", words)
+    total = _bytes(space.bytes_an_item * len(space.rows))
+    words = f"{space.name} takes {total} for {counted(len(space.rows), 'item')}."
+    if curve and (point := curve.lossless):
+        words += (
+            f" Shrunk to {_bytes(point.size.bytes)} an item, it keeps {point.share:.0%} of its "
+            f"{curve.measure} and {point.neighbours.share:.0%} of its exact neighbours."
+        )
+    return Fact("What an item costs", _bytes(space.bytes_an_item), words)
+
+
+def _bytes(count: int) -> str:
+    for unit, size in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
+        if count >= size:
+            return f"{brief(count / size, 2)} {unit}"
+    return counted(count, "byte")
+
+
+def bars(study: Study, ranking: Ranking) -> list[Bar]:
+    """Return the leading spaces and then the best fusion; nothing if there is only one."""
+    names = [name for name in leaders(ranking) if name in ranking.scores][:_MOST_BARS]
+    names += [name for name in ranking.fusions if name in ranking.scores][:1]
+    if len(names) < 2:
+        return []
+    longest = max(max(ranking.scores[name]) for name in names) or 1
+    found = []
+    for name in names:
+        space = study.space(name)
+        length, low, high = (100 * max(each, 0) / longest for each in ranking.scores[name])
+        found.append(
+            Bar(
+                name=name,
+                standing="combined" if name in ranking.fusions else ranking.standing(name),
+                score=ranking.scores[name][0],
+                length=length,
+                low=low,
+                high=high,
+                size="" if space.fusion or space.index else _bytes(space.bytes_an_item),
+            )
+        )
+    return found
