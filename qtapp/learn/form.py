@@ -2,23 +2,20 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from shapescope.core.derive.sweeping import METHODS
 from shapescope.core.manifold.learning import MAX_SAMPLES, Settings
 
-from ..model.workbench import Workbench
 from ..widgets import dialogs
 from ..widgets.controls import Choice, check, column, fold, form, panel, spin, tip
-from ..widgets.space_choice import SpaceChoice
 
 _OWN, _OTHER = "This study", "Another study…"
 
 
 class LearnForm(QWidget):
-    def __init__(self, bench: Workbench) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.space, self.name = SpaceChoice(bench), QLineEdit()
         self.corpus: Path | None = None
         self._corpus = Choice((), self._choose_corpus, "What to learn from. It needs no labels.")
         reductions = {title: method for method, title in METHODS.items()} | {"None": "none"}
@@ -37,11 +34,8 @@ class LearnForm(QWidget):
             0, 1000, 0, "Neighbours of each sample in the graph.", lowest="Automatic"
         )
         self._dimensions = spin(0, 2000, 0, "Dimensions of the learned space.", lowest="Automatic")
-        self._bandwidth = tip(
-            QDoubleSpinBox(), "The RBF's width, in median distances between samples."
-        )
-        self._bandwidth.setRange(0.05, 50)
-        self._bandwidth.setValue(Settings().bandwidth)
+        width = QDoubleSpinBox(minimum=0.05, maximum=50, value=Settings().bandwidth)
+        self._bandwidth = tip(width, "The RBF's width, in median distances between samples.")
         self._seed = spin(0, 10**6, 0)
         self.tune = check(
             "Tune with labels",
@@ -50,12 +44,10 @@ class LearnForm(QWidget):
         )
         self._min_size.valueChanged.connect(self._enable)
         main = {
-            "Space": self.space,
             "Corpus": self._corpus,
             "Reduction": self._reduce,
             "Samples": self._samples,
             "Embedding": self._embedding,
-            "Name": self.name,
         }
         expert = {
             "S_min": self._min_size,

@@ -15,14 +15,15 @@ from shapescope.core.search.scoring import quick_score
 
 from ..model.workbench import Workbench
 from ..widgets.chart_view import ChartView
-from ..widgets.controls import card, column, label, panel, row, styled
+from ..widgets.controls import card, column, label, panel, row
 from ..widgets.lazy_view import LazyView
 from ..widgets.paired_results import PairedResults
+from ..widgets.space_choice import chosen_parent
 from ..widgets.table_view import TableView
 
-_EMPTY = (
-    "Choose a space and press Learn. No labels are needed. "
-    "The learned space will be shown here beside its parent."
+_ABOUT = (
+    "Learn makes a new space in which items that lie in one group come closer together. "
+    "It needs no labels, and changes no other space. Press Learn to see the two side by side."
 )
 
 
@@ -31,27 +32,27 @@ class LearnResult(LazyView):
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.verdict, self.measures = label(role="verdict", wrap=True), TableView()
+        self.verdict, self.detail = label(role="answer", wrap=True), label(wrap=True)
+        self.measures = TableView()
         self.before, self.after, self.curves = ChartView(), ChartView(), ChartView()
         self.results = PairedResults(bench, ("Parent", "Learned"))
         self.measures.fit_height(2)
         charts = row(*((card(each), 1) for each in (self.before, self.after, self.curves)))
-        self._content = panel(column(card(self.verdict, self.measures), (charts, 1), self.results))
-        self._empty = ChartView()
-        self._empty.say(_EMPTY)
-        self.setLayout(column(self._content, self._empty))
+        self._content = panel(column((charts, 1), self.results, self.measures))
+        self.setLayout(column(self.verdict, self.detail, (self._content, 999), None))
         bench.selection.space_changed.connect(self.invalidate)
 
     def _learned(self) -> Space | None:
-        selected = self.bench.study.space(self.bench.selection.space)
+        selected = chosen_parent(self.bench)
         children = [s for s in self.bench.study.spaces if s.recipe.parents == (selected.name,)]
         return next((s for s in (selected, *children[::-1]) if isinstance(s.recipe, Learned)), None)
 
     def refresh(self) -> None:
         child, study = self._learned(), self.bench.study
         self._content.setVisible(child is not None)
-        self._empty.setVisible(child is None)
+        self.detail.setText("Measuring…" if child else _ABOUT)
         if child is None:
+            self.verdict.setText(f"Can learning improve {chosen_parent(self.bench).name}?")
             return
         pair, collection = (study.parents(child)[0], child), study.collection
         self.before.say("Laying the items out…")
@@ -66,7 +67,7 @@ class LearnResult(LazyView):
                 s.name: quick_score(study, s, progress=part) for s, part in progress.split(pair)
             }
 
-        self.verdict.setText("Measuring…")
+        self.verdict.setText(f"Is {child.name} better than {pair[0].name}?")
         self.bench.compute(
             "learned", work, self._judge, lane="query", title="Scoring the learned space"
         )
@@ -77,30 +78,26 @@ class LearnResult(LazyView):
             self.before.say("There are too few items to lay out.")
             return
         which = f"the {len(found.names)} largest classes" if found.names else "coloured by place"
-        self.before.show_chart(
-            layout_chart(f"Before: {which}", found.before, found.codes, found.names)
-        )
-        self.after.show_chart(
-            layout_chart("After: the same items", found.after, found.codes, found.names)
-        )
+        draw = partial(layout_chart, codes=found.codes, names=found.names)
+        self.before.show_chart(draw(f"Before: {which}", found.before))
+        self.after.show_chart(draw("After: the same items", found.after))
 
     def _judge(self, found: dict[str, Evaluation] | float) -> None:
         self.measures.setVisible(isinstance(found, dict))
         if not isinstance(found, dict):
-            text = (
-                f"The learned space keeps {found:.0%} of its parent's nearest neighbours. "
-                f"Whether it is better takes labels, or the estimate in Compare."
-            )
-            styled(self.verdict, "verdict").setText(text)
+            self.verdict.setText(f"The learned space keeps {found:.0%} of the nearest neighbours.")
+            self.detail.setText("Whether it is better takes labels, or the estimate in Compare.")
             self.curves.say("Precision and recall need labels. Add them from the Study menu.")
             return
-        before, after = (each.means()["map"] for each in found.values())
-        sampled = (
-            " Measured on a sample of queries." if any(e.sampled for e in found.values()) else ""
+        (parent, before), (child, after) = ((name, e.means()["map"]) for name, e in found.items())
+        how = "better than" if after > before else "worse than" if after < before else "as well as"
+        self.verdict.setText(f"{child} finds like items {how} {parent}.")
+        detail = (
+            f"{describe_change(before, after)} MAP is 1 when a query's whole class comes first."
         )
-        styled(self.verdict, "warning" if after < before else "verdict").setText(
-            describe_change(before, after) + sampled
-        )
+        if any(each.sampled for each in found.values()):
+            detail += " Measured on a sample of queries."
+        self.detail.setText(detail)
         self.measures.show_table(measures_table(found))
         curves = {name: each.precisions.mean(axis=0) for name, each in reversed(found.items())}
         self.curves.show_chart(precision_recall_chart("Precision and recall", curves))

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QWidget
 
 from shapescope.core.derive.shrinking import Point, TradeOff, trade_off_in_steps
 from shapescope.core.metrics.encoding import PRECISIONS
-from shapescope.core.model.space import Space
 from shapescope.core.progress import Progress
 from shapescope.core.reporting.chart import Dots
 from shapescope.core.reporting.size_charts import drawn_points, place_of, trade_off_chart
@@ -16,52 +15,44 @@ from shapescope.core.search.relevance import NO_QUERIES
 
 from ..model.workbench import Workbench
 from ..widgets.chart_view import ChartView
-from ..widgets.controls import Choice, Name, button, column, row
+from ..widgets.controls import Choice, Name, column, fold, form, panel, row
+from ..widgets.space_choice import chosen_parent
 
 
 class Curve(QWidget):
-    """`picked` gives a point of the trade-off that was `found`."""
+    """`picked` gives a point of the trade-off that was `found`, which grows until `finished`."""
 
     picked = Signal(object)
+    changed = Signal()
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
         self._bench = bench
         self.found: TradeOff | None = None
+        self.finished = False
         self._asked: tuple[object, ...] = ()
         self._marked: Point | None = None
         self.view, self._title = ChartView(titled=False), Name()
         precisions = {"Best precision": ""} | {name: name for name in PRECISIONS}
         self.precision = Choice(precisions, self._draw, "How each component is stored.")
-        self.purpose = Choice((), self._measure_again, "What a smaller size is to keep.")
-        self._space: Space | None = None
-        self.lossless = button("", self._pick_lossless, role="link")
-        self.setLayout(
-            column(
-                row((self._title, 1), self.purpose, self.precision),
-                (self.view, 1),
-                self.lossless,
-                gap=2,
-            )
-        )
+        self.purpose = Choice((), self.measure, "What a smaller size is to keep.")
+        options = panel(form({"Keep": self.purpose, "Stored as": self.precision}))
+        self.options = fold("Options", options)
+        self.setLayout(column(row((self._title, 1), self.options), options, (self.view, 1), gap=2))
         self.view.picked.connect(self._pick)
         self.view.describe = self._explain
         bench.document.changed.connect(self._interrupt)
         bench.tasks.stopped.connect(self._interrupt)
 
     def _interrupt(self) -> None:
-        if not self.lossless.isEnabled():
+        if not self.finished:
             self._asked = ()
 
-    def _measure_again(self) -> None:
-        if self._space:
-            self.measure(self._space)
-
-    def measure(self, space: Space) -> None:
+    def measure(self) -> None:
         study, labelled = self._bench.document.study, self._bench.analysis.use_labels
         sets = {f"Queries: {each.name}": each.name for each in study.query_sets}
         self.purpose.offer({"Any search": None, "Classes only": ""} | sets)
-        self._space, queries = space, self.purpose.value
+        space, queries = chosen_parent(self._bench), self.purpose.value
         asked = study.query_set(queries) if queries else queries
         wanted = (space, study.collection.label_column, study.likenesses, labelled, asked)
         if wanted == self._asked:
@@ -86,23 +77,17 @@ class Curve(QWidget):
         self.found = self._marked = None
         self.view.say(text)
         self._title.setText("Quality against size")
-        self.lossless.setText("")
-        self.lossless.setEnabled(False)
+        self.finished = False
+        self.changed.emit()
 
     def _grow(self, found: TradeOff) -> None:
         self.found = found
-        self._title.setText(f"{found.title}. Click a point.")
+        self._title.setText(f"{found.title} kept at each size. Click a point.")
         self._draw()
 
     def _end(self, _: None) -> None:
-        if found := self.found:
-            point, text = found.lossless, found.summary
-            if point:
-                text = (
-                    f"The ring, at {point.size.bytes:,} bytes, is the smallest that {found.claim}"
-                )
-            self.lossless.setText(text)
-            self.lossless.setEnabled(bool(point))
+        self.finished = True
+        self.changed.emit()
 
     def mark(self, point: Point | None) -> None:
         self._marked = point
@@ -129,7 +114,3 @@ class Curve(QWidget):
     def _pick(self, area: QRectF) -> None:
         if point := self._point_at(area.center().x(), area.center().y()):
             self.picked.emit(point)
-
-    def _pick_lossless(self) -> None:
-        if self.found:
-            self.picked.emit(self.found.lossless)

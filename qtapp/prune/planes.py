@@ -4,15 +4,26 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtWidgets import QSlider, QWidget
+from PySide6.QtWidgets import QLayout, QSlider, QWidget
 
 from shapescope.core.derive.prune_preview import Trial
 from shapescope.core.reporting.plane_charts import PlaneArray
 from shapescope.core.reporting.tables import Table
 
-from ..theme import GAP
 from ..widgets.chart_view import ChartView
-from ..widgets.controls import Choice, button, card, column, hint_label, label, row, split, tip
+from ..widgets.controls import (
+    Choice,
+    button,
+    card,
+    column,
+    fold,
+    hint_label,
+    label,
+    panel,
+    row,
+    split,
+    tip,
+)
 from ..widgets.table_view import TableView
 
 _FLAGS = {
@@ -28,11 +39,14 @@ _THRESHOLDS = {
 
 
 class Planes(QWidget):
-    """`chosen` are places in the trial's plan, chosen `as_repeats` of others or else freely."""
+    """`chosen` are places in the trial's plan, chosen `as_repeats` of others or else freely.
+
+    `tools` stand above the planes, and `order` among the options.
+    """
 
     chosen_changed = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, tools: QLayout, order: Choice) -> None:
         super().__init__()
         self.chosen: frozenset[int] = frozenset()
         self.as_repeats = False
@@ -51,10 +65,11 @@ class Planes(QWidget):
         self.slider.valueChanged.connect(self._choose_share)
         self.view.picked.connect(self._pick)
         self.list.selected.connect(lambda rows: self.choose(frozenset(rows), listed=True))
-        selecting = row(label("Select", "muted"), *self.flags.values(), self._by, (self.slider, 1))
-        self._reading = hint_label()
-        left = card(selecting, (self.view, 1), self._reading)
-        self.setLayout(column(split("planes", {left: 27, card(self.list): 25}), gap=GAP))
+        rules = label("Select", "muted"), *self.flags.values(), self._by, (self.slider, 1)
+        options = panel(column(row(*rules), row(label("Show", "muted"), order, None)))
+        self.options, self._reading = fold("Options", options), hint_label()
+        left = card(row((tools, 1), self.options), options, (self.view, 1), self._reading)
+        self.setLayout(column(split("planes", {left: 3, card(self.list): 2})))
 
     def show_trial(self, trial: Trial, array: PlaneArray, table: Table) -> None:
         same = self.trial is not None and self.trial.space.components == trial.space.components
@@ -66,12 +81,12 @@ class Planes(QWidget):
             if array.groups
             else "A tile is one component over the map"
         )
-        self._reading.setText(f"{tile}. Click or drag to select; Ctrl adds.")
+        self._reading.setText(f"{tile}. Click or drag to remove or merge; Ctrl adds.")
         self.list.show_table(table)
         for flag, each in self.flags.items():
             count = int(getattr(trial.flags, flag).sum())
             each.setText(f"{count:,} {flag}")
-            each.setEnabled(count > 0)
+            each.setVisible(count > 0)
         self.choose(self.chosen if same else frozenset(), as_repeats=self.as_repeats)
 
     def say(self, text: str) -> None:
@@ -108,10 +123,7 @@ class Planes(QWidget):
     def _choose_share(self) -> None:
         if self.trial and (self.slider.value() or self.chosen):
             values = getattr(self.trial.flags, self._by.value)
-            order = np.argsort(
-                -values if self._by.value == "correlation" else values, kind="stable"
-            )
+            repeats = self._by.value == "correlation"
+            order = np.argsort(-values if repeats else values, kind="stable")
             count = -(-len(order) * self.slider.value() // 100)
-            self.choose(
-                frozenset(order[:count].tolist()), as_repeats=self._by.value == "correlation"
-            )
+            self.choose(frozenset(order[:count].tolist()), as_repeats=repeats)

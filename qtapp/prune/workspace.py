@@ -1,18 +1,19 @@
-"""Editing a pruning plan, and seeing at once what it costs."""
+"""How small a space can be made, and what a pruning plan or a smaller size costs."""
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QLineEdit
 
 from shapescope.core.analysis.mapping import SpaceMap, map_space
 from shapescope.core.derive import pruning, shrinking
 from shapescope.core.derive.prune_preview import Trial, try_plan, with_baselines
-from shapescope.core.derive.shrinking import Point
+from shapescope.core.derive.shrinking import NO_LOSS_OF_NEIGHBOURS, Point
 from shapescope.core.maps.planes import ORDERS, plane_order
 from shapescope.core.model.outcome import Outcome
+from shapescope.core.model.recipes import Pruned, Shrunk
 from shapescope.core.model.space import Space
 from shapescope.core.model.study import Study
 from shapescope.core.progress import Progress
@@ -29,7 +30,7 @@ from ..widgets.controls import Choice, button, card, column, label, panel, row, 
 from ..widgets.lazy_view import LazyView
 from ..widgets.map_view import MapView
 from ..widgets.paired_results import PairedResults
-from ..widgets.space_choice import SpaceChoice
+from ..widgets.space_choice import chosen_parent
 from ..widgets.table_view import TableView
 from .curve import Curve
 from .planes import Planes
@@ -40,7 +41,6 @@ _LEGIBLE, _PATTERNS = 100, 40
 class PruneWorkspace(LazyView):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.space, self.planes = SpaceChoice(bench), Planes()
         self.order = Choice(
             {"Patterns": ""} | {f"All, by {order}": order for order in ORDERS},
             self.invalidate,
@@ -61,19 +61,17 @@ class PruneWorkspace(LazyView):
             self._suggest,
             "Drop flat components and merge correlated ones, without labels.",
         )
-        self.undo = button("Undo", partial(self.step, -1))
-        self.redo = button("Redo", partial(self.step, 1))
-        self.name, self.summary = QLineEdit(), label(role="verdict", wrap=True)
+        self.answer, self.detail = label(role="answer", wrap=True), label(wrap=True)
+        self.name = QLineEdit(accessibleName="Name of the smaller space")
+        self.name.setFixedWidth(22 * GAP)
+        self.preview = button("Preview it", lambda: self._preview(self._advised()), role="link")
         self.keep = button(
-            "Keep as a space", self._keep, "Add the pruned space to the study.", "primary"
+            "Keep as a space", self._keep, "Add the smaller space to the study.", "primary"
         )
         self.before, self.after = MapView(bench, titled=True), MapView(bench, titled=True)
         self.scores = TableView()
-        self.name.setAccessibleName("Name of the pruned space")
-        choosing = label("Space", "muted"), (self.space, 1), label("Planes", "muted"), self.order
-        editing = self.remove, self.merge, self.undo, self.redo
-        suggesting = label("Keep", "muted"), self.share, self.suggest
-        tools = row(*choosing, None, *editing, None, *suggesting)
+        suggesting = label("Or keep"), self.share, label("of the components"), self.suggest
+        self.planes = Planes(row(*suggesting, None, self.remove, self.merge), self.order)
         self.curve = Curve(bench)
         self.point: Point | None = None  # the one that is previewed, in the place of the plan
         self.back = button("Back to the components", self.invalidate, role="link")
@@ -82,15 +80,16 @@ class PruneWorkspace(LazyView):
         self.scores.fit_height(4)
         maps = row((card(self.before), 1), (card(self.after), 1))
         self._table = card(self.scores)
-        naming = row((self.summary, 2), label("Name", "muted"), (self.name, 1), self.keep)
+        keeping = row((self.detail, 1), self.preview, self.name, self.keep)
         lower = panel(row((column((maps, 1), self._table), 1), (card(self.curve), 1)))
         upper = panel(column(self.planes, self.results))
         halves = split("pruning", {upper: 1, lower: 1}, vertical=True)
-        self.setLayout(column(tools, (halves, 1), naming, gap=GAP))
+        self.setLayout(column(self.answer, keeping, (halves, 1)))
         self.curve.picked.connect(self._preview)
         for key, action in (("Del", self.remove), ("M", self.merge)):
-            QShortcut(key, self, action.click, context=Qt.ShortcutContext.WindowShortcut)
-        self.planes.chosen_changed.connect(self._enable)
+            QShortcut(key, self, action.click)
+        self.planes.chosen_changed.connect(self._tell)
+        self.curve.changed.connect(self._tell)
         bench.selection.space_changed.connect(self.invalidate)
         bench.drafts.changed.connect(self.invalidate)
         bench.analysis.settings_changed.connect(self.invalidate)
@@ -98,22 +97,20 @@ class PruneWorkspace(LazyView):
 
     @property
     def _parent(self) -> Space:
-        return self.bench.study.space(self.space.value)
+        return chosen_parent(self.bench)
 
     def refresh(self) -> None:
-        parent, collection = self.space.follow(), self.bench.study.collection
+        parent, collection = self._parent, self.bench.study.collection
         if parent.name != self._shown:
             self.order.show_value("" if parent.dimensions > _LEGIBLE else "index")
+            self._say("Training the map…")
+        self._shown = parent.name
         plan = self.bench.drafts.of(parent).plan
         settings = self.bench.analysis.settings
         order = self.order.value
         aspect = self.planes.view.width() / max(self.planes.view.height() - 2 * GAP, 1)
-        if parent.name != self._shown or self.point or self.name.text() in self.bench.study.names:
-            self.name.setText(self.bench.study.free_name(f"{parent.name}-pruned"))
+        self.curve.measure()
         self._use(None)
-        if parent.name != self._shown:
-            self._say("Training the map…")
-        self._shown = parent.name
 
         def work(progress: Progress) -> Table:
             trial = try_plan(collection, parent, plan, settings, progress)
@@ -134,8 +131,6 @@ class PruneWorkspace(LazyView):
         self.bench.compute(
             "prune", work, show, self._say, lane="trials", title="Measuring the plan"
         )
-        self.curve.measure(parent)
-        self._enable()
 
     def _use(self, point: Point | None) -> None:
         self.point = point
@@ -143,14 +138,12 @@ class PruneWorkspace(LazyView):
         for part in (self.planes, self._table):
             part.setVisible(not point)
         self.results.setVisible(bool(point))
+        self._tell()
 
-    def _preview(self, point: Point) -> None:
+    def _preview(self, point: Point | None) -> None:
         study, parent, settings = self.bench.study, self._parent, self.bench.analysis.settings
-        assert self.curve.found
+        assert point
         self._use(point)
-        self.summary.setText(self.curve.found.describe(point))
-        self.name.setText(study.free_name(f"{parent.name}-{point.size.bytes}b"))
-        self._enable()
 
         def work(progress: Progress) -> tuple[Space, Space, SpaceMap]:
             sample, child = shrinking.previewed(study, parent, point.size, progress)
@@ -168,45 +161,70 @@ class PruneWorkspace(LazyView):
     def _say(self, text: str) -> None:
         self.planes.say(text)
         self.scores.clear()
-        self.summary.setText("")
         self.before.say("")
         self.after.say("")
 
     def _show(
         self, trial: Trial, array: PlaneArray, table: Table, maps: tuple[Chart, Chart]
     ) -> None:
-        parent = self._parent
         self.planes.show_trial(trial, array, table)
         self.scores.show_table(trial_table(trial))
         self.before.show_map(maps[0], trial.before)
-        if kept := trial.fidelities.get("Pruned"):
+        if "Pruned" in trial.fidelities:
             self.after.show_map(maps[1], trial.after)
-            text = (
-                f"{len(trial.plan):,} of {parent.dimensions:,} components keep "
-                f"{kept.neighbours} of the nearest neighbours"
-            )
         else:
             self.after.say("Prune, or click a point of the curve, to see its map.")
-            text = f"{parent.dimensions:,} components, none pruned yet"
-        if len(trial.space.rows) < len(parent.rows):
-            text += f", in a sample of {len(trial.space.rows):,} items"
-        self.summary.setText(f"{text}.")
 
-    def _enable(self) -> None:
-        if self.space.value not in self.bench.study.names:
-            return
-        draft = self.bench.drafts.of(self._parent)
-        trial = self.planes.trial
+    def _advised(self) -> Point | None:
+        """The size that loses nothing, unless the space has been or is being cut already."""
+        parent, found = self._parent, self.curve.found
+        whole = len(self.bench.drafts.of(parent).plan) == parent.dimensions
+        first = whole and not isinstance(parent.recipe, Pruned | Shrunk)
+        return found.lossless if found and self.curve.finished and first else None
+
+    def _verdict(self, parent: Space, plan: Plan, point: Point | None) -> tuple[str, str]:
+        """Say what Keep would add and what that loses, in short and then in detail."""
+        found, trial, name = self.curve.found, self.planes.trial, parent.name
+        if found and point:
+            size = f"{name} can shrink from {found.bytes:,} to {point.size.bytes:,} bytes an item"
+            safe = replace(found, points=(point,)).lossless
+            loss = f"and {found.claim}" if safe else "but may find other items"
+            return f"{size}, {loss}.", f"It keeps {found.kept(point)}. Method: {point.size}."
+        if len(plan) < parent.dimensions:
+            size = f"With {len(plan):,} of its {parent.dimensions:,} components, {name}"
+            if not trial or trial.plan is not plan:
+                return f"{size}…", "Measuring."
+            kept = trial.fidelities["Pruned"].neighbours
+            same = "nearly the same" if kept.low >= NO_LOSS_OF_NEIGHBOURS else "partly other"
+            detail = f"It keeps {kept} of the nearest neighbours"
+            if len(trial.space.rows) < len(parent.rows):
+                detail += f", in a sample of {len(trial.space.rows):,} items"
+            return f"{size} finds {same} items.", f"{detail}. Edit › Undo takes a step back."
+        size = f"{name} takes {parent.bytes_an_item:,} bytes an item"
+        if isinstance(parent.recipe, Pruned | Shrunk):
+            source = self.bench.study.parents(parent)[0]
+            before = f"where {source.name} takes {source.bytes_an_item:,}"
+            return f"{size}, {before}.", "Export its vectors or its recipe from the Space menu."
+        return f"{size}.", found.summary if found and self.curve.finished else "Can it be smaller?"
+
+    def _tell(self) -> None:
+        parent, point = self._parent, self.point or self._advised()
+        plan, trial = self.bench.drafts.of(parent).plan, self.planes.trial
+        for line, text in zip((self.answer, self.detail), self._verdict(parent, plan, point)):
+            line.setText(text)
+        ending = f"{point.size.bytes}b" if point else "pruned"
+        self.name.setPlaceholderText(self.bench.study.free_name(f"{parent.name}-{ending}"))
+        self.preview.setVisible(point is not self.point)
+        self.keep.setEnabled(bool(point) or len(plan) < parent.dimensions)
         count = len(self.planes.chosen)
         # Otherwise the selection means other planes than those of the plan.
-        current = trial is not None and trial.plan is draft.plan and not self.point
-        self.remove.setEnabled(current and 0 < count < len(draft.plan))
+        current = trial is not None and trial.plan is plan and not self.point
+        self.remove.setEnabled(current and 0 < count < len(plan))
         self.merge.setEnabled(current and (count > 1 or self.planes.as_repeats))
         self.merge.setText("Merge each" if self.planes.as_repeats else "Merge")
-        self.remove.setText(f"Remove {count:,}" if count else "Remove")
-        self.undo.setEnabled(draft.can_step(-1))
-        self.redo.setEnabled(draft.can_step(1))
-        self.keep.setEnabled(bool(self.point) or len(draft.plan) < self._parent.dimensions)
+        self.remove.setText(f"Remove {count:,}")
+        for each in (self.remove, self.merge):
+            each.setVisible(count > 0)
 
     def _edit(self, change: Callable[[Plan, Collection[int]], Plan]) -> None:
         plan = self.bench.drafts.of(self._parent).plan
@@ -229,17 +247,9 @@ class PruneWorkspace(LazyView):
             title="Finding a plan",
         )
 
-    def can_step(self, step: int) -> bool:
-        shown = self.isVisible() and self.space.value in self.bench.study.names
-        return shown and self.bench.drafts.of(self._parent).can_step(step)
-
-    def step(self, step: int) -> None:
-        if self.can_step(step):
-            self.bench.drafts.step(self._parent, step)
-
     def _keep(self) -> None:
-        parent, name = self._parent, self.name.text().strip()
-        plan, point = self.bench.drafts.of(parent).plan, self.point
+        parent, name = self._parent, self.name.text().strip() or self.name.placeholderText()
+        plan, point = self.bench.drafts.of(parent).plan, self.point or self._advised()
 
         def work(study: Study, progress: Progress) -> Outcome:
             if point:
@@ -247,12 +257,12 @@ class PruneWorkspace(LazyView):
                 pruned = study.adding(child)
             else:
                 pruned = pruning.prune(study, parent.name, name=name, plan=plan, progress=progress)
-            note = f"Added '{name}' under '{parent.name}'. Export it from the Space menu."
-            return Outcome(pruned, [note])
+            return Outcome(pruned, [f"Added '{name}' under '{parent.name}'."])
 
         def then() -> None:
+            self.name.clear()
+            self.bench.selection.choose_space(name)
             if not point:
                 self.bench.drafts.finish(parent, plan)
-                self.bench.selection.choose_space(name)
 
         self.bench.edits.run("Pruning", work, then)

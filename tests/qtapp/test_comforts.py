@@ -59,6 +59,7 @@ def test_correlated_components_are_merged_each_with_its_partner(opened):
     pick_space(opened, "sprh")
     prune = opened.prune
     flags = prune.planes.trial.flags
+    click(prune.planes.options)
     click(prune.planes.flags["correlated"])
     click(prune.merge)
     settle(opened)

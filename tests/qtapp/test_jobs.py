@@ -10,6 +10,7 @@ from driving import (
     button_called,
     choose,
     click,
+    click_tab,
     dialog,
     drop,
     export_shown,
@@ -82,6 +83,7 @@ def test_the_papers_figures_and_a_live_demo(opened, user, tmp_path):
     export_shown(opened, user, "against the labels", tmp_path / "fit.png")
     click(opened.tabs["learn"])
     pick_space(opened, "sprh")
+    click_tab(opened.learn.tabs, "Experiment")
     click(opened.learn.sweep)
     settle(opened)
     export_shown(opened, user, "5 trials", tmp_path / "quality.png")

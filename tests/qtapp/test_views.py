@@ -181,8 +181,10 @@ def test_planes_are_removed_merged_and_brought_back(opened):
     press(opened, KEY.Key_Z, CTRL)
     settle(opened)
     assert len(prune.planes.trial.plan) == 63
-    click(prune.redo)
+    opened.menus.named["Redo"].trigger()
     settle(opened)
+    assert prune.answer.text().startswith("With 61 of its 64 components, d2 finds")
+    click(prune.planes.options)
     QTest.keyClick(prune.planes.slider, KEY.Key_PageUp)
     deviations, chosen = prune.planes.trial.flags.deviation, sorted(prune.planes.chosen)
     assert len(chosen) == 7 and deviations[chosen].max() <= np.delete(deviations, chosen).min()
@@ -196,6 +198,7 @@ def test_a_point_of_the_curve_is_previewed_and_kept(opened):
     click(opened.tabs["prune"])
     pick_space(opened, "sprh")
     prune = opened.prune
+    click(prune.curve.options)
     choose(prune.curve.precision, "int8")
     point = next(p for p in prune.curve.found.points if p.size == CodeSize("learned", "int8", 16))
     click_chart(prune.curve.view, 4, point.share)
@@ -207,6 +210,8 @@ def test_a_point_of_the_curve_is_previewed_and_kept(opened):
     settle(opened)
     study = opened.bench.study
     assert study.space("sprh-16b").recipe.shrinking.size == size and prune.planes.isVisible()
+    assert opened.bench.selection.space == "sprh-16b" and "where sprh takes" in prune.answer.text()
+    assert opened.menus.named["Export Recipe…"].isEnabled()
     found = api.query(study, study.collection.ids[0], space="sprh-16b", top=len(shown))
     assert [study.collection.row(name) for name, _ in found] == shown
     opened.bench.history.apply(
@@ -217,11 +222,29 @@ def test_a_point_of_the_curve_is_previewed_and_kept(opened):
     assert len(list(visit_everything(opened))) == 5 and not opened.failures
 
 
+def test_the_size_that_loses_nothing_is_the_answer_and_one_click_keeps_it(window, tmp_path):
+    vectors, labels = clusters(300, width=32)
+    api.save_study(study_of({"s": vectors}, labels), tmp_path / "s")
+    drop(window, tmp_path / "s")
+    settle(window)
+    click(window.tabs["prune"])
+    settle(window)
+    prune = window.prune
+    size = prune.curve.found.lossless.size
+    assert prune.answer.text().endswith(f"to {size.bytes} bytes an item, and loses nothing.")
+    assert controls_in_view(window) <= 15
+    click(prune.keep)
+    settle(window)
+    assert window.bench.study.space(window.bench.selection.space).recipe.shrinking.size == size
+    assert not prune.keep.isEnabled() and not window.failures
+
+
 def test_the_curve_says_what_its_mark_is_for(opened):
     click(opened.tabs["prune"])
     pick_space(opened, "sprh")
     curve = opened.prune.curve
-    assert curve.found.claim == "loses nothing" and "cannot tell" in curve.lossless.text()
+    assert curve.found.claim == "loses nothing" and "cannot tell" in opened.prune.detail.text()
+    click(curve.options)
     choose(curve.purpose, "Classes only")
     settle(opened)
     assert curve.found.claim == "loses nothing of classes"
@@ -234,8 +257,10 @@ def test_a_learned_space_is_shown_beside_its_parent(opened):
     settle(opened)
     result = opened.learn.result
     assert [row[0] for row in result.measures.table.rows] == ["sprh", "sprh-learned"]
-    assert "its parent" in result.verdict.text() and result.after.chart and result.curves.chart
-    assert all(time.text().endswith(" s") for time in opened.learn.stages.times.values())
+    assert result.verdict.text().startswith("sprh-learned finds like items")
+    assert "its parent" in result.detail.text() and result.after.chart and result.curves.chart
+    assert opened.learn.stages.text().count(" s\n") == 4
+    assert opened.bench.selection.space == "sprh-learned" and controls_in_view(opened) <= 15
     assert all(len(strip.cards.rows) for strip in result.results.strips)
 
 
