@@ -128,7 +128,8 @@ def write_report(
     examples, pair, disputed = Examples(study.only(rows), ranking.asked), None, []
     typical = examples.search(examples.typical(rows, _TYPICAL), shown_spaces, running(0.7))
     if len(names) > 1:
-        pair = head_to_head(examples.study, *names[:2], progress=running(0.73), queries=queries)
+        first, second = names[:2]
+        pair = head_to_head(examples.study, first, second, None, running(0.73), queries=queries)
         disputed = examples.search(pair.disputed[:_DISPUTED], shown_spaces, running(0.76))
     failures, worst_words = worst_queries(study, ranking, rows, _WORST, progress.quiet())
     worst = examples.search(failures, shown_spaces[:1], running(0.79))
