@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPen
+from PySide6.QtCore import QRect, QSize, QStringListModel, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
 
 from shapescope.core.analysis.grouping import Group
@@ -12,29 +12,18 @@ from shapescope.core.reporting.captions import size_words
 from shapescope.core.reporting.duplicate_tables import short_words
 
 from ..model.workbench import Workbench
-from ..theme import GAP, colour
+from ..theme import GAP
 from ..widgets.card_painter import SMOOTH, draw_face
+from ..widgets.drawing import draw_box
 from ..widgets.prose import draw_elided
 from ..widgets.table_view import Index
 
-_ROOT, _FLAG = QModelIndex(), Qt.AlignmentFlag
+_FLAG = Qt.AlignmentFlag
 _DECISIONS = {
     "open": ("", "muted"),
     "confirmed": ("✓ Confirmed", "good"),
     "rejected": ("✗ Rejected", "bad"),
 }
-
-
-class _Model(QAbstractListModel):
-    groups: Sequence[Group] = ()
-
-    def rowCount(self, parent: Index = _ROOT) -> int:
-        return len(self.groups)
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        group = self.groups[index.row()]
-        is_read = role == Qt.ItemDataRole.AccessibleTextRole
-        return f"{len(group.rows)} items, {group.decision}" if is_read else None
 
 
 class GroupList(QListView):
@@ -44,7 +33,9 @@ class GroupList(QListView):
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
-        self.bench, self.member, self._model = bench, 1, _Model(self)
+        self.bench, self.member, self._model = bench, 1, QStringListModel(self)
+        self.groups: Sequence[Group] = ()
+        self.setEditTriggers(self.EditTrigger.NoEditTriggers)
         self.setModel(self._model)
         self.setItemDelegate(_Painter(self))
         self.setUniformItemSizes(True)
@@ -55,10 +46,6 @@ class GroupList(QListView):
         bench.pictures.arrived.connect(self._repaint)
 
     @property
-    def groups(self) -> Sequence[Group]:
-        return self._model.groups
-
-    @property
     def group(self) -> Group | None:
         index = self.currentIndex()
         return self.groups[index.row()] if index.isValid() else None
@@ -67,9 +54,8 @@ class GroupList(QListView):
         """It stays on the current group or, if that is gone, in its place."""
         before, place, member = self.group, self.currentIndex().row(), self.member
         scrolled = self.verticalScrollBar().value()
-        self._model.beginResetModel()
-        self._model.groups = groups
-        self._model.endResetModel()
+        self.groups = groups
+        self._model.setStringList([f"{len(each.rows)} items, {each.decision}" for each in groups])
         self.doItemsLayout()
         self.verticalScrollBar().setValue(scrolled)
         same = [n for n, group in enumerate(groups) if before and group.rows == before.rows]
@@ -117,6 +103,9 @@ class GroupList(QListView):
         else:
             super().keyPressEvent(event)
 
+    def keyboardSearch(self, search: str) -> None:
+        """The groups have no names to type."""
+
 
 class _Painter(QStyledItemDelegate):
     def __init__(self, view: GroupList) -> None:
@@ -133,22 +122,17 @@ class _Painter(QStyledItemDelegate):
         box = option.rect.adjusted(1, 1, -2, -GAP // 2)
         painter.save()
         painter.setRenderHints(SMOOTH)
-        painter.setPen(colour("accent" if current and view.hasFocus() else "line"))
-        painter.setBrush(colour("tint" if current else "paper"))
-        painter.drawRoundedRect(box, 6, 6)
+        edge = "accent" if current and view.hasFocus() else "line"
+        draw_box(painter, box, edge, "tint" if current else "paper")
         heading = box.adjusted(GAP, GAP // 2, -GAP, 0)
         shown = "" if len(cells) == len(group.members) else f", {len(cells)} shown"
-        painter.setPen(colour("muted"))
-        painter.drawText(heading, _FLAG.AlignLeft, f"{len(group.rows):,} items{shown}")
         words, role = _DECISIONS[group.decision]
-        painter.setPen(colour(role))
-        painter.drawText(heading, _FLAG.AlignRight, words)
+        draw_elided(painter, heading, f"{len(group.rows):,} items{shown}", _FLAG.AlignLeft, "muted")
+        draw_elided(painter, heading, words, _FLAG.AlignRight, role)
         painter.setOpacity(0.45 if group.decision == "rejected" else 1)
         for place, cell in cells.items():
             if current and place == view.member and len(group.members) > 1:
-                painter.setPen(QPen(colour("accent"), 1))
-                painter.setBrush(colour("paper"))
-                painter.drawRoundedRect(cell, 5, 5)
+                draw_box(painter, cell, "accent", "paper")
             self._paint_member(painter, cell.adjusted(4, 3, -4, -2), group, place)
         painter.restore()
 
@@ -168,5 +152,4 @@ class _Painter(QStyledItemDelegate):
         side = _FLAG.AlignLeft if collection.shows_texts else _FLAG.AlignHCenter
         for number, (text, role) in enumerate(lines):
             area = QRect(cell.left(), room.bottom() + number * line, cell.width(), line)
-            painter.setPen(colour(role))
-            draw_elided(painter, area, text, side)
+            draw_elided(painter, area, text, side, role)

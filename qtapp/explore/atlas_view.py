@@ -1,16 +1,7 @@
 """One atlas that can be zoomed, panned and picked from."""
 
 import numpy as np
-from PySide6.QtCore import (
-    QEasingCurve,
-    QEvent,
-    QPoint,
-    QPointF,
-    QRectF,
-    Qt,
-    QVariantAnimation,
-    Signal,
-)
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
@@ -24,7 +15,9 @@ from shapescope.core.reporting.map_charts import BY_COLUMN, MODES, describe_cell
 from ..model.workbench import Workbench
 from ..theme import colour
 from ..widgets.controls import tip_text
-from .painter import Camera, Ground, TilePainter, paint_dots, paint_frames, paint_ring
+from ..widgets.drawing import transition
+from ..widgets.prose import draw_message
+from .painter import Camera, Ground, forget_tiles, paint_dots, paint_frames, paint_ring, paint_tiles
 
 # The least pixels of a tile: of one that a cell has to itself, of one among several, and of a text.
 _ALONE, _AMONG, _TEXT = 28, 58, 100
@@ -47,7 +40,7 @@ class AtlasView(QWidget):
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
-        self._bench, self._tiles = bench, TilePainter(bench.pictures)
+        self._bench = bench
         self.ground: Ground | None = None
         self.message = ""
         self.lit: int | None = None
@@ -57,11 +50,7 @@ class AtlasView(QWidget):
         self._pressed: QPointF | None = None
         self._pointer, self._dragged, self._banding = QPointF(), False, False
         self._before: Ground | None = None
-        self.moving = QVariantAnimation(self, startValue=0.0, endValue=1.0)
-        self.moving.setDuration(_MOVE_MILLISECONDS)
-        self.moving.setEasingCurve(QEasingCurve.Type.InOutCubic)
-        self.moving.valueChanged.connect(self.update)
-        self.moving.finished.connect(self._arrive)
+        self.moving = transition(self, _MOVE_MILLISECONDS, self._arrive)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.OpenHandCursor)
@@ -81,7 +70,7 @@ class AtlasView(QWidget):
         self.moving.stop()
         self.ground = self._before = None
         self.message = message
-        self._tiles.forget()
+        forget_tiles()
         self.update()
 
     def show_ground(self, ground: Ground) -> None:
@@ -139,9 +128,7 @@ class AtlasView(QWidget):
             font = self.font()
             font.setPixelSize(font.pixelSize() - 1)
             if not self.ground:
-                painter.setPen(colour("muted"))
-                centred = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(self.rect(), centred, self.message)
+                draw_message(painter, self.rect(), self.message)
                 return
             painter.setFont(font)
             if self._before:
@@ -151,9 +138,9 @@ class AtlasView(QWidget):
 
     def _paint(self, painter: QPainter, ground: Ground) -> None:
         found, camera, tiles = ground.found, self.camera, self.tiles()
-        collection, rows = self._bench.study.collection, found.trained.rows
+        rows, current = found.trained.rows, self._bench.selection.current
         ground.paint(painter, camera, self.lit)
-        self._tiles.paint(painter, collection, rows[tiles.items], tiles, camera)
+        paint_tiles(painter, self._bench, rows[tiles.items], tiles, camera)
         chosen = self._selected[tiles.items]
         paint_frames(painter, tiles.only(chosen), camera, "mark", 2)
         hidden = np.setdiff1d(self._dots, tiles.items)
@@ -161,7 +148,7 @@ class AtlasView(QWidget):
         corners = camera.pixels(np.reshape(found.atlas.box, (2, 2)))
         land = QRectF(QPointF(*corners[0]), QPointF(*corners[1])).intersected(QRectF(self.rect()))
         ground.paint_names(painter, camera, land, tiles, self.lit)
-        for item in np.flatnonzero(rows == self._current()).tolist():
+        for item in np.flatnonzero(rows == current).tolist() if current is not None else ():
             paint_frames(painter, tiles.only(tiles.items == item), camera, "accent", 3)
             if item not in tiles.items:
                 paint_ring(painter, camera.pixels(found.atlas.places[item]))
@@ -169,10 +156,6 @@ class AtlasView(QWidget):
             painter.setPen(colour("mark"))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(QRectF(self._pressed, self._pointer))
-
-    def _current(self) -> int:
-        current = self._bench.selection.current
-        return -1 if current is None else current
 
     def _paint_move(self, painter: QPainter, before: Ground, after: Ground, share: float) -> None:
         """Fade between the backgrounds, and move the items as dots in their old colours."""
@@ -193,7 +176,7 @@ class AtlasView(QWidget):
         flying = tiles._replace(centres=origins + share * (tiles.centres - origins))
         painter.setOpacity(share**2)
         rows = after.found.trained.rows[tiles.items]
-        self._tiles.paint(painter, self._bench.study.collection, rows, flying, camera)
+        paint_tiles(painter, self._bench, rows, flying, camera)
         painter.setOpacity(1)
         moved = start[self._dots] + share * (end[self._dots] - start[self._dots])
         paint_dots(painter, camera.pixels(moved), "mark", 9)
@@ -281,6 +264,4 @@ class AtlasView(QWidget):
         if isinstance(event, QHelpEvent) and self.ground:
             QToolTip.showText(event.globalPos(), tip_text(self.describe(event.globalPos())), self)
             return True
-        if event.type() in (QEvent.Type.StyleChange, QEvent.Type.FontChange):
-            self._tiles.forget()
         return super().event(event)

@@ -19,9 +19,9 @@ from .atlas_view import AtlasView
 from .legend import Legend
 from .painter import Ground
 
-_BY_COLUMN = "One {} dominates each coloured cell."
+_BY_COLUMN = "One {} leads each coloured cell."
 _BY_RIDGES = "Regions lie between the dark ridges."
-_HINT = " The wheel zooms in."
+_HINT = " Scroll to zoom."
 
 
 class Pane(QFrame):

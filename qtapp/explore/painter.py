@@ -1,27 +1,34 @@
 """Drawing an atlas: its ground and regions, the items' tiles, their marks, and the names."""
 
-from collections import OrderedDict
 from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen, QPolygonF, QTransform
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QPainter,
+    QPen,
+    QPixmap,
+    QPixmapCache,
+    QPolygonF,
+    QTransform,
+)
 
 from shapescope.core.analysis.exploring import Exploration, name_places
 from shapescope.core.arrays import ByteArray, FloatArray, IntArray
 from shapescope.core.maps.atlas import Tiles
 from shapescope.core.maps.regions import cell_shape, outline
-from shapescope.core.model.collection import Collection
 from shapescope.core.reporting.atlas_charts import TINT
 from shapescope.core.reporting.colours import LIGHT, class_colour
-from shapescope.core.reporting.previews import display_of
 from shapescope.core.reporting.score_charts import shortened
 
-from ..model.pictures import Pictures, to_image
+from ..model.pictures import to_image
+from ..model.workbench import Workbench
 from ..theme import colour
 from ..widgets.prose import draw_prose
 
-_HINT, _CACHED_PIXELS = QPainter.RenderHint, 12_000_000
+_HINT, _CACHED_KILOBYTES = QPainter.RenderHint, 48_000
 _RULED, _MOST_RULED = 110, 1000  # pixels from which cells get a border, and how many may
 
 
@@ -120,85 +127,65 @@ class Ground:
                 painter.drawText(box, Qt.AlignmentFlag.AlignCenter, name)
 
 
-class TilePainter:
-    """It keeps each tile as it was last drawn, so that panning only copies them."""
-
-    def __init__(self, pictures: Pictures) -> None:
-        self._pictures = pictures
-        self._images: OrderedDict[tuple[int, int], QImage] = OrderedDict()
-        self._pixels = 0
-
-    def forget(self) -> None:
-        self._images.clear()
-        self._pixels = 0
-
-    def paint(
-        self, painter: QPainter, collection: Collection, rows: IntArray, at: Tiles, camera: Camera
-    ) -> None:
-        share = display_of(collection).tile_share
-        sides = np.minimum(share * at.sides * camera.scale, 400).astype(int)
-        corners = np.round(camera.pixels(at.centres) - sides[:, None] / 2).astype(int)
-        ratio, font = painter.device().devicePixelRatio(), painter.font()
-        for row, (x, y), side in zip(rows.tolist(), corners.tolist(), sides.tolist()):
-            if image := self._image(collection, row, side, ratio, font):
-                painter.drawImage(x, y, image)
-
-    def _image(
-        self, collection: Collection, row: int, side: int, ratio: float, font: QFont
-    ) -> QImage | None:
-        if (row, side) in self._images:
-            self._images.move_to_end((row, side))
-            return self._images[row, side]
-        seen, pixels = self._pictures.get(collection, row, side * ratio), round(side * ratio)
-        if seen is None or pixels < 1:
-            return None
-        if isinstance(seen, str) or seen.isNull():
-            image = _text_tile(
-                seen if isinstance(seen, str) else collection.name(row), side, ratio, font
-            )
-        else:
-            image = seen.scaledToWidth(pixels, Qt.TransformationMode.SmoothTransformation)
-            image.setDevicePixelRatio(ratio)
-        self._images[row, side] = image
-        self._pixels += image.width() ** 2
-        while self._pixels > _CACHED_PIXELS * ratio**2:
-            self._pixels -= self._images.popitem(last=False)[1].width() ** 2
-        return image
+def paint_tiles(
+    painter: QPainter, bench: Workbench, rows: IntArray, at: Tiles, camera: Camera
+) -> None:
+    """Each tile is cached as it was drawn, so that panning only copies them."""
+    sides = np.minimum(bench.display.tile_share * at.sides * camera.scale, 400).astype(int)
+    corners = np.round(camera.pixels(at.centres) - sides[:, None] / 2).astype(int)
+    ratio, font = painter.device().devicePixelRatio(), painter.font()
+    look = f"{id(bench)} {ratio} {font.pixelSize()} {colour('ink').name()}"
+    QPixmapCache.setCacheLimit(round(_CACHED_KILOBYTES * ratio**2))
+    for row, (x, y), side in zip(rows.tolist(), corners.tolist(), sides.tolist()):
+        key, tile = f"{look} {row} {side}", QPixmap()
+        if not QPixmapCache.find(key, tile) or tile.isNull():
+            QPixmapCache.insert(key, tile := _tile(bench, row, side, ratio, font))
+        painter.drawPixmap(x, y, tile)
 
 
-def _text_tile(text: str, side: int, ratio: float, font: QFont) -> QImage:
-    image = QImage(
-        round(side * ratio), round(side * ratio), QImage.Format.Format_ARGB32_Premultiplied
-    )
-    image.setDevicePixelRatio(ratio)
-    image.fill(Qt.GlobalColor.transparent)
+def forget_tiles() -> None:
+    QPixmapCache.clear()
+
+
+def _blank(side: int, ratio: float) -> QPixmap:
+    blank = QPixmap(round(side * ratio), round(side * ratio))
+    blank.setDevicePixelRatio(ratio)
+    blank.fill(Qt.GlobalColor.transparent)
+    return blank
+
+
+def _tile(bench: Workbench, row: int, side: int, ratio: float, font: QFont) -> QPixmap:
+    """Return a null pixmap while the picture is being drawn."""
+    seen = bench.pictures.get(bench.study.collection, row, side * ratio)
+    if seen is None or side < 1:
+        return QPixmap()
+    if not (isinstance(seen, str) or seen.isNull()):
+        image = seen.scaledToWidth(round(side * ratio), Qt.TransformationMode.SmoothTransformation)
+        image.setDevicePixelRatio(ratio)
+        return QPixmap.fromImage(image)
+    text = seen if isinstance(seen, str) else bench.study.collection.name(row)
     ground = colour("paper")
     ground.setAlpha(150)
-    with QPainter(image) as painter:
+    with QPainter(tile := _blank(side, ratio)) as painter:
         painter.setRenderHint(_HINT.Antialiasing)
         painter.setFont(font)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(ground)
         painter.drawRoundedRect(QRect(1, 1, side - 2, side - 10), 4, 4)
         draw_prose(painter, QRect(5, 4, side - 10, side - 15), text)
-    return image
+    return tile
 
 
 def paint_dots(painter: QPainter, pixels: FloatArray, fill: str, size: float) -> None:
     """Copies of one small picture, which is many times quicker than drawing each."""
-    ratio, side = painter.device().devicePixelRatio(), int(size) + 3
-    dot = QImage(
-        round(side * ratio), round(side * ratio), QImage.Format.Format_ARGB32_Premultiplied
-    )
-    dot.setDevicePixelRatio(ratio)
-    dot.fill(Qt.GlobalColor.transparent)
-    with QPainter(dot) as small:
+    side = int(size) + 3
+    with QPainter(dot := _blank(side, painter.device().devicePixelRatio())) as small:
         small.setRenderHint(_HINT.Antialiasing)
         small.setPen(QPen(colour("white"), 1))
         small.setBrush(colour(fill))
         small.drawEllipse(QPointF(side / 2, side / 2), size / 2, size / 2)
     for x, y in np.round(pixels - side / 2).astype(int).tolist():
-        painter.drawImage(x, y, dot)
+        painter.drawPixmap(x, y, dot)
 
 
 def paint_frames(painter: QPainter, at: Tiles, camera: Camera, role: str, width: float) -> None:

@@ -9,6 +9,8 @@ from ..model.workbench import Workbench
 from ..theme import GAP, colour
 from ..widgets.card_painter import SMOOTH, draw_face
 from ..widgets.controls import tip
+from ..widgets.drawing import draw_box
+from ..widgets.prose import draw_elided
 
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 _LETTER = 0.85  # a letter's area in wrapped text, as a share of the font size squared
@@ -66,9 +68,8 @@ class Tile(QAbstractButton):
         with QPainter(self) as painter:
             painter.setRenderHints(SMOOTH)
             edge = "good" if marked else "accent" if self.hasFocus() else "line"
-            painter.setPen(QPen(colour(edge), 3 if marked else 1))
-            painter.setBrush(colour("paper" if self._key else "tint"))
-            painter.drawRoundedRect(self.rect().adjusted(2, 2, -2, -2), 7, 7)
+            fill = "paper" if self._key else "tint"
+            draw_box(painter, self.rect().adjusted(2, 2, -2, -2), edge, fill, 3 if marked else 1)
             self._paint_bar(painter, bar)
             seen = self._seen(min(room.width(), room.height()))
             if isinstance(seen, str):
@@ -86,15 +87,12 @@ class Tile(QAbstractButton):
             painter.drawEllipse(badge)
             painter.setPen(colour("paper" if marked else "ink"))
             painter.drawText(badge, _CENTRED, self._key)
-        painter.setPen(colour("good" if marked else "muted"))
-        words = bar.adjusted(badge.width() + GAP if self._key else 2, 0, 0, 0)
-        title = "" if self._key else "Query"
-        painter.drawText(
-            words, Qt.AlignmentFlag.AlignVCenter, f"✓ {self.verb}" if marked else title
-        )
-        if self._play_area().isValid():
-            painter.setPen(colour("accent"))
-            painter.drawText(self._play_area(), _CENTRED, "▶ Play")
+        words, side = bar.adjusted(badge.width() + GAP, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter
+        if not self._key:
+            draw_elided(painter, bar.adjusted(2, 0, 0, 0), "Query", side, "muted")
+        elif marked:
+            draw_elided(painter, words, f"✓ {self.verb}", side, "good")
+        draw_elided(painter, self._play_area(), "▶ Play", role="accent")
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._play_area().contains(event.position().toPoint()) or not self._key:

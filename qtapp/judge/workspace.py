@@ -1,5 +1,6 @@
 """The screen of blind judging: a query, its candidates, and where the contest stands."""
 
+from collections import Counter
 from functools import partial
 from pathlib import Path
 
@@ -19,10 +20,11 @@ from ..model.judging import Judging
 from ..model.workbench import Workbench
 from ..theme import GAP
 from ..widgets.controls import button, card, column, hint_label, label, panel, row, styled
-from .chances import Chances
+from .chances import ChanceBar
 from .tile import Tile
 
 _TOO_EARLY = f"It shows after {ENOUGH} judgements, several of them alike and several not."
+_OF_A_SET, _OF_LIKE_ITEMS = ("answer", "Answers it", "right"), ("are like", "Alike", "alike")
 _MOVES = {"Left": (0, -1), "Right": (0, 1), "Up": (-1, 0), "Down": (1, 0)}
 
 
@@ -50,11 +52,11 @@ class JudgeWorkspace(QWidget):
         self.skip = button("Skip", self.judging.skip, "If you cannot tell (S).")
         self.undo = button("Undo", self.judging.undo, "Back to the last screen (Backspace).")
         self.stop = button("Stop", self.done.emit, "Keep the answers, and see the verdict (Esc).")
-        self.chances, self.state = Chances(), label(role="verdict", wrap=True)
+        self.chances, self.state = [ChanceBar() for _ in range(5)], label(role="verdict", wrap=True)
         self._count, self._reading = label(role="muted"), hint_label()
         self.message = hint_label(centred=True)
         standing = card(
-            label("Chance of being the best", "heading"), self.chances, self.state, self._count
+            label("Chance of being the best", "heading"), *self.chances, self.state, self._count
         )
         self._candidates = panel(self._grid)
         self._arrange()
@@ -170,11 +172,8 @@ class JudgeWorkspace(QWidget):
     def _show(self) -> None:
         judging = self.judging
         question, found = judging.question, judging.assessment
-        if judging.is_on_a_set:
-            asking, verb, marked = "Which of these answer the query?", "Answers it", "right"
-        else:
-            asking, verb, marked = "Which of these are like the query?", "Alike", "alike"
-        self.asking.setText(asking)
+        doing, verb, marked = _OF_A_SET if judging.is_on_a_set else _OF_LIKE_ITEMS
+        self.asking.setText(f"Which of these {doing} the query?")
         if question:  # until the next one comes the last stays up, so that nothing flickers
             self._show_screen(question, verb)
         waiting = bool(judging.trouble) or not (found or question)
@@ -189,11 +188,15 @@ class JudgeWorkspace(QWidget):
             control.setEnabled(bool(question))
         self.undo.setEnabled(judging.can_undo)
         ended = bool(found and found.outcome != "open")
-        self.chances.show_chances(found.stated_chances if found else {})
+        chances = Counter(found.stated_chances if found else {}).most_common()
+        for place, bar in enumerate(self.chances):
+            bar.setVisible(place < len(chances))
+            if place < len(chances):
+                bar.show_chance(*chances[place])
         early = "It shows once there are more questions." if judging.is_on_a_set else _TOO_EARLY
         self.state.setText(found.headline if found and ended else early)
         styled(self.state, "verdict" if ended else "muted")
-        self.state.setVisible(ended or not self.chances.chances)
+        self.state.setVisible(ended or not chances)
         self.stop.setText("Finish" if ended else "Stop")
         styled(self.stop, "primary" if ended else "")
         styled(self.next, "" if ended else "primary")

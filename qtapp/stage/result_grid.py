@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import QEasingCurve, QRect, QRectF, QSize, Qt, QVariantAnimation, Signal
-from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtCore import QRect, QRectF, QSize, Signal
+from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from shapescope.core.arrays import FloatArray
@@ -16,8 +16,10 @@ from shapescope.core.reporting.scenes import Body, portrait
 
 from ..model.pictures import to_image
 from ..model.workbench import Workbench
-from ..theme import GAP, colour
+from ..theme import GAP
 from ..widgets.card_painter import SMOOTH, draw_face
+from ..widgets.drawing import best_grid, draw_box, transition
+from ..widgets.prose import draw_elided, draw_message
 
 _GLIDE_MILLISECONDS, _MOST_PIXELS = 550, 560
 
@@ -39,11 +41,7 @@ class ResultGrid(QWidget):
         self.portraits: dict[int, QImage] = {}
         self._turn: tuple[Body | None, FloatArray] | None = None
         self._from: dict[int, QRectF] = {}
-        self.gliding = QVariantAnimation(self, startValue=0.0, endValue=1.0)
-        self.gliding.setDuration(_GLIDE_MILLISECONDS)
-        self.gliding.setEasingCurve(QEasingCurve.Type.InOutCubic)
-        self.gliding.valueChanged.connect(self.update)
-        self.gliding.finished.connect(self._settle)
+        self.gliding = transition(self, _GLIDE_MILLISECONDS, self._settle)
         self.setAccessibleName("Results")
         bench.pictures.arrived.connect(self.update)
         bench.document.changed.connect(lambda: self.show_rows(None, ()))
@@ -97,12 +95,9 @@ class ResultGrid(QWidget):
 
     def _cell(self) -> QSize:
         """Return the cell size that makes the cards largest. Cards of texts are wide."""
-        count = max(1, len(self.rows))
         wide = 1.8 if self._bench.study.collection.shows_texts else 0.92
-        sizes = [
-            QSize(self.width() // n, self.height() // -(-count // n)) for n in range(1, count + 1)
-        ]
-        return max(sizes, key=lambda size: min(size.width() / wide, size.height()))
+        across, down = best_grid(self, len(self.rows), wide)
+        return QSize(self.width() // across, self.height() // down)
 
     def boxes(self) -> dict[int, QRectF]:
         """Where each row's card is at this moment. A newcomer rises from below."""
@@ -117,10 +112,7 @@ class ResultGrid(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHints(SMOOTH)
-            painter.setPen(colour("muted"))
-            painter.drawText(
-                self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.message
-            )
+            draw_message(painter, self.rect(), self.message)
             for place, (row, box) in reversed(list(enumerate(self.boxes().items()))):
                 self._paint_card(painter, box.toRect().adjusted(4, 4, -4, -4), row, place)
 
@@ -129,9 +121,7 @@ class ResultGrid(QWidget):
         collection, metrics = self._bench.study.collection, painter.fontMetrics()
         marked = self.query.mark(collection.ids[row])
         edge = "accent" if place == self.current else marked
-        painter.setPen(QPen(colour(edge or "line"), 3 if edge else 1))
-        painter.setBrush(colour("paper"))
-        painter.drawRoundedRect(box, 8, 8)
+        draw_box(painter, box, edge or "line", "paper", 3 if edge else 1)
         room = box.adjusted(GAP, GAP, -GAP, -metrics.height() - GAP // 2)
         pixels = min(room.width(), room.height()) * self.devicePixelRatio()
         seen = self.portraits.get(row) or self._bench.pictures.get(collection, row, pixels)
@@ -142,10 +132,8 @@ class ResultGrid(QWidget):
         elif wanted := self.query.label(collection):
             sign, role = ("✓", "good") if collection.label(row) == wanted else ("✗", "bad")
             words = f"{sign} {words}"
-        painter.setPen(colour(role))
         line = QRect(room.left(), room.bottom(), room.width(), metrics.height())
-        text = metrics.elidedText(words, Qt.TextElideMode.ElideRight, line.width())
-        painter.drawText(line, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine, text)
+        draw_elided(painter, line, words, role=role)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._paint_portraits(again=True)

@@ -3,45 +3,21 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QSlider, QWidget
 
 from shapescope.core.progress import Progress
-from shapescope.core.reporting.chart import ColourBar
 from shapescope.core.reporting.differences import Difference, difference_panel
 from shapescope.core.reporting.scenes import Panel
 
 from ..model.pictures import to_image
 from ..model.workbench import Workbench
-from ..theme import GAP, colour
-from ..widgets.controls import Choice, check, column, row
+from ..theme import GAP
+from ..widgets.controls import Choice, WrappedName, check, column, label, row
 from .viewer import Viewer
 
 _SECTIONS = {"No section": None, "Cut across": 0, "Cut level": 1, "Cut along": 2}
-
-
-class _Bar(QWidget):
-    bar: ColourBar | None = None
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if self.bar is None:
-            return
-        metrics, flags = self.fontMetrics(), Qt.AlignmentFlag
-        strip = QRect(0, 0, min(self.width(), 80 * GAP), GAP)
-        strip.moveLeft((self.width() - strip.width()) // 2)
-        line = QRect(strip.left(), GAP + 2, strip.width(), metrics.height())
-        ends = (self.bar.low, flags.AlignLeft), (self.bar.high, flags.AlignRight)
-        with QPainter(self) as painter:
-            painter.drawImage(strip, to_image(self.bar.colours[None]))
-            painter.setPen(colour("muted"))
-            for text, side in (*ends, (self.bar.label, flags.AlignHCenter)):
-                for number, part in enumerate(text.split("\n", 1)):
-                    short = metrics.elidedText(
-                        part, Qt.TextElideMode.ElideMiddle, line.width() // 2 - GAP
-                    )
-                    area = line.translated(0, number * line.height())
-                    painter.drawText(area, side | Qt.TextFlag.TextSingleLine, short)
 
 
 class Changes(QWidget):
@@ -50,8 +26,13 @@ class Changes(QWidget):
         super().__init__()
         self._bench, self._viewer, self._slot = bench, viewer, slot
         self.difference: Difference | None = None
-        self._bar = _Bar()
-        self._bar.setFixedHeight(2 * self.fontMetrics().height() + GAP + 2)
+        self._bar, self._ticks = label(), [WrappedName(role="muted") for _ in range(3)]
+        self._bar.setScaledContents(True)
+        self._bar.setFixedHeight(GAP)
+        self._bar.setMinimumWidth(GAP)
+        for tick, side in zip(self._ticks, ("AlignLeft", "AlignHCenter", "AlignRight")):
+            tick.setAlignment(Qt.AlignmentFlag[side])
+            tick.setFixedHeight(2 * self.fontMetrics().height())
         self.see_through = check("See through", self._draw, "Show changes inside the part.")
         self.see_through.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.section = Choice(_SECTIONS, self._draw, "Cut the parts open, with each one's outline.")
@@ -62,7 +43,8 @@ class Changes(QWidget):
         self.level.setAccessibleName("Place of the section")
         self.level.valueChanged.connect(self._draw)
         controls = row(self.see_through, self.section, (self.level, 99), None)
-        self.setLayout(column(self._bar, controls, gap=GAP // 2))
+        ticks = row(*zip(self._ticks, (1, 0, 1)))
+        self.setLayout(column(self._bar, ticks, controls, gap=GAP // 2))
 
     def show_difference(self, find: Callable[[Progress], Difference]) -> None:
         self.difference = None
@@ -81,6 +63,8 @@ class Changes(QWidget):
             compute(lambda _: difference_panel(found, clear, section), self._show)
 
     def _show(self, panel: Panel) -> None:
-        self._bar.bar = panel.colour_bar
-        self._bar.update()
+        bar = panel.colour_bar
+        self._bar.setPixmap(QPixmap.fromImage(to_image(bar.colours[None])) if bar else QPixmap())
+        for tick, text in zip(self._ticks, (bar.low, bar.label, bar.high) if bar else ("", "", "")):
+            tick.setText(text)
         self._viewer.show_panels([panel])

@@ -1,6 +1,5 @@
 """Images and spectrograms that can be zoomed, and whole texts, side by side."""
 
-import math
 import statistics
 from collections.abc import Sequence
 
@@ -23,6 +22,7 @@ from ..model.pictures import to_image
 from ..theme import GAP, colour
 from ..widgets.controls import Name, button, column, hint_label, panel, row
 from ..widgets.dialogs import text_box
+from ..widgets.drawing import best_grid
 from ..widgets.prose import draw_elided, in_utf16, marking
 
 _MOST_MARKS = 2000
@@ -82,7 +82,7 @@ class ZoomedPicture(QWidget):
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             below = round(min(area.bottom(), self._room().bottom())) + 2
             line = QRect(0, below, self.width(), self.fontMetrics().height())
-            draw_elided(painter, line, self._caption, Qt.AlignmentFlag.AlignCenter)
+            draw_elided(painter, line, self._caption)
             painter.setClipRect(self._room())
             painter.drawImage(area, image)
             if self._region:
@@ -185,17 +185,11 @@ class FlatViewer(QWidget):
             each.rgba.shape if each.rgba is not None else (1, 3) for each in self.viewer_items
         ]
         wide = statistics.median([shape[1] / shape[0] for shape in shapes] or [1])
-
-        def room(across: int) -> float:
-            return min(
-                self.width() / across / wide, self.height() / math.ceil(count / across) - line
-            )
-
-        across = max(range(1, count + 1), key=room, default=1)
+        across, down = best_grid(self, count, wide, line)
         for number, pane in enumerate(self.panes):
             self._grid.removeWidget(pane)
             pane.setVisible(number < count)
-            self._grid.setRowStretch(number, int(number < math.ceil(count / across)))
+            self._grid.setRowStretch(number, int(number < down))
             self._grid.setColumnStretch(number, int(number < across))
             if number < count:
                 self._grid.addWidget(pane, *divmod(number, across))

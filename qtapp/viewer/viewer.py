@@ -18,8 +18,8 @@ from shapescope.core.media.mesh.pictures import orbit_camera
 from shapescope.core.reporting.scenes import Panel
 
 from ..model.tasks import Tasks
-from ..theme import GAP, colour
-from ..widgets.prose import draw_elided
+from ..widgets.drawing import best_grid
+from ..widgets.prose import draw_elided, draw_message
 from .frames import Frames
 
 _HOME = (30.0, 25.0, 1.0)  # azimuth, elevation and zoom that show three sides of a box
@@ -58,12 +58,8 @@ class Viewer(QWidget):
     def areas(self) -> list[QRect]:
         """The grid that gives each panel the largest square, with a caption below it."""
         count, line = len(self.panels), self.fontMetrics().height()
-
-        def cell(across: int) -> tuple[int, int]:
-            return self.width() // across, self.height() // -(-count // across) - line
-
-        across = max(range(1, count + 1), key=lambda n: min(cell(n)), default=1)
-        width, height = cell(across) if count else (0, 0)
+        across, down = best_grid(self, count, below=line)
+        width, height = self.width() // across, self.height() // down - line
         side = min(height, width * 9 // 8)
         top = (height - side) // 2
         return [
@@ -86,17 +82,14 @@ class Viewer(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        metrics, centred = self.fontMetrics(), Qt.AlignmentFlag.AlignCenter
         with QPainter(self) as painter:
-            painter.setPen(colour("ink" if self.panels else "muted"))
             if self.panels:
                 painter.drawImage(0, 0, self._frame)
             else:
-                room = self.rect().adjusted(GAP, 0, -GAP, 0)
-                painter.drawText(room, centred | Qt.TextFlag.TextWordWrap, self.message)
+                draw_message(painter, self.rect(), self.message)
             for panel, area in zip(self.panels, self.areas()):
-                line = QRect(area.left(), area.bottom(), area.width(), metrics.height())
-                draw_elided(painter, line.adjusted(2, 0, -2, 0), panel.caption, centred)
+                line = QRect(area.left(), area.bottom(), area.width(), self.fontMetrics().height())
+                draw_elided(painter, line.adjusted(2, 0, -2, 0), panel.caption)
 
     def turn(self, across: float, up: float) -> None:
         self.azimuth += across

@@ -6,9 +6,10 @@ from itertools import accumulate
 from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtGui import QPainter, QTextCharFormat, QTextLayout, QTextOption
 
-from ..theme import colour
+from ..theme import GAP, colour
 
 Span = tuple[int, int]
+_CENTRED = Qt.AlignmentFlag.AlignCenter
 
 
 def marking() -> QTextCharFormat:
@@ -46,10 +47,18 @@ def _lines(
     return layout, start
 
 
-def draw_elided(painter: QPainter, area: QRect, text: str, side: Qt.AlignmentFlag) -> None:
+def draw_elided(
+    painter: QPainter, area: QRect, text: str, side: Qt.AlignmentFlag = _CENTRED, role: str = "ink"
+) -> None:
     """Draw one line, which loses its middle if it is too long."""
     short = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, area.width())
+    painter.setPen(colour(role))
     painter.drawText(area, side | Qt.TextFlag.TextSingleLine, short)
+
+
+def draw_message(painter: QPainter, area: QRect, text: str) -> None:
+    painter.setPen(colour("muted"))
+    painter.drawText(area.adjusted(GAP, 0, -GAP, 0), _CENTRED | Qt.TextFlag.TextWordWrap, text)
 
 
 def draw_prose(

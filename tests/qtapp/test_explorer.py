@@ -26,6 +26,7 @@ from PySide6.QtWidgets import QComboBox
 from samples import clusters, study_of
 
 from shapescope.core import api
+from shapescope.qtapp.explore.painter import forget_tiles
 
 KEY, SHIFT = Qt.Key, Qt.KeyboardModifier.ShiftModifier
 
@@ -96,6 +97,15 @@ def test_the_summary_counts_every_grey_cell_that_has_items(opened):
     grey, single = np.count_nonzero(hits[found.held < 0]), np.count_nonzero(hits == 1)
     assert single and f"{grey} of {np.count_nonzero(hits)} filled cells are grey" in found.summary
     assert found.summary.endswith(f"{grey - single} mixed, {single} with too few items")
+
+
+def test_tiles_show_their_pictures_once_those_arrive(opened):
+    view = opened_map(opened)
+    view.grab()
+    settle(opened)
+    shown = view.grab().toImage()
+    forget_tiles()
+    assert view.grab().toImage() == shown
 
 
 def test_items_move_over_to_another_map(opened):

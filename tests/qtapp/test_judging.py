@@ -64,7 +64,8 @@ def test_judging_settles_the_verdict_fits_the_fusion_and_is_saved(unsure, tmp_pa
     for _ in range(7):
         answer(unsure, "colour")
     assert unsure.judge.state.text().startswith("Settled: colour")
-    assert unsure.judge.chances.chances["colour"] > 0.9 and unsure.width() == 1280
+    leader = unsure.judge.chances[0]
+    assert leader.name.text() == "colour" and leader.bar.value() > 90 and unsure.width() == 1280
     press(unsure, Qt.Key.Key_Escape)
     settle(unsure)
     assert (
@@ -104,7 +105,7 @@ def test_one_screen_gives_no_chance_and_labels_that_come_later_decide(unsure, tm
     click(unsure.compare.judge)
     settle(unsure)
     answer(unsure, "colour")
-    assert not unsure.judge.chances.chances and "after 64" in unsure.judge.state.text()
+    assert not unsure.judge.chances[0].isVisible() and "after 64" in unsure.judge.state.text()
     press(unsure, Qt.Key.Key_Escape)
     settle(unsure)
     decision = unsure.bench.analysis.comparison.ranking.decision
