@@ -65,11 +65,11 @@ class Planes(QWidget):
         self.slider.valueChanged.connect(self._choose_share)
         self.view.picked.connect(self._pick)
         self.list.selected.connect(lambda rows: self.choose(frozenset(rows), listed=True))
-        rules = label("Select", "muted"), *self.flags.values(), self._by, (self.slider, 1)
-        options = panel(column(row(*rules), row(label("Show", "muted"), order, None)))
+        rules = row(label("Select", "muted"), *self.flags.values(), self._by, (self.slider, 1))
+        options = panel(column(rules, row(label("Show", "muted"), order, None)))
         self.options, self._reading = fold("Options", options), hint_label()
         left = card(row((tools, 1), self.options), options, (self.view, 1), self._reading)
-        self.setLayout(column(split("planes", {left: 3, card(self.list): 2})))
+        self.setLayout(column(split("planes", {left: 30, card(self.list): 22})))
 
     def show_trial(self, trial: Trial, array: PlaneArray, table: Table) -> None:
         same = self.trial is not None and self.trial.space.components == trial.space.components
@@ -92,6 +92,7 @@ class Planes(QWidget):
     def say(self, text: str) -> None:
         self.trial = self._array = None
         self.view.say(text)
+        self._reading.clear()
         self.list.clear()
         self.choose(frozenset())
 

@@ -62,7 +62,8 @@ class PruneWorkspace(LazyView):
             "Drop flat components and merge correlated ones, without labels.",
         )
         self.answer, self.detail = label(role="answer", wrap=True), label(wrap=True)
-        self.name = QLineEdit(accessibleName="Name of the smaller space")
+        self.name = QLineEdit()
+        self.name.setAccessibleName("Name of the smaller space")
         self.name.setFixedWidth(22 * GAP)
         self.preview = button("Preview it", lambda: self._preview(self._advised()), role="link")
         self.keep = button(
@@ -81,9 +82,9 @@ class PruneWorkspace(LazyView):
         maps = row((card(self.before), 1), (card(self.after), 1))
         self._table = card(self.scores)
         keeping = row((self.detail, 1), self.preview, self.name, self.keep)
-        lower = panel(row((column((maps, 1), self._table), 1), (card(self.curve), 1)))
+        self._lower = panel(row((column((maps, 1), self._table), 1), (card(self.curve), 1)))
         upper = panel(column(self.planes, self.results))
-        halves = split("pruning", {upper: 1, lower: 1}, vertical=True)
+        halves = split("pruning", {upper: 1, self._lower: 1}, vertical=True)
         self.setLayout(column(self.answer, keeping, (halves, 1)))
         self.curve.picked.connect(self._preview)
         for key, action in (("Del", self.remove), ("M", self.merge)):
@@ -129,7 +130,7 @@ class PruneWorkspace(LazyView):
 
         show = self.scores.show_table
         self.bench.compute(
-            "prune", work, show, self._say, lane="trials", title="Measuring the plan"
+            "prune", work, show, self._refuse, lane="trials", title="Measuring the plan"
         )
 
     def _use(self, point: Point | None) -> None:
@@ -137,7 +138,9 @@ class PruneWorkspace(LazyView):
         self.curve.mark(point)
         for part in (self.planes, self._table):
             part.setVisible(not point)
-        self.results.setVisible(bool(point))
+        for shown in (self.results, self.back):
+            shown.setVisible(bool(point))
+        self._lower.show()
         self._tell()
 
     def _preview(self, point: Point | None) -> None:
@@ -163,6 +166,15 @@ class PruneWorkspace(LazyView):
         self.scores.clear()
         self.before.say("")
         self.after.say("")
+
+    def _refuse(self, cause: str) -> None:
+        """A space that is too small to cut further shows its results beside its parent's."""
+        self._say(cause)
+        self._lower.hide()
+        if isinstance(self._parent.recipe, Shrunk):
+            self.planes.hide()
+            self.results.show()
+            self.results.show_spaces(self.bench.study.parents(self._parent)[0], self._parent)
 
     def _show(
         self, trial: Trial, array: PlaneArray, table: Table, maps: tuple[Chart, Chart]
@@ -205,7 +217,7 @@ class PruneWorkspace(LazyView):
             source = self.bench.study.parents(parent)[0]
             before = f"where {source.name} takes {source.bytes_an_item:,}"
             return f"{size}, {before}.", "Export its vectors or its recipe from the Space menu."
-        return f"{size}.", found.summary if found and self.curve.finished else "Can it be smaller?"
+        return f"{size}.", found.summary if found and self.curve.finished else ""
 
     def _tell(self) -> None:
         parent, point = self._parent, self.point or self._advised()

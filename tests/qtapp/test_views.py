@@ -218,7 +218,7 @@ def test_a_point_of_the_curve_is_previewed_and_kept(opened):
         "Shrinking", api.prune(study, "d2", name="bits", bytes=4, precision="bits")
     )
     pick_space(opened, "bits")
-    assert "stored as bits" in prune.planes.view.message.text()
+    assert prune.results.isVisible() and "bits takes 4 bytes" in prune.answer.text()
     assert len(list(visit_everything(opened))) == 5 and not opened.failures
 
 
