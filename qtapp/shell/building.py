@@ -68,14 +68,6 @@ def building(
     return work
 
 
-def choose_offer(parent: QWidget, path: Path, found: Sequence[Offer]) -> Offer | None:
-    if len(found) == 1:
-        return found[0]
-    by_name = {str(offer): offer for offer in found}
-    question = f"{path.name} holds more than one kind of item. Which is the collection?"
-    return by_name.get(dialogs.ask(parent, question, *by_name) or "")
-
-
 def update(parent: QWidget, bench: Workbench, descriptors: Sequence[str] = ()) -> None:
     """Bring the study up to date with its items, asking before any model is downloaded."""
     path = bench.study.collection.origin or dialogs.choose_folder(parent, "The folder of the items")

@@ -32,7 +32,7 @@ from ..model.edits import Edit, warmed
 from ..model.workbench import Workbench
 from ..retrieve.query_input import is_example
 from ..widgets import dialogs
-from .building import DescriptorDialog, building, choose_offer, update
+from .building import DescriptorDialog, building, update
 from .import_dialog import ImportDialog
 from .query_sets import QuerySets
 from .status import Banner
@@ -141,7 +141,9 @@ class Files(QObject):
         labels: str | None = None,
     ) -> None:
         """Start a study of one of the things `found` at `path`."""
-        if offer := choose_offer(self._window, path, found):
+        by_name = {str(offer): offer for offer in found}
+        question = f"{path.name} holds more than one kind of item. Which is the collection?"
+        if offer := by_name.get(dialogs.pick(self._window, question, list(by_name)) or ""):
             work = building(self._bench, path, labels=labels, offer=offer, options=options)
             title = path.name if path.is_dir() else path.stem
             self.when_safe(partial(self._start, title, work, self._offer_networks))

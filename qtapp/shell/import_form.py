@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from shapescope.core.model.table_options import FILLS, ROLES, TableOptions
@@ -38,10 +38,10 @@ class ImportForm(QWidget):
         self.distance, self.scaling = metric_choices(self._tell, automatic=True)
         self.column = Choice((), self._show_role, "Choose a column, and then its role below.")
         self.role = Choice({role.capitalize(): role for role in ROLES}, self._give_role)
-        fills = {"Leave the row out": ""} | {f"Fill with the {fill}": fill for fill in FILLS}
+        fills = {"Leave the row out": None} | {f"Fill with the {fill}": fill for fill in FILLS}
         self._fill = Choice(fills, self._tell)
-        self._decimal = Choice({"Automatic": "", "Point": ".", "Comma": ","}, self._tell)
-        self._header = Choice({"Automatic": "", "Names": "yes", "Values": "no"}, self._tell)
+        self._decimal = Choice({"Automatic": None, "Point": ".", "Comma": ","}, self._tell)
+        self._header = Choice({"Automatic": None, "Names": True, "Values": False}, self._tell)
         self._sheet = QLineEdit(placeholderText="The fullest")
         self._encoding = QLineEdit(placeholderText="Automatic")
         for field in (self._sheet, self._encoding):
@@ -76,18 +76,13 @@ class ImportForm(QWidget):
         self.labels.offer(_COLUMNS | offered, options.label_column or "")
         self.column.offer({"All plain numbers": OTHER_NUMBERS} | offered)
         self.ignore.setChecked(choices.keep_labels is False)
-        header = "" if options.header is None else "yes" if options.header else "no"
-        for choice, value in (
-            (self.distance, choices.metric),
-            (self.scaling, choices.scale),
-            (self._fill, options.fill),
-            (self._decimal, options.decimal),
-            (self._header, header),
-        ):
-            choice.show_value(value or "")
-        with QSignalBlocker(self._sheet), QSignalBlocker(self._encoding):
-            self._sheet.setText(options.sheet or "")
-            self._encoding.setText(options.encoding or "")
+        self.distance.show_value(choices.metric)
+        self.scaling.show_value(choices.scale)
+        self._fill.show_value(options.fill)
+        self._decimal.show_value(options.decimal)
+        self._header.show_value(options.header)
+        self._sheet.setText(options.sheet or "")
+        self._encoding.setText(options.encoding or "")
         self._show_role()
 
     def _show_role(self) -> None:
@@ -108,14 +103,14 @@ class ImportForm(QWidget):
         options = TableOptions(
             id_column=self.ids.value or None,
             label_column=self.labels.value or None,
-            fill=self._fill.value or None,
-            decimal=self._decimal.value or None,
-            header={"yes": True, "no": False}.get(self._header.value),
+            fill=self._fill.value,
+            decimal=self._decimal.value,
+            header=self._header.value,
             sheet=self._sheet.text() or None,
             encoding=self._encoding.text() or None,
             roles=self._choices.options.roles,
         )
-        metric, scale = self.distance.value or None, self.scaling.value or None
+        metric, scale = self.distance.value, self.scaling.value
         choices = FileChoices(options, metric, scale, keep_labels=not self.ignore.isChecked())
         if choices != replace(self._choices, keep_labels=self._choices.keep_labels is not False):
             self.changed.emit(choices)

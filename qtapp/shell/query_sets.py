@@ -1,9 +1,7 @@
 """Adding, answering and removing the study's query sets, and tuning `fused` to one."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
@@ -107,11 +105,9 @@ class QuerySets:
         self._bench.tasks.run("open", looking, done, lane="files", title=f"Reading {path.name}")
 
     def _add_answers(self, path: Path) -> None:
-        def work(study: Study, progress: Progress) -> Outcome:
-            return queries(study, None, answers=path, name=name, progress=progress)
-
         if name := self._ask_set(f"Which queries does {path.name} answer?"):
-            self._run("Adding answers", work, name)
+            add = partial(queries, answers=path, name=name)
+            self._run("Adding answers", lambda study, p: add(study, None, progress=p), name)
 
     def _add_questions(self, path: Path, *, may_be_vectors: bool) -> None:
         study, space, name = self._bench.study, None, None
@@ -120,7 +116,8 @@ class QuerySets:
             imported.sort(key=lambda each: each != self._bench.selection.space)
             kinds: dict[str, str | None] = {_TEXTS: None} if study.collection.takes_texts else {}
             kinds |= {f"Vectors for {each}": each for each in imported}
-            if not (kind := self._ask(f"What does {path.name} hold?", list(kinds))):
+            question = f"What does {path.name} hold?"
+            if not (kind := dialogs.pick(self._window, question, list(kinds)[:_MOST_BUTTONS])):
                 return
             space = kinds[kind]
         if space and study.query_sets:
@@ -170,12 +167,9 @@ class QuerySets:
         """The chosen set is offered first."""
         chosen = self._bench.questions.name
         names = sorted(self._bench.questions.names, key=lambda name: name != chosen)
-        return self._ask(question, [*names[: _MOST_BUTTONS - len(others)], *others])
-
-    def _ask(self, question: str, answers: list[str]) -> str | None:
-        if len(answers) == 1:
-            return answers[0]
-        return dialogs.ask(self._window, question, *answers[:_MOST_BUTTONS])
+        return dialogs.pick(
+            self._window, question, [*names[: _MOST_BUTTONS - len(others)], *others]
+        )
 
     def _describe(self, title: str, edit: Edit, name: str | None = None) -> None:
         """Run an edit that needs the study's networks."""
@@ -198,7 +192,6 @@ class QuerySets:
             self._bench.questions.choose(added)
             if len(told) > 1:
                 details = partial(dialogs.show_text, self._window, title, told)
-                actions: dict[str, Callable[[], Any]] = {"Details…": details}
-                self._banner.tell(" ".join(told), actions)
+                self._banner.tell(" ".join(told), {"Details…": details})
 
         self._bench.edits.run(title, work, then)

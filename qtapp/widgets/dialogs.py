@@ -1,6 +1,6 @@
 """Questions to the user."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -22,6 +22,11 @@ def ask(parent: QWidget, question: str, *answers: str) -> str | None:
     box.exec()
     box.deleteLater()
     return next((answer for answer, b in zip(answers, buttons) if b is box.clickedButton()), None)
+
+
+def pick(parent: QWidget, question: str, answers: Sequence[str]) -> str | None:
+    """As `ask`, but a single answer is taken without asking."""
+    return answers[0] if len(answers) == 1 else ask(parent, question, *answers)
 
 
 class Sheet(QDialog):

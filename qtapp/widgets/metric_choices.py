@@ -17,8 +17,8 @@ _SCALING = (
 def metric_choices(
     action: Callable[[], Any] | None = None, *, automatic: bool = False
 ) -> tuple[Choice, Choice]:
-    """The metric and the scaling. If `automatic`, each starts at an empty value that says so."""
-    first = {"Automatic": ""} if automatic else {}
+    """The metric and the scaling. If `automatic`, each starts at None, which says so."""
+    first = {"Automatic": None} if automatic else {}
     metrics = first | {name.capitalize(): name for name in METRICS}
     scalings = first | {name.capitalize(): name for name in SCALINGS}
     return Choice(metrics, action), Choice(scalings, action, _SCALING)
