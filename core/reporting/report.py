@@ -54,10 +54,9 @@ def _figure(charts: Sequence[Chart], inches: float = 4.2) -> Figure:
 
 
 def _size_curve(
-    study: Study, names: list[str], queries: str | None, progress: Progress
+    study: Study, name: str, queries: str | None, progress: Progress
 ) -> tuple[TradeOff | None, str]:
-    """Return the curve of the best space that has vectors, and its summary or why it has none."""
-    name = next((each for each in names if not study.space(each).index), names[0])
+    """Return the curve and its summary, or else why there is none."""
     try:
         curve = trade_off(study, name, queries=queries, progress=progress)
     except ShapescopeError as error:
@@ -120,7 +119,7 @@ def write_report(
     if len(comparison.maps) > 2:  # head to head tells the agreement of two
         charts.append(agreement_chart(ranking))
     shrinking = progress.part(0.45, 0.7, "Trying smaller sizes")
-    curve, curve_words = _size_curve(study, names, queries, shrinking)
+    curve, curve_words = _size_curve(study, ranking.best, queries, shrinking)
 
     def running(start: float) -> Progress:
         return progress.part(start, start + 0.03, "Running example queries")
