@@ -2,7 +2,9 @@
 
 import os
 import re
+import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -96,3 +98,18 @@ def check_file(path: Path, most_bytes: int) -> None:
 def read_file(path: Path, most_bytes: int) -> bytes:
     check_file(path, most_bytes)
     return path.read_bytes()
+
+
+def last_change(path: Path, status: os.stat_result) -> int:
+    """Return when the file last changed. Unlike its date, programs do not set this back."""
+    if sys.platform != "win32":
+        return status.st_ctime_ns
+    import ctypes
+    import msvcrt
+
+    # Python's ctime is the time of creation there. FILE_BASIC_INFO's fourth field is the change.
+    basic = (ctypes.c_int64 * 5)()
+    with suppress(OSError), path.open("rb") as file:
+        handle = ctypes.c_void_p(msvcrt.get_osfhandle(file.fileno()))
+        ctypes.windll.kernel32.GetFileInformationByHandleEx(handle, 0, basic, ctypes.sizeof(basic))
+    return basic[3]

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 from ..arrays import ByteArray
 from .copies import CopyCheck
 from .extractor import Extractor, Fittable
+from .files import last_change
 from .levels import Levels, Span
 from .mesh.size import Size
 from .weights import Weights
@@ -129,6 +130,6 @@ class Medium:
             status = path.stat()
         except OSError:
             return ""
-        stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        stamp = f"{status.st_size} {status.st_mtime_ns} {last_change(path, status)}"
         version = self.reader_versions.get(path.suffix.lower())
         return f"{stamp} {version}" if version else stamp

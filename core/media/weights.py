@@ -7,6 +7,7 @@ from pathlib import Path
 from types import ModuleType
 
 from ..errors import ShapescopeError, explain, import_extra
+from .files import last_change
 
 _WEIGHTS = ("model.safetensors", "model.safetensors.index.json")
 _DOWNLOADED = ["*.json", "*.txt", "*.model", "*.codes", "*model.safetensors", "model-*.safetensors"]
@@ -146,7 +147,7 @@ def _folder_hash(folder: Path) -> str:
         for name in sorted(path.relative_to(folder).as_posix() for path in found):
             if not name.startswith((".", "checkpoint")):
                 status = (folder / name).stat()
-                stamp = status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+                stamp = status.st_size, status.st_mtime_ns, last_change(folder / name, status)
                 digest.update(f"{name!a} {_file_hash(folder / name, stamp)}".encode())
     except OSError as error:
         raise ShapescopeError(f"The model cannot be read. {explain(error)}") from error
