@@ -15,9 +15,9 @@ from .records import record_fields
 
 
 def read_parquet(path: Path, options: TableOptions, progress: Progress) -> Frame:
-    from pyarrow import parquet
+    from pyarrow import memory_map, parquet
 
-    with parquet.ParquetFile(path, memory_map=True, pre_buffer=False) as file:
+    with memory_map(str(path)) as source, parquet.ParquetFile(source, pre_buffer=False) as file:
         groups = map(file.metadata.row_group, range(file.num_row_groups))
         values = sum(g.column(i).num_values for g in groups for i in range(g.num_columns))
         check_size(file.metadata.num_rows, values // max(file.metadata.num_rows, 1))
