@@ -161,7 +161,7 @@ def _read_column(entry: Entry, size: int, store: ArrayStore, places: Places) -> 
             values = [""] * size
     elif kind == "path":
         folders = [places.read(folder) for folder in entry["folders"]]
-        values = [f"{folders[value[0]]}{os.sep}{value[1]}" if value else "" for value in values]
+        values = [f"{folders[v[0]]}/{v[1]}".replace("/", os.sep) if v else "" for v in values]
     elif kind == "text":
         values = list(map(str, values))
     source = entry["source"] and places.read(entry["source"])
