@@ -32,7 +32,7 @@ def columns(study):
 
 
 def test_texts_need_no_file_type(tmp_path):
-    texts = ["a/00001.7848dde101aa", "a/15764", "b/1.", "b/2.txt"]
+    texts = ["a/00001.7848dde101aa", "a/15764", "b/1", "b/2.txt"]
     write(tmp_path, [*texts, "LICENSE", "Makefile", "run.py"])
     (tmp_path / "program").write_bytes(b"\x7fELF\2\1\0\0")
     assert list(find_items(tmp_path, Collection()).sources) == texts
