@@ -18,6 +18,7 @@ from driving import (
     pick_space,
     press,
     settle,
+    show_chart,
     shown_rows,
     until,
 )
@@ -55,7 +56,7 @@ def test_tables_to_the_best_space_pruned_and_reported(window, user, tmp_path):
     accept(window)
     assert window.job_bar.summary.text() == "300 items, no labels"
     assert window.compare.verdict.text() == "c is the best single space for finding like items."
-    click(button_called(window, "Why?"))
+    click_tab(window.compare.tabs, "Scores")
     export_shown(window, user, "Table: Scores", tmp_path / "scores.tex")
     assert "Breadth & Consensus" in (tmp_path / "scores.tex").read_text()
     assert window.compare.scores.reason.text().startswith("c comes before b")
@@ -79,7 +80,7 @@ def test_the_papers_figures_and_a_live_demo(opened, user, tmp_path):
         menu(opened, f"{what} Side by Side…")
         settle(opened)
         accept(opened)
-    choose(opened.compare.maps.order, "Uniformity")
+    show_chart(opened, "Uniformity")
     export_shown(opened, user, "against the labels", tmp_path / "fit.png")
     click(opened.tabs["learn"])
     pick_space(opened, "sprh")
