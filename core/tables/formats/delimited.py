@@ -67,11 +67,15 @@ def _has_plain_quotes(lines: list[str]) -> bool:
 
 
 def _rows(lines: Iterable[str], separator: str, quoting: Any = csv.QUOTE_MINIMAL) -> Iterator[Row]:
-    """Return the rows that are not empty, with their line numbers."""
+    """Return the rows that are not empty, each with the line where it starts."""
     if separator == " ":
         lines = (line.strip().expandtabs(1) + "\n" for line in lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, quoting=quoting)
-    return ((reader.line_num, cells) for cells in reader if any(map(str.strip, cells)))
+    start = 1
+    for cells in reader:
+        if any(map(str.strip, cells)):
+            yield start, cells
+        start = reader.line_num + 1
 
 
 def _separator_score(lines: list[str], separator: str) -> float:
@@ -115,7 +119,7 @@ def _read_regular(
     from pyarrow import csv as arrow_csv
 
     body = [row for _, row in head[start:]]
-    first_line = head[start - 1][0] + 1 if start else 1
+    first_line = head[start][0] if body else 1
     width = len(body[0]) if body else 0
     names = header or [f"column {i}" for i in range(width)]
     if width < 2 or len(names) != width:

@@ -283,9 +283,8 @@ def test_codes_follow_rows_that_are_appended(tmp_path):
 
 def write(path, frame):
     if path.suffix == ".csv":
-        path.write_text(
-            "A title\n\n" + frame.assign(note='two\n"lines"').to_csv(sep=";", decimal=",")
-        )
+        rows = frame.assign(note='two\n"lines"').to_csv(sep=";", decimal=",", lineterminator="\r\n")
+        path.write_text(f"A title\n\n{rows}", newline="\r\n")  # as Python does it on Windows
     elif path.suffix == ".parquet":
         pd.DataFrame({"v": list(frame.to_numpy())}, frame.index).to_parquet(path, row_group_size=70)
     elif path.suffix == ".jsonl":
