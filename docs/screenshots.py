@@ -56,7 +56,7 @@ def tour(window: MainWindow) -> None:
     driving.pick_space(window, "sprh")
     driving.click(window.prune.suggest)
     photograph(window, "prune")
-    driving.click(window.prune.undo)
+    driving.menu(window, "Undo")
     driving.click(window.tabs["learn"])
     driving.click(window.learn.learn)
     photograph(window, "learn")
