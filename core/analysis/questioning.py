@@ -1,7 +1,7 @@
 """Ranking spaces for a query set that has few answers or none, and asking the user for more."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -124,3 +124,16 @@ def keeping(study: Study, *queries: Query) -> Study:
         marks = dict.fromkeys(sorted(query.bad), 0.0) | dict.fromkeys(sorted(query.good), 1.0)
         asked = asked.with_marks(name, marks)
     return study.with_query_set(asked) if asked else study
+
+
+def keeping_mark(study: Study, query: Query, item: str) -> Study:
+    """Return the study with the typed question and its mark on `item`, beside its earlier marks."""
+    grades: dict[str, float] = {}
+    for asked in study.query_sets:
+        for name, each in asked.queries.items() if asked.name == TYPED else ():
+            if each.text == query.text:
+                grades |= asked.answers.get(name, {})
+    grades.pop(item, None)
+    good = query.good | {name for name, grade in grades.items() if grade > 0}
+    bad = query.bad | {name for name, grade in grades.items() if grade <= 0}
+    return keeping(study, replace(query, good=good - query.bad, bad=bad - query.good))

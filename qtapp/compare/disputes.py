@@ -12,11 +12,11 @@ from shapescope.core.progress import Progress
 from shapescope.core.reporting.captions import answer_place
 from shapescope.core.reporting.previews import query_face
 from shapescope.core.search.engine import Results
+from shapescope.core.search.known_queries import answer_rows
 from shapescope.core.search.questions import search_set
 from shapescope.core.search.results import retrieve
 
 from ..model.pictures import Shown, to_shown
-from ..model.questions import answer_rows
 from ..model.search import words_to_mark
 from ..model.workbench import Workbench
 from ..theme import GAP

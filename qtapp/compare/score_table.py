@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget
 
+from shapescope.core.reporting.findings import FINDINGS
 from shapescope.core.reporting.query_sets import answers_table
 from shapescope.core.reporting.score_charts import score_kinds
 from shapescope.core.reporting.summaries import comparison_table
@@ -14,7 +15,7 @@ from ..widgets.lazy_view import LazyView
 from ..widgets.table_view import TableView
 from .agreement import Agreement
 from .classes import Classes
-from .quality import FINDINGS, Quality
+from .quality import Quality
 from .ranking_charts import RankingCharts
 
 _MEASURED_ROWS = 6  # more scroll, and leave room for the other table

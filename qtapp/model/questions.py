@@ -1,40 +1,11 @@
 """What the spaces are compared for: finding like items, or one of the study's query sets."""
 
-from typing import NamedTuple
-
 from PySide6.QtCore import QObject, Signal
 
 from shapescope.core.model.queries import Query, QuerySet
-from shapescope.core.model.study import Study
-from shapescope.core.search.answers import graded_rows
 from shapescope.core.search.relevance import NO_QUERIES, choose_queries
 
 from .document import Document
-
-
-class Known(NamedTuple):
-    """A query as a set of one with its stored vectors, and the rows of its known `answers`."""
-
-    asked: QuerySet | None
-    answers: frozenset[int]
-
-
-def answer_rows(study: Study, asked: QuerySet, place: int) -> frozenset[int]:
-    name = asked.ids[place]
-    alone = QuerySet(asked.name, {name: asked.queries[name]}, {name: asked.answers.get(name, {})})
-    grades = graded_rows(study, alone)[0][0]
-    return frozenset(row for row, grade in grades.items() if grade > 0)
-
-
-def look_up(study: Study, query: Query) -> Known:
-    """On a worker thread: return what the study's query sets hold of `query`."""
-    example, first, answers = query.example, None, frozenset[int]()
-    for asked in study.query_sets if example.text or example.file else ():
-        for place, each in enumerate(asked.queries.values()):
-            if each == example:
-                first = first or asked.take([place])
-                answers |= answer_rows(study, asked, place)
-    return Known(first, answers)
 
 
 class Questions(QObject):

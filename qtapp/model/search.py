@@ -17,12 +17,12 @@ from shapescope.core.model.study import FUSED, Study
 from shapescope.core.progress import Progress
 from shapescope.core.reporting.viewer_items import query_words
 from shapescope.core.search.engine import Results
+from shapescope.core.search.known_queries import look_up
 from shapescope.core.search.queries import outside_medium
 from shapescope.core.search.questions import search_set
 from shapescope.core.search.results import can_answer, retrieve
 from shapescope.core.search.words import find_text_encoder
 
-from .questions import look_up
 from .tasks import in_window_words
 from .workbench import Workbench
 

@@ -1,34 +1,19 @@
 """What the user has picked. All views share it."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from shapescope.core.analysis.questioning import TYPED, keeping
+from shapescope.core.analysis.questioning import TYPED, keeping_mark
 from shapescope.core.arrays import IntArray
 from shapescope.core.model.judgements import Judgement, Relation
 from shapescope.core.model.queries import Query
 from shapescope.core.model.space import Space
-from shapescope.core.model.study import Study
 
 from .document import Document
 from .history import History
 from .notes import Notes
-
-
-def _keeping_mark(study: Study, query: Query, item: str) -> Study:
-    """Return the study with the typed question and its mark on `item`, beside its earlier marks."""
-    grades: dict[str, float] = {}
-    for asked in study.query_sets:
-        for name, each in asked.queries.items() if asked.name == TYPED else ():
-            if each.text == query.text:
-                grades |= asked.answers.get(name, {})
-    grades.pop(item, None)
-    good = query.good | {name for name, grade in grades.items() if grade > 0}
-    bad = query.bad | {name for name, grade in grades.items() if grade <= 0}
-    return keeping(study, replace(query, good=good - query.bad, bad=bad - query.good))
 
 
 class Selection(QObject):
@@ -158,7 +143,7 @@ class Selection(QObject):
         elif query.item:
             judged = study.unjudging(query.item, [ids[row]])
         elif query.is_typed and study.collection.takes_texts:
-            judged = _keeping_mark(study, query, ids[row])
+            judged = keeping_mark(study, query, ids[row])
         title = f"Marking {name} {mark}" if mark else f"Unmarking {name}"
 
         def return_to(wanted: Query) -> None:

@@ -6,19 +6,11 @@ from PySide6.QtCore import Qt
 
 from shapescope.core.analysis.mapping import SpaceMap
 from shapescope.core.arrays import FloatArray
-from shapescope.core.maps.som import place
-from shapescope.core.model.queries import Query
-from shapescope.core.model.space import Space
-from shapescope.core.model.study import Study
-from shapescope.core.progress import Progress
 from shapescope.core.reporting.chart import Chart, Layer
-from shapescope.core.reporting.map_charts import item_marks, item_ring, u_matrix_chart
+from shapescope.core.reporting.query_maps import MARKED, marked_map
 from shapescope.core.reporting.retrieval_charts import precision_recall_chart
-from shapescope.core.search.engine import Results
 from shapescope.core.search.evaluation import precision_curve
-from shapescope.core.search.queries import encode
 
-from ..model.questions import look_up
 from ..model.search import Search
 from ..model.workbench import Workbench
 from ..theme import GAP
@@ -27,28 +19,7 @@ from ..widgets.controls import Name, card, column, hint_label, row, scrolling
 from ..widgets.lazy_view import LazyView
 from ..widgets.map_view import MapView
 
-_CURVES, _MARKED = 4, 10
-
-
-def _marked_map(
-    study: Study,
-    space: Space,
-    trained: SpaceMap,
-    query: Query,
-    results: Results,
-    progress: Progress,
-) -> tuple[Chart, list[Layer]]:
-    grid = trained.som.grid
-    if query.is_words(study.collection):
-        home = trained.som.cells[:0]
-    elif query.item:
-        home = trained.cells_of(study.collection.rows(query.item))
-    else:
-        point = space.metric.apply(encode(study, space, look_up(study, query).asked or query))
-        home = place(point, grid, trained.som.prototypes).cells
-    found = trained.cells_of(results.rows[:_MARKED])
-    marks: list[Layer] = [item_marks(grid, found, largest=10), item_ring(grid, home)]
-    return u_matrix_chart(space.name, trained), marks
+_CURVES = 4
 
 
 class Evidence(LazyView):
@@ -59,9 +30,7 @@ class Evidence(LazyView):
         self._row = row(None)
         area = scrolling(self._row)
         area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        reading = hint_label(
-            f"The ring is the query, and the dots are its first {_MARKED} results."
-        )
+        reading = hint_label(f"The ring is the query, and the dots are its first {MARKED} results.")
         self.curves = ChartView()
         self._curves_card = card(self.curves)
         self.setLayout(row((self._curves_card, 2), (card(reading, (area, 1)), 3)))
@@ -105,7 +74,7 @@ class Evidence(LazyView):
         for number, space in enumerate(spaces):
             trained, results = maps[space.name], search.rankings.get(space.name)
             assert query and results
-            work = partial(_marked_map, self.bench.study, space, trained, query, results)
+            work = partial(marked_map, self.bench.study, space, trained, query, results)
             done = partial(self._show, number, space.name, trained)
             self.bench.compute(f"query map {number}", work, done, lane="charts")
 
