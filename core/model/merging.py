@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from shapescope.core.model.queries import QuerySet
-from shapescope.core.model.study import Study
+from .queries import QuerySet
+from .study import Study
 
 
 def keeps_items(edited: Study, base: Study) -> bool:

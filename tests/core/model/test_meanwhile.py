@@ -3,7 +3,7 @@
 from media_samples import text_rows, write_rows
 
 from shapescope.core import api
-from shapescope.qtapp.model.merging import keeps_items
+from shapescope.core.model.merging import keeps_items
 
 
 def test_an_update_keeps_the_items_only_if_each_row_number_means_the_same_text(tmp_path):
