@@ -1,23 +1,14 @@
 """The one box for a question, words, an item's name or a filter."""
 
-import re
-
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from shapescope.core.model.collection import Collection
 from shapescope.core.model.queries import Query
+from shapescope.core.reporting.filter_words import starts_like_a_filter
 from shapescope.core.search.words import find_text_encoder, what_a_network_adds
 
 from ..model.workbench import Workbench
 from ..widgets.controls import check, row, tip
 from .query_input import QueryInput
-
-_TEST = r"\s*(==|!=|<|>|=|\s(contains|is missing)\b|\sin\s*\()"
-
-
-def starts_like_a_filter(collection: Collection, text: str) -> bool:
-    names = ["id", *(each.name for each in (*collection.metadata, *collection.size_columns))]
-    return any(re.match(rf'"?{re.escape(name)}"?{_TEST}', text) for name in names)
 
 
 class WordsBox(QWidget):

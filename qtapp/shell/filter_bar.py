@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QFrame, QLineEdit
 
 from shapescope.core.ingest.labelling import NO_LABELS, relabel
-from shapescope.core.model.collection import Collection
+from shapescope.core.reporting.filter_words import example_filter
 
 from ..model.workbench import Workbench
 from ..widgets.controls import Choice, Name, button, label, panel, row, styled, tip
@@ -54,7 +54,7 @@ class FilterBar(QFrame):
             self.show()
         if applied and not self.expression.hasFocus():
             self.expression.setText(applied)
-        self.expression.setPlaceholderText(_example(collection))
+        self.expression.setPlaceholderText(example_filter(collection))
         mask = collection.mask
         passing = "" if mask is None else f"{mask.sum():,} of {len(collection):,}"
         styled(self.state, "active").setText(passing)
@@ -82,17 +82,3 @@ class FilterBar(QFrame):
 
     def _caption(self) -> None:
         self._view.caption_by(self.captions.value)
-
-
-def _example(collection: Collection) -> str:
-    """A filter that works on this very collection."""
-    for column in collection.metadata:
-        row = int(column.present.argmax())
-        name, value = (
-            each if each.isidentifier() else f'"{each}"' for each in (column.name, column.text(row))
-        )
-        if column.kind in ("integer", "number") and column.present.any():
-            return f"For example: {name} >= {column.text(row)}"
-        if column.name in collection.label_sets:
-            return f"For example: {name} != {value}"
-    return "For example: id contains 12"
