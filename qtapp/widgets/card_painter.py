@@ -16,7 +16,8 @@ from shapescope.core.reporting.captions import caption
 
 from ..model.pictures import Pictures, Shown
 from ..theme import GAP, colour
-from .prose import draw_prose
+from .drawing import draw_box
+from .prose import draw_elided, draw_message, draw_prose
 from .table_view import Index
 
 _FLAG = Qt.AlignmentFlag
@@ -87,9 +88,7 @@ class CardPainter(QStyledItemDelegate):
         painter.setFont(option.font)
         if active or cards.are_texts:
             ground = "tint" if active else "ground"
-            painter.setPen(colour("accent" if current and view.hasFocus() else ground))
-            painter.setBrush(colour(ground))
-            painter.drawRoundedRect(box.adjusted(1, 1, -1, -1) if cards.are_texts else box, 5, 5)
+            draw_box(painter, box, "accent" if current and view.hasFocus() else ground, ground)
         seen = self._pictures.get(cards.collection, row, self.face_height * view.devicePixelRatio())
         lines = self._lines(index.row())
         if cards.are_texts:
@@ -122,8 +121,8 @@ class CardPainter(QStyledItemDelegate):
         frame = QRect(box.left() + 3, box.top() + 2, box.width() - 6, self.face_height)
         draw_face(painter, frame, seen)
         area = QRect(box.left() + 2, frame.bottom() + 2, box.width() - 4, line)
-        for place, each in enumerate(lines):
-            _draw_line(painter, area.translated(0, place * line), each, _FLAG.AlignCenter)
+        for place, (text, role) in enumerate(lines):
+            draw_elided(painter, area.translated(0, place * line), text, role=role)
 
     def _paint_text(
         self, painter: QPainter, box: QRect, seen: Shown | None, lines: list[_Line]
@@ -135,27 +134,11 @@ class CardPainter(QStyledItemDelegate):
         draw_face(painter, frame, seen, self.cards.words)
         area = QRect(frame.left(), frame.bottom() + 3, frame.width(), line)
         if self.has_captions:
-            wide = min(
-                painter.fontMetrics().horizontalAdvance(lines[1][0]) + 2, area.width() * 2 // 3
-            )
-            _draw_line(
-                painter, area.adjusted(area.width() - wide, 0, 0, 0), lines[1], _FLAG.AlignRight
-            )
+            text, role = lines[1]
+            wide = min(painter.fontMetrics().horizontalAdvance(text) + 2, area.width() * 2 // 3)
+            draw_elided(painter, area.adjusted(area.width() - wide, 0, 0, 0), text, role=role)
             area.adjust(0, 0, -wide - GAP, 0)
-        _draw_line(painter, area, lines[0], _FLAG.AlignLeft)
-
-
-def _draw_line(painter: QPainter, area: QRect, line: _Line, side: Qt.AlignmentFlag) -> None:
-    """A line that is a little too long is set narrower, and then cut short."""
-    font, wanted = painter.font(), painter.fontMetrics().horizontalAdvance(line[0])
-    painter.save()
-    if area.width() < wanted < 1.2 * area.width():
-        font.setStretch(100 * area.width() // wanted - 2)
-        painter.setFont(font)
-    painter.setPen(colour(line[1]))
-    text = painter.fontMetrics().elidedText(line[0], Qt.TextElideMode.ElideMiddle, area.width())
-    painter.drawText(area, side | Qt.TextFlag.TextSingleLine, text)
-    painter.restore()
+        draw_elided(painter, area, lines[0][0], _FLAG.AlignLeft, lines[0][1])
 
 
 def draw_face(
@@ -167,8 +150,7 @@ def draw_face(
     if isinstance(seen, str):
         draw_prose(painter, frame, seen, spans_of(words, seen) if words else ())
     elif seen.isNull():
-        painter.setPen(colour("muted"))
-        painter.drawText(frame, _FLAG.AlignCenter, "no preview")
+        draw_message(painter, frame, "no preview")
     else:
         square = QRect(QPoint(), QSize(1, 1) * min(frame.width(), frame.height()))
         square.moveCenter(frame.center())

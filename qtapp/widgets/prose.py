@@ -26,14 +26,10 @@ def in_utf16(text: str, spans: Sequence[Span]) -> Sequence[Span]:
     return [(places[start], places[end]) for start, end in spans]
 
 
-def _lines(
-    painter: QPainter, text: str, width: int, most: int, centred: bool
-) -> tuple[QTextLayout, int]:
+def _lines(painter: QPainter, text: str, width: int, most: int) -> tuple[QTextLayout, int]:
     """The layout of at most so many lines, and where the last of them starts."""
     layout, option = QTextLayout(text, painter.font()), QTextOption()
     option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
-    if centred:
-        option.setAlignment(Qt.AlignmentFlag.AlignHCenter)
     layout.setTextOption(option)
     layout.beginLayout()
     start = 0
@@ -61,20 +57,18 @@ def draw_message(painter: QPainter, area: QRect, text: str) -> None:
     painter.drawText(area.adjusted(GAP, 0, -GAP, 0), _CENTRED | Qt.TextFlag.TextWordWrap, text)
 
 
-def draw_prose(
-    painter: QPainter, box: QRect, text: str, marks: Sequence[Span] = (), *, centred: bool = False
-) -> None:
+def draw_prose(painter: QPainter, box: QRect, text: str, marks: Sequence[Span] = ()) -> None:
     """Draw wrapped text, which ends in an ellipsis if it does not fit."""
     metrics = painter.fontMetrics()
     most = max(1, box.height() // metrics.height())
     units = text.encode("utf-16-le", "replace")
-    layout, start = _lines(painter, text, box.width(), most, centred)
+    layout, start = _lines(painter, text, box.width(), most)
     if layout.lineCount() == most:
         above, rest = (
             p.decode("utf-16-le", "replace") for p in (units[: 2 * start], units[2 * start :])
         )
         last = metrics.elidedText(rest, Qt.TextElideMode.ElideRight, box.width() - 2)
-        layout = _lines(painter, above + last, box.width(), most, centred)[0]
+        layout = _lines(painter, above + last, box.width(), most)[0]
     ranges = []
     for begin, end in in_utf16(text, marks):
         ranges.append(marked := QTextLayout.FormatRange())
