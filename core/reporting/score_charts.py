@@ -65,6 +65,10 @@ def scores(comparison: Comparison, kind: str) -> Scores:
     return Scores(kind, names, *np.reshape([rows[name] for name in names], (-1, 3)).T)
 
 
+def singles_first(found: Scores, ranking: Ranking) -> list[str]:
+    return sorted(found.names, key=lambda name: name in ranking.fusions)
+
+
 def ranking_chart(found: Scores, ranking: Ranking) -> Chart:
     """Return a bar per space, at y = 1, 2, …. Contenders stand out, and fusions are grey."""
     count, top = len(found.names), max(float(found.high.max()), 1e-6)

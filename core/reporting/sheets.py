@@ -21,7 +21,7 @@ from .figures import Page, save_figure
 from .map_charts import MODES, histogram_chart, map_chart
 from .plane_charts import pattern_array, plane_array
 from .result_charts import results_charts
-from .score_charts import ranking_chart, regression_chart, scores
+from .score_charts import ranking_chart, regression_chart, scores, singles_first
 
 SHEETS = ("ranking", "atlas", "maps", "histograms", "patterns", "planes")
 RESULTS = 8
@@ -47,6 +47,7 @@ def sheet(
             charts.append(regression_chart(scores(comparison, other), ranking.first_tiers))
         return charts
     values = dict(zip(found.names, found.values))
+    names = names or singles_first(found, ranking)
 
     def panel(name: str, part: Progress) -> Chart:
         space, trained = study.space(name), comparison.maps[name]
@@ -73,7 +74,7 @@ def sheet(
         heading = (", " if kind == "atlas" else "\n").join(filter(None, [name, score]))
         return replace(chart, title=f"{heading}\n{more}".strip())
 
-    return [panel(name, part) for name, part in progress.split(names or found.names)]
+    return [panel(name, part) for name, part in progress.split(names)]
 
 
 def write_figure(

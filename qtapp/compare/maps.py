@@ -5,7 +5,7 @@ from PySide6.QtGui import QResizeEvent
 
 from shapescope.core.reporting.explanations import about_uniformity
 from shapescope.core.reporting.map_charts import BY_COLUMN, MODES
-from shapescope.core.reporting.score_charts import score_kinds, scores
+from shapescope.core.reporting.score_charts import score_kinds, scores, singles_first
 
 from ..model.workbench import Workbench
 from ..theme import GAP
@@ -101,7 +101,7 @@ class Maps(LazyView):
             self._measure = ranking.measure
             self.order.offer(score_kinds(ranking), ranking.measure)
         kind = self.order.value if comparison.has_all_maps else ranking.measure
-        names = sorted(scores(comparison, kind).names, key=lambda name: name in ranking.fusions)
+        names = singles_first(scores(comparison, kind), ranking)
         self._keep_columns(names)
         for place, name in enumerate(n for n in names if n in comparison.maps or n in self.columns):
             if name not in self.columns:

@@ -185,8 +185,7 @@ def test_a_figure_takes_the_width_and_the_panels_that_are_chosen(opened, user, t
     settle(opened)
     sheet, columns = dialog(opened), opened.compare.maps.columns
     listed = [sheet.list.item(line).text() for line in range(sheet.list.count())]
-    *singles, last = sorted(columns, key=lambda name: columns[name].x())
-    assert last == "fused" and last in listed and [n for n in listed if n != last] == singles
+    assert listed == sorted(columns, key=lambda name: columns[name].x())
     whole = sheet.preview.image
     sheet.list.setCurrentRow(0)
     QTest.keyClick(sheet.list, KEY.Key_Space)
