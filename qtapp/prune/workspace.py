@@ -36,6 +36,7 @@ from .curve import Curve
 from .planes import Planes
 
 _LEGIBLE, _PATTERNS = 100, 40
+_SAFE = f"To be safe for any search, it must surely keep {NO_LOSS_OF_NEIGHBOURS:.0%} of neighbours."
 
 
 class PruneWorkspace(LazyView):
@@ -201,17 +202,17 @@ class PruneWorkspace(LazyView):
             size = f"{name} can shrink from {found.bytes:,} to {point.size.bytes:,} bytes an item"
             safe = replace(found, points=(point,)).lossless
             loss = f"and {found.claim}" if safe else "but may find other items"
-            return f"{size}, {loss}.", f"It keeps {found.kept(point)}. Method: {point.size}."
+            return f"{size}, {loss}.", f"On held-out items it keeps {found.kept(point)}. {_SAFE}"
         if len(plan) < parent.dimensions:
             size = f"With {len(plan):,} of its {parent.dimensions:,} components, {name}"
             if not trial or trial.plan is not plan:
                 return f"{size}…", "Measuring."
             kept = trial.fidelities["Pruned"].neighbours
             same = "nearly the same" if kept.low >= NO_LOSS_OF_NEIGHBOURS else "partly other"
-            detail = f"It keeps {kept} of the nearest neighbours"
+            detail = f"On held-out items it keeps {kept} of the nearest neighbours"
             if len(trial.space.rows) < len(parent.rows):
                 detail += f", in a sample of {len(trial.space.rows):,} items"
-            return f"{size} finds {same} items.", f"{detail}. Edit › Undo takes a step back."
+            return f"{size} finds {same} items.", f"{detail}. {_SAFE}"
         size = f"{name} takes {parent.bytes_an_item:,} bytes an item"
         if isinstance(parent.recipe, Pruned | Shrunk):
             source = self.bench.study.parents(parent)[0]

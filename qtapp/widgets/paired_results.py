@@ -68,7 +68,7 @@ class PairedResults(QFrame):
         title, kind = f"Nearest to {query.name(collection)}", query.label(collection)
         self._query.setText(f"{title} ({kind})" if kind else title)
         narrowest = card_width(collection, self.fontMetrics().height())
-        across = min(_MOST, max(2, (self.width() - 10 * GAP) // narrowest))
+        across = min(_MOST, max(2, (self.width() - 10 * GAP) // max(narrowest, self.height() // 4)))
         for strip, results in zip(self.strips, found):
             strip.across = across
             strip.show_cards(

@@ -93,6 +93,7 @@ class TableView(QTableView):
         self.setWordWrap(False)
         self.setTextElideMode(Qt.TextElideMode.ElideRight)
         self.setTabKeyNavigation(False)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         self.setSelectionMode(
