@@ -63,7 +63,7 @@ def _answer(study: Study, space: Space, query: Query, stored: QuerySet | None) -
         return in_window_words(str(error), error)
 
 
-def _is_by_name(study: Study, query: Query) -> bool:
+def is_by_name(study: Study, query: Query) -> bool:
     return query.is_words(study.collection) and not (query.good or find_text_encoder(study))
 
 
@@ -109,7 +109,7 @@ class Search(QObject):
         shown = [*map(self._bench.study.space, pair), *others]
         if query := self._bench.selection.query:
             shown = [s for s in shown if can_answer(self._bench.study, s, query)] or shown
-            if _is_by_name(self._bench.study, query):  # every space would give the same
+            if is_by_name(self._bench.study, query):  # every space would give the same
                 shown = shown[:1]
         for space in shown:
             if space.fusion and space.fusion.rerank != self.rerank and space not in self._direct:

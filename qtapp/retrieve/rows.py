@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 from shapescope.core.model.space import Space
 from shapescope.core.reporting.captions import answer_place
 
-from ..model.search import Search
+from ..model.search import Search, is_by_name
 from ..model.workbench import Workbench
 from ..theme import GAP
 from ..widgets.cards import CardList, Cards, card_height, card_width
@@ -41,7 +41,8 @@ class ResultRow(QFrame):
         collection, self.name = self._bench.study.collection, space.name
         direct = space.fusion and not space.fusion.rerank
         title = f"{space.name}, without re-ranking" if direct else space.name
-        self.title.setText(f"Nearest in {title}")
+        by_name = is_by_name(self._bench.study, query)
+        self.title.setText("Found in names and columns" if by_name else f"Nearest in {title}")
         tip(self.title, space.summary)
         self.strip.setAccessibleName(f"Results in {space.name}")
         if not isinstance(answer, str) and not len(answer.rows):
@@ -138,7 +139,7 @@ class ResultRows(QWidget):
 
     def _spaces(self) -> list[Space]:
         answered = [each for each in self._search.spaces if each.name in self._search.answers]
-        if self.every or self._bench.selection.pair:
+        if self.every:
             return answered
         return [each for each in answered if each.name == self.active] or answered[:1]
 

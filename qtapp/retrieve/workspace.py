@@ -76,7 +76,9 @@ class RetrieveWorkspace(LazyView):
         self.earlier = button("‹", partial(self.rows.turn, -1), "Earlier results (Page Up).")
         self.later = button("›", partial(self.rows.turn, 1), "Later results (Page Down).")
         self._page = label(role="muted")
-        self.every = check("Every space", lambda: self.rows.show_every(self.every.isChecked()))
+        self.every = check("Every space")
+        self.every.toggled.connect(self.rows.show_every)
+        selection.paired.connect(lambda: self.every.setChecked(True))
         self.evidence = Evidence(bench, search)
         self.evidence.hide()
         self.explain = check(
