@@ -32,7 +32,10 @@ def about_the_best(ranking: Ranking) -> str:
 
 def about_uniformity(comparison: Comparison) -> str:
     """Return whether flatter histograms go with better spaces here."""
-    ranking, claim = comparison.ranking, "A flat histogram is said to mark a good space."
+    ranking, claim = (
+        comparison.ranking,
+        "A flat histogram (uniformity 0) is said to mark a good space.",
+    )
     names = [name for name in ranking.scores if ranking.standing(name) != "left out"]
     if not comparison.has_all_maps or len(names) < 2:
         return f"{claim} The verdict does not rest on it."

@@ -79,7 +79,7 @@ def comparison_table(comparison: Comparison) -> Table:
         trained = comparison.maps[name]
         row = {
             "Space": name,
-            "Verdict": ranking.standing(name),
+            "Verdict": "combined" if name in ranking.fusions else ranking.standing(name),
             ranking.measure: ranking.scores.get(name, [None])[0],
             "Chance": ranking.judged and ranking.judged.stated_chances.get(name),
             "Estimate": estimate.value,

@@ -133,7 +133,7 @@ class SpaceList(QFrame):
             self._title.setText(0, f"Best first, by “{ranking.measure}”")
             self._title.setToolTip(0, meaning)
             for name, score in ranking.scores.items():
-                role = "strong" if name in ranking.contenders else "pale"
+                role = "strong" if name in ranking.contenders else "soft"
                 shares = [float(max(each, 0) / top) for each in score]
                 item = self.items[name]
                 item.setData(1, _VALUE, [*shares, "line" if name in ranking.fusions else role])

@@ -135,7 +135,8 @@ class CardPainter(QStyledItemDelegate):
         area = QRect(frame.left(), frame.bottom() + 3, frame.width(), line)
         if self.has_captions:
             text, role = lines[1]
-            wide = min(painter.fontMetrics().horizontalAdvance(text) + 2, area.width() * 2 // 3)
+            name, wide = (painter.fontMetrics().horizontalAdvance(each[0]) + 2 for each in lines)
+            wide = min(wide, max(area.width() - name - GAP, area.width() // 2))
             draw_elided(painter, area.adjusted(area.width() - wide, 0, 0, 0), text, role=role)
             area.adjust(0, 0, -wide - GAP, 0)
         draw_elided(painter, area, lines[0][0], _FLAG.AlignLeft, lines[0][1])
