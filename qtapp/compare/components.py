@@ -123,6 +123,8 @@ class Components(LazyView):
             return
         if trained is not self._trained:
             self._trained, self.component = trained, None
+            self.bench.tasks.cancel("component", "contrasts")
+            self._say("")
         self._asked, som = (trained, everything), trained.som
         self._group_card.setVisible(not everything)
         aspect = self.width() * 3 / 8 / (self.height() * (0.85 if everything else 0.5))
