@@ -123,7 +123,7 @@ def _items(study: Study, space: Space, trained: SpaceMap, progress: Progress) ->
     tiles = atlas.tiles(max(grid.columns, grid.rows) / _ITEMS_ACROSS)
     if display_of(study.collection).form != "surface":  # opaque pictures would hide the map
         tiles = tiles._replace(sides=0.75 * tiles.sides)
-    return tile_layers(study, trained, atlas, tiles, 480, progress)
+    return tile_layers(study, trained, atlas, tiles, 640, progress)
 
 
 def map_chart(

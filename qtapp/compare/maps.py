@@ -117,7 +117,7 @@ class Maps(LazyView):
     def _size_columns(self) -> None:
         """A whole number of columns fills the width. Taller ones are wider."""
         room, height = self.area.viewport().width() + GAP, self.area.height()
-        least, count = max(225, 2 * height // 5), max(1, len(self.bench.selection.shown))
+        least, count = max(225, height // 3), max(1, len(self.bench.selection.shown))
         width = room // max(1, min(room // least, count)) - GAP
         for each in self.columns.values():
             each.setFixedWidth(width)

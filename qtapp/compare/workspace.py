@@ -91,6 +91,7 @@ class CompareWorkspace(QWidget):
         bench.document.judged.connect(self._catch_up)
         bench.selection.paired.connect(lambda: self.turn_to(self.head_to_head))
         bench.selection.explored.connect(self._explore)
+        self.explorer.beside.clicked.connect(lambda: self.turned.emit())
         bench.selection.inspected.connect(self._inspect)
         bench.selection.shown_changed.connect(self._follow_ticks)
         bench.document.changed.connect(self._follow_ticks)
@@ -133,7 +134,8 @@ class CompareWorkspace(QWidget):
     @property
     def wants_inspector(self) -> bool:
         """Two explored maps leave room for it only on a wide screen."""
-        roomy = len(self._bench.selection.shown) != 2 or self.window().width() >= 1600
+        two = len(self._bench.selection.shown) == 2 or self.explorer.panes[1].isVisible()
+        roomy = not two or self.window().width() >= 1600
         return self.page is self.maps or (self.page is self.explorer and roomy)
 
     def showEvent(self, event: QShowEvent) -> None:
