@@ -22,6 +22,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 @pytest.mark.parametrize("page", ["commands.md", "python.md"])
+@pytest.mark.slow
 def test_the_examples_run_in_order(page, own_meshes, built, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(own_meshes / "mug/mug-01.ply", "my-mug.ply")

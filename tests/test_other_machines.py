@@ -46,6 +46,7 @@ def test_kernels_run_with_a_read_only_install_and_no_home(tmp_path, private):
 
 
 @linux_only
+@pytest.mark.slow
 def test_a_study_with_accented_names_works_in_an_ascii_locale(meshes, tmp_path):
     folder, study = tmp_path / "modèles", tmp_path / "étude"
     shutil.copytree(meshes / "mug", folder)

@@ -111,6 +111,7 @@ def test_spaces_are_learned_fused_changed_and_removed(saved, meshes, tmp_path):
     assert study.names[-1] == "l" and study.space("d2").metric.name == "cosine"
 
 
+@pytest.mark.slow
 def test_sweep_draws_two_figures(saved, tmp_path):
     found = ok(
         "sweep",

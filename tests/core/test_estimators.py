@@ -58,6 +58,7 @@ def test_a_recipe_loads_and_finds_a_frames_columns_by_name(tmp_path):
         assert loaded.transform(given) == pytest.approx(study.space("l").vectors, abs=1e-5)
 
 
+@pytest.mark.slow
 def test_they_import_no_qt():
     code = "import sys, shapescope.core.estimators; sys.exit('PySide6' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

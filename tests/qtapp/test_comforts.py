@@ -1,5 +1,6 @@
 """Undo, presenting, and coming back to where one was."""
 
+import pytest
 from driving import (
     accept,
     button_called,
@@ -25,6 +26,7 @@ from shapescope.core import api
 KEY, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 
 
+@pytest.mark.slow
 def test_charts_get_their_small_type_back_after_presenting(opened):
     def sizes():
         items = next(iter(opened.compare.maps.columns.values())).histogram.plot.scene().items()
@@ -37,6 +39,7 @@ def test_charts_get_their_small_type_back_after_presenting(opened):
     assert sizes() == before == {11}
 
 
+@pytest.mark.slow
 def test_undo_takes_back_the_last_thing_and_says_what(opened):
     click(opened.tabs["learn"])
     pick_space(opened, "sprh")
@@ -54,6 +57,7 @@ def test_undo_takes_back_the_last_thing_and_says_what(opened):
     assert opened.menus.named["Undo"].text() == "&Undo Learning"
 
 
+@pytest.mark.slow
 def test_correlated_components_are_merged_each_with_its_partner(opened):
     click(opened.tabs["prune"])
     pick_space(opened, "sprh")
@@ -67,6 +71,7 @@ def test_correlated_components_are_merged_each_with_its_partner(opened):
     assert len(plan) == 625 - flags.correlated.sum() and sum(len(group) > 1 for group in plan) > 5
 
 
+@pytest.mark.slow
 def test_a_class_that_was_found_whole_is_said_to_be(opened):
     study = opened.bench.study
     name = next(
@@ -104,6 +109,7 @@ def test_the_notice_of_missing_files_goes_once_they_are_found(window, own_meshes
     assert window.banner.isHidden()
 
 
+@pytest.mark.slow
 def test_a_plain_start_returns_to_the_last_study_as_it_was_left(new_window, saved):
     window = new_window()
     drop(window, saved)
@@ -122,6 +128,7 @@ def test_a_plain_start_returns_to_the_last_study_as_it_was_left(new_window, save
     assert window.bench.selection.hidden == {"d2"} and shown_rows(window) == results
 
 
+@pytest.mark.slow
 def test_an_item_has_a_menu(opened):
     cards = opened.inspector.cards
 

@@ -1,6 +1,7 @@
 import csv
 
 import numpy as np
+import pytest
 from driving import (
     LEFT,
     accept,
@@ -68,6 +69,7 @@ def test_a_map_fills_the_window_and_zooms_down_to_single_items(window, tmp_path)
     assert window.compare.maps.isVisible() and window.spaces.isVisible() and not window.failures
 
 
+@pytest.mark.slow
 def test_two_ticked_spaces_fill_the_room_and_the_legend_marks_a_class_in_both(opened):
     pick_space(opened, "d2")
     menu(opened, "Show Only This")
@@ -91,6 +93,7 @@ def test_two_ticked_spaces_fill_the_room_and_the_legend_marks_a_class_in_both(op
     assert opened.compare.maps.isVisible()
 
 
+@pytest.mark.slow
 def test_the_summary_counts_every_grey_cell_that_has_items(opened):
     found = opened_map(opened).found
     hits = found.trained.som.hits
@@ -99,6 +102,7 @@ def test_the_summary_counts_every_grey_cell_that_has_items(opened):
     assert found.summary.endswith(f"{grey - single} mixed, {single} with too few items")
 
 
+@pytest.mark.slow
 def test_tiles_show_their_pictures_once_those_arrive(opened):
     view = opened_map(opened)
     view.grab()
@@ -108,6 +112,7 @@ def test_tiles_show_their_pictures_once_those_arrive(opened):
     assert view.grab().toImage() == shown
 
 
+@pytest.mark.slow
 def test_items_move_over_to_another_map(opened):
     view = opened_map(opened)
     choose(opened.compare.explorer.panes[0].space, "d2")
@@ -118,6 +123,7 @@ def test_items_move_over_to_another_map(opened):
     assert view.grab().toImage() != halfway and not opened.failures
 
 
+@pytest.mark.slow
 def test_a_selection_is_kept_filtered_by_and_exported(opened, user, tmp_path):
     view = opened_map(opened)
     start, end = pixel(view, (-0.49, -0.49)), pixel(view, (5.5, 8.49))
@@ -144,6 +150,7 @@ def test_a_selection_is_kept_filtered_by_and_exported(opened, user, tmp_path):
     assert view.found.trained.rows.tolist() == rows.tolist() and not opened.failures
 
 
+@pytest.mark.slow
 def test_a_pattern_opens_on_its_component_and_a_selection_on_its_contrasts(opened):
     name, column = next(iter(opened.compare.maps.columns.items()))
     click_chart(column.planes, 19, 4)
@@ -170,6 +177,7 @@ def test_a_pattern_opens_on_its_component_and_a_selection_on_its_contrasts(opene
     assert "component planes" in view.patterns.chart.title and not opened.failures
 
 
+@pytest.mark.slow
 def test_every_tab_of_compare_fits_a_small_screen(opened):
     tabs = opened.compare.tabs
     opened.banner.tell("A notice takes some of the height.")
@@ -179,6 +187,7 @@ def test_every_tab_of_compare_fits_a_small_screen(opened):
         assert opened.size().toTuple() == (1280, 720)
 
 
+@pytest.mark.slow
 def test_a_figure_takes_the_width_and_the_panels_that_are_chosen(opened, user, tmp_path):
     choose(opened.compare.maps.order, "Uniformity")
     menu(opened, "Maps Side by Side…")

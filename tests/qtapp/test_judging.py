@@ -46,6 +46,7 @@ def answer(window, meaning):
     return question
 
 
+@pytest.mark.slow
 def test_judging_settles_the_verdict_fits_the_fusion_and_is_saved(unsure, tmp_path, user):
     click(unsure.compare.judge)
     settle(unsure)
@@ -138,6 +139,7 @@ def test_a_name_wraps_between_its_words(qtbot):
     assert words == ["pooled_", "views_", "of"] and "…" in long
 
 
+@pytest.mark.slow
 def test_marks_in_retrieve_are_judgements_until_taken_off(opened):
     click(opened.tabs["retrieve"])
     settle(opened)
@@ -156,6 +158,7 @@ def test_marks_in_retrieve_are_judgements_until_taken_off(opened):
     assert "unsaved" not in opened.windowTitle()
 
 
+@pytest.mark.slow
 def test_a_pair_in_agreement_opens_head_to_head_and_is_kept_in_retrieve(opened):
     show_chart(opened, "Agreement")
     settle(opened)

@@ -42,6 +42,7 @@ def passing(bench):
     return None if mask is None else np.flatnonzero(mask).tolist()
 
 
+@pytest.mark.slow
 def test_only_workers_filter_and_views_never_see_a_stale_mask(opened, filter_threads):
     bench, seen = opened.bench, []
     first, second = list(range(20)), list(range(30, 60))
@@ -69,6 +70,7 @@ def test_only_workers_filter_and_views_never_see_a_stale_mask(opened, filter_thr
     assert len(filter_threads) > 1 and threading.main_thread() not in filter_threads
 
 
+@pytest.mark.slow
 def test_two_quick_undos_both_land_and_a_filter_ends_with_its_column(opened, filter_threads):
     tag(opened, range(20))
     tag(opened, range(30, 60))
@@ -93,6 +95,7 @@ def waiting(window, tmp_path, monkeypatch):
     return window
 
 
+@pytest.mark.slow
 def test_retrieve_makes_the_fusion_that_waited(waiting):
     click(waiting.tabs["retrieve"])
     settle(waiting)
@@ -102,6 +105,7 @@ def test_retrieve_makes_the_fusion_that_waited(waiting):
     assert waiting.bench.study.names == ["one", "two"] and not waiting.failures
 
 
+@pytest.mark.slow
 def test_other_spaces_answer_while_fusing_and_a_cancel_holds(waiting, monkeypatch):
     starts = []
 

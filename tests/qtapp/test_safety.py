@@ -46,6 +46,7 @@ def add_pruned(window, gate=None):
     window.bench.edits.run("Pruning", work)
 
 
+@pytest.mark.slow
 def test_closing_asks_before_work_is_lost(opened, saved, user):
     add_pruned(opened)
     settle(opened)
@@ -56,6 +57,7 @@ def test_closing_asks_before_work_is_lost(opened, saved, user):
     assert "late" in api.open_study(saved).names
 
 
+@pytest.mark.slow
 def test_a_pruning_that_was_not_kept_counts_as_unsaved(opened, user):
     click(opened.tabs["prune"])
     click(opened.prune.suggest)
@@ -63,6 +65,7 @@ def test_a_pruning_that_was_not_kept_counts_as_unsaved(opened, user):
     assert not opened.close() and "was not kept" in user.questions[0]
 
 
+@pytest.mark.slow
 def test_a_failed_save_shows_its_cause_and_keeps_the_work_open(opened, user, tmp_path):
     add_pruned(opened)
     (tmp_path / "file").touch()
@@ -73,6 +76,7 @@ def test_a_failed_save_shows_its_cause_and_keeps_the_work_open(opened, user, tmp
     assert "late" in opened.bench.study.names and opened.bench.saving.modified
 
 
+@pytest.mark.slow
 def test_a_result_is_never_applied_to_a_study_that_has_changed(opened, user):
     gate, user.answers = threading.Event(), ["Remove"]
     pick_space(opened, "ray")
@@ -125,6 +129,7 @@ os._exit(9)
 """
 
 
+@pytest.mark.slow
 def test_unsaved_work_is_offered_back_after_a_crash(new_window, saved, pytestconfig):
     assert (
         subprocess.run(
@@ -142,6 +147,7 @@ def test_unsaved_work_is_offered_back_after_a_crash(new_window, saved, pytestcon
     assert not other.offers.isVisible()
 
 
+@pytest.mark.slow
 def test_skipped_files_are_listed_and_a_bad_query_file_changes_nothing(window, own_meshes):
     (own_meshes / "broken.stl").write_text("solid nothing\nendsolid\n")
     drop(window, own_meshes)

@@ -85,6 +85,7 @@ def test_selecting_cells_lights_up_the_same_items_in_every_map(opened):
     assert "item" in first.map.describe(x[outside], y[outside])
 
 
+@pytest.mark.slow
 def test_maps_follow_their_settings_order_and_mode(opened):
     maps = opened.compare.maps
     click(maps.options)
@@ -114,6 +115,7 @@ def test_maps_follow_their_settings_order_and_mode(opened):
     assert "R²" in show_chart(opened, "Uniformity").ranking.dots.chart.title
 
 
+@pytest.mark.slow
 def test_the_sidebar_is_the_ranking_and_a_space_keeps_its_place_when_unticked(opened):
     def listed():
         return sorted(opened.spaces.items, key=lambda n: tree.visualItemRect(items()[n]).top())
@@ -128,6 +130,7 @@ def test_the_sidebar_is_the_ranking_and_a_space_keeps_its_place_when_unticked(op
     assert listed() == wanted
 
 
+@pytest.mark.slow
 def test_no_view_is_crowded_and_results_are_large(opened):
     opened.resize(1440, 900)
     for view in visit_everything(opened):
@@ -139,6 +142,7 @@ def test_no_view_is_crowded_and_results_are_large(opened):
     assert area >= 0.65 * 1440 * 900 and row.strip.gridSize().width() >= 168
 
 
+@pytest.mark.slow
 def test_axes_keep_their_true_numbers_when_a_chart_is_redrawn(opened):
     dots = show_chart(opened, "First tier").ranking.dots
     for name in ("Dark", "Light"):
@@ -148,6 +152,7 @@ def test_axes_keep_their_true_numbers_when_a_chart_is_redrawn(opened):
     assert [axis.scale * axis.autoSIPrefixScale for axis in axes] == [1, 1]
 
 
+@pytest.mark.slow
 def test_a_metric_is_changed_and_undone(opened):
     pick_space(opened, "d2")
     menu(opened, "Metric and Scaling…")
@@ -160,6 +165,7 @@ def test_a_metric_is_changed_and_undone(opened):
     )
 
 
+@pytest.mark.slow
 def test_planes_are_removed_merged_and_brought_back(opened):
     click(opened.tabs["prune"])
     pick_space(opened, "d2")
@@ -194,6 +200,7 @@ def test_planes_are_removed_merged_and_brought_back(opened):
     assert opened.spaces.items["d2-pruned"].parent() is opened.spaces.items["d2"]
 
 
+@pytest.mark.slow
 def test_a_point_of_the_curve_is_previewed_and_kept(opened):
     click(opened.tabs["prune"])
     pick_space(opened, "sprh")
@@ -239,6 +246,7 @@ def test_the_size_that_loses_nothing_is_the_answer_and_one_click_keeps_it(window
     assert not prune.keep.isEnabled() and not window.failures
 
 
+@pytest.mark.slow
 def test_the_curve_says_what_its_mark_is_for(opened):
     click(opened.tabs["prune"])
     pick_space(opened, "sprh")
@@ -250,6 +258,7 @@ def test_the_curve_says_what_its_mark_is_for(opened):
     assert curve.found.claim == "loses nothing of classes"
 
 
+@pytest.mark.slow
 def test_a_learned_space_is_shown_beside_its_parent(opened):
     click(opened.tabs["learn"])
     pick_space(opened, "sprh")
@@ -264,6 +273,7 @@ def test_a_learned_space_is_shown_beside_its_parent(opened):
     assert all(len(strip.cards.rows) for strip in result.results.strips)
 
 
+@pytest.mark.slow
 def test_results_are_paged_marked_requeried_and_stepped_back_through(opened):
     click(opened.tabs["retrieve"])
     settle(opened)
@@ -294,6 +304,7 @@ def test_results_are_paged_marked_requeried_and_stepped_back_through(opened):
     assert not np.array_equal(strip.cards.distances[:4], distances[:4])
 
 
+@pytest.mark.slow
 def test_the_browser_and_the_quality_views_lead_to_queries(opened):
     press(opened, KEY.Key_F, CTRL)
     QTest.keyClicks(opened.retrieve.words.text, "TEAPOT 02")
@@ -316,6 +327,7 @@ def test_the_browser_and_the_quality_views_lead_to_queries(opened):
     assert evidence.curves.chart.title == "This query"
 
 
+@pytest.mark.slow
 def test_one_box_takes_filters_and_keys_are_not_typed_into_it(opened):
     press(opened, KEY.Key_L, CTRL)
     click(opened.tabs["retrieve"])
@@ -333,6 +345,7 @@ def test_one_box_takes_filters_and_keys_are_not_typed_into_it(opened):
     assert opened.filter_bar.isHidden() and len(shown_rows(opened)) > 3
 
 
+@pytest.mark.slow
 def test_weights_are_shown_and_changed(opened):
     click(opened.tabs["retrieve"])
     click(opened.retrieve.more)
@@ -388,6 +401,7 @@ def test_users_text_stays_text(window, tmp_path):
     assert tooltip.toPlainText().startswith(name)
 
 
+@pytest.mark.slow
 def test_every_view_fits_a_small_screen_and_can_be_reached_by_tab(opened):
     for _ in visit_everything(opened):
         assert opened.size().toTuple() == (1280, 720)

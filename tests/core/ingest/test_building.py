@@ -165,6 +165,7 @@ def cluster():
                 worker.wait()
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_local_vectors(cluster, built, meshes):
     address, workers = cluster
     progress = api.Progress(lambda fraction, _: fraction > 0.4 and workers[0].kill())
@@ -176,6 +177,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_vectors(cluster, built, m
         assert np.array_equal(study.space(name).vectors, built.space(name).vectors)
 
 
+@pytest.mark.slow
 def test_an_unreachable_scheduler_gets_a_clear_error(meshes, tmp_path):
     pytest.importorskip("distributed")
     with socket.socket() as ours:

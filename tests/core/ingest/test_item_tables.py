@@ -229,6 +229,7 @@ def test_images_in_a_column_give_the_vectors_of_their_folder(form, tmp_path):
     assert api.query(study, files[5])[0][0] == study.collection.ids[5]
 
 
+@pytest.mark.slow
 def test_texts_stay_text_in_the_report(tmp_path):
     rows = [[name, topic, f"<img src=x> {text}"] for name, topic, text in text_rows()]
     api.write_report(

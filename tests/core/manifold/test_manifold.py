@@ -142,6 +142,7 @@ def test_learning_helps_without_reading_labels():
     assert np.array_equal(study.space("new").vectors, learned(spaces["raw"]).space("new").vectors)
 
 
+@pytest.mark.slow
 def test_very_wide_features_work():
     vectors, labels = clusters(120, width=50_000, noise=6)
     assert api.evaluate(learned(vectors, labels), "new")["nn"] > 0.95

@@ -80,6 +80,7 @@ def save_image_model(kind, folder):
 
 
 @pytest.mark.parametrize("kind", IMAGE_MODELS)
+@pytest.mark.slow
 def test_an_image_model_is_pooled_as_it_is_meant_to_be(kind, tmp_path, slack):
     model = save_image_model(kind, tmp_path)
     images = [drawing(shape, 0, (32, 32)) for shape in ("disc", "stripes")]
@@ -91,6 +92,7 @@ def test_an_image_model_is_pooled_as_it_is_meant_to_be(kind, tmp_path, slack):
 
 
 @pytest.mark.parametrize("views", ["", "@14"])
+@pytest.mark.slow
 def test_multiview_of_a_masking_model_is_repeatable(views, tmp_path):
     save_image_model("mae", tmp_path)
     extractor = find_extractor(MESH, f"multiview:{tmp_path}{views}")

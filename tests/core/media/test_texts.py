@@ -67,6 +67,7 @@ def test_chinese_texts_find_their_like(tmp_path):
     assert api.query(study, "0", space="words")[0][0] == "1"
 
 
+@pytest.mark.slow
 def test_the_end_of_a_very_long_text_counts(tmp_path):
     rows = [*text_rows(), ["long", "", "lorem " * 400_000 + sentence("sailing", 7) + " zeppelin"]]
     study = api.build(api.Study(), write_rows(tmp_path / "t.csv", rows)).study

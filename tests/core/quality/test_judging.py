@@ -97,6 +97,7 @@ def test_labels_come_before_judgements():
     assert "Labels decide, and not the 80 judgements." in ranking(both).notes
 
 
+@pytest.mark.slow
 def test_the_commands_keep_export_and_report_judgements(study, by_shape, tmp_path):
     api.save_study(study, path := tmp_path / "s")
     assert "shapescope judge" in ok("compare", path, "--seeds", "1").stderr

@@ -157,6 +157,7 @@ def test_the_learned_step_has_a_head_start_for_classes():
     assert chosen.recipe.shrinking.size.method == "learned" and ours < theirs
 
 
+@pytest.mark.slow
 def test_the_marked_size_holds_for_questions_that_it_never_saw(asked):
     curve, narrow = (api.trade_off(asked, "s", classes_only=only) for only in (False, True))
     assert curve.basis == "labels" and {p.size.method for p in curve.points} == set(METHODS)
@@ -188,6 +189,7 @@ def test_the_interval_is_that_of_paired_scores():
     assert np.mean([kept.low < 0.8 < kept.high for kept in found]) == pytest.approx(0.95, abs=0.02)
 
 
+@pytest.mark.slow
 def test_the_curve_is_measured_on_items_outside_its_fit():
     vectors = np.random.default_rng(0).normal(size=(60, 400))
     noise = study_of({"s": vectors}, metric="l2", scale="none")
@@ -199,6 +201,7 @@ def test_the_curve_is_measured_on_items_outside_its_fit():
     assert all(cdist(held.queries, call.args[0]).min() > 1 for call in made.call_args_list)
 
 
+@pytest.mark.slow
 def test_a_query_set_measures_the_curve_but_its_answers_choose_nothing(asked, tmp_path):
     api.save_study(asked, tmp_path / "s")
     found = ok("sizes", tmp_path / "s", "s", "--queries", "test", "--json")

@@ -84,6 +84,7 @@ def test_the_copied_script_rebuilds_the_space(built, tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["atlas", "histograms", "patterns"])
+@pytest.mark.slow
 def test_a_sheet_has_its_spaces_in_order_with_their_scores(built, tmp_path, kind):
     api.write_figure(built, kind, tmp_path / "f.svg", width=3.4)
     root = ElementTree.parse(tmp_path / "f.svg").getroot()

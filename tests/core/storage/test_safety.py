@@ -104,6 +104,7 @@ def test_a_kill_at_any_step_of_a_save_leaves_the_old_study_or_the_new(saved):
 
 
 @posix
+@pytest.mark.slow
 def test_a_killed_build_leaves_the_study_whole_and_resumes(saved, built, meshes, tmp_path):
     plugin, calls = tmp_path / "slow.py", tmp_path / "calls"
     plugin.write_text(
