@@ -166,7 +166,7 @@ class MainWindow(QMainWindow):
         document.judged.connect(self._describe)
         document.replaced.connect(self._reset_zooms)
         self.files.closing.connect(self.memory.keep)
-        self.files.opening.connect(lambda: self.memory.keeps_view or self.go("compare"))
+        self.files.opening.connect(lambda: None if self.memory.keeps_view else self.go("compare"))
         self.files.opened.connect(self.memory.restore)
         self.compare.judging_wanted.connect(partial(self.go, "judge"))
         self.compare.questions_wanted.connect(self.files.query_sets.type_questions)
