@@ -90,6 +90,7 @@ def test_a_sheet_has_its_spaces_in_order_with_their_scores(built, tmp_path, kind
     root = ElementTree.parse(tmp_path / "f.svg").getroot()
     text, tiers = " ".join(" ".join(root.itertext()).split()), api.compare(built).first_tiers
     joint = ", " if kind == "atlas" else " "
+    tiers["fused"] = tiers.pop("fused")  # it comes last
     places = [text.index(f"{name}{joint}first tier {tier:.2f}") for name, tier in tiers.items()]
     assert places == sorted(places) and root.get("width") == "244.8pt"
 
