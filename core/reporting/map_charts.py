@@ -117,7 +117,7 @@ def _items(study: Study, space: Space, trained: SpaceMap, progress: Progress) ->
     grid = trained.som.grid
     if study.collection.shows_texts:
         return region_names(
-            explore(study, space, trained, "", progress.quiet()), grid.columns / 4.5
+            explore(study, space, trained, "", progress.quiet()), grid.columns / 3.3
         )
     atlas = atlas_of(space, trained, progress.quiet())
     tiles = atlas.tiles(max(grid.columns, grid.rows) / _ITEMS_ACROSS)

@@ -104,7 +104,7 @@ class Column(QFrame):
             show(charts[0])
             self.histogram.show_chart(charts[1])
             self._array = charts[2]
-            self._patterns.setText(f"Components: {charts[2].told}")
+            self._patterns.setText(charts[2].told)
             self.planes.show_chart(charts[2].chart)
             self.planes.describe = partial(charts[2].describe, space.components)
             if mode == "Items":

@@ -48,7 +48,7 @@ class QueryCard(QFrame):
     def show_query(self, query: Query) -> None:
         study, collection = self._bench.study, self._bench.study.collection
         self.name.setText(query.name(collection))
-        self._class.setText(" · ".join(filter(None, [query_caption(study, query), _HINT])))
+        self._class.setText(query_caption(study, query) or _HINT)
         marked = np.concatenate([np.sort(collection.rows(ids)) for ids in (query.good, query.bad)])
         self.marks.across = max(8, len(marked))
         self.marks.show_cards(Cards(collection, marked, query=query))
