@@ -38,6 +38,10 @@ class StudyError(ShapescopeError):
     """A study folder cannot be opened or saved."""
 
 
+class ServiceError(ShapescopeError):
+    """A service may not be used, or has failed. No item is to blame, so the work stops."""
+
+
 class Cancelled(Exception):
     """The user stopped the work."""
 

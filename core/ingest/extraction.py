@@ -15,7 +15,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from ..arrays import FloatArray
-from ..errors import Cancelled, ShapescopeError, explain, import_extra
+from ..errors import Cancelled, ServiceError, ShapescopeError, explain, import_extra
 from ..media.extractor import Extractor
 from ..media.levels import Levels, Span
 from ..media.medium import EncodedFile, Medium, Source
@@ -85,6 +85,8 @@ def _describe(extractor: Extractor, items: list[object], results: list[Examined]
     try:
         for result, vector in zip(results, extractor.describe(items)):
             result.vectors[extractor.name] = vector
+    except ServiceError:
+        raise
     except ShapescopeError as error:
         if len(items) == 1:
             results[0].faults[extractor.name] = str(error)

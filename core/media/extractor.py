@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import FloatArray
-from ..errors import ShapescopeError, explain
+from ..errors import Cancelled, ServiceError, ShapescopeError, explain
 from .weights import Weights
 
 Fit = Mapping[str, np.ndarray]
@@ -24,6 +24,10 @@ class Extractor:
     redo them. One that was made by a `Fittable` holds its `fit`. `for_questions` takes the place of
     `compute` for typed questions, if the model treats those differently. A network holds the
     `weights` that it runs.
+
+    A text of more than `passage_length` characters is described in passages. `fullness` returns
+    each text's length as a share of what the model reads at once. One that `is_remote` sends its
+    items to a service, and each call may be paid for.
     """
 
     name: str
@@ -38,6 +42,9 @@ class Extractor:
     fit: Fit | None = field(default=None, compare=False)
     for_questions: Callable[[Any], FloatArray] | None = None
     weights: Weights | None = None
+    passage_length: int = 0
+    fullness: Callable[[Sequence[str]], FloatArray] | None = None
+    is_remote: bool = False
 
     @property
     def key(self) -> str:
@@ -49,6 +56,8 @@ class Extractor:
         try:
             found = self.compute(items) if self.batched else [self.compute(i) for i in items]
             vectors = [np.asarray(vector, np.float32).ravel() for vector in found]
+        except (Cancelled, ServiceError):
+            raise
         except Exception as error:  # users' extractors can raise anything
             raise ShapescopeError(f"extractor '{self.name}' failed: {explain(error)}") from error
         width = len(self.components)
