@@ -55,6 +55,13 @@ class MetricChoice(NamedTuple):
         return cls(metric.name, metric.scaling)
 
 
+class Cost(NamedTuple):
+    """The seconds that an extractor took for an item and for a query, where it was built."""
+
+    item: float
+    query: float
+
+
 @dataclass(frozen=True)
 class Extracted:
     """By the extractor with that id and, if it is fitted, that `fit`.
@@ -69,6 +76,7 @@ class Extracted:
     fit: Fit | None = field(default=None, compare=False)
     index: TermIndex | None = field(default=None, compare=False)
     weights: Weights | None = field(default=None, compare=False)
+    cost: Cost | None = field(default=None, compare=False)
     parents: ClassVar[tuple[str, ...]] = ()
     verb: ClassVar[str] = "extract"
 

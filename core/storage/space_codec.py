@@ -9,6 +9,7 @@ from ..manifold.learning import Settings
 from ..media.text.bm25 import TermIndex
 from ..media.weights import Weights
 from ..model.recipes import (
+    Cost,
     Extracted,
     Fused,
     FusionRequest,
@@ -65,6 +66,7 @@ class SpaceWriter:
                     "fit": recipe.fit and {name: write(each) for name, each in recipe.fit.items()},
                     "index": recipe.index and self._index(recipe.index),
                     **({"weights": self._weights(recipe.weights)} if recipe.weights else {}),
+                    "cost": recipe.cost and [*recipe.cost],
                 }
             case Imported():
                 return {
@@ -239,7 +241,15 @@ class SpaceReader:
                     index = TermIndex(str(index["language"]), size=int(index["size"]), **arrays)
                 extractor, version = str(entry["extractor"]), str(entry["version"])
                 weights = self._weights(entry["weights"]) if entry.get("weights") else None
-                return Extracted(extractor, version, str(entry["summary"]), fit, index, weights)
+                return Extracted(
+                    extractor,
+                    version,
+                    str(entry["summary"]),
+                    fit=fit,
+                    index=index,
+                    weights=weights,
+                    cost=Cost(*map(float, entry["cost"])) if entry.get("cost") else None,
+                )
             case "import":
                 return self._imported(entry)
             case "prune":
