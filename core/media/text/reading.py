@@ -1,6 +1,7 @@
 """Texts, from files or from a table's cells."""
 
 import hashlib
+from bisect import bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -20,10 +21,18 @@ _UNICODE = ("utf-8-sig", "utf-16", "utf-32")
 
 @dataclass(frozen=True)
 class Text:
-    """The `note` names the encoding of the text's file, unless that is UTF-8."""
+    """The `note` says what a user should know of the file, such as an encoding other than UTF-8.
+
+    `pages` has the offset in `text` at which each page starts, if the format has pages.
+    """
 
     text: str
     note: str = field(default="", compare=False)
+    pages: tuple[int, ...] = ()
+
+    def page_at(self, offset: int) -> int | None:
+        """Return the number, from 1, of the page that holds the character at `offset`."""
+        return bisect_right(self.pages, offset) or None
 
     @cached_property
     def digest(self) -> str:
