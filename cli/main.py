@@ -10,7 +10,7 @@ import typer
 
 from shapescope.core.errors import ShapescopeError, explain
 
-from . import analyse, create, derive, window
+from . import analyse, create, derive, export, window
 from .console import in_command_words, warn
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -26,7 +26,7 @@ for command in (
         derive.fuse,
     ),
     *(window.judge, analyse.versus, analyse.duplicates),
-    *(analyse.query, analyse.evaluate, analyse.export, analyse.report, analyse.figure),
+    *(analyse.query, analyse.evaluate, export.export, export.report, export.figure),
     *(create.info, create.relabel, create.relink, derive.measure, derive.remove),
 ):
     app.command(command.__name__.rstrip("_"))(command)
