@@ -8,6 +8,7 @@ import numpy as np
 from ..analysis.estimating import estimate_spaces
 from ..analysis.judging import PairAssessment, assess
 from ..arrays import FloatArray, IntArray, blocks, sample_rows
+from ..media.chunking import base_name
 from ..model.recipes import Extracted
 from ..model.space import Space
 from ..model.study import Study
@@ -94,8 +95,10 @@ def _judged_weights(judged: PairAssessment) -> dict[Space, float]:
 def _with_priors(study: Study, spaces: list[Space], merits: FloatArray) -> FloatArray:
     """Return `merits` with those of built-in descriptors set mostly by the medium's priors,
     because the estimate orders weak spaces poorly and overrates colour."""
-    priors = study.collection.medium.priors if study.collection.medium else {}
+    medium = study.collection.medium
+    priors = medium.priors if medium else {}
     ids = [s.recipe.extractor if isinstance(s.recipe, Extracted) else "" for s in spaces]
+    ids = [base_name(medium, name) for name in ids] if medium else ids
     known = np.flatnonzero([name in priors for name in ids])
     blended = np.array([priors[ids[i]] * merits[i] ** _MERIT_POWER for i in known])
     merits = merits.copy()

@@ -2,6 +2,7 @@
 
 import math
 import os
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
@@ -14,7 +15,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from ..arrays import FloatArray
+from ..arrays import FloatArray, IntArray
 from ..errors import Cancelled, ServiceError, ShapescopeError, explain, import_extra
 from ..media.extractor import Extractor
 from ..media.levels import Levels, Span
@@ -33,7 +34,8 @@ class Examined:
     """The result for one file. Without a `digest` it was unreadable, and `faults[""]` says why.
 
     `refused` means that the read was denied or lacked an extra, so the content may be fine.
-    A `note` says how the file was read, if that took a guess.
+    A `note` says how the file was read, if that took a guess. By an extractor's name, a long text
+    has its `passages` in place of a vector, and `seconds` is the item's share of a batch's time.
     """
 
     digest: str = ""
@@ -43,6 +45,8 @@ class Examined:
     size: Size | None = None
     note: str = ""
     span: Span | None = None
+    passages: dict[str, IntArray] = field(default_factory=dict)
+    seconds: dict[str, float] = field(default_factory=dict)
 
 
 def examine(
@@ -76,14 +80,23 @@ def examine(
     for entry in extractors if items else ():
         extractor = medium.built_in[entry] if isinstance(entry, str) else entry
         assert isinstance(extractor, Extractor)
-        _describe(extractor, items, read)
+        started = time.perf_counter()
+        if isinstance(items[0], str) and not extractor.reads_whole:
+            for item, result in zip(items, read):
+                if len(spans := extractor.passages(item)) > 1:
+                    result.passages[extractor.name] = spans
+        short = [i for i, result in enumerate(read) if extractor.name not in result.passages]
+        if short:
+            _describe(extractor, [items[i] for i in short], [read[i] for i in short])
+        for result in read:
+            result.seconds[extractor.name] = (time.perf_counter() - started) / len(read)
     return results
 
 
 def _describe(extractor: Extractor, items: list[object], results: list[Examined]) -> None:
     """Add the vectors to `results`. A failed batch is retried item by item, to find the bad one."""
     try:
-        for result, vector in zip(results, extractor.describe(items)):
+        for result, vector in zip(results, extractor.describe_passages(items)):
             result.vectors[extractor.name] = vector
     except ServiceError:
         raise
@@ -114,15 +127,23 @@ class Workers:
         """Yield results as they finish. Few files are under way at once, so memory stays flat."""
         waiting, done = self._batches(medium, tasks), 0
         running: dict[Future[list[Examined]], list[str]] = {}
-        while done < len(tasks):
-            for names, extractors in islice(waiting, 8 * self.count - len(running)):
-                batch = [sources[name] for name in names]
-                future = self.executor.submit(examine, medium.name, batch, extractors, levels)
-                running[future] = names
-            for future in wait(running, 0.05, FIRST_COMPLETED).done:
-                done += len(running[future])
-                yield from zip(running.pop(future), future.result())
-            progress.report(done / len(tasks), f"{done:,}/{len(tasks):,}")
+        try:
+            while done < len(tasks):
+                for names, extractors in islice(waiting, 8 * self.count - len(running)):
+                    batch = [sources[name] for name in names]
+                    future = self.executor.submit(examine, medium.name, batch, extractors, levels)
+                    running[future] = names
+                for future in wait(running, 0.05, FIRST_COMPLETED).done:
+                    done += len(running[future])
+                    yield from zip(running.pop(future), future.result())
+                progress.report(done / len(tasks), f"{done:,}/{len(tasks):,}")
+        except (Cancelled, ServiceError, KeyboardInterrupt):
+            # What a service has been sent is paid for, so its answers are awaited and kept.
+            if any(each.is_remote for extractors in tasks.values() for each in extractors):
+                for future in [future for future in running if not future.cancel()]:
+                    if not future.exception():
+                        yield from zip(running[future], future.result())
+            raise
 
     def _batches(
         self, medium: Medium, tasks: Mapping[str, Sequence[Extractor]]

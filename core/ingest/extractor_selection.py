@@ -1,17 +1,20 @@
 """Choosing a build's extractors, and fitting those that learn from the items."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from ..errors import ItemError, ShapescopeError
+from ..media.chunking import find_in_passages
 from ..media.extractor import Extractor, Fittable
 from ..media.medium import Medium
-from ..media.plugins import DEFAULT, expanded, find_extractor, find_network
+from ..media.plugins import DEFAULT, expanded
+from ..media.text.passages import split
 from ..media.weights import latest
 from ..model.collection import Collection
+from ..model.parts import PartIndex
 from ..model.recipes import Extracted
 from ..model.space import Space
 from ..model.study import Study
@@ -49,7 +52,7 @@ def choose_extractors(
                 found[name] = progress.wait_for(_present_network, study, name, medium, notes)
                 continue
             built_in = medium.built_in.get(wanted)
-            found[name] = built_in or progress.wait_for(find_extractor, medium, wanted)
+            found[name] = built_in or progress.wait_for(find_in_passages, medium, wanted)
         except ShapescopeError as error:
             if name in new:
                 raise
@@ -64,13 +67,15 @@ def _present_network(study: Study, name: str, medium: Medium, notes: list[str]) 
     recorded = recipe.model(medium)
     assert recorded
     weights = latest(recorded)
-    extractor = find_network(medium, recipe.extractor, weights)
+    extractor = find_in_passages(medium, recipe.extractor, weights)
+    assert isinstance(extractor, Extractor)
     if recipe.weights is None:
         same = name in study.names and _gives_same_vectors(study, name, medium, extractor)
     else:
         same = weights.revision == recorded.revision
     if same:
-        extractor = find_network(medium, recipe.extractor, weights, recipe.version)
+        extractor = find_in_passages(medium, recipe.extractor, weights, recipe.version)
+        assert isinstance(extractor, Extractor)
     if extractor.key != recipe.version:
         notes.append(f"Described anew, as the model {weights} has changed: {name}.")
     return extractor
@@ -84,7 +89,7 @@ def _gives_same_vectors(study: Study, name: str, medium: Medium, extractor: Extr
     for place in range(0, len(space.rows), len(space.rows) // 4 + 1):
         with suppress(ShapescopeError):
             item = medium.prepare(study.collection.load(int(space.rows[place])))
-            if extractor.describe([item])[0] @ space.vectors[place] < _SAME_COSINE:
+            if extractor.describe_passages([item])[0] @ space.vectors[place] < _SAME_COSINE:
                 return False
     return True
 
@@ -133,18 +138,31 @@ def fitted(
 def indexed(
     space: Space, extractor: Fittable, collection: Collection, items: Items, progress: Progress
 ) -> Space:
-    """Return the space with an inverted index of all its items, if its extractor makes one."""
+    """Return the space with inverted indexes of its texts and of their passages, if it has such."""
     recipe, medium = space.recipe, items.medium
     if not (extractor.index and isinstance(recipe, Extracted) and recipe.fit) or recipe.index:
         return space
+    spans = []
 
-    def prepared(row: int) -> object:
-        with suppress(ItemError, KeyError):  # a file that cannot be read just now is not found
-            return medium.prepare(medium.load(items.sources[collection.ids[row]]))
-        return ""
+    def texts(progress: Progress) -> Iterator[str]:
+        for row in progress.over(space.rows.tolist()):
+            try:
+                yield medium.prepare(medium.load(items.sources[collection.ids[row]]))
+            except (ItemError, KeyError):  # a file that cannot be read just now is not found
+                yield ""
 
-    index = extractor.index(recipe.fit, map(prepared, progress.over(space.rows.tolist())))
-    return replace(space, recipe=replace(recipe, index=index))
+    def split_up(text: str) -> str:
+        spans.append(split(text, recipe.passage_length or len(text)))
+        return text
+
+    index = extractor.index(recipe.fit, map(split_up, texts(progress.part(0, 0.5))))
+    starts, parts = np.cumsum([0, *map(len, spans)]), None
+    if starts[-1] > len(spans):
+        again = zip(texts(progress.part(0.5, 1)), spans)
+        passages = (text[start:end] for text, own in again for start, end in own.tolist())
+        passage_index = extractor.index(recipe.fit, passages)
+        parts = PartIndex(starts, np.vstack(spans, dtype=np.int32), index=passage_index)
+    return replace(space, recipe=replace(recipe, index=index, parts=parts))
 
 
 def _sample(items: Items, names: list[str], progress: Progress) -> list[object]:

@@ -1,14 +1,16 @@
 """Finding each file's vectors: in the study, in the journal, or by computing them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from ..arrays import FloatArray, blocks, stack_rows
-from ..errors import ShapescopeError
+from ..errors import ItemError, ShapescopeError
 from ..media.extractor import Extractor
 from ..media.levels import Levels, Span
 from ..media.medium import Source
@@ -22,6 +24,7 @@ from ..progress import Progress
 from ..storage.journal import Journal
 from ..wording import Note, listed
 from .extraction import Examined, Workers
+from .passage_vectors import LongText, PassageVectors, gathered_parts
 from .sources import Items
 
 
@@ -43,6 +46,9 @@ class VectorCache:
         self.refused: set[str] = set()
         self.notes: dict[str, str] = {}
         self.computed = 0
+        self.seconds: dict[str, float] = {}
+        self._passages: dict[str, PassageVectors] = {}
+        self._split_anew: list[str] = []
 
     @staticmethod
     def _key(collection: Collection, row: int) -> str:
@@ -88,7 +94,7 @@ class VectorCache:
         progress: Progress,
     ) -> dict[str, ItemFile]:
         """Compute the vectors that these `extractors` still lack, and return the readable items."""
-        medium, sources = self._items.medium, self._items.sources
+        medium = self._items.medium
         self._extractors = extractors
         self._levels = Levels.of(map(self._spans.get, names))
         self._places = {
@@ -96,16 +102,10 @@ class VectorCache:
             for name, space in self._old.items()
             if name not in extractors or _has_version(space, extractors[name])
         }
+        self._forget_unsplit(names, progress.quiet())
         lacking = {name: self._lacking(self._key_of(name)) for name in names}
         tasks = {name: each for name, each in lacking.items() if each or not self.digests.get(name)}
-        keys = {extractor.name: extractor.key for extractor in extractors.values()}
-        for name, result in pool.examine_all(medium, sources, tasks, progress, self._levels):
-            self._learn(name, result)
-            self.notes[name] = result.note
-            self.computed += bool(result.vectors)
-            self.skipped += [Skipped(name, cause) for cause in result.faults.values()]
-            vectors = {keys[each]: vector for each, vector in result.vectors.items()}
-            self._journal.add(self._key_of(name), vectors)
+        self._compute(tasks, pool, progress)
         self._journalled = self._journal.contents()
         readable = [name for name in names if self.digests[name]]
         if not readable:
@@ -118,23 +118,70 @@ class VectorCache:
             for n in readable
         }
 
+    def _forget_unsplit(self, names: Sequence[str], progress: Progress) -> None:
+        """Drop the vectors of long texts that a saved space did not describe in passages."""
+        for space, places in self._places.items():
+            extractor, recipe = self._extractors.get(space), self._old[space].recipe
+            assert isinstance(recipe, Extracted)
+            if not extractor or recipe.passage_length == extractor.passage_length:
+                continue
+            for name in progress.over([name for name in names if self._key_of(name) in places]):
+                with suppress(ItemError):
+                    text = self._items.medium.load(self._items.sources[name])
+                    if len(extractor.passages(self._items.medium.prepare(text))) > 1:
+                        places.pop(self._key_of(name), None)
+                        self._split_anew.append(space)
+
+    def _compute(
+        self, tasks: Mapping[str, Sequence[Extractor]], pool: Workers, progress: Progress
+    ) -> None:
+        """Add the vectors to the journal: first those of whole items, then those of passages."""
+        medium, sources = self._items.medium, self._items.sources
+        keys = {each.name: each.cache_key for each in self._extractors.values()}
+        long_texts, times = defaultdict(list), defaultdict(list)
+        share = _share_of_short(tasks, sources)
+        first = progress.part(0, share)
+        for name, result in pool.examine_all(medium, sources, tasks, first, self._levels):
+            self._learn(name, result)
+            self.notes[name] = result.note
+            self.computed += bool(result.vectors or result.passages)
+            self.skipped += [Skipped(name, cause) for cause in result.faults.values()]
+            vectors = {keys[each]: vector for each, vector in result.vectors.items()}
+            self._journal.add(self._key_of(name), vectors)
+            for each, spans in result.passages.items():
+                long_texts[each].append(LongText(name, result.digest, spans))
+            for each, seconds in result.seconds.items():
+                times[each].append(seconds)
+        for each, extractor in self._extractors.items():
+            if extractor.passage_length or each in long_texts:
+                self._passages[each] = PassageVectors(extractor, self._journal)
+        for each, part in progress.part(share, 1).split(list(long_texts)):
+            self._passages[each].describe(long_texts[each], self._items, pool, part)
+            self.skipped += self._passages[each].skipped
+            times[each][0] += self._passages[each].seconds
+        batched = (each for each in times if self._extractors[each].batched)
+        self.seconds = {each: float(np.mean(times[each])) for each in batched}
+
     def reading_notes(self) -> list[str]:
         """Return each note on how files were read, with those files."""
         files = defaultdict(list)
         for name, note in sorted(self.notes.items()):
             if note:
                 files[note].append(name)
-        return [
+        notes: list[str] = [
             Note(f"{note.removesuffix('.')}: {listed(names)}.", getattr(note, "option", ""))
             for note, names in files.items()
         ]
+        if spaces := listed(dict.fromkeys(self._split_anew)):
+            notes.append(f"Long texts were described anew, now in passages, for: {spaces}.")
+        return notes
 
     def _lacking(self, digest: str) -> list[Extractor]:
         return [
             extractor
             for name, extractor in self._extractors.items()
             if digest not in self._places.get(name, ())
-            and extractor.key not in self._journalled.get(digest, ())
+            and extractor.cache_key not in self._journalled.get(digest, ())
         ]
 
     def spaces(self, collection: Collection, progress: Progress) -> dict[str, Space]:
@@ -145,18 +192,21 @@ class VectorCache:
                 levels = self._levels if file.digest in read else self._before.levels
                 digests[row] = _content_key(file.digest, file.span, levels)
         names = progress.over(dict.fromkeys([*self._old, *self._extractors]))
-        return {name: self._with_weights(self._space(name, digests)) for name in names}
+        return {name: self._with_settings(self._space(name, digests)) for name in names}
 
-    def _with_weights(self, space: Space) -> Space:
-        """Vectors that are kept may have got their weights recorded, or found in a new place."""
+    def _with_settings(self, space: Space) -> Space:
+        """Kept vectors may have got their weights or passage length recorded, or a new place."""
         recipe, extractor = space.recipe, self._extractors.get(space.name)
-        if extractor and isinstance(recipe, Extracted) and recipe.weights != extractor.weights:
-            return replace(space, recipe=replace(recipe, weights=extractor.weights))
-        return space
+        if not (extractor and isinstance(recipe, Extracted)):
+            return space
+        weights, length = extractor.weights, extractor.passage_length
+        if (recipe.weights, recipe.passage_length) == (weights, length):
+            return space
+        return replace(space, recipe=replace(recipe, weights=weights, passage_length=length))
 
     def _space(self, name: str, digests: list[str]) -> Space:
         old, extractor = self._old.get(name), self._extractors.get(name)
-        places, key = self._places.get(name, {}), extractor.key if extractor else ""
+        places, key = self._places.get(name, {}), extractor.cache_key if extractor else ""
         rows = np.flatnonzero([d in places or key in self._journalled.get(d, ()) for d in digests])
         if not len(rows):
             causes = [entry.cause for entry in self.skipped if f"'{name}'" in entry.cause]
@@ -164,7 +214,8 @@ class VectorCache:
                 f"'{name}' describes none of the files: {listed(causes, 1) or 'remove it'}."
             )
         wanted = [digests[row] for row in rows]
-        if old and places and wanted == [self._key(self._before, row) for row in old.rows]:
+        is_kept = all(digest in places for digest in wanted)
+        if old and is_kept and wanted == [self._key(self._before, row) for row in old.rows]:
             return old if np.array_equal(old.rows, rows) else replace(old, rows=rows)
 
         def vector(digest: str) -> FloatArray:
@@ -175,17 +226,40 @@ class VectorCache:
         components = extractor.components if extractor else self._old[name].components
         shape = (len(rows), len(components))
         vectors = stack_rows((np.array([*map(vector, wanted[b])]) for b in blocks(*shape)), shape)
+        parts = None
+        if not (old.index if old else extractor and extractor.reads_whole):
+            parts = gathered_parts(wanted, vectors, old, places, self._passages.get(name))
         if old and name in self._places:
             metric = _metric(vectors, old.metric.name, old.metric.scaling)
             assert isinstance(old.recipe, Extracted)
-            recipe = replace(old.recipe, index=None)  # which is made anew
+            recipe = replace(old.recipe, index=None, parts=parts)  # an index is made anew
             return replace(old, rows=rows, vectors=vectors, metric=metric, recipe=recipe)
         assert extractor
         if old and (extractor.fit or extractor.weights):  # the user's choice of metric still holds
             metric = _metric(vectors, old.metric.name, old.metric.scaling)
         else:
             metric = _metric(vectors, extractor.metric, extractor.scaling)
-        return Space(name, rows, vectors, components, metric, Extracted.by(extractor))
+        recipe = replace(Extracted.by(extractor), parts=parts)
+        return Space(name, rows, vectors, components, metric, recipe)
+
+
+def _share_of_short(
+    tasks: Mapping[str, Sequence[Extractor]], sources: Mapping[str, Source]
+) -> float:
+    """Guess the share of the work that needs no passages, from the sizes of a few texts."""
+    extractors = next(iter(tasks.values()), ())
+    lengths = [each.passage_length for each in extractors if not each.reads_whole]
+    if not any(lengths):
+        return 1
+    sample = (sources[name] for name in islice(tasks, 100))
+    sizes = np.array([len(s) if isinstance(s, str) else _file_size(s) for s in sample]) + 1
+    return max(0.1, sizes[sizes <= max(lengths)].sum() / sizes.sum())
+
+
+def _file_size(source: Source) -> int:
+    with suppress(OSError):
+        return Path(str(source)).stat().st_size
+    return 0
 
 
 def _content_key(digest: str, span: Span | None, levels: Levels) -> str:

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import FloatArray
+from ..arrays import FloatArray, IntArray
 from ..errors import Cancelled, ServiceError, ShapescopeError, explain
+from .text.passages import LONGEST, pooled, split
 from .weights import Weights
 
 Fit = Mapping[str, np.ndarray]
@@ -27,7 +28,8 @@ class Extractor:
 
     A text of more than `passage_length` characters is described in passages. `fullness` returns
     each text's length as a share of what the model reads at once. One that `is_remote` sends its
-    items to a service, and each call may be paid for.
+    items to a service, and each call may be paid for. One that `reads_whole` is never given
+    passages.
     """
 
     name: str
@@ -45,14 +47,39 @@ class Extractor:
     passage_length: int = 0
     fullness: Callable[[Sequence[str]], FloatArray] | None = None
     is_remote: bool = False
+    reads_whole: bool = False
 
     @property
     def key(self) -> str:
         """An id of the extractor and its version. Vectors with the same key are comparable."""
         return f"{self.name} {self.version} {len(self.components)}"
 
+    @property
+    def cache_key(self) -> str:
+        """Equal only where the same text also gets the same passages."""
+        return f"{self.key} @{self.passage_length}" if self.passage_length else self.key
+
+    def passages(self, text: str) -> IntArray:
+        """Return the start and end (P, 2) of the text's passages."""
+        if not self.passage_length:
+            return split(text, LONGEST)
+        return split(text, self.passage_length, self.fullness)
+
+    def pooled(self, vectors: FloatArray, spans: IntArray) -> FloatArray:
+        return pooled(vectors, spans, unit=self.metric == "cosine")
+
     def describe(self, items: Sequence[Any]) -> FloatArray:
-        """Return the vectors (N, D) of a batch of prepared items."""
+        """Return the vectors (N, D) of a batch of prepared items. A long text's are pooled."""
+        if not isinstance(items[0], str) or self.reads_whole:
+            return self.describe_passages(items)
+        spans = list(map(self.passages, items))
+        passages = [text[start:end] for text, own in zip(items, spans) for start, end in own]
+        starts = np.cumsum([len(own) for own in spans])[:-1]
+        vectors = np.split(self.describe_passages(passages), starts)
+        return np.array([*map(self.pooled, vectors, spans)])
+
+    def describe_passages(self, items: Sequence[Any]) -> FloatArray:
+        """Return the vectors (N, D) of passages or other items, each taken as it is."""
         try:
             found = self.compute(items) if self.batched else [self.compute(i) for i in items]
             vectors = [np.asarray(vector, np.float32).ravel() for vector in found]
@@ -71,7 +98,8 @@ class Fittable:
     """An extractor that first learns from a sample of the items, as tf-idf does.
 
     `fit` returns arrays, which the study stores. From those, `make` returns the function that
-    describes a batch, and the names of its components. `index` makes an inverted index.
+    describes a batch, and the names of its components. `index` makes an inverted index, and
+    `passage_length` then holds for that alone.
     """
 
     name: str
@@ -82,6 +110,7 @@ class Fittable:
     scaling: str = "none"
     version: str = "1"
     index: Callable[[Fit, Iterable[Any]], Any] | None = None
+    passage_length: int = 0
 
     def fitted(self, fit: Fit) -> Extractor:
         digest = hashlib.sha256()
@@ -98,6 +127,8 @@ class Fittable:
             scaling=self.scaling,
             batched=True,
             fit=fit,
+            passage_length=self.passage_length,
+            reads_whole=bool(self.index),
         )
 
 

@@ -12,9 +12,9 @@ import numpy as np
 from ..arrays import FloatArray, IntArray, map_rows
 from ..errors import ShapescopeError
 from ..manifold.learning import Projection, Settings
+from ..media.chunking import find_in_passages
 from ..media.extractor import Extractor, Fit, Fittable
 from ..media.medium import Medium
-from ..media.plugins import find_extractor, find_network
 from ..media.text.bm25 import TermIndex
 from ..media.weights import Weights
 from ..metrics.distances import HAMMING
@@ -25,6 +25,7 @@ from ..quality.pruning import Merge
 from ..quality.shrinking import Shrinking
 from ..retrieval.fusion import Fusion, fit_fusion, fit_member
 from ..wording import counted, listed
+from .parts import PartIndex
 from .table_options import TableOptions
 
 
@@ -67,7 +68,8 @@ class Extracted:
     """By the extractor with that id and, if it is fitted, that `fit`.
 
     Vectors of one `version` are comparable. An `index` answers questions in their place. A
-    network has its `weights`, unless it was saved before they were recorded.
+    network has its `weights`, unless it was saved before they were recorded. Texts longer than
+    `passage_length`, if that is set, are described in `parts`.
     """
 
     extractor: str
@@ -77,6 +79,8 @@ class Extracted:
     index: TermIndex | None = field(default=None, compare=False)
     weights: Weights | None = field(default=None, compare=False)
     cost: Cost | None = field(default=None, compare=False)
+    passage_length: int = field(default=0, compare=False)
+    parts: PartIndex | None = field(default=None, compare=False)
     parents: ClassVar[tuple[str, ...]] = ()
     verb: ClassVar[str] = "extract"
 
@@ -91,6 +95,7 @@ class Extracted:
             extractor.summary,
             extractor.fit,
             weights=extractor.weights,
+            passage_length=extractor.passage_length,
         )
 
     def agrees_with(self, other: "Extracted") -> bool:
@@ -116,17 +121,13 @@ class Extracted:
 
     def find(self, medium: Medium) -> Extractor:
         """The extractor, as long as it still gives the same vectors."""
-        found: Extractor | Fittable
-        if model := self.model(medium):
-            found = find_network(medium, self.extractor, model, self.version)
-        else:
-            found = find_extractor(medium, self.extractor)
+        found = find_in_passages(medium, self.extractor, self.model(medium), self.version)
         extractor = self.fitted(found) if isinstance(found, Fittable) else found
         if extractor is None or extractor.key != self.version:
             raise ShapescopeError(
                 f"The descriptor '{self.extractor}' has changed; build the study again."
             )
-        return extractor
+        return replace(extractor, passage_length=self.passage_length)
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from ..metrics.codebook import weighted_bits
 from ..metrics.distances import HAMMING, between_integers, differing_bits, distances, pairwise
 from ..metrics.metric import Metric
 from ..retrieval.fusion import Fusion
+from .parts import PartIndex
 from .recipes import Extracted, Fused, Recipe
 
 _SCANNED_VALUES = 200_000  # these stay in the processor's cache through all the steps
@@ -44,6 +45,8 @@ class Space:
             raise ValueError("the fusion does not fit its vectors")
         if self.index and self.index.size != len(self.rows):
             raise ValueError("the index does not fit its vectors")
+        if self.parts and len(self.parts.starts) != len(self.rows) + 1:
+            raise ValueError("the parts do not fit their items")
         read_only(self)
 
     @property
@@ -65,6 +68,10 @@ class Space:
     @property
     def index(self) -> TermIndex | None:
         return self.recipe.index if isinstance(self.recipe, Extracted) else None
+
+    @property
+    def parts(self) -> PartIndex | None:
+        return self.recipe.parts if isinstance(self.recipe, Extracted) else None
 
     @cached_property
     def has_unit_rows(self) -> bool:

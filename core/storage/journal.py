@@ -28,12 +28,16 @@ class Journal:
         keys = functools.cache(lambda joined: frozenset(joined.split("\x1f")))
         return {digest: keys(joined) for digest, joined in self._database.execute(query)}
 
-    def add(self, digest: str, vectors: Mapping[str, FloatArray]) -> None:
+    def add(self, digest: str, vectors: Mapping[str, np.ndarray]) -> None:
         rows = [(digest, key, vector.tobytes()) for key, vector in vectors.items()]
         self._database.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
         if time.monotonic() - self._committed > _COMMIT_SECONDS:
             self._database.commit()
             self._committed = time.monotonic()
+
+    def has(self, digest: str, key: str) -> bool:
+        query = "SELECT 1 FROM vectors WHERE digest = ? AND descriptor = ?"
+        return self._database.execute(query, (digest, key)).fetchone() is not None
 
     def vector(self, digest: str, key: str) -> FloatArray:
         query = "SELECT vector FROM vectors WHERE digest = ? AND descriptor = ?"

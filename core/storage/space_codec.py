@@ -8,6 +8,7 @@ from ..errors import ShapescopeError, StudyError
 from ..manifold.learning import Settings
 from ..media.text.bm25 import TermIndex
 from ..media.weights import Weights
+from ..model.parts import PartIndex
 from ..model.recipes import (
     Cost,
     Extracted,
@@ -67,6 +68,8 @@ class SpaceWriter:
                     "index": recipe.index and self._index(recipe.index),
                     **({"weights": self._weights(recipe.weights)} if recipe.weights else {}),
                     "cost": recipe.cost and [*recipe.cost],
+                    "passage_length": recipe.passage_length,
+                    "parts": recipe.parts and self._parts(recipe.parts),
                 }
             case Imported():
                 return {
@@ -119,6 +122,15 @@ class SpaceWriter:
     def _index(self, index: TermIndex) -> Entry:
         arrays = {key: self._store.write(getattr(index, key)) for key in _INDEX_ARRAYS}
         return {"language": index.language, "size": index.size, **arrays}
+
+    def _parts(self, parts: PartIndex) -> Entry:
+        write = self._store.write
+        return {
+            "starts": write(parts.starts),
+            "spans": write(parts.spans),
+            "vectors": None if parts.vectors is None else write(parts.vectors),
+            "index": parts.index and self._index(parts.index),
+        }
 
     def _fusion(self, fusion: Fusion) -> Entry:
         write = self._store.write
@@ -214,7 +226,8 @@ class SpaceReader:
             if entry["recipe"]["kind"] == "fuse":
                 recipe = _request(entry["recipe"])
             elif entry["recipe"]["kind"] == "extract":
-                recipe = self._recipe(entry["recipe"] | {"fit": None, "index": None}, parents)
+                bare = entry["recipe"] | dict.fromkeys(("fit", "index", "parts"))
+                recipe = self._recipe(bare, parents)
                 recipe = self._recipe(entry["recipe"], parents)  # unless the fit is what is damaged
             else:
                 recipe = self._recipe(entry["recipe"], parents)
@@ -236,9 +249,6 @@ class SpaceReader:
         match entry["kind"]:
             case "extract":
                 fit = entry["fit"] and {name: read(each) for name, each in entry["fit"].items()}
-                if index := entry.get("index"):
-                    arrays = {key: read(index[key]) for key in _INDEX_ARRAYS}
-                    index = TermIndex(str(index["language"]), size=int(index["size"]), **arrays)
                 extractor, version = str(entry["extractor"]), str(entry["version"])
                 weights = self._weights(entry["weights"]) if entry.get("weights") else None
                 return Extracted(
@@ -246,9 +256,11 @@ class SpaceReader:
                     version,
                     str(entry["summary"]),
                     fit=fit,
-                    index=index,
+                    index=self._index(entry.get("index")),
                     weights=weights,
                     cost=Cost(*map(float, entry["cost"])) if entry.get("cost") else None,
+                    passage_length=int(entry.get("passage_length", 0)),
+                    parts=self._parts(entry["parts"]) if entry.get("parts") else None,
                 )
             case "import":
                 return self._imported(entry)
@@ -277,6 +289,21 @@ class SpaceReader:
                 fusion = self._fusion(entry["fusion"], request.rerank)
                 return Fused(parents, fusion, request, int(entry["judgements"]))
         raise ValueError("unknown recipe")
+
+    def _index(self, entry: Entry | None) -> TermIndex | None:
+        if not entry:
+            return None
+        arrays = {key: self._store.read(entry[key]) for key in _INDEX_ARRAYS}
+        return TermIndex(str(entry["language"]), size=int(entry["size"]), **arrays)
+
+    def _parts(self, entry: Entry) -> PartIndex:
+        read = self._store.read
+        return PartIndex(
+            starts=read(entry["starts"]),
+            spans=read(entry["spans"]),
+            vectors=entry["vectors"] and read(entry["vectors"], deferrable=True),
+            index=self._index(entry["index"]),
+        )
 
     def _weights(self, entry: Entry) -> Weights:
         return Weights(

@@ -18,6 +18,7 @@ import numpy as np
 from ...arrays import FloatArray, IntArray, unit_rows
 from ...kernels import kernel
 from ..extractor import Fit, Fittable, names
+from .passages import DEFAULT_LENGTH, LONGEST, split
 from .words import words
 
 _K1, _B = 1.2, 0.75  # Lucene's: how soon repeats stop counting, and how far length is discounted
@@ -50,9 +51,12 @@ def _analyser(language: str) -> Callable[[str], Counter[int]]:
     stop = frozenset(stop_words)
 
     def terms(text: str) -> Counter[int]:
-        found = words(text)
-        kept = [word for word in found if word not in stop] or found
-        return Counter(code for word in kept for code in _codes(stemmer, word))
+        counts: Counter[int] = Counter()
+        for start, end in split(text, LONGEST).tolist() if len(text) > LONGEST else [(0, None)]:
+            found = words(text[start:end])
+            kept = [word for word in found if word not in stop] or found
+            counts.update(code for word in kept for code in _codes(stemmer, word))
+        return counts
 
     return terms
 
@@ -174,5 +178,10 @@ def _make(fit: Fit) -> tuple[Callable[[Sequence[str]], FloatArray], tuple[str, .
 
 
 BM25 = Fittable(
-    "bm25", "Keyword search: which rare words of a question it has.", _fit, _make, index=_index
+    "bm25",
+    "Keyword search: which rare words of a question it has.",
+    _fit,
+    _make,
+    index=_index,
+    passage_length=DEFAULT_LENGTH,
 )
