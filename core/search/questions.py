@@ -11,12 +11,14 @@ import numpy as np
 
 from ..arrays import BoolArray, FloatArray, IntArray
 from ..errors import ShapescopeError
+from ..media.chunking import base_name
 from ..model.queries import QuerySet
 from ..model.recipes import Extracted, Fused
 from ..model.space import Space
 from ..model.study import FUSED, Study
 from ..progress import SILENT, Progress
 from .engine import Batch, LazyRows, Results, search
+from .passages import as_distances, by_best_vector, by_keywords, parts_of, passage_space
 from .queries import encode, out_of_reach, reaches
 
 # benchmarks/questions.py chooses this with each collection left out. More trusts networks more.
@@ -58,6 +60,10 @@ def as_batch(
                 return np.reciprocal(found := scores[which], out=found)
 
         return space, Batch(distances=LazyRows(distances, len(asked)))
+    if questions and (passages := passage_space(study, space)):
+        best = _scores(study, space, asked, progress)
+        rows = LazyRows(lambda which: as_distances(passages, best[which]), len(asked))
+        return space, Batch(distances=rows)
     vectors = encode(study, space, asked, progress)
     return space.uncentred if questions else space, Batch(vectors=vectors)
 
@@ -68,9 +74,13 @@ def _is_tuned_for(recipe: Fused, asked: QuerySet) -> bool:
 
 def _scores(study: Study, space: Space, asked: QuerySet, progress: Progress) -> LazyRows:
     """Similarities (Q, N) in an unfused space: higher is better."""
-    if (index := space.index) and asked.first.text:
+    if space.index and asked.first.text:
         texts = [query.text for query in asked.queries.values()]
-        return LazyRows(lambda which: index.scores([texts[i] for i in which]), len(asked))
+        return LazyRows(lambda which: by_keywords(space, [texts[i] for i in which]), len(asked))
+    parts, passages = parts_of(study, space), passage_space(study, space)
+    if parts and passages and are_questions(study, space, asked):
+        encoded = encode(study, space, asked, progress)
+        return LazyRows(lambda which: by_best_vector(parts, passages, encoded[which]), len(asked))
     searched, batch = as_batch(study, space, asked, progress)
     vectors = batch.vectors
     assert vectors is not None
@@ -144,8 +154,8 @@ def _family(study: Study, space: Space, asked: QuerySet) -> tuple[bool | None, f
         return True, weights.get(space.name, _OUTSIDER)
     medium, recipe = study.collection.medium, space.recipe
     if medium and study.collection.takes_texts and isinstance(recipe, Extracted):
-        if recipe.extractor in medium.question_priors:
-            return True, medium.question_priors[recipe.extractor]
+        if (name := base_name(medium, recipe.extractor)) in medium.question_priors:
+            return True, medium.question_priors[name]
         if medium.model_of(recipe.extractor):
             return False, 1.0
     return None, 1.0
