@@ -45,7 +45,7 @@ def pruning(study: api.Study) -> list[list[object]]:
     rows = []
     for name in originals(study, 200):
         reference, child = (
-            reference_for(study.collection, study.space(name)),
+            reference_for(study.collection.classes, study.space(name)),
             api.prune(study, name, name="p").space("p"),
         )
         found = (

@@ -112,7 +112,7 @@ def for_questions(study: api.Study, name: str) -> np.ndarray:
     def kept(size: CodeSize | None) -> tuple[float, float]:
         if size is None:
             return 1.0, 1.0
-        child = shrunk(parent, size, "small")
+        child = shrunk(study, parent, size, "small")
         found = score_set(study.adding(child), child, asked).ndcg.mean()
         return found / whole, size.bytes / parent.bytes_an_item
 

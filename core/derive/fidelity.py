@@ -13,8 +13,8 @@ from ..memo import Memo, rows_key
 from ..metrics.axes import principal_axes
 from ..metrics.distances import distances, pairwise, smallest
 from ..metrics.graph import affinities
-from ..model.collection import UNLABELLED, Collection
-from ..model.recipes import Pruned, Shrunk
+from ..model.collection import UNLABELLED
+from ..model.recipes import Extracted, Pruned, Shrunk
 from ..model.space import Space
 from ..quality.pruning import Plan
 from ..retrieval.diffusion import diffuse
@@ -103,7 +103,10 @@ def sample_with_neighbours(space: Space) -> IntArray:
 
 
 def part_of(space: Space, rows: IntArray) -> Space:
-    return replace(space, rows=rows, vectors=space.vectors_of(rows))
+    recipe = space.recipe
+    if isinstance(recipe, Extracted):
+        recipe = replace(recipe, index=None, parts=None)
+    return replace(space, rows=rows, vectors=space.vectors_of(rows), recipe=recipe)
 
 
 def all_distances(space: Space) -> FloatArray:
@@ -136,6 +139,8 @@ class Reference:
 
     They search by the space's own metric if they are `like_items`, and by the similarity that
     questions get if they are `like_questions`. A reduction is to be fitted to `training`.
+
+    Where passages are stored, each text's begin at one of the `starts`, and its nearest counts.
     """
 
     def __init__(
@@ -146,7 +151,9 @@ class Reference:
         *,
         like_items: bool,
         like_questions: bool,
+        starts: IntArray | None = None,
     ) -> None:
+        self._starts = starts
         self.training, self.stored, self.queries = training, stored, queries
         self._like_items, self._like_questions = like_items, like_questions
         self.distances = self._search(stored, queries)
@@ -161,7 +168,9 @@ class Reference:
         if self._like_questions:
             views.append(space.uncentred)
         found = {view: view.distances_to(queries) for view in dict.fromkeys(views)}
-        return [found[view] for view in views]
+        if self._starts is None:
+            return [found[view] for view in views]
+        return [np.minimum.reduceat(found[view], self._starts, axis=1) for view in views]
 
     def search(self, child: Space) -> list[FloatArray]:
         """The distances (Q, N) in a reduction of `stored`, for each way of searching."""
@@ -247,11 +256,9 @@ class HeldOut(Reference):
 _references: Memo[HeldOut] = Memo(2)
 
 
-def reference_for(
-    collection: Collection, parent: Space, *, like_questions: bool = False
-) -> HeldOut:
+def reference_for(classes: IntArray, parent: Space, *, like_questions: bool = False) -> HeldOut:
     def sampled() -> HeldOut:
         rows = sample_with_neighbours(parent)
-        return HeldOut(parent, rows, collection.classes, like_questions=like_questions)
+        return HeldOut(parent, rows, classes, like_questions=like_questions)
 
-    return _references.get((parent.key, rows_key(collection.classes), like_questions), sampled)
+    return _references.get((parent.key, rows_key(classes), like_questions), sampled)

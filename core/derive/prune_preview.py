@@ -31,7 +31,7 @@ def try_plan(
     progress: Progress = SILENT,
 ) -> Trial:
     check_prunable(parent)
-    reference, quiet = reference_for(collection, parent), progress.quiet()
+    reference, quiet = reference_for(collection.classes, parent), progress.quiet()
     if len(reference.rows) < len(parent.rows):
         parent = part_of(parent, reference.rows)
     before = after = map_space(parent, settings, progress=quiet)
@@ -52,7 +52,7 @@ def with_baselines(
     progress: Progress = SILENT,
 ) -> Trial:
     """Return `trial` with PCA and random baselines of its size, and the maps of all seeds."""
-    reference, count = reference_for(collection, parent), len(trial.plan)
+    reference, count = reference_for(collection.classes, parent), len(trial.plan)
     found = {}
     if count < parent.dimensions:
         baselines = {"PCA": reference.of_pca, "Random": reference.of_chance}

@@ -67,7 +67,7 @@ def _follow(space: Space, old: Study, new: Study, progress: Progress) -> Space:
     if isinstance(recipe, Fused):
         return fused_space(space.name, recipe.refit(after, progress))
     if _has_new_fit(old, new, recipe.parent):
-        return _trained_again(space, after[0], progress)
+        return _trained_again(new, space, after[0], progress)
     if _component_signature(before[0]) != _component_signature(after[0]):
         raise ShapescopeError(
             f"The components of '{after[0].name}' have changed, and '{space.name}' was made from "
@@ -88,7 +88,7 @@ def _has_new_fit(old: Study, new: Study, name: str) -> bool:
     return bool(after.fit or after.weights) and before.version != after.version
 
 
-def _trained_again(space: Space, parent: Space, progress: Progress) -> Space:
+def _trained_again(study: Study, space: Space, parent: Space, progress: Progress) -> Space:
     """Return a space of the same size, made from `parent` by the same method."""
     recipe = space.recipe
     if isinstance(recipe, Pruned):
@@ -97,7 +97,7 @@ def _trained_again(space: Space, parent: Space, progress: Progress) -> Space:
     if isinstance(recipe, Learned):
         return learned(parent, Corpus(parent.vectors), recipe.settings, space.name, progress)[0]
     assert isinstance(recipe, Shrunk)
-    return shrunk_like(parent, recipe.shrinking.size, space.name, progress)
+    return shrunk_like(study, parent, recipe.shrinking.size, space.name, progress)
 
 
 def outdated_recipes(old: Study, new: Study) -> list[str]:

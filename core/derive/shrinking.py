@@ -9,12 +9,13 @@ from ..memo import Memo
 from ..metrics.encoding import PACKED, PRECISIONS
 from ..model.outcome import Outcome
 from ..model.queries import QuerySet
-from ..model.recipes import MetricChoice, Shrunk
+from ..model.recipes import MetricChoice, Pruned, Shrunk
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
 from ..quality.pruning import Merge, Plan
 from ..quality.shrinking import METHODS, CodeSize, Shrinker, Shrinking
+from ..search.passages import passage_space
 from ..search.queries import reaches
 from ..search.relevance import Basis, choose_basis, choose_queries
 from ..wording import counted
@@ -228,16 +229,25 @@ def trade_off(
     return [*steps][-1]
 
 
-def shrunk(parent: Space, size: CodeSize, name: str, progress: Progress = SILENT) -> Space:
-    return with_shrinking(parent, _shrinker(parent).fit(size), name, progress)
+def _shrinker_in(study: Study, parent: Space) -> Shrinker:
+    """Fitted to what the space stores, which for long texts is their passages."""
+    return _shrinker(passage_space(study, parent) or parent)
 
 
-def shrunk_like(parent: Space, size: CodeSize, name: str, progress: Progress = SILENT) -> Space:
+def shrunk(
+    study: Study, parent: Space, size: CodeSize, name: str, progress: Progress = SILENT
+) -> Space:
+    return with_shrinking(parent, _shrinker_in(study, parent).fit(size), name, progress)
+
+
+def shrunk_like(
+    study: Study, parent: Space, size: CodeSize, name: str, progress: Progress = SILENT
+) -> Space:
     """Shrink to the bytes of `size`, by its method and precision, as far as `parent` allows."""
-    sizes = _shrinker(parent).sizes(size.bytes, size.method)
+    sizes = _shrinker_in(study, parent).sizes(size.bytes, size.method)
     if not (alike := [each for each in sizes if each.precision == size.precision]):
         raise ShapescopeError(f"'{parent.name}' has become too small for '{name}'; remove that.")
-    return shrunk(parent, alike[0], name, progress)
+    return shrunk(study, parent, alike[0], name, progress)
 
 
 def with_shrinking(
@@ -259,8 +269,8 @@ def previewed(
     study: Study, parent: Space, size: CodeSize, progress: Progress = SILENT
 ) -> tuple[Space, Space]:
     """The sample of the parent on which plans are tried, and the same items at that size."""
-    sample = part_of(parent, reference_for(study.collection, parent).rows)
-    return sample, with_shrinking(sample, _shrinker(parent).fit(size), "Shrunk", progress)
+    sample = part_of(parent, reference_for(study.collection.classes, parent).rows)
+    return sample, with_shrinking(sample, _shrinker_in(study, parent).fit(size), "Shrunk", progress)
 
 
 def _best_for_classes(parent: Space, sizes: list[CodeSize], progress: Progress) -> CodeSize:
@@ -305,7 +315,8 @@ def shrink(
             )
     if budget != int(budget) or budget < 1:
         raise ShapescopeError("The budget is a whole number of bytes, of 1 or more.")
-    shrinker, asked = _shrinker(parent), _query_set(study, parent, queries, classes_only)
+    shrinker = _shrinker_in(study, parent)
+    asked = _query_set(study, parent, queries, classes_only)
     methods = [
         each for each in METHODS if each != "detail" or not classes_only or precision == PACKED
     ]
@@ -321,7 +332,10 @@ def shrink(
         raise ShapescopeError(f"That does not fit into {counted(int(budget), 'byte')}; allow more.")
     trying = progress.part(0, 0.5, "Trying the methods")
     if classes_only:
-        sizes, trying = [_best_for_classes(parent, sizes, trying)], trying.quiet()
+        sizes, trying = (
+            [_best_for_classes(passage_space(study, parent) or parent, sizes, trying)],
+            trying.quiet(),
+        )
     blind = trying.quiet()
     trial = by_set(study, parent, asked, False, blind) if asked else without_labels(study, parent)
     curve = _empty_curve(parent, trial, classes_only)
@@ -330,7 +344,7 @@ def shrink(
     if asked and asked.answers:
         trial = by_set(study, parent, asked, True, blind)
         curve, best = _empty_curve(parent, trial, classes_only), _point(trial, best.size)
-    child = shrunk(parent, best.size, name, progress.part(0.5, 1, "Shrinking"))
+    child = shrunk(study, parent, best.size, name, progress.part(0.5, 1, "Shrinking"))
     return Outcome(study.adding(child), [f"{name}: {curve.describe(best)}"])
 
 
@@ -373,9 +387,12 @@ def reduce_space(
     parent, child = study.space(space), study.space(name)
     if asked:
         reference = by_set(study, parent, asked, False, progress.quiet()).reference
-        kept = reference.neighbours_kept(reference.search(part_of(child, reference.stored.rows)))
+        assert isinstance(child.recipe, Pruned)
+        stored = reference.stored
+        tried = replace(child, rows=stored.rows, vectors=child.recipe.apply(stored.vectors))
+        kept = reference.neighbours_kept(reference.search(tried))
     else:
-        held = reference_for(study.collection, parent)
+        held = reference_for(study.collection.classes, parent)
         kept = held.of_plan(plan or suggested_plan(held.training, share)).neighbours
     size = f"{child.dimensions} of {parent.dimensions} components"
     return Outcome(study, [f"{name}: {size}, with {kept} of the nearest neighbours."])

@@ -1,6 +1,6 @@
 """The queries by which a size is measured, and what each of them should find."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from ..model.space import Space
 from ..model.study import Study
 from ..progress import Progress
 from ..search.answers import DISCOUNTS, by_answers, ideal_dcg
+from ..search.passages import parts_of, passage_scores, passage_space
 from ..search.queries import encode
 from ..search.questions import are_questions, search_set
 from ..search.relevance import Basis, choose_basis, judged_among
@@ -46,17 +47,26 @@ def may_be_asked(study: Study, parent: Space) -> bool:
     return (trained or study.collection.takes_texts) and parent.uncentred is not parent
 
 
+def _held_out(study: Study, parent: Space) -> HeldOut:
+    """Items that ask; or passages, since those are what a space of long texts stores."""
+    classes, parts = study.collection.classes, parts_of(study, parent)
+    if parts and (passages := passage_space(study, parent)):
+        classes = np.repeat(classes[parent.rows], np.diff(parts.starts))
+        return reference_for(classes, passages, like_questions=True)
+    return reference_for(classes, parent, like_questions=may_be_asked(study, parent))
+
+
 def without_labels(study: Study, parent: Space) -> SizeQueries:
-    held = reference_for(study.collection, parent, like_questions=may_be_asked(study, parent))
+    held = _held_out(study, parent)
     return SizeQueries(held, held.by_surroundings, "estimate")
 
 
 def by_items(study: Study, parent: Space, use_labels: bool, progress: Progress) -> SizeQueries:
     """Held-out items, which should find their classes."""
     asked = may_be_asked(study, parent)
-    held = reference_for(study.collection, parent, like_questions=asked)
+    held = _held_out(study, parent)
     basis = choose_basis(study, parent.rows, use_labels=use_labels)
-    if basis == "judgements":
+    if basis == "judgements" and not passage_space(study, parent):
         ends = np.unique([pair[:2] for pair in judged_among(study, parent.rows)])
         rows = np.union1d(held.rows, ends[:_MOST_JUDGED])
         held = HeldOut(parent, rows, study.collection.classes, like_questions=asked)
@@ -95,20 +105,11 @@ def by_set(
     relevance = by_answers(study, asked, parent.rows).relevance.sample(_MOST_QUESTIONS)
     answered = use_answers and len(relevance) > 0
     asked = asked.take(relevance.queries if answered else sample_rows(len(asked), _MOST_QUESTIONS))
-    rows = parent.rows
-    if len(rows) > _ALL_ITEMS:
-        rivals = search_set(study, parent, asked, _RIVALS, progress.quiet()).rows
-        rows = np.union1d(sample_with_neighbours(parent), rivals[rivals >= 0])
-        if answered:
-            rows = np.union1d(rows, relevance.gains[relevance.topics].indices[:_ALL_ITEMS])
-    questions = are_questions(study, parent, asked)
-    reference = Reference(
-        parent,
-        part_of(parent, rows),
-        encode(study, parent, asked, progress),
-        like_items=not questions,
-        like_questions=questions,
-    )
+    answers = relevance.gains[relevance.topics] if answered else None
+    if passage_space(study, parent) and are_questions(study, parent, asked):
+        rows, reference = _among_passages(study, parent, asked, answers, progress)
+    else:
+        rows, reference = _among_items(study, parent, asked, answers, progress)
     every, depth = np.arange(len(asked)), min(NEAR, len(rows))
     if answered:
         gains: FloatArray = relevance.gains[relevance.topics][:, rows].toarray()
@@ -116,3 +117,47 @@ def by_set(
         return SizeQueries(reference, Wanted(every, gains, weights), "answers")
     first = np.arange(len(rows)) == smallest(reference.distances[0], 1)
     return SizeQueries(reference, Wanted(every, first, np.ones((len(asked), depth))), "queries")
+
+
+def _among_items(
+    study: Study, parent: Space, asked: QuerySet, answers: Any, progress: Progress
+) -> tuple[IntArray, Reference]:
+    """The rows that the queries search, with any sparse `answers` (Q, N) among them."""
+    rows = parent.rows
+    if len(rows) > _ALL_ITEMS:
+        rivals = search_set(study, parent, asked, _RIVALS, progress.quiet()).rows
+        rows = np.union1d(sample_with_neighbours(parent), rivals[rivals >= 0])
+        if answers is not None:
+            rows = np.union1d(rows, answers.indices[:_ALL_ITEMS])
+    questions = are_questions(study, parent, asked)
+    return rows, Reference(
+        passage_space(study, parent) or parent,
+        part_of(parent, rows),
+        encode(study, parent, asked, progress),
+        like_items=not questions,
+        like_questions=questions,
+    )
+
+
+def _among_passages(
+    study: Study, parent: Space, asked: QuerySet, answers: Any, progress: Progress
+) -> tuple[IntArray, Reference]:
+    """The same for long texts: of many passages, the rivals, each answer's best and a sample."""
+    parts, passages = parts_of(study, parent), passage_space(study, parent)
+    assert parts and passages
+    questions = encode(study, parent, asked, progress)
+    chosen = passages.rows
+    if len(chosen) > _ALL_ITEMS:
+        found = [sample_rows(len(chosen), _ALL_ITEMS // 2)]
+        for number, question in enumerate(progress.quiet().over(questions)):
+            scores = passage_scores(passages, question[None])
+            found.append(smallest(-scores, 2 * _RIVALS)[0])
+            for place in () if answers is None else parent.places(answers[[number]].indices):
+                found.append(parts.starts[[place]] + scores[0, parts.of(place)].argmax())
+        chosen = np.unique(np.concatenate(found))
+    places, starts = np.unique(parts.starts.searchsorted(chosen, "right") - 1, return_index=True)
+    stored = part_of(passages, chosen)
+    reference = Reference(
+        passages, stored, questions, like_items=False, like_questions=True, starts=starts
+    )
+    return parent.rows[places], reference

@@ -93,7 +93,7 @@ def sweep(
         if labelled:
             quality = score(study, child, progress=part.quiet()).means()["map"]
         else:
-            quality = reference_for(collection, parent).of(child).neighbours_kept
+            quality = reference_for(collection.classes, parent).of(child).neighbours_kept
         measured.append((quality, result.seconds[STAGES[1]], sum(result.seconds.values())))
     qualities, reduction, total = np.array(measured).T.reshape(3, len(METHODS), len(sizes), trials)
     baselines = raw_baselines(study, parent, progress.quiet()) if labelled else {}

@@ -62,7 +62,7 @@ class LearnResult(LazyView):
 
         def work(progress: Progress) -> dict[str, Evaluation] | float:
             if not collection.can_score(child.rows):
-                return reference_for(collection, pair[0]).of(child).neighbours_kept
+                return reference_for(collection.classes, pair[0]).of(child).neighbours_kept
             return {
                 s.name: quick_score(study, s, progress=part) for s, part in progress.split(pair)
             }

@@ -266,7 +266,9 @@ class PruneWorkspace(LazyView):
 
         def work(study: Study, progress: Progress) -> Outcome:
             if point:
-                child = shrinking.shrunk(study.space(parent.name), point.size, name, progress)
+                child = shrinking.shrunk(
+                    study, study.space(parent.name), point.size, name, progress
+                )
                 pruned = study.adding(child)
             else:
                 pruned = pruning.prune(study, parent.name, name=name, plan=plan, progress=progress)

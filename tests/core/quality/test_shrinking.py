@@ -193,7 +193,7 @@ def test_the_interval_is_that_of_paired_scores():
 def test_the_curve_is_measured_on_items_outside_its_fit():
     vectors = np.random.default_rng(0).normal(size=(60, 400))
     noise = study_of({"s": vectors}, metric="l2", scale="none")
-    held = reference_for(noise.collection, noise.space("s"))
+    held = reference_for(noise.collection.classes, noise.space("s"))
     assert len(held.queries) == 20 and cdist(held.queries, held.training.vectors).min() > 1
     with mock.patch.object(shrinking, "Shrinker", wraps=Shrinker) as made:
         curve = api.trade_off(noise, "s")
@@ -248,7 +248,7 @@ def test_an_index_of_words_is_not_shrunk(tmp_path):
 def test_pca_is_measured_as_its_parent_is():
     counts = np.random.default_rng(0).gamma(0.3, size=(200, 60)) * np.linspace(0.1, 3, 60)
     study = study_of({"s": counts}, metric="l1", scale="none")
-    reference = reference_for(study.collection, study.space("s"))
+    reference = reference_for(study.collection.classes, study.space("s"))
     assert reference.of_pca(60).neighbours_kept > 0.99
     assert reference.of_pca(45).neighbours_kept > reference.of_chance(45).neighbours_kept
 
