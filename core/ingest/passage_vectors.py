@@ -51,7 +51,8 @@ class PassageVectors:
             tasks = {key: [plain] for key in sorted(passages, key=lambda key: len(passages[key]))}
             part = progress.part(done / total, (done + count) / total, "Describing passages")
             for key, result in pool.examine_all(items.medium, passages, tasks, part):
-                self._journal.add(key, {self._key: each for each in result.vectors.values()})
+                if result.vectors:
+                    self._journal.add(key, {self._key: result.vectors[plain.name]})
                 self.seconds += sum(result.seconds.values())
                 self.skipped += [Skipped(owners[key], cause) for cause in result.faults.values()]
             self.skipped = list({entry.id: entry for entry in self.skipped}.values())
