@@ -180,6 +180,7 @@ def query(
     from shapescope.core.reporting.duplicate_tables import held_words
     from shapescope.core.reporting.records import copies_record, results_record
     from shapescope.core.reporting.summaries import query_notes, results_table
+    from shapescope.core.search.best_passage import long_passages
     from shapescope.core.search.results import retrieve
     from shapescope.core.storage.arrays import is_whole
 
@@ -204,11 +205,13 @@ def query(
     if not whole.result():
         load(study).space(chosen.name)  # which says what is damaged
         raise ShapescopeError(f"{study} changed while it was read; try again.")
-    listing = results_table(collection, {chosen.name: results})
+    passages = long_passages(found, chosen, asked, results.rows)
+    listing = results_table(collection, {chosen.name: results}, passages)
     keep_table(listing, table, found, [Path(each) for each in (example, vector) if each])
     held = copies_of(found, asked)
     if as_json:
-        say_json(results_record(collection, chosen.name, results) | copies_record(collection, held))
+        record = results_record(collection, chosen.name, results, passages)
+        say_json(record | copies_record(collection, held))
     else:
         warn([held_words(collection, held)] if held else [])
         say_table(listing, leave_out=[] if collection.class_names else ["Class"])

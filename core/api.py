@@ -69,6 +69,7 @@ from .reporting.notebook import ShownComparison
 from .reporting.summaries import query_notes
 from .reporting.tables import save_table
 from .search.answers import score_set
+from .search.best_passage import Passage, best_passage
 from .search.relevance import choose_queries
 from .search.results import retrieve
 from .search.scoring import score, score_by_judgements
@@ -113,6 +114,7 @@ __all__ = [
     "learn",
     "next_question",
     "open_study",
+    "passage",
     "prune",
     "queries",
     "query",
@@ -409,6 +411,16 @@ def query(
     found = retrieve(study.where(where), space_to_search(study, space, asked), asked, top)
     _warn(query_notes(study, asked, found))
     return list(zip((study.collection.ids[row] for row in found.rows), found.distances.tolist()))
+
+
+def passage(study: Study, item: str, text: str, *, space: str | None = None) -> Passage | None:
+    """Return the passage of `item` that answers the question `text` best in `space`.
+
+    It has its `text`, `start`, `end` and any `page`. It is None unless the items are texts.
+    """
+    asked, study = named_query(study, None, text=text), with_spaces(study, space or FUSED)
+    searched = space_to_search(study, space, asked)
+    return best_passage(study, searched, asked, study.collection.row(item))
 
 
 def evaluate(

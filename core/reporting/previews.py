@@ -13,7 +13,9 @@ from ..media.registry import IMAGE, TEXT
 from ..model.collection import Collection
 from ..model.columns import PICTURES, Column
 from ..model.queries import Query
-from ..model.study import Study
+from ..model.space import Space
+from ..model.study import FUSED, Study
+from ..search.best_passage import Passage, best_passage
 from ..search.queries import encode, outside_content, outside_medium, reaches
 from .glyphs import glyph, glyph_space
 
@@ -96,19 +98,43 @@ def face(study: Study, row: int, size: int) -> Face:
     return None
 
 
-def long_text(collection: Collection, row: int) -> str:
-    """Return enough of a text to tell whether it answers a question; nothing if it is gone."""
+def result_face(study: Study, space: Space, query: Query, row: int, size: int) -> Face:
+    """What stands for a result: for a question, the place in its text that matches."""
+    passage = best_passage(study, space, query, row)
+    return passage_words(passage, _EXCERPT_LETTERS) if passage else face(study, row, size)
+
+
+def passage_words(passage: Passage, letters: int) -> str:
+    """The passage on one line, after its page. One too long for that starts at its focus."""
+    skipped = passage.focus - passage.start
+    if skipped < letters // 4 or len(passage.text) < letters // 2:
+        skipped = 0
+    page = f"p. {passage.page}: " if passage.page else ""
+    gap = "… " if passage.start + skipped else ""
+    return page + gap + _on_one_line(passage.text[skipped:], letters)
+
+
+def long_text(study: Study, row: int, query: Query | None = None) -> str:
+    """Return enough of a text to tell whether it answers the `query`; nothing if it is gone.
+
+    All spaces together choose the passage of a long text, so that it favours none.
+    """
+    collection = study.collection
     with suppress(ShapescopeError, OSError):
-        return _excerpt(collection.medium or TEXT, collection.load(row), _LONG_LETTERS)
+        text = str((collection.medium or TEXT).display.large(collection.load(row), 0))
+        if query and len(text) > _LONG_LETTERS:
+            space = study.space(FUSED) if FUSED in study.names else study.spaces[0]
+            if passage := best_passage(study, space, query, row):
+                return passage_words(passage._replace(focus=passage.start), _LONG_LETTERS)
+        return _on_one_line(text, _LONG_LETTERS)
     return ""
 
 
-def _excerpt(medium: Medium, content: Content, letters: int) -> str:
-    text = str(medium.display.large(content, 0))
+def _on_one_line(text: str, letters: int) -> str:
     return " ".join(text[: 4 * letters].split())[:letters]
 
 
 def _face_of(medium: Medium, content: Content, size: int) -> Face:
     if medium.display.form == "text":
-        return _excerpt(medium, content, _EXCERPT_LETTERS)
+        return _on_one_line(str(medium.display.large(content, 0)), _EXCERPT_LETTERS)
     return medium.preview(content, size) if medium.preview else None

@@ -1,5 +1,6 @@
 """Results as JSON values. Scripts rely on these keys, so none is made from a table's header."""
 
+from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
@@ -8,6 +9,7 @@ from ..analysis.head_to_head import HeadToHead, Lead
 from ..derive.sweeping import METHODS, Sweep
 from ..media.copies import Match
 from ..model.collection import Collection
+from ..search.best_passage import Passage
 from ..search.engine import Results
 from .duplicate_tables import pair_of
 
@@ -88,13 +90,20 @@ def head_to_head_record(collection: Collection, found: HeadToHead, top: int) -> 
     }
 
 
-def results_record(collection: Collection, space: str, results: Results) -> dict[str, Any]:
+def results_record(
+    collection: Collection, space: str, results: Results, passages: Mapping[int, Passage]
+) -> dict[str, Any]:
     entries = [
         {
             "id": collection.ids[row],
             "distance": distance,
             "label": collection.label(row) or None,
             "columns": {column.name: column.value(row) for column in collection.metadata},
+            **(
+                {"passage": passages[row].text, "page": passages[row].page}
+                if row in passages
+                else {}
+            ),
         }
         for row, distance in zip(results.rows.tolist(), results.distances.tolist())
     ]

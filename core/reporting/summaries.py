@@ -15,11 +15,13 @@ from ..ingest.linking import link_notes
 from ..model.collection import Collection
 from ..model.queries import Query
 from ..model.study import Study
+from ..search.best_passage import Passage
 from ..search.engine import Results
 from ..search.evaluation import Evaluation
 from ..search.words import find_text_encoder, what_a_network_adds
 from ..tables.table import FeatureTable
 from .glossary import MEASURE_NAMES
+from .previews import passage_words
 from .tables import Table
 
 _HIGHER = (
@@ -145,7 +147,11 @@ def classes_table(collection: Collection, evaluation: Evaluation) -> Table:
     return Table("Classes", ["Class", "Queries", *MEASURE_NAMES], rows)
 
 
-def results_table(collection: Collection, results: Mapping[str, Results]) -> Table:
+def results_table(
+    collection: Collection,
+    results: Mapping[str, Results],
+    passages: Mapping[int, Passage] | None = None,
+) -> Table:
     rows: list[list[str | float]] = [
         [space, rank, collection.ids[row], collection.label(row), distance]
         for space, found in results.items()
@@ -154,8 +160,12 @@ def results_table(collection: Collection, results: Mapping[str, Results]) -> Tab
         )
     ]
     headers = ["Space", "Rank", "Id", "Class", "Distance"]
-    if collection.table and (texts := collection.content_column) and texts.kind == "text":
-        found_rows = (row for found in results.values() for row in found.rows.tolist())
+    found_rows = (row for found in results.values() for row in found.rows.tolist())
+    if passages:
+        for cells, row in zip(rows, found_rows):
+            cells.append(passage_words(passages[row], 80) if row in passages else "")
+        headers.append("Passage")
+    elif collection.table and (texts := collection.content_column) and texts.kind == "text":
         rows = [
             [*cells, " ".join(texts.text(row).split())[:80]] for cells, row in zip(rows, found_rows)
         ]

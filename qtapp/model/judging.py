@@ -30,12 +30,14 @@ def _faces(study: Study, question: Question) -> Faces:
     """A glyph is never shown, as it favours one space."""
     collection, texts = study.collection, {}
     items = question.candidates if question.queries else (question.query, *question.candidates)
-    if collection.shows_texts or not collection.has_pictures:
-        words = long_text if collection.shows_texts else blind_words
-        texts = {name: words(collection, collection.row(name)) for name in items}
-    if not question.queries:
+    query = study.query_set(question.queries).queries[question.query] if question.queries else None
+    if collection.shows_texts:
+        texts = {name: long_text(study, collection.row(name), query) for name in items}
+    elif not collection.has_pictures:
+        texts = {name: blind_words(collection, collection.row(name)) for name in items}
+    if query is None:
         return Faces(texts.get(question.query), texts)
-    face = query_face(study, study.query_set(question.queries).queries[question.query], _PICTURE)
+    face = query_face(study, query, _PICTURE)
     return Faces(question.query if face is None else to_shown(face), texts)
 
 

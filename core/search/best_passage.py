@@ -1,0 +1,123 @@
+"""The place in a text that answers a question."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import FloatArray, IntArray
+from ..errors import ShapescopeError
+from ..media import networks
+from ..media.text.passages import DEFAULT_LENGTH, split
+from ..media.text.words import telling_words, words
+from ..memo import Memo
+from ..model.parts import PartIndex
+from ..model.queries import Query, QuerySet
+from ..model.recipes import Extracted
+from ..model.space import Space
+from ..model.study import Study
+from .known_queries import look_up
+from .passages import parts_of, passage_scores, passage_space
+from .queries import encode
+from .questions import members_for
+
+_SENTENCE = re.compile(r".+?(?:[.!?]\s+|[。！？]|\n\s*\n|$)", re.DOTALL)  # noqa: RUF001
+
+
+class Passage(NamedTuple):
+    """The `text` from `start` to `end` of its document, and the `page` that its `focus` is on.
+
+    The focus is where its sentence with most of the question's words starts in the document.
+    """
+
+    text: str
+    start: int
+    end: int
+    focus: int
+    page: int | None
+    is_whole: bool
+
+
+class _Voter(NamedTuple):
+    space: Space
+    parts: PartIndex
+    scores: Callable[[slice], FloatArray]
+
+
+_voters: Memo[list[_Voter]] = Memo(8)
+
+
+def best_passage(study: Study, space: Space, query: Query, row: int) -> Passage | None:
+    """The passage of that item which answers a typed question best, as `space` sees it.
+
+    In a fusion the members vote. A space that reads texts whole goes by the question's words.
+    It is None for any other kind of query, and for a text that cannot be read.
+    """
+    collection = study.collection
+    if not (query.is_typed and query.text and collection.takes_texts):
+        return None
+    try:
+        content = collection.load(row)
+    except ShapescopeError:
+        return None
+    text, wanted = content.text, telling_words(query.text)
+    voters = _voters.get((space, query.example), lambda: _voters_for(study, space, query))
+    spans, votes = None, 0.0
+    for voter in voters:
+        if (place := voter.space.places(np.array([row]))[0]) < 0:
+            continue
+        own, scores = voter.parts.spans[voter.parts.of(place)], voter.scores(voter.parts.of(place))
+        spans = np.minimum(own, len(text)) if spans is None else spans
+        # Members may cut a text differently, so each votes with its passage at the same place.
+        at = np.maximum(own[:, 0].searchsorted(spans.mean(axis=1), "right") - 1, 0)
+        votes = votes + (scores[at] - scores.min()) / (np.ptp(scores) or 1)
+    if spans is None:
+        spans = split(text, DEFAULT_LENGTH)
+        votes = np.array([len(wanted.intersection(words(text[a:b]))) for a, b in spans.tolist()])
+    start, end = spans[np.argmax(votes)].tolist()
+    sentences = _SENTENCE.finditer(text, start, end)
+    best = max(sentences, key=lambda each: len(wanted.intersection(words(each[0]))), default=None)
+    focus = best.start() if best else start
+    return Passage(text[start:end], start, end, focus, content.page_at(focus), len(spans) == 1)
+
+
+def long_passages(study: Study, space: Space, query: Query, rows: IntArray) -> dict[int, Passage]:
+    """The best passage of each of those items that has several, or pages."""
+    found = {row: best_passage(study, space, query, row) for row in rows.tolist()}
+    return {row: each for row, each in found.items() if each and (each.page or not each.is_whole)}
+
+
+def _voters_for(study: Study, space: Space, query: Query) -> list[_Voter]:
+    asked = look_up(study, query).asked or QuerySet.of(query)
+    voters = []
+    with suppress(ShapescopeError):  # then the search says why
+        for member in members_for(study, space, asked) if space.fusion else [space]:
+            if (parts := parts_of(study, member)) and _is_at_hand(study, member, asked):
+                voters.append(_Voter(member, parts, _scorer(study, member, parts, asked)))
+    return voters
+
+
+def _is_at_hand(study: Study, space: Space, asked: QuerySet) -> bool:
+    """Whether the question can be described without a download."""
+    recipe, medium = study.origins(space)[0].recipe, study.collection.medium
+    assert isinstance(recipe, Extracted) and medium
+    model = recipe.model(medium)
+    return not model or recipe.version in asked.vectors or not networks.needs_download(model)
+
+
+def _scorer(
+    study: Study, space: Space, parts: PartIndex, asked: QuerySet
+) -> Callable[[slice], FloatArray]:
+    if not (passages := passage_space(study, space)):
+        assert parts.index
+        return parts.index.scores([asked.first.text])[0].__getitem__
+    question = encode(study, space, asked)
+
+    def scores(own: slice) -> FloatArray:
+        few = replace(passages, rows=passages.rows[own], vectors=passages.vectors[own])
+        return passage_scores(few, question)[0]
+
+    return scores
