@@ -19,7 +19,7 @@ from ..search.evaluation import MEASURES
 from ..search.questions import search_set
 from ..search.results import retrieve
 from ..search.scoring import quick_score
-from .previews import Face, display_of, face, query_face
+from .previews import Face, display_of, face, query_face, result_face
 
 _PICTURES, _TEXTS = 4, 3  # results in a row
 _PIXELS = 160
@@ -85,7 +85,12 @@ class Examples:
             if collection.label(query):
                 right = np.flatnonzero(collection.classes == collection.classes[query])
             asking = self._strip("", [query], None)
-        results = [self._strip(s.name, f.rows.tolist(), right) for s, f in zip(spaces, found)]
+        results = []
+        for space, each in zip(spaces, found):
+            if self.asked and alone.first.text:  # a text's face is the passage that matches
+                for row in each.rows.tolist():
+                    self._faces[row] = result_face(study, space, alone.first, row, _PIXELS)
+            results.append(self._strip(space.name, each.rows.tolist(), right))
         return Example(asking, results)
 
     def _strip(self, title: str, rows: list[int], right: Container[int] | None) -> Strip:

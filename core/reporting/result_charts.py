@@ -12,7 +12,7 @@ from ..progress import SILENT, Progress
 from ..search.engine import Results
 from .captions import caption
 from .chart import Axis, Chart, Layer, Line, Raster, Texts, picture_chart
-from .previews import Face, face, query_face
+from .previews import Face, query_face, result_face
 from .scenes import Panel, draw_panel
 from .score_charts import shortened
 
@@ -41,7 +41,8 @@ def results_charts(
             words = caption(collection, row) or collection.name(row)
             if not wanted:
                 mark, colour = "", "line"
-            layers += _card(place + _GAP, face(study, row, _CARD_PIXELS), mark + words, colour)
+            seen = result_face(study, study.space(space), query, row, _CARD_PIXELS)
+            layers += _card(place + _GAP, seen, mark + words, colour)
         hits = sum(collection.label(row) == wanted for row in rows)
         title = f"{space}: {hits} of {len(rows)} in the class" if wanted else space
         charts.append(Chart(title, layers, x, y, square=True))

@@ -12,7 +12,9 @@ from ..media.medium import Display
 from ..media.text.words import spans_of, telling_words
 from ..model.collection import Collection
 from ..model.queries import Query
+from ..model.study import Study
 from ..progress import SILENT, Progress
+from ..search.best_passage import Passage, best_passage
 from ..search.queries import outside_content, outside_medium
 from .previews import column_image, display_of, sound_file
 
@@ -31,6 +33,7 @@ class ViewerItem:
     marks: Sequence[tuple[int, int]] = ()
     sound: Path | bytes | None = None
     region: Sequence[float] = ()  # to frame in the picture: left, top, right and bottom, as shares
+    passage: tuple[int, int] | None = None  # the span of `text` at which to open
 
 
 def content_of(collection: Collection, row: int) -> Any:
@@ -53,11 +56,18 @@ def query_words(collection: Collection, query: Query | None) -> frozenset[str]:
 
 
 def viewer_items(
-    collection: Collection, query: Query | None, rows: Sequence[int], progress: Progress = SILENT
+    study: Study, space: str, query: Query | None, rows: Sequence[int], progress: Progress = SILENT
 ) -> list[ViewerItem]:
-    """Return the items `rows`, after the query if there is one, with shared words marked."""
+    """Return the items `rows`, after the query if there is one, with shared words marked.
+
+    A long text opens at the passage that matches a question in that `space`.
+    """
+    collection = study.collection
     pixels = _MOST_PIXELS if len(rows) + bool(query) <= 2 else _GALLERY_PIXELS
     items = [_stored_item(collection, row, pixels) for row in progress.over(rows)]
+    if query and space in study.names:
+        passages = (best_passage(study, study.space(space), query, row) for row in rows)
+        items = [*map(_opened_at, items, passages)]
     name = f"Query: {query.name(collection)}" if query and len(rows) <= 1 else "Query"
     shared: frozenset[str] = frozenset()
     if asked := _query_item(collection, query, name, pixels):
@@ -66,6 +76,18 @@ def viewer_items(
             first, *others = (item.text[:MAX_SHOWN_LETTERS] for item in items)
             shared = telling_words(first) & telling_words(" ".join(others))
     return [_marked(item, shared) for item in items]
+
+
+def _opened_at(item: ViewerItem, passage: Passage | None) -> ViewerItem:
+    if not passage or passage.is_whole:
+        return item
+    caption = f"{item.caption}, page {passage.page}" if passage.page else item.caption
+    skipped = passage.start - MAX_SHOWN_LETTERS // 4 if passage.end > MAX_SHOWN_LETTERS else 0
+    skipped = max(skipped, 0)
+    before = f"[{skipped:,} earlier letters] …" if skipped else ""
+    start = passage.start - skipped + len(before)
+    span = start, min(start + len(passage.text), MAX_SHOWN_LETTERS)
+    return replace(item, caption=caption, text=before + item.text[skipped:], passage=span)
 
 
 def pair_of_copies(

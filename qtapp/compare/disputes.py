@@ -101,5 +101,13 @@ class Dispute(QFrame):
             self.strips[number].across = across
             rows, distances = found.rows[:across], found.distances[:across]
             self.strips[number].show_cards(
-                Cards(collection, rows, distances, query, disputed.words, answers=disputed.answers)
+                Cards(
+                    collection,
+                    rows,
+                    distances,
+                    query,
+                    disputed.words,
+                    answers=disputed.answers,
+                    space=pair[number],
+                )
             )

@@ -9,9 +9,11 @@ from PySide6.QtGui import QImage
 
 from shapescope.core.arrays import ByteArray
 from shapescope.core.model.collection import Collection
+from shapescope.core.model.queries import Query
+from shapescope.core.model.study import Study
 from shapescope.core.progress import Progress
 from shapescope.core.reporting.glyphs import glyph_space
-from shapescope.core.reporting.previews import Face, face, picture_column
+from shapescope.core.reporting.previews import Face, face, picture_column, result_face
 
 from .document import Document
 from .tasks import Tasks
@@ -19,6 +21,8 @@ from .tasks import Tasks
 _BYTES, _WAITING, _BATCH, _AHEAD = 256 * 2**20, 200, 6, 1200
 _Key = tuple[Hashable, int]
 Shown = QImage | str
+Asked = tuple[str, Query]  # a space's name, and the query whose results it gave
+_Place = tuple[Collection, int, Asked | None]
 
 
 def to_image(rgba: ByteArray) -> QImage:
@@ -30,6 +34,13 @@ def to_image(rgba: ByteArray) -> QImage:
 def to_shown(seen: Face) -> Shown:
     """A null image where there is nothing to show."""
     return QImage() if seen is None else seen if isinstance(seen, str) else to_image(seen)
+
+
+def _drawn(study: Study, place: _Place, size: int) -> Shown:
+    collection, row, asked = place
+    if asked and asked[0] in study.names and collection.ids == study.collection.ids:
+        return to_shown(result_face(study, study.space(asked[0]), asked[1], row, size))
+    return to_shown(face(replace(study, collection=collection), row, size))
 
 
 def _size_of(shown: Shown) -> int:
@@ -46,8 +57,8 @@ class Pictures(QObject):
         self._tasks, self._document = tasks, document
         self._images: OrderedDict[_Key, Shown] = OrderedDict()
         self._bytes = 0
-        self._wanted: OrderedDict[_Key, tuple[Collection, int]] = OrderedDict()
-        self._ahead: list[tuple[Collection, int]] = []
+        self._wanted: OrderedDict[_Key, _Place] = OrderedDict()
+        self._ahead: list[_Place] = []
         self._size = 0
         document.changed.connect(self._forget_failures)
 
@@ -59,16 +70,23 @@ class Pictures(QObject):
             if not _size_of(image) or isinstance(key[0], tuple):
                 self._bytes -= _size_of(self._images.pop(key))
 
-    def get(self, collection: Collection, row: int, pixels: float) -> Shown | None:
-        """None while it is being drawn; a null image if the item has no picture."""
+    def get(
+        self, collection: Collection, row: int, pixels: float, asked: Asked | None = None
+    ) -> Shown | None:
+        """None while it is being drawn; a null image if the item has no picture.
+
+        A text that was `asked` for by a question shows the passage that matches.
+        """
+        is_question = asked and asked[1].is_typed and collection.takes_texts
+        asked = (asked[0], asked[1].example) if asked and is_question else None
         self._size = 128 if pixels <= 140 else 256 if pixels <= 280 else 400
-        key = self._key(collection, row)
+        key = self._key(collection, row, asked)
         if not key[0]:
             return QImage()
         if key in self._images:
             self._images.move_to_end(key)
             return self._images[key]
-        self._wanted[key] = collection, row
+        self._wanted[key] = collection, row, asked
         self._wanted.move_to_end(key)
         if len(self._wanted) > _WAITING:
             self._wanted.popitem(last=False)
@@ -78,11 +96,13 @@ class Pictures(QObject):
     def prepare(self, collection: Collection) -> None:
         """Draw a modest collection in idle moments, so that any query's results show at once."""
         if len(collection) <= _AHEAD and not self._ahead:
-            self._ahead = [(collection, row) for row in range(len(collection))]
+            self._ahead = [(collection, row, None) for row in range(len(collection))]
             self._draw_next()
 
-    def _key(self, collection: Collection, row: int) -> _Key:
+    def _key(self, collection: Collection, row: int, asked: Asked | None) -> _Key:
         file, study = collection.file(row), self._document.study
+        if asked:
+            return (asked, row), 0
         if collection.shows_texts:
             texts = collection.content_column
             return texts.values[row] if texts else file and file.digest, 0
@@ -95,7 +115,7 @@ class Pictures(QObject):
     def _draw_next(self) -> None:
         if self._tasks.running("thumbnails"):
             return
-        batch: dict[_Key, tuple[Collection, int]] = {}
+        batch: dict[_Key, _Place] = {}
         while self._wanted and len(batch) < _BATCH:
             key, place = self._wanted.popitem()
             if key not in self._images:
@@ -110,8 +130,7 @@ class Pictures(QObject):
 
         def work(progress: Progress) -> dict[_Key, Shown]:
             return {
-                key: to_shown(face(replace(study, collection=collection), row, key[1]))
-                for key, (collection, row) in progress.over(batch.items())
+                key: _drawn(study, place, key[1]) for key, place in progress.over(batch.items())
             }
 
         def done(images: dict[_Key, Shown]) -> None:

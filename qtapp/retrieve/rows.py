@@ -70,10 +70,11 @@ class ResultRow(QFrame):
                 collection,
                 rows,
                 answer.distances[page],
-                query,
-                search.words,
-                complete,
-                search.known,
+                query=query,
+                words=search.words,
+                complete=complete,
+                answers=search.known,
+                space=space.name,
             )
         )
 

@@ -156,7 +156,7 @@ class Inspector(LazyView):
         self.changes.setVisible(is_3d and is_overlay)
         self.true_scale.setVisible(is_3d and self.retrieving and not is_overlay)
         true_scale = self.retrieving and self.true_scale.isChecked()
-        wanted = (kind, query and query.example, rows, true_scale)
+        wanted = (kind, query and query.example, rows, true_scale, is_3d or self._rows.active)
         if not self._upper.isVisible() or wanted == self._scene:
             return
         self._scene, compute = wanted, partial(self.bench.compute, "scene", lane="scene")
@@ -166,7 +166,7 @@ class Inspector(LazyView):
             work = partial(scene, collection, query, rows, true_scale)
             compute(work, self.viewer.show_panels, self.viewer.say)
         else:
-            listing = partial(viewer_items, collection, query, rows)
+            listing = partial(viewer_items, self.bench.study, self._rows.active, query, rows)
             compute(listing, self.flat.show_items, self.flat.say)
 
     def play(self, path: Path | bytes) -> None:

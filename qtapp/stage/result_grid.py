@@ -37,7 +37,7 @@ class ResultGrid(QWidget):
         self.query: Query | None = None
         self.words: frozenset[str] = frozenset()
         self.current: int | None = None
-        self.message = ""
+        self.message = self.space = ""
         self.portraits: dict[int, QImage] = {}
         self._turn: tuple[Body | None, FloatArray] | None = None
         self._from: dict[int, QRectF] = {}
@@ -124,7 +124,9 @@ class ResultGrid(QWidget):
         draw_box(painter, box, edge or "line", "paper", 3 if edge else 1)
         room = box.adjusted(GAP, GAP, -GAP, -metrics.height() - GAP // 2)
         pixels = min(room.width(), room.height()) * self.devicePixelRatio()
-        seen = self.portraits.get(row) or self._bench.pictures.get(collection, row, pixels)
+        seen = self.portraits.get(row) or self._bench.pictures.get(
+            collection, row, pixels, (self.space, self.query)
+        )
         draw_face(painter, room, seen, self.words)
         words, role = caption(collection, row) or collection.name(row), "muted"
         if marked:

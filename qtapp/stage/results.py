@@ -90,7 +90,9 @@ class StagedResults(LazyView):
         if self.grids[0].query is None or self.grids[0].query.example != query.example:
             self.place = 0
         for grid, title, name in zip(self.grids, self.titles, self.names):
-            answer, grid.words = search.answers[name], search.words
+            answer = search.answers[name]
+            grid.space = name
+            grid.words = search.words
             direct = not search.rerank and self.bench.study.space(name).fusion
             title.setText(f"{name}, without re-ranking" if direct else name)
             if isinstance(answer, Results):

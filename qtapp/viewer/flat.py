@@ -3,7 +3,7 @@
 import statistics
 from collections.abc import Sequence
 
-from PySide6.QtCore import QPointF, QRect, QRectF, QSizeF, Qt, Signal
+from PySide6.QtCore import QPointF, QRect, QRectF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QImage,
     QMouseEvent,
@@ -27,6 +27,11 @@ from ..widgets.prose import draw_elided, in_utf16, marking
 
 _MOST_MARKS = 2000
 _MOST_ZOOM = 40.0  # enough to see single pixels of a large photo
+
+
+def _nearest_marks(item: ViewerItem) -> list[tuple[int, int]]:
+    opening = item.passage[0] if item.passage else 0
+    return sorted(item.marks, key=lambda span: abs(span[0] - opening))[:_MOST_MARKS]
 
 
 class ZoomedPicture(QWidget):
@@ -135,14 +140,27 @@ class Pane(QWidget):
             self.picture.show_image(to_image(viewer_item.rgba), caption, viewer_item.region)
             return
         self.text.setPlainText(viewer_item.text)
-        spans = in_utf16(viewer_item.text, viewer_item.marks[:_MOST_MARKS])
-        self.text.setExtraSelections([self._mark(*span) for span in spans])
+        spans = in_utf16(viewer_item.text, _nearest_marks(viewer_item))
+        marks = [self._mark(*span, "soft") for span in spans]
+        if viewer_item.passage:
+            start, end = in_utf16(viewer_item.text, [viewer_item.passage])[0]
+            marks.insert(0, self._mark(start, end, "tint"))
+            QTimer.singleShot(0, self, self._open_at_passage)  # once the pane has its size
+        self.text.setExtraSelections(marks)
 
-    def _mark(self, start: int, end: int) -> QTextEdit.ExtraSelection:
+    def _open_at_passage(self) -> None:
+        """Coming from below leaves the passage's first line at the top."""
+        if passage := self.viewer_item.passage:
+            cursor = self.text.textCursor()
+            cursor.setPosition(in_utf16(self.viewer_item.text, [passage])[0][0])
+            self.text.moveCursor(cursor.MoveOperation.End)
+            self.text.setTextCursor(cursor)
+
+    def _mark(self, start: int, end: int, role: str) -> QTextEdit.ExtraSelection:
         cursor, mark = self.text.textCursor(), QTextEdit.ExtraSelection()
         cursor.setPosition(start)
         cursor.setPosition(end, cursor.MoveMode.KeepAnchor)
-        mark.cursor, mark.format = cursor, marking()
+        mark.cursor, mark.format = cursor, marking(role)
         return mark
 
     def _play(self) -> None:

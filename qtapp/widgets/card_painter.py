@@ -30,7 +30,7 @@ class Cards:
     """With a `query`, cards show its marks and offer more; with `distances`, hits and misses too.
 
     In texts, the `words` are marked. Cards from `complete` on come after the whole class was found.
-    The rows that are known `answers` to the query are ticked.
+    The rows that are known `answers` to the query are ticked. `space` found them.
     """
 
     collection: Collection = field(default_factory=Collection)
@@ -40,6 +40,7 @@ class Cards:
     words: frozenset[str] = frozenset()
     complete: int | None = None
     answers: frozenset[int] = frozenset()
+    space: str = ""
 
     @property
     def are_texts(self) -> bool:
@@ -89,7 +90,9 @@ class CardPainter(QStyledItemDelegate):
         if active or cards.are_texts:
             ground = "tint" if active else "ground"
             draw_box(painter, box, "accent" if current and view.hasFocus() else ground, ground)
-        seen = self._pictures.get(cards.collection, row, self.face_height * view.devicePixelRatio())
+        pixels = self.face_height * view.devicePixelRatio()
+        asked = (cards.space, cards.query) if cards.query and cards.space else None
+        seen = self._pictures.get(cards.collection, row, pixels, asked)
         lines = self._lines(index.row())
         if cards.are_texts:
             self._paint_text(painter, box, seen, lines)

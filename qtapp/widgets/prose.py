@@ -12,9 +12,9 @@ Span = tuple[int, int]
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 
 
-def marking() -> QTextCharFormat:
+def marking(role: str = "soft") -> QTextCharFormat:
     style = QTextCharFormat()
-    style.setBackground(colour("soft"))
+    style.setBackground(colour(role))
     return style
 
 
