@@ -1,4 +1,4 @@
-"""Counts and lists in messages."""
+"""Counts, sizes, times and lists in messages."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -6,6 +6,22 @@ from collections.abc import Iterable, Mapping
 
 def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {plural(noun)}"
+
+
+def in_bytes(count: int) -> str:
+    for unit, size in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
+        if count >= size:
+            return f"{_rounded(count / size)} {unit}"
+    return counted(count, "byte")
+
+
+def in_seconds(seconds: float) -> str:
+    return f"{_rounded(seconds)} s" if seconds >= 1 else f"{_rounded(1000 * seconds)} ms"
+
+
+def _rounded(value: float) -> str:
+    """Return `value` to two significant digits."""
+    return f"{float(f'{value:.2g}'):g}"
 
 
 def one(noun: str) -> str:

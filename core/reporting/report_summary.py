@@ -6,9 +6,8 @@ from ..analysis.ranking import Ranking
 from ..derive.shrinking import TradeOff
 from ..model.space import Space
 from ..model.study import Study
-from ..wording import counted
+from ..wording import counted, in_bytes
 from .explanations import about_the_best
-from .tables import brief
 
 _MOST_BARS = 6  # more would push the example queries off the first page
 
@@ -63,21 +62,14 @@ def _cost(space: Space, curve: TradeOff | None) -> Fact:
     if space.index:
         words = f"{space.name} searches an index of words, whose size depends on the texts."
         return Fact("What it costs", "An index", words)
-    total = _bytes(space.bytes_an_item * len(space.rows))
+    total = in_bytes(space.bytes_an_item * len(space.rows))
     words = f"{space.name} takes {total} for {counted(len(space.rows), 'item')}."
     if curve and (point := curve.lossless):
         words += (
-            f" Shrunk to {_bytes(point.size.bytes)} an item, it keeps {point.share:.0%} of its "
+            f" Shrunk to {in_bytes(point.size.bytes)} an item, it keeps {point.share:.0%} of its "
             f"{curve.measure} and {point.neighbours.share:.0%} of its exact neighbours."
         )
-    return Fact("What an item costs", _bytes(space.bytes_an_item), words)
-
-
-def _bytes(count: int) -> str:
-    for unit, size in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
-        if count >= size:
-            return f"{brief(count / size, 2)} {unit}"
-    return counted(count, "byte")
+    return Fact("What an item costs", in_bytes(space.bytes_an_item), words)
 
 
 def bars(study: Study, ranking: Ranking) -> list[Bar]:
@@ -99,7 +91,7 @@ def bars(study: Study, ranking: Ranking) -> list[Bar]:
                 length=length,
                 low=low,
                 high=high,
-                size="" if space.fusion or space.index else _bytes(space.bytes_an_item),
+                size="" if space.fusion or space.index else in_bytes(space.bytes_an_item),
             )
         )
     return found
