@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+from ..analysis.comparing import Comparison
+from ..analysis.costs import SpaceCost
 from ..analysis.ranking import Ranking
 from ..derive.shrinking import TradeOff
 from ..model.space import Space
 from ..model.study import Study
-from ..wording import counted, in_bytes
+from ..wording import counted, in_bytes, in_seconds
 from .explanations import about_the_best
 
 _MOST_BARS = 6  # more would push the example queries off the first page
@@ -38,15 +40,18 @@ def leaders(ranking: Ranking) -> list[str]:
     return list(dict.fromkeys([ranking.best, *others]))
 
 
-def facts(study: Study, ranking: Ranking, curve: TradeOff | None) -> list[Fact]:
-    found = []
+def facts(study: Study, comparison: Comparison, curve: TradeOff | None) -> list[Fact]:
+    ranking, found = comparison.ranking, []
     if meaning := about_the_best(ranking):
         score = ranking.scores[ranking.best][0]
         figure = f"{score:.0%}" if ranking.tiers or ranking.answered else f"{score:.2f}"
+        raw = comparison.raw.get(ranking.best)
+        if raw and f"{raw.mean:.0%}" != figure:
+            meaning += f" As its vectors are, {ranking.best} gives {raw.mean:.0%}."
         found.append(Fact("How good", figure, meaning))
     if len(leaders(ranking)) > 1:
         found.append(_certainty(ranking))
-    return [*found, _cost(study.space(ranking.best), curve)]
+    return [*found, _cost(study.space(ranking.best), comparison.costs[ranking.best], curve)]
 
 
 def _certainty(ranking: Ranking) -> Fact:
@@ -58,22 +63,23 @@ def _certainty(ranking: Ranking) -> Fact:
     return Fact("How sure", answer, reason)
 
 
-def _cost(space: Space, curve: TradeOff | None) -> Fact:
-    if space.index:
-        words = f"{space.name} searches an index of words, whose size depends on the texts."
-        return Fact("What it costs", "An index", words)
-    total = in_bytes(space.bytes_an_item * len(space.rows))
+def _cost(space: Space, cost: SpaceCost, curve: TradeOff | None) -> Fact:
+    total = in_bytes(cost.bytes * len(space.rows))
     words = f"{space.name} takes {total} for {counted(len(space.rows), 'item')}."
+    if cost.item is not None and cost.query is not None:
+        words += f" Describing an item took {in_seconds(cost.item)}"
+        words += "." if cost.query == cost.item else f", and a query {in_seconds(cost.query)}."
     if curve and (point := curve.lossless):
         words += (
             f" Shrunk to {in_bytes(point.size.bytes)} an item, it keeps {point.share:.0%} of its "
             f"{curve.measure} and {point.neighbours.share:.0%} of its exact neighbours."
         )
-    return Fact("What an item costs", in_bytes(space.bytes_an_item), words)
+    return Fact("What an item costs", in_bytes(cost.bytes), words)
 
 
-def bars(study: Study, ranking: Ranking) -> list[Bar]:
+def bars(comparison: Comparison) -> list[Bar]:
     """Return the leading spaces and then the best fusion; nothing if there is only one."""
+    ranking = comparison.ranking
     names = [name for name in leaders(ranking) if name in ranking.scores][:_MOST_BARS]
     names += [name for name in ranking.fusions if name in ranking.scores][:1]
     if len(names) < 2:
@@ -81,7 +87,6 @@ def bars(study: Study, ranking: Ranking) -> list[Bar]:
     longest = max(max(ranking.scores[name]) for name in names) or 1
     found = []
     for name in names:
-        space = study.space(name)
         length, low, high = (100 * max(each, 0) / longest for each in ranking.scores[name])
         found.append(
             Bar(
@@ -91,7 +96,7 @@ def bars(study: Study, ranking: Ranking) -> list[Bar]:
                 length=length,
                 low=low,
                 high=high,
-                size="" if space.fusion or space.index else in_bytes(space.bytes_an_item),
+                size=in_bytes(comparison.costs[name].bytes),
             )
         )
     return found
