@@ -10,7 +10,7 @@ from ..decoding import checked_encoding
 from ..errors import ShapescopeError, file_problem
 from ..media.files import Listing, file_type, find_files
 from ..media.medium import EncodedFile, Medium, Source
-from ..media.recognition import item_files, media_among, untyped_texts
+from ..media.recognition import item_files, media_among, untyped_texts, without_page_parts
 from ..media.registry import MESH, TEXT, medium_of
 from ..model.collection import Collection, ItemTable
 from ..model.table_options import TableOptions
@@ -25,7 +25,7 @@ from .folder_metadata import is_metadata_file
 # Unsupported formats that a user may expect to be read, and that a note therefore names.
 _UNREAD = (
     *(".dng", ".cr2", ".cr3", ".nef", ".arw", ".svg", ".wma"),
-    *(".pdf", ".doc", ".docx", ".odt", ".rtf", ".html"),
+    *(".doc", ".odt", ".rtf", ".epub", ".pptx", ".mht", ".mhtml"),
 )
 _ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".zst", ".7z", ".rar")
 
@@ -170,6 +170,8 @@ def _remedy(listing: Listing) -> str:
         return f"unpack {by_type[commonest]} first"
     if is_table_file(Path(by_type[commonest])):
         return f"to build from a table or to import it, give the file itself: {by_type[commonest]}"
+    if commonest in (".doc", ".odt", ".rtf"):
+        return f"{commonest} is not a format that is read, so save the files as .docx or .pdf"
     if not commonest:
         return "add each file's type to its name, as only texts are read without one"
     return f"{commonest} is not a format that is read, so convert the files"
@@ -183,7 +185,8 @@ def _in_folder(folder: Path, medium: Medium | None, progress: Progress) -> Items
     if not medium or not names:
         _refuse_empty(folder, medium, listing)
     # Meshes nearly always come with pictures and notes.
-    rest = sorted({*listing.files} - {*names}) if medium is not MESH else []
+    files = without_page_parts(listing.files) if medium is TEXT else listing.files
+    rest = sorted({*files} - {*names}) if medium is not MESH else []
     others = _by_kind(name for name in rest if medium_of(name) or file_type(name) in _UNREAD)
     notes = [f"Passed over: {others}."] if others else []
     sources = {name: folder / name for name in names}

@@ -17,6 +17,7 @@ _HOUSEKEEPING = re.compile(
     r"|system volume information|lost\+found|.*\.lrdata",
     re.IGNORECASE,
 )
+_HIDDEN = (".", "~$")  # Office keeps a lock file so named beside each open document
 _CONTROL_BYTES = re.compile(rb"[\x00-\x06\x10-\x19]")
 
 
@@ -45,7 +46,7 @@ def find_files(folder: Path, wanted: Callable[[str], bool], progress: Progress =
         visited.add(real)
         folders[:] = sorted(f for f in folders if not _HOUSEKEEPING.fullmatch(f))
         prefix = Path(parent).relative_to(folder)
-        for name in (name for name in files if not name.startswith(".")):
+        for name in (name for name in files if not name.startswith(_HIDDEN)):
             if not Path(name).suffix and not os.path.exists(Path(parent, name)):  # noqa: PTH110
                 unreadable[(prefix / name).as_posix()] = "It is a link that leads nowhere"
             elif wanted(name):

@@ -9,6 +9,7 @@ from ..progress import SILENT, Progress
 from .files import file_type, may_be_text
 from .medium import Medium
 from .registry import IMAGE, MEDIA, MESH, TEXT, medium_of
+from .text.reading import DOCUMENT_SUFFIXES, HTML_SUFFIXES, PLAIN_SUFFIXES
 
 _MOST_COMPANIONS = 40  # of one item: its views, textures and notes
 _STRAYS = 0.2  # a medium with less than this share of the files is no part of the collection
@@ -16,16 +17,35 @@ _NOTES = re.compile(r"readme|licen[cs]e|copying|changelog|credits|labels?|classe
 _PICTURE_FOLDERS = re.compile(r"(texture|thumb|thumbnail|preview|render|screenshot|view)s?")
 _THUMBNAILS = re.compile(r"_*thumbnails?|_+thumbs?")
 _PROJECT_FILES = re.compile(r"notice|authors|version|manifest|(make|docker)file|(md5|sha\d+)sums?")
+# What browsers and Word, in their languages, add to a saved page's name for its folder.
+_PAGE_FOLDER = re.compile(
+    r"[-_.](files|dateien|fichiers|archivos|arquivos|ficheiros|bestanden|filer|file|pliki"
+    r"|soubory|tiedostot|elemei|dosyalar|fld)/",
+    re.IGNORECASE,
+)
 
 
 def item_files(
     folder: Path, names: Sequence[str], medium: Medium, progress: Progress = SILENT
 ) -> list[str]:
     """Return those of the files below `folder` that are items of `medium`."""
-    own = [name for name in names if medium.reads(name)]
     if medium is TEXT:
-        return sorted(own + untyped_texts(folder, names, progress))
+        typed = filter(TEXT.reads, without_page_parts(names))
+        return sorted([*typed, *untyped_texts(folder, names, progress)])
+    own = [name for name in names if medium.reads(name)]
     return _without_thumbnails(own) if medium is IMAGE else own
+
+
+def without_page_parts(names: Sequence[str]) -> Sequence[str]:
+    """Return the files outside the folders that hold saved web pages' pictures and frames."""
+    pages = {name.rpartition(".")[0] for name in names if name.lower().endswith(HTML_SUFFIXES)}
+    if not pages:
+        return names
+
+    def is_part(name: str) -> bool:
+        return any(name[: mark.start()] in pages for mark in _PAGE_FOLDER.finditer(name))
+
+    return [name for name in names if not is_part(name)]
 
 
 def untyped_texts(folder: Path, names: Sequence[str], progress: Progress = SILENT) -> list[str]:
@@ -36,9 +56,10 @@ def untyped_texts(folder: Path, names: Sequence[str], progress: Progress = SILEN
         is_note = _NOTES.fullmatch(last) or _PROJECT_FILES.fullmatch(last)
         return not is_note and may_be_text(folder / name)
 
-    found = list(filter(is_item, progress.over([name for name in names if not file_type(name)])))
-    is_many = found and len(found) >= _STRAYS * (len(found) + sum(map(TEXT.reads, names)))
-    return found if is_many else []
+    types = {name: file_type(name) for name in without_page_parts(names)}
+    found = list(filter(is_item, progress.over([name for name in types if not types[name]])))
+    typed = sum(suffix in PLAIN_SUFFIXES for suffix in types.values())
+    return found if len(found) >= _STRAYS * (len(found) + typed) else []
 
 
 def _without_thumbnails(names: list[str]) -> list[str]:
@@ -59,10 +80,11 @@ def media_among(names: Sequence[str], texts: Sequence[str] = ()) -> dict[Medium,
     """Return the media that these files may be a collection of, with their numbers of files.
 
     A file that goes with another, such as a mesh's preview or a photo's caption, does not count.
+    Nor do documents, such as manuals and invoices, unless they outnumber the other media's items.
     `texts` are those of the files that are texts without a file type.
     """
     paths: dict[Medium, list[PurePosixPath]] = {medium: [] for medium in MEDIA.values()}
-    for name in names:
+    for name in without_page_parts(names):
         if medium := medium_of(name):
             paths[medium].append(PurePosixPath(name.casefold()))
     paths[TEXT] += [PurePosixPath(name.casefold()) for name in texts]
@@ -72,6 +94,10 @@ def media_among(names: Sequence[str], texts: Sequence[str] = ()) -> dict[Medium,
         # Photos that are named like a few stray meshes are still the collection.
         too_many = len(own) - len(others) > _MOST_COMPANIONS * sum(map(len, items.values()))
         items[medium] = own if too_many and any(items.values()) else others
+    plain = [path for path in items[TEXT] if path.suffix not in DOCUMENT_SUFFIXES]
+    not_texts = sum(len(own) for medium, own in items.items() if medium is not TEXT)
+    if len(items[TEXT]) - len(plain) <= not_texts:
+        items[TEXT] = plain
     total = sum(map(len, items.values()))
     found = [medium for medium, own in items.items() if own and len(own) >= _STRAYS * total]
     return {m: len(paths[m]) for m in found or [m for m in paths if paths[m]]}

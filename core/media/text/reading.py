@@ -1,22 +1,33 @@
 """Texts, from files or from a table's cells."""
 
 import hashlib
+import sys
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 from unicodedata import normalize
 
-from ...decoding import decode, find_encoding
 from ...errors import ItemError, TableError
-from ..files import read_file
+from ...memo import Memo
+from ..files import check_file, last_change, read_file
 from ..medium import EncodedFile
+from .formats.document import Document
+from .formats.html import read_html
+from .formats.pdf import read_pdf
+from .formats.plain import read_plain
+from .formats.word import read_word
 
-SUFFIXES = (".txt", ".text", ".md", ".rst")
+PLAIN_SUFFIXES = (".txt", ".text", ".md", ".rst")
+HTML_SUFFIXES = (".html", ".htm", ".xhtml")
+DOCUMENT_SUFFIXES = (".pdf", ".docx", *HTML_SUFFIXES)
+SUFFIXES = (*PLAIN_SUFFIXES, *DOCUMENT_SUFFIXES)
 MAX_BYTES = 2**28
+MAX_HTML_BYTES = 2**26  # a page's tree takes many times its size in memory
 _MOST_LETTERS = 1_000_000
 _EXCERPTS = 100
-_UNICODE = ("utf-8-sig", "utf-16", "utf-32")
+_PAGE_BREAK = "\n\n"
 
 
 @dataclass(frozen=True)
@@ -39,26 +50,50 @@ class Text:
         return hashlib.sha256(self.text.encode(errors="replace")).hexdigest()[:32]
 
 
+_documents: Memo[Text] = Memo(2**26, lambda content: sys.getsizeof(content.text))
+
+
 def read_text(source: Path | EncodedFile | str) -> Text:
     """Return the text with its encoding, line ends and Unicode form normalised."""
     if isinstance(source, str):
-        return _normalised(source, "The text")
+        return _normalised(Document([source]), "The text")
     path, given = (source, None) if isinstance(source, Path) else source
-    data = read_file(path, MAX_BYTES)
-    encoding, notes = find_encoding(data)
-    # Folders mix their encodings, and Unicode is no guess, so the given one is for the other files.
-    if given and encoding not in _UNICODE:
-        encoding, notes = find_encoding(data, given)
+    if path.suffix.lower() not in DOCUMENT_SUFFIXES:
+        return _read(path, given)
+    check_file(path, MAX_BYTES)
+    status = path.stat()
+    stamp = (status.st_size, status.st_mtime_ns, last_change(path, status))
+    return _documents.get((path.absolute(), stamp, given), lambda: _read(path, given))
+
+
+def _read(path: Path, encoding: str | None) -> Text:
+    suffix = path.suffix.lower()
+    data = read_file(path, MAX_HTML_BYTES if suffix in HTML_SUFFIXES else MAX_BYTES)
     try:
-        return _normalised(decode(data, encoding), str(path), *notes)
-    except TableError as error:
+        if suffix == ".pdf":
+            document = read_pdf(data)
+        elif suffix == ".docx":
+            document = read_word(data)
+        elif suffix in HTML_SUFFIXES:
+            document = read_html(data, encoding)
+        else:
+            document = read_plain(data, encoding)
+    except (ItemError, TableError) as error:
         raise ItemError(f"{path}: {error}.") from None
+    return _normalised(document, str(path))
 
 
-def _normalised(text: str, name: str, note: str = "") -> Text:
-    if not text.strip():
+def _normalised(document: Document, name: str) -> Text:
+    pages = [normalize("NFC", page.replace("\r\n", "\n").strip()) for page in document.pages]
+    text = _PAGE_BREAK.join(filter(None, pages))
+    if not text:
         raise ItemError(f"{name}: it is empty.")
-    return Text(normalize("NFC", text.replace("\r\n", "\n").strip()), note)
+    if not document.paged:
+        return Text(text, document.note)
+    # A blank page starts where the next one does.
+    lengths = (len(page) + len(_PAGE_BREAK) if page else 0 for page in pages[:-1])
+    starts = tuple(min(start, len(text)) for start in accumulate(lengths, initial=0))
+    return Text(text, document.note, starts)
 
 
 def described_part(content: Text) -> str:
