@@ -24,22 +24,6 @@ def _rounded(value: float) -> str:
     return f"{float(f'{value:.2g}'):g}"
 
 
-def in_bytes(count: int) -> str:
-    for unit, size in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
-        if count >= size:
-            return f"{_rounded(count / size)} {unit}"
-    return counted(count, "byte")
-
-
-def in_seconds(seconds: float) -> str:
-    return f"{_rounded(seconds)} s" if seconds >= 1 else f"{_rounded(1000 * seconds)} ms"
-
-
-def _rounded(value: float) -> str:
-    """Return `value` to two significant digits."""
-    return f"{float(f'{value:.2g}'):g}"
-
-
 def one(noun: str) -> str:
     return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
 
