@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
+from time import perf_counter
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from ..progress import SILENT, Progress
 from ..storage.journal import open_journal
 from ..wording import as_list, counted, listed, plural
 from .beir import answer_files
+from .costs import TIMING_SHARE, new_costs, warm_up, with_costs
 from .extraction import workers
 from .extractor_selection import choose_extractors, fitted, indexed
 from .folder_metadata import with_metadata
@@ -63,6 +65,7 @@ def build(
     new `fused` if `fuse` is set. A folder in BEIR's layout also gives a query set for each file of
     answers.
     """
+    started = perf_counter()
     study = study.whole()
     path, old = Path(folder).expanduser().resolve(), study.collection
     wanted = medium_named(medium) if medium else None
@@ -90,7 +93,10 @@ def build(
             away = [file.digest for file in _out_of_reach(old, items, vectors.refused).values()]
             extractors = fitted(study, chosen, items, known, notes, fitting, away=away)
             describing = progress.part(0.1, 0.9, f"Describing {plural(items.medium.name)}")
+            progress.wait_for(warm_up, study, extractors, items.medium)
             found = vectors.describe(names, extractors, pool, describing)
+            budget = TIMING_SHARE * (perf_counter() - started)
+            costs = new_costs(study, extractors, items, vectors, budget, progress.quiet())
         unread = _out_of_reach(old, items, vectors.refused)
         skipped = sorted([*vectors.skipped, *(Skipped(*each) for each in items.unreadable.items())])
         tracked = track(study, items, found | unread, {entry.id for entry in skipped})
@@ -125,7 +131,7 @@ def build(
         raise ShapescopeError(
             f"The study has damaged spaces ({lost_spaces}); restore or remove them first."
         )
-    built = without_rescaled(study, built)
+    built = with_costs(without_rescaled(study, built), costs)
     built = _with_queries(built, items, notes, jobs, progress.part(0.97, 1, "Describing queries"))
     done = f"Described {counted(vectors.computed, items.medium.name)}"
     if len(found) > vectors.computed:
