@@ -91,7 +91,7 @@ def report(
 def figure(
     study: StudyPath,
     kind: Annotated[
-        str, Argument(help="ranking, atlas, maps, histograms, patterns, planes or results.")
+        str, Argument(help="ranking, cost, atlas, maps, histograms, patterns, planes or results.")
     ],
     out: Annotated[Path, Argument(help="The .png, .svg or .pdf file to write.")],
     spaces: Spaces = None,

@@ -218,7 +218,7 @@ def compare(
     found = comparing.compare(
         view, names, settings, use_labels=use_labels, queries=queries, progress=progress
     )
-    return ShownComparison(found.ranking, found.maps)
+    return ShownComparison(**vars(found))
 
 
 def prune(

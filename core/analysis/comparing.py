@@ -1,24 +1,31 @@
 """Everything that a comparison of spaces finds."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..maps.som import TRAINING_ROWS
 from ..model.study import Study
 from ..progress import SILENT, Progress
+from .costs import SpaceCost, cheaper_advice, cost_of
 from .duplicates import find_duplicates
 from .mapping import MapSettings, SpaceMap, map_spaces
 from .ranking import UNCOUNTED, Ranking, rank, with_copies
+from .raw_scores import RawScore, raw_scores, reversal
 
 _SEARCHED_UNASKED = 5000  # items; among more, counting their copies could take minutes
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """What `compare` finds: the `ranking`, and each space's self-organizing map in `maps`."""
+    """What `compare` finds: the `ranking`, and each space's self-organizing map in `maps`.
+
+    `costs` has each space's times and bytes, and `raw` its score with the vectors as they are.
+    """
 
     ranking: Ranking
     maps: dict[str, SpaceMap]
+    costs: dict[str, SpaceCost]
+    raw: dict[str, RawScore]
 
     @property
     def first_tiers(self) -> dict[str, float]:
@@ -48,25 +55,33 @@ def compare_in_steps(
     queries: str | None = None,
     progress: Progress = SILENT,
 ) -> Iterator[Comparison]:
-    """The comparison as it grows: the ranking, each map from the best down, and any copies."""
+    """The comparison as it grows: the ranking, then its advice with each map, and any copies."""
     ranking = rank(
         study,
         names,
         use_labels=use_labels,
         queries=queries,
-        progress=progress.part(0, 0.5, "Ranking spaces"),
+        progress=progress.part(0, 0.4, "Ranking spaces"),
     )
-    maps: dict[str, SpaceMap] = {}
-    yield Comparison(ranking, {})
     spaces = study.chosen(ranking.estimates)
+    costs = {
+        space.name: cost_of(study, space, ranking.asked) for space in progress.quiet().over(spaces)
+    }
+    comparison = Comparison(ranking, maps={}, costs=costs, raw={})
+    yield comparison
+    raw = raw_scores(study, ranking, progress.part(0.4, 0.5, "Scoring the raw vectors"))
+    advice = [reversal(ranking, raw), cheaper_advice(study, ranking, costs)]
+    decision = replace(ranking.decision, advice=" ".join(filter(None, advice)))
+    ranking = replace(ranking, decision=decision)
+    comparison = replace(comparison, ranking=ranking, raw=raw)
     for space, trained in map_spaces(
         spaces, study.shared_rows(spaces), settings, progress.part(0.5, 1)
     ):
-        maps[space.name] = trained
-        yield Comparison(ranking, dict(maps))
+        comparison = replace(comparison, maps={**comparison.maps, space.name: trained})
+        yield comparison
     if ranking.copies == UNCOUNTED and len(study.collection) <= _SEARCHED_UNASKED:
         found = find_duplicates(study, progress.part(0, 1))
-        yield Comparison(with_copies(study, ranking, found, progress.quiet()), maps)
+        yield replace(comparison, ranking=with_copies(study, ranking, found, progress.quiet()))
 
 
 def compare(

@@ -131,7 +131,13 @@ class Ranking:
 
     @property
     def verdict(self) -> str:
-        return " ".join(filter(None, [self.decision.headline, self.aside, self.warning]))
+        parts = [self.decision.headline, self.aside, self.decision.advice, self.warning]
+        return " ".join(filter(None, parts))
+
+    @property
+    def per_query(self) -> dict[str, FloatArray]:
+        """Each space's score for each query, if labels or answers decide."""
+        return self.tiers or {name: each.ndcg for name, each in self.answered.items()}
 
     @property
     def first_tiers(self) -> dict[str, float]:
@@ -151,7 +157,7 @@ class Ranking:
             return {
                 n: (share, *self.judged.intervals[n]) for n, share in self.judged.shares.items()
             }
-        if per_query := self.tiers or {name: each.ndcg for name, each in self.answered.items()}:
+        if per_query := self.per_query:
             return {name: with_interval(values) for name, values in per_query.items()}
         return {name: (each.value, *each.interval) for name, each in self.estimates.items()}
 

@@ -32,13 +32,17 @@ class Margin:
 
 @dataclass(frozen=True)
 class Verdict:
-    """The `contenders` are the spaces that may be the best, from the likeliest down."""
+    """The `contenders` are the spaces that may be the best, from the likeliest down.
+
+    `advice` bears on deploying the best: a cheaper equal, or a lead that needs our metric.
+    """
 
     basis: Basis
     contenders: tuple[str, ...]
     sure: bool
     headline: str
     reason: str
+    advice: str = ""
 
     @property
     def best(self) -> str:

@@ -13,6 +13,14 @@ GLOSSARY = {
     "A right answer counts less the lower it ranks.",
     "Forecast": "The nDCG@10 predicted from the questions and any answers so far, as a share of "
     "the best space's. Fusions have none, since the forecast itself combines the spaces.",
+    "Raw vectors": "The same score with the vectors as they are: by plain cosine or L2, as an "
+    "index would search them, without centring, square roots or scaling.",
+    "Item ms": "The milliseconds that the extractor alone took for an item, where it was built. "
+    "Reading the item, loading and fitting are not counted. A fusion has the sum of its members.",
+    "Query ms": "The milliseconds to describe one query: an item or, among texts, a short "
+    "question. The search itself is not counted.",
+    "Bytes": "What is stored for an item. In a ranking for questions, that is its passages or its "
+    "share of an index of words.",
     "MRR": "Mean reciprocal rank: 1 if the first result is right, 1/2 for the second, and so on.",
     "Recall@10": "The share of a query's answers that are among its first ten results.",
     "Recall@100": "The share of a query's answers that are among its first hundred results.",

@@ -15,6 +15,7 @@ _COLUMNS = (
     "nDCG@10",
     "Forecast",
     "First tier",
+    "Raw vectors",
     "Judged",
     "Estimate",
     "Dimensions",

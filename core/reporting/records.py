@@ -22,7 +22,7 @@ def comparison_record(comparison: Comparison) -> dict[str, Any]:
     }
     spaces = []
     for name, estimate in ranking.estimates.items():
-        trained = comparison.maps[name]
+        trained, cost, raw = comparison.maps[name], comparison.costs[name], comparison.raw.get(name)
         spaces.append(
             {
                 "name": name,
@@ -31,6 +31,11 @@ def comparison_record(comparison: Comparison) -> dict[str, Any]:
                 "ndcg10": ranking.answered[name].means()["ndcg10"]
                 if name in ranking.answered
                 else None,
+                "raw_score": raw and raw.mean,
+                "raw_metric": raw and raw.metric,
+                "item_seconds": cost.item,
+                "query_seconds": cost.query,
+                "bytes": cost.bytes,
                 "judged": ranking.judged and ranking.judged.shares.get(name),
                 "chance": ranking.judged and ranking.judged.chances.get(name),
                 "estimate": estimate.value,
@@ -58,6 +63,7 @@ def comparison_record(comparison: Comparison) -> dict[str, Any]:
         "outcome": ranking.judged and ranking.judged.outcome,
         "shuffled": ranking.shuffled,
         "verdict": ranking.verdict,
+        "advice": ranking.decision.advice,
         "reason": ranking.reason,
         "spaces": spaces,
         "agreement": ranking.agreement.tolist(),

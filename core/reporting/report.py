@@ -19,6 +19,7 @@ from ..search.scoring import score
 from ..storage.files import write_text
 from ..storage.outputs import check_output
 from .chart import Chart
+from .cost_charts import cost_plot
 from .explanations import about_uniformity
 from .figures import Page, data_uri, render
 from .glossary import GLOSSARY
@@ -143,12 +144,13 @@ def write_report(
         study=study,
         ranking=ranking,
         names=names,
-        facts=facts(study, ranking, curve),
-        bars=bars(study, ranking),
+        facts=facts(study, comparison, curve),
+        bars=bars(comparison),
         typical=typical,
         pair=pair,
         leads=_leads_figure(pair),
         disputed=disputed,
+        cost_figure=_figure([cost_plot(comparison).chart], 6.5) if len(names) > 1 else None,
         curve=curve,
         curve_figure=curve and _figure([trade_off_chart(curve)]),
         curve_words=curve_words,

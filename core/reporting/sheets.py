@@ -17,13 +17,14 @@ from ..search.results import retrieve
 from ..storage.outputs import check_output
 from .atlas_charts import atlas_chart
 from .chart import Chart
+from .cost_charts import cost_plot
 from .figures import Page, save_figure
 from .map_charts import MODES, histogram_chart, map_chart
 from .plane_charts import pattern_array, plane_array
 from .result_charts import results_charts
 from .score_charts import ranking_chart, regression_chart, scores, singles_first
 
-SHEETS = ("ranking", "atlas", "maps", "histograms", "patterns", "planes")
+SHEETS = ("ranking", "cost", "atlas", "maps", "histograms", "patterns", "planes")
 RESULTS = 8
 
 
@@ -46,6 +47,8 @@ def sheet(
         for other in ("Estimate", "Uniformity") if len(ranking.tiers) > 2 else ():
             charts.append(regression_chart(scores(comparison, other), ranking.first_tiers))
         return charts
+    if kind == "cost":
+        return [cost_plot(comparison).chart]
     values = dict(zip(found.names, found.values))
     names = names or singles_first(found, ranking)
 

@@ -28,6 +28,7 @@ _HIGHER = (
     "nDCG@10",
     "Forecast",
     "First tier",
+    "Raw vectors",
     "Judged",
     "Chance",
     "Estimate",
@@ -77,12 +78,17 @@ def judgements_table(study: Study) -> Table:
 
 def comparison_table(comparison: Comparison) -> Table:
     ranking, rows = comparison.ranking, []
+    unused = _unused_columns(comparison)
     for name, estimate in ranking.estimates.items():
-        trained = comparison.maps[name]
+        trained, cost = comparison.maps[name], comparison.costs[name]
         row = {
             "Space": name,
             "Verdict": "combined" if name in ranking.fusions else ranking.standing(name),
             ranking.measure: ranking.scores.get(name, [None])[0],
+            "Raw vectors": comparison.raw[name].mean if name in comparison.raw else None,
+            "Item ms": _milliseconds(cost.item),
+            "Query ms": _milliseconds(cost.query),
+            "Bytes": cost.bytes,
             "Chance": ranking.judged and ranking.judged.stated_chances.get(name),
             "Estimate": estimate.value,
             "Interval": "{:.3f}–{:.3f}".format(*estimate.interval),
@@ -96,14 +102,28 @@ def comparison_table(comparison: Comparison) -> Table:
             "Quantisation error": trained.som.quantisation_error,
             "Topographic error": trained.som.topographic_error,
         }
-        if not ranking.judged:
-            del row["Chance"]
-        rows.append(row)
+        rows.append({header: cell for header, cell in row.items() if header not in unused})
     table = Table("Scores", list(rows[0]), [list(row.values()) for row in rows])
     singles = [
         line for line, name in enumerate(ranking.estimates) if ranking.standing(name) != "left out"
     ]
     return _with_best(table, singles)
+
+
+def _unused_columns(comparison: Comparison) -> set[str]:
+    costs = comparison.costs.values()
+    used = {
+        "Raw vectors": comparison.raw,
+        "Item ms": any(cost.item is not None for cost in costs),
+        "Query ms": any(cost.query != cost.item for cost in costs),
+        "Chance": comparison.ranking.judged,
+    }
+    return {header for header, is_used in used.items() if not is_used}
+
+
+def _milliseconds(seconds: float | None) -> float | None:
+    """To two digits, as timing is no more exact."""
+    return None if seconds is None else float(f"{1000 * seconds:.2g}")
 
 
 def _with_best(table: Table, among: Sequence[int]) -> Table:

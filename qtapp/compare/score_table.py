@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget
 
+from shapescope.core.reporting.cost_charts import COST
 from shapescope.core.reporting.findings import FINDINGS
 from shapescope.core.reporting.query_sets import answers_table
 from shapescope.core.reporting.score_charts import score_kinds
@@ -15,9 +16,11 @@ from ..widgets.lazy_view import LazyView
 from ..widgets.table_view import TableView
 from .agreement import Agreement
 from .classes import Classes
+from .costs import Costs
 from .quality import Quality
 from .ranking_charts import RankingCharts
 
+_COST_COLUMNS = ("Item ms", "Query ms", "Bytes")
 _MEASURED_ROWS = 6  # more scroll, and leave room for the other table
 
 
@@ -34,8 +37,9 @@ class ScoreTable(LazyView):
         self.chart.setMinimumContentsLength(18)
         self.ranking, self.agreement = RankingCharts(bench), Agreement(bench)
         self.classes, self.quality = Classes(bench), Quality(bench)
+        self.costs = Costs(bench)
         self._pages = QStackedWidget()
-        for page in (self.ranking, self.agreement, self.classes, self.quality):
+        for page in (self.ranking, self.costs, self.agreement, self.classes, self.quality):
             self._pages.addWidget(page)
         reading = hint_label("Point at a score to read what it means.")
         upper = panel(column(self._measures_card, (card(self.table), 1)))
@@ -61,19 +65,22 @@ class ScoreTable(LazyView):
             self._notes.setText("The table appears when all maps are trained.")
         if comparison:
             labelled = self.bench.study.collection.class_names and not comparison.ranking.asked
-            charts = [*score_kinds(comparison.ranking), "Agreement"]
+            charts = [*score_kinds(comparison.ranking), COST, "Agreement"]
             charts += ["Classes", *FINDINGS] if labelled else []
             if charts != self.chart.texts:
                 self.chart.offer(charts, charts[0])
                 self._show_chart()
 
     def _chart_column(self, place: int) -> None:
-        if (title := self.table.table.headers[place]) in self.chart.texts:
+        header = self.table.table.headers[place]
+        title = COST if header in _COST_COLUMNS else header
+        if title in self.chart.texts:
             self.chart.setCurrentText(title)
 
     def _show_chart(self) -> None:
         title = self.chart.value
-        page: LazyView | None = {"Agreement": self.agreement, "Classes": self.classes}.get(title)
+        pages = {COST: self.costs, "Agreement": self.agreement, "Classes": self.classes}
+        page: LazyView | None = pages.get(title)
         if title in FINDINGS:
             page, self.quality.title = self.quality, title
         elif page is None:

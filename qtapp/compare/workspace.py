@@ -161,7 +161,8 @@ class CompareWorkspace(QWidget):
         ranking = analysis.comparison and analysis.comparison.ranking
         text = ranking.decision.headline if ranking else waiting
         unsettled = bool(ranking and ranking.can_be_settled)
-        self.meaning.setText(about_the_best(ranking) if ranking else "")
+        meaning = f"{about_the_best(ranking)} {ranking.decision.advice}" if ranking else ""
+        self.meaning.setText(meaning.strip())
         self.warning.setText(ranking.warning if ranking else "")
         self.warning.setVisible(bool(self.warning.text()))
         self.copies.setText(ranking.copies if ranking else "")
