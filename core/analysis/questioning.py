@@ -16,7 +16,7 @@ from ..quality.answer_model import VERDICT_DOUBT, Pool, Weights
 from ..search.pooling import pool_of, pooled_places
 from ..search.queries import reaches
 from ..search.relevance import FEWEST_QUERIES, choose_queries
-from ..wording import counted
+from ..wording import Note, counted
 from . import judging
 from .judging import CANDIDATES, Assessment, PairAssessment, Question
 
@@ -29,6 +29,15 @@ def purpose_of(asked: QuerySet) -> str:
     if asked.first.file:
         return f"for these {counted(len(asked), 'query')}"
     return f"for answering these {counted(len(asked), 'question')}"
+
+
+def invitation_to_ask(study: Study) -> str:
+    if large := [each.name for each in study.query_sets if len(each) >= FEWEST_QUERIES]:
+        return Note(f"The queries '{large[-1]}' may want another space.", "query_set")
+    if study.collection.takes_texts:
+        text = "Questions often want another space. Type ten that users would ask, to see which."
+        return Note(text, "add_queries")
+    return ""
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,7 +21,6 @@ from ..search.held_out import is_fitted
 from ..search.queries import out_of_reach, outside_medium, reaches
 from ..search.relevance import (
     FEWEST_JUDGEMENTS,
-    FEWEST_QUERIES,
     NO_QUERIES,
     Basis,
     are_enough,
@@ -36,7 +35,7 @@ from .duplicates import known_duplicates
 from .estimating import estimate_spaces
 from .grouping import counted_once, grouped
 from .judging import Assessment, assess
-from .questioning import assess_set, purpose_of
+from .questioning import assess_set, invitation_to_ask, purpose_of
 from .verdict import (
     Verdict,
     by_answers,
@@ -265,7 +264,7 @@ def rank(
         asked=asked,
         answered={name: answered[name] for name in order if name in answered},
         fitted=fitted,
-        invitation="" if asked else _invitation(study),
+        invitation="" if asked else invitation_to_ask(study),
         notes=[*notes, copies] if copies else notes,
     )
     known = known_duplicates(study) if copies or was_searched(study) else None
@@ -303,15 +302,6 @@ def _for_queries(
     # A fusion gets no forecast: it would be measured against itself.
     singles = [space for space in reached if not space.fusion] or reached
     return {}, assess_set(study, singles, asked, rows, progress)
-
-
-def _invitation(study: Study) -> str:
-    if large := [each.name for each in study.query_sets if len(each) >= FEWEST_QUERIES]:
-        return Note(f"The queries '{large[-1]}' may want another space.", "query_set")
-    if study.collection.takes_texts:
-        text = "Questions often want another space. Type ten that users would ask, to see which."
-        return Note(text, "add_queries")
-    return ""
 
 
 def _seem_copied(study: Study, rows: IntArray, near_copies: IntArray) -> bool:
