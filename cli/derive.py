@@ -130,16 +130,27 @@ def sizes(
 
 
 def apply(
-    recipe: Annotated[Path, Argument(help="A recipe, from 'export STUDY SPACE OUT.json'.")],
-    table: Annotated[Path, Argument(help="Vectors from the same extractor.")],
-    out: Annotated[Path, Argument(help="The .npz or .csv file to write.")],
+    recipe: Annotated[Path, Argument(help="A recipe, from 'export'.")],
+    sources: Annotated[
+        list[Path] | None,
+        Argument(metavar="[TABLE|FOLDER|FILE...]", help="Vectors, or items for its extractor."),
+    ] = None,
+    *,
+    out: Annotated[Path, Argument(help="The .parquet, .npz or .csv file to write.")],
+    text: Annotated[list[str] | None, Option(help="A text; repeatable.")] = None,
+    as_queries: Annotated[
+        bool, Option("--as-queries", help="Write rows to search with, not rows to store.")
+    ] = False,
+    text_column: Annotated[str | None, Option(help="The table's column of texts.")] = None,
     id_column: IdColumn = None,
     label_column: LabelColumn = None,
 ) -> None:
-    """Pass a table of any size through an exported recipe.
+    """Pass files, texts or a table of vectors of any size through an exported recipe.
 
     \b
-    Example:
+    Examples:
+      shapescope apply index.parquet.recipe.json new-documents more.parquet
+      shapescope apply index.parquet.recipe.json q.npz --text "who pays?" --as-queries
       shapescope apply sprh-small.json new.csv new-small.csv
     """
     from shapescope.core.model.table_options import TableOptions
@@ -147,7 +158,16 @@ def apply(
 
     options = TableOptions(id_column=id_column, label_column=label_column)
     with progress_bar() as progress:
-        notes = applying.apply(recipe, table, out, options, progress=progress)
+        notes = applying.apply(
+            recipe,
+            sources,
+            out,
+            options,
+            texts=text,
+            text_column=text_column,
+            as_queries=as_queries,
+            progress=progress,
+        )
     warn(notes)
     say(f"Wrote {out}.")
 

@@ -1,7 +1,7 @@
 """Commands that write a study's spaces, report and figures to files."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -25,8 +25,23 @@ def export(
     space: SpaceName,
     out: Annotated[
         Path,
-        Argument(help=".npz or .csv, a PSB .matrix, a TREC .run, a recipe .json, .cod or .dat."),
+        Argument(
+            help=".parquet, .npz or .csv, a recipe .json, a PSB .matrix, a TREC .run, .cod or .dat."
+        ),
     ],
+    ready: Annotated[
+        bool | None,
+        Option(
+            "--ready/--raw",
+            help="Ready to index, with a recipe beside it; or as stored. Only Parquet is ready by "
+            "default.",
+            show_default=False,
+        ),
+    ] = None,
+    use: Annotated[
+        Literal["questions", "items"] | None,
+        Option("--for", help="Ready for questions, as texts are by default, or for like items."),
+    ] = None,
     distances: Annotated[
         bool, Option("--distances", help="All distances, for up to 20,000 items.")
     ] = False,
@@ -37,11 +52,12 @@ def export(
     once: Once = False,
     queries: Queries = None,
 ) -> None:
-    """Write a space's vectors, distances, results, recipe or map.
+    """Write a space ready to index, or its raw vectors, distances, results, recipe or map.
 
     \b
     Examples:
-      shapescope export parts.study sprh sprh.npz
+      shapescope export docs.study minilm index.parquet
+      shapescope export parts.study sprh sprh.npz --ready
       shapescope export psb.study fused fused.matrix --labels train.cla
     """
     from shapescope.core.reporting import exporting
@@ -52,6 +68,8 @@ def export(
             found,
             space,
             out,
+            ready=ready,
+            use=use,
             distances=distances,
             labels=labels,
             queries=queries,

@@ -453,6 +453,8 @@ def export(
     space: str,
     path: str | Path,
     *,
+    ready: bool | None = None,
+    use: str | None = None,
     distances: bool = False,
     labels: Path | None = None,
     queries: str | None = None,
@@ -462,6 +464,8 @@ def export(
 ) -> list[Path]:
     """Write `space` in the form that the ending of `path` asks for, and return the files written.
 
+    Vectors and recipes are `ready` to index if asked, and by default in Parquet: for the `use`
+    "questions", as texts are by default, or "items". The recipe is then written beside the vectors.
     `distances` replaces the vectors. A `.matrix` follows the order of the `.cla` file `labels`,
     a `.cod` map is trained with `settings`, and a `.run` has the results of the set `queries`.
     """
@@ -470,6 +474,8 @@ def export(
         view,
         space,
         path,
+        ready=ready,
+        use=use,
         distances=distances,
         labels=labels,
         queries=queries,

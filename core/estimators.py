@@ -4,7 +4,7 @@ Each `transform` gives the vectors that a study would hold. `distances` measures
 vectors as that study would.
 """
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -183,9 +183,12 @@ class _Recipe(_Estimator):
 
     @classmethod
     def from_recipe(cls, path: str | Path) -> Self:
-        """Return an estimator that applies the recipe file at `path`, until it is fitted again."""
+        """Return an estimator that applies the recipe file at `path`, until it is fitted again.
+
+        It takes vectors and gives those that a study holds, even if the recipe is for an index.
+        """
         made = cls()
-        made.chain_ = read_recipe(Path(path))
+        made.chain_ = replace(read_recipe(Path(path)), index=None)
         made.n_features_in_ = len(made.chain_.stages[0].inputs)
         return made
 

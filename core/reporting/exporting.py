@@ -3,27 +3,32 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ..analysis.mapping import MapSettings, map_space
 from ..arrays import FloatArray, IntArray, blocks, stack_rows
-from ..derive.recipe_files import chain_of, stored_columns, write_chain
+from ..derive.indexing import index_form
+from ..derive.recipe_files import Chain, chain_of, stored_columns, write_chain
 from ..errors import ShapescopeError
 from ..maps.regions import commonest
+from ..metrics.distances import HAMMING
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
 from ..storage.files import replacing, write_text
 from ..storage.outputs import check_output
 from ..tables.labels import read_labels, write_cla
-from ..wording import listed
+from ..wording import Note, listed
+from .index_files import how_to_index, recipe_beside, write_ready
 from .query_sets import write_run
 from .summaries import judgements_table
-from .tables import save_table, write_csv
+from .tables import save_table
+from .vector_tables import PARQUET, Rows, write_rows
 
 MAX_DISTANCE_ITEMS = 20_000
+_NEVER_READY = (".matrix", ".run", ".cod", ".dat")
 
 
 class Exported(NamedTuple):
@@ -38,6 +43,8 @@ def export(
     space: str,
     path: str | Path,
     *,
+    ready: bool | None = None,
+    use: str | None = None,
     distances: bool = False,
     labels: Path | None = None,
     queries: str | None = None,
@@ -46,9 +53,13 @@ def export(
 ) -> Exported:
     """Write the items that pass the study's filter, in the form that `path`'s ending asks for.
 
-    `.npz` and `.csv` hold vectors or `distances`, `.json` a recipe, `.cod` and `.dat` the map with
-    those `settings` and its items for SOM_PAK, and `.matrix` PSB distances: in the order of the
-    `.cla` file `labels`, or of a new one that is written beside. `.run` is a TREC run of `queries`.
+    `.npz` and `.csv` hold vectors or `distances`, `.parquet` vectors, and `.json` a recipe. `.cod`
+    and `.dat` hold the map with those `settings` and its items for SOM_PAK, and `.matrix` PSB
+    distances: in the order of the `.cla` file `labels`, or of a new one that is written beside.
+    `.run` is a TREC run of `queries`.
+
+    Vectors and recipes are `ready` to index if that is asked for, and by default in Parquet or
+    with a `use`. Ready vectors get their recipe beside them.
     """
     path, chosen = Path(path), study.space(space)
     check_output(path, study, [labels] if labels else [])
@@ -56,6 +67,16 @@ def export(
     ids = [study.collection.ids[row] for row in rows]
     if not ids:
         raise ShapescopeError(f"'{space}' has no item that passes the filter; widen it.")
+    if (ready or use) and (ready is False or distances or suffix in _NEVER_READY):
+        raise ShapescopeError(
+            "Only vectors and recipes can be ready to index, and then they are not raw; ask for "
+            "one form."
+        )
+    if ready is None:
+        ready = bool(use) or (suffix == PARQUET and not distances)
+    if ready:
+        chain = chain_of(study, chosen, index_form(study, chosen, use, queries))
+        return _export_ready(study, chosen, chain, path, progress)
     if (distances or suffix == ".matrix") and len(ids) > MAX_DISTANCE_ITEMS:
         raise ShapescopeError(
             f"A distance matrix is limited to {MAX_DISTANCE_ITEMS:,} items, and '{space}' has "
@@ -68,6 +89,7 @@ def export(
         notes = write_run(study, chosen, queries, path, progress)
     elif suffix == ".json":
         write_chain(chain_of(study, chosen), path)
+        notes = [Note("This recipe gives raw vectors; for an index, export it ready.", "ready")]
     elif suffix == ".cod":
         som = map_space(chosen, settings or MapSettings(), rows, progress).som
         shape = f"{'hexa' if som.grid.hexagonal else 'rect'} {som.grid.columns} {som.grid.rows}"
@@ -79,12 +101,37 @@ def export(
         points = (chosen.points[place] for place in progress.over(chosen.places(rows).tolist()))
         _write_som_pak(path, chosen, zip(points, ids))
     elif distances:
-        parts = _distance_rows(chosen, chosen.places(rows), progress)
-        write_vectors(path, ids, stack_rows(parts, (len(ids), len(ids))), ids, key="distances")
+        _write_distances(path, chosen, rows, ids, progress)
     else:
-        write_vectors(path, ids, chosen.vectors_of(rows), stored_columns(chosen), progress=progress)
+        _write_raw(path, chosen, rows, ids, progress)
         notes = _how_to_measure(chosen)
     return Exported([path], notes)
+
+
+def _export_ready(
+    study: Study, space: Space, chain: Chain, path: Path, progress: Progress
+) -> Exported:
+    if path.suffix.lower() == ".json":
+        write_chain(chain, path)
+        return Exported([path], how_to_index(chain, chain.gives_passages))
+    beside = recipe_beside(path)
+    check_output(beside, study)
+    notes = write_ready(study, space, chain, path, progress)
+    write_chain(chain, beside)
+    return Exported([path, beside], [*how_to_index(chain, chain.gives_passages), *notes])
+
+
+def _write_raw(
+    path: Path, space: Space, rows: IntArray, ids: Sequence[str], progress: Progress
+) -> None:
+    vectors = space.vectors_of(rows)
+    parts: Iterable[Rows]
+    if path.suffix.lower() == ".npz":  # NumPy writes a whole array without copying it
+        parts = [Rows(ids, vectors)]
+    else:
+        each = blocks(len(ids), vectors.shape[1], progress)
+        parts = (Rows(ids[block], vectors[block]) for block in each)
+    write_rows(path, parts, stored_columns(space))
 
 
 def _write_som_pak(
@@ -117,43 +164,36 @@ def _how_to_measure(space: Space) -> list[str]:
             "to keep that."
         ]
     ranked = f"'{space.name}' ranks them by {space.metric.describe()}"
-    if space.is_coded and space.vectors.dtype == np.uint8:
-        return [f"The vectors are eight bits to a byte, the first the highest; {ranked}."]
     if space.metric.codebook:
-        return [f"The vectors are packed codes; the recipe of '{space.name}' has their codebook."]
-    if space.is_coded:
-        return [f"The vectors are int8; {ranked}."]
-    if space.metric.scaling == "none":
+        raw = f"The vectors are packed codes; the recipe of '{space.name}' has their codebook."
+    elif space.metric.name == HAMMING:
+        raw = f"The vectors are eight bits to a byte, the first the highest; {ranked}."
+    elif space.is_coded:
+        raw = f"The vectors are int8; {ranked}."
+    elif space.metric.scaling != "none":
+        raw = f"The vectors are as they were before scaling; {ranked}."
+    elif space.parts:
+        raw = "These vectors are of whole documents, but questions search their passages."
+    else:
         return []
-    return [f"The vectors are as they were before scaling; {ranked}."]
+    return [Note(f"{raw} For an index that ranks as it does, export it ready.", "ready")]
 
 
-def check_vector_file(path: Path) -> None:
+def _write_distances(
+    path: Path, space: Space, rows: IntArray, ids: Sequence[str], progress: Progress
+) -> None:
     if path.suffix.lower() not in (".npz", ".csv"):
         raise ShapescopeError(
             f"{path}: this format cannot be written; end the name in .npz or .csv."
         )
-
-
-def write_vectors(
-    path: Path,
-    ids: Sequence[str] | np.ndarray,
-    values: FloatArray,
-    columns: Sequence[str],
-    *,
-    key: str = "vectors",
-    progress: Progress = SILENT,
-) -> None:
-    check_vector_file(path)
+    parts = _distance_rows(space, space.places(rows), progress)
+    matrix = stack_rows(parts, (len(ids), len(ids)))
     if path.suffix.lower() == ".csv":
-        rows = ([ids[row], *values[row]] for row in progress.over(range(len(ids))))
-        write_csv(path, ["id", *columns], rows)
+        each = blocks(len(ids), len(ids), progress)
+        write_rows(path, (Rows(ids[block], matrix[block]) for block in each), ids)
     else:
-        arrays: dict[str, Any] = {"ids": np.array(ids), key: values}
-        if key == "vectors":
-            arrays["components"] = np.array(columns)
         with replacing(path) as file:
-            np.savez(file, **arrays)
+            np.savez(file, ids=np.array(ids), distances=matrix)
 
 
 def _distance_rows(space: Space, places: IntArray, progress: Progress) -> Iterator[FloatArray]:
