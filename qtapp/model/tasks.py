@@ -24,6 +24,8 @@ _FIELDS = {
     "folder_labels": "Study › Labels › From Folders",
     "name_labels": "Study › Labels › From Starts of Names",
     "text_column": "give it the role Text",
+    "ready": "Space › Export for an Index",
+    "for_items": "Space › Export for an Index of Like Texts",
     "plugin": "start with --plugin",
 }
 

@@ -9,7 +9,9 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
 from shapescope.core.analysis.exploring import Exploration
+from shapescope.core.derive.indexing import check_single
 from shapescope.core.derive.sweeping import Sweep
+from shapescope.core.errors import ShapescopeError
 from shapescope.core.media.mesh.pictures import orbit_camera
 from shapescope.core.progress import Progress
 from shapescope.core.reporting.atlas_charts import atlas_chart
@@ -33,6 +35,7 @@ from shapescope.core.storage.outputs import check_output
 
 from ..explore.explorer import Explorer
 from ..model.search import Search
+from ..model.tasks import in_window_words
 from ..model.workbench import Workbench
 from ..retrieve.rows import ResultRows
 from ..viewer.viewer import Viewer
@@ -46,8 +49,9 @@ _FIGURES = {f".{kind}": kind.upper() for kind in FORMATS}
 _TABLES = {".csv": "CSV", ".tex": "LaTeX"}
 _ARRAYS = {".npz": "NumPy", ".csv": "CSV"}
 _PAGES = {".html": "Web page"}
+_VECTORS = {".parquet": "Parquet"} | _ARRAYS
 _PARTS = {
-    "vectors": _ARRAYS,
+    "vectors": _ARRAYS | _VECTORS,
     "distances": _ARRAYS | {".matrix": "PSB matrix"},
     "recipe": {".json": "JSON"},
     "run": {".run": "TREC run"},
@@ -73,7 +77,8 @@ class Exports:
 
         def work(progress: Progress) -> list[str]:
             check_output(path, study)
-            return [" ".join([f"Wrote {path.name}.", *(write(path, progress) or [])])]
+            notes = [in_window_words(note, note) for note in write(path, progress) or []]
+            return [" ".join([f"Wrote {path.name}.", *notes])]
 
         noted, title = self._bench.notes.post, f"Writing {path.name}"
         self._bench.tasks.run(f"export {path}", work, noted, lane="files", title=title)
@@ -172,13 +177,38 @@ class Exports:
         )
         self._write(f"{title} report", _PAGES, lambda path, p: write(path, progress=p))
 
+    def for_index(self, use: str | None = None) -> None:
+        """Export the selected space ready to index, with its recipe."""
+        study, name = self._bench.study, self._bench.selection.space
+        # Texts are for questions even where no query set is chosen.
+        queries = None if study.collection.takes_texts else self._bench.questions.name
+
+        def write(path: Path, progress: Progress) -> list[str]:
+            written = export(
+                study, name, path, ready=True, use=use, queries=queries, progress=progress
+            )
+            return [f"Its recipe is {written.paths[1].name}.", *written.notes]
+
+        try:
+            check_single(study.space(name))
+        except ShapescopeError as error:
+            self._bench.notes.post([str(error)])
+        else:
+            self._write(f"{name} index", _VECTORS, write)
+
     def space(self, what: str) -> None:
-        """Export the selected space's `vectors`, `distances`, `recipe`, `map` or `run`."""
+        """Export the selected space's raw `vectors`, `distances`, `recipe`, `map` or `run`."""
         study, settings = self._bench.study, self._bench.analysis.settings
         name = self._bench.selection.space
         queries = self._bench.questions.name if what == "run" else None
         write = partial(
-            export, study, name, distances=what == "distances", queries=queries, settings=settings
+            export,
+            study,
+            name,
+            ready=False,
+            distances=what == "distances",
+            queries=queries,
+            settings=settings,
         )
         self._write(f"{name} {what}", _PARTS[what], lambda path, p: write(path, progress=p).notes)
 

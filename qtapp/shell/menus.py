@@ -13,7 +13,6 @@ from shapescope.core.derive.measuring import regauge
 from shapescope.core.derive.refresh import remove
 from shapescope.core.ingest.labelling import FOLDERS, NAMES, NO_LABELS
 from shapescope.core.model.outcome import Outcome
-from shapescope.core.model.recipes import Reduced
 from shapescope.core.model.study import FUSED, Study
 from shapescope.core.progress import Progress
 from shapescope.core.search.words import find_text_encoder, read_vocabulary
@@ -249,9 +248,8 @@ class Menus(QMenuBar):
         def show_only() -> None:
             selection.hide(frozenset(bench.study.names) - {selection.space})
 
-        def is_reduced() -> bool:
-            space = bench.study.space(selection.space) if self._is_open() else None
-            return space is not None and isinstance(space.recipe, Reduced)
+        def is_single() -> bool:
+            return self._is_open() and not bench.study.space(selection.space).fusion
 
         def can_be_measured() -> bool:
             space = bench.study.space(selection.space) if self._is_open() else None
@@ -264,9 +262,16 @@ class Menus(QMenuBar):
         menu.addSeparator()
         self._add(menu, "Metric and S&caling…", self._choose_metric, when=can_be_measured)
         menu.addSeparator()
-        self._add(menu, "Export &Vectors…", partial(exports.space, "vectors"), "Ctrl+E")
+        self._add(menu, "Export for an &Index…", exports.for_index, "Ctrl+E")
+        self._add(
+            menu,
+            "Export for an Index of &Like Texts…",
+            partial(exports.for_index, "items"),
+            when=lambda: is_single() and bench.study.collection.takes_texts,
+        )
+        self._add(menu, "Export Raw &Vectors…", partial(exports.space, "vectors"))
         self._add(menu, "Export &Distances…", partial(exports.space, "distances"))
-        self._add(menu, "Export &Recipe…", partial(exports.space, "recipe"), when=is_reduced)
+        self._add(menu, "Export &Recipe…", partial(exports.space, "recipe"), when=is_single)
         self._add(menu, "Export Map for &SOM Toolboxes…", partial(exports.space, "map"))
         self._add(menu, "Copy as &Python", exports.copy_as_python, "Ctrl+Shift+C")
         menu.addSeparator()

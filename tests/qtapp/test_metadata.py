@@ -61,7 +61,7 @@ def test_the_filter_limits_maps_results_and_exports_but_not_the_study(described,
     settle(described)
     assert set(shown_rows(described)) < set(wanted)
     user.paths = [tmp_path / "v.npz"]
-    menu(described, "Export Vectors…")
+    menu(described, "Export Raw Vectors…")
     menu(described, "Save")
     settle(described)
     assert len(np.load(tmp_path / "v.npz")["ids"]) == 15
