@@ -64,36 +64,43 @@ def _load_failure(model: Weights, error: Exception) -> str:
     return f"The model '{model}' could not be loaded; {remedy}. ({cause})"
 
 
-def load_model(model: Weights, **settings: object) -> tuple[Any, set[str]]:
-    """Return the model on the best device, and the names of the weights that its files lack."""
+def safe_loading() -> dict[str, object]:
+    """Return the arguments of `from_pretrained`, and silence its progress bars.
+
+    A study can name a model, so loading one must never run code or unpickle anything.
+    """
     torch, transformers = neural_library("torch"), neural_library("transformers")
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    # A study can name a model, so loading one must never run code or unpickle anything.
-    network, report = transformers.AutoModel.from_pretrained(
-        str(files_of(model)),
-        trust_remote_code=False,
-        use_safetensors=True,
-        dtype=torch.float32,
-        output_loading_info=True,
-        **settings,
+    return {"trust_remote_code": False, "use_safetensors": True, "dtype": torch.float32}
+
+
+def load_model(model: Weights, **settings: object) -> tuple[Any, set[str]]:
+    """Return the model on the best device, and the names of the weights that its files lack."""
+    network, report = neural_library("transformers").AutoModel.from_pretrained(
+        str(files_of(model)), output_loading_info=True, **safe_loading(), **settings
     )
-    device = _device()
+    return on_device(network, model.precision), set(report["missing_keys"])
+
+
+def on_device(network: Any, precision: str) -> Any:
+    """Return the network on the best device, ready to run in that precision."""
+    torch, device = neural_library("torch"), _device()
     network = network.to(device)
-    if model.precision == "bfloat16" and (device == "cpu" or _gains_by_bfloat16(device)):
+    if precision == "bfloat16" and (device == "cpu" or _gains_by_bfloat16(device)):
         for layer in network.modules():  # sums and normalisations stay in float32
             if isinstance(layer, torch.nn.Conv1d) and layer.in_channels == 1:
                 # It filters a waveform, whose quiet bands are lost in 8 bits of mantissa.
                 layer.forward = torch.autocast(device, enabled=False)(layer.forward)
             elif isinstance(layer, torch.nn.Linear | torch.nn.Conv1d | torch.nn.Conv2d):
                 layer.bfloat16()
-    return network.eval(), set(report["missing_keys"])
+    return network.eval()
 
 
-def load_tokenizer(model: Weights, **settings: object) -> Any:
+def load_tokenizer(model: Weights) -> Any:
     folder = files_of(model, "tokenizer*", "vocab*", "*.model")
     return neural_library("transformers").AutoTokenizer.from_pretrained(
-        str(folder), trust_remote_code=False, **settings
+        str(folder), trust_remote_code=False
     )
 
 

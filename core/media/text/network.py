@@ -1,103 +1,66 @@
-"""Texts through a sentence model, prompted and pooled as the model's own files say."""
+"""Texts through a sentence model, which sentence-transformers runs."""
 
-import threading
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ...arrays import FloatArray, unit_rows
+from ...arrays import FloatArray, IntArray, unit_rows
 from ...errors import ShapescopeError
 from ..extractor import Extractor, names
-from ..networks import (
-    inference,
-    load_model,
-    load_tokenizer,
-    loaded_once,
-    model_file,
-    model_settings,
-)
-from ..weights import Weights, neural_library
+from ..networks import inference, loaded_once, model_file, model_settings, on_device, safe_loading
+from ..weights import Weights, files_of, neural_library
 
-_TOKENS_PER_BATCH = 2048
-_MOST_TOKENS = 8192
-_MODES = {
-    "cls": "pooling_mode_cls_token",
-    "max": "pooling_mode_max_tokens",
-    "mean": "pooling_mode_mean_tokens",
-    "mean_sqrt_len_tokens": "pooling_mode_mean_sqrt_len_tokens",
-    "weightedmean": "pooling_mode_weightedmean_tokens",
-    "lasttoken": "pooling_mode_lasttoken",
-}
-_ACTIVATIONS = ("Identity", "Tanh", "ReLU", "GELU", "Sigmoid")
+_TOKENS_PER_BATCH = 2048  # more leave the processor's cache, and fewer repeat Python's overhead
+_MOST_TOKENS = 8192  # for a model that states no limit
+# With other modalities, a text that looks like the address of an image would be fetched.
+_TEXT_ONLY = {"text": {"method": "forward", "method_output_name": "last_hidden_state"}}
 
 
 @dataclass(frozen=True)
 class _SentenceModel:
-    """`prompts` has the one for questions under True. `layers` follow the pooling."""
+    """`counter` is a copy of the tokenizer that never truncates.
+
+    Threads may share a tokenizer as long as all of them call it with the same settings.
+    """
 
     network: Any
-    tokenizer: Any
-    prompts: dict[bool, str]
-    lower_case: bool
-    most_tokens: int
-    modes: list[str]
-    pools_prompt: bool
-    layers: list[Callable[[Any], Any]]
-    lock: threading.Lock = field(default_factory=threading.Lock)
+    counter: Any
+    item_prompt: str
+    question_prompt: str
 
-    def embed(self, texts: Sequence[str], questions: bool) -> FloatArray:
+    def token_counts(self, texts: Sequence[str], prompt: str) -> IntArray:
+        if not texts:
+            return np.zeros(0, int)
+        tokens = self.counter([prompt + text for text in texts], verbose=False)
+        return np.array([len(each) for each in tokens["input_ids"]])
+
+    def embed(self, texts: Sequence[str], prompt: str) -> FloatArray:
         """Return unit vectors. Texts of similar length share a batch, which saves padding."""
-        prompt, unpooled = self.prompts[questions], 0
-        texts = [prompt + text[: 20 * self.most_tokens] for text in texts]
-        if self.lower_case:
-            texts = [text.lower() for text in texts]
-        with self.lock:  # a tokenizer cannot serve two threads at once
-            tokens = self.tokenizer(texts, truncation=True, max_length=self.most_tokens)
-            if prompt and not self.pools_prompt:
-                own = self.tokenizer(prompt)["input_ids"]
-                unpooled = len(own) - (own[-1] in self.tokenizer.all_special_ids)
-        lengths = np.array([len(each) for each in tokens["input_ids"]])
+        limit = self.network.max_seq_length
+        texts = [text[: 20 * limit] for text in texts]
+        lengths = self.token_counts(texts, prompt).clip(1, limit)
         waiting = np.argsort(-lengths, kind="stable").tolist()
         vectors: dict[int, FloatArray] = {}
         while waiting:
             count = max(1, _TOKENS_PER_BATCH // lengths[waiting[0]])
             rows, waiting = waiting[:count], waiting[count:]
-            batch = {name: [values[row] for row in rows] for name, values in tokens.items()}
-            padded = self.tokenizer.pad(batch, return_tensors="pt")
-            vectors.update(zip(rows, self._run(padded, unpooled)))
+            vectors.update(zip(rows, self._run([texts[row] for row in rows], prompt)))
         return unit_rows(np.array([vectors[row] for row in range(len(texts))]))
 
-    def _run(self, batch: Any, unpooled: int) -> FloatArray:
-        import torch
+    def _run(self, texts: list[str], prompt: str) -> FloatArray:
+        """Unlike `encode`, this does not move the model, which other threads are running."""
+        from sentence_transformers.util import batch_to_device
 
+        batch = batch_to_device(self.network.preprocess(texts, prompt), self.network.device)
         with inference(self.network):
-            hidden = self.network(**batch.to(self.network.device)).last_hidden_state
-        hidden, mask = hidden.float().cpu(), batch["attention_mask"].cpu()
-        vectors = torch.cat([_pool(mode, hidden, mask, unpooled) for mode in self.modes], 1)
-        for layer in self.layers:
-            vectors = layer(vectors)
-        return vectors.numpy()
+            return self.network(batch)["sentence_embedding"].float().cpu().numpy()
 
 
-def _pool(mode: str, hidden: Any, mask: Any, unpooled: int) -> Any:
-    """Return one vector per text from right-padded token vectors (B, T, D)."""
-    if mode == "cls":
-        return hidden[:, 0]
-    if mode == "lasttoken":
-        return hidden[range(len(hidden)), mask.sum(1) - 1]
-    places = mask.cumsum(1)
-    counted = (mask * (places > unpooled))[..., None]
-    if mode == "max":
-        return hidden.masked_fill(counted == 0, -1e9).amax(1)
-    weights = counted * places[..., None] if mode == "weightedmean" else counted
-    total = weights.sum(1).clamp(min=1)
-    return (hidden * weights).sum(1) / (total.sqrt() if mode == "mean_sqrt_len_tokens" else total)
-
-
-def _prompt(model: Weights, questions: bool) -> str:
+def _prompt(model: Weights, *, questions: bool) -> str:
     """Return the model's prompt for questions, or the one for items and queries like them."""
     settings = model_settings(model, "config_sentence_transformers.json")
     prompts = settings.get("prompts") or {}
@@ -109,56 +72,78 @@ def _prompt(model: Weights, questions: bool) -> str:
     return "query: " if "e5" in model.name.lower().replace("/", "-").split("-") else ""
 
 
-def _dense(model: Weights, folder: str) -> Callable[[Any], Any]:
-    import torch
-    from safetensors.torch import load_file
+def _transformer(model: Weights, modules: Any) -> Any:
+    if model_file(model, "adapter_config.json"):  # it names another model, which is not pinned
+        raise ShapescopeError(f"'{model}' is an adapter; merge it into its base model first.")
+    settings = model_settings(model, "sentence_bert_config.json")
+    local = {"trust_remote_code": False, "local_files_only": True}
+    transformer = modules.Transformer(
+        str(files_of(model, "tokenizer*", "vocab*", "*.model")),
+        model_kwargs=safe_loading() | local,
+        config_kwargs=dict(local),
+        processor_kwargs=local | {"padding_side": "right"},
+        modality_config=_TEXT_ONLY,
+        module_output_name="token_embeddings",
+        max_seq_length=settings.get("max_seq_length"),
+        do_lower_case=bool(settings.get("do_lower_case")),
+    )
+    tokenizer = transformer.tokenizer
+    tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
+    if transformer.max_seq_length > 1e9:
+        transformer.max_seq_length = _MOST_TOKENS
+    return transformer
 
-    settings = model_settings(model, f"{folder}/config.json")
-    activation = settings.get("activation_function", "Tanh").rpartition(".")[2]
-    path = model_file(model, f"{folder}/model.safetensors")
-    if not path or activation not in _ACTIVATIONS:
-        raise ShapescopeError(f"The layer {folder} of '{model}' cannot be loaded safely.")
-    weights = {name: value.float() for name, value in load_file(path).items()}
-    matrix, bias = weights["linear.weight"], weights.get("linear.bias", 0)
-    return lambda vectors: getattr(torch.nn, activation)()(vectors @ matrix.T + bias)
+
+def _later_steps(model: Weights, modules: Any) -> list[Any]:
+    """Return the steps after the transformer. Only known classes and safetensors are loaded."""
+    steps = []
+    for step in model_settings(model, "modules.json"):
+        kind, folder = step["type"].rpartition(".")[2], step["path"]
+        if kind not in ("Transformer", "Pooling", "Dense", "Normalize"):
+            raise ShapescopeError(f"'{model}' has a {kind} step, which cannot be run here.")
+        if kind == "Dense" and not model_file(model, f"{folder}/model.safetensors"):
+            raise ShapescopeError(f"The layer {folder} of '{model}' cannot be loaded safely.")
+        if kind == "Normalize":
+            steps.append(modules.Normalize())
+        elif kind != "Transformer":
+            load = getattr(modules, kind).load
+            steps.append(load(str(files_of(model)), subfolder=folder, local_files_only=True))
+    return steps
 
 
 @loaded_once
 def _sentence_model(model: Weights) -> _SentenceModel:
-    """Load a sentence model. One without sentence-transformers files gets mean pooling."""
-    network, _ = load_model(model)
-    tokenizer = load_tokenizer(model, padding_side="right")
-    tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
-    pooling: dict[str, Any] = {}
-    layers = []
-    for module in model_settings(model, "modules.json"):
-        kind = module["type"].rpartition(".")[2]
-        if kind == "Pooling":
-            pooling = model_settings(model, f"{module['path']}/config.json")
-        elif kind == "Dense":
-            layers.append(_dense(model, module["path"]))
-        elif kind == "Normalize":
-            layers.append(neural_library("torch").nn.functional.normalize)
-        elif kind != "Transformer":
-            raise ShapescopeError(f"'{model}' has a {kind} step, which cannot be run here.")
-    named = pooling.get("pooling_mode") or [m for m, key in _MODES.items() if pooling.get(key)]
-    modes = [named] if isinstance(named, str) else named or ["mean"]
-    settings = model_settings(model, "sentence_bert_config.json")
-    positions = getattr(network.config, "max_position_embeddings", None) or _MOST_TOKENS
-    return _SentenceModel(
-        network=network.get_encoder() if network.config.is_encoder_decoder else network,
-        tokenizer=tokenizer,
-        prompts={questions: _prompt(model, questions) for questions in (False, True)},
-        lower_case=bool(settings.get("do_lower_case")),
-        most_tokens=settings.get("max_seq_length") or min(tokenizer.model_max_length, positions),
-        modes=modes,
-        pools_prompt=pooling.get("include_prompt", True),
-        layers=layers,
+    """Load a sentence model. One without sentence-transformers files gets mean pooling.
+
+    A study can name a model. Given the folder, the library would let the model's files choose
+    classes to import, pickles to read and arguments of loaders. So it is given the steps.
+    """
+    modules = neural_library("sentence_transformers.sentence_transformer.modules")
+    later = _later_steps(model, modules)
+    transformer = _transformer(model, modules)
+    if not any(isinstance(step, modules.Pooling) for step in later):
+        later.insert(0, modules.Pooling(transformer.get_embedding_dimension(), "mean"))
+    network = neural_library("sentence_transformers").SentenceTransformer(
+        modules=[transformer, *later], device="cpu", local_files_only=True
     )
+    loaded = _SentenceModel(
+        network=on_device(network, model.precision),
+        counter=deepcopy(transformer.tokenizer),
+        item_prompt=_prompt(model, questions=False),
+        question_prompt=_prompt(model, questions=True),
+    )
+    loaded.embed(["a"], "")  # the tokenizers take their settings before threads share them
+    return loaded
 
 
 def _describe(model: Weights, texts: Sequence[str], questions: bool = False) -> FloatArray:
-    return _sentence_model(model).embed(texts, questions)
+    loaded = _sentence_model(model)
+    return loaded.embed(texts, loaded.question_prompt if questions else loaded.item_prompt)
+
+
+def _fullness(model: Weights, texts: Sequence[str]) -> FloatArray:
+    loaded = _sentence_model(model)
+    return loaded.token_counts(texts, loaded.item_prompt) / loaded.network.max_seq_length
 
 
 @loaded_once
@@ -176,4 +161,5 @@ def text_network(name: str, model: Weights) -> Extractor:
         scaling="centred",
         batched=True,
         for_questions=partial(_describe, model, questions=True),
+        fullness=partial(_fullness, model),
     )

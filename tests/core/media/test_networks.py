@@ -125,8 +125,12 @@ def test_a_sentence_model_is_prompted_and_pooled_as_its_files_say(pooling, tmp_p
         "modules.json": [
             {"path": p, "type": f"sentence_transformers.{t}"} for p, t in steps.items()
         ],
-        "1_Pooling/config.json": {f"pooling_mode_{pooling}": True},
-        "2_Dense/config.json": {"activation_function": "torch.nn.modules.activation.Tanh"},
+        "1_Pooling/config.json": {"word_embedding_dimension": 16, f"pooling_mode_{pooling}": True},
+        "2_Dense/config.json": {
+            "in_features": 16,
+            "out_features": 8,
+            "activation_function": "torch.nn.modules.activation.Tanh",
+        },
         "sentence_bert_config.json": {"max_seq_length": 9},
         "config_sentence_transformers.json": {
             "prompts": {"p": "oven "},
@@ -144,8 +148,9 @@ def test_a_sentence_model_is_prompted_and_pooled_as_its_files_say(pooling, tmp_p
         hidden = model(**batch).last_hidden_state[0]
         pooled = {"c": hidden[0], "me": hidden.mean(0), "ma": hidden.amax(0), "l": hidden[-1]}
         expected.append(dense(next(v for k, v in pooled.items() if pooling.startswith(k))).tanh())
-    ours = find_extractor(TEXT, f"network:{tmp_path}").describe(texts)
-    assert_same_direction(ours, torch.stack(expected), slack)
+    extractor = find_extractor(TEXT, f"network:{tmp_path}")
+    assert_same_direction(extractor.describe(texts), torch.stack(expected), slack)
+    assert extractor.fullness(["keel", "keel " * 15]) == pytest.approx([4 / 9, 2])
 
 
 def test_an_audio_model_is_read_at_the_chosen_layer(tmp_path, slack):

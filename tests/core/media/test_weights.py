@@ -1,5 +1,6 @@
 """A space keeps to the weights that made it. The models are tiny, and the hub is a stand-in."""
 
+import json
 import shutil
 from dataclasses import replace
 
@@ -128,3 +129,25 @@ def test_a_space_without_a_revision_gets_one_if_its_vectors_still_hold(tmp_path)
     save_model(tmp_path / "model", 2)
     assert not rebuilt(old, tmp_path, renewed=True).originals[0].recipe.agrees_with(space.recipe)
     rebuilt(adopted, tmp_path, renewed=True)
+
+
+@pytest.mark.parametrize(
+    ("kind", "cause"), [("own.Step", "cannot be run"), ("sentence_transformers.Dense", "safely")]
+)
+def test_a_step_that_needs_code_or_a_pickle_is_refused(kind, cause, tmp_path):
+    save_model(tmp_path / "model", 1)
+    (tmp_path / "model/modules.json").write_text(json.dumps([{"path": "1_Step", "type": kind}]))
+    (tmp_path / "model/1_Step").mkdir()
+    torch.save({}, tmp_path / "model/1_Step/pytorch_model.bin")
+    with pytest.raises(api.ShapescopeError, match=cause):
+        built(tmp_path, "model")
+
+
+def test_a_model_cannot_pass_arguments_to_its_loaders(tmp_path):
+    save_model(tmp_path / "model", 1)
+    before = built(tmp_path, "model").originals[0].vectors
+    settings = {"tokenizer_name_or_path": "./absent", "model_args": {"variant": "absent"}}
+    (tmp_path / "model/sentence_bert_config.json").write_text(json.dumps(settings))
+    (tmp_path / "model/modules.json").write_text('[{"path": "", "type": "own.Transformer"}]')
+    after = api.build(api.Study(), "texts", descriptors="network:model").study
+    assert after.originals[0].vectors == pytest.approx(before, abs=1e-6)
