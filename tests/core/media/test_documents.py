@@ -156,7 +156,6 @@ def test_an_unreadable_document_has_its_cause(tmp_path, name, content, cause):
         read_text(write(tmp_path / name, content))
 
 
-@pytest.mark.slow
 def test_limits_refuse_before_reading(tmp_path):
     many = pdfium.PdfDocument.new()
     for _ in range(pdf.MAX_PAGES + 1):
@@ -230,6 +229,7 @@ def test_no_external_entity_is_read(tmp_path):
             "Title\n\nBody\n\nNotes",
         ),
         ("<title>T</title><header><h1>T</h1>Abstract</header>Body", "T\n\nAbstract\n\nBody"),
+        ("A claim<sup><a href='#note'>1</a></sup> of 2 m<sup>2</sup>", "A claim of 2 m2"),
         ("<table><tr><th>a<td>b<tr><td>c<td>d</table>", "a\tb\n\nc\td"),
         ("<pre>if a:\n  <i>b</i><br>c</pre>", "if a:\n  b\nc"),
         ('<html><head><title/><script src="a.js"/></head><body><p>XHTML</p>', "XHTML"),
@@ -300,7 +300,7 @@ def test_a_folder_of_documents_is_built_and_queried_by_one(tmp_path):
 
     built = api.build(api.Study(), folder, descriptors=["bm25"], jobs=1)
     assert list(built.study.collection.ids) == ["bread.html", "pumps.pdf", "stars.docx"]
-    assert [each.id for each in built.skipped] == ["scan.pdf"]
+    assert [each.id for each in built.study.collection.skipped] == ["scan.pdf"]
     assert any("scans" in note and "pumps.pdf" in note for note in built.notes)
     query = write_pdf(tmp_path / "query.pdf", "Which planets orbit stars?")
     assert api.query(built.study, query)[0][0] == "stars.docx"

@@ -33,7 +33,8 @@ _HIDING_STYLE = re.compile(r"(^|[;\s])(display\s*:\s*none|visibility\s*:\s*hidde
 _NAVIGATION = (
     "nav, [role=navigation], [role=banner], [role=contentinfo], [role=search], [aria-hidden=true], "
     "#nav, #navigation, #sidebar, #footer, .nav, .navbar, .navigation, .navheader, .navfooter, "
-    ".breadcrumb, .breadcrumbs, .headerlink, body > .footer"
+    ".breadcrumb, .breadcrumbs, .headerlink, body > .footer, "
+    "[role=doc-noteref], [role=doc-backlink], sup > a[href^='#']"
 )
 _MAIN = "main, [role=main]"
 _CONTENT = f"{_MAIN}, article"
