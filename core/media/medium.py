@@ -44,6 +44,7 @@ class Network(NamedTuple):
     model: str
     megabytes: int
     summary: str
+    english_only: bool = False
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,8 @@ class Medium:
     and only meshes have a real size to `measure`.
 
     `load_network` makes an extractor from its name and a model: one of the `networks`, or any that
-    is named behind `network_prefix` and a colon.
+    is named behind `network_prefix` and a colon. `load_service` makes one from a name that holds a
+    model's address, and returns None for other names.
 
     `priors` say how much each built-in extractor is usually worth in a fusion, and
     `question_priors` the same for typed questions. Words that
@@ -95,6 +97,7 @@ class Medium:
     order: int = 100  # where files of two media go together, the lower is the item
     network_hint: str = ""
     network_prefix: str = "network"
+    load_service: Callable[[str], Extractor | None] = lambda name: None
     batch: int = 1
     measure: Callable[[Any], Size] | None = None
     signature: bytes = b""

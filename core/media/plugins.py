@@ -1,4 +1,4 @@
-"""Finding an extractor by its name: a built-in one, a network, or a user's function."""
+"""Finding an extractor by its name: a built-in one, a network, a service, or a user's function."""
 
 import inspect
 import runpy
@@ -18,6 +18,7 @@ from .fingerprint import captured, fingerprint, unwrapped
 from .medium import Medium
 from .networks import pinned
 from .registry import MESH, medium_named
+from .text.service import SERVICE_PREFIX
 from .weights import Weights, version_of
 
 DEFAULT = "default"
@@ -45,7 +46,8 @@ def register(
         return partial(register, medium=medium, name=name, metric=metric, components=components)
     kind, inner = medium_named(medium), unwrapped(function)
     name = name or getattr(inner, "__name__", type(inner).__name__.lower()).replace("_", "-")
-    if name in (*kind.built_in, DEFAULT, NETWORKS, "fused") or kind.model_of(name):
+    is_model = kind.model_of(name) or name.startswith(SERVICE_PREFIX)
+    if is_model or name in (*kind.built_in, DEFAULT, NETWORKS, "fused"):
         raise ShapescopeError(f"The name '{name}' is taken; give your extractor another.")
     metric = check_metric(metric)
     before = captured(function)
@@ -106,6 +108,8 @@ def find_extractor(medium: Medium, name: str) -> Extractor | Fittable:
         return medium.built_in[name]
     if model := medium.model_of(name):
         return find_network(medium, name, Weights(model))
+    if service := medium.load_service(name):
+        return service
     if (medium.name, name) not in _plugins:
         for entry in entry_points(group=_entry_point_group(medium), name=name):
             register(entry.load(), medium=medium.name, name=name)

@@ -6,6 +6,7 @@ from .copies import Wording, match_texts
 from .descriptors import BUILT_IN
 from .network import text_network
 from .reading import SUFFIXES, described_part, read_text
+from .service import text_service
 
 TEXT = Medium(
     name="text",
@@ -17,15 +18,26 @@ TEXT = Medium(
     built_in=BUILT_IN,
     networks={
         "minilm": Network(
-            "sentence-transformers/all-MiniLM-L6-v2", 91, "MiniLM: the meaning of English texts."
+            "sentence-transformers/all-MiniLM-L6-v2",
+            91,
+            "MiniLM: the meaning of English texts.",
+            english_only=True,
         ),
-        "e5": Network("intfloat/e5-small-v2", 134, "E5: the same, trained for search."),
+        "e5": Network(
+            "intfloat/e5-small-v2", 134, "E5: the same, trained for search.", english_only=True
+        ),
+        "multilingual": Network(
+            "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+            485,
+            "Multilingual MiniLM: the meaning of texts in some 50 languages.",
+        ),
     },
     load_network=text_network,
+    load_service=text_service,
     copies=CopyCheck({"characters": 3, "words": 2}, Wording, match_texts),
     display=Display("text", lambda content, _: content.text, tile_share=0.94),
     order=4,
-    network_hint="A network reads the first few hundred words of each text.",
+    network_hint="A network reads a long text in passages.",
     batch=64,
     priors={"contexts": 1, "characters": 0.8, "lsa": 0.8, "words": 0.7, "bm25": 0},
     question_priors={"bm25": 1, "characters": 0.25, "lsa": 0.15, "words": 0.1, "contexts": 0.02},
