@@ -54,6 +54,7 @@ _FLAGS = {
     "folder_labels": "--labels folders",
     "name_labels": "--labels names",
     "plugin": "--plugin",
+    "service": "shapescope services --allow ADDRESS",
     "medium": "--medium mesh|image|sound|text",
     "text_column": "--text-column",
     "space": "--space",

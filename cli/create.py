@@ -307,3 +307,39 @@ def relink(
         home.save(after)
     warn(linking.link_notes(after.collection))
     say(f"{study}: its files are now read from {folder}.")
+
+
+def services(
+    allow: Annotated[
+        str | None,
+        Option(metavar="ADDRESS", help="Let any study send its texts and your questions there."),
+    ] = None,
+    key_variable: Annotated[
+        str, Option(metavar="NAME", help="The environment variable that holds its key.")
+    ] = "",
+    withdraw: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Send nothing more there.")
+    ] = None,
+) -> None:
+    """Allow, withdraw or list the embedding services to which this computer may send texts.
+
+    \b
+    Examples:
+      shapescope services --allow http://localhost:11434/v1
+      shapescope build a.study texts --descriptors service:all-minilm@http://localhost:11434/v1
+      shapescope services --allow https://api.openai.com/v1 --key-variable OPENAI_API_KEY
+      shapescope services --withdraw https://api.openai.com/v1
+    """
+    from shapescope.core.media.consent import allow_service, allowed_services, withdraw_service
+
+    if key_variable and not allow:
+        raise ShapescopeError("--key-variable belongs to an address; give that with --allow.")
+    if allow:
+        allow_service(allow, key_variable=key_variable)
+    if withdraw:
+        withdraw_service(withdraw)
+    if not (allowed := allowed_services()):
+        say("No service is allowed.")
+    for address, variable in allowed.items():
+        key = f"with the key in {variable}" if variable else "without a key"
+        say(f"Texts may be sent to {address}, {key}.")

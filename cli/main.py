@@ -27,7 +27,7 @@ for command in (
     ),
     *(window.judge, analyse.versus, analyse.duplicates),
     *(analyse.query, analyse.evaluate, export.export, export.report, export.figure),
-    *(create.info, create.relabel, create.relink, derive.measure, derive.remove),
+    *(create.info, create.relabel, create.relink, create.services, derive.measure, derive.remove),
 ):
     app.command(command.__name__.rstrip("_"))(command)
 

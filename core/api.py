@@ -42,6 +42,7 @@ from .ingest.labelling import relabel
 from .ingest.query_sets import queries, remove_queries
 from .manifold.learning import Settings
 from .maps.grid import Grid
+from .media.consent import allow_service, withdraw_service
 from .media.image.picture import Picture
 from .media.mesh.reading import read_mesh
 from .media.mesh.shape import Shape
@@ -95,6 +96,7 @@ __all__ = [
     "Study",
     "TableOptions",
     "add_table",
+    "allow_service",
     "answer",
     "apply",
     "bookmark",
@@ -133,6 +135,7 @@ __all__ = [
     "trade_off",
     "tune",
     "use_vocabulary",
+    "withdraw_service",
     "write_figure",
     "write_report",
 ]
