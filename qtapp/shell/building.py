@@ -1,4 +1,4 @@
-"""Building from the window: the job, its options, and consent to a download."""
+"""Building from the window: the job, its options, and consent to a download or a service."""
 
 import hashlib
 import os
@@ -12,9 +12,12 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetIt
 from shapescope.core.errors import needs_extra
 from shapescope.core.ingest.building import build
 from shapescope.core.ingest.labelling import find_label_file
+from shapescope.core.ingest.languages import suggested_network
 from shapescope.core.ingest.sources import Offer
 from shapescope.core.media import networks
+from shapescope.core.media.consent import allowed_services
 from shapescope.core.media.plugins import summaries
+from shapescope.core.media.text.service import SERVICE_PREFIX, service_of
 from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.recipes import Extracted
 from shapescope.core.model.study import Study
@@ -28,6 +31,7 @@ from ..model.workbench import Workbench
 from ..widgets import dialogs
 from ..widgets.controls import card, column, form, hint_label, spin, tip_text
 from ..widgets.dialogs import Sheet
+from .services import ServicesDialog
 
 
 def building(
@@ -74,6 +78,24 @@ def update(parent: QWidget, bench: Workbench, descriptors: Sequence[str] = ()) -
     if path:
         work = building(bench, path, descriptors=descriptors)
         with_models(parent, bench, lambda: bench.edits.run("Building", work), descriptors)
+
+
+def _update_with_consent(parent: QWidget, bench: Workbench, descriptors: Sequence[str]) -> None:
+    """Update the study, once the user has allowed the service among the new `descriptors`."""
+
+    def unknown_address(progress: Progress) -> str:
+        addresses = (service.address for service in map(service_of, descriptors) if service)
+        return next((each for each in addresses if each not in allowed_services()), "")
+
+    def start(address: str) -> None:
+        if address:
+            dialog = ServicesDialog(parent, bench, address)
+            dialog.allowed.connect(lambda: update(parent, bench, descriptors))
+            dialog.open()
+        else:
+            update(parent, bench, descriptors)
+
+    bench.compute("consent", unknown_address, start, lane="files")
 
 
 def with_models(
@@ -124,18 +146,35 @@ class DescriptorDialog(Sheet):
                 item.setDisabled(bool(network) and not usable)
         self.model = QLineEdit(placeholderText="A Hugging Face name, or a folder")
         self.model.setEnabled(usable)
+        fields: dict[str, QWidget] = {"Another model": self.model}
+        self.service = QLineEdit(
+            placeholderText="MODEL@ADDRESS, as in all-minilm@http://localhost:11434/v1"
+        )
+        if bench.study.collection.takes_texts:
+            fields["A service's model"] = self.service
+        self.advice = hint_label()
+        self.advice.hide()
         hint = hint_label(medium.network_hint if usable else needs_extra("neural", "A network"))
         hint.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        content = column((card(self.list), 1), form({"Another model": self.model}), hint)
+        content = column((card(self.list), 1), self.advice, form(fields), hint)
         super().__init__(parent, "Add descriptors", content, "Add")
-        self.resize(680, 340)
+        self.resize(680, 400)
         self.go.setEnabled(False)
-        for changed in (self.list.itemChanged, self.model.textChanged):
+        for changed in (self.list.itemChanged, self.model.textChanged, self.service.textChanged):
             changed.connect(lambda: self.go.setEnabled(bool(self._wanted())))
-        self.accepted.connect(lambda: update(parent, bench, self._wanted()))
-        self.finished.connect(lambda: bench.tasks.cancel("downloads"))
+        self.accepted.connect(lambda: _update_with_consent(parent, bench, self._wanted()))
+        self.finished.connect(lambda: bench.tasks.cancel("downloads", "language"))
         if usable:
+            collection = bench.study.collection
             bench.tasks.run("downloads", self._at_hand, self._show_at_hand, lane="files")
+            bench.tasks.run(
+                "language", lambda _: suggested_network(collection), self._suggest, lane="files"
+            )
+
+    def _suggest(self, name: str | None) -> None:
+        if name in self.items:
+            self.advice.setText(f"These texts do not look English, so choose “{name}”.")
+            self.advice.show()
 
     def _at_hand(self, progress: Progress) -> list[str]:
         offered = self._medium.networks.items()
@@ -147,8 +186,11 @@ class DescriptorDialog(Sheet):
 
     def _wanted(self) -> list[str]:
         names = [n for n, item in self.items.items() if item.checkState(0) == Qt.CheckState.Checked]
-        model = self.model.text().strip()
-        return [*names, f"{self._medium.network_prefix}:{model}"] if model else names
+        if model := self.model.text().strip():
+            names.append(f"{self._medium.network_prefix}:{model}")
+        if service := self.service.text().strip():
+            names.append(SERVICE_PREFIX + service.removeprefix(SERVICE_PREFIX))
+        return names
 
 
 class WorkersDialog(Sheet):

@@ -32,6 +32,7 @@ from .files import Files
 from .help import PAGES
 from .items import Items
 from .memory import VIEWS
+from .services import ServicesDialog
 
 
 class Commands(NamedTuple):
@@ -175,6 +176,8 @@ class Menus(QMenuBar):
         self._selection_menu(self.selection)
         settings = partial(WorkersDialog, self._window, self._bench)
         self._add(menu, "&Build Settings…", lambda: settings().open(), when=lambda: True)
+        services = partial(ServicesDialog, self._window, self._bench)
+        self._add(menu, "E&mbedding Services…", lambda: services().open(), when=lambda: True)
 
     def _selection_menu(self, menu: QMenu) -> None:
         items, exports, selection = self._do.items, self._do.exports, self._bench.selection
