@@ -1,0 +1,55 @@
+"""A mock of an OpenAI-style embeddings service, on this computer."""
+
+import json
+import threading
+import zlib
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+def vector(text):
+    counts = [0.0] * 16
+    for word in text.split():
+        counts[zlib.crc32(word.encode()) % 16] += 1
+    return counts
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        mock = self.server
+        texts = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["input"]
+        key = self.headers["Authorization"]
+        mock.requests.append((self.path, key))
+        status, headers = mock.fault(texts) or (200, {})
+        answer = {"error": {"message": f"Refused, with {key}"}}
+        if status == 200:
+            mock.paid += texts
+            entries = [{"index": i, "embedding": vector(text)} for i, text in enumerate(texts)]
+            answer = {"data": entries[::-1]}
+        body = json.dumps(answer).encode()
+        self.send_response(status)
+        for name, value in {"Content-Length": len(body), **headers}.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def serving():
+    """The mock lists its `requests` and the texts `paid` for. `fault` may give a failing answer."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as mock:
+        mock.requests = []
+        mock.paid = []
+        mock.fault = lambda texts: None
+        mock.address = f"http://127.0.0.1:{mock.server_port}/v1"
+        mock.name = f"service:own/model:v1@{mock.address}"
+        thread = threading.Thread(target=mock.serve_forever, args=[0.01])
+        thread.start()
+        try:
+            yield mock
+        finally:
+            mock.shutdown()
+            thread.join()

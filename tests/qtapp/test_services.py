@@ -1,0 +1,52 @@
+"""Consent to a service, and the suggestion of a multilingual network, in the window."""
+
+import pytest
+from driving import accept, click, dialog, drop, menu, settle, until
+from media_samples import write_texts
+from mock_service import serving
+
+from shapescope.core.media import networks
+from shapescope.core.media.consent import allowed_services
+
+
+def open_descriptors(window, folder):
+    drop(window, folder)
+    until(lambda: window.bench.study.spaces)
+    settle(window)
+    menu(window, "Descriptors and Networks…")
+    settle(window)
+
+
+@pytest.mark.slow
+def test_a_service_is_used_once_it_is_allowed_and_can_be_withdrawn(window, tmp_path):
+    open_descriptors(window, write_texts(tmp_path / "texts"))
+    assert not dialog(window).advice.isVisible()
+    with serving() as mock:
+        dialog(window).service.setText(f"model@{mock.address}")
+        click(dialog(window).go)
+        settle(window)
+        accept(window)  # closing the question is no consent
+        assert mock.requests == [] and allowed_services() == {}
+        menu(window, "Descriptors and Networks…")
+        dialog(window).service.setText(f"model@{mock.address}")
+        click(dialog(window).go)
+        settle(window)
+        click(dialog(window).allow)
+        until(lambda: f"service:model@{mock.address}" in window.bench.study.names)
+    menu(window, "Embedding Services…")
+    settle(window)
+    dialog(window).list.topLevelItem(0).setSelected(True)
+    click(dialog(window).withdraw)
+    settle(window)
+    assert allowed_services() == {}
+
+
+@pytest.mark.slow
+def test_german_texts_get_a_suggestion(window, tmp_path, monkeypatch):
+    monkeypatch.setattr(networks, "can_run_networks", lambda: True)
+    monkeypatch.setattr(networks, "needs_download", lambda model: True)
+    (tmp_path / "texts").mkdir()
+    for number in range(6):
+        (tmp_path / f"texts/{number}.txt").write_text(f"Der Zug {number} ist nicht auf dem Gleis.")
+    open_descriptors(window, tmp_path / "texts")
+    assert "multilingual" in dialog(window).advice.text()
