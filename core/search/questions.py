@@ -133,6 +133,7 @@ def evidence(
 
 
 def _standardised(scores: FloatArray) -> FloatArray:
+    scores -= scores[:, :1].copy()  # equal scores become zeros, which no mean can round
     scores -= scores.mean(axis=1, keepdims=True)
     scores /= scores.std(axis=1, keepdims=True) + np.float32(1e-12)
     return scores
