@@ -5,14 +5,14 @@ from ..medium import Display, Medium, Network
 from .copies import Wording, match_texts
 from .descriptors import BUILT_IN
 from .network import text_network
-from .reading import SUFFIXES, described_part, read_text
+from .reading import SUFFIXES, read_text
 from .service import text_service
 
 TEXT = Medium(
     name="text",
     suffixes=SUFFIXES,
     load=read_text,
-    prepare=described_part,
+    prepare=lambda content: content.text,
     preview=None,
     example=lambda: "A short text, to try an extractor on. It has 2 sentences.",
     built_in=BUILT_IN,

@@ -25,8 +25,6 @@ DOCUMENT_SUFFIXES = (".pdf", ".docx", *HTML_SUFFIXES)
 SUFFIXES = (*PLAIN_SUFFIXES, *DOCUMENT_SUFFIXES)
 MAX_BYTES = 2**28
 MAX_HTML_BYTES = 2**26  # a page's tree takes many times its size in memory
-_MOST_LETTERS = 1_000_000
-_EXCERPTS = 100
 _PAGE_BREAK = "\n\n"
 
 
@@ -94,13 +92,3 @@ def _normalised(document: Document, name: str) -> Text:
     lengths = (len(page) + len(_PAGE_BREAK) if page else 0 for page in pages[:-1])
     starts = tuple(min(start, len(text)) for start in accumulate(lengths, initial=0))
     return Text(text, document.note, starts)
-
-
-def described_part(content: Text) -> str:
-    """Return the text, or evenly spaced excerpts if it has over a million characters."""
-    text = content.text
-    if len(text) <= _MOST_LETTERS:
-        return text
-    length = _MOST_LETTERS // _EXCERPTS
-    starts = (part * (len(text) - length) // (_EXCERPTS - 1) for part in range(_EXCERPTS))
-    return "\n".join(text[start : start + length] for start in starts)
