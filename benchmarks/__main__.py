@@ -30,7 +30,7 @@ PARTS = (
     "million",
     "window",
 )
-WITH_DOWNLOADS = ("neural", "networks", "questions")
+WITH_DOWNLOADS = ("neural", "networks", "questions", "documents")
 
 
 def main() -> None:
