@@ -32,6 +32,7 @@ from samples import QUICK, clusters, study_of, write_turned
 from shapescope.core import api
 from shapescope.core.media.registry import MESH
 from shapescope.core.quality.shrinking import CodeSize
+from shapescope.core.reporting.cost_charts import cost_plot
 from shapescope.qtapp.viewer import frames
 
 KEY, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
@@ -113,6 +114,9 @@ def test_maps_follow_their_settings_order_and_mode(opened):
     place = [column.name for column in columns].index(best) + 1
     assert f"{best} comes {place} of 4" in maps.uniformity.text()
     assert "R²" in show_chart(opened, "Uniformity").ranking.dots.chart.title
+    costs, plot = show_chart(opened, "Cost").costs, cost_plot(opened.bench.analysis.comparison)
+    click_chart(costs.dots, *plot.places[plot.names.index("fused")])
+    assert opened.bench.selection.space == "fused"
 
 
 @pytest.mark.slow

@@ -61,7 +61,9 @@ def test_the_report_is_one_offline_page_with_names_as_text(page):
 
 def test_the_answer_comes_first_and_the_tables_are_folded(study, swept, page):
     parts = [rank(study).decision.headline, "How sure", "24 bytes", "Queries drawn at random"]
-    places = [page.unfolded.index(each) for each in (*parts, "Head to head", "How small")]
+    places = [
+        page.unfolded.index(each) for each in (*parts, "Head to head", "quality cost", "How small")
+    ]
     assert places == sorted(places)
     folded = page.text.removeprefix(page.unfolded)
     figures = api.evaluate(study, NAMES[1])["map"], swept.quality[1, 0, 0]
@@ -76,11 +78,13 @@ def test_one_space_without_labels_gets_no_score_and_no_rival(tmp_path):
 
 
 def test_equal_spaces_are_not_settled_and_a_fusion_stands_last(study):
-    assert facts(study, rank(study), None)[1].answer == "Settled"
+    assert (
+        facts(study, api.compare(study, settings=MapSettings(seeds=1)), None)[1].answer == "Settled"
+    )
     twins = api.fuse(study_of({"a": NOISY, "b": NOISY + 1}, CLASSES))
-    ranking = rank(twins)
-    assert facts(twins, ranking, None)[1].answer == "Not settled"
-    assert [bar.standing for bar in bars(twins, ranking)] == ["contender", "contender", "combined"]
+    found = api.compare(twins, settings=MapSettings(seeds=1))
+    assert facts(twins, found, None)[1].answer == "Not settled"
+    assert [bar.standing for bar in bars(found)] == ["contender", "contender", "combined"]
 
 
 def test_the_worst_query_is_the_mislabelled_item():
