@@ -1,13 +1,14 @@
 """Timing extractors, so that their cost can stand beside their quality."""
 
+import sys
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
 from heapq import nsmallest
 from statistics import median
-from time import perf_counter
+from time import perf_counter, thread_time
 
 from ..errors import ShapescopeError
 from ..media.extractor import Extractor
@@ -20,7 +21,7 @@ from .sources import Items
 from .vector_cache import VectorCache
 
 TIMING_SHARE = 0.015  # of a build's time: more gives steadier times, and a slower build
-_FEWEST_ROUNDS = 3  # so that the median ignores one interruption
+_FEWEST_ROUNDS = 3  # by the wall clock, so that the median ignores one interruption
 _MOST_ROUNDS = 15
 _SLOW = 1.0  # seconds; rounds that took this long are not repeated just to have the fewest
 _QUESTION = "Which of these documents explains how the results were measured?"
@@ -30,7 +31,7 @@ def warm_up(study: Study, extractors: Mapping[str, Extractor], medium: Medium) -
     """Run the new batched extractors once, so that their timed batches hold no first call."""
     for name, extractor in extractors.items():
         if extractor.batched and not extractor.is_remote and not _recipe(study, name, extractor):
-            _seconds(extractor, medium.example())
+            _seconds(extractor, medium.example(), perf_counter)
 
 
 def new_costs(
@@ -79,11 +80,11 @@ def _measured(
         for name, extractor in untimed.items()
         if not extractor.is_remote and not (extractor.batched and takes_questions)
     }
-    alone = _seconds_alone(sampled, _prepared(medium, sample), budget, progress) if sampled else {}
+    alone = _seconds_alone(sampled, medium, sample, budget, progress) if sampled else {}
     costs = {}
     for name, extractor in progress.over(untimed.items()):
         item = batch_seconds.get(name, alone.get(name))
-        query = _question_seconds(extractor) if takes_questions else alone.get(name)
+        query = _question_seconds(extractor, medium) if takes_questions else alone.get(name)
         if item is not None and query is not None:
             costs[name] = Cost(item, query)
     return costs
@@ -111,50 +112,64 @@ def _needs_timing(recipe: Extracted | None, extractor: Extractor, has_run: bool)
     return recipe is None or recipe.cost is None
 
 
+def _clock(extractor: Extractor, medium: Medium) -> Callable[[], float]:
+    """Return the thread's own clock, which other programs do not disturb, where it can be used.
+
+    Any but a built-in extractor may work outside the thread. On Windows it ticks too slowly.
+    """
+    is_built_in = extractor.name in medium.built_in and not extractor.is_remote
+    return thread_time if is_built_in and sys.platform != "win32" else perf_counter
+
+
 def _prepared(medium: Medium, sources: Sequence[Source]) -> Iterator[object]:
-    """Yield the medium's example, and then the items."""
-    yield medium.example()
     for source in sources:
         with suppress(ShapescopeError, OSError):  # it has changed meanwhile
             yield medium.prepare(medium.load(source))
 
 
 def _seconds_alone(
-    extractors: Mapping[str, Extractor], items: Iterator[object], budget: float, progress: Progress
+    extractors: Mapping[str, Extractor],
+    medium: Medium,
+    sample: Sequence[Source],
+    budget: float,
+    progress: Progress,
 ) -> dict[str, float]:
-    """Return each extractor's median time for one of the `items`. The first only warms them up."""
-    example = next(items)
-    for extractor in progress.over(extractors.values()):
-        _seconds(extractor, example)
-    times = defaultdict(list)
+    """Return each extractor's median time for one item of the `sample`, once it is warm."""
     start = perf_counter()
-    for rounds, item in enumerate(items, 1):
+    example = medium.example()
+    for extractor in progress.over(extractors.values()):
+        _seconds(extractor, example, perf_counter)
+    clocks = {name: _clock(extractor, medium) for name, extractor in extractors.items()}
+    fewest = _FEWEST_ROUNDS if perf_counter in clocks.values() else 1
+    times = defaultdict(list)
+    for rounds, item in enumerate(_prepared(medium, sample), 1):
         for name, extractor in progress.over(extractors.items()):
             # An item keeps the work that extractors share, so each gets a fresh copy.
-            if (seconds := _seconds(extractor, deepcopy(item))) is not None:
+            if (seconds := _seconds(extractor, deepcopy(item), clocks[name])) is not None:
                 times[name].append(seconds)
         spent = perf_counter() - start
-        if spent > budget and (rounds >= _FEWEST_ROUNDS or spent > _SLOW):
+        if spent > budget and (rounds >= fewest or spent > _SLOW):
             break
     return {name: median(each) for name, each in times.items()}
 
 
-def _question_seconds(extractor: Extractor) -> float | None:
+def _question_seconds(extractor: Extractor, medium: Medium) -> float | None:
     """Return the time for a short question. A service is asked once, as each call may be paid."""
     extractor = replace(extractor, compute=extractor.for_questions or extractor.compute)
+    clock = _clock(extractor, medium)
     if extractor.is_remote:
-        return _seconds(extractor, _QUESTION)
-    _seconds(extractor, _QUESTION)
-    times = [_seconds(extractor, _QUESTION) for _ in range(_FEWEST_ROUNDS)]
+        return _seconds(extractor, _QUESTION, clock)
+    _seconds(extractor, _QUESTION, clock)
+    times = [_seconds(extractor, _QUESTION, clock) for _ in range(_FEWEST_ROUNDS)]
     known = [each for each in times if each is not None]
     return median(known) if known else None
 
 
-def _seconds(extractor: Extractor, item: object) -> float | None:
+def _seconds(extractor: Extractor, item: object, clock: Callable[[], float]) -> float | None:
     """Return the time to describe `item`, or None if that fails: a time is not worth a build."""
-    start = perf_counter()
+    start = clock()
     try:
         extractor.describe([item])
     except ShapescopeError:
         return None
-    return perf_counter() - start
+    return clock() - start
