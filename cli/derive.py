@@ -133,7 +133,7 @@ def apply(
     recipe: Annotated[Path, Argument(help="A recipe, from 'export'.")],
     sources: Annotated[
         list[Path] | None,
-        Argument(metavar="[TABLE|FOLDER|FILE...]", help="Vectors, or items for its extractor."),
+        Argument(metavar="TABLE|FOLDER|FILE", help="Vectors, or items for its extractor."),
     ] = None,
     *,
     out: Annotated[Path, Argument(help="The .parquet, .npz or .csv file to write.")],

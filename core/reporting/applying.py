@@ -108,11 +108,15 @@ class _Inputs:
         try:
             return joined([next(parts)], parts)
         except ShapescopeError as error:
+            if self._chain.extraction is None or not paths[0].is_file():
+                raise
             self.notes.clear()
             try:
                 return self._items(self._sources(paths, texts))
-            except ShapescopeError:
-                raise error from None
+            except ShapescopeError as other:
+                raise ShapescopeError(
+                    f"As vectors: {error} As items: {other}", option=error.option or other.option
+                ) from None
 
     def _holds_items(self, path: Path) -> bool:
         extraction = self._chain.extraction

@@ -49,7 +49,7 @@ def described(
             try:
                 contents[name] = medium.with_levels(medium.load(sources[name]), levels)
             except Exception as error:  # decoders raise anything, and one file must not end the run
-                skipped[name] = explain(error).removeprefix(f"{sources[name]}: ")
+                skipped[name] = explain(error).removeprefix(f"{sources[name]!s}: ")
         if contents:
             yield from describe(contents)
 
