@@ -89,7 +89,8 @@ def export(
         notes = write_run(study, chosen, queries, path, progress)
     elif suffix == ".json":
         write_chain(chain_of(study, chosen), path)
-        notes = [Note("This recipe gives raw vectors; for an index, export it ready.", "ready")]
+        if not chosen.recipe.parents:
+            notes = [Note("This recipe gives raw vectors; for an index, export it ready.", "ready")]
     elif suffix == ".cod":
         som = map_space(chosen, settings or MapSettings(), rows, progress).som
         shape = f"{'hexa' if som.grid.hexagonal else 'rect'} {som.grid.columns} {som.grid.rows}"
