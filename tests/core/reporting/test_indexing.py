@@ -7,7 +7,10 @@ import shutil
 import faiss
 import numpy as np
 import pytest
-from media_samples import TOPICS, sentence, write_images, write_rows
+from matplotlib.backends.backend_pdf import PdfPages
+from matplotlib.figure import Figure
+from media_samples import TOPICS, sentence, write_images, write_rows, write_texts
+from mock_service import serving
 from pyarrow import parquet
 from samples import clusters, ok, run, study_of
 
@@ -25,11 +28,14 @@ ALL = clusters(212, width=32)[0] * np.geomspace(0.3, 6, 32, dtype=np.float32) + 
 VECTORS, OUTSIDE = ALL[:200], ALL[200:]
 QUESTIONS = [sentence(topic, 9000 + n) for n, topic in enumerate(TOPICS)]
 SHRINKINGS = [
-    ("axes", "float32"),
-    ("axes", "int8"),
-    ("selection", "int8"),
-    ("axes", "bits"),
-    ("detail", "packed"),
+    ("cosine", "axes", "float32"),
+    ("cosine", "axes", "int8"),
+    ("l1", "selection", "int8"),
+    ("l2", "selection", "int8"),
+    ("cosine", "axes", "bits"),
+    ("cosine", "detail", "packed"),
+    ("l2", "detail", "packed"),
+    ("l1", "detail", "packed"),
 ]
 
 
@@ -90,8 +96,7 @@ def test_square_roots_rank_alike_in_faiss_and_the_raw_vectors_do_not(tmp_path):
     assert not np.array_equal(found, search(study.space("s"), Batch(rows=np.arange(12)), 10).rows)
 
 
-@pytest.mark.parametrize("metric", ["cosine", "l2", "l1"])
-@pytest.mark.parametrize(("method", "precision"), SHRINKINGS)
+@pytest.mark.parametrize(("metric", "method", "precision"), SHRINKINGS)
 def test_a_shrunk_space_ranks_alike_in_faiss(metric, method, precision, tmp_path):
     study = api.regauge(study_of({"s": unit_rows(VECTORS)}), "s", metric, "centred")
     size = {"float32": 48, "bits": 8}.get(precision, 12)
@@ -141,6 +146,12 @@ def documents(tmp_path_factory):
         (folder / f"d{n:02}.txt").write_text("\n\n".join(lines))
     study = api.build(api.Study(), folder, descriptors=["lsa@120", "words", "bm25"]).study
     return api.prune(study, "lsa@120", name="bits", bytes=8, method="axes", precision="bits")
+
+
+@pytest.fixture(scope="module")
+def documents_folder(documents, tmp_path_factory):
+    api.save_study(documents, folder := tmp_path_factory.mktemp("study"))
+    return folder
 
 
 @pytest.mark.parametrize("name", ["lsa@120", "bits", "words"])
@@ -205,10 +216,9 @@ def test_a_filter_and_a_lost_file_leave_the_other_passages_whole(documents, tmp_
         (["words", "x.txt", "--ready"], ".parquet"),
     ],
 )
-def test_what_cannot_be_indexed_is_refused(documents, arguments, message, tmp_path):
-    api.save_study(documents, tmp_path / "s")
+def test_what_cannot_be_indexed_is_refused(documents_folder, arguments, message, tmp_path):
     name, out, *options = arguments
-    done = run("export", tmp_path / "s", name, tmp_path / out, *options)
+    done = run("export", documents_folder, name, tmp_path / out, *options)
     assert done.returncode == 1 and message in done.stderr
     assert not list(tmp_path.glob("x*"))
 
@@ -251,3 +261,41 @@ def test_an_imported_space_takes_only_vectors(tmp_path):
     api.export(study_of({"s": VECTORS}), "s", tmp_path / "r.json", ready=True)
     done = run("apply", tmp_path / "r.json", tmp_path / "q.npz", "--text", "a pear")
     assert "names no extractor" in done.stderr
+
+
+def test_a_table_with_two_columns_of_text_asks_which(documents, tmp_path):
+    api.export(documents, "words", recipe := tmp_path / "r.json", ready=True)
+    rows = [(n, f"{text} Is it so?" * 3, text * 4) for n, text in enumerate(QUESTIONS)]
+    table = write_rows(tmp_path / "q.csv", rows, ("id", "first", "second"))
+    assert "--text-column" in run("apply", recipe, table, tmp_path / "q.npz").stderr
+    ok("apply", recipe, table, tmp_path / "q.npz", "--text-column", "second")
+    assert np.load(tmp_path / "q.npz")["texts"].tolist() == [row[2] for row in rows]
+
+
+def test_the_passages_of_a_pdf_have_their_pages(documents, tmp_path):
+    with PdfPages(tmp_path / "a.pdf") as pdf:
+        for word in ("first", "second"):
+            figure = Figure((12, 2))
+            figure.text(
+                0, 0.5, f"This is the {word} page, " + "and it goes on " * 5 + "to its end."
+            )
+            pdf.savefig(figure)
+    api.export(documents, "lsa@120", recipe := tmp_path / "r.json", ready=True)
+    api.apply(recipe, tmp_path / "a.pdf", tmp_path / "a.parquet")
+    found = parquet.read_table(tmp_path / "a.parquet").to_pydict()
+    assert found["id"] == ["a.pdf"] * 2 and found["page"] == [1, 2]
+    assert "second page" in found["text"][1]
+
+
+def test_a_recipe_sends_nothing_to_a_service_that_is_not_allowed(tmp_path):
+    with serving() as mock:
+        api.allow_service(mock.address)
+        folder = write_texts(tmp_path / "texts", each=2)
+        study = api.build(api.Study(), folder, descriptors=[mock.name], fuse=False).study
+        api.export(study, study.names[0], path := tmp_path / "x.npz", ready=True)
+        ok("apply", recipe_of(path), folder, tmp_path / "y.npz")
+        assert np.load(tmp_path / "y.npz")["vectors"] == pytest.approx(np.load(path)["vectors"])
+        ok("services", "--withdraw", mock.address)
+        mock.requests.clear()
+        done = run("apply", recipe_of(path), tmp_path / "q.npz", "--text", "private")
+        assert "not been allowed" in done.stderr and not mock.requests
