@@ -62,8 +62,8 @@ def cost_plot(comparison: Comparison, room: tuple[float, float] = (105, 34)) -> 
     diameters = np.full(len(names), 8.0)
     if by_time and np.ptp(sizes):
         diameters = np.interp(sizes, (sizes.min(), sizes.max()), _DIAMETERS)
-    steps = np.reshape([places[names.index(name)] for name in front], (-1, 2)).repeat(2, axis=0)
-    layers: list[Layer] = [Line(steps[1:, 0], steps[:-1, 1], "accent", "Frontier", width=1.5)]
+    corners = np.reshape([places[names.index(name)] for name in front], (-1, 2))
+    layers: list[Layer] = [Line(corners[:, 0], corners[:, 1], "strong", "Frontier", width=1.5)]
     on_front, combined = np.isin(names, front), np.isin(names, ranking.fusions)
     for chosen, colour, label in (
         (~on_front & ~combined, "muted", ""),
