@@ -5,10 +5,12 @@ import pytest
 from media_samples import write_images, write_texts
 
 from shapescope.core import api
+from shapescope.core.analysis.costs import cost_of
 from shapescope.core.errors import ServiceError
 from shapescope.core.ingest import costs
 from shapescope.core.media.extractor import Extractor
 from shapescope.core.media.registry import IMAGE, TEXT
+from shapescope.core.model.queries import Query, QuerySet
 from shapescope.core.model.recipes import Cost
 
 
@@ -94,3 +96,16 @@ def test_a_service_gets_each_text_once_and_one_question(fails, clock, monkeypatc
     assert (len(texts), len(questions)) == (len(study.collection), 1)
     cost = study.space("far").recipe.cost
     assert cost is None if fails else cost == Cost(cost.item, 0.25)
+
+
+def test_questions_pay_for_every_passage_and_like_items_for_one_vector(monkeypatch, tmp_path):
+    def embed(batch):
+        return [[1, len(text)] for text in batch]
+
+    offer(monkeypatch, TEXT, "parts", embed, batched=True, metric="cosine", passage_length=200)
+    for number in range(4):
+        (tmp_path / f"{number}.txt").write_text(f"This is one sentence of text {number}. " * 40)
+    study = api.build(api.Study(), tmp_path, descriptors=["parts"], fuse=False).study
+    space, asked = study.space("parts"), QuerySet.of(Query(text="Which text?"))
+    assert cost_of(study, space, None).bytes == 8
+    assert cost_of(study, space, asked).bytes == space.parts.vectors.nbytes // 4 > 40
