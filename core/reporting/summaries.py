@@ -22,6 +22,7 @@ from ..search.words import find_text_encoder, what_a_network_adds
 from ..tables.table import FeatureTable
 from .glossary import MEASURE_NAMES
 from .previews import passage_words
+from .query_sets import answers_table
 from .tables import Table
 
 _HIGHER = (
@@ -76,9 +77,11 @@ def judgements_table(study: Study) -> Table:
     return Table("Judgements", ["First", "Second", "Relation", "Source"], rows)
 
 
-def comparison_table(comparison: Comparison) -> Table:
+def comparison_table(comparison: Comparison, *, all_measures: bool = False) -> Table:
+    """With `all_measures`, it also has the other measures by a query set's answers."""
     ranking, rows = comparison.ranking, []
     unused = _unused_columns(comparison)
+    measures = answers_table(ranking.answered) if all_measures and ranking.answered else None
     for name, estimate in ranking.estimates.items():
         trained, cost = comparison.maps[name], comparison.costs[name]
         row = {
@@ -89,6 +92,7 @@ def comparison_table(comparison: Comparison) -> Table:
             "Item ms": _milliseconds(cost.item),
             "Query ms": _milliseconds(cost.query),
             "Bytes": cost.bytes,
+            **(_other_measures(measures, name) if measures else {}),
             "Chance": ranking.judged and ranking.judged.stated_chances.get(name),
             "Estimate": estimate.value,
             "Interval": "{:.3f}–{:.3f}".format(*estimate.interval),
@@ -108,6 +112,13 @@ def comparison_table(comparison: Comparison) -> Table:
         line for line, name in enumerate(ranking.estimates) if ranking.standing(name) != "left out"
     ]
     return _with_best(table, singles)
+
+
+def _other_measures(measures: Table, name: str) -> dict[str, str | int | float | None]:
+    """A space's cells after its name and its nDCG@10; empty ones if the queries miss it."""
+    missed = [None] * len(measures.headers)
+    row = next((row for row in measures.rows if row[0] == name), missed)
+    return dict(zip(measures.headers[2:], row[2:]))
 
 
 def _unused_columns(comparison: Comparison) -> set[str]:

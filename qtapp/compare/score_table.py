@@ -1,12 +1,9 @@
 """How sure the verdict is: every score of every space, and the chart behind any of them."""
 
-from functools import partial
-
 from PySide6.QtWidgets import QStackedWidget
 
 from shapescope.core.reporting.cost_charts import COST
 from shapescope.core.reporting.findings import FINDINGS
-from shapescope.core.reporting.query_sets import answers_table
 from shapescope.core.reporting.score_charts import score_kinds
 from shapescope.core.reporting.summaries import comparison_table
 
@@ -21,16 +18,13 @@ from .quality import Quality
 from .ranking_charts import RankingCharts
 
 _COST_COLUMNS = ("Item ms", "Query ms", "Bytes")
-_MEASURED_ROWS = 6  # more scroll, and leave room for the other table
 
 
 class ScoreTable(LazyView):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.table, self.measures, self._notes = TableView(), TableView(), hint_label()
-        self._measures_card = card(self.measures)
-        for view in (self.measures, self.table):
-            view.chosen.connect(partial(self._choose, view))
+        self.table, self._notes = TableView(), hint_label()
+        self.table.chosen.connect(self._choose)
         self.table.horizontalHeader().sectionClicked.connect(self._chart_column)
         self.reason, self.chart = label(wrap=True), Choice((), self._show_chart)
         self.chart.setAccessibleName("Chart")
@@ -42,7 +36,7 @@ class ScoreTable(LazyView):
         for page in (self.ranking, self.costs, self.agreement, self.classes, self.quality):
             self._pages.addWidget(page)
         reading = hint_label("Point at a score to read what it means.")
-        upper = panel(column(self._measures_card, (card(self.table), 1)))
+        upper = panel(column((card(self.table), 1)))
         lower = panel(column(row(label("Chart", "muted"), self.chart, None, reading), self._pages))
         reading.setWordWrap(False)
         halves = split("scores", {upper: 2, lower: 3}, vertical=True)
@@ -52,13 +46,8 @@ class ScoreTable(LazyView):
     def refresh(self) -> None:
         comparison = self.bench.analysis.comparison
         self.reason.setText(comparison.ranking.reason if comparison else "")
-        answered = comparison.ranking.answered if comparison else {}
-        self._measures_card.setVisible(bool(answered))
-        if answered:
-            self.measures.show_table(answers_table(answered))
-            self.measures.fit_height(min(len(answered), _MEASURED_ROWS))
         if comparison and comparison.has_all_maps:
-            self.table.show_table(comparison_table(comparison))
+            self.table.show_table(comparison_table(comparison, all_measures=True))
             self._notes.setText(" ".join(comparison.notes))
         else:
             self.table.clear()
@@ -88,5 +77,5 @@ class ScoreTable(LazyView):
         self._pages.setCurrentWidget(page)
         page.invalidate()
 
-    def _choose(self, view: TableView, row: int) -> None:
-        self.bench.selection.choose_space(str(view.table.rows[row][0]))
+    def _choose(self, row: int) -> None:
+        self.bench.selection.choose_space(str(self.table.table.rows[row][0]))

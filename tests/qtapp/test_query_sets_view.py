@@ -62,7 +62,7 @@ def test_questions_and_answers_decide_the_verdict_and_are_exported(texts, tmp_pa
     settle(texts)
     assert "ghost" in texts.banner.text.text() and "q-c0" in texts.banner.text.text()
     click_tab(compare.tabs, "Scores")
-    assert compare.scores.measures.isVisible() and "MRR" in compare.scores.measures.table.headers
+    assert {"MRR", "Raw vectors", "Query ms"} <= set(compare.scores.table.table.headers)
     click_tab(compare.tabs, "Head to head")
     settle(texts)
     pair = compare.head_to_head
