@@ -67,19 +67,20 @@ def frontier(scores: Mapping[str, float], costs: Mapping[str, float]) -> list[st
 
 def cheaper_advice(study: Study, ranking: Ranking, costs: Mapping[str, SpaceCost]) -> str:
     """Return a sentence on a cheaper space that labels or answers show to be as good, if any."""
-    best, scores = study.space(ranking.best), ranking.per_query
+    scores = ranking.per_query
     if not scores:
         return ""
-    # The scores say nothing of the items that a space lacks.
-    rivals = [
-        space.name
-        for space in map(study.space, scores)
-        if not space.fusion and (space.places(best.rows) >= 0).all()
-    ]
-    if not (name := cheaper_equal(best.name, rivals, scores, costs)):
-        return ""
-    saved = ", and ".join(_savings(costs[name], costs[best.name]))
-    return f"{name} is as good as {best.name}, to within {SMALL_LOSS:.0%}, and takes {saved}."
+    singles = [name for name in scores if name not in ranking.fusions]
+    # A narrow leader may itself be the cheaper one.
+    trials = [(ranking.best, singles), *((n, [ranking.best]) for n in ranking.contenders[1:2])]
+    for dear, rivals in trials:
+        # The scores say nothing of the items that a space lacks.
+        rows = study.space(dear).rows
+        whole = [name for name in rivals if (study.space(name).places(rows) >= 0).all()]
+        if name := cheaper_equal(dear, whole, scores, costs):
+            saved = ", and ".join(_savings(costs[name], costs[dear]))
+            return f"{name} is as good as {dear}, to within {SMALL_LOSS:.0%}, and takes {saved}."
+    return ""
 
 
 def cheaper_equal(

@@ -91,6 +91,8 @@ def test_the_verdict_names_the_cheaper_equal_and_the_chart_places_every_space():
     assert "quick is as good as slow" in record["verdict"]
     assert "1 ms an item against 40 ms" in record["advice"]
     assert [each["item_seconds"] for each in record["spaces"]] == [0.04, 0.001, None]
+    leading = timed(study_of(spaces, labels), slow=0.001, quick=0.04)
+    assert "slow is as good as quick" in compare(leading, None, ONE_MAP).ranking.verdict
     plot = cost_plot(found)
     assert [plot.space_at(*place) for place in plot.places] == ["quick", "slow", "table"]
     assert plot.chart.x.ticks[-1] == (plot.places[-1, 0], "not timed")
