@@ -56,7 +56,8 @@ def examine(
     levels: Levels = Levels(),
 ) -> list[Examined]:
     """Load and describe `sources` on a worker. Built-in extractors come by name, to save bytes."""
-    medium, results, items = MEDIA[medium_name], [], []
+    medium, results = MEDIA[medium_name], []
+    items: list[Any] = []
     for source in sources:
         try:
             content = medium.with_levels(medium.load(source), levels)

@@ -65,7 +65,8 @@ def best_passage(study: Study, space: Space, query: Query, row: int) -> Passage 
         return None
     text, wanted = content.text, telling_words(query.text)
     voters = _voters.get((space, query.example), lambda: _voters_for(study, space, query))
-    spans, votes = None, 0.0
+    spans = None
+    votes: FloatArray = np.zeros(1)
     for voter in voters:
         if (place := voter.space.places(np.array([row]))[0]) < 0:
             continue
