@@ -204,10 +204,12 @@ class FlatViewer(QWidget):
         ]
         wide = statistics.median([shape[1] / shape[0] for shape in shapes] or [1])
         across, down = best_grid(self, count, wide, line)
+        is_brief = count == 2 and self.viewer_items[1].passage and down == 2
         for number, pane in enumerate(self.panes):
             self._grid.removeWidget(pane)
             pane.setVisible(number < count)
-            self._grid.setRowStretch(number, int(number < down))
+            stretch = 6 if is_brief and number == 1 else 1  # a document needs more than a question
+            self._grid.setRowStretch(number, stretch * int(number < down))
             self._grid.setColumnStretch(number, int(number < across))
             if number < count:
                 self._grid.addWidget(pane, *divmod(number, across))
