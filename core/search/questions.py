@@ -108,6 +108,8 @@ def evidence(
         [_family(study, s, asked) for s in spaces],
     )
     priors = np.array([prior for _, prior in known], np.float32)
+    if are_questions(study, spaces[0], asked):
+        priors *= _sharpness(study, spaces)
 
     def compute(which: IntArray) -> FloatArray:
         found = np.empty((len(which), len(spaces), len(rows)), np.float32)
@@ -130,6 +132,13 @@ def evidence(
         return found
 
     return LazyRows(compute, len(asked))
+
+
+def _sharpness(study: Study, spaces: Sequence[Space]) -> FloatArray:
+    """Beside passages, a space that reads texts whole counts the less, the longer they are."""
+    parts = [parts_of(study, space) for space in spaces]
+    counts = [len(each) / (len(each.starts) - 1) for each in parts if each]
+    return np.where([bool(each) for each in parts], 1, min(counts, default=1) ** -0.5)
 
 
 def _standardised(scores: FloatArray) -> FloatArray:
