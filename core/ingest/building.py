@@ -31,6 +31,7 @@ from .folder_metadata import with_metadata
 from .importing import add_table
 from .joining import attach
 from .labelling import renew_labels, select_files, with_labels
+from .languages import language_notes
 from .query_sets import with_beir_sets
 from .query_vectors import with_described_sets, without_rescaled
 from .renames import Tracked, is_from_item_table, track
@@ -143,6 +144,7 @@ def build(
         *notes,
         *_changes(study, tracked, items, unread),
     ]
+    notes += language_notes(built)
     notes += [f"Skipped {entry.id}: {entry.cause}" for entry in collection.skipped]
     return Outcome(built, notes)
 

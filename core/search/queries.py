@@ -12,6 +12,7 @@ from ..errors import ShapescopeError
 from ..media.files import file_type
 from ..media.medium import Medium, Source
 from ..media.registry import IMAGE, medium_of
+from ..media.text.service import missing_consent
 from ..memo import Memo
 from ..model.collection import Collection
 from ..model.queries import Query, QuerySet
@@ -76,11 +77,16 @@ def _given(space: Space, asked: QuerySet) -> FloatArray | None:
     return None if vectors is None or np.isnan(vectors[:, 0]).any() else vectors
 
 
+def _withheld(space: Space) -> str:
+    """Why nothing may be sent to the space's service; empty if it may, or if there is none."""
+    return missing_consent(space.recipe.extractor) if isinstance(space.recipe, Extracted) else ""
+
+
 def reaches(study: Study, space: Space, asked: Query | QuerySet) -> bool:
     """Whether those outside examples can be turned into vectors of `space`."""
     asked = QuerySet.of(asked) if isinstance(asked, Query) else asked
     describable = isinstance(space.recipe, Extracted) and (asked.first.file or asked.first.text)
-    if describable or _given(space, asked) is not None:
+    if (describable and not _withheld(space)) or _given(space, asked) is not None:
         return True
     return any(reaches(study, parent, asked) for parent in study.parents(space))
 
@@ -113,6 +119,8 @@ def encode(
 
 def out_of_reach(study: Study, space: Space, asked: QuerySet) -> str:
     """Why those queries cannot search that space."""
+    if refusal := next(filter(None, map(_withheld, study.origins(space))), ""):
+        return refusal
     if asked.name:
         return f"The queries '{asked.name}' have no vectors for '{space.name}'; add those to them."
     if medium := outside_medium(study.collection, asked.first):

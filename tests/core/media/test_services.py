@@ -3,7 +3,6 @@
 import pickle
 import time
 from collections import Counter
-from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -126,10 +125,9 @@ def test_a_study_of_someone_else_sends_nothing(mock, tmp_path, private_home):
     study = api.open_study(tmp_path / "s")
     with pytest.raises(api.ShapescopeError, match="not been allowed"):
         api.query(study, text="keel and oven", space=mock.name)
-    with suppress(ServiceError):
-        api.query(study, text="keel and oven", space="fused")
+    assert api.query(study, text="keel and oven", space="fused")
     assert api.query(study, text="keel and oven", space="bm25")
-    api.compare(study)
+    api.write_report(study, tmp_path / "report.html")
     (folder / "new.txt").write_text("A new text about a keel.")
     assert any("not been allowed" in note for note in api.build(study, folder).notes)
     assert mock.requests == []
