@@ -11,7 +11,7 @@ from ..errors import ShapescopeError
 from ..media.levels import Levels, Span
 from ..media.medium import Medium
 from ..media.registry import MEDIA, TEXT
-from ..media.text.network import _prompt
+from ..media.text.network import prompt_of
 from ..media.weights import Weights, is_at_hand, located
 from ..model.recipes import Extracted
 from ..storage.places import Places
@@ -60,8 +60,8 @@ def _prompts(weights: Weights) -> Entry | None:
         if is_at_hand(weights):
             model = located(weights)
             return {
-                "item": _prompt(model, questions=False),
-                "question": _prompt(model, questions=True),
+                "item": prompt_of(model, questions=False),
+                "question": prompt_of(model, questions=True),
             }
     return None
 

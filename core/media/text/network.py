@@ -60,7 +60,7 @@ class _SentenceModel:
             return self.network(batch)["sentence_embedding"].float().cpu().numpy()
 
 
-def _prompt(model: Weights, *, questions: bool) -> str:
+def prompt_of(model: Weights, *, questions: bool) -> str:
     """Return the model's prompt for questions, or the one for items and queries like them."""
     settings = model_settings(model, "config_sentence_transformers.json")
     prompts = settings.get("prompts") or {}
@@ -129,8 +129,8 @@ def _sentence_model(model: Weights) -> _SentenceModel:
     loaded = _SentenceModel(
         network=on_device(network, model.precision),
         counter=deepcopy(transformer.tokenizer),
-        item_prompt=_prompt(model, questions=False),
-        question_prompt=_prompt(model, questions=True),
+        item_prompt=prompt_of(model, questions=False),
+        question_prompt=prompt_of(model, questions=True),
     )
     loaded.embed(["a"], "")  # the tokenizers take their settings before threads share them
     return loaded
