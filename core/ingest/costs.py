@@ -1,6 +1,5 @@
 """Timing extractors, so that their cost can stand beside their quality."""
 
-import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -8,7 +7,7 @@ from copy import deepcopy
 from dataclasses import replace
 from heapq import nsmallest
 from statistics import median
-from time import perf_counter, thread_time
+from time import perf_counter
 
 from ..errors import ShapescopeError
 from ..media.extractor import Extractor
@@ -17,6 +16,7 @@ from ..media.registry import TEXT
 from ..model.recipes import Cost, Extracted
 from ..model.study import Study
 from ..progress import Progress
+from .extraction import clock_for
 from .sources import Items
 from .vector_cache import VectorCache
 
@@ -112,15 +112,6 @@ def _needs_timing(recipe: Extracted | None, extractor: Extractor, has_run: bool)
     return recipe is None or recipe.cost is None
 
 
-def _clock(extractor: Extractor, medium: Medium) -> Callable[[], float]:
-    """Return the thread's own clock, which other programs do not disturb, where it can be used.
-
-    Any but a built-in extractor may work outside the thread. On Windows it ticks too slowly.
-    """
-    is_built_in = extractor.name in medium.built_in and not extractor.is_remote
-    return thread_time if is_built_in and sys.platform != "win32" else perf_counter
-
-
 def _prepared(medium: Medium, sources: Sequence[Source]) -> Iterator[object]:
     for source in sources:
         with suppress(ShapescopeError, OSError):  # it has changed meanwhile
@@ -139,7 +130,7 @@ def _seconds_alone(
     example = medium.example()
     for extractor in progress.over(extractors.values()):
         _seconds(extractor, example, perf_counter)
-    clocks = {name: _clock(extractor, medium) for name, extractor in extractors.items()}
+    clocks = {name: clock_for(extractor, medium) for name, extractor in extractors.items()}
     fewest = _FEWEST_ROUNDS if perf_counter in clocks.values() else 1
     times = defaultdict(list)
     for rounds, item in enumerate(_prepared(medium, sample), 1):
@@ -156,7 +147,7 @@ def _seconds_alone(
 def _question_seconds(extractor: Extractor, medium: Medium) -> float | None:
     """Return the time for a short question. A service is asked once, as each call may be paid."""
     extractor = replace(extractor, compute=extractor.for_questions or extractor.compute)
-    clock = _clock(extractor, medium)
+    clock = clock_for(extractor, medium)
     if extractor.is_remote:
         return _seconds(extractor, _QUESTION, clock)
     _seconds(extractor, _QUESTION, clock)

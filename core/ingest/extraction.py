@@ -2,7 +2,7 @@
 
 import math
 import os
-import time
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
@@ -11,12 +11,14 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from time import perf_counter, thread_time
 from typing import Any
 
 from threadpoolctl import threadpool_limits
 
 from ..arrays import FloatArray, IntArray
 from ..errors import Cancelled, ServiceError, ShapescopeError, explain, import_extra
+from ..media.chunking import base_name
 from ..media.extractor import Extractor
 from ..media.levels import Levels, Span
 from ..media.medium import EncodedFile, Medium, Source
@@ -81,7 +83,8 @@ def examine(
     for entry in extractors if items else ():
         extractor = medium.built_in[entry] if isinstance(entry, str) else entry
         assert isinstance(extractor, Extractor)
-        started = time.perf_counter()
+        clock = clock_for(extractor, medium)
+        started = clock()
         if isinstance(items[0], str) and not extractor.reads_whole:
             for item, result in zip(items, read):
                 if len(spans := extractor.passages(item)) > 1:
@@ -90,8 +93,17 @@ def examine(
         if short:
             _describe(extractor, [items[i] for i in short], [read[i] for i in short])
         for result in read:
-            result.seconds[extractor.name] = (time.perf_counter() - started) / len(read)
+            result.seconds[extractor.name] = (clock() - started) / len(read)
     return results
+
+
+def clock_for(extractor: Extractor, medium: Medium) -> Callable[[], float]:
+    """Return the thread's own clock, which other programs do not disturb, where it can be used.
+
+    Any but a built-in extractor may work outside the thread. On Windows it ticks too slowly.
+    """
+    is_built_in = base_name(medium, extractor.name) in medium.built_in and not extractor.is_remote
+    return thread_time if is_built_in and sys.platform != "win32" else perf_counter
 
 
 def _describe(extractor: Extractor, items: list[object], results: list[Examined]) -> None:
