@@ -5,9 +5,8 @@ vector: its BM25 weights, hashed into a fixed number of columns.
 """
 
 import hashlib
-from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import pairwise
@@ -19,7 +18,8 @@ from ...arrays import FloatArray, IntArray, unit_rows
 from ...kernels import kernel
 from ..extractor import Fit, Fittable, names
 from .passages import DEFAULT_LENGTH, LONGEST, split
-from .words import words
+from .terms import term_matrix
+from .words import word_counts, words
 
 _K1, _B = 1.2, 0.75  # Lucene's: how soon repeats stop counting, and how far length is discounted
 _COLUMNS = 512  # fewer make unrelated words collide, and more only cost memory
@@ -46,19 +46,22 @@ def _codes(language: str, word: str) -> tuple[int, ...]:
     return tuple(int.from_bytes(each, signed=True) for each in hashes)
 
 
-def _analyser(language: str) -> Callable[[str], Counter[int]]:
+def _term_counts(language: str, texts: Iterable[str]) -> tuple[Any, IntArray]:
+    """The sparse counts of each text's terms, and the code of each column."""
     stemmer, *stop_words = language.split("\n")
     stop = frozenset(stop_words)
 
-    def terms(text: str) -> Counter[int]:
-        counts: Counter[int] = Counter()
-        for start, end in split(text, LONGEST).tolist() if len(text) > LONGEST else [(0, None)]:
-            found = words(text[start:end])
-            kept = [word for word in found if word not in stop] or found
-            counts.update(code for word in kept for code in _codes(stemmer, word))
-        return counts
+    def telling(text: str) -> Mapping[str, int]:
+        if len(text) > LONGEST:
+            counts: Counter[str] = Counter()
+            for start, end in split(text, LONGEST).tolist():
+                counts.update(telling(text[start:end]))
+            return counts
+        found = word_counts(text)
+        return {word: count for word, count in found.items() if word not in stop} or found
 
-    return terms
+    matrix, codes = term_matrix(partial(_codes, stemmer), map(telling, texts))
+    return matrix, np.array(codes, np.int64)
 
 
 def _language(texts: Sequence[str]) -> tuple[str, frozenset[str]]:
@@ -102,8 +105,9 @@ class TermIndex:
     def scores(self, questions: Sequence[str]) -> FloatArray:
         """BM25 scores (Q, N). Stop words count only in a text that has no others."""
         scores = np.zeros((len(questions), self.size), np.float32)
-        for terms, row in zip(map(_analyser(self.language), questions), scores):
-            codes = np.fromiter(terms, np.int64)
+        counts, all_codes = _term_counts(self.language, questions)
+        for row, (start, end) in zip(scores, pairwise(counts.indptr)):
+            codes = np.sort(all_codes[counts.indices[start:end]])
             found = np.minimum(self.terms.searchsorted(codes), len(self.terms) - 1)
             _add(found[self.terms[found] == codes], self.starts, self.places, self.weights, row)
         return scores
@@ -120,14 +124,9 @@ def _add(
 
 def _counted(fit: Fit, texts: Iterable[str]) -> tuple[IntArray, IntArray, FloatArray, FloatArray]:
     """The code, the text's place and the count of each term of each text; and their lengths."""
-    codes, counts, sizes = array("q"), array("f"), array("q")
-    for terms in map(_analyser(fit["language"].tobytes().decode()), texts):
-        codes.extend(terms)
-        counts.extend(terms.values())
-        sizes.append(len(terms))
-    places = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
-    lengths = np.bincount(places, counts, len(sizes)).astype(float)
-    return np.array(codes), places, np.array(counts), lengths
+    counts, codes = _term_counts(fit["language"].tobytes().decode(), texts)
+    places = np.repeat(np.arange(counts.shape[0], dtype=np.int32), np.diff(counts.indptr))
+    return codes[counts.indices], places, counts.data, counts.sum(axis=1, dtype=float)
 
 
 def _rarity(frequencies: Any, texts: int) -> FloatArray:
@@ -139,14 +138,15 @@ def _saturated(counts: FloatArray, relative_lengths: FloatArray) -> FloatArray:
 
 
 def _index(fit: Fit, texts: Iterable[str]) -> TermIndex:
-    codes, places, counts, lengths = _counted(fit, texts)
-    order = np.argsort(codes, kind="stable")
-    terms, frequencies = np.unique(codes, return_counts=True)
-    weights = _saturated(counts, (lengths / lengths.mean())[places])[order]
-    weights *= np.repeat(_rarity(frequencies, len(lengths)), frequencies)
     language = fit["language"].tobytes().decode()
-    starts = np.cumsum([0, *frequencies])
-    return TermIndex(language, terms, starts, places[order], weights.astype("f4"), len(lengths))
+    counts, codes = _term_counts(language, texts)
+    lengths, order = counts.sum(axis=1, dtype=float), np.argsort(codes)
+    counts = counts.tocsc()[:, order]
+    frequencies = np.diff(counts.indptr)
+    weights = _saturated(counts.data, (lengths / lengths.mean()).astype("f4")[counts.indices])
+    weights *= np.repeat(_rarity(frequencies, len(lengths)).astype("f4"), frequencies)
+    starts, places = counts.indptr.astype(np.int64), counts.indices.astype(np.int32)
+    return TermIndex(language, codes[order], starts, places, weights, len(lengths))
 
 
 def _fit(texts: Sequence[str]) -> Fit:

@@ -1,7 +1,6 @@
 """The built-in descriptors of texts. Each is fitted to the collection's own vocabulary."""
 
 import math
-from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -11,7 +10,8 @@ import numpy as np
 from ...arrays import FloatArray, unit_rows
 from ..extractor import Fit, Fittable, names
 from .bm25 import BM25
-from .terms import Analyser, Vocabulary, checksum, letter_runs, stems
+from .terms import Analyser, Vocabulary, checksum, letter_runs, stems, term_matrix
+from .words import word_counts
 
 _NAMED_WORDS = 1024  # the commonest words get a column each
 _OTHER_WORDS = 512  # the columns that all others are hashed into
@@ -29,26 +29,29 @@ def _fit_words(texts: Sequence[str]) -> Fit:
 def _make_words(fit: Fit) -> Made:
     vocabulary = Vocabulary.of_fit(stems, fit)
     named = vocabulary.terms[:_NAMED_WORDS]
-    compute = partial(_words, vocabulary, {term: i for i, term in enumerate(vocabulary.terms)})
+    compute = partial(_words, vocabulary)
     return compute, (*named, *names("other words {}", _OTHER_WORDS))
 
 
-def _words(vocabulary: Vocabulary, places: dict[str, int], texts: Sequence[str]) -> FloatArray:
+def _words(vocabulary: Vocabulary, texts: Sequence[str]) -> FloatArray:
     """Return tf-idf vectors. Rare and unseen words go to the last columns by a signed hash."""
-    named = min(len(places), _NAMED_WORDS)
-    vectors = np.zeros((len(texts), named + _OTHER_WORDS), np.float32)
-    for vector, text in zip(vectors, texts):
-        for term, count in Counter(stems(text)).items():
-            place = places.get(term)
-            weight = vocabulary.rare if place is None else vocabulary.weights[place]
-            value = weight * (1 + math.log(count))
-            if place is not None and place < named:
-                vector[place] = value
-                continue
-            # Two columns per word make a full collision unlikely.
-            for code in divmod(checksum(term), 2**16):
-                vector[named + code // 2 % _OTHER_WORDS] += (-1) ** code * value / math.sqrt(2)
-    return unit_rows(vectors)
+    from scipy.sparse import csr_array
+
+    named = min(len(vocabulary.terms), _NAMED_WORDS)
+    counts, terms = term_matrix(stems, map(word_counts, texts))
+    counts.data = 1 + np.log(counts.data)
+    places = np.array([vocabulary.places.get(term, -1) for term in terms], int)
+    weights = np.where(places < 0, vocabulary.rare, vocabulary.weights[places])
+    # Two columns for each hashed word make a full collision unlikely.
+    codes = np.array([divmod(checksum(term), 2**16) for term in terms], int).reshape(-1, 2)
+    is_named = ((places >= 0) & (places < named))[:, None]
+    columns = np.where(is_named, places[:, None], named + codes // 2 % _OTHER_WORDS)
+    values = weights[:, None] * np.where(is_named, 0.5, (1 - 2 * (codes % 2)) / math.sqrt(2))
+    rows = np.repeat(np.arange(len(terms)), 2)
+    spread = csr_array(
+        (values.ravel(), (rows, columns.ravel())), (len(terms), named + _OTHER_WORDS)
+    )
+    return unit_rows((counts @ spread).toarray().astype(np.float32))
 
 
 def _leading(matrix: Any, count: int) -> tuple[FloatArray, FloatArray]:

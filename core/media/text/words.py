@@ -1,9 +1,12 @@
 """Cutting a text into words, in any script."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from unicodedata import normalize
+
+from ...memo import Memo
 
 # Thai, Lao, Myanmar, Khmer, kana and Han are written without spaces.
 _UNSPACED = (
@@ -14,6 +17,10 @@ _UNSPACED = (
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _EMOJI = "\u2600-\u27bf\U0001f300-\U0001faff"
 _RUN = re.compile(rf"([{_UNSPACED}]+)|(?:[^\W_{_UNSPACED}]|[{_MARKS}])+|[{_EMOJI}]")
+_NEEDS_CARE = re.compile(f"[{_UNSPACED}{_MARKS}{_EMOJI}]")
+_PLAIN_WORD = re.compile(r"[^\W_]+")
+# Each descriptor asks for the words of the same batch of texts.
+_counts: Memo[Counter[str]] = Memo(2**25, lambda counts: 8 * counts.total() + 200)
 
 
 def word_spans(text: str) -> Iterator[tuple[int, int]]:
@@ -33,7 +40,14 @@ def plain(text: str) -> str:
 def words(text: str) -> list[str]:
     """Return the words in lower case. A text of only punctuation is split at its spaces."""
     text = plain(text)
+    if not _NEEDS_CARE.search(text):
+        return _PLAIN_WORD.findall(text) or text.split()
     return [text[start:end] for start, end in word_spans(text)] or text.split()
+
+
+def word_counts(text: str) -> Counter[str]:
+    """Return how often each word occurs. The result is shared, and must not be changed."""
+    return _counts.get(text, lambda: Counter(words(text)))
 
 
 @cache

@@ -33,7 +33,7 @@ def test_shared_words_are_marked_where_they_stand():
 
 def test_words_and_lsa_are_tf_idf_and_its_svd():
     texts = [text for *_, text in text_rows(60)]
-    counter = CountVectorizer(analyzer=stems)
+    counter = CountVectorizer(analyzer=lambda text: [stems(word)[0] for word in words(text)])
     counts = counter.fit_transform(texts).toarray()
     weights = np.sqrt(1 + np.log((1 + len(texts)) / (1 + (counts > 0).sum(axis=0))))
     weights /= [1 + (term in stop_words()) for term in counter.get_feature_names_out()]
