@@ -19,13 +19,13 @@ from shapescope.core.search.results import retrieve
 from .harness import Bench, command, seconds, table
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-LENGTHS = ("@0", "@500", "")
+COMPARED = ["bm25@0", "bm25@600", "bm25", "minilm@600", "minilm"]
 
 
 def quality(bench: Bench) -> None:
     folder = bench.data / "queries/covidqa-long"
     rows = []
-    for names in (["default"], [name + each for name in ("bm25", "minilm") for each in LENGTHS]):
+    for names in (["default"], COMPARED):
         study = api.build(api.Study(), folder, descriptors=names).study
         for space in study.spaces if len(names) > 1 else [study.space("fused")]:
             scores = [score_set(study, space, study.query_set(s)) for s in ("train", "test")]
@@ -38,7 +38,7 @@ def build_time(bench: Bench) -> api.Study:
     """Both have their model loaded already."""
     from sentence_transformers import SentenceTransformer
 
-    folder, built = bench.data / "queries/covidqa-long", []
+    folder, built = generated(bench, 12), []
     peer = SentenceTransformer(MODEL)
     api.build(api.Study(), generated(bench, 2), descriptors=["minilm"])
     ours = seconds(lambda: built.append(api.build(api.Study(), folder, descriptors=["minilm"])), 1)
@@ -80,10 +80,11 @@ def scale(bench: Bench, with_network: api.Study) -> None:
     recipe = replace(network.recipe, parts=PartIndex(parts.starts, parts.spans, vectors))
     own = study.space("bm25").rows
     both = study.adding(replace(network, rows=own, vectors=vectors[own], recipe=recipe))
-    questions = iter(with_network.query_set("test").queries.values())
+    lines = (bench.data / "queries/covidqa-long/queries.jsonl").read_text("utf-8").splitlines()
+    questions = (json.loads(line)["text"] for line in lines)
 
     def ask(found: api.Study) -> None:
-        query, space = Query(text=next(questions).text), found.space("fused")
+        query, space = Query(text=next(questions)), found.space("fused")
         for row in retrieve(found, space, query).rows[:10].tolist():
             result_face(found, space, query, row, 0)
 
