@@ -31,6 +31,7 @@ class Passage(NamedTuple):
     """The `text` from `start` to `end` of its document, and the `page` that its `focus` is on.
 
     The focus is where its sentence with most of the question's words starts in the document.
+    It `is_whole` if the document has no other.
     """
 
     text: str
