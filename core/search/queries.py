@@ -33,7 +33,10 @@ def outside_medium(collection: Collection, query: Query) -> Medium | None:
     if not query.file:
         is_text = query.is_typed and query.text and collection.takes_texts
         return collection.medium if is_text else None
-    medium = medium_of(query.file) if isinstance(query.file, Path) else IMAGE
+    if isinstance(query.file, Path):
+        medium = medium_of(query.file)
+    else:  # a pasted picture, or something that was made from an item
+        medium = IMAGE if IMAGE.recognises(query.file) else collection.medium or IMAGE
     name = query.file.name if isinstance(query.file, Path) else "That"
     if medium is None and collection.takes_texts and not file_type(name):
         medium = collection.medium

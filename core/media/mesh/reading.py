@@ -15,6 +15,7 @@ from .formats.step import read_step
 from .formats.stl import read_stl
 from .formats.threemf import read_3mf
 from .mesh import MAX_FILE_BYTES, Mesh, make_mesh
+from .writing import mesh_suffix
 
 # Vertices, faces and, where the format states its unit, that unit in millimetres.
 _Read = tuple[FloatArray, IntArray] | tuple[FloatArray, IntArray, float | None]
@@ -33,8 +34,10 @@ READERS: dict[str, Callable[[bytes, Path], _Read]] = {
 READER_VERSIONS = {".3mf": 2, ".glb": 2, ".ply": 2, ".step": 2, ".stp": 2}
 
 
-def read_mesh(path: str | Path) -> Mesh:
+def read_mesh(path: str | Path | bytes) -> Mesh:
     """Return the whole mesh at `path`, or raise an error that names the file and the cause."""
+    if isinstance(path, bytes):  # of a query that was made here
+        return _parsed(path, Path("mesh" + mesh_suffix(path)))
     path = Path(path)
     try:
         return _read(path)
@@ -46,8 +49,7 @@ def read_mesh(path: str | Path) -> Mesh:
 
 def _read(path: Path) -> Mesh:
     size = path.stat().st_size
-    reader = READERS.get(path.suffix.lower())
-    if reader is None or not path.is_file():
+    if path.suffix.lower() not in READERS or not path.is_file():
         raise MeshError(f"this is not a mesh file; use one of {', '.join(READERS)}")
     if size == 0:
         raise MeshError("it is an empty file; copy or export it again")
@@ -56,5 +58,10 @@ def _read(path: Path) -> Mesh:
     data = path.read_bytes()
     if data.startswith(b"version https://git-lfs"):
         raise MeshError("it is a Git LFS pointer, not the mesh; run 'git lfs pull'")
+    return _parsed(data, path)
+
+
+def _parsed(data: bytes, path: Path) -> Mesh:
+    reader = READERS[path.suffix.lower()]
     with np.errstate(all="ignore"):  # make_mesh refuses whatever overflowed
         return make_mesh(*reader(data, path), z_is_up=reader in (read_stl, read_3mf, read_step))
