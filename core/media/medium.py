@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
 
 from ..arrays import ByteArray
+from .change import Change
 from .copies import CopyCheck
 from .extractor import Extractor, Fittable
 from .files import last_change
@@ -64,7 +65,7 @@ class Medium:
 
     `name` is saved in studies, and is the word for one item. A worker takes `batch` items at a
     time. `example` makes a prepared item on which a plug-in can be tried. Texts have no `preview`,
-    and only meshes have a real size to `measure`.
+    and only meshes have a real size to `measure`. `changes` try the robustness of a space.
 
     `load_network` makes an extractor from its name and a model: one of the `networks`, or any that
     is named behind `network_prefix` and a colon. `load_service` makes one from a name that holds a
@@ -99,6 +100,7 @@ class Medium:
     network_prefix: str = "network"
     load_service: Callable[[str], Extractor | None] = lambda name: None
     batch: int = 1
+    changes: tuple[Change, ...] = ()
     measure: Callable[[Any], Size] | None = None
     signature: bytes = b""
     deep_suffixes: tuple[str, ...] = ()

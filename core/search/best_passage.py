@@ -1,6 +1,5 @@
 """The place in a text that answers a question."""
 
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -11,7 +10,7 @@ import numpy as np
 from ..arrays import FloatArray, IntArray
 from ..errors import ShapescopeError
 from ..media import networks
-from ..media.text.passages import DEFAULT_LENGTH, split
+from ..media.text.passages import DEFAULT_LENGTH, SENTENCE, split
 from ..media.text.words import telling_words, words
 from ..memo import Memo
 from ..model.parts import PartIndex
@@ -23,8 +22,6 @@ from .known_queries import look_up
 from .passages import parts_of, passage_scores, passage_space
 from .queries import encode
 from .questions import members_for
-
-_SENTENCE = re.compile(r".+?(?:[.!?]\s+|[。！？]|\n\s*\n|$)", re.DOTALL)  # noqa: RUF001
 
 
 class Passage(NamedTuple):
@@ -80,7 +77,7 @@ def best_passage(study: Study, space: Space, query: Query, row: int) -> Passage 
         spans = split(text, DEFAULT_LENGTH)
         votes = np.array([len(wanted.intersection(words(text[a:b]))) for a, b in spans.tolist()])
     start, end = spans[np.argmax(votes)].tolist()
-    sentences = _SENTENCE.finditer(text, start, end)
+    sentences = SENTENCE.finditer(text, start, end)
     best = max(sentences, key=lambda each: len(wanted.intersection(words(each[0]))), default=None)
     focus = best.start() if best else start
     return Passage(text[start:end], start, end, focus, content.page_at(focus), len(spans) == 1)

@@ -6,6 +6,7 @@ from ..copies import CopyCheck
 from ..medium import Display, Medium, Network
 from .copies import Miniature, match_images
 from .descriptors import BUILT_IN
+from .distortions import CHANGES
 from .network import image_network
 from .picture import Picture
 from .reading import DEEP_SUFFIXES, SUFFIXES, ImageFile, read_image, thumbnail
@@ -25,6 +26,7 @@ IMAGE = Medium(
     preview=thumbnail,
     example=_gradient,
     built_in=BUILT_IN,
+    changes=CHANGES,
     networks={
         "siglip": Network(
             "google/siglip-base-patch16-224", 813, "SigLIP, trained on captions: what is shown."

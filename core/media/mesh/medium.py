@@ -7,6 +7,7 @@ from ..medium import Display, Medium, Network
 from .alignment import match_meshes
 from .descriptors.multiview import DEFAULT_MODEL, SUMMARY, multiview
 from .descriptors.registry import BUILT_IN
+from .distortions import CHANGES
 from .mesh import make_mesh
 from .pictures import thumbnail
 from .reading import READER_VERSIONS, READERS, read_mesh
@@ -31,6 +32,7 @@ MESH = Medium(
     preview=thumbnail,
     example=_tetrahedron,
     built_in=BUILT_IN,
+    changes=CHANGES,
     networks={"multiview": Network(DEFAULT_MODEL, 813, SUMMARY)},
     load_network=multiview,
     copies=CopyCheck(

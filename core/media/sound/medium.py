@@ -4,6 +4,7 @@ from ..copies import CopyCheck
 from ..medium import Display, Medium, Network
 from .copies import match_sounds
 from .descriptors import BUILT_IN
+from .distortions import CHANGES
 from .network import sound_network
 from .overlay import Waveform
 from .reading import SUFFIXES, SoundFile, read_sound
@@ -24,6 +25,7 @@ SOUND = Medium(
     preview=thumbnail,
     example=chirp,
     built_in=BUILT_IN,
+    changes=CHANGES,
     networks={
         "wav2vec2": Network(
             "facebook/wav2vec2-base-960h", 378, "wav2vec 2.0: what is said, whoever says it."

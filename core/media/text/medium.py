@@ -4,6 +4,7 @@ from ..copies import CopyCheck
 from ..medium import Display, Medium, Network
 from .copies import Wording, match_texts
 from .descriptors import BUILT_IN
+from .distortions import CHANGES
 from .network import text_network
 from .reading import SUFFIXES, read_text
 from .service import text_service
@@ -16,6 +17,7 @@ TEXT = Medium(
     preview=None,
     example=lambda: "A short text, to try an extractor on. It has 2 sentences.",
     built_in=BUILT_IN,
+    changes=CHANGES,
     networks={
         "minilm": Network(
             "sentence-transformers/all-MiniLM-L6-v2",

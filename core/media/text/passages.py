@@ -1,5 +1,6 @@
 """Cutting a long text into passages, at its paragraphs, sentences or words."""
 
+import re
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -13,6 +14,7 @@ SHORTEST = 50
 LONGEST = 1_000_000  # even a "whole" text is read in such parts, which bounds a worker's memory
 _REFILL = 0.9  # of a model's room, when a passage overflows it: tokens are not spread evenly
 
+SENTENCE = re.compile(r".+?(?:[.!?]\s+|[。！？]|\n\s*\n|$)", re.DOTALL)  # noqa: RUF001
 Fullness = Callable[[Sequence[str]], FloatArray]
 
 

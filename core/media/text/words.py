@@ -9,15 +9,15 @@ from unicodedata import normalize
 from ...memo import Memo
 
 # Thai, Lao, Myanmar, Khmer, kana and Han are written without spaces.
-_UNSPACED = (
+UNSPACED = (
     "\u0e01-\u0eff\u1000-\u1049\u1780-\u17d3\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff"
     "\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
 )
 # Python's \w lacks the vowel signs and accents that Hebrew, Arabic and Indic words hold.
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _EMOJI = "\u2600-\u27bf\U0001f300-\U0001faff"
-_RUN = re.compile(rf"([{_UNSPACED}]+)|(?:[^\W_{_UNSPACED}]|[{_MARKS}])+|[{_EMOJI}]")
-_NEEDS_CARE = re.compile(f"[{_UNSPACED}{_MARKS}{_EMOJI}]")
+_RUN = re.compile(rf"([{UNSPACED}]+)|(?:[^\W_{UNSPACED}]|[{_MARKS}])+|[{_EMOJI}]")
+_NEEDS_CARE = re.compile(f"[{UNSPACED}{_MARKS}{_EMOJI}]")
 _PLAIN_WORD = re.compile(r"[^\W_]+")
 # Each descriptor asks for the words of the same batch of texts.
 _counts: Memo[Counter[str]] = Memo(2**25, lambda counts: 8 * counts.total() + 200)

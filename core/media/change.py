@@ -1,0 +1,38 @@
+"""A way to change an item, by which the robustness of a space is tried."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Change:
+    """`make` takes an item's content, a strength and a generator, and returns the bytes of a file
+    or a text. At strength 0 it changes nothing.
+
+    `strengths` ascend, and `pattern` words one. A space that still finds the original ignores the
+    change's `noun`; one that does not depends on its `trait`.
+    """
+
+    name: str
+    title: str
+    make: Callable[[Any, float, np.random.Generator], bytes | str]
+    strengths: tuple[float, ...]
+    pattern: str
+    noun: str
+    trait: str
+
+    @property
+    def usual(self) -> float:
+        """The strength that stands for the change: the middle one."""
+        return self.strengths[len(self.strengths) // 2]
+
+    def words(self, strength: float) -> str:
+        return self.pattern.format(strength) if strength else "unchanged"
+
+    def apply(self, content: Any, strength: float) -> bytes | str:
+        """Return the changed item. It is seeded by the content, and so alike at every strength."""
+        seed = [int(content.digest[:16], 16), *self.name.encode()]
+        return self.make(content, strength, np.random.default_rng(seed))
