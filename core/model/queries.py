@@ -19,6 +19,8 @@ class Query:
     the named `space`. Among texts a `text` is an example too. Among other items it is words for
     what they show, alone or to qualify an example. `good` and `bad` are the ids of marked results.
     With `same_size`, only meshes of about the example's size are wanted.
+
+    A file or text that was made by a `change`, which is given in words, may name its `origin` item.
     """
 
     item: str = ""
@@ -29,6 +31,8 @@ class Query:
     good: frozenset[str] = frozenset()
     bad: frozenset[str] = frozenset()
     same_size: bool = False
+    origin: str = ""
+    change: str = ""
 
     @property
     def is_typed(self) -> bool:
@@ -39,7 +43,7 @@ class Query:
     def example(self) -> "Query":
         """The query without its marks, and without words that only qualify it."""
         text = self.text if self.is_typed else ""
-        return Query(self.item, self.file, self.vector, self.space, text)
+        return replace(self, text=text, good=frozenset(), bad=frozenset(), same_size=False)
 
     def row(self, collection: Collection) -> int | None:
         """The row of a stored example; None for an example from outside."""
@@ -72,10 +76,16 @@ class Query:
             return frozenset(collection.ids[rows[0]] for rows in found if len(rows) == 1)
 
         item = self.item and collection.ids[collection.row(self.item)]
-        return replace(self, item=item, good=present(self.good), bad=present(self.bad))
+        origin = next(iter(present(frozenset([self.origin]))), "") if self.origin else ""
+        return replace(
+            self, item=item, origin=origin, good=present(self.good), bad=present(self.bad)
+        )
 
     def name(self, collection: Collection) -> str:
         """A short title."""
+        if self.change:
+            origin = collection.name(collection.row(self.origin)) if self.origin else "Your query"
+            return f"{origin}, {self.change}"
         if self.is_typed:
             return "Your text" if collection.takes_texts else f"“{self.text}”"
         if self.item:
@@ -87,8 +97,9 @@ class Query:
         return f"{name}, but “{self.text}”" if self.text else name
 
     def label(self, collection: Collection) -> str:
-        """The class of a stored example, if it has one."""
-        return collection.label(collection.row(self.item)) if self.item else ""
+        """The class of a stored example, or of the item that it was made from, if it has one."""
+        item = self.item or self.origin
+        return collection.label(collection.row(item)) if item else ""
 
 
 @dataclass(frozen=True, eq=False)

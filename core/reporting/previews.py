@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -11,11 +10,12 @@ from ..errors import ItemError, ShapescopeError
 from ..media.medium import Content, Display, Medium
 from ..media.registry import IMAGE, TEXT
 from ..model.collection import Collection
-from ..model.columns import PICTURES, Column
+from ..model.columns import PICTURES
 from ..model.queries import Query
 from ..model.space import Space
 from ..model.study import FUSED, Study
 from ..search.best_passage import Passage, best_passage
+from ..search.changed_queries import column_image, picture_column
 from ..search.queries import encode, outside_content, outside_medium, reaches
 from .glyphs import glyph, glyph_space
 
@@ -41,21 +41,6 @@ def sound_file(collection: Collection, row: int) -> Path | bytes | None:
     column = collection.content_column or picture_column(collection, row)
     source = column.source_of(row) if column and column.present[row] else ""
     return None if isinstance(source, str) else source
-
-
-def picture_column(collection: Collection, row: int) -> Column | None:
-    """The first column that has a picture of the item."""
-    pictured = [column for column in collection.columns if column.kind in PICTURES]
-    if not collection.medium:  # its display can show only one medium
-        pictured = [column for column in pictured if column.medium is pictured[0].medium]
-    return next((column for column in pictured if column.values[row]), None)
-
-
-def column_image(collection: Collection, row: int) -> Any:
-    """Return the picture or the sound that a column has of the item."""
-    if not (column := picture_column(collection, row)):
-        raise ItemError(f"{collection.name(row)} has no picture.")
-    return column.medium.with_levels(column.medium.load(column.source_of(row)), collection.levels)
 
 
 def preview(collection: Collection, row: int, size: int) -> ByteArray | None:

@@ -112,5 +112,8 @@ def precision_curve(collection: Collection, query: Query, results: Results) -> F
     if not query.label(collection):
         return None
     unmarked = results.rows[~np.isin(results.rows, collection.rows(query.good | query.bad))]
-    hits = collection.classes[unmarked] == collection.classes[collection.row(query.item)]
+    hits = (
+        collection.classes[unmarked]
+        == collection.classes[collection.row(query.item or query.origin)]
+    )
     return measure(hits[None])[1][0] if hits.any() else None

@@ -24,6 +24,8 @@ def write_query(query: Query, store: ArrayStore, places: Places) -> Entry:
         "good": sorted(query.good),
         "bad": sorted(query.bad),
         "same_size": query.same_size,
+        "origin": query.origin,
+        "change": query.change,
     }
     return {key: value for key, value in entry.items() if value}
 
@@ -44,6 +46,8 @@ def read_query(entry: Entry, store: ArrayStore, places: Places) -> Query:
         good=frozenset(map(str, entry.get("good", ()))),
         bad=frozenset(map(str, entry.get("bad", ()))),
         same_size=bool(entry.get("same_size")),
+        origin=str(entry.get("origin", "")),
+        change=str(entry.get("change", "")),
     )
 
 

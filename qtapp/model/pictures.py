@@ -13,7 +13,8 @@ from shapescope.core.model.queries import Query
 from shapescope.core.model.study import Study
 from shapescope.core.progress import Progress
 from shapescope.core.reporting.glyphs import glyph_space
-from shapescope.core.reporting.previews import Face, face, picture_column, result_face
+from shapescope.core.reporting.previews import Face, face, result_face
+from shapescope.core.search.changed_queries import picture_column
 
 from .document import Document
 from .tasks import Tasks

@@ -56,7 +56,7 @@ class ResultRow(QFrame):
         rows, wanted = answer.rows[page], query.label(collection)
         complete, told = None, answer_place(answer.rows, search.known)
         if wanted:
-            own = collection.classes[collection.row(query.item)]
+            own = collection.classes[collection.row(query.item or query.origin)]
             ranks = np.flatnonzero(collection.classes[answer.rows] == own)
             hits = np.count_nonzero((ranks >= page.start) & (ranks < page.stop))
             complete = int(ranks.max(initial=-1)) + 1 - page.start

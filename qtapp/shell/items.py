@@ -15,7 +15,7 @@ from shapescope.core.media.registry import medium_of
 from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.study import Study
 from shapescope.core.progress import Progress
-from shapescope.core.reporting.previews import picture_column
+from shapescope.core.search.changed_queries import picture_column
 from shapescope.core.wording import counted
 
 from ..model.workbench import Workbench

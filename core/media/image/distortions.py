@@ -89,7 +89,7 @@ CHANGES = (
         (1,),
         "mirrored",
         noun="mirroring",
-        trait="left and right",
+        trait="handedness",
     ),
     Change(
         "crop",

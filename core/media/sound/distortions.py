@@ -95,7 +95,7 @@ CHANGES = (
         (150, 300, 600),
         "in a band from {:.0f} Hz",
         noun="a telephone's band",
-        trait="bass and treble",
+        trait="the full band",
     ),
     Change(
         "excerpt",
