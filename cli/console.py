@@ -60,6 +60,7 @@ _FLAGS = {
     "space": "--space",
     "name": "--name",
     "vector": "--vector",
+    "changed_items": "robustness --export FOLDER",
     "ready": "--ready",
     "for_items": "--for items",
     "as_queries": "apply --as-queries",

@@ -10,7 +10,7 @@ import typer
 
 from shapescope.core.errors import ShapescopeError, explain
 
-from . import analyse, create, derive, export, window
+from . import analyse, create, derive, export, robustness, window
 from .console import in_command_words, warn
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -25,7 +25,7 @@ for command in (
         derive.sweep,
         derive.fuse,
     ),
-    *(window.judge, analyse.versus, analyse.duplicates),
+    *(window.judge, analyse.versus, robustness.robustness, analyse.duplicates),
     *(analyse.query, analyse.evaluate, export.export, export.report, export.figure),
     *(create.info, create.relabel, create.relink, create.services, derive.measure, derive.remove),
 ):

@@ -22,6 +22,7 @@ from .analysis.head_to_head import head_to_head
 from .analysis.judging import Question
 from .analysis.mapping import MapSettings
 from .analysis.ranking import Ranking, space_to_search
+from .analysis.robustness import Robustness, robustness
 from .derive import learning, shrinking
 from .derive.fusing import refitted, with_spaces
 from .derive.learning import tune
@@ -67,6 +68,7 @@ from .reporting.duplicate_tables import (
 from .reporting.exporting import export_judgements
 from .reporting.figures import Page
 from .reporting.notebook import ShownComparison
+from .reporting.robustness_tables import export_changed
 from .reporting.summaries import query_notes
 from .reporting.tables import save_table
 from .search.answers import score_set
@@ -89,6 +91,7 @@ __all__ = [
     "Question",
     "Ranking",
     "Recording",
+    "Robustness",
     "Settings",
     "Shape",
     "ShapescopeError",
@@ -108,6 +111,7 @@ __all__ = [
     "duplicates",
     "evaluate",
     "export",
+    "export_changed",
     "export_judgements",
     "from_arrays",
     "fuse",
@@ -128,6 +132,7 @@ __all__ = [
     "relink",
     "remove",
     "remove_queries",
+    "robustness",
     "save_study",
     "set_apart",
     "sweep",
