@@ -11,8 +11,10 @@ from .change import Change
 from .copies import CopyCheck
 from .extractor import Extractor, Fittable
 from .files import last_change
+from .inputs import ShowInput
 from .levels import Levels, Span
 from .mesh.size import Size
+from .regions import Regions
 from .weights import Weights
 
 
@@ -67,6 +69,8 @@ class Medium:
     time. `example` makes a prepared item on which a plug-in can be tried. Texts have no `preview`,
     and only meshes have a real size to `measure`. `changes` try the robustness of a space.
 
+    `regions` divides a content, to explain a match. `inputs` show what built-in descriptors see.
+
     `load_network` makes an extractor from its name and a model: one of the `networks`, or any that
     is named behind `network_prefix` and a colon. `load_service` makes one from a name that holds a
     model's address, and returns None for other names.
@@ -101,6 +105,8 @@ class Medium:
     load_service: Callable[[str], Extractor | None] = lambda name: None
     batch: int = 1
     changes: tuple[Change, ...] = ()
+    regions: Callable[[Any], Regions] | None = None
+    inputs: Mapping[str, ShowInput] = field(default_factory=dict)
     measure: Callable[[Any], Size] | None = None
     signature: bytes = b""
     deep_suffixes: tuple[str, ...] = ()

@@ -8,11 +8,11 @@ from .picture import Picture, centred_extractor
 
 _SIZE = 32
 _CHANNELS = ("lightness", "green to red", "blue to yellow")
-_LEVELS = ((15, 38, 62, 85), (-30, -10, 0, 10, 30), (-30, -10, 0, 10, 30))
+LEVELS = ((15, 38, 62, 85), (-30, -10, 0, 10, 30), (-30, -10, 0, 10, 30))
 _MEAN_REMOVED = 0.75  # of the image's mean colour: more favours the layout over the overall tone
 
 
-def _lab(picture: Picture) -> FloatArray:
+def lab(picture: Picture) -> FloatArray:
     from skimage.color import rgb2lab
 
     return rgb2lab(picture.rgb(_SIZE))
@@ -20,17 +20,17 @@ def _lab(picture: Picture) -> FloatArray:
 
 def _colours(picture: Picture) -> FloatArray:
     """Return a soft histogram: sharing pixels between levels makes it robust to a slight tint."""
-    pixels = picture.shared(_lab).reshape(-1, 3)
+    pixels = picture.shared(lab).reshape(-1, 3)
     light, red, yellow = (
         np.array([np.interp(values, levels, unit) for unit in np.eye(len(levels))])
-        for values, levels in zip(pixels.T, _LEVELS)
+        for values, levels in zip(pixels.T, LEVELS)
     )
     return np.sqrt((light[:, None] * red) @ yellow.T / len(pixels))
 
 
 def _cells(picture: Picture, across: int) -> FloatArray:
     side = _SIZE // across
-    return picture.shared(_lab).reshape(across, side, across, side, 3) / 100
+    return picture.shared(lab).reshape(across, side, across, side, 3) / 100
 
 
 def _layout(picture: Picture) -> FloatArray:
@@ -47,7 +47,7 @@ COLOURS = Extractor(
     "colours",
     "How much of each colour there is.",
     _colours,
-    names("L {}, a {}, b {}", *_LEVELS),
+    names("L {}, a {}, b {}", *LEVELS),
     "l2",
 )
 LAYOUT = centred_extractor(

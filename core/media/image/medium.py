@@ -7,9 +7,11 @@ from ..medium import Display, Medium, Network
 from .copies import Miniature, match_images
 from .descriptors import BUILT_IN
 from .distortions import CHANGES
+from .inputs import INPUTS
 from .network import image_network
 from .picture import Picture
 from .reading import DEEP_SUFFIXES, SUFFIXES, ImageFile, read_image, thumbnail
+from .regions import image_regions
 
 
 def _gradient() -> Picture:
@@ -27,6 +29,8 @@ IMAGE = Medium(
     example=_gradient,
     built_in=BUILT_IN,
     changes=CHANGES,
+    regions=image_regions,
+    inputs=INPUTS,
     networks={
         "siglip": Network(
             "google/siglip-base-patch16-224", 813, "SigLIP, trained on captions: what is shown."

@@ -5,12 +5,14 @@ import numpy as np
 from ..copies import CopyCheck
 from ..medium import Display, Medium, Network
 from .alignment import match_meshes
+from .descriptors.inputs import INPUTS
 from .descriptors.multiview import DEFAULT_MODEL, SUMMARY, multiview
 from .descriptors.registry import BUILT_IN
 from .distortions import CHANGES
 from .mesh import make_mesh
 from .pictures import thumbnail
 from .reading import READER_VERSIONS, READERS, read_mesh
+from .regions import mesh_regions
 from .shape import Shape
 from .size import size_of
 from .surface import Surface
@@ -33,6 +35,8 @@ MESH = Medium(
     example=_tetrahedron,
     built_in=BUILT_IN,
     changes=CHANGES,
+    regions=mesh_regions,
+    inputs=INPUTS,
     networks={"multiview": Network(DEFAULT_MODEL, 813, SUMMARY)},
     load_network=multiview,
     copies=CopyCheck(

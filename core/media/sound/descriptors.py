@@ -8,10 +8,10 @@ from ...arrays import FloatArray
 from ..extractor import Extractor, names
 from .recording import FRAME_RATE, Recording, band_frequencies
 
-_CEPSTRA, _TRACK_CEPSTRA = 20, 12
+_CEPSTRA, TRACK_CEPSTRA = 20, 12
 _STEPS = 20
 _SHORTEST_BEAT, _LONGEST_BEAT = 0.04, 2.0  # in seconds
-_BEATS = 48
+BEATS = 48
 _SILENCE = 10 ** (-30 / 10)  # of the peak power: higher trims more noise, and more soft onsets
 _LIFTER = 0.7  # higher gives the fine cepstral coefficients more weight, and their noise with it
 _MEAN_REMOVED = 0.95  # of a track's mean, which is mostly the voice and the microphone
@@ -26,7 +26,7 @@ def _audible(sound: Recording) -> slice:
     return slice(loud[0], loud[-1] + 1)
 
 
-def _mel(sound: Recording) -> FloatArray:
+def audible_mel(sound: Recording) -> FloatArray:
     return sound.mel[_audible(sound)]
 
 
@@ -34,7 +34,7 @@ def _cepstra(sound: Recording) -> FloatArray:
     """Return the mel-frequency cepstral coefficients (T, 20)."""
     from scipy.fft import dct
 
-    return dct(_mel(sound), norm="ortho")[:, :_CEPSTRA]
+    return dct(audible_mel(sound), norm="ortho")[:, :_CEPSTRA]
 
 
 def _deltas(track: FloatArray) -> FloatArray:
@@ -43,17 +43,27 @@ def _deltas(track: FloatArray) -> FloatArray:
     return padded[4:] - padded[:-4]
 
 
-def _resample(track: FloatArray, weights: FloatArray) -> FloatArray:
-    """Return soft means of `track` (T, D) over stretches that hold equal shares of `weights`."""
-    weights = weights + 1e-9
-    time = (np.cumsum(weights) - weights / 2) / weights.sum() * _STEPS - 0.5
+def _frame_weights(sound: Recording) -> FloatArray:
+    power = sound.mel_power[_audible(sound)].sum(axis=1)
+    return (power / (power.max() or 1)) ** _LOUDNESS_POWER + 1e-9
+
+
+def track_times(sound: Recording) -> FloatArray:
+    """Return each audible frame's time in a track's steps, which hold equal shares of loudness."""
+    weights = _frame_weights(sound)
+    return (np.cumsum(weights) - weights / 2) / weights.sum() * _STEPS - 0.5
+
+
+def _resample(track: FloatArray, sound: Recording) -> FloatArray:
+    """Return soft means of the sound's `track` (T, D) around each step."""
+    weights, time = _frame_weights(sound), track_times(sound)
     width = max(0.6, _STEPS / len(track))
     near = np.exp(-np.square((time - np.arange(_STEPS)[:, None]) / width) / 2) * weights + 1e-30
     return near @ track / near.sum(axis=1, keepdims=True)
 
 
 def _spectrum(sound: Recording) -> FloatArray:
-    mel = _mel(sound)
+    mel = audible_mel(sound)
     return np.stack([mel.mean(axis=0) - mel.mean(), mel.std(axis=0)])
 
 
@@ -64,9 +74,8 @@ def _mfcc(sound: Recording) -> FloatArray:
 
 def _track(sound: Recording) -> FloatArray:
     """Return the cepstra at `_STEPS` points in time, without most of their mean."""
-    cepstra = _cepstra(sound)[:, :_TRACK_CEPSTRA] * np.arange(1, _TRACK_CEPSTRA + 1) ** _LIFTER
-    power = sound.mel_power[_audible(sound)].sum(axis=1)
-    track = _resample(cepstra, (power / (power.max() or 1)) ** _LOUDNESS_POWER)
+    cepstra = _cepstra(sound)[:, :TRACK_CEPSTRA] * np.arange(1, TRACK_CEPSTRA + 1) ** _LIFTER
+    track = _resample(cepstra, sound)
     return track - _MEAN_REMOVED * track.mean(axis=0)
 
 
@@ -74,7 +83,7 @@ def _rhythm(sound: Recording) -> FloatArray:
     """Return the autocorrelation of onsets, in the low and in the high bands."""
     from scipy.fft import irfft, rfft
 
-    rises = np.maximum(_deltas(_mel(sound)), 0)
+    rises = np.maximum(_deltas(audible_mel(sound)), 0)
     onsets = rises.reshape(len(rises), 2, -1).mean(axis=2)
     longest = round(_LONGEST_BEAT * FRAME_RATE)
     spectra = rfft(onsets - onsets.mean(axis=0), 2 * max(len(onsets), longest + 1), axis=0)
@@ -86,7 +95,7 @@ def _rhythm(sound: Recording) -> FloatArray:
 def _tempo_bins() -> FloatArray:
     """Return soft bins (48, lags), each 8% slower than the last, to tolerate changes of tempo."""
     lags = np.arange(round(_LONGEST_BEAT * FRAME_RATE) + 1) / FRAME_RATE
-    beats = np.geomspace(_SHORTEST_BEAT, _LONGEST_BEAT, _BEATS)[:, None]
+    beats = np.geomspace(_SHORTEST_BEAT, _LONGEST_BEAT, BEATS)[:, None]
     bins = np.exp(-np.square((lags - beats) / (0.05 * beats + 0.005)) / 2)
     return bins / bins.sum(axis=1, keepdims=True)
 
@@ -99,7 +108,7 @@ BUILT_IN = {
             "track",
             "How its timbre changes from start to end, however fast.",
             _track,
-            names("step {}, cepstrum {}", _STEPS, range(_TRACK_CEPSTRA)),
+            names("step {}, cepstrum {}", _STEPS, range(TRACK_CEPSTRA)),
         ),
         _extractor(
             "mfcc",
@@ -117,7 +126,7 @@ BUILT_IN = {
             "rhythm",
             "The intervals at which its onsets repeat.",
             _rhythm,
-            names("{} bands, beat {}", ("low", "high"), _BEATS),
+            names("{} bands, beat {}", ("low", "high"), BEATS),
         ),
     )
 }

@@ -5,10 +5,12 @@ from ..medium import Display, Medium, Network
 from .copies import match_sounds
 from .descriptors import BUILT_IN
 from .distortions import CHANGES
+from .inputs import INPUTS
 from .network import sound_network
 from .overlay import Waveform
 from .reading import SUFFIXES, SoundFile, read_sound
 from .recording import Recording, chirp
+from .regions import sound_regions
 from .spectrogram import spectrogram, thumbnail
 
 
@@ -26,6 +28,8 @@ SOUND = Medium(
     example=chirp,
     built_in=BUILT_IN,
     changes=CHANGES,
+    regions=sound_regions,
+    inputs=INPUTS,
     networks={
         "wav2vec2": Network(
             "facebook/wav2vec2-base-960h", 378, "wav2vec 2.0: what is said, whoever says it."

@@ -5,8 +5,10 @@ from ..medium import Display, Medium, Network
 from .copies import Wording, match_texts
 from .descriptors import BUILT_IN
 from .distortions import CHANGES
+from .inputs import INPUTS
 from .network import text_network
 from .reading import SUFFIXES, read_text
+from .regions import text_regions
 from .service import text_service
 
 TEXT = Medium(
@@ -18,6 +20,8 @@ TEXT = Medium(
     example=lambda: "A short text, to try an extractor on. It has 2 sentences.",
     built_in=BUILT_IN,
     changes=CHANGES,
+    regions=text_regions,
+    inputs=INPUTS,
     networks={
         "minilm": Network(
             "sentence-transformers/all-MiniLM-L6-v2",

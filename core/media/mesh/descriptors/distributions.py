@@ -9,6 +9,8 @@ from ....kernels import kernel
 from ...extractor import Extractor, names
 from ..shape import Shape
 
+SHELL_COUNT, CORD_BINS = 32, 30
+RADIUS_REACH = 3.0  # in mean radii; what lies beyond counts in the last bin
 _POWERS = np.array([p for p in product(range(6), repeat=3) if 2 <= sum(p) <= 5])
 _MOMENT_GAIN = 30  # before arcsinh: higher stops the longest axis's high powers from dominating
 
@@ -54,14 +56,14 @@ A3 = Extractor(
 
 def shells(shape: Shape) -> FloatArray:
     """Shell histogram (Ankerst, Kastenmüller, Kriegel and Seidl)."""
-    return np.sqrt(soft_histogram(shape.radii, 32, 0.0, 3.0))
+    return np.sqrt(soft_histogram(shape.radii, SHELL_COUNT, 0.0, RADIUS_REACH))
 
 
 SHELLS = Extractor(
     "shells",
     "How much surface lies at each distance from the centre.",
     shells,
-    names("shell {}", 32),
+    names("shell {}", SHELL_COUNT),
 )
 
 
@@ -69,15 +71,15 @@ def cords(shape: Shape) -> FloatArray:
     """Cords, the rays from the centre to the surface (Paquet and Rioux)."""
     radii = np.maximum(shape.radii[:16384], 1e-9)
     angles = np.arccos(np.minimum(np.abs(shape.points[:16384].T.copy()) / radii, 1))
-    by_axis = [soft_histogram(row, 30, 0.0, np.pi / 2) for row in angles]
-    return np.sqrt([*by_axis, soft_histogram(radii, 30, 0.0, 3.0)])
+    by_axis = [soft_histogram(row, CORD_BINS, 0.0, np.pi / 2) for row in angles]
+    return np.sqrt([*by_axis, soft_histogram(radii, CORD_BINS, 0.0, RADIUS_REACH)])
 
 
 CORDS = Extractor(
     "cords",
     "Lengths of rays from the centre, and their angles to the axes.",
     cords,
-    names("{} bin {}", ("angle to x", "angle to y", "angle to z", "length"), 30),
+    names("{} bin {}", ("angle to x", "angle to y", "angle to z", "length"), CORD_BINS),
 )
 
 

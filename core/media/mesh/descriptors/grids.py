@@ -7,6 +7,8 @@ from ....kernels import kernel
 from ...extractor import Extractor, names
 from ..shape import Shape
 
+VOXEL_CELLS, VOXEL_REACH = 7, 1.6
+EGI_CELLS, EGI_REACH = 4, 0.6
 _CELLS = 20
 _FREQUENCIES = range(-3, 4)
 _WAVES = np.exp(-2j * np.pi * np.outer(_FREQUENCIES, range(_CELLS)) / _CELLS).astype(np.complex64)
@@ -32,14 +34,16 @@ def soft_grid(points: FloatArray, weights: FloatArray, cells: int, reach: float)
 def voxel(shape: Shape) -> FloatArray:
     """Voxel grid: the surface's share in each cell of a cube (Heczko, Keim, Saupe and Vranić)."""
     points = shape.points[:8192]
-    return np.sqrt(soft_grid(points, np.ones((len(points), 1), np.float32), 7, 1.6))
+    return np.sqrt(
+        soft_grid(points, np.ones((len(points), 1), np.float32), VOXEL_CELLS, VOXEL_REACH)
+    )
 
 
 VOXEL = Extractor(
     "voxel",
     "How much surface lies in each cell of a 7×7×7 grid.",
     voxel,
-    names("cell x {}, y {}, z {}", 7, 7, 7),
+    names("cell x {}, y {}, z {}", *[VOXEL_CELLS] * 3),
 )
 
 
@@ -62,9 +66,12 @@ VOXEL_FOURIER = Extractor(
 def egi(shape: Shape) -> FloatArray:
     """Extended Gaussian image (Horn), folded into one octant so that winding does not matter."""
     normals = np.abs(shape.normals[:8192]) - np.float32(0.5)
-    return np.sqrt(soft_grid(normals, np.ones((len(normals), 1), np.float32), 4, 0.6))
+    return np.sqrt(soft_grid(normals, np.ones((len(normals), 1), np.float32), EGI_CELLS, EGI_REACH))
 
 
 EGI = Extractor(
-    "egi", "How much surface faces each direction.", egi, names("normal x {}, y {}, z {}", 4, 4, 4)
+    "egi",
+    "How much surface faces each direction.",
+    egi,
+    names("normal x {}, y {}, z {}", *[EGI_CELLS] * 3),
 )

@@ -13,10 +13,10 @@ DEGREES = 16
 CELLS = RINGS * SECTORS
 DEGREE, ORDER = np.tril_indices(DEGREES)
 _RAY_POWER = 0.7  # lower gives the weak, fine harmonics more weight, and their noise with it
-_SHELLS = 16
+SHELLS, SHELL_REACH = 16, 2.5
 # A harmonic of positive order stands for its negative twin as well.
 _BY_DEGREE = (DEGREE[:, None] == np.arange(DEGREES)) * np.where(ORDER > 0, 2.0, 1.0)[:, None]
-_BLUR = np.exp(-0.5 * np.subtract.outer(range(_SHELLS), (np.arange(2 * _SHELLS) - 0.5) / 2) ** 2)
+_BLUR = np.exp(-0.5 * np.subtract.outer(range(SHELLS), (np.arange(2 * SHELLS) - 0.5) / 2) ** 2)
 
 
 def direction_cells(shape: Shape) -> IntArray:
@@ -62,9 +62,11 @@ RAY = Extractor(
 
 def shell_harmonics(shape: Shape) -> FloatArray:
     """Harmonic energies on concentric shells (Kazhdan, Funkhouser and Rusinkiewicz)."""
-    half_shell = np.minimum(shape.radii * (2 * _SHELLS / 2.5), 2 * _SHELLS - 1).astype(np.int32)
+    half_shell = np.minimum(shape.radii * (2 * SHELLS / SHELL_REACH), 2 * SHELLS - 1).astype(
+        np.int32
+    )
     bins = half_shell * CELLS + shape.shared(direction_cells)
-    counts = np.bincount(bins, minlength=2 * _SHELLS * CELLS)
+    counts = np.bincount(bins, minlength=2 * SHELLS * CELLS)
     density = np.sqrt(_BLUR @ counts.reshape(-1, CELLS) / len(shape.radii))
     energies = harmonic_magnitudes(density) ** 2 @ _BY_DEGREE
     return (energies / energies.sum()) ** 0.25
@@ -74,5 +76,5 @@ SHELL_HARMONICS = Extractor(
     "shell-harmonics",
     "Energy of each harmonic degree on concentric shells.",
     shell_harmonics,
-    names("shell {}, degree {}", _SHELLS, range(DEGREES)),
+    names("shell {}, degree {}", SHELLS, range(DEGREES)),
 )
