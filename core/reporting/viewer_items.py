@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..arrays import ByteArray
 from ..media.medium import Display
@@ -23,6 +23,15 @@ _MOST_COMPARED = 10_000  # words; the time of a comparison can grow as their squ
 MAX_SHOWN_LETTERS = 100_000
 
 
+class Tint(NamedTuple):
+    """A span of a text on the colour `#rrggbb`. One that `is_dark` needs light letters."""
+
+    start: int
+    end: int
+    colour: str
+    is_dark: bool
+
+
 @dataclass(frozen=True, eq=False)
 class ViewerItem:
     """A picture, perhaps of a `sound`; or a `text` whose `marks` span the words to highlight."""
@@ -34,6 +43,7 @@ class ViewerItem:
     sound: Path | bytes | None = None
     region: Sequence[float] = ()  # to frame in the picture: left, top, right and bottom, as shares
     passage: tuple[int, int] | None = None  # the span of `text` at which to open
+    tints: Sequence[Tint] = ()
 
 
 def content_of(collection: Collection, row: int) -> Any:

@@ -148,6 +148,20 @@ class Fusion:
         direct /= self.typical_gap
         return np.minimum(direct, 1) * apart + _DIRECT_SHARE * direct
 
+    def between_versions(
+        self, vectors: FloatArray, queries: FloatArray, items: FloatArray
+    ) -> FloatArray:
+        """Return the direct distances (Q, I) between versions of one query and of one item.
+
+        Each keeps the local scale that its first version has among the stored `vectors`.
+        """
+        query_radii, item_radii = (
+            _radii(each[:1], vectors, self.bounds).repeat(len(each), axis=0)
+            for each in (queries, items)
+        )
+        columns = np.arange(len(items))[None]
+        return _direct(queries, query_radii, items, item_radii, self.bounds, self.factors, columns)
+
     def _put_copies_first(self, direct: FloatArray, measure: Callable[..., FloatArray]) -> None:
         """Rank first an item that two members find at almost no distance, whatever the rest say.
 

@@ -50,10 +50,10 @@ def as_batch(
 ) -> tuple[Space, Batch]:
     """The space as it measures for those queries, and the queries as it takes them."""
     questions = are_questions(study, space, asked)
-    if isinstance(space.recipe, Fused) and (questions or _is_tuned_for(space.recipe, asked)):
+    if adds_scores(study, space, asked):
         return space, Batch(distances=_fused_distances(study, space, asked, progress))
     if space.index and asked.first.text:
-        scores = _scores(study, space, asked, progress)
+        scores = scores_in(study, space, asked, progress)
 
         def distances(which: IntArray) -> FloatArray:
             with np.errstate(divide="ignore"):  # a text without any of the words is no result
@@ -61,18 +61,21 @@ def as_batch(
 
         return space, Batch(distances=LazyRows(distances, len(asked)))
     if questions and (passages := passage_space(study, space)):
-        best = _scores(study, space, asked, progress)
+        best = scores_in(study, space, asked, progress)
         rows = LazyRows(lambda which: as_distances(passages, best[which]), len(asked))
         return space, Batch(distances=rows)
     vectors = encode(study, space, asked, progress)
     return space.uncentred if questions else space, Batch(vectors=vectors)
 
 
-def _is_tuned_for(recipe: Fused, asked: QuerySet) -> bool:
-    return kind_of(asked) in recipe.request.tuned
+def adds_scores(study: Study, space: Space, asked: QuerySet) -> bool:
+    """Whether it is a fusion that ranks those queries by the sum of its members' evidence."""
+    if not isinstance(space.recipe, Fused):
+        return False
+    return are_questions(study, space, asked) or kind_of(asked) in space.recipe.request.tuned
 
 
-def _scores(study: Study, space: Space, asked: QuerySet, progress: Progress) -> LazyRows:
+def scores_in(study: Study, space: Space, asked: QuerySet, progress: Progress) -> LazyRows:
     """Similarities (Q, N) in an unfused space: higher is better."""
     if space.index and asked.first.text:
         texts = [query.text for query in asked.queries.values()]
@@ -102,7 +105,7 @@ def evidence(
     Those of a network are nearly normal, so only its outliers count much. Each of the two families
     has one vote, however many members it has. If `plain`, the standardised scores are given.
     """
-    each_space = [_scores(study, space, asked, part) for space, part in progress.split(spaces)]
+    each_space = [scores_in(study, space, asked, part) for space, part in progress.split(spaces)]
     places, known = (
         [space.places(rows) for space in spaces],
         [_family(study, s, asked) for s in spaces],
@@ -207,8 +210,11 @@ def members_for(study: Study, fused: Space, asked: QuerySet) -> list[Space]:
     return members
 
 
-def _fused_distances(study: Study, fused: Space, asked: QuerySet, progress: Progress) -> LazyRows:
-    """A query whose answer helped to tune the weights gets those that were fitted without it."""
+def weighted_evidence(study: Study, fused: Space, asked: QuerySet, progress: Progress) -> LazyRows:
+    """What each of a fusion's members adds (Q, S, N) to the score of each item.
+
+    A query whose answer helped to tune the weights gets those that were fitted without it.
+    """
     assert isinstance(fused.recipe, Fused)
     request, members = fused.recipe.request, members_for(study, fused, asked)
     names = [space.name for space in members]
@@ -221,7 +227,18 @@ def _fused_distances(study: Study, fused: Space, asked: QuerySet, progress: Prog
     found = evidence(study, members, asked, fused.rows, progress, plain=bool(request.weights))
 
     def compute(which: IntArray) -> FloatArray:
-        total = np.einsum("qs,qsn->qn", weights[which], found[which])
+        weighted = found[which]
+        weighted *= weights[which, :, None]
+        return weighted
+
+    return LazyRows(compute, len(asked))
+
+
+def _fused_distances(study: Study, fused: Space, asked: QuerySet, progress: Progress) -> LazyRows:
+    found = weighted_evidence(study, fused, asked, progress)
+
+    def compute(which: IntArray) -> FloatArray:
+        total = found[which].sum(axis=1)
         return 1 / (np.maximum(total, 0) + 1) - np.minimum(total, 0)  # positive, and falling
 
     return LazyRows(compute, len(asked))

@@ -112,6 +112,18 @@ class TermIndex:
             _add(found[self.terms[found] == codes], self.starts, self.places, self.weights, row)
         return scores
 
+    def scores_within(
+        self, questions: Sequence[str], place: int, rests: Sequence[str]
+    ) -> FloatArray:
+        """Scores (Q, R) of the text at `place`, by the terms that each of its `rests` keeps."""
+        counts, codes = _term_counts(self.language, [*questions, *rests])
+        entries = np.flatnonzero(self.places == place)
+        own = self.terms[self.starts.searchsorted(entries, "right") - 1]
+        _, columns, found = np.intersect1d(codes, own, return_indices=True)
+        present = counts[:, columns].toarray() > 0
+        weighted = present[: len(questions)] * self.weights[entries[found]].astype(float)
+        return weighted @ present[len(questions) :].T
+
 
 @kernel()
 def _add(
