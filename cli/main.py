@@ -10,7 +10,7 @@ import typer
 
 from shapescope.core.errors import ShapescopeError, explain
 
-from . import analyse, create, derive, export, robustness, window
+from . import analyse, create, derive, explanation, export, robustness, window
 from .console import in_command_words, warn
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -26,7 +26,14 @@ for command in (
         derive.fuse,
     ),
     *(window.judge, analyse.versus, robustness.robustness, analyse.duplicates),
-    *(analyse.query, analyse.evaluate, export.export, export.report, export.figure),
+    *(
+        analyse.query,
+        explanation.explain,
+        analyse.evaluate,
+        export.export,
+        export.report,
+        export.figure,
+    ),
     *(create.info, create.relabel, create.relink, create.services, derive.measure, derive.remove),
 ):
     app.command(command.__name__.rstrip("_"))(command)

@@ -18,6 +18,7 @@ from .analysis import comparing, grouping, judging, questioning
 from .analysis.comparing import Comparison
 from .analysis.components import contrasts
 from .analysis.duplicates import copies_of
+from .analysis.explaining import Explanation, explain_in
 from .analysis.head_to_head import head_to_head
 from .analysis.judging import Question
 from .analysis.mapping import MapSettings
@@ -66,7 +67,8 @@ from .reporting.duplicate_tables import (
     pair_of,
 )
 from .reporting.exporting import export_judgements
-from .reporting.figures import Page
+from .reporting.figures import Page, figure_kind
+from .reporting.match_pictures import save_match_figure
 from .reporting.notebook import ShownComparison
 from .reporting.robustness_tables import export_changed
 from .reporting.summaries import query_notes
@@ -110,6 +112,7 @@ __all__ = [
     "demo",
     "duplicates",
     "evaluate",
+    "explain",
     "export",
     "export_changed",
     "export_judgements",
@@ -429,6 +432,34 @@ def passage(study: Study, item: str, text: str, *, space: str | None = None) -> 
     asked, study = named_query(study, None, text=text), with_spaces(study, space or FUSED)
     searched = space_to_search(study, space, asked)
     return best_passage(study, searched, asked, study.collection.row(item))
+
+
+def explain(
+    study: Study,
+    example: str | Path | None,
+    item: str,
+    *,
+    text: str | None = None,
+    spaces: Iterable[str] | None = None,
+    figure: str | Path | None = None,
+    progress: Progress = SILENT,
+) -> list[Explanation]:
+    """Return why a query matches `item` in each of the `spaces`, and draw it to any `figure` file.
+
+    The query is an `example` (an id or a file) or, among texts, a `text`. The space is by default
+    `fused`. An explanation's `query.strongest()` and `item.strongest()` list the regions of each,
+    with how far their removal moves the two apart.
+    """
+    if figure:
+        check_output(Path(figure), study, [Path(example)] if example else [])
+        figure_kind(Path(figure))
+    asked, names = named_query(study, example, text=text), as_list(spaces)
+    study = with_spaces(study, names or FUSED, progress)
+    chosen = [study.space(name) for name in names] or [space_to_search(study, None, asked)]
+    found = explain_in(study, chosen, asked, study.collection.row(item), progress)
+    if figure:
+        save_match_figure(found, Path(figure))
+    return found
 
 
 def evaluate(

@@ -103,10 +103,16 @@ def data_uri(png: bytes) -> str:
     return f"data:image/png;base64,{base64.b64encode(png).decode()}"
 
 
-def save_figure(charts: Sequence[Chart], path: Path, page: Page = Page()) -> None:
+def figure_kind(path: Path) -> str:
+    """Return the one of `FORMATS` that the path's ending asks for."""
     kind = path.suffix.lower()[1:]
     if kind not in FORMATS:
         raise ShapescopeError(f"{path}: a figure's name must end in .png, .svg or .pdf.")
+    return kind
+
+
+def save_figure(charts: Sequence[Chart], path: Path, page: Page = Page()) -> None:
+    kind = figure_kind(path)
     with replacing(path) as file:
         file.write(render(charts, kind, page))
 
