@@ -30,7 +30,7 @@ PARTS = (
     "million",
     "window",
 )
-WITH_DOWNLOADS = ("neural", "networks", "questions", "documents")
+WITH_DOWNLOADS = ("neural", "networks", "questions", "documents", "explanations")
 
 
 def main() -> None:
