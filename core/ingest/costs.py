@@ -78,7 +78,7 @@ def _measured(
     sampled = {
         name: extractor
         for name, extractor in untimed.items()
-        if not extractor.is_remote and not (extractor.batched and takes_questions)
+        if not (extractor.is_remote or takes_questions)
     }
     alone = _seconds_alone(sampled, medium, sample, budget, progress) if sampled else {}
     costs = {}

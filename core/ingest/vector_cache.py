@@ -159,7 +159,9 @@ class VectorCache:
             self._passages[each].describe(long_texts[each], self._items, pool, part)
             self.skipped += self._passages[each].skipped
             times[each][0] += self._passages[each].seconds
-        batched = (each for each in times if self._extractors[each].batched)
+        # Other extractors share work on an item, and so are timed apart.
+        is_text = medium.display.form == "text"
+        batched = (each for each in times if is_text or self._extractors[each].batched)
         self.seconds = {each: float(np.mean(times[each])) for each in batched}
 
     def reading_notes(self) -> list[str]:
