@@ -23,6 +23,7 @@ LANES = (
     "query",
     "trials",
     "sizes",
+    "robustness",
     "turntable",
     "scene",
     "frames",
