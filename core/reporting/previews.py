@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import ByteArray
 from ..errors import ItemError, ShapescopeError
 from ..media.medium import Content, Display, Medium
+from ..media.mesh.pictures import draw, orbit_camera
 from ..media.registry import IMAGE, TEXT
 from ..model.collection import Collection
 from ..model.columns import PICTURES
@@ -18,6 +19,7 @@ from ..search.best_passage import Passage, best_passage
 from ..search.changed_queries import column_image, picture_column
 from ..search.queries import encode, outside_content, outside_medium, reaches
 from .glyphs import glyph, glyph_space
+from .query_poses import query_pose
 
 _EXCERPT_LETTERS = 400
 _LONG_LETTERS = 3000
@@ -61,7 +63,11 @@ def query_face(study: Study, query: Query, size: int) -> Face:
         return face(study, collection.row(query.item), size)
     with suppress(ShapescopeError, OSError):
         if medium := outside_medium(collection, query):
-            return _face_of(medium, outside_content(collection, query), size)
+            content = outside_content(collection, query)
+            if query.change and medium.display.form == "surface":
+                vertices = query_pose(collection, query, content)
+                return draw(vertices, content.faces, orbit_camera(), size)
+            return _face_of(medium, content, size)
         if query.vector:
             shown = glyph_space(study)
             space = shown if reaches(study, shown, query) else study.space(query.space)
