@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 from pathlib import Path
 from typing import ClassVar, NamedTuple, Protocol
 
@@ -117,7 +117,16 @@ class Extracted:
     def fitted(self, fittable: Fittable) -> Extractor | None:
         """With the fit that is kept here, unless the code has changed since."""
         same_code = self.version.startswith(f"{fittable.name} {fittable.version} ")
-        return fittable.fitted(self.fit) if self.fit and same_code else None
+        if not (self.fit and same_code):
+            return None
+        if fittable not in self._extractors:
+            self._extractors[fittable] = fittable.fitted(self.fit)
+        return self._extractors[fittable]
+
+    @cached_property
+    def _extractors(self) -> dict[Fittable, Extractor]:
+        """Kept, since unpacking a vocabulary takes longer than describing a question."""
+        return {}
 
     def find(self, medium: Medium) -> Extractor:
         """The extractor, as long as it still gives the same vectors."""
