@@ -2,13 +2,11 @@
 
 import hashlib
 import re
-import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import as_completed
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,7 +21,7 @@ from ..model.study import Study
 from ..parallel import cores, threads
 from ..progress import Progress
 from ..search.changed_queries import content_medium, item_content
-from ..storage.journal import Journal, open_journal
+from ..storage.journal import cache_journal
 
 _VERSION = 1  # of the changes: raise it whenever one gives other items
 
@@ -113,7 +111,10 @@ def describe(
     found = Described(
         {e.key: np.full((*shape, len(e.components)), np.nan, "f4") for e in extractors}
     )
-    with _journal(study) as journal, threads(cores(), "change", progress) as pool:
+    with (
+        cache_journal(study.revisions, "robustness") as journal,
+        threads(cores(), "change", progress) as pool,
+    ):
         keys = [
             [_cache_key(plan, row, trial) for trial in plan.trials] for row in plan.rows.tolist()
         ]
@@ -192,22 +193,3 @@ def _add_vectors(
             fault = str(error)
     prepared.clear()
     return fault
-
-
-@cache
-def _scratch() -> tempfile.TemporaryDirectory[str]:
-    return tempfile.TemporaryDirectory(prefix="shapescope-", ignore_cleanup_errors=True)
-
-
-@contextmanager
-def _journal(study: Study) -> Iterator[Journal]:
-    """In the study's cache; or, if it has none that can be written, for as long as we run."""
-    caches = [folder / "cache" for folder in [*study.revisions] if folder.is_dir()]
-    with ExitStack() as stack:
-        for folder in (each for each in caches if not each.is_symlink()):
-            with suppress(OSError, ShapescopeError):
-                journal = stack.enter_context(open_journal(folder / "robustness"))
-                break
-        else:
-            journal = stack.enter_context(open_journal(Path(_scratch().name)))
-        yield journal

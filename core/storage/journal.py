@@ -2,15 +2,16 @@
 
 import functools
 import sqlite3
+import tempfile
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
 
 from ..arrays import FloatArray
-from ..errors import StudyError
+from ..errors import ShapescopeError, StudyError
 
 _NAME = "extraction.sqlite"
 _COMMIT_SECONDS = 0.5  # shorter loses less in a crash, but writes more often
@@ -70,3 +71,22 @@ def discard_journal(cache: Path) -> None:
     """Delete the journal, whose vectors have been saved in a study."""
     for path in cache.glob(f"{_NAME}*"):
         path.unlink()
+
+
+@functools.cache
+def _scratch() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="shapescope-", ignore_cleanup_errors=True)
+
+
+@contextmanager
+def cache_journal(studies: Iterable[Path], name: str) -> Iterator[Journal]:
+    """Yield the journal `name` in a study's cache or, if none can be written, a temporary one."""
+    caches = [folder / "cache" for folder in [*studies] if folder.is_dir()]
+    with ExitStack() as stack:
+        for folder in (each for each in caches if not each.is_symlink()):
+            with suppress(OSError, ShapescopeError):
+                journal = stack.enter_context(open_journal(folder / name))
+                break
+        else:
+            journal = stack.enter_context(open_journal(Path(_scratch().name, name)))
+        yield journal
