@@ -53,5 +53,6 @@ def explain(
     else:
         say_table(match_table(found, top))
         for each in found:
-            say(f"In {each.space}, the whole pair's {each.measure} is {each.value:.3g}.")
+            about = "the best passage" if each.passage else "the pair"
+            say(f"In {each.space}, {about} has a {each.measure} of {each.value:.3g}.")
     warn(note for each in found for note in each.notes)

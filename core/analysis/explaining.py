@@ -175,8 +175,8 @@ def explain_match(
     """Remove each region of the query's example in turn, and then each of the item in `row`."""
     occlusion = Occlusion(study, space, query, row)
     asked, found = occlusion.query.regions, occlusion.item.regions
-    singly = (np.eye(len(regions), dtype=bool) for regions in (asked, found))
-    distances = occlusion.distances(*singly, progress=progress)
+    from_query, from_item = (np.eye(len(regions), dtype=bool) for regions in (asked, found))
+    distances = occlusion.distances(from_query, from_item, progress)
     whole = float(distances[0, 0])
     is_scored = occlusion.match.is_scored(space)
     return Explanation(

@@ -53,7 +53,7 @@ def marked_input(study: Study, space: Space, component: int, row: int) -> Marked
         item = ViewerItem(collection.name(row), text=first.shown, marks=spans)
         is_marked = bool(spans)
     else:
-        mask = np.any(places, axis=0) if places else np.zeros(first.shown.shape[:3], bool)
+        mask = np.array(places).any(axis=0) if places else np.zeros(first.shown.shape[:3], bool)
         item = ViewerItem(collection.name(row), _montage(first.shown, mask))
         is_marked = bool(mask.any())
     if not places:
@@ -70,7 +70,8 @@ def _montage(pictures: FloatArray, mask: BoolArray) -> ByteArray:
     from scipy.ndimage import binary_erosion
 
     zoom = math.ceil(_PIXELS / pictures.shape[1])
-    pictures, mask = (each.repeat(zoom, axis=1).repeat(zoom, axis=2) for each in (pictures, mask))
+    pictures = pictures.repeat(zoom, axis=1).repeat(zoom, axis=2)
+    mask = mask.repeat(zoom, axis=1).repeat(zoom, axis=2)
     rgb = pictures if pictures.ndim == 4 else pictures[..., None]
     inner = binary_erosion(mask, np.ones((1, 5, 5), bool))
     tint = np.where(inner, _TINT, mask)[..., None]

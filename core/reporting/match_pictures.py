@@ -22,10 +22,11 @@ from .score_charts import shortened
 from .tables import Table, brief
 from .viewer_items import MAX_SHOWN_LETTERS, Tint, ViewerItem
 
-READING = "The darker a part, the further its removal moves the two apart."
+READING = "Removing a purple part moves the two apart most; removing a yellow one does not."
 _DARKEST = 0.68  # of the colour map; beyond it, shading and detail are lost
 _WHITE_INK = 0.7  # the strength from which dark letters cannot be read
-_TINT = 0.6  # of a picture's pixel: more shows the colour better, and the picture worse
+_FAINTEST = 0.05  # a weaker word stays plain, so that the others stand out
+_TINT = 0.55  # of a picture's pixel: more shows the colour better, and the picture worse
 _STRONGEST = 10
 
 
@@ -98,7 +99,7 @@ def _viewer_item(caption: str, side: Side) -> ViewerItem:
     tints = [
         Tint(start, min(end, len(text)), _hex(colours[label]), strengths[label] > _WHITE_INK)
         for (start, end), label in zip(regions.spans, regions.labels)
-        if strengths[label] > 0 and start < len(text)
+        if strengths[label] > _FAINTEST and start < len(text)
     ]
     return ViewerItem(caption, text=text, tints=tints)
 

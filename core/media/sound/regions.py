@@ -34,5 +34,5 @@ def sound_regions(file: SoundFile) -> Regions:
         return Recording((whole.samples * gain)[kept])
 
     labels = np.tile(np.arange(_WIDTH) * count // _WIDTH, (_HEIGHT, 1))
-    shown = levels_picture(whole, _WIDTH, _HEIGHT)
+    shown = 1 - levels_picture(whole, _WIDTH, _HEIGHT)
     return Regions(names, np.diff(borders) / length, without, shown, labels)
