@@ -15,6 +15,7 @@ from shapescope.core.arrays import IntArray
 from shapescope.core.maps.planes import plane_order
 from shapescope.core.progress import Progress
 from shapescope.core.reporting.chart import Chart
+from shapescope.core.reporting.descriptor_inputs import MarkedInput, marked_input
 from shapescope.core.reporting.plane_charts import (
     PlaneArray,
     contrasts_table,
@@ -28,6 +29,7 @@ from shapescope.core.reporting.tables import Table
 
 from ..model.workbench import Workbench
 from ..theme import GAP
+from ..viewer.flat import FlatViewer
 from ..widgets.cards import CardList, Cards, card_width
 from ..widgets.chart_view import ChartView
 from ..widgets.controls import (
@@ -74,6 +76,7 @@ class Components(LazyView):
         self.plane, self.values = MapView(bench, titled=True), ChartView()
         self.partners, self.apart = TableView(), TableView()
         self.along = CardList(bench.pictures, strip=True)
+        self.seen, self.seen_words = FlatViewer(), hint_label()
         self.component: int | None = None
         self._trained: SpaceMap | None = None
         self._asked: tuple[object, ...] = ()
@@ -88,7 +91,8 @@ class Components(LazyView):
         left = panel(column((card(self.patterns), 3), (self._group_card, 2)))
         ends = row(label("Lowest", "muted"), None, label("Highest", "muted"))
         middle = column((card(self.plane), 1), (card(self.lists), 1))
-        right = panel(column((row((middle, 1), (card(self.values), 1)), 1), card(ends, self.along)))
+        last = column((card(self.values), 1), (card((self.seen, 1), self.seen_words), 1))
+        right = panel(column((row((middle, 1), (last, 1)), 1), card(ends, self.along)))
         tools = row(self.space, self.everything, (Name(_READING, "muted"), 1))
         self.setLayout(column(tools, (split("components", {left: 3, right: 5}), 1), gap=GAP // 2))
         self.patterns.picked.connect(lambda area, _: self._pick(self._array, area))
@@ -101,6 +105,7 @@ class Components(LazyView):
         self.along.asked.connect(self.asked)
         bench.analysis.changed.connect(self.invalidate)
         bench.selection.space_changed.connect(self.invalidate)
+        bench.selection.current_changed.connect(self._show_input)
         bench.selection.rows_changed.connect(self._contrast)
 
     def open_on(self, name: str, component: int) -> None:
@@ -123,7 +128,7 @@ class Components(LazyView):
             return
         if trained is not self._trained:
             self._trained, self.component = trained, None
-            self.bench.tasks.cancel("component", "contrasts")
+            self.bench.tasks.cancel("component", "contrasts", "input")
             self._say("")
         self._asked, som = (trained, everything), trained.som
         self._group_card.setVisible(not everything)
@@ -143,6 +148,7 @@ class Components(LazyView):
         self.patterns.say(text)
         for view in (self.group, self.plane, self.values):
             view.say("")
+        self._say_of_input("")
         self.partners.clear()
         self.apart.clear()
         self.along.show_cards(Cards(self.bench.study.collection))
@@ -181,8 +187,30 @@ class Components(LazyView):
             self.group.describe = partial(found.group.describe, space.components)
             self.partners.show_table(partners_table(space.components, found.profile))
             self._show_items()
+            self._show_input()
 
         self.bench.compute("component", work, done, self.values.say, lane="charts")
+
+    def _show_input(self) -> None:
+        """What the descriptor sees of the current item, or else of the highest one."""
+        study, component, current = self.bench.study, self.component, self.bench.selection.current
+        if not (self._found and self.isVisible()) or component is None:
+            return
+        item = int(self._found.profile.rows[-1]) if current is None else current
+        space = study.space(self.space.value)
+
+        def show(found: MarkedInput) -> None:
+            self.seen.show_items([found.item])
+            self.seen_words.setText(found.sentence)
+
+        def work(progress: Progress) -> MarkedInput:
+            return marked_input(study, space, component, item)
+
+        self.bench.compute("input", work, show, self._say_of_input, lane="charts")
+
+    def _say_of_input(self, text: str) -> None:
+        self.seen.say(text)
+        self.seen_words.setText("")
 
     def _show_items(self) -> None:
         if self._found:
