@@ -20,7 +20,8 @@ from .chart import ColourBar
 from .viewer_items import query_content
 
 CHANGES = "What changed"
-SCENES = ("Side by side", CHANGES, "Gallery")
+WHY = "Why they match"
+SCENES = ("Side by side", CHANGES, "Gallery", WHY)
 AMBER = (0.93, 0.68, 0.3)
 MAX_SHOWN_FACES = 120_000
 

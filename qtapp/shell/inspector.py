@@ -11,7 +11,7 @@ from shapescope.core.progress import Progress
 from shapescope.core.reporting.captions import in_reading_order
 from shapescope.core.reporting.differences import difference_of
 from shapescope.core.reporting.previews import sound_file
-from shapescope.core.reporting.scenes import CHANGES, SCENES, scene
+from shapescope.core.reporting.scenes import CHANGES, SCENES, WHY, scene
 from shapescope.core.reporting.viewer_items import viewer_items
 from shapescope.core.wording import counted, listed
 
@@ -22,6 +22,7 @@ from ..viewer import player
 from ..viewer.changes import Changes
 from ..viewer.flat import FlatViewer
 from ..viewer.viewer import Viewer
+from ..viewer.why import Why
 from ..widgets.cards import CardList, Cards
 from ..widgets.controls import (
     Choice,
@@ -60,11 +61,12 @@ class Inspector(LazyView):
             "Find similar", self._ask_current, "Make the item in the viewer the query.", "link"
         )
         self.changes = Changes(bench, self.viewer, "scene")
+        self.why = Why(bench, (self.viewer, self.flat), "scene", self._show_scene)
         self.true_scale = check(
             "True scale", self._show_scene, "Draw the meshes at their real sizes."
         )
-        tools = row(self.mode, self.true_scale, None, self.use)
-        self._upper = card(tools, (self.viewer, 1), self.changes, (self.flat, 1))
+        tools = row(self.mode, self.true_scale, (self.why.second, 99), None, self.use)
+        self._upper = card(tools, (self.viewer, 1), self.changes, (self.flat, 1), self.why)
         self.browser = card(self._heading, self._summary, (self.cards, 1))
         self.setLayout(column(split("inspector", {self._upper: 2, self.browser: 3}, vertical=True)))
         self.typed.textChanged.connect(self._list)
@@ -154,14 +156,23 @@ class Inspector(LazyView):
         is_3d = self.bench.display.form == "surface"
         is_overlay = bool(query) and kind == CHANGES
         self.changes.setVisible(is_3d and is_overlay)
-        self.true_scale.setVisible(is_3d and self.retrieving and not is_overlay)
+        is_why = bool(query and results) and kind == WHY
+        self.why.setVisible(is_why)
+        self.why.second.setVisible(is_why)
+        self.use.setVisible(not is_why)
+        if is_why:
+            self.why.offer(self._rows.active, self._search.spaces)
+        self.true_scale.setVisible(is_3d and self.retrieving and not (is_overlay or is_why))
         true_scale = self.retrieving and self.true_scale.isChecked()
-        wanted = (kind, query and query.example, rows, true_scale, is_3d or self._rows.active)
+        spaces = (self._rows.active, self.why.second.value) if is_why or not is_3d else ()
+        wanted = (kind, query and query.example, rows, true_scale, spaces)
         if not self._upper.isVisible() or wanted == self._scene:
             return
         self._scene, compute = wanted, partial(self.bench.compute, "scene", lane="scene")
         if query and is_overlay:
             self.changes.show_difference(partial(difference_of, collection, query, rows[0]))
+        elif query and is_why:
+            self.why.explain(self._rows.active, query, rows[0])
         elif is_3d:
             work = partial(scene, collection, query, rows, true_scale)
             compute(work, self.viewer.show_panels, self.viewer.say)

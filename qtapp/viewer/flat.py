@@ -5,18 +5,20 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, QRect, QRectF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import (
+    QColor,
     QImage,
     QMouseEvent,
     QPainter,
     QPaintEvent,
     QPen,
     QResizeEvent,
+    QTextCharFormat,
     QTransform,
     QWheelEvent,
 )
 from PySide6.QtWidgets import QGridLayout, QTextEdit, QWidget
 
-from shapescope.core.reporting.viewer_items import ViewerItem
+from shapescope.core.reporting.viewer_items import Tint, ViewerItem
 
 from ..model.pictures import to_image
 from ..theme import GAP, colour
@@ -26,12 +28,20 @@ from ..widgets.drawing import best_grid
 from ..widgets.prose import draw_elided, in_utf16, marking
 
 _MOST_MARKS = 2000
+_BRIEF = 4  # a question so many times shorter than a text gets that much less room
 _MOST_ZOOM = 40.0  # enough to see single pixels of a large photo
 
 
 def _nearest_marks(item: ViewerItem) -> list[tuple[int, int]]:
     opening = item.passage[0] if item.passage else 0
     return sorted(item.marks, key=lambda span: abs(span[0] - opening))[:_MOST_MARKS]
+
+
+def _tinting(tint: Tint) -> QTextCharFormat:
+    style = QTextCharFormat()
+    style.setBackground(QColor(tint.colour))
+    style.setForeground(QColor("white" if tint.is_dark else "black"))
+    return style
 
 
 class ZoomedPicture(QWidget):
@@ -141,10 +151,14 @@ class Pane(QWidget):
             return
         self.text.setPlainText(viewer_item.text)
         spans = in_utf16(viewer_item.text, _nearest_marks(viewer_item))
-        marks = [self._mark(*span, "soft") for span in spans]
+        marks = [self._mark(*span, marking("soft")) for span in spans]
+        tinted = in_utf16(viewer_item.text, [(tint.start, tint.end) for tint in viewer_item.tints])
+        marks += [
+            self._mark(*span, _tinting(tint)) for span, tint in zip(tinted, viewer_item.tints)
+        ]
         if viewer_item.passage:
             start, end = in_utf16(viewer_item.text, [viewer_item.passage])[0]
-            marks.insert(0, self._mark(start, end, "tint"))
+            marks.insert(0, self._mark(start, end, marking("tint")))
             QTimer.singleShot(0, self, self._open_at_passage)  # once the pane has its size
         self.text.setExtraSelections(marks)
 
@@ -156,11 +170,11 @@ class Pane(QWidget):
             self.text.moveCursor(cursor.MoveOperation.End)
             self.text.setTextCursor(cursor)
 
-    def _mark(self, start: int, end: int, role: str) -> QTextEdit.ExtraSelection:
+    def _mark(self, start: int, end: int, style: QTextCharFormat) -> QTextEdit.ExtraSelection:
         cursor, mark = self.text.textCursor(), QTextEdit.ExtraSelection()
         cursor.setPosition(start)
         cursor.setPosition(end, cursor.MoveMode.KeepAnchor)
-        mark.cursor, mark.format = cursor, marking(role)
+        mark.cursor, mark.format = cursor, style
         return mark
 
     def _play(self) -> None:
@@ -204,11 +218,13 @@ class FlatViewer(QWidget):
         ]
         wide = statistics.median([shape[1] / shape[0] for shape in shapes] or [1])
         across, down = best_grid(self, count, wide, line)
-        is_brief = count == 2 and self.viewer_items[1].passage and down == 2
+        lengths = [len(each.text) for each in self.viewer_items]
+        longest = max(lengths, default=0) if across == 1 else 0
         for number, pane in enumerate(self.panes):
             self._grid.removeWidget(pane)
             pane.setVisible(number < count)
-            stretch = 6 if is_brief and number == 1 else 1  # a document needs more than a question
+            is_brief = number < count and _BRIEF * lengths[number] < longest
+            stretch = 1 if is_brief else _BRIEF
             self._grid.setRowStretch(number, stretch * int(number < down))
             self._grid.setColumnStretch(number, int(number < across))
             if number < count:
