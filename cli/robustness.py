@@ -34,6 +34,7 @@ def robustness(
     export: Annotated[
         Path | None, Option(help="Only write the changed items to this new folder.")
     ] = None,
+    figure: Annotated[Path | None, Option(help="Draw the heat map, as .png, .svg or .pdf.")] = None,
     where: Where = None,
     table: TableFile = None,
     as_json: AsJson = False,
@@ -42,12 +43,15 @@ def robustness(
 
     \b
     Examples:
-      shapescope robustness parts.study
+      shapescope robustness parts.study --figure robustness.pdf
       shapescope robustness photos.study --changes turn,grey --json
       shapescope robustness photos.study --export changed
     """
     from shapescope.core.analysis import robustness as analysis
     from shapescope.core.reporting import robustness_tables as tables
+    from shapescope.core.reporting.figures import save_figure
+    from shapescope.core.reporting.robustness_charts import robustness_chart
+    from shapescope.core.storage.outputs import check_output
 
     found, count = view(study, where, spaces=space), items or analysis.ITEMS
     if export:
@@ -56,11 +60,15 @@ def robustness(
         say(f"Wrote {counted(written, 'changed item')} to {export}.")
         warn([f"Add their vectors with: shapescope queries {study} VECTORS --space SPACE"])
         return
+    if figure:
+        check_output(figure, found)
     wanted = [name for name in (changes or "").split(",") if name.strip()]
     with progress_bar() as progress:
         result = analysis.robustness(found, space, items=count, changes=wanted, progress=progress)
     listing = tables.robustness_table(result)
     keep_table(listing, table, found)
+    if figure:
+        save_figure([robustness_chart(result)], figure)
     if as_json:
         say_json(tables.robustness_record(found, result))
     else:
