@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 import trimesh
@@ -75,11 +76,15 @@ class Stopwatch:
         wait(tick)
         return f"{1000 * np.diff(ticks).max():.0f}"
 
-    def latency(self, action: Callable[[int], object], *slots: str, until=lambda: True) -> str:
+    def latency(
+        self, action: Callable[[int], object], *slots: str, until=lambda: True, before=None
+    ) -> str:
         """The median and worst time from `action` until those jobs have ended and all is
-        painted."""
+        painted. `before` prepares each trial, and is not timed."""
         times = []
         for trial in range(15):
+            if before:
+                self.stall(partial(before, trial))
             start = time.perf_counter()
             action(trial)
             wait(lambda: until() and not any(map(self.tasks.running, slots)))
@@ -122,6 +127,7 @@ def on_psb(bench: Bench, window: MainWindow) -> dict[str, str]:
     found["A stored item's query to drawn results, 20 spaces"] = watch.latency(
         lambda trial: selection.ask_by(60 * trial + 1), "search", "thumbnails"
     )
+    found |= sliding(window)
     trimesh.creation.torus(3, 1, 100, 100).export(path := bench.work / "outside.stl")
     found["A 20,000-face file to drawn results"] = watch.latency(
         lambda _: window.retrieve.query_input.by_file(path), "file_query", "search", "thumbnails"
@@ -131,6 +137,24 @@ def on_psb(bench: Bench, window: MainWindow) -> dict[str, str]:
         lambda: window.files.open_paths([bench.psb], labels="none"), [0.5, 2, 4]
     )
     return found
+
+
+def sliding(window: MainWindow) -> dict[str, str]:
+    """Each trial moves the slider for another item, and the changes take turns."""
+    watch, changes = Stopwatch(window), window.search.changes
+    graded = [change for change in changes.offered if len(change.strengths) > 1]
+
+    def choose(trial: int) -> None:
+        window.bench.selection.ask_by(60 * trial + 1)
+        changes.choose(graded[trial % len(graded)])
+
+    moved = watch.latency(
+        lambda _: window.retrieve.slider.strength.setValue(changes.step + 40),
+        *("change", "search", "thumbnails", "portrait"),
+        before=choose,
+    )
+    watch.stall(lambda: changes.choose(None))
+    return {"The slider of a change to drawn results, every space searched": moved}
 
 
 def by_words(bench: Bench, window: MainWindow) -> dict[str, str]:

@@ -23,6 +23,7 @@ from shapescope.core.search.questions import search_set
 from shapescope.core.search.results import can_answer, retrieve
 from shapescope.core.search.words import find_text_encoder
 
+from .query_changes import QueryChanges
 from .tasks import in_window_words
 from .workbench import Workbench
 
@@ -78,7 +79,7 @@ class Search(QObject):
     """`answers` has each space's whole ranking, or the reason why it has none.
 
     `words` are those of a text query that are worth marking in its results, and `known` are the
-    rows that a query set has as its answers.
+    rows that a query set has as its answers. `changes` change the query live.
     """
 
     answered = Signal()
@@ -86,6 +87,7 @@ class Search(QObject):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench.tasks)
         self._bench = bench
+        self.changes = QueryChanges(bench)
         self.rerank = True
         self.query: Query | None = None
         self.answers: dict[str, Results | str] = {}
@@ -161,6 +163,14 @@ class Search(QObject):
     def rankings(self) -> dict[str, Results]:
         """The answers of those spaces that have a ranking."""
         return {name: each for name, each in self.answers.items() if isinstance(each, Results)}
+
+    def original_place(self, space: str) -> str:
+        """Where that space ranks the item from which the query was made, if there is one."""
+        results = self.rankings.get(space)
+        if not (self.query and self.query.origin and results):
+            return ""
+        places = np.flatnonzero(results.rows == self._bench.study.collection.row(self.query.origin))
+        return f"original at rank {places[0] + 1:,}" if len(places) else "original not found"
 
     def run(self) -> None:
         study, spaces, query = self._bench.study, self.spaces, self._bench.selection.query

@@ -125,6 +125,24 @@ class Selection(QObject):
             self._queries[self._place :] = [query]
         self.query_changed.emit()
 
+    def ask_changed(self, query: Query) -> Query | None:
+        """Ask a changed query in place of an unmarked changed one, which is then returned."""
+        present, replaced = self.query, None
+        if present and present.change and present == present.example:
+            replaced = self._queries.pop(self._place)
+            self._place -= 1
+        self.ask(query)
+        return replaced
+
+    def unchange(self, original: Query) -> None:
+        """Return from a changed query to its `original`."""
+        if not (self.query and self.query.change):
+            return
+        if self._place and self._queries[self._place - 1].example == original:
+            self.step(-1)
+        else:
+            self.ask(original)
+
     def ask_by(self, row: int) -> None:
         self.ask(Query(self._document.study.collection.ids[row]))
 
@@ -142,7 +160,7 @@ class Selection(QObject):
             judged = study.judging(Judgement(query.item, ids[row], relation, "mark"))
         elif query.item:
             judged = study.unjudging(query.item, [ids[row]])
-        elif query.is_typed and study.collection.takes_texts:
+        elif query.is_typed and study.collection.takes_texts and not query.change:
             judged = keeping_mark(study, query, ids[row])
         title = f"Marking {name} {mark}" if mark else f"Unmarking {name}"
 

@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtWidgets import QFrame
 
 from shapescope.core.model.queries import Query
+from shapescope.core.model.study import Study
 from shapescope.core.reporting.captions import query_caption
 from shapescope.core.reporting.previews import query_face
 from shapescope.core.wording import counted
@@ -24,6 +25,14 @@ from ..widgets.controls import (
 from ..widgets.portrait import Portrait
 
 _HINT = "Double-click a result to query by it."
+
+
+def query_titles(study: Study, query: Query) -> tuple[str, str]:
+    """The query's name and the line below it, which tells of any change."""
+    name = query.name(study.collection)
+    if query.change:
+        return name.removesuffix(f", {query.change}"), query.change
+    return name, query_caption(study, query)
 
 
 class QueryCard(QFrame):
@@ -47,8 +56,9 @@ class QueryCard(QFrame):
 
     def show_query(self, query: Query) -> None:
         study, collection = self._bench.study, self._bench.study.collection
-        self.name.setText(query.name(collection))
-        self._class.setText(query_caption(study, query) or _HINT)
+        name, caption = query_titles(study, query)
+        self.name.setText(name)
+        self._class.setText(caption or _HINT)
         marked = np.concatenate([np.sort(collection.rows(ids)) for ids in (query.good, query.bad)])
         self.marks.across = max(8, len(marked))
         self.marks.show_cards(Cards(collection, marked, query=query))

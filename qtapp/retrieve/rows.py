@@ -49,6 +49,7 @@ class ResultRow(QFrame):
             answer = "Nothing was found. Try other words, or loosen the filter."
         self.cause.setVisible(isinstance(answer, str))
         self.strip.setVisible(not isinstance(answer, str))
+        styled(self.hits, "active" if query.origin else "muted")
         if isinstance(answer, str):
             self.cause.setText(answer)
             self.hits.setText("")
@@ -64,7 +65,7 @@ class ResultRow(QFrame):
             if complete < len(rows):
                 several = f"all {len(ranks)} others of the class found"
                 told = several if len(ranks) > 1 else _FEW[len(ranks)]
-        self.hits.setText(told)
+        self.hits.setText(search.original_place(space.name) or told)
         self.strip.show_cards(
             Cards(
                 collection,

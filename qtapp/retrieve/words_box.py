@@ -32,7 +32,7 @@ class WordsBox(QWidget):
 
     def _follow_query(self) -> None:
         query = self._bench.selection.query
-        if query and query.is_typed and query.text != self.text.text().strip():
+        if query and query.is_typed and not query.change and query.text != self.text.text().strip():
             self.text.setText(query.text)
             self.text.setCursorPosition(0)
 

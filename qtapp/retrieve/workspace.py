@@ -15,6 +15,7 @@ from ..model.bookmarks import Bookmarks
 from ..model.search import Search
 from ..model.workbench import Workbench
 from ..theme import GAP
+from ..widgets.change_slider import ChangeSlider
 from ..widgets.controls import (
     button,
     check,
@@ -88,7 +89,8 @@ class RetrieveWorkspace(LazyView):
         tools = row(*asking, None, self.explain, self.rerank, self.weights, gap=GAP // 2)
         rarer = panel(column(tools, self.card.marks))
         self.more, self.held = fold("More", rarer), label(role="active", wrap=True)
-        first = row(self.back, (self.words, 1), self.random, self.more, gap=GAP // 2)
+        self.slider = ChangeSlider(search.changes)
+        first = row(self.back, (self.words, 1), self.slider, self.random, self.more, gap=GAP // 2)
         paging = row((self.card, 1), self.every, self._page, self.earlier, self.later)
         parts = first, rarer, paging, self.held, (self.rows, 1), self.evidence
         self.setLayout(column(*parts, gap=GAP // 2))
@@ -102,6 +104,9 @@ class RetrieveWorkspace(LazyView):
         }
         for key, control in keys.items():
             QShortcut(key, self, control.click)
+        QShortcut("X", self, search.changes.choose_next)
+        QShortcut(",", self, partial(search.changes.nudge, -1))
+        QShortcut(".", self, partial(search.changes.nudge, 1))
         QShortcut(QKeySequence.StandardKey.Paste, self, self.query_input.paste)
         self._order: list[str] = []
         selection.query_changed.connect(self.invalidate)
@@ -152,7 +157,7 @@ class RetrieveWorkspace(LazyView):
         """Find copies of an outside query, and report them."""
         self._show_held(None)
         self.bench.tasks.cancel("held")
-        if not query.item:
+        if not (query.item or query.change):
             work = partial(copies_of, self.bench.study, query)
 
             def done(matches: dict[int, Match]) -> None:

@@ -45,6 +45,7 @@ _KEYS = {
         "Backspace": "Back; with Shift, forward",
         "Page Up, Page Down": "Earlier or later results",
         "D": "Re-ranking on or off",
+        "X": "Change the query in the next way; comma and full stop set the strength",
         "V": "Side by side, what changed, or the gallery",
         "P": "Play the current sound; with Shift, the query",
         "Ctrl+V": "Query by a copied file, image, text or vector",
@@ -59,7 +60,7 @@ _KEYS = {
     },
     "Presenting": {
         "Left, Right": "Step through the talk or, without one, the results",
-        "Up, Down": "Move through the results; Enter, G, B, R and D act as in Retrieve",
+        "Up, Down": "Move through the results; Enter, G, B, R, D and X act as in Retrieve",
         "T, O": "Type words, or open a file to query by",
         "C, S": "Set two spaces against each other; show the next space",
         "E, K": "The explorer, the ranking",

@@ -6,21 +6,32 @@ from PySide6.QtCore import QElapsedTimer, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QMouseEvent, QShowEvent
 from PySide6.QtWidgets import QFrame
 
+from shapescope.core.media.mesh.cutting import coarse
 from shapescope.core.media.mesh.pictures import orbit_camera
+from shapescope.core.model.collection import Collection
 from shapescope.core.model.queries import Query
-from shapescope.core.reporting.captions import query_caption
 from shapescope.core.reporting.previews import query_face
-from shapescope.core.reporting.scenes import Panel, scene
+from shapescope.core.reporting.query_poses import query_pose
+from shapescope.core.reporting.scenes import AMBER, MAX_SHOWN_FACES, Body, Panel
+from shapescope.core.reporting.viewer_items import query_content
 
 from ..model.pictures import Shown, to_shown
+from ..model.query_changes import QueryChanges, is_same_example
 from ..model.tasks import Tasks
 from ..model.workbench import Workbench
+from ..retrieve.query_card import query_titles
 from ..theme import GAP
 from ..viewer.viewer import Viewer
+from ..widgets.change_slider import ChangeSlider
 from ..widgets.controls import WrappedName, column, label, styled
 from ..widgets.portrait import Portrait
 
 _DEGREES_A_SECOND = 30
+
+
+def _body(collection: Collection, query: Query) -> Body:
+    mesh = query_content(collection, query)
+    return Body(*coarse(query_pose(collection, query, mesh), mesh.faces, MAX_SHOWN_FACES), AMBER)
 
 
 class Turntable(Viewer):
@@ -39,6 +50,13 @@ class Turntable(Viewer):
     def start(self) -> None:
         self._since.start()
         self._clock.start()
+
+    def stop(self) -> None:
+        self._clock.stop()
+
+    @property
+    def is_turning(self) -> bool:
+        return self._clock.isActive()
 
     def showEvent(self, event: QShowEvent) -> None:
         self.start()
@@ -63,17 +81,22 @@ class QueryPanel(QFrame):
 
     posed = Signal(object, object)
 
-    def __init__(self, bench: Workbench) -> None:
+    def __init__(self, bench: Workbench, changes: QueryChanges) -> None:
         super().__init__()
         self._bench = bench
         self.turntable, self._portrait = Turntable(bench.tasks), Portrait()
         self._words = label(role="title", wrap=True)
         self.name, self._kind = WrappedName(), WrappedName(role="muted")
-        self._example: object = None
+        self._example: Query | None = None
+        self.slider = ChangeSlider(changes)
+        for control in (self.slider.kind, self.slider.strength):
+            control.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the stage keeps the keys
         for text in (self._words, self.name, self._kind):
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         faces = (self.turntable, 1), (self._portrait, 1), (self._words, 1)
-        styled(self, "card").setLayout(column(*faces, self.name, self._kind, margin=2 * GAP))
+        styled(self, "card").setLayout(
+            column(*faces, self.name, self._kind, self.slider, margin=2 * GAP)
+        )
         self.turntable.posed.connect(self.send_pose)
         bench.document.changed.connect(self._forget)
 
@@ -83,10 +106,12 @@ class QueryPanel(QFrame):
     def show_query(self, query: Query) -> None:
         study, example = self._bench.study, query.example
         collection, is_words = study.collection, query.is_words(study.collection)
-        self.name.setText("" if is_words else query.name(collection))
-        self._kind.setText(query_caption(study, query))
+        name, caption = query_titles(study, query)
+        self.name.setText("" if is_words else name)
+        self._kind.setText(caption)
         if example == self._example:
             return
+        is_new = not (is_same_example(self._example, example) and self.turntable.panels)
         self._example = example
         is_3d = self._bench.display.form == "surface"
         turns = is_3d and bool(query.item or query.file)
@@ -94,22 +119,30 @@ class QueryPanel(QFrame):
         self._words.setVisible(is_words)
         self._portrait.setVisible(not turns and not is_words)
         self._words.setText(query.name(collection))
-        self.turntable.say("")
-        self.turntable.reset()
+        if is_new:
+            self.turntable.say("")
+            self.turntable.reset()
         compute = partial(self._bench.compute, "query_panel", lane="scene")
         if turns:
-            compute(partial(scene, collection, query, [], False), self._turn, self.turntable.say)
+            done = partial(self._turn, query, is_new)
+            compute(lambda _: _body(collection, query), done, self.turntable.say)
         elif is_words and is_3d:
             self.send_pose()
         else:
             pixels = round(self.width() * self.devicePixelRatio())
             compute(lambda _: to_shown(query_face(study, query, pixels)), self._show_portrait)
 
-    def _turn(self, panels: list[Panel]) -> None:
-        self.turntable.show_panels([Panel("", panel.bodies) for panel in panels])
-        self.turntable.reset()
-        self.turntable.start()
-        self.send_pose()
+    def _turn(self, query: Query, is_new: bool, body: Body) -> None:
+        """A changed mesh stands still, so that all that moves is its change."""
+        self.turntable.show_panels([Panel("", (body,))])
+        if is_new or (query.change and self.turntable.is_turning):
+            self.turntable.reset()
+        if query.change:
+            self.turntable.stop()
+        elif is_new:
+            self.turntable.start()
+        if is_new:
+            self.send_pose()
 
     def _show_portrait(self, seen: Shown) -> None:
         self._portrait.seen = seen

@@ -15,9 +15,10 @@ from shapescope.core.reporting.captions import caption
 from shapescope.core.reporting.scenes import Body, portrait
 
 from ..model.pictures import to_image
+from ..model.query_changes import is_same_example
 from ..model.workbench import Workbench
 from ..theme import GAP
-from ..widgets.card_painter import SMOOTH, draw_face
+from ..widgets.card_painter import ORIGINAL, SMOOTH, draw_face
 from ..widgets.drawing import best_grid, draw_box, transition
 from ..widgets.prose import draw_elided, draw_message
 
@@ -47,9 +48,8 @@ class ResultGrid(QWidget):
         bench.document.changed.connect(lambda: self.show_rows(None, ()))
 
     def show_rows(self, query: Query | None, rows: Sequence[int], message: str = "") -> None:
-        """Cards glide as long as the example stays the same."""
-        same = bool(query and self.query and query.example == self.query.example)
-        if not same:
+        """Cards glide as long as the example stays the same, however it is changed."""
+        if not is_same_example(self.query, query):
             self.portraits, self._turn, self._from = {}, None, {}
             self._bench.tasks.cancel(f"portraits {id(self)}")
         elif list(rows) != list(self.rows):
@@ -120,7 +120,8 @@ class ResultGrid(QWidget):
         assert self.query
         collection, metrics = self._bench.study.collection, painter.fontMetrics()
         marked = self.query.mark(collection.ids[row])
-        edge = "accent" if place == self.current else marked
+        is_original = collection.ids[row] == self.query.origin
+        edge = "good" if is_original else "accent" if place == self.current else marked
         draw_box(painter, box, edge or "line", "paper", 3 if edge else 1)
         room = box.adjusted(GAP, GAP, -GAP, -metrics.height() - GAP // 2)
         pixels = min(room.width(), room.height()) * self.devicePixelRatio()
@@ -131,6 +132,8 @@ class ResultGrid(QWidget):
         words, role = caption(collection, row) or collection.name(row), "muted"
         if marked:
             words, role = f"marked {marked}", marked
+        elif is_original:
+            words, role = ORIGINAL, "good"
         elif wanted := self.query.label(collection):
             sign, role = ("✓", "good") if collection.label(row) == wanted else ("✗", "bad")
             words = f"{sign} {words}"

@@ -25,7 +25,8 @@ class StagedResults(LazyView):
     def __init__(self, bench: Workbench, search: Search) -> None:
         super().__init__(bench)
         self._search = search
-        self.query_panel, self.grids = QueryPanel(bench), [ResultGrid(bench), ResultGrid(bench)]
+        self.query_panel = QueryPanel(bench, search.changes)
+        self.grids = [ResultGrid(bench), ResultGrid(bench)]
         self.titles = [Name(role="question") for _ in "ab"]
         self.points = [label(role="title") for _ in "ab"]
         self.names: list[str] = []
@@ -94,7 +95,8 @@ class StagedResults(LazyView):
             grid.space = name
             grid.words = search.words
             direct = not search.rerank and self.bench.study.space(name).fusion
-            title.setText(f"{name}, without re-ranking" if direct else name)
+            shown = f"{name}, without re-ranking" if direct else name
+            title.setText(": ".join(filter(None, [shown, search.original_place(name)])))
             if isinstance(answer, Results):
                 message = "" if len(answer.rows) else "Nothing matches."
                 grid.show_rows(query, answer.rows[:count].tolist(), message)
@@ -106,7 +108,7 @@ class StagedResults(LazyView):
         elif not self.duel or list(self.duel.names) != self.names:
             self.duel = Duel((self.names[0], self.names[1]))
             self.query_panel.send_pose()
-        if self.duel:
+        if self.duel and not query.change:
             self.duel.note(collection, query, [grid.rows for grid in self.grids])
         self._played.setText(f"hits in {counted(self.duel.queries, 'query')}" if self.duel else "")
         for side, points in enumerate(self.points):

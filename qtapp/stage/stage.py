@@ -36,6 +36,7 @@ class Stage(QWidget):
     def __init__(self, bench: Workbench, search: Search, bookmarks: Bookmarks) -> None:
         super().__init__()
         self._bench, self._bookmarks, self.query_input = bench, bookmarks, QueryInput(self, bench)
+        self._changes = search.changes
         self.results, self.explorer = StagedResults(bench, search), Explorer(bench)
         self.verdict, self.ranking = label(role="title", wrap=True), ChartView()
         self._ranked = card(self.verdict, (self.ranking, 1))
@@ -62,6 +63,9 @@ class Stage(QWidget):
             _KEY.Key_D: search.turn_reranking,
             _KEY.Key_C: self.results.turn_duel,
             _KEY.Key_S: self.results.next_space,
+            _KEY.Key_X: search.changes.choose_next,
+            _KEY.Key_Comma: partial(search.changes.nudge, -1),
+            _KEY.Key_Period: partial(search.changes.nudge, 1),
             _KEY.Key_E: partial(self._turn_to, self.explorer),
             _KEY.Key_K: partial(self._turn_to, self._ranked),
             _KEY.Key_Backspace: partial(bench.selection.step, -1),
@@ -117,7 +121,9 @@ class Stage(QWidget):
     def _tell(self) -> None:
         collection, count = self._bench.study.collection, len(self._bookmarks.bookmarks)
         notice = "Synthetic items.   " if collection.synthetic else ""
-        self._keys.setText(notice + ("P play  ·  " if self._bench.display.plays else "") + _HELP)
+        playing = "P play  ·  " if self._bench.display.plays else ""
+        changing = "X change  ·  , . strength  ·  " if self._changes.offered else ""
+        self._keys.setText(notice + playing + changing + _HELP)
         self.place.setText(
             f"←  {min(self._bookmarks.place + 1, count)} of {count}  →" if count else ""
         )

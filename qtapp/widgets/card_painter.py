@@ -22,6 +22,7 @@ from .table_view import Index
 
 _FLAG = Qt.AlignmentFlag
 _Line = tuple[str, str]  # a text and its colour
+ORIGINAL = "★ the original"
 SMOOTH = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
 
 
@@ -45,6 +46,10 @@ class Cards:
     @property
     def are_texts(self) -> bool:
         return self.collection.shows_texts
+
+    def is_original(self, row: int) -> bool:
+        """Whether the query is that item, changed."""
+        return bool(self.query and self.query.origin == self.collection.ids[row])
 
 
 def mark_areas(cards: Cards, card: QRect) -> dict[bool, QRect]:
@@ -87,7 +92,9 @@ class CardPainter(QStyledItemDelegate):
         painter.save()
         painter.setRenderHints(SMOOTH)
         painter.setFont(option.font)
-        if active or cards.are_texts:
+        if cards.is_original(row):
+            draw_box(painter, box.adjusted(1, 1, -1, -1), "good", "tint" if active else "paper", 2)
+        elif active or cards.are_texts:
             ground = "tint" if active else "ground"
             draw_box(painter, box, "accent" if current and view.hasFocus() else ground, ground)
         pixels = self.face_height * view.devicePixelRatio()
@@ -111,7 +118,9 @@ class CardPainter(QStyledItemDelegate):
         lines = [(collection.name(row), "muted" if cards.are_texts else "ink")]
         if self.has_captions:
             lines.append((caption(collection, row), "muted"))
-        if row in cards.answers or (wanted and collection.label(row) == wanted):
+        if cards.is_original(row):
+            lines[-1] = ORIGINAL, "good"
+        elif row in cards.answers or (wanted and collection.label(row) == wanted):
             lines[-1] = f"✓ {lines[-1][0]}", "good"
         elif wanted and (cards.complete is None or place < cards.complete):  # a hit is left
             lines[-1] = f"✗ {lines[-1][0]}", "bad"
