@@ -171,13 +171,10 @@ class MainWindow(QMainWindow):
         self.compare.judging_wanted.connect(partial(self.go, "judge"))
         self.compare.questions_wanted.connect(self.files.query_sets.type_questions)
         compare = self.compare
-        for view in (
-            compare.head_to_head,
-            compare.explorer,
-            compare.components,
-            compare.scores.quality,
-        ):
+        quality = compare.scores.quality
+        for view in (compare.head_to_head, compare.explorer, compare.components, quality):
             view.asked.connect(self.inspector.ask)
+        compare.robustness.failures.opened.connect(partial(self.go, "retrieve"))
         selection = self.bench.selection
         for signal in (selection.paired, selection.explored, selection.inspected):
             signal.connect(lambda: self.go("compare"))

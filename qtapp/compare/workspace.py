@@ -5,6 +5,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from shapescope.core.reporting.explanations import about_the_best
+from shapescope.core.search.changed_queries import content_medium
 from shapescope.core.search.relevance import NO_QUERIES
 
 from ..explore.explorer import Explorer
@@ -25,6 +26,7 @@ from ..widgets.controls import (
 from .components import Components
 from .head_to_head import HeadToHeadView
 from .maps import Maps
+from .robustness import RobustnessView
 from .score_table import ScoreTable
 
 
@@ -42,11 +44,13 @@ class CompareWorkspace(QWidget):
         self.maps, self.scores = Maps(bench), ScoreTable(bench)
         self.head_to_head = HeadToHeadView(bench)
         self.explorer, self.components = Explorer(bench), Components(bench)
+        self.robustness = RobustnessView(bench)
         self._few = False
         self.tabs, self._pages = QTabBar(), QStackedWidget()
-        for page in (self.maps, self.scores, self.head_to_head, self.explorer, self.components):
+        tabbed = self.maps, self.scores, self.head_to_head, self.robustness
+        for page in (*tabbed, self.explorer, self.components):
             self._pages.addWidget(page)
-        for name in ("Maps", "Scores", "Head to head"):
+        for name in ("Maps", "Scores", "Head to head", "Robustness"):
             self.tabs.addTab(name)
         self.verdict, self.meaning = WrappedName(role="answer"), label(wrap=True)
         self.warning = label(role="warning", wrap=True)
@@ -95,6 +99,16 @@ class CompareWorkspace(QWidget):
         bench.selection.inspected.connect(self._inspect)
         bench.selection.shown_changed.connect(self._follow_ticks)
         bench.document.changed.connect(self._follow_ticks)
+        bench.document.changed.connect(self._offer_robustness)
+
+    def _offer_robustness(self) -> None:
+        """Items that are only vectors cannot be changed."""
+        medium = content_medium(self._bench.study.collection)
+        is_offered = bool(medium and medium.changes)
+        if not is_offered and self.page is self.robustness:
+            self.turn_to(self.maps)
+        with QSignalBlocker(self.tabs):
+            self.tabs.setTabVisible(self._pages.indexOf(self.robustness), is_offered)
 
     @property
     def page(self) -> QWidget:
