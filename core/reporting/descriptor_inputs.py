@@ -53,7 +53,9 @@ def marked_input(study: Study, space: Space, component: int, row: int) -> Marked
         item = ViewerItem(collection.name(row), text=first.shown, marks=spans)
         is_marked = bool(spans)
     else:
-        mask = np.array(places).any(axis=0) if places else np.zeros(first.shown.shape[:3], bool)
+        mask = np.zeros(first.shown.shape[:3], bool)
+        for place in places:
+            mask |= np.asarray(place)
         item = ViewerItem(collection.name(row), _montage(first.shown, mask))
         is_marked = bool(mask.any())
     if not places:
