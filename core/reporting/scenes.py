@@ -17,6 +17,7 @@ from ..model.queries import Query
 from ..progress import SILENT, Progress
 from .captions import size_words
 from .chart import ColourBar
+from .query_poses import query_pose
 from .viewer_items import query_content
 
 CHANGES = "What changed"
@@ -65,7 +66,9 @@ def scene(
         caption = "Query" if len(shown) > 1 else prefix + query.name(collection)
         shown.insert(0, (caption, mesh, AMBER))
     poses = [(display_pose(mesh), mesh.faces) for _, mesh, _ in progress.over(shown)]
-    if query and mesh:
+    if query and query.change:  # the results stand still, so that only the change moves
+        poses[0] = query_pose(collection, query, mesh), mesh.faces
+    elif query and mesh:
         poses[1:] = [(turned_like(*poses[0], *pose), pose[1]) for pose in poses[1:]]
     radii = np.array([_real_radius(mesh, *pose) for (_, mesh, _), pose in zip(shown, poses)])
     panels = []

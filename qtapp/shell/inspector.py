@@ -196,7 +196,7 @@ class Inspector(LazyView):
         if self.retrieving and (query := self.bench.selection.query):
             if query.item:
                 self.play_example(self.bench.study.collection.row(query.item))
-            elif isinstance(query.file, Path) and self.bench.display.plays:
+            elif query.file and self.bench.display.plays:
                 self.play(query.file)
 
     def play_example(self, row: int) -> None:
