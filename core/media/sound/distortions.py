@@ -38,7 +38,7 @@ def _faster(samples: FloatArray, share: float, rng: Generator) -> FloatArray:
         result[place : place + _FRAME] += window * padded[start : start + _FRAME]
         earliest = round((place + hop) * (1 + share))
         candidates = padded[earliest : earliest + _FRAME + 2 * slack]
-        start = earliest + np.correlate(candidates, padded[start + hop :][:_FRAME]).argmax()
+        start = earliest + int(np.correlate(candidates, padded[start + hop :][:_FRAME]).argmax())
     return result[hop : hop + length]
 
 
