@@ -28,6 +28,7 @@ _LEAST_SPREAD = 0.05  # keeps that correction from inflating a member with near-
 _LEAST_WEIGHT = 0.15  # of the largest: higher drops more members, for speed over accuracy
 _UNRELATED = 10.0  # the scaled distance of items that share no member
 _COPY = 0.45  # neighbours are at about 1: higher finds more copies, but promotes mere lookalikes
+_ALIGNED_ROWS = 500
 SAMPLE_ROWS = 1000
 
 
@@ -63,13 +64,23 @@ def _scaled_distances(sample: FloatArray) -> FloatArray:
     return np.sqrt(squared_distances(sample, sample) / radii / radii.T)
 
 
+def _pair_products(sample: FloatArray) -> FloatArray:
+    """Return the centred inner products of distinct items.
+
+    An item's product with itself is 1 in every member, and would make all look alike on few items.
+    """
+    points = sample[sample_rows(len(sample), _ALIGNED_ROWS)]
+    products = (points @ points.T)[np.triu_indices(len(points), 1)]
+    return products - products.sum() / max(len(products), 1)
+
+
 def choose_weights(samples: Sequence[FloatArray], merits: FloatArray) -> FloatArray:
     """Return weights that favour merit, and discount members with the same information.
 
     They maximise w.m - w'(C + I/2)w / 2 over w >= 0, where m are the `merits` and C the
     alignment of the members' Gram matrices. `samples` are their coordinates on the same rows.
     """
-    grams = unit_rows(np.array([(sample[::2] @ sample[::2].T).ravel() for sample in samples]))
+    grams = unit_rows(np.array([_pair_products(sample) for sample in samples]))
     overlap = grams @ grams.T + 0.5 * np.eye(len(grams))
     wanted = merits / merits.max() if merits.max() > 0 else np.ones(len(merits))
     weights = np.zeros(len(merits))

@@ -8,6 +8,7 @@ from shapescope.core.arrays import unit_rows
 from shapescope.core.metrics.neighbours import approximate_nearest, nearest, shared_share
 from shapescope.core.model.queries import Query
 from shapescope.core.retrieval import diffusion
+from shapescope.core.retrieval.fusion import choose_weights
 from shapescope.core.search.results import retrieve
 
 SPACES, LABELS = views_of_one_world({"a": 0.7, "b": 0.7, "c": 0.8})
@@ -120,3 +121,10 @@ def test_importing_several_tables_makes_a_fusion_but_keeps_the_users_own(tmp_pat
     ok("fuse", tmp_path / "s", "a", "b", "--weight", 3, "--weight", 1)
     ok("import", tmp_path / "s", tmp_path / "c.npy")
     assert api.open_study(tmp_path / "s").space("fused").weights == {"a": 0.75, "b": 0.25}
+
+
+def test_unrelated_wide_members_of_a_small_collection_both_keep_weight():
+    rng = np.random.default_rng(0)
+    samples = [unit_rows(rng.normal(size=(40, 1000))) for _ in range(2)]
+    weights = choose_weights(samples, np.array([1, 0.5]))
+    assert weights == pytest.approx([2 / 3, 1 / 3], abs=0.05)
