@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import IntArray, sample_rows
+from ..media.chunking import base_name
 from ..memo import Memo, rows_key
-from ..model.recipes import Imported
+from ..model.recipes import Extracted, Imported
 from ..model.space import Space
 from ..model.study import Study
 from ..parallel import spread
@@ -75,7 +76,8 @@ def estimate_spaces(
         for place, space in enumerate(spaces)
     ]
     evidence = gather_evidence(found, origins, progress.part(0.3, 1))
-    results = dict(zip(spaces, estimate(evidence)))
+    records = [track_record(study, space) for space in spaces]
+    results = dict(zip(spaces, estimate(evidence, records)))
     estimates = {space.name: results[space] for space in chosen}
     return Estimation(
         estimates=estimates,
@@ -86,6 +88,22 @@ def estimate_spaces(
         near_copies=near_copies,
         notes=_caveats(estimates, spaces, len(rows)) + notes,
     )
+
+
+def extractor_name(study: Study, space: Space) -> str:
+    """Return the name by which the medium knows the space's extractor, or "" if it has none."""
+    medium = study.collection.medium
+    if medium and isinstance(space.recipe, Extracted):
+        return base_name(medium, space.recipe.extractor)
+    return ""
+
+
+def track_record(study: Study, space: Space) -> float | None:
+    """Return that of the built-in descriptor from which alone the space comes, if there is one."""
+    medium, origins = study.collection.medium, study.origins(space)
+    if not medium or len(origins) != 1:
+        return None
+    return medium.track_records.get(extractor_name(study, origins[0]))
 
 
 def _seems_shuffled(study: Study, space: Space, estimates: dict[Space, Estimate]) -> bool:

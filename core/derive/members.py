@@ -5,11 +5,9 @@ from functools import reduce
 
 import numpy as np
 
-from ..analysis.estimating import estimate_spaces
+from ..analysis.estimating import estimate_spaces, extractor_name
 from ..analysis.judging import PairAssessment, assess
 from ..arrays import FloatArray, IntArray, blocks, sample_rows
-from ..media.chunking import base_name
-from ..model.recipes import Extracted
 from ..model.space import Space
 from ..model.study import Study
 from ..parallel import spread
@@ -97,8 +95,7 @@ def _with_priors(study: Study, spaces: list[Space], merits: FloatArray) -> Float
     because the estimate orders weak spaces poorly and overrates colour."""
     medium = study.collection.medium
     priors = medium.priors if medium else {}
-    ids = [s.recipe.extractor if isinstance(s.recipe, Extracted) else "" for s in spaces]
-    ids = [base_name(medium, name) for name in ids] if medium else ids
+    ids = [extractor_name(study, space) for space in spaces]
     known = np.flatnonzero([name in priors for name in ids])
     blended = np.array([priors[ids[i]] * merits[i] ** _MERIT_POWER for i in known])
     merits = merits.copy()
