@@ -1,8 +1,8 @@
 """What it costs to act on the verdict, in pools of a few spaces such as users compare.
 
-With the collection left out, these do not reliably lower the loss on default builds: generated queries
-(`report_generated_queries` shows one form), a steeper term in breadth, cohesion at
-other scales, hubness, and agreement with a diffused graph of all the spaces.
+With the collection left out, these do not reliably lower the loss on default builds: generated
+queries (`report_generated_queries` shows one form), a steeper term in breadth, cohesion at other
+scales, hubness, and agreement with a diffused graph of all the spaces.
 """
 
 import csv
