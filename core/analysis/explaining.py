@@ -53,6 +53,7 @@ class Explanation:
     """The `query` and the `item` in one `space`, whose `measure` of the pair has that `value`.
 
     The measure is "distance" or "score". Of a long text, a question concerns one `passage`.
+    `notes` say what the explanation leaves out.
     """
 
     space: str
