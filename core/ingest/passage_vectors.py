@@ -91,7 +91,7 @@ class PassageVectors:
         key = f"{self._key} spans"
         if not self._journal.has(digest, key):
             return None
-        return self._journal.vector(digest, key).view(np.int32).reshape(-1, 2)
+        return self._journal.array(digest, key, np.int32).reshape(-1, 2)
 
     def vectors(self, digest: str) -> FloatArray:
         spans = self.spans(digest)

@@ -9,6 +9,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from ..arrays import FloatArray
 from ..errors import ShapescopeError, StudyError
@@ -41,8 +42,16 @@ class Journal:
         return self._database.execute(query, (digest, key)).fetchone() is not None
 
     def vector(self, digest: str, key: str) -> FloatArray:
+        return self.array(digest, key, np.float32)
+
+    def array(self, digest: str, key: str, dtype: DTypeLike) -> np.ndarray:
         query = "SELECT vector FROM vectors WHERE digest = ? AND descriptor = ?"
-        return np.frombuffer(self._database.execute(query, (digest, key)).fetchone()[0], np.float32)
+        return np.frombuffer(self._database.execute(query, (digest, key)).fetchone()[0], dtype)
+
+    def size(self, digest: str, key: str) -> int:
+        """Return the bytes of an entry, without reading it."""
+        query = "SELECT length(vector) FROM vectors WHERE digest = ? AND descriptor = ?"
+        return self._database.execute(query, (digest, key)).fetchone()[0]
 
 
 @contextmanager
