@@ -1,5 +1,7 @@
 """Iterative closest points. A pose (3, 4) takes points of the second surface to the first."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ...arrays import FloatArray
@@ -50,10 +52,14 @@ def refine(
     *,
     scaling: bool = False,
     finest: bool = False,
+    widths: Sequence[float] = (),
 ) -> FloatArray:
-    """Return the pose refined by fitting `count` points to the first's triangles, robustly."""
+    """Return the pose refined by fitting `count` points to the first's triangles, robustly.
+
+    Any `widths`, in the first's radii, take the place of those for whole meshes.
+    """
     pose, points = pose.copy(), second.points[:count]
-    for width in _FINE_WIDTHS + _FINEST_WIDTHS if finest else _FINE_WIDTHS:
+    for width in widths or (_FINE_WIDTHS + _FINEST_WIDTHS if finest else _FINE_WIDTHS):
         placed = moved(pose, points)
         facing = second.normals[:count] @ pose[:, :3].T / scale_of(pose)
         found = first.tree.nearest(placed, 3 * width, facing)

@@ -1,0 +1,1 @@
+"""Finding a piece of surface in meshes."""
