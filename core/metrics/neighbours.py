@@ -40,8 +40,8 @@ def approximate_nearest(points: FloatArray, count: int, progress: Progress = SIL
     if len(points) <= EXACT_LIMIT:
         return nearest(points, count, progress)
     size, width = points.shape
-    centres = _cluster(points, size // _LIST_SIZE, progress.part(0, 0.1))
-    probes = _nearest_centres(points, centres, _PROBES, progress.part(0.1, 0.2))
+    centres = cluster_centres(points, size // _LIST_SIZE, progress.part(0, 0.1))
+    probes = nearest_centres(points, centres, _PROBES, progress.part(0.1, 0.2))
     members = _rows_by_list(probes[:, :1], len(centres))
     probing_rows = _rows_by_list(probes, len(centres))
     found = np.full((size, count), -1, np.int64)
@@ -65,19 +65,19 @@ def approximate_nearest(points: FloatArray, count: int, progress: Progress = SIL
     return found
 
 
-def _cluster(points: FloatArray, count: int, progress: Progress) -> FloatArray:
+def cluster_centres(points: FloatArray, count: int, progress: Progress) -> FloatArray:
     """Return `count` centres from a few rounds of k-means on a sample."""
     sample = points[sample_rows(len(points), 40 * count)]
     centres = sample[sample_rows(len(sample), count, seed=1)].copy()
     for _ in progress.over(range(6)):
-        clusters = _nearest_centres(sample, centres, 1, SILENT)
+        clusters = nearest_centres(sample, centres, 1, SILENT)
         for number, rows in enumerate(_rows_by_list(clusters, count)):
             if len(rows):
                 centres[number] = sample[rows].mean(axis=0)
     return centres
 
 
-def _nearest_centres(
+def nearest_centres(
     points: FloatArray, centres: FloatArray, count: int, progress: Progress
 ) -> IntArray:
     middle = centres.mean(axis=0)

@@ -282,6 +282,13 @@ class Collection:
             raise ItemError(f"{name} has changed; build the study again.")
         return self.medium.with_levels(content, self.levels)
 
+    @cached_property
+    def files_key(self) -> int:
+        """Equal for collections whose rows hold the same files."""
+        return hash(
+            tuple(file and (file.digest, file.size) for file in map(self.file, range(len(self))))
+        )
+
     def is_in(self, folder: Path) -> bool:
         """Whether `folder` holds most of the items' files, judged by a few names."""
         names = [name for name, file in self.files.items() if not file.gone]

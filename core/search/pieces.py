@@ -1,0 +1,200 @@
+"""Which meshes hold a piece of surface. Patches propose places, and alignment confirms them."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import FloatArray
+from ..errors import ItemError, ShapescopeError
+from ..media.mesh.icp import scale_of
+from ..media.mesh.mesh import Mesh
+from ..media.mesh.pieces.fitting import Piece, Place, places_of
+from ..media.mesh.pieces.patches import Patches, patches_of, power_below, true_area
+from ..media.mesh.pieces.poses import Target, propose
+from ..media.mesh.surface import Surface
+from ..media.registry import MESH
+from ..memo import Memo
+from ..model.collection import Collection
+from ..model.study import Study
+from ..parallel import cores, threads
+from ..progress import SILENT, Progress
+from ..wording import counted, listed
+from .piece_index import PieceIndex, piece_index
+
+# The piece's largest patches are up to this share of the root of its area. Each radius, down by
+# halves, has so many centres.
+_LARGEST, _CENTRES = 0.42, (256, 512, 512, 512)
+_STEPS = 4  # radii an octave, at any scale: fewer leave too large an error for patches to match
+# Meshes are aligned in the order of their votes, for as long as a batch brings an exact match:
+_AT_ONCE = 6
+_FEWEST, _MOST = 12, 24  # but so many at least, with and without any such match
+_TRIES = 8  # poses of a mesh that may fail: more find rarer ones, and take longer
+_surfaces: Memo[Surface] = Memo(2**28, lambda surface: surface.nbytes)
+
+
+class PieceMatch(NamedTuple):
+    """The item `row` holds the piece, `scale` times as large, at these `places`, the best first.
+
+    They are all exact, or else all only similar.
+    """
+
+    row: int
+    places: list[Place]
+    scale: float
+
+    @property
+    def is_exact(self) -> bool:
+        return self.places[0].is_exact
+
+    @property
+    def fit(self) -> float:
+        return self.places[0].fit
+
+    @property
+    def words(self) -> str:
+        fit = "exact" if self.is_exact else f"similar, {min(self.fit, 0.99):.0%} fits"
+        times = f"{len(self.places)} times" if len(self.places) > 1 else ""
+        size = f"{self.scale:.3g}× as large" if abs(self.scale - 1) > 0.005 else ""
+        return ", ".join(filter(None, [fit, times, size]))
+
+
+@dataclass(frozen=True, eq=False)
+class PieceMatches:
+    """The `matches` of a `piece`: the exact ones, then the similar ones by how well they fit."""
+
+    piece: Piece
+    matches: list[PieceMatch]
+    notes: list[str]
+
+    @property
+    def summary(self) -> str:
+        exact = sum(match.is_exact for match in self.matches)
+        told = "No mesh was found that holds this piece."
+        if exact:
+            told = f"This piece is in {counted(exact, 'mesh')}."
+        if similar := len(self.matches) - exact:
+            told += f" Something similar is in {counted(similar, 'other' if exact else 'mesh')}."
+        return told
+
+
+def surface_of(collection: Collection, row: int) -> Surface:
+    """The item as `Place.pose` refers to it."""
+    file = collection.file(row)
+    return _surfaces.get(file and (file.digest, file.size), lambda: Surface(collection.load(row)))
+
+
+def find_piece(
+    study: Study, mesh: Mesh, *, any_scale: bool = False, progress: Progress = SILENT
+) -> PieceMatches:
+    """Return the items that pass the filter and hold that piece, at its true or at `any_scale`."""
+    collection, piece = study.collection, Piece(mesh)
+    if collection.medium is not MESH:
+        raise ShapescopeError("Only a study that was built from meshes can be searched by a piece.")
+    asked = _patches(mesh, any_scale)
+    if piece.is_featureless or not len(asked.radii):
+        raise ShapescopeError(
+            "This piece is featureless, like a flat face, a plain edge or a tube, and would fit "
+            "almost anywhere; take a larger one, with a corner, a hole or a bump."
+        )
+    index = piece_index(study, progress.part(0, 0.95))
+    rows = (
+        [[*collection.kept(np.array(each))] for each in index.rows]
+        if collection.mask is not None
+        else index.rows
+    )
+    candidates = _shortlist(index, asked, np.array([len(each) > 0 for each in rows]), any_scale)
+    confirm = partial(_confirmed, collection, index, piece, _target(piece, asked), any_scale)
+    found: dict[int, PieceMatch] = {}
+    with threads(cores(), "pieces", progress) as pool:
+        for start in range(0, len(candidates), _AT_ONCE):
+            progress.check()
+            batch = candidates[start : start + _AT_ONCE]
+            new = [
+                (number, match)
+                for (number, _), match in zip(batch, pool.map(confirm, batch))
+                if match
+            ]
+            for number, match in new:
+                found[number] = min(found.get(number, match), match, key=lambda m: m.places[0].rank)
+            has_exact = any(match.is_exact for match in found.values())
+            has_tried_enough = start + _AT_ONCE >= (_FEWEST if has_exact else _MOST)
+            if has_tried_enough and not any(match.is_exact for _, match in new):
+                break
+    matches = [
+        match._replace(row=int(row)) for number, match in found.items() for row in rows[number]
+    ]
+    matches.sort(key=lambda match: (*match.places[0].rank, match.row))
+    notes = (
+        [f"Not searched, as they cannot be read: {listed(index.unread)}."] if index.unread else []
+    )
+    return PieceMatches(piece, matches, notes)
+
+
+def _patches(mesh: Mesh, any_scale: bool) -> Patches:
+    largest = _LARGEST * math.sqrt(true_area(mesh))
+    if any_scale:
+        counts = {largest / 2 ** (step / _STEPS): 256 for step in range(3 * _STEPS)}
+    else:
+        counts = {power_below(largest) / 2**level: count for level, count in enumerate(_CENTRES)}
+    return patches_of(mesh, counts)
+
+
+def _target(piece: Piece, patches: Patches) -> Target:
+    points = piece.points * piece.radius + piece.centre - piece.mesh.vertices[0]
+    return Target(patches, points * (piece.mesh.millimetres or 1), piece.normals)
+
+
+def _shortlist(
+    index: PieceIndex, asked: Patches, allowed: np.ndarray, any_scale: bool
+) -> list[tuple[int, float]]:
+    """Return meshes with a scale each, by their votes."""
+    meshes, scales, weights = index.similar(asked, allowed, any_scale=any_scale)
+    steps = np.round(_STEPS * np.log2(scales / scales[:1])).astype(int)
+    votes: Counter[tuple[int, int]] = Counter()
+    for key, weight in zip(zip(meshes.tolist(), steps.tolist()), weights.tolist()):
+        votes[key] += weight
+    return [
+        (mesh, float(scales[0]) * 2 ** (step / _STEPS)) for (mesh, step), _ in votes.most_common()
+    ]
+
+
+def _confirmed(
+    collection: Collection,
+    index: PieceIndex,
+    piece: Piece,
+    target: Target,
+    any_scale: bool,
+    candidate: tuple[int, float],
+) -> PieceMatch | None:
+    number, scale = candidate
+    row, proposals = index.rows[number][0], propose(index.patches(number), target, scale)
+    try:
+        surface = surface_of(collection, row)
+    except ItemError:  # it has changed since the build
+        return None
+    poses = [_between_surfaces(each.pose, surface, piece) for each in proposals]
+    places = places_of(surface, piece, poses, scaling=any_scale, tries=_TRIES)
+    if not places:
+        return None
+    scale = scale_of(places[0].pose) * _true_radius(surface) / _true_radius(piece)
+    return PieceMatch(row, [each for each in places if each.is_exact == places[0].is_exact], scale)
+
+
+def _true_radius(surface: Surface) -> float:
+    return surface.radius * (surface.mesh.millimetres or 1)
+
+
+def _between_surfaces(pose: FloatArray, mesh: Surface, piece: Surface) -> FloatArray:
+    """Return a pose between patches as one between the centred and scaled surfaces."""
+    ours, theirs = (
+        (each.centre - each.mesh.vertices[0]) * (each.mesh.millimetres or 1)
+        for each in (mesh, piece)
+    )
+    turn, shift = pose[:, :3], pose[:, 3]
+    return np.column_stack(
+        [turn * _true_radius(piece), turn @ theirs + shift - ours]
+    ) / _true_radius(mesh)
