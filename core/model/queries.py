@@ -21,6 +21,7 @@ class Query:
     With `same_size`, only meshes of about the example's size are wanted.
 
     A file or text that was made by a `change`, which is given in words, may name its `origin` item.
+    A file that is a `part` is a piece of surface to look for, at its true or at `any_scale`.
     """
 
     item: str = ""
@@ -33,6 +34,8 @@ class Query:
     same_size: bool = False
     origin: str = ""
     change: str = ""
+    part: bool = False
+    any_scale: bool = False
 
     @property
     def is_typed(self) -> bool:

@@ -17,13 +17,15 @@ from ..media.mesh.pieces.patches import Patches, patches_of, power_below, true_a
 from ..media.mesh.pieces.poses import Target, propose
 from ..media.mesh.surface import Surface
 from ..media.registry import MESH
-from ..memo import Memo
+from ..memo import Memo, rows_key
 from ..model.collection import Collection
+from ..model.queries import Query
 from ..model.study import Study
 from ..parallel import cores, threads
 from ..progress import SILENT, Progress
 from ..wording import counted, listed
 from .piece_index import PieceIndex, piece_index
+from .queries import outside_content
 
 # The piece's largest patches are up to this share of the root of its area. Each radius, down by
 # halves, has so many centres.
@@ -33,6 +35,7 @@ _STEPS = 4  # radii an octave, at any scale: fewer leave too large an error for 
 _AT_ONCE = 6
 _FEWEST, _MOST = 12, 24  # but so many at least, with and without any such match
 _TRIES = 8  # poses of a mesh that may fail: more find rarer ones, and take longer
+_matches: Memo["PieceMatches"] = Memo(8)
 _surfaces: Memo[Surface] = Memo(2**28, lambda surface: surface.nbytes)
 
 
@@ -85,6 +88,17 @@ def surface_of(collection: Collection, row: int) -> Surface:
     """The item as `Place.pose` refers to it."""
     file = collection.file(row)
     return _surfaces.get(file and (file.digest, file.size), lambda: Surface(collection.load(row)))
+
+
+def piece_matches(study: Study, query: Query, progress: Progress = SILENT) -> PieceMatches:
+    """Return the matches of a query that is a piece. They are kept for the views that show them."""
+    collection, mesh = study.collection, outside_content(study.collection, query)
+    if not isinstance(mesh, Mesh):
+        raise ShapescopeError("A piece is a mesh; give a mesh file.")
+    mask = None if collection.mask is None else rows_key(collection.mask)
+    key = collection.files_key, mask, mesh.digest, mesh.millimetres, query.any_scale
+    find = partial(find_piece, study, mesh, any_scale=query.any_scale, progress=progress)
+    return _matches.get(key, find)
 
 
 def find_piece(

@@ -26,6 +26,8 @@ def write_query(query: Query, store: ArrayStore, places: Places) -> Entry:
         "same_size": query.same_size,
         "origin": query.origin,
         "change": query.change,
+        "part": query.part,
+        "any_scale": query.any_scale,
     }
     return {key: value for key, value in entry.items() if value}
 
@@ -48,6 +50,8 @@ def read_query(entry: Entry, store: ArrayStore, places: Places) -> Query:
         same_size=bool(entry.get("same_size")),
         origin=str(entry.get("origin", "")),
         change=str(entry.get("change", "")),
+        part=bool(entry.get("part")),
+        any_scale=bool(entry.get("any_scale")),
     )
 
 
