@@ -107,8 +107,10 @@ class CompareWorkspace(QWidget):
         is_offered = bool(medium and medium.changes)
         if not is_offered and self.page is self.robustness:
             self.turn_to(self.maps)
-        with QSignalBlocker(self.tabs):
-            self.tabs.setTabVisible(self._pages.indexOf(self.robustness), is_offered)
+        place = self._pages.indexOf(self.robustness)
+        if self.tabs.isTabVisible(place) != is_offered:  # a second call cancels Qt's new layout
+            with QSignalBlocker(self.tabs):
+                self.tabs.setTabVisible(place, is_offered)
 
     @property
     def page(self) -> QWidget:
