@@ -7,7 +7,7 @@ from media_samples import write_images, write_texts
 from shapescope.core import api
 from shapescope.core.analysis.costs import cost_of
 from shapescope.core.errors import ServiceError
-from shapescope.core.ingest import costs
+from shapescope.core.ingest import costs, extraction
 from shapescope.core.media.extractor import Extractor
 from shapescope.core.media.registry import IMAGE, TEXT
 from shapescope.core.model.queries import Query, QuerySet
@@ -27,8 +27,12 @@ class Clock:
 @pytest.fixture
 def clock(monkeypatch):
     clock = Clock()
-    for name in ("perf_counter", "thread_time"):
-        monkeypatch.setattr(costs, name, lambda: clock.now)
+    for module, name in (
+        (costs, "perf_counter"),
+        (extraction, "perf_counter"),
+        (extraction, "thread_time"),
+    ):
+        monkeypatch.setattr(module, name, lambda: clock.now)
     return clock
 
 
