@@ -29,6 +29,7 @@ from ..progress import Progress
 
 _CONNECT_SECONDS = 3
 _WORKER_SECONDS = 20
+_ANSWER_SECONDS = 10  # for a service after a cancel: longer loses less, but keeps the user waiting
 
 
 @dataclass(frozen=True)
@@ -153,7 +154,8 @@ class Workers:
         except (Cancelled, ServiceError, KeyboardInterrupt):
             # What a service has been sent is paid for, so its answers are awaited and kept.
             if any(each.is_remote for extractors in tasks.values() for each in extractors):
-                for future in [future for future in running if not future.cancel()]:
+                sent = [future for future in running if not future.cancel()]
+                for future in wait(sent, _ANSWER_SECONDS).done:
                     if not future.exception():
                         yield from zip(running[future], future.result())
             raise
