@@ -30,6 +30,8 @@ LANES = (
     "duplicates",
     "duplicate frames",
     "held",
+    "pieces",
+    "piece frames",
     "pictures",
     "play",
 )

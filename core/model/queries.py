@@ -86,6 +86,9 @@ class Query:
 
     def name(self, collection: Collection) -> str:
         """A short title."""
+        if self.part and not isinstance(self.file, Path):
+            origin = collection.name(collection.row(self.origin)) if self.origin else "your query"
+            return f"A piece of {origin}"
         if self.change:
             origin = collection.name(collection.row(self.origin)) if self.origin else "Your query"
             return f"{origin}, {self.change}"
@@ -102,7 +105,7 @@ class Query:
     def label(self, collection: Collection) -> str:
         """The class of a stored example, or of the item that it was made from, if it has one."""
         item = self.item or self.origin
-        return collection.label(collection.row(item)) if item else ""
+        return collection.label(collection.row(item)) if item and not self.part else ""
 
 
 @dataclass(frozen=True, eq=False)

@@ -79,6 +79,8 @@ def query_caption(study: Study, query: Query) -> str:
     collection = study.collection
     if query.item:
         return caption(collection, collection.row(query.item))
+    if query.part:
+        return "a piece, at any scale" if query.any_scale else "a piece, at its true scale"
     if query.is_words(collection):
         return "by what they show" if find_text_encoder(study) else "in names and columns"
     return "outside file" if isinstance(query.file, Path) else "not in the study"

@@ -61,9 +61,9 @@ class QueryChanges(QObject):
 
     @property
     def original(self) -> Query | None:
-        """What the present query is, or was made from. Words and vectors cannot be changed."""
+        """What the present query is, or was made from; None for words, vectors and pieces."""
         query = self._bench.selection.query
-        if not query or query.vector or query.is_words(self._bench.study.collection):
+        if not query or query.vector or query.part or query.is_words(self._bench.study.collection):
             return None
         if query.origin:
             return Query(query.origin)

@@ -150,7 +150,7 @@ class Selection(QObject):
         """A mark is also a judgement on a stored item, or an answer to a typed question."""
         before, study = self.query, self._document.study
         name, ids = study.collection.name(row), study.collection.ids
-        if before is None or ids[row] == before.item:
+        if before is None or before.part or ids[row] == before.item:
             self.ask(before or Query(ids[row]))
             return
         query, judged = before.marking(ids[row], good), None
