@@ -17,6 +17,7 @@ from shapescope.core.ingest.sources import Offer
 from shapescope.core.media import networks
 from shapescope.core.media.consent import allowed_services
 from shapescope.core.media.plugins import summaries
+from shapescope.core.media.text.passages import LONGEST
 from shapescope.core.media.text.service import SERVICE_PREFIX, service_of
 from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.recipes import Extracted
@@ -137,13 +138,18 @@ class DescriptorDialog(Sheet):
             self.list.header().setSectionResizeMode(number, QHeaderView.ResizeMode[mode])
         self.items: dict[str, QTreeWidgetItem] = {}
         for name, summary in summaries(medium).items():
-            if name not in bench.study.names:
+            if name not in bench.study.names or bench.study.collection.takes_texts:
                 network = medium.networks.get(name)
                 size = f"{network.megabytes} MB" if network else ""
                 item = self.items[name] = QTreeWidgetItem(self.list, [name, summary, size])
                 item.setToolTip(1, tip_text(f"{summary}\n{network.model}" if network else summary))
                 item.setCheckState(0, Qt.CheckState.Unchecked)
                 item.setDisabled(bool(network) and not usable)
+        self._present = bench.study.names
+        self.length = spin(0, LONGEST, 0, lowest="As usual", suffix=" characters")
+        self.length.setSingleStep(250)
+        self.length.valueChanged.connect(self._offer)
+        self._offer()
         self.model = QLineEdit(placeholderText="A Hugging Face name, or a folder")
         self.model.setEnabled(usable)
         fields: dict[str, QWidget] = {"Another model": self.model}
@@ -152,6 +158,7 @@ class DescriptorDialog(Sheet):
         )
         if bench.study.collection.takes_texts:
             fields["A service's model"] = self.service
+            fields["Passage length"] = self.length
         self.advice = hint_label()
         self.advice.hide()
         hint = hint_label(medium.network_hint if usable else needs_extra("neural", "A network"))
@@ -160,7 +167,8 @@ class DescriptorDialog(Sheet):
         super().__init__(parent, "Add descriptors", content, "Add")
         self.resize(680, 400)
         self.go.setEnabled(False)
-        for changed in (self.list.itemChanged, self.model.textChanged, self.service.textChanged):
+        edits = self.model.textChanged, self.service.textChanged, self.length.valueChanged
+        for changed in (self.list.itemChanged, *edits):
             changed.connect(lambda: self.go.setEnabled(bool(self._wanted())))
         self.accepted.connect(lambda: _update_with_consent(parent, bench, self._wanted()))
         self.finished.connect(lambda: bench.tasks.cancel("downloads", "language"))
@@ -171,8 +179,16 @@ class DescriptorDialog(Sheet):
                 "language", lambda _: suggested_network(collection), self._suggest, lane="files"
             )
 
+    def _with_length(self, name: str) -> str:
+        return f"{name}@{self.length.value()}" if self.length.value() else name
+
+    def _offer(self) -> None:
+        """With another passage length, a descriptor that the study has makes a new space."""
+        for name, item in self.items.items():
+            item.setHidden(self._with_length(name) in self._present)
+
     def _suggest(self, name: str | None) -> None:
-        if name in self.items:
+        if name in self.items and name not in self._present:
             self.advice.setText(f"These texts do not look English, so choose “{name}”.")
             self.advice.show()
 
@@ -190,7 +206,7 @@ class DescriptorDialog(Sheet):
             names.append(f"{self._medium.network_prefix}:{model}")
         if service := self.service.text().strip():
             names.append(SERVICE_PREFIX + service.removeprefix(SERVICE_PREFIX))
-        return names
+        return [name for name in map(self._with_length, names) if name not in self._present]
 
 
 class WorkersDialog(Sheet):
