@@ -24,11 +24,13 @@ def run(bench: Bench) -> None:
     )
     one, two = np.median([(cold("--jobs", 1), cold("--jobs", 2)) for _ in range(3)], axis=0)
     again = seconds(lambda: command(*arguments), 3)
+    changed = command("robustness", path)[0]
     table(
         ["Figure", "Ratio", "Seconds"],
         [
             ["Cold build, over trimesh's reading", two / peer, f"{two:.1f} / {peer:.1f}"],
             ["Rebuild with nothing changed, over the cold build", again / two, f"{again:.2f}"],
             ["Speed-up from one worker to two", one / two, f"{one:.1f} / {two:.1f}"],
+            ["`robustness`, over the cold build", changed / two, f"{changed:.1f}"],
         ],
     )
