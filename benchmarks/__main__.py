@@ -22,6 +22,7 @@ PARTS = (
     "duplicate_images",
     "duplicate_sounds",
     "duplicate_texts",
+    "pieces",
     "maps",
     "learning",
     "tables",
