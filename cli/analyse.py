@@ -31,7 +31,7 @@ from .console import (
 )
 
 if TYPE_CHECKING:
-    from shapescope.core.model.queries import QuerySet
+    from shapescope.core.model.queries import Query, QuerySet
     from shapescope.core.model.study import Study
 
 Spaces = Annotated[list[str] | None, Option("--space", help="Only this space; repeat for several.")]
@@ -159,6 +159,12 @@ def query(
     same_size: Annotated[
         bool, Option("--same-size", help="Only meshes of about the example's size.")
     ] = False,
+    part: Annotated[
+        bool, Option("--part", help="FILE is a piece of surface: list the meshes that hold it.")
+    ] = False,
+    any_scale: Annotated[
+        bool, Option("--any-scale", help="With --part: also where it is larger or smaller.")
+    ] = False,
     where: Where = None,
     once: Once = False,
     table: TableFile = None,
@@ -169,6 +175,7 @@ def query(
     \b
     Examples:
       shapescope query parts.study bracket.stl --top 5
+      shapescope query parts.study clamp.stl --part
       shapescope query psb.study m1298 --good m1299 --bad m16
       shapescope query tickets.study --text "my card has not arrived"
       shapescope query psb.study m804 --text "with arms"
@@ -197,7 +204,12 @@ def query(
         good=good or [],
         bad=bad or [],
         same_size=same_size,
+        part=part,
+        any_scale=any_scale,
     )
+    if asked.part:
+        _query_piece(found, asked, top, table, as_json)
+        return
     chosen = space_to_search(found, space, asked)
     with ThreadPoolExecutor(1) as checker:
         whole = checker.submit(is_whole, chosen.vectors)
@@ -216,6 +228,27 @@ def query(
         warn([held_words(collection, held)] if held else [])
         say_table(listing, leave_out=[] if collection.class_names else ["Class"])
     warn(query_notes(found, asked, results))
+
+
+def _query_piece(
+    study: "Study", asked: "Query", top: int, table: Path | None, as_json: bool
+) -> None:
+    from shapescope.core.reporting.records import piece_record
+    from shapescope.core.reporting.summaries import piece_table
+    from shapescope.core.search.pieces import piece_matches
+
+    assert isinstance(asked.file, Path)
+    with progress_bar() as progress:
+        found = piece_matches(study, asked, progress)
+    listing = piece_table(study.collection, found, top)
+    keep_table(listing, table, study, [asked.file])
+    if as_json:
+        say_json(piece_record(study.collection, found, top))
+    else:
+        if listing.rows:
+            say_table(listing, leave_out=[] if asked.any_scale else ["Scale"])
+        say(found.summary)
+    warn(found.notes)
 
 
 def duplicates(
@@ -319,7 +352,8 @@ def _evaluate_set(
     progress: Progress,
 ) -> None:
     from shapescope.core.reporting.query_sets import answers_record, answers_table
-    from shapescope.core.search.answers import score_set
+    from shapescope.core.search.answers import score_pieces, score_set
+    from shapescope.core.search.piece_results import PIECE_INDEX
     from shapescope.core.search.queries import out_of_reach, reaches
 
     chosen = study.chosen(names)
@@ -328,6 +362,8 @@ def _evaluate_set(
         s.name: score_set(study, s, asked, None, p)
         for s, p in progress.split(spaces, "Scoring spaces")
     }
+    if asked.first.part and not names:
+        found[PIECE_INDEX] = score_pieces(study, asked, None, progress)
     keep_table(answers_table(found), table, study)
     if as_json:
         say_json(answers_record(found))

@@ -198,6 +198,7 @@ def queries(
     space: Annotated[
         str | None, Option(help="The imported space in which SOURCE holds the queries' vectors.")
     ] = None,
+    part: Annotated[bool, Option("--part", help="The folder holds pieces of meshes.")] = False,
     remove: Annotated[str | None, Option(metavar="NAME", help="Remove this set.")] = None,
 ) -> None:
     """Add a set of outside queries, with or without answers, by which to compare the spaces.
@@ -212,14 +213,20 @@ def queries(
     """
     from shapescope.core.ingest import query_sets
 
-    if remove is not None and (source or answers or name or space):
+    if remove is not None and (source or answers or name or space or part):
         raise ShapescopeError("--remove takes only the set's name; add queries in another command.")
     with editing(study) as (home, before), progress_bar() as progress:
         if remove is not None:
             after, notes = query_sets.remove_queries(before, remove), list[str]()
         else:
             after, notes = query_sets.queries(
-                before, source, answers=answers, name=name, space=space, progress=progress
+                before,
+                source,
+                answers=answers,
+                name=name,
+                space=space,
+                part=part,
+                progress=progress,
             )
         home.save(after)
     warn(notes)

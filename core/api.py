@@ -73,8 +73,10 @@ from .reporting.notebook import ShownComparison
 from .reporting.robustness_tables import export_changed
 from .reporting.summaries import query_notes
 from .reporting.tables import save_table
-from .search.answers import score_set
+from .search.answers import score_pieces, score_set
 from .search.best_passage import Passage, best_passage
+from .search.piece_results import PIECE_INDEX, PieceResult, piece_list, piece_results
+from .search.pieces import piece_matches
 from .search.relevance import choose_queries
 from .search.results import retrieve
 from .search.scoring import score, score_by_judgements
@@ -116,6 +118,7 @@ __all__ = [
     "export",
     "export_changed",
     "export_judgements",
+    "find_piece",
     "from_arrays",
     "fuse",
     "head_to_head",
@@ -346,9 +349,15 @@ def copies_of_file(study: Study, path: str | Path) -> list[DuplicatePair]:
     return [pair_of(study.collection.ids[row], str(path), each) for row, each in matches.items()]
 
 
-def bookmark(study: Study, example: str | Path | None = None, *, text: str | None = None) -> Study:
-    """Return `study` with a query at the end of its talk: an `example`, a `text`, or both."""
-    return replace(study, bookmarks=(*study.bookmarks, named_query(study, example, text=text)))
+def bookmark(
+    study: Study, example: str | Path | None = None, *, text: str | None = None, part: bool = False
+) -> Study:
+    """Return `study` with a query at the end of its talk: an `example`, a `text`, or both.
+
+    A file that is a `part` is searched as a piece.
+    """
+    asked = named_query(study, example, text=text, part=part)
+    return replace(study, bookmarks=(*study.bookmarks, asked))
 
 
 def use_vocabulary(study: Study, terms: Iterable[str] | None) -> Study:
@@ -400,13 +409,16 @@ def query(
     good: Iterable[str] = (),
     bad: Iterable[str] = (),
     same_size: bool = False,
+    part: bool = False,
+    any_scale: bool = False,
     where: str | None = None,
 ) -> list[tuple[str, float]]:
     """Return the ids and distances of the `top` nearest items, by default in `fused`.
 
     The query is an `example` (an id or a file), a `text` or a `vector`, and searches `space`. Among
     meshes and photos a text is words, which may also qualify an example. `good` and `bad` mark
-    results by id. `same_size` keeps to meshes of about the example's size.
+    results by id. `same_size` keeps to meshes of about the example's size. With `part` the
+    results are those of `find_piece`, also at `any_scale`, and an exact one has the distance 0.
     """
     asked = named_query(
         study,
@@ -417,11 +429,37 @@ def query(
         good=good,
         bad=bad,
         same_size=same_size,
+        part=part,
+        any_scale=any_scale,
     )
-    study = with_spaces(study, space or asked.space or FUSED)
-    found = retrieve(study.where(where), space_to_search(study, space, asked), asked, top)
-    _warn(query_notes(study, asked, found))
-    return list(zip((study.collection.ids[row] for row in found.rows), found.distances.tolist()))
+    if asked.part:
+        matches = piece_matches(study.where(where), asked)
+        _warn(matches.notes)
+        found = piece_results(matches)
+    else:
+        study = with_spaces(study, space or asked.space or FUSED)
+        found = retrieve(study.where(where), space_to_search(study, space, asked), asked, top)
+        _warn(query_notes(study, asked, found))
+    ids = (study.collection.ids[row] for row in found.rows[:top])
+    return list(zip(ids, found.distances.tolist()))
+
+
+def find_piece(
+    study: Study,
+    file: str | Path,
+    *,
+    any_scale: bool = False,
+    where: str | None = None,
+    progress: Progress = SILENT,
+) -> list[PieceResult]:
+    """Return the meshes that hold the piece of surface in `file`, the exact matches first.
+
+    With `any_scale` it may be larger or smaller there. The index is made on first use.
+    """
+    asked = named_query(study, file, part=True, any_scale=any_scale)
+    found = piece_matches(study.where(where), asked, progress)
+    _warn(found.notes)
+    return piece_list(study.collection, found)
 
 
 def passage(study: Study, item: str, text: str, *, space: str | None = None) -> Passage | None:
@@ -474,11 +512,16 @@ def evaluate(
     """Return the measures of `space`, by default `fused`, under the keys of `evaluate --json`.
 
     Hits follow the labels, the judgements if `judged`, or the answers of the set `queries`.
-    `by_class` gives each class one vote.
+    `by_class` gives each class one vote. For a set of pieces the default is the piece index.
     """
+    asked = None if judged else choose_queries(study.where(where), queries)
+    if asked and asked.first.part and space in (None, PIECE_INDEX):
+        scored = score_pieces(study.where(where), asked)
+        _warn(scored.notes)
+        return scored.means()
     study = with_spaces(study, space or FUSED)
     view, chosen = study.where(where), space_to_search(study, space)
-    if not judged and (asked := choose_queries(view, queries)):
+    if asked:
         scored = score_set(view, chosen, asked)
         _warn(scored.notes)
         return scored.means()

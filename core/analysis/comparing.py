@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from ..maps.som import TRAINING_ROWS
 from ..model.study import Study
 from ..progress import SILENT, Progress
+from ..search.answers import SetEvaluation, score_pieces
 from .costs import SpaceCost, cheaper_advice, cost_of
 from .duplicates import find_duplicates
 from .mapping import MapSettings, SpaceMap, map_spaces
@@ -20,12 +21,14 @@ class Comparison:
     """What `compare` finds: the `ranking`, and each space's self-organizing map in `maps`.
 
     `costs` has each space's times and bytes, and `raw` its score with the vectors as they are.
+    `pieces` has the piece index's measures, if the answers of a set of pieces decide.
     """
 
     ranking: Ranking
     maps: dict[str, SpaceMap]
     costs: dict[str, SpaceCost]
     raw: dict[str, RawScore]
+    pieces: SetEvaluation | None = None
 
     @property
     def first_tiers(self) -> dict[str, float]:
@@ -71,6 +74,13 @@ def compare_in_steps(
     yield comparison
     raw = raw_scores(study, ranking, progress.part(0.4, 0.5, "Scoring the raw vectors"))
     advice = [reversal(ranking, raw), cheaper_advice(study, ranking, costs)]
+    if ranking.asked and ranking.answered and ranking.asked.first.part:
+        pieces = score_pieces(study, ranking.asked, study.shared_rows(spaces), progress)
+        comparison = replace(comparison, pieces=pieces)
+        advice = [
+            "A space takes each piece for a whole mesh. The piece index, which Retrieve uses for "
+            f"them, has nDCG@10 {pieces.ndcg.mean():.2f}."
+        ]
     decision = replace(ranking.decision, advice=" ".join(filter(None, advice)))
     ranking = replace(ranking, decision=decision)
     comparison = replace(comparison, ranking=ranking, raw=raw)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import ShapescopeError
-from ..media.registry import medium_of
+from ..media.registry import MESH, medium_of
 from ..model.collection import Collection
 from ..model.queries import Query
 from ..model.study import Study
@@ -27,12 +27,19 @@ def named_query(
     good: Iterable[str] = (),
     bad: Iterable[str] = (),
     same_size: bool = False,
+    part: bool = False,
+    any_scale: bool = False,
 ) -> Query:
     """The query by an `example`, a `text`, or a `vector` or its file that is to search `space`.
 
     Except among texts, a `text` may go with either of the others. Its model is downloaded now.
+    A file that is a `part` is a piece of surface, at its true or at `any_scale`.
     """
     collection = study.collection
+    if part or any_scale:
+        if text is not None or vector is not None or space or good or bad or same_size:
+            raise ShapescopeError("A piece is searched alone: without a space, words or marks.")
+        return _piece_query(example, part, any_scale)
     examples = (example is not None) + (vector is not None)
     if text is not None and (collection.takes_texts or not examples):
         examples += 1
@@ -50,6 +57,14 @@ def named_query(
             encoder.vectors([query.text])
     marks = [frozenset(collection.ids[row] for row in collection.rows(ids)) for ids in (good, bad)]
     return replace(query, good=marks[0], bad=marks[1], same_size=same_size)
+
+
+def _piece_query(file: str | Path | None, part: bool, any_scale: bool) -> Query:
+    if not part:
+        raise ShapescopeError("Any scale is only for a piece; search by the file as a part.")
+    if file is None or medium_of(str(file)) is not MESH:
+        raise ShapescopeError("A piece is a mesh; give its file.")
+    return Query(file=Path(file).resolve(), part=True, any_scale=any_scale)
 
 
 def typed_text(collection: Collection, text: str) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import ShapescopeError
+from ..media.registry import MESH
 from ..model.identity import IdIndex
 from ..model.outcome import Outcome
 from ..model.queries import Query, QuerySet
@@ -42,6 +43,7 @@ def queries(
     answers: str | Path | Mapping[Any, Any] | None = None,
     name: str | None = None,
     space: str | None = None,
+    part: bool = False,
     progress: Progress = SILENT,
 ) -> Outcome:
     """Add a set of outside queries to `study`, and return the new study with notes.
@@ -49,6 +51,7 @@ def queries(
     `source` is a file with a list or a table of texts, a BEIR folder, a folder of files like the
     study's, a list of texts, or a dict of texts by id. With `space`, it is a table or an array of
     the queries' vectors in that imported space, and these join an existing set of that name.
+    With `part`, it is a folder of pieces of meshes, which the piece index searches too.
 
     `answers` is a file of BEIR's or TREC's qrels, a table of question, item and perhaps grade, or a
     dict from each question to its grades by item, or to a list of ids. If `source` is None, or is
@@ -57,7 +60,10 @@ def queries(
     The set has the source's `name` unless one is given, and replaces any other of that name.
     `progress` follows the reading and describing, and can cancel them.
     """
-    after, notes = _with_queries(study, source, answers, name, space, progress)
+    is_folder = isinstance(source, str | os.PathLike) and Path(source).expanduser().is_dir()
+    if part and (space or not is_folder or study.collection.medium is not MESH):
+        raise ShapescopeError("Pieces are a folder of mesh files, for a study built from meshes.")
+    after, notes = _with_queries(study, source, answers, name, space, part, progress)
     files = [Path(f).expanduser().resolve() for f in (source, answers) if isinstance(f, str | Path)]
     earlier = {each.name: each for each in study.query_sets}
     for asked in after.query_sets:
@@ -73,6 +79,7 @@ def _with_queries(
     answers: str | Path | Mapping[Any, Any] | None,
     name: str | None,
     space: str | None,
+    part: bool,
     progress: Progress,
 ) -> Outcome:
     study = study.whole()
@@ -100,7 +107,7 @@ def _with_queries(
     elif path and path.name == QRELS and (path.parent / QUERIES).is_file():
         return _beir_added(study, path.parent, answer_files(path.parent), name, progress)
     elif path and path.is_dir():
-        given = from_folder(study.collection, path, notes, reading)
+        given = from_folder(study.collection, path, notes, reading, part=part)
     else:
         found = read_questions(path, _is_item(study), reading) if path else _in_memory(source)
         notes += found.notes
@@ -148,6 +155,8 @@ def only_answers(study: Study, found: Questions) -> bool:
 def describe_set(asked: QuerySet) -> str:
     """Return one line on a set's queries and answers."""
     kind = "file" if asked.first.file else "text" if asked.first.text else "vector"
+    if asked.first.part:
+        kind = "piece"
     right = [sum(grade > 0 for grade in each.values()) for each in asked.answers.values()]
     answers = "no answers"
     if any(right):

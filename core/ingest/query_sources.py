@@ -67,7 +67,7 @@ def from_texts(collection: Collection, found: Questions, source: str, notes: lis
 
 
 def from_folder(
-    collection: Collection, folder: Path, notes: list[str], progress: Progress
+    collection: Collection, folder: Path, notes: list[str], progress: Progress, *, part: bool
 ) -> Given:
     """Texts are read now, and other files when they are described."""
     if (medium := collection.medium) is None:
@@ -86,7 +86,7 @@ def from_folder(
     check_count(len(names), str(folder))
     notes += [f"Skipped {name}: {cause}" for name, cause in unreadable.items()]
     if medium is not TEXT:
-        return Given({name: Query(file=folder / name) for name in names})
+        return Given({name: Query(file=folder / name, part=part) for name in names})
     queries = {}
     for name in progress.over(names):
         try:

@@ -11,6 +11,8 @@ from ..media.copies import Match
 from ..model.collection import Collection
 from ..search.best_passage import Passage
 from ..search.engine import Results
+from ..search.piece_results import PIECE_INDEX, piece_results
+from ..search.pieces import PieceMatches
 from .duplicate_tables import pair_of
 
 
@@ -66,6 +68,7 @@ def comparison_record(comparison: Comparison) -> dict[str, Any]:
         "advice": ranking.decision.advice,
         "reason": ranking.reason,
         "spaces": spaces,
+        **({"piece_index": comparison.pieces.means()} if comparison.pieces else {}),
         "agreement": ranking.agreement.tolist(),
         "notes": comparison.notes,
     }
@@ -114,6 +117,13 @@ def results_record(
         for row, distance in zip(results.rows.tolist(), results.distances.tolist())
     ]
     return {"space": space, "results": entries}
+
+
+def piece_record(collection: Collection, found: PieceMatches, top: int) -> dict[str, Any]:
+    record = results_record(collection, PIECE_INDEX, piece_results(found), {})
+    details = piece_list(collection, found)[:top]
+    entries = [entry | each._asdict() for entry, each in zip(record["results"], details)]
+    return record | {"results": entries, "summary": found.summary}
 
 
 def copies_record(collection: Collection, matches: dict[int, Match] | None) -> dict[str, Any]:

@@ -18,6 +18,8 @@ from ..model.study import Study
 from ..search.best_passage import Passage
 from ..search.engine import Results
 from ..search.evaluation import Evaluation
+from ..search.piece_results import PIECE_INDEX
+from ..search.pieces import PieceMatches
 from ..search.words import find_text_encoder, what_a_network_adds
 from ..tables.table import FeatureTable
 from .glossary import MEASURE_NAMES
@@ -81,7 +83,8 @@ def comparison_table(comparison: Comparison, *, all_measures: bool = False) -> T
     """With `all_measures`, it also has the other measures by a query set's answers."""
     ranking, rows = comparison.ranking, []
     unused = _unused_columns(comparison)
-    measures = answers_table(ranking.answered) if all_measures and ranking.answered else None
+    answered = ranking.answered | ({PIECE_INDEX: comparison.pieces} if comparison.pieces else {})
+    measures = answers_table(answered) if all_measures and answered else None
     for name, estimate in ranking.estimates.items():
         trained, cost = comparison.maps[name], comparison.costs[name]
         row = {
@@ -107,6 +110,11 @@ def comparison_table(comparison: Comparison, *, all_measures: bool = False) -> T
             "Topographic error": trained.som.topographic_error,
         }
         rows.append({header: cell for header, cell in row.items() if header not in unused})
+    if comparison.pieces:
+        known = {"Space": PIECE_INDEX, "Verdict": "by alignment"}
+        scores = {ranking.measure: comparison.pieces.means()["ndcg10"]}
+        others = _other_measures(measures, PIECE_INDEX) if measures else {}
+        rows.append({**dict.fromkeys(rows[0]), **known, **scores, **others})
     table = Table("Scores", list(rows[0]), [list(row.values()) for row in rows])
     singles = [
         line for line, name in enumerate(ranking.estimates) if ranking.standing(name) != "left out"
@@ -202,6 +210,21 @@ def results_table(
         ]
         headers.append("Text")
     return Table("Results", headers, rows)
+
+
+def piece_table(collection: Collection, found: PieceMatches, top: int) -> Table:
+    rows: list[list[str | float]] = [
+        [
+            rank,
+            collection.ids[match.row],
+            "exact" if match.is_exact else "similar",
+            match.fit,
+            len(match.places),
+            match.scale,
+        ]
+        for rank, match in enumerate(found.matches[:top], 1)
+    ]
+    return Table("Results", ["Rank", "Id", "Match", "Fit", "Occurrences", "Scale"], rows)
 
 
 def sweep_table(sweep: Sweep) -> Table:

@@ -14,6 +14,7 @@ from ..model.study import Study
 from ..progress import SILENT, Progress
 from ..wording import counted, listed
 from .engine import Results
+from .piece_results import search_pieces
 from .questions import search_set
 from .relevance import Relevance, sparse_gains
 
@@ -117,6 +118,19 @@ def score_set(
 
     An answer that this space alone lacks is a miss.
     """
+    return _scored(study, space, asked, rows, progress)
+
+
+def score_pieces(
+    study: Study, asked: QuerySet, rows: IntArray | None = None, progress: Progress = SILENT
+) -> SetEvaluation:
+    """The measures of the piece index, for a set of pieces. A featureless one finds nothing."""
+    return _scored(study, None, asked, rows, progress)
+
+
+def _scored(
+    study: Study, space: Space | None, asked: QuerySet, rows: IntArray | None, progress: Progress
+) -> SetEvaluation:
     among = study.collection.kept(np.arange(len(study.collection)) if rows is None else rows)
 
     def compute() -> SetEvaluation:
@@ -130,14 +144,18 @@ def score_set(
                     ]
                 )
             )
-        if lacking := int((space.places(np.unique(relevance.gains.indices)) < 0).sum()):
+        answers = np.unique(relevance.gains.indices)
+        if space is not None and (lacking := int((space.places(answers) < 0).sum())):
             notes.append(
                 f"'{space.name}' has no vector for {counted(lacking, 'answer')}, and misses those."
             )
         view, parts = study.only(among), []
         for start, part in progress.split(range(0, len(relevance), _QUERIES_AT_ONCE)):
             own = relevance.take(slice(start, start + _QUERIES_AT_ONCE))
-            found = search_set(view, space, asked.take(own.queries), RUN_DEPTH, part)
+            if space is not None:
+                found = search_set(view, space, asked.take(own.queries), RUN_DEPTH, part)
+            else:
+                found = search_pieces(view, asked.take(own.queries), RUN_DEPTH, part)
             parts.append((measure(found.rows, own), found.rows[:, :10], found.distances[:, :10]))
         values, *first = map(np.concatenate, zip(*parts))
         return SetEvaluation(relevance.queries, values, Results(*first), notes)

@@ -29,6 +29,6 @@ def look_up(study: Study, query: Query) -> Known:
             if each == example:
                 first = first or asked.take([place])
                 answers |= answer_rows(study, asked, place)
-    if query.origin:
+    if query.origin and not query.part:
         answers |= {study.collection.row(query.origin)}
     return Known(first, answers)
