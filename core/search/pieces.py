@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -37,6 +38,8 @@ _FEWEST, _MOST = 12, 24  # but so many at least, with and without any such match
 _TRIES = 8  # poses of a mesh that may fail: more find rarer ones, and take longer
 _matches: Memo["PieceMatches"] = Memo(8)
 _surfaces: Memo[Surface] = Memo(2**28, lambda surface: surface.nbytes)
+
+Candidate = tuple[int, float]  # a mesh's number in the index, and the scale of the piece in it
 
 
 class PieceMatch(NamedTuple):
@@ -115,37 +118,41 @@ def find_piece(
             "almost anywhere; take a larger one, with a corner, a hole or a bump."
         )
     index = piece_index(study, progress.part(0, 0.95))
-    rows = (
-        [[*collection.kept(np.array(each))] for each in index.rows]
-        if collection.mask is not None
-        else index.rows
-    )
-    candidates = _shortlist(index, asked, np.array([len(each) > 0 for each in rows]), any_scale)
+    passes = np.ones(len(collection), bool) if collection.mask is None else collection.mask
+    allowed = np.array([any(passes[row] for row in rows) for rows in index.rows])
     confirm = partial(_confirmed, collection, index, piece, _target(piece, asked), any_scale)
+    found = _best_of(_shortlist(index, asked, allowed, any_scale), confirm, progress)
+    matches = [
+        match._replace(row=row)
+        for number, match in found.items()
+        for row in index.rows[number]
+        if passes[row]
+    ]
+    matches.sort(key=lambda match: (*match.places[0].rank, match.row))
+    notes = [f"Not searched, as they cannot be read: {listed(index.unread)}."]
+    return PieceMatches(piece, matches, notes if index.unread else [])
+
+
+def _best_of(
+    candidates: list[Candidate],
+    confirm: Callable[[Candidate], PieceMatch | None],
+    progress: Progress,
+) -> dict[int, PieceMatch]:
+    """Return the best match of each mesh that is tried, by its number in the index."""
     found: dict[int, PieceMatch] = {}
     with threads(cores(), "pieces", progress) as pool:
         for start in range(0, len(candidates), _AT_ONCE):
             progress.check()
-            batch = candidates[start : start + _AT_ONCE]
-            new = [
-                (number, match)
-                for (number, _), match in zip(batch, pool.map(confirm, batch))
-                if match
-            ]
-            for number, match in new:
-                found[number] = min(found.get(number, match), match, key=lambda m: m.places[0].rank)
+            batch, has_gained = candidates[start : start + _AT_ONCE], False
+            for (number, _), match in zip(batch, pool.map(confirm, batch)):
+                known = found.get(number)
+                if match and not (known and known.places[0].rank <= match.places[0].rank):
+                    found[number] = match
+                    has_gained |= match.is_exact
             has_exact = any(match.is_exact for match in found.values())
-            has_tried_enough = start + _AT_ONCE >= (_FEWEST if has_exact else _MOST)
-            if has_tried_enough and not any(match.is_exact for _, match in new):
+            if not has_gained and start + _AT_ONCE >= (_FEWEST if has_exact else _MOST):
                 break
-    matches = [
-        match._replace(row=int(row)) for number, match in found.items() for row in rows[number]
-    ]
-    matches.sort(key=lambda match: (*match.places[0].rank, match.row))
-    notes = (
-        [f"Not searched, as they cannot be read: {listed(index.unread)}."] if index.unread else []
-    )
-    return PieceMatches(piece, matches, notes)
+    return found
 
 
 def _patches(mesh: Mesh, any_scale: bool) -> Patches:
@@ -164,7 +171,7 @@ def _target(piece: Piece, patches: Patches) -> Target:
 
 def _shortlist(
     index: PieceIndex, asked: Patches, allowed: np.ndarray, any_scale: bool
-) -> list[tuple[int, float]]:
+) -> list[Candidate]:
     """Return meshes with a scale each, by their votes."""
     meshes, scales, weights = index.similar(asked, allowed, any_scale=any_scale)
     steps = np.round(_STEPS * np.log2(scales / scales[:1])).astype(int)
@@ -182,7 +189,7 @@ def _confirmed(
     piece: Piece,
     target: Target,
     any_scale: bool,
-    candidate: tuple[int, float],
+    candidate: Candidate,
 ) -> PieceMatch | None:
     number, scale = candidate
     row, proposals = index.rows[number][0], propose(index.patches(number), target, scale)
