@@ -11,7 +11,7 @@ from ..media.copies import Match
 from ..model.collection import Collection
 from ..search.best_passage import Passage
 from ..search.engine import Results
-from ..search.piece_results import PIECE_INDEX, piece_results
+from ..search.piece_results import PIECE_INDEX, piece_list, piece_results
 from ..search.pieces import PieceMatches
 from .duplicate_tables import pair_of
 
