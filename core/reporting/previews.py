@@ -19,6 +19,7 @@ from ..search.best_passage import Passage, best_passage
 from ..search.changed_queries import column_image, picture_column
 from ..search.queries import encode, outside_content, outside_medium, reaches
 from .glyphs import glyph, glyph_space
+from .piece_pictures import piece_picture
 from .query_poses import query_pose
 
 _EXCERPT_LETTERS = 400
@@ -62,6 +63,8 @@ def query_face(study: Study, query: Query, size: int) -> Face:
     if query.item:
         return face(study, collection.row(query.item), size)
     with suppress(ShapescopeError, OSError):
+        if query.part:
+            return piece_picture(collection, query, size)
         if medium := outside_medium(collection, query):
             content = outside_content(collection, query)
             if query.change and medium.display.form == "surface":

@@ -24,13 +24,13 @@ def query_pose(collection: Collection, query: Query, mesh: Mesh) -> FloatArray:
     rotation: FloatArray = np.eye(3)[:, [1, 2, 0]] if mesh.z_is_up else np.eye(3)
     if query.origin:
         original = collection.load(collection.row(query.origin))
-        rotation = _rotations.get(original.digest, lambda: _upright_rotation(original))
+        rotation = _rotations.get(original.digest, lambda: upright_rotation(original))
     vertices = mesh.vertices @ rotation
     vertices -= (vertices.min(axis=0) + vertices.max(axis=0)) / 2
     return (vertices / np.linalg.norm(vertices, axis=1).max()).astype(np.float32)
 
 
-def _upright_rotation(mesh: Mesh) -> FloatArray:
+def upright_rotation(mesh: Mesh) -> FloatArray:
     """The matrix (3, 3) by which `display_pose` turns the vertices, by Kabsch's method."""
     mesh = without_specks(mesh)
     left, _, right = np.linalg.svd(

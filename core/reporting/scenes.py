@@ -22,19 +22,24 @@ from .viewer_items import query_content
 
 CHANGES = "What changed"
 WHY = "Why they match"
-SCENES = ("Side by side", CHANGES, "Gallery", WHY)
+BRUSH = "Brush a piece"
+SCENES = ("Side by side", CHANGES, "Gallery", WHY, BRUSH)
 AMBER = (0.93, 0.68, 0.3)
 MAX_SHOWN_FACES = 120_000
 
 
 @dataclass(frozen=True, eq=False)
 class Body:
-    """A mesh with one `colour`, or one for each vertex."""
+    """A mesh with one `colour`, or one for each vertex.
+
+    One that lies on another is drawn nearer to the viewer by its `lift`.
+    """
 
     vertices: FloatArray
     faces: IntArray
     colour: tuple[float, float, float] | FloatArray
     opacity: float = 1.0
+    lift: float = 0.0
 
     @property
     def colours(self) -> FloatArray:
@@ -93,7 +98,7 @@ def draw_panel(panel: Panel, camera: FloatArray, size: int, zoom: float) -> Byte
     for opacity in sorted({body.opacity for body in panel.bodies}, reverse=True):
         bodies = [body for body in panel.bodies if body.opacity == opacity]
         starts = np.cumsum([0, *(len(body.vertices) for body in bodies)], dtype=np.int32)
-        vertices = np.vstack([body.vertices for body in bodies])
+        vertices = np.vstack([body.vertices + np.float32(body.lift * camera[2]) for body in bodies])
         faces = np.vstack([body.faces + start for body, start in zip(bodies, starts)])
         colours = np.vstack([body.colours[body.faces].mean(axis=1) for body in bodies])
         layer = draw(vertices, faces, camera, size, colours=colours, reach=1 / zoom)

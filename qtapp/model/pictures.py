@@ -2,17 +2,21 @@
 
 from collections import OrderedDict
 from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import replace
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QImage
 
 from shapescope.core.arrays import ByteArray
+from shapescope.core.errors import ItemError
+from shapescope.core.media.mesh.pictures import orbit_camera
 from shapescope.core.model.collection import Collection
 from shapescope.core.model.queries import Query
 from shapescope.core.model.study import Study
 from shapescope.core.progress import Progress
 from shapescope.core.reporting.glyphs import glyph_space
+from shapescope.core.reporting.piece_pictures import ShownPiece, marked_picture
 from shapescope.core.reporting.previews import Face, face, result_face
 from shapescope.core.search.changed_queries import picture_column
 
@@ -22,7 +26,7 @@ from .tasks import Tasks
 _BYTES, _WAITING, _BATCH, _AHEAD = 256 * 2**20, 200, 6, 1200
 _Key = tuple[Hashable, int]
 Shown = QImage | str
-Asked = tuple[str, Query]  # a space's name, and the query whose results it gave
+Asked = tuple[str, Query] | ShownPiece  # a space's name and the query that it answered, or a piece
 _Place = tuple[Collection, int, Asked | None]
 
 
@@ -39,6 +43,11 @@ def to_shown(seen: Face) -> Shown:
 
 def _drawn(study: Study, place: _Place, size: int) -> Shown:
     collection, row, asked = place
+    if isinstance(asked, ShownPiece):
+        with suppress(ItemError, OSError):
+            marked = asked.marked(collection, row)
+            return to_image(marked_picture(marked, orbit_camera(*asked.view), size))
+        return QImage()
     if asked and asked[0] in study.names and collection.ids == study.collection.ids:
         return to_shown(result_face(study, study.space(asked[0]), asked[1], row, size))
     return to_shown(face(replace(study, collection=collection), row, size))
@@ -76,10 +85,12 @@ class Pictures(QObject):
     ) -> Shown | None:
         """None while it is being drawn; a null image if the item has no picture.
 
-        A text that was `asked` for by a question shows the passage that matches.
+        A text that was `asked` for by a question shows the passage that matches, and a mesh
+        the places of a piece.
         """
-        is_question = asked and asked[1].is_typed and collection.takes_texts
-        asked = (asked[0], asked[1].example) if asked and is_question else None
+        if isinstance(asked, tuple):
+            is_question = asked[1].is_typed and collection.takes_texts
+            asked = (asked[0], asked[1].example) if is_question else None
         self._size = 128 if pixels <= 140 else 256 if pixels <= 280 else 400
         key = self._key(collection, row, asked)
         if not key[0]:
@@ -102,6 +113,8 @@ class Pictures(QObject):
 
     def _key(self, collection: Collection, row: int, asked: Asked | None) -> _Key:
         file, study = collection.file(row), self._document.study
+        if isinstance(asked, ShownPiece):
+            return (asked.key(row), row), self._size
         if asked:
             return (asked, row), 0
         if collection.shows_texts:

@@ -1,6 +1,8 @@
 """The current query's results in every shown space."""
 
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -10,14 +12,20 @@ from shapescope.core.arrays import IntArray
 from shapescope.core.derive.fusing import with_reranking
 from shapescope.core.errors import ShapescopeError
 from shapescope.core.media import networks
+from shapescope.core.media.mesh.mesh import Mesh
+from shapescope.core.media.registry import MESH, medium_of
 from shapescope.core.model.queries import Query, QuerySet
 from shapescope.core.model.recipes import Extracted
 from shapescope.core.model.space import Space
 from shapescope.core.model.study import FUSED, Study
 from shapescope.core.progress import Progress
+from shapescope.core.reporting.piece_pictures import ShownPiece, shown_piece
 from shapescope.core.reporting.viewer_items import query_words
 from shapescope.core.search.engine import Results
 from shapescope.core.search.known_queries import look_up
+from shapescope.core.search.piece_index import has_piece_index, piece_index
+from shapescope.core.search.piece_results import PIECE_INDEX, piece_results
+from shapescope.core.search.pieces import piece_matches
 from shapescope.core.search.queries import outside_medium
 from shapescope.core.search.questions import search_set
 from shapescope.core.search.results import can_answer, retrieve
@@ -27,12 +35,16 @@ from .query_changes import QueryChanges
 from .tasks import in_window_words
 from .workbench import Workbench
 
+_INDEXING = "The meshes are being indexed for pieces, which is done once. You can go on brushing."
+_STOPPED = "The index of pieces is not finished. Ask again to go on with it."
+
 
 class _Found(NamedTuple):
     query: Query
     answers: dict[str, Results | str]
     words: frozenset[str]
     known: frozenset[int]
+    piece: ShownPiece | None = None
 
 
 def _needs_download(study: Study, space: Space, query: Query, stored: QuerySet | None) -> bool:
@@ -64,6 +76,23 @@ def _answer(study: Study, space: Space, query: Query, stored: QuerySet | None) -
         return in_window_words(str(error), error)
 
 
+def _piece_answer(
+    study: Study, query: Query, whole: Mesh | None, waiting: str, progress: Progress
+) -> _Found:
+    """While there is a reason for `waiting`, the piece is only shown."""
+    answer: Results | str = waiting
+    found = shown = None
+    try:
+        if not waiting:
+            found = piece_matches(study, query, progress)
+            answer = piece_results(found)
+    except ShapescopeError as error:
+        answer = str(error)
+    with suppress(ShapescopeError):  # the answer has the cause
+        shown = shown_piece(study.collection, query, found, whole)
+    return _Found(query, {PIECE_INDEX: answer}, frozenset(), look_up(study, query).answers, shown)
+
+
 def is_by_name(study: Study, query: Query) -> bool:
     return query.is_words(study.collection) and not (query.good or find_text_encoder(study))
 
@@ -79,7 +108,8 @@ class Search(QObject):
     """`answers` has each space's whole ranking, or the reason why it has none.
 
     `words` are those of a text query that are worth marking in its results, and `known` are the
-    rows that a query set has as its answers. `changes` change the query live.
+    rows that a query set has as its answers. `changes` change the query live. A `piece` has one
+    answer, under `PIECE_INDEX`.
     """
 
     answered = Signal()
@@ -94,10 +124,15 @@ class Search(QObject):
         self.words: frozenset[str] = frozenset()
         self.known: frozenset[int] = frozenset()
         self._direct: dict[Space, Space] = {}
+        self.piece: ShownPiece | None = None
+        self._wholes: dict[Path | bytes | None, Mesh] = {}
         bench.document.changed.connect(self._forget)
+        bench.document.replaced.connect(self._wholes.clear)
+        bench.tasks.stopped.connect(self._stopped)
 
     def _forget(self) -> None:
         self.query, self.answers, self._direct = None, {}, {}
+        self.piece = None
 
     @property
     def spaces(self) -> list[Space]:
@@ -111,7 +146,9 @@ class Search(QObject):
         shown = [*map(self._bench.study.space, pair), *others]
         if query := self._bench.selection.query:
             shown = [s for s in shown if can_answer(self._bench.study, s, query)] or shown
-            if is_by_name(self._bench.study, query):  # every space would give the same
+            if query.part or is_by_name(
+                self._bench.study, query
+            ):  # every space would give the same
                 shown = shown[:1]
         for space in shown:
             if space.fusion and space.fusion.rerank != self.rerank and space not in self._direct:
@@ -176,6 +213,9 @@ class Search(QObject):
         study, spaces, query = self._bench.study, self.spaces, self._bench.selection.query
         if query is None:
             return
+        if query.part:
+            self._run_piece("" if self.index_pieces() else _INDEXING)
+            return
 
         def work(progress: Progress) -> _Found:
             answers: dict[str, Results | str] = {}
@@ -194,6 +234,43 @@ class Search(QObject):
         title = "" if is_quick else "Describing the query"
         self._bench.compute("search", work, self._take, lane="query", title=title)
 
+    def is_mesh_file(self, query: Query) -> bool:
+        """Whether it is a file that could be searched both whole and as a piece."""
+        is_mesh = isinstance(query.file, Path) and medium_of(query.file) is MESH
+        return is_mesh and self._bench.study.collection.medium is MESH
+
+    def ask_piece(self, query: Query, whole: Mesh) -> None:
+        """An outside mesh is remembered, so that more of it can be brushed."""
+        if not query.origin:
+            self._wholes[query.file] = whole
+        self._bench.selection.ask(query)
+
+    def index_pieces(self) -> bool:
+        """Return whether the index is ready, and else build it in a job that outlasts queries."""
+        study = self._bench.study
+        if has_piece_index(study):
+            return True
+        if not self._bench.tasks.running("piece index"):
+            self._bench.compute(
+                "piece index",
+                partial(piece_index, study),
+                lambda _: self._run_piece(),
+                self._run_piece,
+                lane="pieces",
+                title="Indexing the pieces",
+            )
+        return False
+
+    def _stopped(self) -> None:
+        if not has_piece_index(self._bench.study):
+            self._run_piece(_STOPPED)
+
+    def _run_piece(self, waiting: str = "") -> None:
+        if (query := self._bench.selection.query) and query.part:
+            whole = self._wholes.get(query.file)
+            work = partial(_piece_answer, self._bench.study, query, whole, waiting)
+            self._bench.compute("search", work, self._take, lane="query")
+
     def _take(self, found: _Found) -> None:
-        self.query, self.answers, self.words, self.known = found
+        self.query, self.answers, self.words, self.known, self.piece = found
         self.answered.emit()

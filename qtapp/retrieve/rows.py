@@ -1,5 +1,7 @@
 """The results of one space, or a row of results for every space."""
 
+import math
+
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
@@ -7,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from shapescope.core.model.space import Space
 from shapescope.core.reporting.captions import answer_place
+from shapescope.core.search.piece_results import PIECE_INDEX
 
 from ..model.search import Search, is_by_name
 from ..model.workbench import Workbench
@@ -15,6 +18,8 @@ from ..widgets.cards import CardList, Cards, card_height, card_width
 from ..widgets.controls import Name, column, hint_label, label, row, scrolling, styled, tip
 
 _LARGE = 160  # the least side of a picture, when one space is shown
+_FEW_MATCHES = 9  # of a piece; so few share all the room
+_NO_MATCH = "Try a smaller piece, any scale, or a looser filter."
 _FEW = ("the class has no other item", "the only other of the class found")
 
 
@@ -34,6 +39,29 @@ class ResultRow(QFrame):
         styled(self, "card").setLayout(
             column(heading, self.cause, self.strip, margin=GAP // 2, gap=0)
         )
+
+    def show_matches(self, search: Search, page: slice) -> None:
+        """Show the meshes that hold a piece."""
+        answer, self.name = search.answers[PIECE_INDEX], PIECE_INDEX
+        found = search.piece and search.piece.found
+        self.title.setText(found.summary if found else "By a piece")
+        self.strip.setAccessibleName("Meshes that hold the piece")
+        rows = np.empty(0, np.int64) if isinstance(answer, str) else answer.rows
+        told = [answer] if isinstance(answer, str) else []
+        if found:
+            told = found.notes if len(rows) else [_NO_MATCH, *found.notes]
+        self.cause.setText(" ".join(told))
+        self.cause.setVisible(bool(told))
+        self.strip.setVisible(bool(len(rows)))
+        styled(self.hits, "muted").setText(answer_place(rows, search.known))
+        cards = Cards(
+            self._bench.study.collection,
+            rows[page],
+            query=search.query,
+            answers=search.known,
+            piece=search.piece,
+        )
+        self.strip.show_cards(cards)
 
     def show_page(self, space: Space, search: Search, page: slice) -> None:
         query, answer = search.query, search.answers[space.name]
@@ -140,6 +168,8 @@ class ResultRows(QWidget):
             self._bench.selection.choose_space(name)
 
     def _spaces(self) -> list[Space]:
+        if PIECE_INDEX in self._search.answers:  # one row, in which no space has a part
+            return list(self._bench.study.spaces[:1])
         answered = [each for each in self._search.spaces if each.name in self._search.answers]
         if self.every:
             return answered
@@ -168,8 +198,11 @@ class ResultRows(QWidget):
             each.strip.across, each.strip.lines = self.across // self._lines, self._lines
             each.strip.least_height = self._tall
             page = slice(self.start, self.start + self.across)
-            each.show_page(space, search, page)
-            styled(each.title, "active" if space.name == self.active else "heading")
+            if PIECE_INDEX in search.answers:
+                each.show_matches(search, page)
+            else:
+                each.show_page(space, search, page)
+            styled(each.title, "active" if each.name == self.active else "heading")
         for number, each in enumerate(self.rows):
             each.setVisible(number < len(spaces))
         if focused:
@@ -208,6 +241,10 @@ class ResultRows(QWidget):
         room = self.height() // count - line - 2 * GAP
         self._lines = max(1, room // tall)
         self._tall = min(room // self._lines, 4 * tall // 3)
+        if self._search.piece and 0 < self.total <= min(_FEW_MATCHES, in_line * self._lines):
+            in_line = max(2, math.ceil(math.sqrt(self.total)))
+            self._lines = math.ceil(self.total / in_line)
+            self._tall = min(room // self._lines, width // in_line + 3 * line)
         self.across = in_line * self._lines
         self.start = self.start // self.across * self.across
 

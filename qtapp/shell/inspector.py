@@ -7,11 +7,12 @@ import numpy as np
 from PySide6.QtCore import Signal
 
 from shapescope.core.arrays import IntArray
+from shapescope.core.media.registry import MESH
 from shapescope.core.progress import Progress
 from shapescope.core.reporting.captions import in_reading_order
 from shapescope.core.reporting.differences import difference_of
 from shapescope.core.reporting.previews import sound_file
-from shapescope.core.reporting.scenes import CHANGES, SCENES, WHY, scene
+from shapescope.core.reporting.scenes import BRUSH, CHANGES, SCENES, WHY, scene
 from shapescope.core.reporting.viewer_items import viewer_items
 from shapescope.core.wording import counted, listed
 
@@ -19,9 +20,10 @@ from ..model.search import Search
 from ..model.workbench import Workbench
 from ..retrieve.workspace import RetrieveWorkspace
 from ..viewer import player
+from ..viewer.brush_viewer import BrushViewer
 from ..viewer.changes import Changes
 from ..viewer.flat import FlatViewer
-from ..viewer.viewer import Viewer
+from ..viewer.piece_tools import PieceTools
 from ..viewer.why import Why
 from ..widgets.cards import CardList, Cards
 from ..widgets.controls import (
@@ -52,7 +54,7 @@ class Inspector(LazyView):
         self._example: object = None
         self._playing: Path | bytes | None = None
         self._scene: tuple[object, ...] = ()
-        self.viewer, self.flat = Viewer(bench.tasks), FlatViewer()
+        self.viewer, self.flat = BrushViewer(bench.tasks), FlatViewer()
         self.flat.played.connect(self.play)
         self.mode = Choice(SCENES, self._show_scene, "How the query and its results are shown (V).")
         self.cards = CardList(bench.pictures, markable=True)
@@ -65,8 +67,12 @@ class Inspector(LazyView):
         self.true_scale = check(
             "True scale", self._show_scene, "Draw the meshes at their real sizes."
         )
+        self.pieces = PieceTools(bench, search, self.viewer, "scene")
+        self.pieces.brush_wanted.connect(partial(self.mode.setCurrentText, BRUSH))
+        self.pieces.rested.connect(self._show_anew)
         tools = row(self.mode, self.true_scale, (self.why.second, 99), None, self.use)
-        self._upper = card(tools, (self.viewer, 1), self.changes, (self.flat, 1), self.why)
+        below = self.changes, self.pieces, (self.flat, 1), self.why
+        self._upper = card(tools, (self.viewer, 1), *below)
         self.browser = card(self._heading, self._summary, (self.cards, 1))
         self.setLayout(column(split("inspector", {self._upper: 2, self.browser: 3}, vertical=True)))
         self.typed.textChanged.connect(self._list)
@@ -93,7 +99,6 @@ class Inspector(LazyView):
         self._upper.setVisible(collection.shows_texts or collection.has_pictures)
         self.viewer.setVisible(is_3d)
         self.flat.setVisible(not is_3d)
-        self.mode.offer([kind for kind in SCENES if is_3d or kind != CHANGES])
         self.mode.setVisible(self.retrieving)
         self._list()
         self._show_scene()
@@ -103,7 +108,10 @@ class Inspector(LazyView):
         query, results = self._search.query, self._search.rankings.get(self._rows.active)
         if query and results and len(results.rows) and query.example != self._example:
             self._example = query.example
-            self.bench.selection.look_at(int(results.rows[0]))
+            ids, rows = self.bench.study.collection.ids, results.rows[:2].tolist()
+            if query.part and ids[rows[0]] == query.origin:  # which the viewer shows already
+                rows.reverse()
+            self.bench.selection.look_at(rows[0])
         self._show_scene()
 
     def _list(self) -> None:
@@ -146,10 +154,25 @@ class Inspector(LazyView):
         if self.retrieving and self.cards.cards.collection is self.bench.study.collection:
             self._show_rows(self.cards.cards.rows)
 
+    def _offer_modes(self, is_piece: bool) -> None:
+        lacking = [CHANGES, WHY] if is_piece else []
+        if self.bench.display.form != "surface":
+            lacking.append(CHANGES)
+        if self.bench.study.collection.medium is not MESH:
+            lacking.append(BRUSH)
+        if (kinds := [kind for kind in SCENES if kind not in lacking]) != self.mode.texts:
+            self.mode.offer(kinds)
+
+    def _show_anew(self) -> None:
+        self._scene = ()
+        self._show_scene()
+
     def _show_scene(self) -> None:
         collection, current = self.bench.study.collection, self.bench.selection.current
         query = self._search.query if self.retrieving else None
         results = self._search.rankings.get(self._rows.active)
+        is_piece = bool(query and query.part)
+        self._offer_modes(is_piece)
         kind, rows = self.mode.value, [current or 0]
         if query and results and kind == "Gallery":
             rows = results.rows[: _GALLERY if collection.has_pictures else 2].tolist()
@@ -159,17 +182,24 @@ class Inspector(LazyView):
         is_why = bool(query and results) and kind == WHY
         self.why.setVisible(is_why)
         self.why.second.setVisible(is_why)
-        self.use.setVisible(not is_why)
+        is_brush = self.retrieving and kind == BRUSH
+        self.pieces.setVisible(self.retrieving and BRUSH in self.mode.texts)
+        self.pieces.follow(brushing=is_brush, offering=not (is_overlay or is_why))
+        self.use.setVisible(not (is_why or is_brush))
         if is_why:
             self.why.offer(self._rows.active, self._search.spaces)
-        self.true_scale.setVisible(is_3d and self.retrieving and not (is_overlay or is_why))
+        is_plain = not (is_overlay or is_why or is_brush or is_piece)
+        self.true_scale.setVisible(is_3d and self.retrieving and is_plain)
         true_scale = self.retrieving and self.true_scale.isChecked()
         spaces = (self._rows.active, self.why.second.value) if is_why or not is_3d else ()
-        wanted = (kind, query and query.example, rows, true_scale, spaces)
-        if not self._upper.isVisible() or wanted == self._scene:
+        wanted = (kind, query and query.example, rows, true_scale, spaces, self._search.piece)
+        is_busy = self.retrieving and self.pieces.is_busy
+        if not self._upper.isVisible() or wanted == self._scene or is_busy:
             return
         self._scene, compute = wanted, partial(self.bench.compute, "scene", lane="scene")
-        if query and is_overlay:
+        if query and (is_piece or is_brush):
+            self.pieces.show_scene(query, rows)
+        elif query and is_overlay:
             self.changes.show_difference(partial(difference_of, collection, query, rows[0]))
         elif query and is_why:
             self.why.explain(self._rows.active, query, rows[0])

@@ -83,6 +83,11 @@ class QuerySets:
         if path := dialogs.choose_folder(self._window, "A folder of files to query by"):
             self.add(path)
 
+    def choose_pieces(self) -> None:
+        if path := dialogs.choose_folder(self._window, "A folder of pieces to query by"):
+            add = partial(queries, source=path, part=True)
+            self._describe("Adding pieces", lambda whole, p: add(whole, progress=p))
+
     def choose_answers(self) -> None:
         for path in dialogs.choose_files(self._window, "The answers", _SUFFIXES)[:1]:
             self._add_answers(path)

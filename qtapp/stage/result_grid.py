@@ -7,18 +7,19 @@ from PySide6.QtCore import QRect, QRectF, QSize, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from shapescope.core.arrays import FloatArray
+from shapescope.core.arrays import ByteArray, FloatArray
 from shapescope.core.errors import ItemError
 from shapescope.core.model.queries import Query
 from shapescope.core.progress import Progress
 from shapescope.core.reporting.captions import caption
+from shapescope.core.reporting.piece_pictures import ShownPiece, marked_picture
 from shapescope.core.reporting.scenes import Body, portrait
 
 from ..model.pictures import to_image
 from ..model.query_changes import is_same_example
 from ..model.workbench import Workbench
 from ..theme import GAP
-from ..widgets.card_painter import ORIGINAL, SMOOTH, draw_face
+from ..widgets.card_painter import ORIGINAL, SMOOTH, draw_face, match_line
 from ..widgets.drawing import best_grid, draw_box, transition
 from ..widgets.prose import draw_elided, draw_message
 
@@ -38,6 +39,7 @@ class ResultGrid(QWidget):
         self.query: Query | None = None
         self.words: frozenset[str] = frozenset()
         self.current: int | None = None
+        self.piece: ShownPiece | None = None
         self.message = self.space = ""
         self.portraits: dict[int, QImage] = {}
         self._turn: tuple[Body | None, FloatArray] | None = None
@@ -74,15 +76,20 @@ class ResultGrid(QWidget):
         if not (self._turn and rows):
             return
         collection, (like, camera) = self._bench.study.collection, self._turn
-        box = self._cell()
+        box, piece = self._cell(), self.piece
         pixels = min(_MOST_PIXELS, round(min(box.width(), box.height()) * self.devicePixelRatio()))
         if again:
             self.portraits = {row: image for row, image in self.portraits.items() if row in rows}
 
+        def drawn(row: int) -> ByteArray:
+            if piece:
+                return marked_picture(piece.marked(collection, row), camera, max(pixels, 32))
+            return portrait(collection, row, like, camera, max(pixels, 32))
+
         def work(progress: Progress) -> None:
             for row in progress.over(rows):
                 try:
-                    image = to_image(portrait(collection, row, like, camera, max(pixels, 32)))
+                    image = to_image(drawn(row))
                 except (ItemError, OSError):  # the card then says that it has no preview
                     continue
                 self._bench.tasks.deliver(progress, partial(self._take, row, image))
@@ -120,13 +127,15 @@ class ResultGrid(QWidget):
         assert self.query
         collection, metrics = self._bench.study.collection, painter.fontMetrics()
         marked = self.query.mark(collection.ids[row])
-        is_original = collection.ids[row] == self.query.origin
+        is_original = collection.ids[row] == self.query.origin and not self.piece
         edge = "good" if is_original else "accent" if place == self.current else marked
         draw_box(painter, box, edge or "line", "paper", 3 if edge else 1)
         room = box.adjusted(GAP, GAP, -GAP, -metrics.height() - GAP // 2)
+        if self.piece:
+            room.adjust(0, 0, 0, -metrics.height())
         pixels = min(room.width(), room.height()) * self.devicePixelRatio()
         seen = self.portraits.get(row) or self._bench.pictures.get(
-            collection, row, pixels, (self.space, self.query)
+            collection, row, pixels, self.piece or (self.space, self.query)
         )
         draw_face(painter, room, seen, self.words)
         words, role = caption(collection, row) or collection.name(row), "muted"
@@ -138,6 +147,10 @@ class ResultGrid(QWidget):
             sign, role = ("✓", "good") if collection.label(row) == wanted else ("✗", "bad")
             words = f"{sign} {words}"
         line = QRect(room.left(), room.bottom(), room.width(), metrics.height())
+        if self.piece:
+            draw_elided(painter, line, collection.name(row), role="ink")
+            line.translate(0, metrics.height())
+            words, role = match_line(self.piece.matches[row])
         draw_elided(painter, line, words, role=role)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -5,6 +5,8 @@ from functools import partial
 from PySide6.QtGui import QResizeEvent
 
 from shapescope.core.analysis.duel import Duel
+from shapescope.core.media.mesh.pictures import orbit_camera
+from shapescope.core.media.registry import MESH
 from shapescope.core.search.engine import Results
 from shapescope.core.wording import counted
 
@@ -13,6 +15,7 @@ from ..model.workbench import Workbench
 from ..theme import GAP
 from ..widgets.controls import Name, column, label, panel, row
 from ..widgets.lazy_view import LazyView
+from .piece_panel import PiecePanel
 from .query_panel import QueryPanel
 from .result_grid import ResultGrid
 
@@ -26,6 +29,9 @@ class StagedResults(LazyView):
         super().__init__(bench)
         self._search = search
         self.query_panel = QueryPanel(bench, search.changes)
+        self.piece_panel = PiecePanel(bench, search)
+        self.piece_panel.hide()
+        self._is_brushing = False
         self.grids = [ResultGrid(bench), ResultGrid(bench)]
         self.titles = [Name(role="question") for _ in "ab"]
         self.points = [label(role="title") for _ in "ab"]
@@ -40,9 +46,9 @@ class StagedResults(LazyView):
                 self.titles, ([self._played], []), self.points, self.grids
             )
         ]
-        self.setLayout(
-            row(self.query_panel, (column(*((side, 1) for side in self._sides), gap=0), 1))
-        )
+        sides = column(*((side, 1) for side in self._sides), gap=0)
+        self.setLayout(row(self.query_panel, self.piece_panel, (sides, 1)))
+        self.piece_panel.viewer.turned.connect(self._face_as_the_piece)
         for side, grid in enumerate(self.grids):
             grid.chosen.connect(partial(self._choose, side))
             grid.asked.connect(bench.selection.ask_by)
@@ -60,12 +66,32 @@ class StagedResults(LazyView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.query_panel.setFixedWidth(self.width() * 28 // 100)
+        self.piece_panel.setFixedWidth(self.width() * 36 // 100)
 
     def refresh(self) -> None:
         if self.bench.selection.query is None:
             self._search.ask_first()
         else:
             self._search.run()
+
+    def turn_brush(self) -> None:
+        """Show the brush, or put it away and return from a piece to its whole.
+
+        A mesh file is then searched as a piece.
+        """
+        if self.piece_panel.isVisible():
+            self._is_brushing = False
+            self.piece_panel.tools.ask_whole()
+        else:
+            self._is_brushing = self.bench.study.collection.medium is MESH
+            if (query := self.bench.selection.query) and self._search.is_mesh_file(query):
+                self.piece_panel.tools.take_offer()
+        self._fill()
+
+    def _face_as_the_piece(self) -> None:
+        viewer = self.piece_panel.viewer
+        if self.grids[0].piece:
+            self.grids[0].turn(None, orbit_camera(viewer.azimuth, viewer.elevation))
 
     def turn_duel(self) -> None:
         """The rival is the selected space, or else the next one."""
@@ -94,9 +120,13 @@ class StagedResults(LazyView):
             answer = search.answers[name]
             grid.space = name
             grid.words = search.words
-            direct = not search.rerank and self.bench.study.space(name).fusion
+            grid.piece = search.piece
+            direct = not (search.rerank or query.part) and self.bench.study.space(name).fusion
             shown = f"{name}, without re-ranking" if direct else name
             title.setText(": ".join(filter(None, [shown, search.original_place(name)])))
+            if query.part:
+                found = search.piece and search.piece.found
+                title.setText(found.summary if found else "By a piece")
             if isinstance(answer, Results):
                 message = "" if len(answer.rows) else "Nothing matches."
                 grid.show_rows(query, answer.rows[:count].tolist(), message)
@@ -114,7 +144,16 @@ class StagedResults(LazyView):
         for side, points in enumerate(self.points):
             points.setText(str(self.duel.scores[side]) if self.duel else "")
         self._sides[1].setVisible(bool(self.duel))
-        self.query_panel.show_query(query)
+        has_brush = query.part or (self._is_brushing and collection.medium is MESH)
+        had_brush = self.query_panel.isHidden()
+        self.query_panel.setVisible(not has_brush)
+        self.piece_panel.setVisible(has_brush)
+        if has_brush:
+            self.piece_panel.show_query()
+        else:
+            self.query_panel.show_query(query)
+            if had_brush:
+                self.query_panel.send_pose()
         self.move_by(0)
 
     def _cards(self) -> list[int]:

@@ -20,11 +20,12 @@ attribute vec3 paint;
 varying vec3 colour;
 uniform mat3 camera;
 uniform vec2 scale;
+uniform float lift;
 varying vec3 seen;
 void main() {
     seen = camera * position;
     colour = paint;
-    gl_Position = vec4(seen.xy * scale, -0.5 * seen.z, 1.0);
+    gl_Position = vec4(seen.xy * scale, -0.5 * (seen.z + lift), 1.0);
 }
 """
 # Normals from screen derivatives always face the viewer, whichever way a face is wound.
@@ -93,6 +94,7 @@ class GlRenderer:
             self._program["scale"] = zoom * sides.min() / sides
             self._program["position"], self._program["paint"] = vertices, colours
             self._program["opacity"] = body.opacity
+            self._program["lift"] = body.lift
             self._program.draw("triangles", faces)
         state.flush_commands()
         frame = self._target.toImage()

@@ -40,7 +40,7 @@ class Viewer(QWidget):
         self.message = ""
         self.azimuth, self.elevation, self.zoom = _HOME
         self._grip = QPointF()
-        self._frame, self.frames = QImage(), Frames(tasks, slot)
+        self.frame, self.frames = QImage(), Frames(tasks, slot)
         self.frames.drawn.connect(self._show_frame)
         self.setMinimumSize(160, 140)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -77,14 +77,14 @@ class Viewer(QWidget):
             self._show_frame(QImage())
 
     def _show_frame(self, frame: QImage) -> None:
-        self._frame = frame
-        self._frame.setDevicePixelRatio(self.devicePixelRatio())
+        self.frame = frame
+        self.frame.setDevicePixelRatio(self.devicePixelRatio())
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             if self.panels:
-                painter.drawImage(0, 0, self._frame)
+                painter.drawImage(0, 0, self.frame)
             else:
                 draw_message(painter, self.rect(), self.message)
             for panel, area in zip(self.panels, self.areas()):

@@ -13,6 +13,8 @@ from shapescope.core.media.text.words import spans_of
 from shapescope.core.model.collection import Collection
 from shapescope.core.model.queries import Query
 from shapescope.core.reporting.captions import caption
+from shapescope.core.reporting.piece_pictures import ShownPiece
+from shapescope.core.search.pieces import PieceMatch
 
 from ..model.pictures import Pictures, Shown
 from ..theme import GAP, colour
@@ -32,6 +34,7 @@ class Cards:
 
     In texts, the `words` are marked. Cards from `complete` on come after the whole class was found.
     The rows that are known `answers` to the query are ticked. `space` found them.
+    The matches of a `piece` show where it lies, and how well it fits.
     """
 
     collection: Collection = field(default_factory=Collection)
@@ -42,6 +45,7 @@ class Cards:
     complete: int | None = None
     answers: frozenset[int] = frozenset()
     space: str = ""
+    piece: ShownPiece | None = None
 
     @property
     def are_texts(self) -> bool:
@@ -49,7 +53,15 @@ class Cards:
 
     def is_original(self, row: int) -> bool:
         """Whether the query is that item, changed."""
-        return bool(self.query and self.query.origin == self.collection.ids[row])
+        return bool(self.query and not self.piece and self.query.origin == self.collection.ids[row])
+
+    @property
+    def take_marks(self) -> bool:
+        return bool(self.query and not self.query.part)
+
+
+def match_line(match: PieceMatch) -> _Line:
+    return (f"● {match.words}", "ink") if match.is_exact else (f"○ {match.words}", "muted")
 
 
 def mark_areas(cards: Cards, card: QRect) -> dict[bool, QRect]:
@@ -99,13 +111,13 @@ class CardPainter(QStyledItemDelegate):
             draw_box(painter, box, "accent" if current and view.hasFocus() else ground, ground)
         pixels = self.face_height * view.devicePixelRatio()
         asked = (cards.space, cards.query) if cards.query and cards.space else None
-        seen = self._pictures.get(cards.collection, row, pixels, asked)
+        seen = self._pictures.get(cards.collection, row, pixels, cards.piece or asked)
         lines = self._lines(index.row())
         if cards.are_texts:
             self._paint_text(painter, box, seen, lines)
         else:
             self._paint_picture(painter, box, seen, lines)
-        if cards.query and self._markable:
+        if cards.query and cards.take_marks and self._markable:
             mark = cards.query.mark(cards.collection.ids[row])
             _draw_marks(painter, mark_areas(cards, option.rect), mark, active)
         painter.restore()
@@ -124,13 +136,16 @@ class CardPainter(QStyledItemDelegate):
             lines[-1] = f"✓ {lines[-1][0]}", "good"
         elif wanted and (cards.complete is None or place < cards.complete):  # a hit is left
             lines[-1] = f"✗ {lines[-1][0]}", "bad"
+        if cards.piece:
+            lines.append(match_line(cards.piece.matches[row]))
         return lines
 
     def _paint_picture(
         self, painter: QPainter, box: QRect, seen: Shown | None, lines: list[_Line]
     ) -> None:
         line = painter.fontMetrics().height()
-        frame = QRect(box.left() + 3, box.top() + 2, box.width() - 6, self.face_height)
+        height = self.face_height - line if self.cards.piece else self.face_height
+        frame = QRect(box.left() + 3, box.top() + 2, box.width() - 6, height)
         draw_face(painter, frame, seen)
         area = QRect(box.left() + 2, frame.bottom() + 2, box.width() - 4, line)
         for place, (text, role) in enumerate(lines):

@@ -44,6 +44,8 @@ class _Model(QAbstractListModel):
         details = item_details(self.cards.collection, int(self.cards.rows[index.row()]))
         distances = self.cards.distances
         distance = "" if distances is None else f"Distance {distances[index.row()]:.4g}"
+        if piece := self.cards.piece:
+            distance = piece.matches[int(self.cards.rows[index.row()])].words.capitalize()
         text = "\n".join(filter(None, [*details, distance]))
         return tip_text(text) if role == Qt.ItemDataRole.ToolTipRole else text
 
@@ -130,6 +132,8 @@ class CardList(QListView):
         painter.face_height = _face_height(self.cards.collection, width, line)
         height = card_height(self.cards.collection, width, line)
         size = QSize(width, max(height, self.least_height))
+        if self.cards.piece:  # their row has chosen how large they are
+            size.setHeight(self.least_height)
         painter.face_height += size.height() - height
         if size != self.gridSize():
             self.setGridSize(size)
@@ -161,7 +165,7 @@ class CardList(QListView):
 
     def _mark_at(self, point: QPoint) -> bool:
         index = self.indexAt(point)
-        if self.markable and self.cards.query and index.isValid():
+        if self.markable and self.cards.take_marks and index.isValid():
             for good, area in mark_areas(self.cards, self.visualRect(index)).items():
                 if area.contains(point):
                     self.marked.emit(self._row(index), good)
