@@ -80,7 +80,8 @@ def query_caption(study: Study, query: Query) -> str:
     if query.item:
         return caption(collection, collection.row(query.item))
     if query.part:
-        return "a piece, at any scale" if query.any_scale else "a piece, at its true scale"
+        scale = "at any scale" if query.any_scale else "at its true scale"
+        return f"as a piece, {scale}" if isinstance(query.file, Path) else scale
     if query.is_words(collection):
         return "by what they show" if find_text_encoder(study) else "in names and columns"
     return "outside file" if isinstance(query.file, Path) else "not in the study"

@@ -6,12 +6,15 @@ from collections.abc import Mapping
 import numpy as np
 
 from ..arrays import FloatArray
+from ..media.mesh.pictures import orbit_camera
 from ..model.queries import Query
 from ..model.study import Study
 from ..progress import SILENT, Progress
 from ..search.engine import Results
+from ..search.pieces import piece_matches
 from .captions import caption
 from .chart import Axis, Chart, Layer, Line, Raster, Texts, picture_chart
+from .piece_pictures import marked_picture, shown_piece
 from .previews import Face, query_face, result_face
 from .scenes import Panel, draw_panel
 from .score_charts import shortened
@@ -33,6 +36,7 @@ def results_charts(
     collection, wanted, charts = study.collection, query.label(study.collection), []
     own = caption(collection, collection.row(query.item)) if query.item else ""
     x, y = Axis("", (0, count + 1 + _GAP), shown=False), Axis("", (_HEIGHT, 0), shown=False)
+    piece = shown_piece(collection, query, piece_matches(study, query)) if query.part else None
     for (space, found), part in progress.split(results.items()):
         rows = found.rows[:count].tolist()
         layers = _card(0, query_face(study, query, _CARD_PIXELS), own or "query", "accent")
@@ -41,7 +45,13 @@ def results_charts(
             words = caption(collection, row) or collection.name(row)
             if not wanted:
                 mark, colour = "", "line"
-            seen = result_face(study, study.space(space), query, row, _CARD_PIXELS)
+            seen: Face
+            if piece:
+                camera = orbit_camera(*piece.view)
+                seen = marked_picture(piece.marked(collection, row), camera, _CARD_PIXELS)
+                words = collection.name(row)
+            else:
+                seen = result_face(study, study.space(space), query, row, _CARD_PIXELS)
             layers += _card(place + _GAP, seen, mark + words, colour)
         hits = sum(collection.label(row) == wanted for row in rows)
         title = f"{space}: {hits} of {len(rows)} in the class" if wanted else space

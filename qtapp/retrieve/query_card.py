@@ -66,7 +66,9 @@ class QueryCard(QFrame):
         self.clear.setVisible(bool(len(marked)))
         self.clear.setText(f"Clear {counted(len(marked), 'mark')}")
         size = collection.size(collection.row(query.item)) if query.item else None
-        self.sized.setVisible(bool(collection.size_columns and (size or query.file)))
+        self.sized.setVisible(
+            bool(collection.size_columns and (size or query.file)) and not query.part
+        )
         self.sized.setChecked(query.same_size)
         pixels = int(self._portrait.width() * self.devicePixelRatio())
         compute = partial(self._bench.compute, "portrait", lane="charts")

@@ -44,7 +44,9 @@ class WordsBox(QWidget):
         elif text in collection.ids and not collection.takes_texts:
             self._bench.selection.ask(Query(text))
         else:
-            self._query_input.by_text(text, qualifying=self.qualifying.isChecked())
+            query = self._bench.selection.query
+            qualifying = self.qualifying.isChecked() and not (query and query.part)
+            self._query_input.by_text(text, qualifying=qualifying)
 
     def _explain(self) -> None:
         study = self._bench.study

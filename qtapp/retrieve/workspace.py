@@ -157,7 +157,7 @@ class RetrieveWorkspace(LazyView):
         """Find copies of an outside query, and report them."""
         self._show_held(None)
         self.bench.tasks.cancel("held")
-        if not (query.item or query.change):
+        if not (query.item or query.change or query.part):
             work = partial(copies_of, self.bench.study, query)
 
             def done(matches: dict[int, Match]) -> None:

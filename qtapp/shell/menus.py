@@ -12,6 +12,7 @@ from shapescope.core.derive.fusing import refitted
 from shapescope.core.derive.measuring import regauge
 from shapescope.core.derive.refresh import remove
 from shapescope.core.ingest.labelling import FOLDERS, NAMES, NO_LABELS
+from shapescope.core.media.registry import MESH
 from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.study import FUSED, Study
 from shapescope.core.progress import Progress
@@ -232,6 +233,8 @@ class Menus(QMenuBar):
         of_texts(menu, "T&ype Questions…", sets.type_questions)
         self._add(menu, "Add &Questions or Vectors…", sets.choose_file)
         has_medium(menu, "Add a &Folder of Queries…", sets.choose_folder)
+        of_meshes = partial(self._add, when=lambda: bench.study.collection.medium is MESH)
+        of_meshes(menu, "Add a Folder of &Pieces…", sets.choose_pieces)
         has_sets(menu, "Add &Answers…", sets.choose_answers)
         menu.addSeparator()
         self._add(menu, f"&Tune {FUSED} to the Answers", sets.tune, when=can_tune)

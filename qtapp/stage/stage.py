@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from shapescope.core.media.registry import MESH
 from shapescope.core.reporting.score_charts import ranking_chart, scores
 
 from ..explore.explorer import Explorer
@@ -62,6 +63,7 @@ class Stage(QWidget):
             _KEY.Key_B: partial(self.results.mark, False),
             _KEY.Key_D: search.turn_reranking,
             _KEY.Key_C: self.results.turn_duel,
+            _KEY.Key_F: self.results.turn_brush,
             _KEY.Key_S: self.results.next_space,
             _KEY.Key_X: search.changes.choose_next,
             _KEY.Key_Comma: partial(search.changes.nudge, -1),
@@ -123,7 +125,8 @@ class Stage(QWidget):
         notice = "Synthetic items.   " if collection.synthetic else ""
         playing = "P play  ·  " if self._bench.display.plays else ""
         changing = "X change  ·  , . strength  ·  " if self._changes.offered else ""
-        self._keys.setText(notice + playing + changing + _HELP)
+        brushing = "F piece  ·  " if collection.medium is MESH else ""
+        self._keys.setText(notice + playing + brushing + changing + _HELP)
         self.place.setText(
             f"←  {min(self._bookmarks.place + 1, count)} of {count}  →" if count else ""
         )
