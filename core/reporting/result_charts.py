@@ -11,7 +11,7 @@ from ..model.queries import Query
 from ..model.study import Study
 from ..progress import SILENT, Progress
 from ..search.engine import Results
-from ..search.pieces import piece_matches
+from ..search.piece_results import matches_with_origin
 from .captions import caption
 from .chart import Axis, Chart, Layer, Line, Raster, Texts, picture_chart
 from .piece_pictures import marked_picture, shown_piece
@@ -36,7 +36,9 @@ def results_charts(
     collection, wanted, charts = study.collection, query.label(study.collection), []
     own = caption(collection, collection.row(query.item)) if query.item else ""
     x, y = Axis("", (0, count + 1 + _GAP), shown=False), Axis("", (_HEIGHT, 0), shown=False)
-    piece = shown_piece(collection, query, piece_matches(study, query)) if query.part else None
+    piece = None
+    if query.part:
+        piece = shown_piece(collection, query, matches_with_origin(study, query))
     for (space, found), part in progress.split(results.items()):
         rows = found.rows[:count].tolist()
         layers = _card(0, query_face(study, query, _CARD_PIXELS), own or "query", "accent")

@@ -1,18 +1,20 @@
 """The matches of pieces as ranked results, which can be listed and scored like a space's."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import ShapescopeError
+from ..errors import ItemError, ShapescopeError
+from ..media.mesh.pieces.fitting import places_of
 from ..model.collection import Collection
-from ..model.queries import QuerySet
+from ..model.queries import Query, QuerySet
 from ..model.study import Study
-from ..progress import Progress
+from ..progress import SILENT, Progress
 from .engine import NO_RESULT, Results
 from .piece_index import piece_index
-from .pieces import PieceMatches, piece_matches
+from .pieces import PieceMatch, PieceMatches, piece_matches, surface_of
 
 PIECE_INDEX = "piece index"  # it stands where a space's name would
 
@@ -41,6 +43,27 @@ def piece_list(collection: Collection, found: PieceMatches) -> list[PieceResult]
         )
         for match in found.matches
     ]
+
+
+def matches_with_origin(study: Study, query: Query, progress: Progress = SILENT) -> PieceMatches:
+    """Return the piece's matches. One that was brushed is also tried where it came from, since the
+    index can miss a small one."""
+    collection, found = study.collection, piece_matches(study, query, progress)
+    rows = collection.kept(collection.rows([query.origin])) if query.origin else ()
+    if not len(rows) or any(each.row == rows[0] and each.is_exact for each in found.matches):
+        return found
+    row, piece = int(rows[0]), found.piece
+    try:
+        surface = surface_of(collection, row)
+    except ItemError:  # its file has changed
+        return found
+    unit = surface.mesh.millimetres or 1  # a brushed piece is in millimetres
+    pose = np.column_stack([np.eye(3) * piece.radius, piece.centre - surface.centre * unit])
+    places = places_of(surface, piece, [pose / (surface.radius * unit)], scaling=False, tries=1)
+    if not (places and places[0].is_exact):
+        return found
+    others = (each for each in found.matches if each.row != row)
+    return replace(found, matches=[PieceMatch(row, places, 1.0), *others])
 
 
 def piece_results(found: PieceMatches) -> Results:

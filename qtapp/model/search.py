@@ -24,8 +24,7 @@ from shapescope.core.reporting.viewer_items import query_words
 from shapescope.core.search.engine import Results
 from shapescope.core.search.known_queries import look_up
 from shapescope.core.search.piece_index import has_piece_index, piece_index
-from shapescope.core.search.piece_results import PIECE_INDEX, piece_results
-from shapescope.core.search.pieces import piece_matches
+from shapescope.core.search.piece_results import PIECE_INDEX, matches_with_origin, piece_results
 from shapescope.core.search.queries import outside_medium
 from shapescope.core.search.questions import search_set
 from shapescope.core.search.results import can_answer, retrieve
@@ -84,7 +83,7 @@ def _piece_answer(
     found = shown = None
     try:
         if not waiting:
-            found = piece_matches(study, query, progress)
+            found = matches_with_origin(study, query, progress)
             answer = piece_results(found)
     except ShapescopeError as error:
         answer = str(error)
