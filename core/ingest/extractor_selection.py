@@ -77,7 +77,9 @@ def _present_network(study: Study, name: str, medium: Medium, notes: list[str]) 
         extractor = find_in_passages(medium, recipe.extractor, weights, recipe.version)
         assert isinstance(extractor, Extractor)
     if extractor.key != recipe.version:
-        notes.append(f"Described anew, as the model {weights} has changed: {name}.")
+        is_former = recipe.version in extractor.query_keys and (same or not recipe.weights)
+        changed = "the descriptor" if is_former else f"the model {weights}"
+        notes.append(f"Described anew, as {changed} has changed: {name}.")
     return extractor
 
 

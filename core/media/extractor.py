@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import FloatArray, IntArray
 from ..errors import Cancelled, ServiceError, ShapescopeError, explain
 from .text.passages import LONGEST, pooled, split
-from .weights import Weights
+from .weights import Weights, version_of
 
 Fit = Mapping[str, np.ndarray]
 
@@ -29,7 +29,8 @@ class Extractor:
     A text of more than `passage_length` characters is described in passages. `fullness` returns
     each text's length as a share of what the model reads at once. One that `is_remote` sends its
     items to a service, and each call may be paid for. One that `reads_whole` is never given
-    passages.
+    passages. One that `follows_up` gives other vectors when the user sets a mesh's up. It can still
+    describe queries for spaces of its `former_versions`, until a build renews them.
     """
 
     name: str
@@ -48,11 +49,22 @@ class Extractor:
     fullness: Callable[[Sequence[str]], FloatArray] | None = None
     is_remote: bool = False
     reads_whole: bool = False
+    follows_up: bool = False
+    former_versions: tuple[str, ...] = ()
 
     @property
     def key(self) -> str:
         """An id of the extractor and its version. Vectors with the same key are comparable."""
         return f"{self.name} {self.version} {len(self.components)}"
+
+    @property
+    def query_keys(self) -> list[str]:
+        """The keys of the spaces for which it can describe queries."""
+        if not (self.former_versions and self.weights):
+            return [self.key]
+        # Early studies have keys that do not name the weights.
+        ends = product(self.former_versions, (f" {version_of(self.weights)}", ""))
+        return [self.key, *(f"{self.name} {old}{end} {len(self.components)}" for old, end in ends)]
 
     @property
     def cache_key(self) -> str:

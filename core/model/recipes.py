@@ -132,7 +132,7 @@ class Extracted:
         """The extractor, as long as it still gives the same vectors."""
         found = find_in_passages(medium, self.extractor, self.model(medium), self.version)
         extractor = self.fitted(found) if isinstance(found, Fittable) else found
-        if extractor is None or extractor.key != self.version:
+        if extractor is None or self.version not in extractor.query_keys:
             raise ShapescopeError(
                 f"The descriptor '{self.extractor}' has changed; build the study again."
             )

@@ -1,10 +1,11 @@
 """A triangle mesh that is known to be usable."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...arrays import FloatArray, IntArray
 from ...errors import MeshError
@@ -12,6 +13,19 @@ from ...kernels import kernel
 
 MAX_FACES = 50_000_000
 MAX_FILE_BYTES = 4 * 2**30
+
+Direction = tuple[float, float, float]
+
+
+def direction_of(vector: ArrayLike) -> Direction:
+    """Return the unit vector, rounded so that equal directions compare equal."""
+    values = np.asarray(vector, float)
+    if values.shape != (3,) or not 0 < np.linalg.norm(values) < np.inf:
+        raise ValueError("not a direction")
+    if abs(np.linalg.norm(values) - 1) > 1e-5:  # a second rounding must change nothing
+        values = values / np.linalg.norm(values)
+    x, y, z = (np.round(values, 6) + 0.0).tolist()
+    return x, y, z
 
 
 def check_count(count: int, what: str = "faces") -> None:
@@ -26,6 +40,7 @@ class Mesh:
     """Float64 `vertices` (V, 3) and int32 `faces` (F, 3), with their `area` and `extents`.
 
     `millimetres` is the length of one unit, if the file states it. `z_is_up` is its format's rule.
+    `up` is the unit direction, in the file's coordinates, that the user has chosen to be up.
     """
 
     vertices: FloatArray
@@ -34,6 +49,7 @@ class Mesh:
     extents: FloatArray
     z_is_up: bool = False
     millimetres: float | None = None
+    up: Direction | None = None
 
     @cached_property
     def digest(self) -> str:
@@ -73,6 +89,11 @@ def make_mesh(
     if not relative_area > 1e-14:
         raise MeshError("its faces have zero area; export it as a surface")
     return Mesh(vertices, faces, relative_area * size * size, extents, z_is_up, millimetres)
+
+
+def remade(mesh: Mesh, vertices: FloatArray, faces: IntArray) -> Mesh:
+    """Return a mesh of other triangles that has the unit and the up of `mesh`."""
+    return replace(make_mesh(vertices, faces, mesh.millimetres, z_is_up=mesh.z_is_up), up=mesh.up)
 
 
 @kernel()

@@ -26,22 +26,38 @@ def display_poses(mesh: Mesh, most: int = 1) -> list[FloatArray]:
         kept[mesh.faces[~specks]] = True
         vertices = np.where(kept[:, None], vertices, vertices[kept.argmax()])
     vertices = (vertices - vertices[0]) / mesh.extents.max()
-    if mesh.z_is_up:
-        vertices = np.ascontiguousarray(vertices[:, [1, 2, 0]])
-    covariance = surface_moments(vertices, mesh.faces)[1]
-    return [
-        _upright_pose(vertices, covariance, up) for up in likely_ups(vertices, mesh.faces)[:most]
-    ]
+    order = [1, 2, 0] if mesh.z_is_up else [0, 1, 2]
+    vertices = np.ascontiguousarray(vertices[:, order])
+    moments = surface_moments(vertices, mesh.faces)
+    ups = np.array([mesh.up])[:, order] if mesh.up else likely_ups(vertices, mesh.faces)
+    return [_upright_pose(vertices, mesh.faces, moments, up) for up in ups[:most]]
 
 
-def _upright_pose(vertices: FloatArray, covariance: FloatArray, up: FloatArray) -> FloatArray:
+def _upright_pose(
+    vertices: FloatArray, faces: IntArray, moments: tuple[FloatArray, ...], up: FloatArray
+) -> FloatArray:
+    centroid, covariance, shares = moments
     front = np.array([0.0, 0.0, 1.0]) if abs(up[2]) < 0.9 else np.array([0.0, -up[2], 0.0])
     tilt = look_from(front - (front @ up) * up, up)
     spread = tilt @ covariance @ tilt.T
     turn = np.arctan2(2 * spread[0, 2], spread[0, 0] - spread[2, 2]) / 2
-    vertices = vertices @ (orbit_camera(-np.degrees(turn), 0) @ tilt).T
+    vertices = (vertices - centroid) @ (orbit_camera(-np.degrees(turn), 0) @ tilt).T
+    # Where the file's axes do not say what is up, they say nothing of the front either.
+    if np.abs(up).max() < 1 and _faces_away(vertices, faces, shares):
+        vertices *= [-1, 1, -1]
     vertices -= (vertices.min(axis=0) + vertices.max(axis=0)) / 2
     return (vertices / np.sqrt(np.einsum("ij,ij->i", vertices, vertices).max())).astype(np.float32)
+
+
+def _faces_away(vertices: FloatArray, faces: IntArray, shares: FloatArray) -> bool:
+    """Return whether a centred mesh has its tall side, or else its bulk, towards the camera.
+
+    Those are the back of a chair, the tail of an aircraft, and the rear panel of a shelf.
+    """
+    x, y, z = vertices.T
+    heights, depths = (each[faces] @ np.ones(3) for each in (y, 0.5 * x + 0.87 * z))
+    heights, depths = (each / np.sqrt(shares @ each**2 + 1e-12) for each in (heights, depths))
+    return bool(shares @ (depths * (heights - 0.15 * depths**2)) > 0)
 
 
 def display_pose(mesh: Mesh) -> FloatArray:

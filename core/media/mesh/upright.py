@@ -1,21 +1,24 @@
-"""Which way is up: the file's own direction where that is plausible, and else a better one.
-
-Directions are scored by cues like those of Fu, Cohen-Or, Dror and Sheffer: things stand on a wide
-and level base, and their mirror plane is vertical.
-"""
+"""Which way is up: the file's own direction where that is plausible, and else a better one."""
 
 import numpy as np
 
 from ...arrays import FloatArray, IntArray, unit_rows
 from .pose import face_normals, surface_moments
 from .sampling import sample_surface
+from .up_cues import SurfaceSample, up_cues
+from .up_model import log_odds
 
 _POINTS, _MIRRORED, _NORMALS = 2048, 256, 128  # sample sizes: in all, for symmetry, for box axes
 _HULL_SIDES = 4
 # Log odds by which another direction must beat the file's up. Higher overturns fewer meshes,
-# rightly or wrongly. x needs more, because files rarely have it up.
-_MARGIN, _X_MARGIN = 2.2, 4.5
-_LEANING = 0.9  # a direction within this cosine of the file's up shares its advantage
+# rightly or wrongly. These are for x, y, z, -x, -y and -z, by how rarely files have them up.
+_MARGINS = np.array([6, 0, 3, 6, np.inf, 4])
+# The same for a mesh that lies askew. A direction within a cosine of `_LEANING` has most of it.
+_ASKEW_MARGIN, _LEANING_MARGIN = 4.5, 3.5
+_LEANING = 0.9
+
+AXES = np.vstack([np.eye(3), -np.eye(3)])
+AXIS_NAMES = ("x", "y", "z", "-x", "-y", "-z")
 
 
 def likely_ups(vertices: FloatArray, faces: IntArray) -> FloatArray:
@@ -23,28 +26,54 @@ def likely_ups(vertices: FloatArray, faces: IntArray) -> FloatArray:
 
     A mesh that was modelled along its file's axes gets just one of those axes.
     """
+    sample, is_aligned = _sampled(vertices, faces)
+    if is_aligned:
+        return AXES[[(log_odds(up_cues(AXES, sample)) - _MARGINS).argmax()]]
+    ups = np.vstack([AXES[1], _candidates(sample)])
+    scores = log_odds(up_cues(ups, sample))
+    margins = _LEANING_MARGIN * (ups[:, 1] > _LEANING)
+    margins[0] = _ASKEW_MARGIN
+    first = (scores + margins).argmax()
+    # The others are for the case that the file's up means nothing.
+    return _distinct(ups[[first, *np.argsort(-scores, kind="stable")]], 0.9)
+
+
+def _sampled(vertices: FloatArray, faces: IntArray) -> tuple[SurfaceSample, bool]:
+    """Return a sample of the surface, and whether the mesh was modelled along its file's axes."""
     centroid, covariance, _ = surface_moments(vertices, faces)
     face_directions, areas = face_normals(vertices, faces)
     posed = (vertices - centroid) / np.sqrt(np.trace(covariance))
     points, under = sample_surface(posed, faces, areas, _POINTS, np.random.default_rng(0))
     normals, principal = face_directions[under], np.linalg.eigh(covariance)[1].T[::-1]
-    along_axes = (np.abs(normals) > 0.995).mean(axis=0)
-    axis_aligned = np.abs(principal).max() > 0.9995 or along_axes.max() > 0.12
-    axes = np.eye(3) if axis_aligned else np.vstack([np.eye(3), principal, _box_axes(normals)])
-    symmetries = _symmetries(points, axes)
-    ups = np.vstack([axes, -axes])
-    if not axis_aligned:
-        ups = np.vstack([ups, _resting_ups(points, axes[3 + symmetries[3:].argmax()])])
-    scores = _scores(ups, points, normals, principal, axes, symmetries)
-    if axis_aligned:
-        margins = [_X_MARGIN, 0, _MARGIN, _X_MARGIN, np.inf, _MARGIN]
-        return ups[[(scores - margins).argmax()]]
-    if scores.max() < scores[1] + _MARGIN:
-        return ups[[1]]
-    scores[3:] += _MARGIN * (ups[3:, 1] > _LEANING)
-    ranked = ups[np.argsort(-scores, kind="stable")]
-    repeats = np.tril(ranked @ ranked.T > 0.9, -1).any(axis=1)
-    return ranked[~repeats]
+    along_axes = (np.abs(normals) > 0.9995).mean(axis=0)
+    is_aligned = bool(np.abs(principal).max() > 0.9999 or along_axes.max() > 0.06)
+    axes = np.eye(3) if is_aligned else np.vstack([principal, _box_axes(normals)])
+    return SurfaceSample(points, normals, principal, axes, _symmetries(points, axes)), is_aligned
+
+
+def _candidates(sample: SurfaceSample) -> FloatArray:
+    """Return the directions (K, 3) that may be up, if the file's axes say nothing."""
+    mirror = sample.mirrors[sample.symmetries.argmax()]
+    axes = np.vstack([sample.mirrors, _squared_axes(sample.normals, mirror)])
+    ups = np.vstack([axes, -axes, _resting_ups(sample.points, mirror)])
+    return _distinct(ups, 0.9998)
+
+
+def _distinct(directions: FloatArray, cosine: float) -> FloatArray:
+    """Return those `directions` that are not within `cosine` of an earlier one."""
+    return directions[~np.tril(directions @ directions.T > cosine, -1).any(axis=1)]
+
+
+def _squared_axes(normals: FloatArray, mirror: FloatArray) -> FloatArray:
+    """Return the two axes within the `mirror` plane to which most faces are level or plumb."""
+    plane = np.linalg.qr(mirror[:, None], mode="complete").Q.T[1:]
+    flat = normals @ (plane[0] + 1j * plane[1])
+    folded = flat**4  # quarter turns coincide, and faces along the mirror plane count little
+    angles = np.angle(folded)
+    votes = np.bincount(np.round(np.degrees(angles) / 4).astype(int) % 90, np.abs(flat), 90)
+    peak = np.radians(4 * (votes + (np.roll(votes, 1) + np.roll(votes, -1)) / 2).argmax())
+    turn = np.angle(folded[np.cos(angles - peak) > 0.995].sum()) / 4
+    return np.array([[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]]) @ plane
 
 
 def _box_axes(normals: FloatArray) -> FloatArray:
@@ -83,56 +112,3 @@ def _resting_ups(points: FloatArray, mirror: FloatArray) -> FloatArray:
     ups = unit_rows(np.array(found))
     lean = ups @ mirror
     return unit_rows(ups - np.where(np.abs(lean) < 0.15, lean, 0)[:, None] * mirror)
-
-
-def _footprints(x: FloatArray, y: FloatArray, within: FloatArray) -> tuple[FloatArray, ...]:
-    """Return, for the points `within` each slab seen from above, their breadth, their largest
-    variance, and the Mahalanobis distance from their mean to the surface's centroid."""
-    shares = within / np.maximum(within.sum(axis=1, keepdims=True), 1)
-    mx, my = (shares * x).sum(axis=1), (shares * y).sum(axis=1)
-    xx = (shares * x * x).sum(axis=1) - mx * mx + 1e-4
-    yy = (shares * y * y).sum(axis=1) - my * my + 1e-4
-    xy = (shares * x * y).sum(axis=1) - mx * my
-    area = np.maximum(xx * yy - xy * xy, 1e-10)
-    off = np.maximum(yy * mx * mx + xx * my * my - 2 * xy * mx * my, 0) / area
-    return area**0.25, (xx + yy) / 2 + np.hypot((xx - yy) / 2, xy), np.sqrt(off)
-
-
-def _scores(
-    ups: FloatArray,
-    points: FloatArray,
-    normals: FloatArray,
-    principal: FloatArray,
-    axes: FloatArray,
-    symmetries: FloatArray,
-) -> FloatArray:
-    """Return the log odds that each of `ups` is right. The weights were fitted on `train-a`."""
-    heights = ups @ points.T
-    low, span = heights.min(axis=1), np.maximum(np.ptp(heights, axis=1), 1e-6)
-    levels = (heights - low[:, None]) / span[:, None]
-    across = unit_rows(np.cross(ups, np.eye(3)[np.abs(ups).argmin(axis=1)]))
-    x, y = across @ points.T, np.cross(ups, across) @ points.T
-    breadth, longest, _ = _footprints(x, y, np.ones_like(levels))
-    base, _, off = _footprints(x, y, levels < 0.03)
-    top, lower, upper = (
-        _footprints(x, y, slab)[0] for slab in (levels > 0.97, levels < 0.33, levels > 0.67)
-    )
-    level = np.abs(ups @ normals.T) > 0.995
-    tallness = np.clip(np.log((heights.std(axis=1) + 1e-6) / np.sqrt(longest)), -2, 2)
-    torque = np.abs(ups @ np.cross(points, normals).T).mean(axis=1)
-    twist = torque / (np.hypot(x, y).mean(axis=1) + 1e-6)  # 0 for a surface of revolution
-    to_axes, to_principal = np.abs(ups @ axes.T), np.abs(ups @ principal.T)
-    upright_mirror = (symmetries * (to_axes < 0.06)).max(axis=1)
-    return (
-        5.6 * np.sqrt(level.mean(axis=1))  # surfaces are level
-        + 0.7 * np.sqrt((level & (levels < 0.03)).mean(axis=1))  # so is the underside
-        + 2.7 * np.minimum(base / breadth, 1.6) * np.exp(-(off**2) / 4)  # it stands firm
-        - 1.4 * np.minimum(top / breadth, 1.6)
-        - 0.7 * np.clip(np.log(lower / upper), -1, 1)
-        + 3.2 * -low / span  # as on legs, the surface lies high
-        + (2.6 - 0.8 * tallness) * upright_mirror
-        - 2.9 * (symmetries * (to_axes > 0.995)).max(axis=1)  # top and bottom differ
-        + (1.6 * np.exp(-6 * twist) - 0.7 * tallness) * tallness  # what is round may be tall
-        + 2.1 * to_principal.max(axis=1) ** 20
-        + 1.4 * to_principal[:, 0] ** 4
-    )

@@ -19,8 +19,8 @@ DEFAULT_MODEL = "google/siglip-base-patch16-224"
 SUMMARY = "An upright view through a pretrained image model, which also allows search by text."
 ALL_AROUND = "@14"  # at the end of the name: fourteen views of the normalised pose instead
 
-# One view for each of the two likeliest ways in which a mesh may stand. Most have only one.
-_AZIMUTHS, _ELEVATION = (35, -145), 22
+_POSES = 2  # one view for each of the likeliest ways in which a mesh may stand; most have only one
+_UPRIGHT_CAMERA = orbit_camera(35, 22)
 
 _X, _Y, _Z = np.eye(3)
 _CAMERAS = [
@@ -56,9 +56,10 @@ def _upright(model: Weights, shapes: Sequence[Shape]) -> FloatArray:
     starts = []
     for shape in shapes:
         starts.append(len(pictures))
-        for pose, azimuth in zip(display_poses(shape.mesh, len(_AZIMUTHS)), _AZIMUTHS):
-            camera = orbit_camera(azimuth, _ELEVATION)
-            pictures.append(draw(pose, shape.mesh.faces, camera, _size(model), colours=(0.75,) * 3))
+        for pose in display_poses(shape.mesh, _POSES):
+            pictures.append(
+                draw(pose, shape.mesh.faces, _UPRIGHT_CAMERA, _size(model), colours=(0.75,) * 3)
+            )
     return unit_rows(np.add.reduceat(_embed_pictures(model, pictures), starts))
 
 
@@ -82,8 +83,10 @@ def multiview(name: str, model: Weights) -> Extractor:
             names("unit {}", _width(model)),
             metric="cosine",
             scaling="centred",
-            version="upright 1",
+            version="upright 2",
             batched=True,
+            follows_up=True,
+            former_versions=("upright 1",),
         )
     components = names("{} of unit {}", ("highest", "lowest"), _width(model))
     # DINOv2 is pooled by its class token in both versions, so its saved vectors still hold.
