@@ -13,6 +13,7 @@ from ..arrays import BoolArray, FloatArray
 from ..errors import ShapescopeError
 from ..media import networks
 from ..media.medium import Medium
+from ..media.mesh.mesh import Mesh
 from ..media.regions import Regions
 from ..memo import Memo, rows_key
 from ..model.queries import Query, QuerySet
@@ -99,7 +100,8 @@ class Occlusion:
     def _divided(self, content: Any, *, is_question: bool) -> _Divided:
         divide = self._medium.regions
         assert divide
-        key = content.digest, getattr(content, "z_is_up", None), self._study.collection.levels
+        standing = (content.z_is_up, content.up) if isinstance(content, Mesh) else None
+        key = content.digest, standing, self._study.collection.levels
         return _Divided(_regions.get(key, lambda: divide(content)), key, is_question)
 
     def distances(

@@ -34,7 +34,7 @@ from .labelling import renew_labels, select_files, with_labels
 from .languages import language_notes
 from .query_sets import with_beir_sets
 from .query_vectors import with_described_sets, without_rescaled
-from .renames import Tracked, is_from_item_table, track
+from .renames import Tracked, followed_ups, is_from_item_table, track
 from .sources import Items, find_items
 from .user_work import with_work_of
 from .vector_cache import VectorCache
@@ -95,14 +95,15 @@ def build(
             extractors = fitted(study, chosen, items, known, notes, fitting, away=away)
             describing = progress.part(0.1, 0.9, f"Describing {plural(items.medium.name)}")
             progress.wait_for(warm_up, study, extractors, items.medium)
-            found = vectors.describe(names, extractors, pool, describing)
+            ups = followed_ups(old, known)
+            found = vectors.describe(names, extractors, ups, pool, describing)
             budget = TIMING_SHARE * (perf_counter() - started)
             costs = new_costs(study, extractors, items, vectors, budget, progress.quiet())
         unread = _out_of_reach(old, items, vectors.refused)
         skipped = sorted([*vectors.skipped, *(Skipped(*each) for each in items.unreadable.items())])
         tracked = track(study, items, found | unread, {entry.id for entry in skipped})
         study = _without_lost_vectors(study, tracked, items, notes)
-        collection = _placed(tracked.study.collection, items, skipped, notes)
+        collection = _placed(replace(tracked.study.collection, ups=ups), items, skipped, notes)
         originals = {
             s.name: tracked.follow(s) for s in study.spaces if isinstance(s.recipe, Imported)
         }

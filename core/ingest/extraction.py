@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -22,6 +22,7 @@ from ..media.chunking import base_name
 from ..media.extractor import Extractor
 from ..media.levels import Levels, Span
 from ..media.medium import EncodedFile, Medium, Source
+from ..media.mesh.mesh import Direction
 from ..media.mesh.size import Size
 from ..media.registry import MEDIA
 from ..parallel import cores, threads
@@ -57,13 +58,19 @@ def examine(
     sources: Sequence[Source],
     extractors: Sequence[Extractor | str],
     levels: Levels = Levels(),
+    ups: Sequence[Direction | None] = (),
 ) -> list[Examined]:
-    """Load and describe `sources` on a worker. Built-in extractors come by name, to save bytes."""
+    """Load and describe `sources` on a worker. Built-in extractors come by name, to save bytes.
+
+    `ups` has, for each mesh, the up that the user has set.
+    """
     medium, results = MEDIA[medium_name], []
     items: list[Any] = []
-    for source in sources:
+    for source, up in zip(sources, ups or [None] * len(sources)):
         try:
             content = medium.with_levels(medium.load(source), levels)
+            if up:
+                content = replace(content, up=up)
             item = medium.prepare(content) if extractors else None
             size = medium.measure(content) if medium.measure else None
             span, note = medium.span(content), getattr(content, "note", "")
@@ -137,6 +144,7 @@ class Workers:
         tasks: Mapping[str, Sequence[Extractor]],
         progress: Progress,
         levels: Levels = Levels(),
+        up_of: Callable[[str], Direction | None] = lambda name: None,
     ) -> Iterator[tuple[str, Examined]]:
         """Yield results as they finish. Few files are under way at once, so memory stays flat."""
         waiting, done = self._batches(medium, tasks), 0
@@ -145,7 +153,10 @@ class Workers:
             while done < len(tasks):
                 for names, extractors in islice(waiting, 8 * self.count - len(running)):
                     batch = [sources[name] for name in names]
-                    future = self.executor.submit(examine, medium.name, batch, extractors, levels)
+                    ups = list(map(up_of, names))
+                    future = self.executor.submit(
+                        examine, medium.name, batch, extractors, levels, ups
+                    )
                     running[future] = names
                 for future in wait(running, 0.05, FIRST_COMPLETED).done:
                     done += len(running[future])

@@ -15,6 +15,7 @@ from ..model.identity import IdIndex
 from ..model.recipes import Imported
 from ..model.space import Space
 from ..model.study import Study
+from ..model.ups import Ups, followed
 from .sources import Items
 
 
@@ -83,6 +84,14 @@ def track(study: Study, items: Items, found: Mapping[str, ItemFile], broken: Nam
         },
     )
     return Tracked(replace(study, collection=collection, spaces=()), moves, renumbered)
+
+
+def followed_ups(old: Collection, digests: Mapping[str, str]) -> Ups:
+    """Return the user's ups for the files that now have those `digests`."""
+    if not old.ups:
+        return {}
+    found = {name: ItemFile(digest) for name, digest in digests.items()}
+    return followed(old.ups, _by_id(old, found, _by_content(old, found), converted=True))
 
 
 def _paired(

@@ -14,15 +14,17 @@ from ..errors import ItemError, ShapescopeError
 from ..media.extractor import Extractor
 from ..media.levels import Levels, Span
 from ..media.medium import Source
+from ..media.mesh.mesh import Direction
 from ..media.mesh.size import Size
 from ..metrics.metric import Metric, fit_metric
 from ..model.collection import Collection, ItemFile, Skipped
 from ..model.recipes import Extracted
 from ..model.space import Space
 from ..model.study import Study
+from ..model.ups import Ups, up_at
 from ..progress import Progress
 from ..storage.journal import Journal
-from ..wording import Note, listed
+from ..wording import Note, counted, listed
 from .extraction import Examined, Workers
 from .passage_vectors import LongText, PassageVectors, gathered_parts
 from .sources import Items
@@ -41,6 +43,8 @@ class VectorCache:
         self._sizes: dict[str, Size | None] = {}
         self._spans: dict[str, Span | None] = {}
         self._levels = Levels()
+        self._ups: dict[str, Direction | None] = {}
+        self._stood_anew: dict[str, list[str]] = defaultdict(list)
         self.digests: dict[str, str] = {}
         self.skipped: list[Skipped] = []
         self.refused: set[str] = set()
@@ -50,13 +54,20 @@ class VectorCache:
         self._passages: dict[str, PassageVectors] = {}
         self._split_anew: list[str] = []
 
-    @staticmethod
-    def _key(collection: Collection, row: int) -> str:
-        file = collection.file(row)
-        return _content_key(file.digest, file.span, collection.levels) if file else ""
+    def _key(self, space: str, file: ItemFile | None, levels: Levels) -> str:
+        """Return what a space keeps the file's vector under."""
+        if file is None:
+            return ""
+        key = _content_key(file.digest, file.span, levels)
+        extractor = self._extractors.get(space)
+        return f"{key} up {file.up}" if file.up and extractor and extractor.follows_up else key
 
-    def _key_of(self, name: str) -> str:
-        return _content_key(self.digests.get(name, ""), self._spans.get(name), self._levels)
+    def _old_key(self, space: str, row: int) -> str:
+        return self._key(space, self._before.file(row), self._before.levels)
+
+    def _key_of(self, space: str, name: str) -> str:
+        digest, span = self.digests.get(name, ""), self._spans.get(name)
+        return self._key(space, ItemFile(digest, span=span, up=self._ups.get(name)), self._levels)
 
     def _learn(self, name: str, found: Examined | ItemFile) -> None:
         if isinstance(found, Examined) and found.refused:
@@ -90,6 +101,7 @@ class VectorCache:
         self,
         names: Sequence[str],
         extractors: dict[str, Extractor],
+        ups: Ups,
         pool: Workers,
         progress: Progress,
     ) -> dict[str, ItemFile]:
@@ -97,13 +109,15 @@ class VectorCache:
         medium = self._items.medium
         self._extractors = extractors
         self._levels = Levels.of(map(self._spans.get, names))
+        self._ups = self._usable_ups(names, ups)
         self._places = {
-            name: {self._key(self._before, row): i for i, row in enumerate(space.rows.tolist())}
+            name: {self._old_key(name, row): i for i, row in enumerate(space.rows.tolist())}
             for name, space in self._old.items()
             if name not in extractors or _has_version(space, extractors[name])
         }
         self._forget_unsplit(names, progress.quiet())
-        lacking = {name: self._lacking(self._key_of(name)) for name in names}
+        self._note_new_ups(names)
+        lacking = {name: self._lacking(name) for name in names}
         tasks = {name: each for name, each in lacking.items() if each or not self.digests.get(name)}
         self._compute(tasks, pool, progress)
         self._journalled = self._journal.contents()
@@ -114,9 +128,34 @@ class VectorCache:
                 f"No {medium.name} in {self._items.path} could be read. {first.id}: {first.cause}"
             )
         return {
-            n: ItemFile(self.digests[n], self._stamps[n], size=self._sizes[n], span=self._spans[n])
+            n: ItemFile(
+                self.digests[n],
+                self._stamps[n],
+                size=self._sizes[n],
+                span=self._spans[n],
+                up=self._ups.get(n),
+            )
             for n in readable
         }
+
+    def _usable_ups(self, names: Sequence[str], ups: Ups) -> dict[str, Direction | None]:
+        """Return the up to describe each item with. Changes wait while a network cannot run."""
+        stalled = (s.recipe for name, s in self._old.items() if name not in self._extractors)
+        if any(isinstance(each, Extracted) and each.model(self._items.medium) for each in stalled):
+            former = {file.digest: file.up for file in self._before.files.values()}
+            return {name: former.get(self.digests.get(name, "")) for name in names}
+        return {name: up_at(ups, name) for name in names} if ups else {}
+
+    def _note_new_ups(self, names: Sequence[str]) -> None:
+        for space, places in self._places.items():
+            if space in self._extractors and self._extractors[space].follows_up:
+                described = {key.split(" up ")[0] for key in places}
+                for name in names:
+                    if (
+                        self.digests.get(name) in described
+                        and self._key_of(space, name) not in places
+                    ):
+                        self._stood_anew[space].append(name)
 
     def _forget_unsplit(self, names: Sequence[str], progress: Progress) -> None:
         """Drop the vectors of long texts that a saved space did not describe in passages."""
@@ -125,11 +164,13 @@ class VectorCache:
             assert isinstance(recipe, Extracted)
             if not extractor or recipe.passage_length == extractor.passage_length:
                 continue
-            for name in progress.over([name for name in names if self._key_of(name) in places]):
+            for name in progress.over(
+                [name for name in names if self._key_of(space, name) in places]
+            ):
                 with suppress(ItemError):
                     text = self._items.medium.load(self._items.sources[name])
                     if len(extractor.passages(self._items.medium.prepare(text))) > 1:
-                        places.pop(self._key_of(name), None)
+                        places.pop(self._key_of(space, name), None)
                         self._split_anew.append(space)
 
     def _compute(
@@ -141,13 +182,18 @@ class VectorCache:
         long_texts, times = defaultdict(list), defaultdict(list)
         share = _share_of_short(tasks, sources)
         first = progress.part(0, share)
-        for name, result in pool.examine_all(medium, sources, tasks, first, self._levels):
+        for name, result in pool.examine_all(
+            medium, sources, tasks, first, self._levels, self._ups.get
+        ):
             self._learn(name, result)
             self.notes[name] = result.note
             self.computed += bool(result.vectors or result.passages)
             self.skipped += [Skipped(name, cause) for cause in result.faults.values()]
-            vectors = {keys[each]: vector for each, vector in result.vectors.items()}
-            self._journal.add(self._key_of(name), vectors)
+            vectors: dict[str, dict[str, FloatArray]] = defaultdict(dict)
+            for each, vector in result.vectors.items():
+                vectors[self._key_of(each, name)][keys[each]] = vector
+            for key, own in vectors.items():
+                self._journal.add(key, own)
             for each, spans in result.passages.items():
                 long_texts[each].append(LongText(name, result.digest, spans))
             for each, seconds in result.seconds.items():
@@ -176,25 +222,29 @@ class VectorCache:
         ]
         if spaces := listed(dict.fromkeys(self._split_anew)):
             notes.append(f"Long texts were described anew, now in passages, for: {spaces}.")
+        for space, names in self._stood_anew.items():
+            meshes = counted(len(names), "mesh")
+            notes.append(f"Renewed {meshes} in {space}, as the up has changed: {listed(names)}.")
         return notes
 
-    def _lacking(self, digest: str) -> list[Extractor]:
+    def _lacking(self, name: str) -> list[Extractor]:
         return [
             extractor
-            for name, extractor in self._extractors.items()
-            if digest not in self._places.get(name, ())
-            and extractor.cache_key not in self._journalled.get(digest, ())
+            for space, extractor in self._extractors.items()
+            if (key := self._key_of(space, name)) not in self._places.get(space, ())
+            and extractor.cache_key not in self._journalled.get(key, ())
         ]
 
     def spaces(self, collection: Collection, progress: Progress) -> dict[str, Space]:
         read = set(self.digests.values())
-        digests = [""] * len(collection)
-        for row in range(len(collection)):
-            if file := collection.file(row):  # one that is out of reach keeps its vectors
-                levels = self._levels if file.digest in read else self._before.levels
-                digests[row] = _content_key(file.digest, file.span, levels)
-        names = progress.over(dict.fromkeys([*self._old, *self._extractors]))
-        return {name: self._with_settings(self._space(name, digests)) for name in names}
+        files = list(map(collection.file, range(len(collection))))
+        # A file that is out of reach keeps its vectors.
+        levels = [self._levels if f and f.digest in read else self._before.levels for f in files]
+        spaces = {}
+        for name in progress.over(dict.fromkeys([*self._old, *self._extractors])):
+            keys = [self._key(name, *each) for each in zip(files, levels)]
+            spaces[name] = self._with_settings(self._space(name, keys))
+        return spaces
 
     def _with_settings(self, space: Space) -> Space:
         """Kept vectors may have got their weights or passage length recorded, or a new place."""
@@ -217,7 +267,7 @@ class VectorCache:
             )
         wanted = [digests[row] for row in rows]
         is_kept = all(digest in places for digest in wanted)
-        if old and is_kept and wanted == [self._key(self._before, row) for row in old.rows]:
+        if old and is_kept and wanted == [self._old_key(name, row) for row in old.rows]:
             return old if np.array_equal(old.rows, rows) else replace(old, rows=rows)
 
         def vector(digest: str) -> FloatArray:

@@ -12,12 +12,14 @@ from ..arrays import BoolArray, IntArray
 from ..errors import ItemError, ShapescopeError
 from ..media.levels import Levels, Span
 from ..media.medium import Medium, file_source
+from ..media.mesh.mesh import Direction
 from ..media.mesh.size import Size
 from ..media.registry import TEXT
 from ..wording import as_list, counted, listed
 from .columns import MISSING, PICTURES, Column, Kind
 from .identity import IdIndex
 from .table_options import TableOptions
+from .ups import Ups, up_at
 
 UNLABELLED = MISSING
 
@@ -30,7 +32,8 @@ def usable_queries(classes: IntArray) -> IntArray:
 
 class ItemFile(NamedTuple):
     """What the file at an item's id held when it was read, and the medium's `stamp` of it then.
-    A mesh also has its real `size`, and a deep picture the `span` of its values.
+    A mesh also has its real `size`, and a deep picture the `span` of its values. `up` is the
+    user's up with which a mesh was last described.
 
     An item whose file is `gone` keeps the `digest`, by which it is known if the file comes back.
     """
@@ -40,6 +43,7 @@ class ItemFile(NamedTuple):
     gone: bool = False
     size: Size | None = None
     span: Span | None = None
+    up: Direction | None = None
 
 
 class Skipped(NamedTuple):
@@ -87,7 +91,7 @@ def _named(columns: Sequence[Column], name: str | None) -> Column | None:
 @dataclass(frozen=True, eq=False)
 class Collection:
     """Items with `files` lie below `folder`, at their ids, or else in a column of the `table`.
-    `labels` names the label set in use.
+    `labels` names the label set in use, and `ups` are the up directions that the user has set.
 
     `former_ids` leads from an id that an item once had to its present one. Until the user has
     chosen labels, a build `guesses_labels` from the folders. A `mask` limits analyses to some rows,
@@ -107,6 +111,7 @@ class Collection:
     label_sources: tuple[LabelSource, ...] = ()
     guesses_labels: bool = True
     synthetic: bool = False
+    ups: Ups = field(default_factory=dict)
     mask: BoolArray | None = None
     captions: str | None = None
 
@@ -267,9 +272,14 @@ class Collection:
     def levels(self) -> Levels:
         return Levels.of(file.span for file in self.files.values())
 
+    def up(self, row: int) -> Direction | None:
+        """Return the up that the user has set for a mesh, or for a folder that holds it."""
+        return up_at(self.ups, self.ids[row])
+
     def load(self, row: int) -> Any:
-        """The content of the item's file, as it was when its vectors were made."""
+        """The content of the item's file as it was when its vectors were made, with its `up`."""
         name, file = self.ids[row], self.file(row)
+        content: Any
         if file and self.medium and self.folder:
             content = self.medium.load(file_source(self.folder / name, self.encoding))
         elif file and self.medium and self.content_column:
@@ -280,6 +290,8 @@ class Collection:
             raise ItemError(f"{name} has no file.")
         if content.digest != file.digest:
             raise ItemError(f"{name} has changed; build the study again.")
+        if up := self.up(row):
+            content = replace(content, up=up)
         return self.medium.with_levels(content, self.levels)
 
     @cached_property

@@ -24,7 +24,8 @@ def query_pose(collection: Collection, query: Query, mesh: Mesh) -> FloatArray:
     rotation: FloatArray = np.eye(3)[:, [1, 2, 0]] if mesh.z_is_up else np.eye(3)
     if query.origin:
         original = collection.load(collection.row(query.origin))
-        rotation = _rotations.get(original.digest, lambda: upright_rotation(original))
+        key = original.digest, original.up
+        rotation = _rotations.get(key, lambda: upright_rotation(original))
     vertices = mesh.vertices @ rotation
     vertices -= (vertices.min(axis=0) + vertices.max(axis=0)) / 2
     return (vertices / np.linalg.norm(vertices, axis=1).max()).astype(np.float32)

@@ -12,6 +12,7 @@ import numpy as np
 from ..decoding import checked_encoding
 from ..errors import StudyError
 from ..media.levels import Span
+from ..media.mesh.mesh import Direction, direction_of
 from ..media.mesh.size import Size
 from ..media.registry import MEDIA
 from ..model.collection import Collection, ItemFile, ItemTable, LabelSource, Skipped
@@ -51,6 +52,8 @@ def write_collection(collection: Collection, store: ArrayStore, places: Places) 
         "files": {name: [f.digest, f.stamp, f.gone] for name, f in collection.files.items()},
         "sizes": {name: _write_size(f.size) for name, f in collection.files.items() if f.size},
         "spans": {name: list(f.span) for name, f in collection.files.items() if f.span},
+        "ups": dict(collection.ups),
+        "built_ups": {name: f.up for name, f in collection.files.items() if f.up},
         "columns": [_write_column(column, store, places) for column in collection.columns],
     }
 
@@ -63,6 +66,7 @@ def read_collection(entry: Entry, store: ArrayStore, places: Places) -> Collecti
         name: Span(str(kind), float(low), float(high))
         for name, (kind, low, high) in entry.get("spans", {}).items()
     }
+    built_ups = _read_ups(entry.get("built_ups", {}))
     collection = Collection(
         ids=ids,
         columns=tuple(_read_column(each, len(ids), store, places) for each in entry["columns"]),
@@ -70,7 +74,14 @@ def read_collection(entry: Entry, store: ArrayStore, places: Places) -> Collecti
         medium=entry["medium"] and MEDIA[entry["medium"]],
         table=entry["table"] and _read_table(entry["table"], places),
         files={
-            name: ItemFile(str(digest), str(stamp), bool(gone), sizes.get(name), spans.get(name))
+            name: ItemFile(
+                str(digest),
+                str(stamp),
+                bool(gone),
+                sizes.get(name),
+                spans.get(name),
+                built_ups.get(name),
+            )
             for name, (digest, stamp, gone) in entry["files"].items()
         },
         former_ids={old: new for old, new in entry["former_ids"].items() if new in known},
@@ -89,9 +100,14 @@ def read_collection(entry: Entry, store: ArrayStore, places: Places) -> Collecti
         guesses_labels=bool(entry["guesses_labels"]),
         encoding=entry.get("encoding") and checked_encoding(entry["encoding"]),
         synthetic=bool(entry["synthetic"]),
+        ups=_read_ups(entry.get("ups", {})),
     )
     folder = entry["folder"] and places.read(entry["folder"], collection.is_in)
     return replace(collection, folder=folder)
+
+
+def _read_ups(entry: Entry) -> dict[str, Direction | None]:
+    return {place: None if up is None else direction_of(up) for place, up in entry.items()}
 
 
 def _write_size(size: Size) -> list[object]:

@@ -5,7 +5,7 @@ import numpy as np
 from ...arrays import BoolArray, FloatArray, IntArray
 from ..regions import Regions
 from .cutting import halved
-from .mesh import Mesh, make_mesh
+from .mesh import Mesh, remade
 from .pose import face_normals
 from .shape import Shape
 from .specks import without_specks
@@ -28,13 +28,9 @@ def mesh_regions(whole: Mesh) -> Regions:
         names.append(f"around ({x:.3g}, {y:.3g}, {z:.3g})")
 
     def without(removed: BoolArray) -> Shape:
-        return Shape(_remade(mesh, mesh.vertices, mesh.faces[~removed[labels]]))
+        return Shape(remade(mesh, mesh.vertices, mesh.faces[~removed[labels]]))
 
     return Regions(names, np.bincount(labels, areas) / areas.sum(), without, mesh, labels)
-
-
-def _remade(mesh: Mesh, vertices: FloatArray, faces: IntArray) -> Mesh:
-    return make_mesh(vertices, faces, mesh.millimetres, z_is_up=mesh.z_is_up)
 
 
 def _subdivided(mesh: Mesh) -> Mesh:
@@ -54,7 +50,7 @@ def _subdivided(mesh: Mesh) -> Mesh:
     corners = np.concatenate(pieces).reshape(-1, 3)
     added = len(mesh.vertices) + np.arange(len(corners)).reshape(-1, 3)
     faces = np.vstack([mesh.faces[~is_large], added])
-    return _remade(mesh, np.vstack([mesh.vertices, corners]), faces)
+    return remade(mesh, np.vstack([mesh.vertices, corners]), faces)
 
 
 def _patches(centres: FloatArray, areas: FloatArray, faces: IntArray, count: int) -> list[IntArray]:

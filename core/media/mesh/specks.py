@@ -4,7 +4,7 @@ import numpy as np
 
 from ...arrays import BoolArray, FloatArray, IntArray
 from ...kernels import kernel
-from .mesh import Mesh, make_mesh
+from .mesh import Mesh, remade
 from .pose import face_normals
 
 # More area or a smaller gap removes more debris, but risks real detached parts.
@@ -28,7 +28,7 @@ def without_specks(mesh: Mesh) -> Mesh:
     specks = find_specks(mesh)
     if not specks.any():
         return mesh
-    return make_mesh(mesh.vertices, mesh.faces[~specks], mesh.millimetres, z_is_up=mesh.z_is_up)
+    return remade(mesh, mesh.vertices, mesh.faces[~specks])
 
 
 @kernel(fastmath=True, error_model="numpy")
