@@ -316,6 +316,32 @@ def relink(
     say(f"{study}: its files are now read from {folder}.")
 
 
+def up(
+    study: StudyPath,
+    axis: Annotated[
+        str, Argument(help="x, y, z, -x, -y or -z; three numbers such as 0,1,1; or auto.")
+    ],
+    items: Annotated[
+        list[str] | None, Argument(help="Meshes or folders of them. Without any, all meshes.")
+    ] = None,
+) -> None:
+    """Set which way is up in meshes' files.
+
+    Pictures follow at once, and multiview at the next build.
+
+    \b
+    Example:
+      shapescope up parts.study z brackets
+    """
+    from shapescope.core.derive.standing import set_up
+
+    with editing(study) as (home, before):
+        after, (summary, *notes) = set_up(before, axis, items or None)
+        home.save(after)
+    warn(notes)
+    say(f"{study}: {summary}")
+
+
 def services(
     allow: Annotated[
         str | None,

@@ -37,6 +37,7 @@ for command in (
     *(create.info, create.relabel, create.relink, create.services, derive.measure, derive.remove),
 ):
     app.command(command.__name__.rstrip("_"))(command)
+app.command(context_settings={"ignore_unknown_options": True})(create.up)  # -y is not an option
 
 
 @app.callback(invoke_without_command=True)

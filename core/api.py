@@ -31,6 +31,7 @@ from .derive.measuring import regauge
 from .derive.query_input import named_query
 from .derive.refresh import remove
 from .derive.shrinking import trade_off
+from .derive.standing import set_up
 from .derive.sweeping import Sweep, sweep
 from .derive.tagging import tag
 from .derive.tuning import fuse_and_tune
@@ -141,6 +142,7 @@ __all__ = [
     "robustness",
     "save_study",
     "set_apart",
+    "set_up",
     "sweep",
     "tag",
     "trade_off",

@@ -355,6 +355,8 @@ class MainWindow(QMainWindow):
                 item = view.item_at(event.globalPos())
                 if item is not None and self.view != "judge":
                     self.items.offer(menu, item)
+            elif view is self.inspector.viewer:
+                self.items.offer_ups(menu, with_query=self.inspector.retrieving)
             if self.exports.offer(menu, view):
                 break
             view = view.parentWidget()

@@ -123,7 +123,8 @@ class Pictures(QObject):
         if column := picture_column(collection, row):
             return column.values[row], self._size
         if collection.has_pictures or not study.spaces:
-            return file and file.digest, self._size
+            up = collection.up(row)
+            return file and (f"{file.digest} {up}" if up else file.digest), self._size
         return (glyph_space(study), row), self._size
 
     def _draw_next(self) -> None:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QComboBox, QMenu, QWidget
 
 from shapescope.core.arrays import IntArray
 from shapescope.core.derive.tagging import tagged
-from shapescope.core.media.registry import medium_of
+from shapescope.core.media.registry import MESH, medium_of
 from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.study import Study
 from shapescope.core.progress import Progress
@@ -19,8 +19,9 @@ from shapescope.core.search.changed_queries import picture_column
 from shapescope.core.wording import counted
 
 from ..model.workbench import Workbench
-from ..widgets.controls import column, form, label
+from ..widgets.controls import column, form, label, menu_text
 from ..widgets.dialogs import Sheet
+from .up_dialog import UpDialog
 
 _SELECTION = "selection"
 
@@ -47,7 +48,32 @@ class Items:
             menu.addAction("Copy Path", partial(clipboard.setText, str(path)))
         menu.addAction("Copy Id", partial(clipboard.setText, self._bench.study.collection.ids[row]))
         menu.addAction("Tag…", partial(self.tag, np.array([row])))
+        if self._has_up(row):
+            menu.addAction("Set the Up…", partial(self._set_up, row))
         menu.addSeparator()
+
+    def offer_ups(self, menu: QMenu, with_query: bool) -> None:
+        """Offer to stand up the meshes that the viewer shows."""
+        collection, selection = self._bench.study.collection, self._bench.selection
+        rows = [selection.current or 0]
+        if with_query and selection.query and selection.query.item:
+            rows.insert(0, collection.row(selection.query.item))
+        for row in filter(self._has_up, dict.fromkeys(rows)):
+            title = menu_text(f"Set the Up of {collection.name(row)}…")
+            menu.addAction(title, partial(self._set_up, row))
+        menu.addSeparator()
+
+    def _has_up(self, row: int) -> bool:
+        collection = self._bench.study.collection
+        return collection.medium is MESH and collection.file(row) is not None
+
+    def _set_up(self, row: int) -> None:
+        UpDialog(self._window, self._bench, row).open()
+
+    def set_up_of_selection(self) -> None:
+        rows = self._bench.selection.rows.tolist()
+        shown = next(filter(self._has_up, rows), rows[0])
+        UpDialog(self._window, self._bench, shown, for_selection=True).open()
 
     def _open(self, path: Path, is_there: Callable[[Path], bool]) -> None:
         if not (is_there(path) and QDesktopServices.openUrl(QUrl.fromLocalFile(path))):

@@ -185,6 +185,11 @@ class Menus(QMenuBar):
         chosen = partial(self._add, menu, when=lambda: len(selection.rows))
         chosen("&Save as a Column…", items.tag, "Ctrl+T")
         chosen("Use as a &Filter", items.filter_by_selection)
+        chosen(
+            "Set the &Up…",
+            items.set_up_of_selection,
+            when=lambda: len(selection.rows) and self._bench.study.collection.medium is MESH,
+        )
         chosen("&Export the Items…", exports.selection)
         chosen("&What Sets It Apart", self._do.explain_selection)
         chosen("&Clear Selection", lambda: selection.select(selection.rows[:0]), "Ctrl+Shift+A")

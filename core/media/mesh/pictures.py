@@ -20,6 +20,20 @@ def display_poses(mesh: Mesh, most: int = 1) -> list[FloatArray]:
     If the up direction is uncertain there are up to `most` poses, the likeliest first. Stray
     specks collapse to a point on the model, so that the mesh's faces still index the vertices.
     """
+    vertices, order = _with_y_up(mesh)
+    moments = surface_moments(vertices, mesh.faces)
+    ups = np.array([mesh.up])[:, order] if mesh.up else likely_ups(vertices, mesh.faces)
+    return [_upright_pose(vertices, mesh.faces, moments, up) for up in ups[:most]]
+
+
+def file_ups(mesh: Mesh) -> FloatArray:
+    """Return the `likely_ups` (K, 3) in the file's coordinates, whatever the user has set."""
+    vertices, order = _with_y_up(mesh)
+    return likely_ups(vertices, mesh.faces)[:, np.argsort(order)]
+
+
+def _with_y_up(mesh: Mesh) -> tuple[FloatArray, list[int]]:
+    """Return the vertices at unit size with the format's up as y, and the order of their axes."""
     vertices = mesh.vertices
     if (specks := find_specks(mesh)).any():
         kept = np.zeros(len(vertices), bool)
@@ -27,10 +41,7 @@ def display_poses(mesh: Mesh, most: int = 1) -> list[FloatArray]:
         vertices = np.where(kept[:, None], vertices, vertices[kept.argmax()])
     vertices = (vertices - vertices[0]) / mesh.extents.max()
     order = [1, 2, 0] if mesh.z_is_up else [0, 1, 2]
-    vertices = np.ascontiguousarray(vertices[:, order])
-    moments = surface_moments(vertices, mesh.faces)
-    ups = np.array([mesh.up])[:, order] if mesh.up else likely_ups(vertices, mesh.faces)
-    return [_upright_pose(vertices, mesh.faces, moments, up) for up in ups[:most]]
+    return np.ascontiguousarray(vertices[:, order]), order
 
 
 def _upright_pose(
