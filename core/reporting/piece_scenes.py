@@ -18,6 +18,8 @@ from .piece_pictures import LIFT, Marked, ShownPiece, loose_faces, standing
 from .scenes import MAX_SHOWN_FACES, Body, Panel
 from .viewer_items import query_content
 
+_RIM = 0.4  # of the brush, round a smooth patch: more says more of it, but takes in its neighbours
+
 
 @dataclass(frozen=True, eq=False)
 class Stroke:
@@ -85,11 +87,11 @@ def stroked(panel: MarkedPanel, stroke: Stroke) -> MarkedPanel:
     if not len(hits):
         return panel
     piece = marked.piece if panel.continues or stroke.erases else NO_PIECE
+    radius = stroke.radius / scale_of(marked.pose)
     if len(path) == 1:
-        piece = grown(marked.mesh, piece, int(faces[0]), erasing=stroke.erases)
+        piece = grown(marked.mesh, piece, int(faces[0]), _RIM * radius, erasing=stroke.erases)
     else:
         centres = moved(inverse(marked.pose), hits @ stroke.camera)
-        radius = stroke.radius / scale_of(marked.pose)
         piece = brushed(marked.mesh, piece, centres, radius, erasing=stroke.erases)
     marked = Marked(marked.mesh, marked.pose, marked.item, piece)
     bodies = panel.bodies[0], *_piece_bodies(marked)

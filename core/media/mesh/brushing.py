@@ -15,7 +15,7 @@ from .pose import face_normals
 from .raster import rasterise
 
 NO_PIECE: FloatArray = np.empty((0, 3, 3))
-_EDGE = 0.3  # of the radius, at the brush's rim: shorter edges make it rounder, and slower
+_EDGE = 0.5  # of the radius, at the brush's rim: shorter edges make it rounder, and slower
 _OVERLAP = 0.02  # of the radius: strokes overlap a little, so that no crack opens between them
 _CREASE = np.cos(np.radians(35))  # a smaller angle takes the facets of a coarse hole for creases
 _PIXELS = 1024
@@ -96,11 +96,28 @@ def _labelled(mesh: Mesh) -> IntArray:
     return connected_component_labels(pairs[np.abs(cosines) > _CREASE], len(mesh.faces))
 
 
-def grown(mesh: Mesh, piece: FloatArray, face: int, *, erasing: bool) -> FloatArray:
-    """Return the piece with, or without, the smooth patch about that face."""
+def _border(triangles: FloatArray, step: float) -> FloatArray:
+    """Return points at most `step` apart on the edges that only one of the triangles has."""
+    corners, numbers = np.unique(triangles.reshape(-1, 3) + 0.0, axis=0, return_inverse=True)
+    numbers = numbers.reshape(-1, 3)
+    edges = np.sort(np.stack([numbers, np.roll(numbers, 1, axis=1)], axis=2).reshape(-1, 2))
+    edges, uses = np.unique(edges, axis=0, return_counts=True)
+    starts, ends = corners[edges[uses == 1]].swapaxes(0, 1)
+    counts = (np.linalg.norm(ends - starts, axis=1) / step).astype(int) + 2
+    return np.vstack([corners[:0], *map(np.linspace, starts, ends, counts)])
+
+
+def grown(mesh: Mesh, piece: FloatArray, face: int, rim: float, *, erasing: bool) -> FloatArray:
+    """Return the piece with, or without, the smooth patch about that face and a `rim` round it.
+
+    The rim holds the patch's outline, without which a flat face would be featureless.
+    """
     patch = smooth_patch(mesh, face)
+    triangles = mesh.vertices[mesh.faces[patch]]
+    if len(border := _border(triangles, rim / 2)):
+        piece = brushed(mesh, piece, border, rim, erasing=erasing)
     if len(piece):
         origin, size = mesh.vertices[0], mesh.extents.max()
         tree = FaceTree((mesh.vertices - origin) / size, mesh.faces)
         piece = piece[~patch[tree.nearest((piece.mean(axis=1) - origin) / size).faces]]
-    return piece if erasing else np.concatenate([piece, mesh.vertices[mesh.faces[patch]]])
+    return piece if erasing else np.concatenate([piece, triangles])

@@ -33,14 +33,14 @@ def test_brushing_again_adds_nearly_nothing_and_erasing_leaves_a_ring(cube):
     assert area(ring) == pytest.approx(np.pi * 75, rel=0.02)
 
 
-def test_a_patch_goes_round_a_tube_but_not_over_its_rim():
+def test_a_patch_goes_round_a_tube_and_only_a_rim_further():
     tube = trimesh.creation.cylinder(5, 20, sections=32)
     mesh = make_mesh(tube.triangles.reshape(-1, 3), np.arange(tube.faces.size).reshape(-1, 3))
     side = int(np.abs(tube.face_normals[:, 2]).argmin())
-    piece = grown(mesh, NO_PIECE, side, erasing=False)
-    assert area(piece) == pytest.approx(2 * np.pi * 5 * 20, rel=0.01)
-    assert area(grown(mesh, piece, side, erasing=False)) == pytest.approx(area(piece))
-    assert not len(grown(mesh, piece, side, erasing=True))
+    piece = grown(mesh, NO_PIECE, side, 1, erasing=False)
+    assert area(piece) == pytest.approx(np.pi * (2 * 5 * 20 + 2 * (5**2 - 4**2)), rel=0.01)
+    assert area(grown(mesh, piece, side, 1, erasing=False)) == pytest.approx(area(piece), rel=0.01)
+    assert area(grown(mesh, piece, side, 1, erasing=True)) < 0.01 * area(piece)
 
 
 def test_the_pointer_meets_the_nearest_face_or_none(cube):
