@@ -23,6 +23,7 @@ PARTS = (
     "duplicate_sounds",
     "duplicate_texts",
     "pieces",
+    "upright",
     "maps",
     "learning",
     "tables",

@@ -8,6 +8,7 @@ import numpy as np
 import trimesh
 from numpy.random import Generator
 
+from ...arrays import FloatArray
 from ...progress import SILENT, Progress
 from .solids import Solid, arc, ball, box, circle, lathe, rod, slab, tube, turned
 
@@ -227,17 +228,26 @@ CLASSES: tuple[Callable[[Generator], list[Solid]], ...] = (
 )
 
 
+def example(kind: int, number: int, seed: int = 0) -> tuple[Solid, FloatArray]:
+    """Return a solid of one of the `CLASSES`, and its true up."""
+    rng = np.random.default_rng([seed, kind, number])
+    solid = trimesh.util.concatenate(CLASSES[kind](rng))
+    solid.apply_scale(rng.uniform(0.8, 1.25, 3) * np.exp(rng.normal()))
+    # Any heading, then a tilt from y-up that still lets the eye recognise a thumbnail.
+    turned(turned(solid, rng.uniform(0, 2 * np.pi), _Z), -np.pi / 2, _X)
+    tilt = trimesh.transformations.rotation_matrix(
+        rng.uniform(0, 0.4), rng.normal(size=3), (0, 0, 0)
+    )
+    solid.apply_transform(tilt)
+    solid.apply_translation(rng.normal(size=3))
+    return solid, tilt[:3, 1]
+
+
 def write_collection(
     folder: Path, *, per_class: int = 20, seed: int = 0, progress: Progress = SILENT
 ) -> None:
     """Write `per_class` PLY files of each class, one folder a class."""
     for kind, number in progress.over(list(product(range(len(CLASSES)), range(per_class)))):
-        rng, name = np.random.default_rng([seed, kind, number]), CLASSES[kind].__name__
-        solid = trimesh.util.concatenate(CLASSES[kind](rng))
-        solid.apply_scale(rng.uniform(0.8, 1.25, 3) * np.exp(rng.normal()))
-        # Any heading, then a tilt from y-up that still lets the eye recognise a thumbnail.
-        turned(turned(solid, rng.uniform(0, 2 * np.pi), _Z), -np.pi / 2, _X)
-        turned(solid, rng.uniform(0, 0.4), rng.normal(size=3))
-        solid.apply_translation(rng.normal(size=3))
+        name = CLASSES[kind].__name__
         (folder / name).mkdir(parents=True, exist_ok=True)
-        solid.export(folder / name / f"{name}-{number + 1:02}.ply")
+        example(kind, number, seed)[0].export(folder / name / f"{name}-{number + 1:02}.ply")

@@ -1,11 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import trimesh
 from scipy.spatial.transform import Rotation
 
+from shapescope.core.media.mesh import synthetic
 from shapescope.core.media.mesh.heading import turned_like
 from shapescope.core.media.mesh.mesh import make_mesh
-from shapescope.core.media.mesh.pictures import display_pose, display_poses
+from shapescope.core.media.mesh.pictures import display_pose, display_poses, file_ups
 
 
 def furniture(*extra):
@@ -63,3 +66,19 @@ def test_a_result_stays_upright_beside_a_query_that_is_upside_down():
     table = np.float32(vertices)
     turned = turned_like(table * np.float32([1, -1, -1]), faces, table, faces)
     assert turned[:, 1] == pytest.approx(table[:, 1])
+
+
+def test_a_chair_shows_the_same_side_however_it_lay():
+    vertices, faces = furniture(((2, 1.4, 0.1), (0, 0.7, -0.55)))
+    for seed in range(6):
+        turn = Rotation.random(rng=seed)
+        mesh = replace(make_mesh(turn.apply(vertices), faces), up=tuple(turn.apply([0, 1, 0])))
+        assert display_pose(mesh)[-8:, 2].max() < 0
+
+
+def test_nearly_all_generated_meshes_stand_up():
+    cosines = []
+    for kind, number in np.ndindex(len(synthetic.CLASSES), 3):
+        solid, up = synthetic.example(kind, number, seed=2)
+        cosines.append(file_ups(make_mesh(solid.vertices, solid.faces))[0] @ up)
+    assert np.mean(np.array(cosines) > 0.9) >= 0.95
