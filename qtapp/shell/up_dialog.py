@@ -14,7 +14,7 @@ from shapescope.core.wording import counted
 
 from ..model.pictures import to_image
 from ..model.workbench import Workbench
-from ..widgets.controls import Choice, WrappedName, button, column, form, row
+from ..widgets.controls import Choice, WrappedName, button, column, form, row, styled
 from ..widgets.dialogs import Sheet
 
 _SIDE = 128
@@ -22,7 +22,7 @@ _PICTURES, _ACROSS = 6, 3
 
 
 class UpDialog(Sheet):
-    """Shows the mesh `item` in six ways. The choice may hold for its folder or the selection too."""
+    """Shows the mesh `item` in six ways. The choice may hold for other meshes too."""
 
     def __init__(
         self, window: QWidget, bench: Workbench, item: int, *, for_selection: bool = False
@@ -30,7 +30,7 @@ class UpDialog(Sheet):
         self._bench, self._item = bench, item
         self._choices: list[UpChoice] = []
         self._scopes = _scopes(bench, item, for_selection)
-        self.scope = Choice(self._scopes, self._draw)
+        self.scope = Choice(list(self._scopes), self._draw)
         self.pictures = [_picture_button(place) for place in range(_PICTURES)]
         self._hint = WrappedName(role="muted")
         self.automatic = button(
@@ -86,7 +86,7 @@ class UpDialog(Sheet):
 
 
 def _picture_button(place: int) -> QToolButton:
-    picture = QToolButton()
+    picture = styled(QToolButton(), "picture")
     picture.setCheckable(True)
     picture.setIconSize(QSize(_SIDE, _SIDE))
     picture.setMinimumSize(_SIDE + 16, _SIDE + 32)
