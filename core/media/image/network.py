@@ -70,7 +70,8 @@ def image_model(model: Weights) -> ImageModel:
     )
 
 
-def _describe(model: Weights, pictures: Sequence[Picture]) -> FloatArray:
+def describe_pictures(model: Weights, pictures: Sequence[Picture]) -> FloatArray:
+    """Return a unit vector for each picture."""
     loaded = image_model(model)
     batch = loaded.processor([picture.image for picture in pictures], return_tensors="pt")
     return unit_rows(loaded.embed(batch["pixel_values"]))
@@ -80,14 +81,14 @@ def _describe(model: Weights, pictures: Sequence[Picture]) -> FloatArray:
 def _width(model: Weights) -> int:
     from PIL import Image
 
-    return int(np.size(_describe(model, [Picture(Image.new("RGB", (64, 64)))])))
+    return int(np.size(describe_pictures(model, [Picture(Image.new("RGB", (64, 64)))])))
 
 
 def image_network(name: str, model: Weights) -> Extractor:
     return centred_extractor(
         name,
         f"The pretrained image model {model}.",
-        partial(_describe, model),
+        partial(describe_pictures, model),
         names("unit {}", _width(model)),
         batched=True,
     )
