@@ -141,7 +141,11 @@ def versus(
 def query(
     study: StudyPath,
     example: Annotated[
-        str | None, Argument(metavar="[ITEM|FILE]", help="An item's id, or a file like the items.")
+        str | None,
+        Argument(
+            metavar="[ITEM|FILE]",
+            help="An item's id, a file like the items, or a picture of a mesh.",
+        ),
     ] = None,
     text: Annotated[
         str | None,
@@ -179,6 +183,7 @@ def query(
       shapescope query psb.study m1298 --good m1299 --bad m16
       shapescope query tickets.study --text "my card has not arrived"
       shapescope query psb.study m804 --text "with arms"
+      shapescope query psb.study sketch.png
       shapescope query parts.study --vector new.npy --space resnet
     """
     from shapescope.core.analysis.duplicates import copies_of

@@ -78,6 +78,7 @@ from .search.answers import score_pieces, score_set
 from .search.best_passage import Passage, best_passage
 from .search.piece_results import PIECE_INDEX, PieceResult, piece_list, piece_results
 from .search.pieces import piece_matches
+from .search.query_files import bookmark_notes, with_copy
 from .search.relevance import choose_queries
 from .search.results import retrieve
 from .search.scoring import score, score_by_judgements
@@ -356,9 +357,10 @@ def bookmark(
 ) -> Study:
     """Return `study` with a query at the end of its talk: an `example`, a `text`, or both.
 
-    A file that is a `part` is searched as a piece.
+    A file that is a `part` is searched as a piece. The study keeps a copy of a file of up to 32 MiB.
     """
-    asked = named_query(study, example, text=text, part=part)
+    asked = with_copy(named_query(study, example, text=text, part=part))
+    _warn(bookmark_notes(asked))
     return replace(study, bookmarks=(*study.bookmarks, asked))
 
 

@@ -162,7 +162,7 @@ def _checked_medium(study: Study, space: Space, query: Query, row: int) -> Mediu
         raise ShapescopeError(out_of_reach(study, space, QuerySet.of(query)))
     if not medium.regions:
         raise ShapescopeError(f"There is no way to divide {plural(medium.name)} into regions.")
-    if query.vector or query.is_words(collection):
+    if query.vector or query.is_description(collection):
         raise ShapescopeError(
             "Only a query like the items has regions; query by an item or a file."
         )

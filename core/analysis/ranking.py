@@ -382,7 +382,7 @@ def space_to_search(study: Study, name: str | None, query: Query | None = None) 
         return lexical[0]
     most = max(len(space.rows) for space in spaces)
     names = [space.name for space in spaces if len(space.rows) > _NEARLY_ALL * most]
-    if query and query.is_words(study.collection):
+    if query and query.is_description(study.collection):
         encoder = find_text_encoder(study)
         return encoder.space if encoder else max(spaces, key=lambda space: len(space.rows))
     return study.space(

@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import ShapescopeError
+from ..media.image.network import image_model
+from ..media.networks import pinned
 from ..media.registry import MESH, medium_of
 from ..model.collection import Collection
 from ..model.queries import Query
@@ -32,8 +34,9 @@ def named_query(
 ) -> Query:
     """The query by an `example`, a `text`, or a `vector` or its file that is to search `space`.
 
-    Except among texts, a `text` may go with either of the others. Its model is downloaded now.
-    A file that is a `part` is a piece of surface, at its true or at `any_scale`.
+    Except among texts, a `text` may go with either of the others. Its model, or that for a
+    picture among meshes, is downloaded now. A file that is a `part` is a piece of surface, at its
+    true or at `any_scale`.
     """
     collection = study.collection
     if part or any_scale:
@@ -55,6 +58,8 @@ def named_query(
         query = replace(query, text=typed_text(collection, text))
         if encoder := find_text_encoder(study, may_download=True):
             encoder.vectors([query.text])
+    if query.is_picture(collection) and (encoder := find_text_encoder(study, may_download=True)):
+        image_model(pinned(encoder.model))
     marks = [frozenset(collection.ids[row] for row in collection.rows(ids)) for ids in (good, bad)]
     return replace(query, good=marks[0], bad=marks[1], same_size=same_size)
 

@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from ..arrays import FloatArray, IntArray
+from ..media.image.drawings import Stroke
+from ..media.registry import IMAGE, MESH, medium_of
 from .collection import Collection
 
 
@@ -22,6 +24,7 @@ class Query:
 
     A file or text that was made by a `change`, which is given in words, may name its `origin` item.
     A file that is a `part` is a piece of surface to look for, at its true or at `any_scale`.
+    A sketch is its `strokes` on the pad. A bookmark has a `copy` of its file, in case that moves.
     """
 
     item: str = ""
@@ -36,11 +39,13 @@ class Query:
     change: str = ""
     part: bool = False
     any_scale: bool = False
+    strokes: tuple[Stroke, ...] = ()
+    copy: bytes = field(default=b"", compare=False, repr=False)
 
     @property
     def is_typed(self) -> bool:
         """Whether the text is all that there is to search by."""
-        return not (self.item or self.file or self.vector)
+        return not (self.item or self.file or self.vector or self.strokes)
 
     @property
     def example(self) -> "Query":
@@ -58,6 +63,18 @@ class Query:
 
     def is_words(self, collection: Collection) -> bool:
         return self.is_typed and not collection.takes_texts
+
+    def is_picture(self, collection: Collection) -> bool:
+        """Whether it depicts what to find: a sketch from the pad, or an image among meshes."""
+        if not self.file or collection.medium is not MESH:
+            return bool(self.strokes)
+        if isinstance(self.file, Path):
+            return medium_of(self.file) is IMAGE
+        return IMAGE.recognises(self.file)
+
+    def is_description(self, collection: Collection) -> bool:
+        """Whether it is words or a picture, which are not like the items and have no vectors."""
+        return self.is_words(collection) or self.is_picture(collection)
 
     def marking(self, item: str, good: bool) -> "Query":
         """The query with `item` marked, or unmarked if it had that mark already."""
@@ -98,6 +115,8 @@ class Query:
             name = collection.name(collection.row(self.item))
         elif isinstance(self.file, Path):
             name = self.file.name
+        elif self.strokes:
+            name = "Your sketch"
         else:
             name = "Your vector" if self.vector else "Pasted image"
         return f"{name}, but “{self.text}”" if self.text else name

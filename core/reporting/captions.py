@@ -82,6 +82,8 @@ def query_caption(study: Study, query: Query) -> str:
     if query.part:
         scale = "at any scale" if query.any_scale else "at its true scale"
         return f"as a piece, {scale}" if isinstance(query.file, Path) else scale
+    if query.is_picture(collection):
+        return "by what it shows"
     if query.is_words(collection):
         return "by what they show" if find_text_encoder(study) else "in names and columns"
     return "outside file" if isinstance(query.file, Path) else "not in the study"

@@ -17,6 +17,7 @@ from ..model.space import Space
 from ..model.study import FUSED, Study
 from ..search.best_passage import Passage, best_passage
 from ..search.changed_queries import column_image, picture_column
+from ..search.pictures import picture_face
 from ..search.queries import encode, outside_content, outside_medium, reaches
 from .glyphs import glyph, glyph_space
 from .piece_pictures import piece_picture
@@ -65,6 +66,8 @@ def query_face(study: Study, query: Query, size: int) -> Face:
     with suppress(ShapescopeError, OSError):
         if query.part:
             return piece_picture(collection, query, size)
+        if query.is_picture(collection):
+            return picture_face(query, size)
         if medium := outside_medium(collection, query):
             content = outside_content(collection, query)
             if query.change and medium.display.form == "surface":

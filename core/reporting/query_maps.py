@@ -24,7 +24,7 @@ def marked_map(
     progress: Progress,
 ) -> tuple[Chart, list[Layer]]:
     grid = trained.som.grid
-    if query.is_words(study.collection):
+    if query.is_description(study.collection):
         home = trained.som.cells[:0]
     elif query.item:
         home = trained.cells_of(study.collection.rows(query.item))

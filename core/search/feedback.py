@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import FloatArray
+from ..arrays import FloatArray, IntArray
 from ..metrics.distances import ranking
 
 _SHARPNESS = 3  # of the soft minimum: higher follows the nearest example, lower their mean
@@ -39,6 +39,17 @@ def _log_ranks(distances: FloatArray) -> FloatArray:
 def with_surroundings(from_text: FloatArray, from_best: FloatArray) -> FloatArray:
     """Return distances (N,) from a text query, adjusted to favour items near its best matches."""
     return (from_text + _SURROUNDINGS * _log_ranks(from_best).mean(axis=0)).astype(np.float32)
+
+
+def with_neighbours(misfits: FloatArray, best: IntArray, neighbours: IntArray) -> FloatArray:
+    """Return `misfits` (N,), in which each of the `best` (B,) shares that of its `neighbours`.
+
+    The others stay behind those, in their order.
+    """
+    shared = (misfits[best] + misfits[neighbours].mean(axis=1)) / 2
+    blended = misfits + max(shared.max() - misfits[best].max(), 0)
+    blended[best] = shared
+    return blended.astype(np.float32)
 
 
 def with_words(distances: FloatArray, from_text: FloatArray, weight: float) -> FloatArray:

@@ -21,6 +21,7 @@ from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
 from ..wording import one, plural
+from .query_files import file_of
 
 # A query goes to many spaces, and is read and described only once for all of them.
 _contents: Memo[Any] = Memo(4)
@@ -29,7 +30,9 @@ _vectors: Memo[FloatArray] = Memo(2**25, lambda vectors: vectors.size + 10_000)
 
 
 def outside_medium(collection: Collection, query: Query) -> Medium | None:
-    """The medium of an outside file or text; None for an item, a vector or words."""
+    """The medium of an outside file or text; None for an item, a vector or a description."""
+    if query.is_picture(collection):
+        return None
     if not query.file:
         is_text = query.is_typed and query.text and collection.takes_texts
         return collection.medium if is_text else None
@@ -56,14 +59,14 @@ def outside_medium(collection: Collection, query: Query) -> Medium | None:
 
 def _source(medium: Medium, query: Query) -> tuple[Source, Hashable]:
     """What to load, and a key that changes whenever its content may have."""
-    source = query.file or query.text
+    source = file_of(query) or query.text
     if isinstance(source, Path):
         return source, (source.resolve(), medium.stamp(source) or medium.load(source).digest)
     return source, source
 
 
 def outside_content(collection: Collection, query: Query) -> Any:
-    """The content of an outside file or text; None for an item, a vector or words."""
+    """The content of an outside file or text; None for an item, a vector or a description."""
     if (medium := outside_medium(collection, query)) is None:
         return None
     source, key = _source(medium, query)
@@ -88,6 +91,8 @@ def _withheld(space: Space) -> str:
 def reaches(study: Study, space: Space, asked: Query | QuerySet) -> bool:
     """Whether those outside examples can be turned into vectors of `space`."""
     asked = QuerySet.of(asked) if isinstance(asked, Query) else asked
+    if asked.first.is_picture(study.collection):
+        return False
     describable = isinstance(space.recipe, Extracted) and (asked.first.file or asked.first.text)
     if (describable and not _withheld(space)) or _given(space, asked) is not None:
         return True
@@ -124,6 +129,8 @@ def out_of_reach(study: Study, space: Space, asked: QuerySet) -> str:
     """Why those queries cannot search that space."""
     if refusal := next(filter(None, map(_withheld, study.origins(space))), ""):
         return refusal
+    if asked.first.is_picture(study.collection):
+        return f"A picture has no vector in '{space.name}'; it can only be a single query."
     if asked.name:
         return f"The queries '{asked.name}' have no vectors for '{space.name}'; add those to them."
     if medium := outside_medium(study.collection, asked.first):

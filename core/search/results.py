@@ -13,7 +13,8 @@ from ..model.queries import Query, QuerySet
 from ..model.space import Space
 from ..model.study import Study
 from .engine import Batch, Results, distances_of, search
-from .feedback import combine, with_marks, with_surroundings, with_words
+from .feedback import combine, with_marks, with_neighbours, with_surroundings, with_words
+from .pictures import picture_distances
 from .queries import outside_content, outside_medium
 from .questions import as_batch
 from .words import find_text_encoder, word_distances
@@ -23,6 +24,9 @@ _SEEDS = 3  # so many of the best matches of words pull their neighbours up too
 # How far words reorder the results of an example or of marks. More follows the words, and less
 # keeps the likeness of shape.
 _WORDS_WITH_EXAMPLE, _WORDS_WITH_MARKS = 0.7, 0.25
+# So many of a picture's best matches are rescored by so many neighbours, which are sought among a
+# pool of the best. A larger pool finds truer neighbours, and slows each stroke.
+_RESCORED, _NEIGHBOURS, _POOL = 100, 4, 1000
 
 
 def retrieve(study: Study, space: Space, query: Query, top: int | None = None) -> Results:
@@ -31,8 +35,8 @@ def retrieve(study: Study, space: Space, query: Query, top: int | None = None) -
     rows = None if row is None else np.array([row])
     if rows is not None and space.places(rows)[0] < 0:
         raise ShapescopeError(f"'{space.name}' has no vector for {query.name(collection)}.")
-    if query.is_words(collection):
-        batch = Batch(distances=_from_words(study, space, query)[None])
+    if query.is_description(collection):
+        batch = Batch(distances=_from_description(study, space, query)[None])
     elif query.good or query.bad or query.words(collection):
         batch = Batch(rows, distances=_refined(study, space, query)[None])
     elif query.item:
@@ -46,8 +50,8 @@ def retrieve(study: Study, space: Space, query: Query, top: int | None = None) -
 
 
 def can_answer(study: Study, space: Space, query: Query) -> bool:
-    """Whether the space can rank the query. Words need a text encoder's space, or a good mark."""
-    if not query.is_words(study.collection) or query.good or space.fusion:
+    """Whether the space can rank the query. A description needs the network's space, or a mark."""
+    if not query.is_description(study.collection) or query.good or space.fusion:
         return True
     encoder = find_text_encoder(study)
     return encoder is None or encoder.space in study.origins(space)
@@ -93,17 +97,26 @@ def _refined(study: Study, space: Space, query: Query) -> FloatArray:
     return _marked_first(collection, space, query, distances)
 
 
-def _from_words(study: Study, space: Space, query: Query) -> FloatArray:
+def _from_description(study: Study, space: Space, query: Query) -> FloatArray:
+    """The distances (N,) from words or a picture. Good marks bring in the space's own."""
+    collection, encoder = study.collection, find_text_encoder(study)
+    is_picture = query.is_picture(collection)
     if not can_answer(study, space, query):
         raise ShapescopeError(
-            "This space cannot be searched by text. Mark a good result to bring it in."
+            f"This space cannot be searched by {'a picture' if is_picture else 'text'}. "
+            "Mark a good result to bring it in."
         )
-    collection, encoder = study.collection, find_text_encoder(study)
-    distances = word_distances(study, query.text, space.rows)
+    if is_picture:
+        distances = picture_distances(study, query, space.rows)
+    else:
+        distances = word_distances(study, query.text, space.rows)
     good, bad = (_from_items(collection, space, ids) for ids in (query.good, query.bad))
     if len(good):
         misfits = distances if encoder else np.minimum(distances, 1)
         distances = with_words(combine(good, bad), misfits, _WORDS_WITH_MARKS)
+    elif is_picture and not query.bad:
+        if space.fusion:
+            distances = _shared_with_neighbours(space, distances)
     elif encoder and (query.bad or space is not encoder.space):
         offered = np.setdiff1d(collection.kept(space.rows), collection.rows(query.bad))
         best = offered[smallest(distances[None, space.places(offered)], _SEEDS)[0]]
@@ -112,7 +125,21 @@ def _from_words(study: Study, space: Space, query: Query) -> FloatArray:
             distances = with_surroundings(
                 distances, np.array([combine(s[None], bad) for s in seeds])
             )
+    if is_picture and query.text:
+        misfits = word_distances(study, query.text, space.rows)
+        distances = with_words(distances, misfits, _WORDS_WITH_EXAMPLE)
     return _marked_first(collection, space, query, distances)
+
+
+def _shared_with_neighbours(space: Space, misfits: FloatArray) -> FloatArray:
+    """A picture's misfits, evened out among like items: one view of a mesh can mislead."""
+    count = min(_POOL, int(np.isfinite(misfits).sum()))
+    if count < 10 * _NEIGHBOURS:  # among so few, the nearest are not alike
+        return misfits
+    pool = smallest(misfits[None], count)[0]
+    best, among = pool[:_RESCORED], np.sort(pool)
+    nearest = smallest(space.distances_from(best, among), _NEIGHBOURS + 1)
+    return with_neighbours(misfits, best, among[nearest[:, 1:]])
 
 
 def _marked_first(

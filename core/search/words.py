@@ -26,6 +26,7 @@ from ..wording import plural
 MOST_TERMS, _MOST_BYTES = 5000, 2**20
 # Subtracting a share of these vague captions leaves what is particular to the user's words.
 _VAGUE, _VAGUE_SHARE = ("thing", "object", "shape"), 0.5
+_KINDS = ("thing", "object", "animal", "vehicle", "tool", "building")  # their mean is no subject
 _COMMON_SHARE = 0.5  # of a term's mean fit is taken off; more prefers rare terms to fitting ones
 _embedded: Memo[FloatArray] = Memo(64)
 _cosines: Memo[FloatArray] = Memo(2)
@@ -48,6 +49,14 @@ class TextEncoder:
             return vectors.reshape(len(terms), len(phrases), -1).mean(axis=1)
 
         return _embedded.get((self.model, terms, *phrases), embed)
+
+    def style_gap(self, phrase: str, progress: Progress = SILENT) -> FloatArray:
+        """The unit vector from captions of the items to captions in the style of `phrase`."""
+        theirs, ours = (
+            self._captions(_KINDS, [each], part).mean(axis=0)
+            for each, part in progress.split([phrase, self.medium.phrases[0]])
+        )
+        return unit_rows((theirs - ours)[None])[0]
 
     def vectors(self, terms: Sequence[str], progress: Progress = SILENT) -> FloatArray:
         """A unit vector for each term. To save time, a long list uses only the first phrase."""
@@ -73,14 +82,18 @@ def find_text_encoder(study: Study, *, may_download: bool = False) -> TextEncode
     return None
 
 
+def captioned_network(medium: Medium) -> str:
+    """The name of the medium's network that knows captions."""
+    return next(name for name, each in medium.networks.items() if knows_captions(each.model))
+
+
 def what_a_network_adds(study: Study) -> str:
     """A note for a study that has no text encoder."""
     medium = study.collection.medium
     if not (medium and medium.phrases):
         return "Words are looked for in names and columns."
-    name = next(name for name, each in medium.networks.items() if knows_captions(each.model))
     note = (
-        f"Words are looked for in names and columns. With the network '{name}', they "
+        f"Words are looked for in names and columns. With the network '{captioned_network(medium)}', they "
         f"would find {plural(medium.name)} by what they show."
     )
     return note if networks.can_run_networks() else f"{note} {needs_extra('neural', 'It')}"

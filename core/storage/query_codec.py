@@ -28,6 +28,8 @@ def write_query(query: Query, store: ArrayStore, places: Places) -> Entry:
         "change": query.change,
         "part": query.part,
         "any_scale": query.any_scale,
+        "strokes": query.strokes,
+        "copy": query.copy and store.write(np.frombuffer(query.copy, np.uint8)),
     }
     return {key: value for key, value in entry.items() if value}
 
@@ -39,6 +41,11 @@ def read_query(entry: Entry, store: ArrayStore, places: Places) -> Query:
             file = store.read(entry["bytes"]).tobytes()
         except StudyError:  # one lost picture must not keep the study from opening
             file = b"\0"
+    copy = b""
+    if "copy" in entry:
+        with suppress(StudyError):  # the file itself may still be there
+            copy = store.read(entry["copy"]).tobytes()
+    strokes = entry.get("strokes", ())
     return Query(
         item=str(entry.get("item", "")),
         file=file,
@@ -52,6 +59,8 @@ def read_query(entry: Entry, store: ArrayStore, places: Places) -> Query:
         change=str(entry.get("change", "")),
         part=bool(entry.get("part")),
         any_scale=bool(entry.get("any_scale")),
+        strokes=tuple(tuple((int(x), int(y)) for x, y in stroke) for stroke in strokes),
+        copy=copy,
     )
 
 

@@ -63,7 +63,12 @@ class QueryChanges(QObject):
     def original(self) -> Query | None:
         """What the present query is, or was made from; None for words, vectors and pieces."""
         query = self._bench.selection.query
-        if not query or query.vector or query.part or query.is_words(self._bench.study.collection):
+        if (
+            not query
+            or query.vector
+            or query.part
+            or query.is_description(self._bench.study.collection)
+        ):
             return None
         if query.origin:
             return Query(query.origin)

@@ -229,7 +229,7 @@ class Search(QObject):
                     self._bench.tasks.deliver(progress, partial(self._take, so_far))
             return _Found(query, answers, words, known)
 
-        is_quick = query.item or query.vector or query.words(study.collection)
+        is_quick = query.item or query.vector or query.strokes or query.words(study.collection)
         title = "" if is_quick else "Describing the query"
         self._bench.compute("search", work, self._take, lane="query", title=title)
 
