@@ -80,7 +80,9 @@ class PieceTools(QWidget):
         self.clear.setVisible(query.part and not self._search.is_mesh_file(query))
         self.any_scale.setChecked(query.any_scale)
         self.any_scale.setVisible(query.part)
-        text = "Search by a piece…" if (query.item or query.part) and not brushing else ""
+        text = ""
+        if (query.item or query.part) and not brushing:
+            text = "Brush more…" if query.part else "Search by a piece…"
         if self._search.is_mesh_file(query):
             text = "Search as a whole" if query.part else "Search as a piece"
         self.offer.setText(text)
