@@ -357,7 +357,7 @@ def bookmark(
 ) -> Study:
     """Return `study` with a query at the end of its talk: an `example`, a `text`, or both.
 
-    A file that is a `part` is searched as a piece. The study keeps a copy of a file of up to 32 MiB.
+    A file that is a `part` is searched as a piece. The study keeps a file of up to 32 MiB.
     """
     asked = with_copy(named_query(study, example, text=text, part=part))
     _warn(bookmark_notes(asked))
@@ -423,6 +423,7 @@ def query(
     meshes and photos a text is words, which may also qualify an example. `good` and `bad` mark
     results by id. `same_size` keeps to meshes of about the example's size. With `part` the
     results are those of `find_piece`, also at `any_scale`, and an exact one has the distance 0.
+    Among meshes with `multiview`, the file may be a sketch or a photo.
     """
     asked = named_query(
         study,

@@ -42,6 +42,7 @@ _KEYS = {
         "Enter": "Query by the current result",
         "G, B": "Mark it good or bad",
         "R": "A random query",
+        "W": "Draw a sketch; Ctrl+Z takes back a stroke, and Delete clears the pad",
         "Backspace": "Back; with Shift, forward",
         "Page Up, Page Down": "Earlier or later results",
         "D": "Re-ranking on or off",
@@ -61,7 +62,7 @@ _KEYS = {
     "Presenting": {
         "Left, Right": "Step through the talk or, without one, the results",
         "Up, Down": "Move through the results; Enter, G, B, R, D and X act as in Retrieve",
-        "T, O": "Type words, or open a file to query by",
+        "T, W, O": "Type words, draw, or open a file to query by",
         "C, S": "Set two spaces against each other; show the next space",
         "E, K": "The explorer, the ranking",
     },
