@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....arrays import FloatArray
+from ....arrays import FloatArray, IntArray
 from ..facets import facets_of
 from ..icp import moved, refine, scale_of
 from ..surface import SAMPLES, Surface
@@ -87,8 +87,8 @@ class Piece(Surface):
         return poses
 
     @cached_property
-    def checked(self) -> tuple[FloatArray, FloatArray, FloatArray]:
-        """Its samples and the centres of its faces; their normals; and how far each may sag."""
+    def checked(self) -> tuple[FloatArray, FloatArray, IntArray]:
+        """Its samples and the centres of its faces; their normals; and the face under each."""
         faces = np.arange(0, len(self.faces), len(self.faces) // (4 * SAMPLES) + 1)
         faces = faces[self.tree.areas[faces] > _EXACT**2]
         points = np.vstack([self.points, self.vertices[self.faces[faces]].mean(axis=1)])

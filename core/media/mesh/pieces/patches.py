@@ -37,9 +37,6 @@ class Patches(NamedTuple):
     radii: FloatArray
     codes: ByteArray
 
-    def take(self, which: IntArray | slice) -> "Patches":
-        return Patches(*(each[which] for each in self))
-
 
 def true_area(mesh: Mesh) -> float:
     return mesh.area * (mesh.millimetres or 1) ** 2
