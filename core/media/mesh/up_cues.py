@@ -110,9 +110,8 @@ def _height_map_cues(x: FloatArray, y: FloatArray, levels: FloatArray) -> list[F
     cells = ((maps * _CELLS + rows.astype(int)) * _CELLS + columns.astype(int)).ravel()
     cues = []
     for heights in (levels, 1 - levels):
-        highest = np.full(len(x) * _CELLS**2, -1, np.float32)
-        np.maximum.at(highest, cells, heights.ravel())
-        highest = highest.reshape(len(x), -1)
+        highest = np.full((len(x), _CELLS**2), -1, np.float32)
+        np.maximum.at(highest.ravel(), cells, heights.ravel())
         filled = highest >= 0
         middle = highest.reshape(-1, _CELLS, _CELLS)[:, 3:5, 3:5]
         cues += [
