@@ -1,4 +1,4 @@
-"""How quickly the real window answers. It needs a display, and runs after `scale`."""
+"""How quickly the real window answers. It needs a display, and runs after `scale` and `pieces`."""
 
 import os
 import signal
@@ -168,6 +168,40 @@ def by_words(bench: Bench, window: MainWindow) -> dict[str, str]:
     return {"Typed words to drawn results, with the model loaded": typed}
 
 
+def by_a_piece(bench: Bench, window: MainWindow) -> dict[str, str]:
+    """Each trial brushes another real part, along a line through its middle."""
+    watch, inspector = Stopwatch(window), window.inspector
+    watch.stall(lambda: window.files.open_paths([bench.work / "parts-1000.study"]))
+    window.go("retrieve")
+    found = {"Longest stall: indexing pieces": watch.stall(inspector.pieces.offer.click)}
+    viewer, ids = inspector.viewer, window.bench.study.collection.ids
+    real = [row for row, name in enumerate(ids) if name.endswith(".stl")]
+
+    def brush(trial: int) -> None:
+        window.bench.selection.ask_by(real[4 * trial])
+        watch.stall(lambda: None)
+        middle = viewer.areas()[0].center()
+        path = [middle + QPoint(step, step // 2) for step in range(-120, 120, 4)]
+        path = [point for point in path if viewer.frame.pixelColor(point).alpha()][:20]
+        QTest.mousePress(viewer, Qt.MouseButton.LeftButton, pos=path[0])
+        for point in path:
+            QTest.mouseMove(viewer, point)
+
+    def is_drawn() -> bool:
+        QApplication.processEvents()  # the cards ask for their pictures when they are painted
+        QApplication.processEvents()
+        return bool(window.search.query and window.search.query.part)
+
+    found["A stroke's end to drawn results, among 1,000 parts"] = watch.latency(
+        lambda _: QTest.mouseRelease(viewer, Qt.MouseButton.LeftButton),
+        *("search", "thumbnails", "scene", "frames"),
+        until=is_drawn,
+        before=brush,
+    )
+    watch.stall(lambda: inspector.mode.setCurrentIndex(0))
+    return found
+
+
 def panning(window: MainWindow) -> dict[str, str]:
     """Frames of a drag across the explorer, while the tiles that come into view are being made."""
     watch, view, found = Stopwatch(window), window.compare.explorer.panes[0].view, {}
@@ -250,6 +284,8 @@ def run(bench: Bench) -> None:
         found |= on_psb(bench, window)
         if (bench.work / "train-network.study").exists():
             found |= by_words(bench, window)
+        if (bench.work / "parts-1000.study").exists():
+            found |= by_a_piece(bench, window)
         if (bench.work / "100000.study").exists():
             found |= at_scale(bench, window)
         table([f"Window of {window.width()} x {window.height()}", "ms"], found.items())
