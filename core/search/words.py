@@ -92,8 +92,9 @@ def what_a_network_adds(study: Study) -> str:
     medium = study.collection.medium
     if not (medium and medium.phrases):
         return "Words are looked for in names and columns."
+    name = captioned_network(medium)
     note = (
-        f"Words are looked for in names and columns. With the network '{captioned_network(medium)}', they "
+        f"Words are looked for in names and columns. With the network '{name}', they "
         f"would find {plural(medium.name)} by what they show."
     )
     return note if networks.can_run_networks() else f"{note} {needs_extra('neural', 'It')}"
