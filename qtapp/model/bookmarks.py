@@ -1,10 +1,12 @@
 """The study's bookmarked queries, and the place among them."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
 from shapescope.core.model.queries import Query
+from shapescope.core.search.query_files import bookmark_notes, with_copy
 
 from .workbench import Workbench
 
@@ -37,14 +39,28 @@ class Bookmarks(QObject):
 
     def toggle(self) -> None:
         """Add the present query as the last bookmark, or remove its bookmark."""
-        query, study = self._bench.selection.query, self._bench.document.study
+        query = self._bench.selection.query
         if query is None:
             return
-        others = tuple(each for each in self.bookmarks if each != query)
-        adding = others == self.bookmarks
-        verb = "Bookmarking" if adding else "Dropping the bookmark of"
+        if self.has_query:
+            self._record("Dropping the bookmark of", query, self._others(query))
+        elif isinstance(query.file, Path):
+            slot = f"bookmark {query.file}"
+            self._bench.compute(slot, lambda _: with_copy(query), self._add, lane="query")
+        else:
+            self._add(query)
+
+    def _others(self, query: Query) -> tuple[Query, ...]:
+        return tuple(each for each in self.bookmarks if each != query)
+
+    def _add(self, query: Query) -> None:
+        self._record("Bookmarking", query, (*self._others(query), query))
+        if notes := bookmark_notes(query):
+            self._bench.notes.post(notes)
+
+    def _record(self, verb: str, query: Query, bookmarks: tuple[Query, ...]) -> None:
+        study = self._bench.document.study
         title = f"{verb} {query.name(study.collection)}"
-        bookmarks = (*others, query) if adding else others
         self._bench.history.record(title, judged=replace(study, bookmarks=bookmarks))
 
     def step(self, step: int) -> None:

@@ -123,6 +123,13 @@ class Selection(QObject):
         if query != self.query:
             self._place += 1
             self._queries[self._place :] = [query]
+        elif query.copy:
+            self._queries[self._place] = query
+        self.query_changed.emit()
+
+    def amend(self, query: Query) -> None:
+        """Ask a query in place of the present one."""
+        self._queries[self._place :] = [query]
         self.query_changed.emit()
 
     def ask_changed(self, query: Query) -> Query | None:

@@ -66,9 +66,8 @@ class QueryCard(QFrame):
         self.clear.setVisible(bool(len(marked)))
         self.clear.setText(f"Clear {counted(len(marked), 'mark')}")
         size = collection.size(collection.row(query.item)) if query.item else None
-        self.sized.setVisible(
-            bool(collection.size_columns and (size or query.file)) and not query.part
-        )
+        is_whole_mesh = query.file and not (query.part or query.is_picture(collection))
+        self.sized.setVisible(bool(collection.size_columns and (size or is_whole_mesh)))
         self.sized.setChecked(query.same_size)
         pixels = int(self._portrait.width() * self.devicePixelRatio())
         compute = partial(self._bench.compute, "portrait", lane="charts")

@@ -17,10 +17,11 @@ from shapescope.core.derive.vector_files import (
     vector_query,
 )
 from shapescope.core.errors import ShapescopeError
-from shapescope.core.media.registry import medium_of
+from shapescope.core.media.registry import IMAGE, medium_of
 from shapescope.core.model.collection import Collection
 from shapescope.core.model.queries import Query
 from shapescope.core.progress import Progress
+from shapescope.core.search.pictures import prepare_picture, takes_pictures
 from shapescope.core.search.queries import outside_content
 from shapescope.core.search.words import find_text_encoder, what_a_network_adds
 from shapescope.core.tables.formats.recognition import TABLE_SUFFIXES
@@ -43,8 +44,10 @@ class QueryInput:
         self._parent, self._bench = parent, bench
 
     def choose_file(self) -> None:
-        medium = self._bench.study.collection.medium
-        suffixes = (*(medium.suffixes if medium else ()), *TABLE_SUFFIXES)
+        collection = self._bench.study.collection
+        medium = collection.medium
+        pictures = IMAGE.suffixes if takes_pictures(collection) and medium is not IMAGE else ()
+        suffixes = (*(medium.suffixes if medium else ()), *pictures, *TABLE_SUFFIXES)
         title = f"The {f'{medium.name} or the ' if medium else ''}vector to query by"
         for path in dialogs.choose_files(self._parent, title, suffixes)[:1]:
             self.by_file(path)
@@ -119,11 +122,14 @@ class QueryInput:
             self._bench.tasks.report(f"To query by it, copy {kinds}a vector's numbers.")
 
     def _by_content(self, make: Callable[[], Query]) -> None:
-        collection, ask = self._bench.study.collection, self._bench.selection.ask
+        study, ask = self._bench.study, self._bench.selection.ask
 
         def work(progress: Progress) -> Query:
             query = make()
-            progress.wait_for(outside_content, collection, query)
+            if query.is_picture(study.collection):
+                prepare_picture(study, query, progress)
+            else:
+                progress.wait_for(outside_content, study.collection, query)
             return query
 
         self._bench.tasks.run("file_query", work, ask, lane="query", title="Reading the query")

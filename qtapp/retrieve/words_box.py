@@ -8,12 +8,16 @@ from shapescope.core.search.words import find_text_encoder, what_a_network_adds
 
 from ..model.workbench import Workbench
 from ..widgets.controls import check, row, tip
+from .pad import Pad
 from .query_input import QueryInput
 
 
 class WordsBox(QWidget):
-    def __init__(self, bench: Workbench, query_input: QueryInput) -> None:
+    """While the `pad` shows a sketch, words qualify that."""
+
+    def __init__(self, bench: Workbench, query_input: QueryInput, pad: Pad) -> None:
         super().__init__()
+        self._pad = pad
         self._bench, self._query_input = bench, query_input
         self.text = QLineEdit(maxLength=2**20)
         self.text.setAccessibleName("Words to query by")
@@ -46,7 +50,8 @@ class WordsBox(QWidget):
         else:
             query = self._bench.selection.query
             qualifying = self.qualifying.isChecked() and not (query and query.part)
-            self._query_input.by_text(text, qualifying=qualifying)
+            is_drawing = self._pad.is_open and bool(self._pad.canvas.strokes)
+            self._query_input.by_text(text, qualifying=qualifying or is_drawing)
 
     def _explain(self) -> None:
         study = self._bench.study

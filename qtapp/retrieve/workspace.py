@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
+from PySide6.QtGui import QHideEvent, QKeySequence, QResizeEvent, QShortcut, QShowEvent
 
 from shapescope.core.analysis.duplicates import copies_of
 from shapescope.core.derive.fusing import with_fused
@@ -10,6 +10,7 @@ from shapescope.core.media.copies import Match
 from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.queries import Query
 from shapescope.core.reporting.duplicate_tables import held_words
+from shapescope.core.search.pictures import takes_pictures
 
 from ..model.bookmarks import Bookmarks
 from ..model.search import Search
@@ -28,6 +29,7 @@ from ..widgets.controls import (
 )
 from ..widgets.lazy_view import LazyView
 from .evidence import Evidence
+from .pad import Pad
 from .query_card import QueryCard
 from .query_input import QueryInput
 from .rows import ResultRows
@@ -55,7 +57,10 @@ class RetrieveWorkspace(LazyView):
         self.file = button(
             "", self.query_input.choose_file, "Query by a file. You can also drop or paste one."
         )
-        self.words, self.bookmarks = WordsBox(bench, self.query_input), bookmarks
+        self.pad = Pad(bench)
+        self.draw = button("Draw", self.pad.turn, "Find items by a sketch (W).")
+        self.pad.turned.connect(self._follow_pad)
+        self.words, self.bookmarks = WordsBox(bench, self.query_input, self.pad), bookmarks
         self.bookmark = button(
             "☆", bookmarks.toggle, "Keep this query for a talk, or drop it (Ctrl+D)."
         )
@@ -85,18 +90,28 @@ class RetrieveWorkspace(LazyView):
         self.explain = check(
             "Curve and maps", lambda: self.evidence.setVisible(self.explain.isChecked())
         )
-        asking = self.forward, self.file, self.bookmark, self.card.sized, self.words.qualifying
-        tools = row(*asking, None, self.explain, self.rerank, self.weights, gap=GAP // 2)
+        asking = self.file, self.bookmark, self.card.sized, self.words.qualifying
+        tools = row(
+            self.back,
+            self.forward,
+            *asking,
+            None,
+            self.explain,
+            self.rerank,
+            self.weights,
+            gap=GAP // 2,
+        )
         rarer = panel(column(tools, self.card.marks))
         self.more, self.held = fold("More", rarer), label(role="active", wrap=True)
         self.slider = ChangeSlider(search.changes)
-        first = row(self.back, (self.words, 1), self.slider, self.random, self.more, gap=GAP // 2)
+        first = row((self.words, 1), self.slider, self.random, self.draw, self.more, gap=GAP // 2)
         paging = row((self.card, 1), self.every, self._page, self.earlier, self.later)
-        parts = first, rarer, paging, self.held, (self.rows, 1), self.evidence
+        parts = first, rarer, paging, self.held, (row(self.pad, (self.rows, 1)), 1), self.evidence
         self.setLayout(column(*parts, gap=GAP // 2))
         keys = {
             "R": self.random,
             "D": self.rerank,
+            "W": self.draw,
             "Backspace": self.back,
             "Shift+Backspace": self.forward,
             "PgUp": self.earlier,
@@ -120,6 +135,18 @@ class RetrieveWorkspace(LazyView):
 
     def _allow_fusing(self) -> None:
         self._may_fuse = True
+
+    def _follow_pad(self) -> None:
+        """The pad takes the place of the controls that a sketch has no use for."""
+        is_open = self.pad.is_open
+        self.draw.setText("Close the pad" if is_open else "Draw")
+        self.slider.setVisible(not is_open)
+        self.random.setVisible(not is_open)
+        if not is_open and self.isVisible():
+            self.rows.setFocus()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.pad.setFixedWidth(self.width() * 42 // 100)
 
     def showEvent(self, event: QShowEvent) -> None:
         """Unless the user has chosen a space, `fused` answers here, and elsewhere the best."""
@@ -151,6 +178,7 @@ class RetrieveWorkspace(LazyView):
         self.rerank.setVisible(not (selection.query.is_typed and study.collection.takes_texts))
         medium = study.collection.medium
         self.file.setText(f"{medium.name.capitalize()} file…" if medium else "Vector file…")
+        self.draw.setVisible(takes_pictures(study.collection))
         self.bench.pictures.prepare(study.collection)
 
     def _look_for_copies(self, query: Query) -> None:

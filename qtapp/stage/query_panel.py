@@ -1,4 +1,4 @@
-"""The query, large: a mesh on a turntable, or else its picture or its words."""
+"""The query, large: a mesh on a turntable, the pad, or else a picture or words."""
 
 from functools import partial
 
@@ -19,6 +19,7 @@ from ..model.pictures import Shown, to_shown
 from ..model.query_changes import QueryChanges, is_same_example
 from ..model.tasks import Tasks
 from ..model.workbench import Workbench
+from ..retrieve.pad import Pad
 from ..retrieve.query_card import query_titles
 from ..theme import GAP
 from ..viewer.viewer import Viewer
@@ -93,7 +94,9 @@ class QueryPanel(QFrame):
             control.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the stage keeps the keys
         for text in (self._words, self.name, self._kind):
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        faces = (self.turntable, 1), (self._portrait, 1), (self._words, 1)
+        self.pad = Pad(bench)
+        self.pad.turned.connect(self._follow_pad)
+        faces = (self.turntable, 1), (self._portrait, 1), (self._words, 1), (self.pad, 1)
         styled(self, "card").setLayout(
             column(*faces, self.name, self._kind, self.slider, margin=2 * GAP)
         )
@@ -103,18 +106,30 @@ class QueryPanel(QFrame):
     def _forget(self) -> None:
         self._example = None
 
+    def _follow_pad(self) -> None:
+        self._forget()
+        if self.isVisible() and (query := self._bench.selection.query):
+            self.show_query(query)
+
     def show_query(self, query: Query) -> None:
         study, example = self._bench.study, query.example
         collection, is_words = study.collection, query.is_words(study.collection)
         name, caption = query_titles(study, query)
         self.name.setText("" if is_words else name)
         self._kind.setText(caption)
+        if self.pad.is_open and not query.strokes:
+            self.name.setText("")
+            self._kind.setText("")
         if example == self._example:
+            return
+        self.slider.setVisible(not self.pad.is_open)
+        if self.pad.is_open:
+            self._show_pad(example)
             return
         is_new = not (is_same_example(self._example, example) and self.turntable.panels)
         self._example = example
         is_3d = self._bench.display.form == "surface"
-        turns = is_3d and bool(query.item or query.file)
+        turns = is_3d and bool(query.item or query.file) and not query.is_picture(collection)
         self.turntable.setVisible(turns)
         self._words.setVisible(is_words)
         self._portrait.setVisible(not turns and not is_words)
@@ -131,6 +146,17 @@ class QueryPanel(QFrame):
         else:
             pixels = round(self.width() * self.devicePixelRatio())
             compute(lambda _: to_shown(query_face(study, query, pixels)), self._show_portrait)
+            self.send_pose()
+
+    def _show_pad(self, example: Query) -> None:
+        for face in (self.turntable, self._portrait, self._words):
+            face.hide()
+        if self._example is None:
+            self._bench.tasks.cancel("query_panel")
+            self.turntable.say("")
+            self.turntable.reset()
+            self.send_pose()
+        self._example = example
 
     def _turn(self, query: Query, is_new: bool, body: Body) -> None:
         """A changed mesh stands still, so that all that moves is its change."""

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from shapescope.core.media.registry import MESH
 from shapescope.core.reporting.score_charts import ranking_chart, scores
+from shapescope.core.search.pictures import takes_pictures
 
 from ..explore.explorer import Explorer
 from ..model.bookmarks import Bookmarks
@@ -41,7 +42,9 @@ class Stage(QWidget):
         self.results, self.explorer = StagedResults(bench, search), Explorer(bench)
         self.verdict, self.ranking = label(role="title", wrap=True), ChartView()
         self._ranked = card(self.verdict, (self.ranking, 1))
-        self.words, self._scenes = WordsBox(bench, self.query_input), QStackedWidget()
+        self.pad = self.results.query_panel.pad
+        self.pad.turned.connect(self._take_keys)
+        self.words, self._scenes = WordsBox(bench, self.query_input, self.pad), QStackedWidget()
         for scene in (self.results, self.explorer, self._ranked):
             self._scenes.addWidget(scene)
         self.place, self._keys = label(role="active"), hint_label()
@@ -56,6 +59,7 @@ class Stage(QWidget):
             _KEY.Key_T: self._type,
             _KEY.Key_Slash: self._type,
             _KEY.Key_O: self.query_input.choose_file,
+            _KEY.Key_W: self._turn_pad,
             _KEY.Key_R: search.ask_at_random,
             _KEY.Key_Return: self.results.ask,
             _KEY.Key_Enter: self.results.ask,
@@ -99,6 +103,16 @@ class Stage(QWidget):
         if self.isVisible():
             self._scenes.setCurrentWidget(self.results)
 
+    def _turn_pad(self) -> None:
+        self._show_results()
+        if self.results.piece_panel.isVisible():
+            self.results.turn_brush()
+        self.pad.turn()
+
+    def _take_keys(self) -> None:
+        if self.isVisible() and not self.pad.is_open:
+            self.setFocus()
+
     def _turn_to(self, scene: QWidget) -> None:
         self._scenes.setCurrentWidget(self.results if scene.isVisible() else scene)
         self.setFocus()
@@ -126,7 +140,8 @@ class Stage(QWidget):
         playing = "P play  ·  " if self._bench.display.plays else ""
         changing = "X change  ·  , . strength  ·  " if self._changes.offered else ""
         brushing = "F piece  ·  " if collection.medium is MESH else ""
-        self._keys.setText(notice + playing + brushing + changing + _HELP)
+        drawing = "W draw  ·  " if takes_pictures(collection) else ""
+        self._keys.setText(notice + playing + drawing + brushing + changing + _HELP)
         self.place.setText(
             f"←  {min(self._bookmarks.place + 1, count)} of {count}  →" if count else ""
         )

@@ -297,7 +297,7 @@ def test_results_are_paged_marked_requeried_and_stepped_back_through(opened):
     settle(opened)
     assert opened.bench.selection.query.item != opened.bench.study.collection.ids[0]
     assert not opened.bench.selection.query.good
-    click(retrieve.back)
+    press(opened, KEY.Key_Backspace)
     press(opened, KEY.Key_Backspace)
     settle(opened)
     assert shown_rows(opened) == first
