@@ -32,7 +32,7 @@ PARTS = (
     "million",
     "window",
 )
-WITH_DOWNLOADS = ("neural", "networks", "questions", "documents", "explanations")
+WITH_DOWNLOADS = ("neural", "sketches", "networks", "questions", "documents", "explanations")
 
 
 def main() -> None:

@@ -4,12 +4,13 @@ import numpy as np
 
 from shapescope.core import api
 from shapescope.core.arrays import unit_rows
+from shapescope.core.derive import query_input
 from shapescope.core.media import networks
 from shapescope.core.memo import Memo
 from shapescope.core.metrics.metric import fit_metric
 from shapescope.core.model.recipes import Extracted
 from shapescope.core.model.space import Space
-from shapescope.core.search import words
+from shapescope.core.search import pictures, words
 
 
 def with_text_encoder(study, monkeypatch):
@@ -34,3 +35,29 @@ def with_text_encoder(study, monkeypatch):
     metric, recipe = fit_metric(vectors, "cosine", "centred"), Extracted("multiview", "", "")
     space = Space("multiview", np.arange(len(vectors)), vectors, tuple(terms), metric, recipe)
     return api.fuse(study.without("fused").adding(space))
+
+
+def with_sight(study, monkeypatch):
+    """As above, and a drawing shows a vase if it is tall, and else a car. A photo shows a mug.
+
+    A drawing also leans far towards gears, which are what the word "sketch" means.
+    """
+    study = with_text_encoder(study, monkeypatch)
+    terms = study.space("multiview").components
+    axes = dict(zip(terms, np.eye(len(terms), dtype=np.float32)))
+    embed = words.embed_captions
+
+    def embed_captions(model, captions, progress):
+        return embed(model, [each.replace("sketch", "gear") for each in captions], progress)
+
+    def embed_drawing(model, ink):
+        return 0.3 * axes["vase" if len(ink) > ink.shape[1] else "car"] + 0.5 * axes["gear"]
+
+    monkeypatch.setattr(words, "embed_captions", embed_captions)
+    monkeypatch.setattr(pictures, "embed_drawing", embed_drawing)
+    monkeypatch.setattr(pictures, "describe_pictures", lambda model, photos: [axes["mug"]])
+    monkeypatch.setattr(pictures, "_embedded", Memo(64))
+    monkeypatch.setattr(networks, "pinned", lambda model: model)
+    monkeypatch.setattr(query_input, "image_model", lambda model: None)
+    monkeypatch.setattr(query_input, "pinned", lambda model: model)
+    return study

@@ -9,6 +9,8 @@ from media_samples import TOPICS, drawing, sentence, tune
 
 from shapescope.core import api
 from shapescope.core.media import networks
+from shapescope.core.media.image.drawings import redrawn, strokes_ink
+from shapescope.core.media.image.quick_network import embed_drawing
 from shapescope.core.media.plugins import find_extractor
 from shapescope.core.media.registry import IMAGE, MESH, SOUND, TEXT
 from shapescope.core.media.weights import Weights
@@ -89,6 +91,16 @@ def test_an_image_model_is_pooled_as_it_is_meant_to_be(kind, tmp_path, slack):
     ours = extractor.describe(list(map(api.Picture, images)))
     assert_same_direction(ours, IMAGE_MODELS[kind][1](model, pixels), slack)
     assert np.array_equal(ours, extractor.describe(list(map(api.Picture, images))))
+
+
+@pytest.mark.slow
+def test_the_quick_embedding_of_a_drawing_is_near_the_exact_one(tmp_path):
+    model = save_image_model("siglip", tmp_path)
+    ink = strokes_ink([((100, 100), (900, 300), (400, 900))])
+    pixels = torch.tensor(np.array([redrawn(ink, 24)]) / 127.5 - 1).float().permute(0, 3, 1, 2)
+    exact = model.vision_model(pixels, interpolate_pos_encoding=True).pooler_output
+    ours = embed_drawing(networks.pinned(Weights(str(tmp_path))), ink)
+    assert_same_direction(ours[None], exact, 0.02)
 
 
 @pytest.mark.parametrize("views", ["", "@14"])
