@@ -1,6 +1,7 @@
 """Starting the application."""
 
 import gc
+import os
 import signal
 import sys
 from collections.abc import Callable
@@ -25,6 +26,8 @@ def application() -> QApplication:
     sys.setswitchinterval(0.0005)
     # The linear algebra's threads spin while they wait, so they must leave the window a core.
     threadpool_limits(max(1, cores() - 1))
+    # A network's threads would spin too, which makes a stroke take seconds on a busy computer.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     # A collection that happened to start on a worker would destroy Qt objects there.
     app.setProperty("collector", GarbageCollector())
     gc.freeze()
