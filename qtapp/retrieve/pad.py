@@ -3,7 +3,15 @@
 from dataclasses import replace
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import (
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QFrame, QWidget
 
 from shapescope.core.media.image.drawings import PAD_PEN, PAD_SIDE, Stroke
@@ -38,6 +46,9 @@ class Canvas(QWidget):
     def sheet(self) -> QRectF:
         side = min(self.width(), self.height()) - 2
         return QRectF((self.width() - side) / 2, (self.height() - side) / 2, side, side)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.setMaximumHeight(self.width())
 
     def show_strokes(self, strokes: tuple[Stroke, ...]) -> None:
         self.strokes = strokes
@@ -118,7 +129,7 @@ class Pad(QFrame):
         self.undo = button("Undo", self._undo, "Take back the last stroke (Ctrl+Z).")
         self.clear = button("Clear", self._clear, "Start a new sketch (Delete).")
         tools = row(None, self.undo, self.clear, None, gap=GAP // 2)
-        self.setLayout(column((self.canvas, 1), self.needs, tools, gap=GAP // 2))
+        self.setLayout(column(None, (self.canvas, 100), self.needs, tools, None, gap=GAP // 2))
         self.canvas.drawn.connect(lambda stroke: self._draw((*self.canvas.strokes, stroke)))
         self.canvas.undone.connect(self._undo)
         self.canvas.cleared.connect(self._clear)

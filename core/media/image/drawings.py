@@ -58,7 +58,7 @@ def _paper(pixels: FloatArray) -> FloatArray:
     """Return the paper's colour at each pixel: a quadratic, as a photographed sheet is shaded."""
     height, width, _ = pixels.shape
     step = max(1, max(height, width) // 48)
-    rows, columns = np.ogrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j]  # type: ignore[misc]
+    rows, columns = np.ogrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j]
     powers = [(i, j) for i in range(3) for j in range(3 - i)]
     terms = np.stack([np.float32(rows**i) * np.float32(columns**j) for i, j in powers], axis=2)
     few_terms = terms[::step, ::step].reshape(-1, len(powers))
@@ -78,7 +78,7 @@ def _cropped(ink: FloatArray) -> FloatArray:
 
     image = Image.fromarray(ink).crop(Image.fromarray(ink > 0.3).getbbox())
     width, height = (max(1, round(side * _WORK_SIDE / max(image.size))) for side in image.size)
-    return np.clip(image.resize((width, height), Image.Resampling.BICUBIC), 0, 1)
+    return np.asarray(image.resize((width, height), Image.Resampling.BICUBIC)).clip(0, 1)
 
 
 def _areas(ink: BoolArray) -> BoolArray:
@@ -98,7 +98,7 @@ def find_ink(file: ImageFile) -> FloatArray | None:
     if marked.mean() > 1 - _LEAST_PAPER:
         return None
     darkest = np.quantile(contrast[marked], 0.9)
-    ink = _cropped(np.float32(marked * np.minimum(contrast / darkest, 1)))
+    ink = _cropped((marked * np.minimum(contrast / darkest, 1)).astype(np.float32))
     shaded = ink > _FAINTEST
     return None if _areas(shaded).sum() > (1 - _LEAST_IN_LINES) * shaded.sum() else ink
 
