@@ -14,7 +14,7 @@ from ..media.mesh.cutting import halved
 from ..media.mesh.icp import moved, scale_of
 from ..media.mesh.mesh import Mesh
 from ..media.mesh.pictures import CLAY, draw, orbit_camera
-from ..media.mesh.pieces.fitting import NEAR, Piece, Place
+from ..media.mesh.pieces.fitting import NEAR, Place
 from ..media.mesh.raster import rasterise
 from ..media.mesh.specks import without_specks
 from ..media.mesh.surface import Surface
@@ -31,7 +31,7 @@ LIFT = 0.006  # towards the viewer, in radii: more shows through thin walls, and
 _THROUGH = 0.3  # the opacity of a place that the rest of its mesh hides
 _VIEWS = [(30.0 + turn, tilt) for tilt in (25.0, 55.0, -30.0) for turn in range(0, 360, 90)]
 _USUAL_VIEW = 1.5  # another must show so many times as much of the piece
-_FINE = 0.08  # in radii of a piece: the edges by which its fitting share is outlined
+_FINE = 0.12  # in radii of a piece: the edges by which its fitting share is outlined
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,6 +126,32 @@ class ShownPiece:
         places = self.matches[row].places
         return self.found.piece.mesh.digest, self.view, len(places), places[0].pose.tobytes()
 
+    @cached_property
+    def _even(self) -> tuple[FloatArray, np.ndarray]:
+        """The piece's vertices and faces, meshed anew with short edges."""
+        assert self.found
+        triangles, fine = self.found.piece.vertices[self.found.piece.faces], []
+        while len(triangles):
+            edges = np.linalg.norm(triangles - np.roll(triangles, 1, axis=1), axis=2)
+            is_long = edges.max(axis=1) > _FINE
+            fine.append(triangles[~is_long])
+            triangles = halved(triangles[is_long])
+        corners = np.concatenate(fine).reshape(-1, 3)
+        cells = np.round(corners / (_FINE / 4)).astype(np.int64) @ [1, 2**20, 2**40]
+        _, kept, joined = np.unique(cells, return_index=True, return_inverse=True)
+        faces = joined.reshape(-1, 3)
+        return corners[kept], faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]
+
+    def _region(self, surface: Surface, place: Place) -> FloatArray:
+        """Return the triangles of the placed piece that fit, laid on the surface."""
+        assert self.found
+        if place.is_exact:
+            return moved(place.pose, self.found.piece.vertices)[self.found.piece.faces]
+        vertices, faces = self._even
+        reach = NEAR * scale_of(place.pose)
+        nearest = surface.tree.nearest(moved(place.pose, vertices), 1.1 * reach)
+        return nearest.points[faces[(nearest.distances < reach)[faces].all(axis=1)]]
+
     def marked(self, collection: Collection, row: int) -> Marked:
         """Return a match with all its places, turned so that the best lies as the piece does."""
         assert self.found
@@ -133,7 +159,7 @@ class ShownPiece:
         ours, theirs = (
             pose[:, :3] / scale_of(pose) for pose in (self.query.pose, match.places[0].pose)
         )
-        regions = [_region(surface, self.found.piece, place) for place in match.places]
+        regions = [self._region(surface, place) for place in match.places]
         return Marked(
             mesh=surface.mesh,
             pose=_filling(surface.mesh, ours @ theirs.T),
@@ -148,22 +174,6 @@ def shown_piece(
 ) -> ShownPiece:
     marked = marked_query(collection, query, whole)
     return ShownPiece(marked, best_view(marked), found)
-
-
-def _region(surface: Surface, piece: Piece, place: Place) -> FloatArray:
-    """Return the triangles of the placed piece that fit, laid on the surface."""
-    triangles, scale = moved(place.pose, piece.vertices)[piece.faces], scale_of(place.pose)
-    if place.is_exact:
-        return triangles
-    fine = []
-    while len(triangles):
-        edges = np.linalg.norm(triangles - np.roll(triangles, 1, axis=1), axis=2)
-        is_long = edges.max(axis=1) > _FINE * scale
-        fine.append(triangles[~is_long])
-        triangles = halved(triangles[is_long])
-    nearest = surface.tree.nearest(np.concatenate(fine).reshape(-1, 3), 2 * NEAR * scale)
-    fits = (nearest.distances < NEAR * scale).reshape(-1, 3).all(axis=1)
-    return nearest.points.reshape(-1, 3, 3)[fits]
 
 
 def marked_picture(marked: Marked, camera: FloatArray, size: int) -> ByteArray:
