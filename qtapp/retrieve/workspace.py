@@ -175,7 +175,12 @@ class RetrieveWorkspace(LazyView):
         self.back.setEnabled(selection.can_step(-1))
         self.forward.setEnabled(selection.can_step(1) or bool(self.bench.questions.examples))
         self.rerank.setEnabled(any(space.fusion for space in selection.shown))
-        self.rerank.setVisible(not (selection.query.is_typed and study.collection.takes_texts))
+        is_question = selection.query.is_typed and study.collection.takes_texts
+        has_spaces = not selection.query.part
+        self.rerank.setVisible(has_spaces and not is_question)
+        self.weights.setVisible(has_spaces)
+        self.explain.setVisible(has_spaces)
+        self.evidence.setVisible(has_spaces and self.explain.isChecked())
         medium = study.collection.medium
         self.file.setText(f"{medium.name.capitalize()} file…" if medium else "Vector file…")
         self.draw.setVisible(takes_pictures(study.collection))
