@@ -49,7 +49,7 @@ def matches_with_origin(study: Study, query: Query, progress: Progress = SILENT)
     """Return the piece's matches. One that was brushed is also tried where it came from, since the
     index can miss a small one."""
     collection, found = study.collection, piece_matches(study, query, progress)
-    rows = collection.kept(collection.rows([query.origin])) if query.origin else ()
+    rows = collection.kept(collection.rows([query.origin] if query.origin else []))
     if not len(rows) or any(each.row == rows[0] and each.is_exact for each in found.matches):
         return found
     row, piece = int(rows[0]), found.piece

@@ -34,8 +34,10 @@ _LARGEST, _CENTRES = 0.42, (256, 512, 512, 512)
 _STEPS = 4  # radii an octave, at any scale: fewer leave too large an error for patches to match
 # Meshes are aligned in the order of their votes, for as long as a batch brings an exact match:
 _AT_ONCE = 6
-_FEWEST, _MOST = 12, 24  # but so many at least, with and without any such match
-_TRIES = 8  # poses of a mesh that may fail: more find rarer ones, and take longer
+_FEWEST, _MOST = 12, 18  # but so many at least, with and without any such match
+# A mesh gets twice so many pairs of patches, and so many poses that may fail. The likeliest get
+# a second look if no match is exact, which finds more small and one-sided pieces.
+_QUICK, _THOROUGH = 7, 20
 _matches: Memo["PieceMatches"] = Memo(8)
 _surfaces: Memo[Surface] = Memo(2**28, lambda surface: surface.nbytes)
 
@@ -135,23 +137,31 @@ def find_piece(
 
 def _best_of(
     candidates: list[Candidate],
-    confirm: Callable[[Candidate], PieceMatch | None],
+    confirm: Callable[[int, Candidate], PieceMatch | None],
     progress: Progress,
 ) -> dict[int, PieceMatch]:
     """Return the best match of each mesh that is tried, by its number in the index."""
     found: dict[int, PieceMatch] = {}
+
+    def gains_exact(batch: list[Candidate], effort: int) -> bool:
+        progress.check()
+        has_gained = False
+        for (number, _), match in zip(batch, pool.map(partial(confirm, effort), batch)):
+            known = found.get(number)
+            if match and not (known and known.places[0].rank <= match.places[0].rank):
+                found[number] = match
+                has_gained |= match.is_exact
+        return has_gained
+
+    has_exact = False
     with threads(cores(), "pieces", progress) as pool:
         for start in range(0, len(candidates), _AT_ONCE):
-            progress.check()
-            batch, has_gained = candidates[start : start + _AT_ONCE], False
-            for (number, _), match in zip(batch, pool.map(confirm, batch)):
-                known = found.get(number)
-                if match and not (known and known.places[0].rank <= match.places[0].rank):
-                    found[number] = match
-                    has_gained |= match.is_exact
-            has_exact = any(match.is_exact for match in found.values())
-            if not has_gained and start + _AT_ONCE >= (_FEWEST if has_exact else _MOST):
+            if gains_exact(candidates[start : start + _AT_ONCE], _QUICK):
+                has_exact = True
+            elif start + _AT_ONCE >= (_FEWEST if has_exact else _MOST):
                 break
+        if not has_exact:
+            gains_exact(candidates[:_AT_ONCE], _THOROUGH)
     return found
 
 
@@ -189,16 +199,20 @@ def _confirmed(
     piece: Piece,
     target: Target,
     any_scale: bool,
+    effort: int,
     candidate: Candidate,
 ) -> PieceMatch | None:
     number, scale = candidate
-    row, proposals = index.rows[number][0], propose(index.patches(number), target, scale)
+    row, proposals = (
+        index.rows[number][0],
+        propose(index.patches(number), target, scale, 2 * effort),
+    )
     try:
         surface = surface_of(collection, row)
     except ItemError:  # it has changed since the build
         return None
     poses = [_between_surfaces(each.pose, surface, piece) for each in proposals]
-    places = places_of(surface, piece, poses, scaling=any_scale, tries=_TRIES)
+    places = places_of(surface, piece, poses, scaling=any_scale, tries=effort)
     if not places:
         return None
     scale = scale_of(places[0].pose) * _true_radius(surface) / _true_radius(piece)

@@ -13,7 +13,6 @@ from ....arrays import FloatArray, IntArray
 from ....kernels import kernel
 from .patches import Patches
 
-_PAIRS = 16  # of each radius: more find rarer poses, in proportionally more time
 _RIVAL = 6  # a pair is telling if it is much more alike than the patch's so-manieth best
 _TURNS = 36
 _CELLS = 40  # along the piece: finer tells poses apart better, but forgives less
@@ -49,9 +48,12 @@ class Target:
         return (planes[samples[tuple(nearest)]] * (distances < 1.8)[..., None]).astype(np.float32)
 
 
-def propose(mesh: Patches, piece: Target, scale: float) -> list[Proposal]:
-    """Return poses that enlarge the piece by `scale`, the best supported first."""
-    stored, asked = _pairs(mesh, piece.patches, scale)
+def propose(mesh: Patches, piece: Target, scale: float, most: int) -> list[Proposal]:
+    """Return poses that enlarge the piece by `scale`, the best supported first.
+
+    They come from the `most` telling pairs of each radius.
+    """
+    stored, asked = _pairs(mesh, piece.patches, scale, most)
     finest = np.flatnonzero(mesh.radii == mesh.radii.min(initial=np.inf))
     ours = np.hstack([mesh.points / (scale * piece.cell), mesh.normals], dtype=np.float32)
     places = (piece.patches.points[asked] - piece.corner) / piece.cell
@@ -64,7 +66,7 @@ def propose(mesh: Patches, piece: Target, scale: float) -> list[Proposal]:
     return [Proposal(float(supports[i]), poses[i]) for i in np.argsort(-supports) if supports[i]]
 
 
-def _pairs(mesh: Patches, piece: Patches, scale: float) -> tuple[IntArray, IntArray]:
+def _pairs(mesh: Patches, piece: Patches, scale: float, most: int) -> tuple[IntArray, IntArray]:
     """Return the places in both of the most telling pairs of patches of equal radius."""
     pairs = [np.empty((2, 0), int)]
     for radius in np.unique(mesh.radii):
@@ -74,7 +76,7 @@ def _pairs(mesh: Patches, piece: Patches, scale: float) -> tuple[IntArray, IntAr
             codes, others = mesh.codes[own].astype("f4"), piece.codes[asked].astype("f4")
             nearest, squares = _nearest_few(codes @ others.T, np.square(others).sum(axis=1))
             squares += np.square(codes).sum(axis=1)[:, None] + 1
-            best = np.argsort(squares[:, 0] / squares[:, -1] ** 0.7)[:_PAIRS]
+            best = np.argsort(squares[:, 0] / squares[:, -1] ** 0.7)[:most]
             pairs.append(np.array([own[best], asked[nearest[best, 0]]]))
     stored, asked = np.hstack(pairs)
     return stored, asked
