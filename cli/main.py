@@ -37,7 +37,8 @@ for command in (
     *(create.info, create.relabel, create.relink, create.services, derive.measure, derive.remove),
 ):
     app.command(command.__name__.rstrip("_"))(command)
-app.command(context_settings={"ignore_unknown_options": True})(create.up)  # -y is not an option
+# An axis such as -y is not an option.
+app.command("up", context_settings={"ignore_unknown_options": True})(create.up)
 
 
 @app.callback(invoke_without_command=True)
