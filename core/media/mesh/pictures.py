@@ -12,6 +12,9 @@ from .upright import likely_ups
 CLAY = (0.56, 0.67, 0.82)
 _KEY_LIGHT = np.array([-0.45, 0.6, 0.66], np.float32)
 _AMBIENT, _HEADLIGHT, _KEY = 0.3, 0.22, 0.68  # more key light shows relief, but darkens shadows
+# Log odds within which another up gets a pose too. More catches more mistakes, but dilutes right
+# views with wrong ones. Chosen by retrieval on the turned `train-a`.
+_DOUBT = 1.5
 
 
 def display_poses(mesh: Mesh, most: int = 1) -> list[FloatArray]:
@@ -22,7 +25,10 @@ def display_poses(mesh: Mesh, most: int = 1) -> list[FloatArray]:
     """
     vertices, order = _with_y_up(mesh)
     moments = surface_moments(vertices, mesh.faces)
-    ups = np.array([mesh.up])[:, order] if mesh.up else likely_ups(vertices, mesh.faces)
+    if mesh.up:
+        ups = np.array([mesh.up])[:, order]
+    else:
+        ups = likely_ups(vertices, mesh.faces, within=_DOUBT)
     return [_upright_pose(vertices, mesh.faces, moments, up) for up in ups[:most]]
 
 

@@ -21,10 +21,11 @@ AXES = np.vstack([np.eye(3), -np.eye(3)])
 AXIS_NAMES = ("x", "y", "z", "-x", "-y", "-z")
 
 
-def likely_ups(vertices: FloatArray, faces: IntArray) -> FloatArray:
+def likely_ups(vertices: FloatArray, faces: IntArray, *, within: float = np.inf) -> FloatArray:
     """Return unit up directions (K, 3), the likeliest first, for vertices whose file has y up.
 
-    A mesh that was modelled along its file's axes gets just one of those axes.
+    A mesh that was modelled along its file's axes gets just one of those axes. Directions whose
+    log odds are not `within` that much of the first's are left out.
     """
     sample, is_aligned = _sampled(vertices, faces)
     if is_aligned:
@@ -35,7 +36,9 @@ def likely_ups(vertices: FloatArray, faces: IntArray) -> FloatArray:
     margins[0] = _ASKEW_MARGIN
     first = (scores + margins).argmax()
     # The others are for the case that the file's up means nothing.
-    return _distinct(ups[[first, *np.argsort(-scores, kind="stable")]], 0.9)
+    others = np.argsort(-scores, kind="stable")
+    others = others[scores[others] > scores[first] - within]
+    return _distinct(ups[[first, *others]], 0.9)
 
 
 def _sampled(vertices: FloatArray, faces: IntArray) -> tuple[SurfaceSample, bool]:
