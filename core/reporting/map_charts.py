@@ -68,7 +68,7 @@ def u_matrix_chart(
     key = colour_map("cividis_r")
     if pale:  # so that items stand out on it
         colours, key = (255 - (255 - each) // 5 * 3 for each in (colours, key))
-    bar = ColourBar(key, *ends, "L1")
+    bar = ColourBar(key, *ends, "apart")
     return picture_chart(f"{name}: U-matrix", cell_picture(grid, positions, colours, 0.5), bar)
 
 
