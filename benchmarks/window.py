@@ -168,6 +168,24 @@ def by_words(bench: Bench, window: MainWindow) -> dict[str, str]:
     return {"Typed words to drawn results, with the model loaded": typed}
 
 
+def by_strokes(window: MainWindow) -> dict[str, str]:
+    watch, canvas = Stopwatch(window), window.retrieve.pad.canvas
+    watch.stall(window.retrieve.draw.click)
+    rng = np.random.default_rng(0)
+
+    def draw(trial: int) -> None:
+        start, *path = (QPoint(*each) for each in rng.integers(20, 200, (4, 2)).tolist())
+        QTest.mousePress(canvas, Qt.MouseButton.LeftButton, pos=start)
+        for point in path:
+            QTest.mouseMove(canvas, point)
+
+    time = watch.latency(
+        lambda _: QTest.mouseRelease(canvas, Qt.MouseButton.LeftButton), "search", before=draw
+    )
+    watch.stall(window.retrieve.draw.click)
+    return {"A sketch's stroke to drawn results": time}
+
+
 def by_a_piece(bench: Bench, window: MainWindow) -> dict[str, str]:
     """Each trial brushes another real part, along a line through its middle."""
     watch, inspector = Stopwatch(window), window.inspector
@@ -283,7 +301,7 @@ def run(bench: Bench) -> None:
         Stopwatch(window).stall(app.processEvents)
         found |= on_psb(bench, window)
         if (bench.work / "train-network.study").exists():
-            found |= by_words(bench, window)
+            found |= by_words(bench, window) | by_strokes(window)
         if (bench.work / "parts-1000.study").exists():
             found |= by_a_piece(bench, window)
         if (bench.work / "100000.study").exists():
