@@ -10,6 +10,8 @@ _PUSH = 0.35  # higher demotes items near bad examples more, even relevant ones
 _HEAD = 5  # log ranks are about linear up to this rank
 _NEAR = 40  # text distances are standardised over this many nearest results
 _SURROUNDINGS = 1.2  # higher trusts the neighbours of the best text matches more than the text
+# A picture's misfits spread so many steps among like items (benchmarks/sketches.py).
+_ROUNDS, _NEIGHBOURS_SHARE = 2, 0.7
 
 
 def combine(good: FloatArray, bad: FloatArray) -> FloatArray:
@@ -46,7 +48,10 @@ def with_neighbours(misfits: FloatArray, best: IntArray, neighbours: IntArray) -
 
     The others stay behind those, in their order.
     """
-    shared = (misfits[best] + misfits[neighbours].mean(axis=1)) / 2
+    evened = misfits.copy()
+    for _ in range(_ROUNDS):
+        evened[best] += _NEIGHBOURS_SHARE * (evened[neighbours].mean(axis=1) - evened[best])
+    shared = evened[best]
     blended = misfits + max(shared.max() - misfits[best].max(), 0)
     blended[best] = shared
     return blended.astype(np.float32)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import ByteArray, FloatArray, IntArray, sample_rows
+from ..arrays import ByteArray, FloatArray, IntArray, map_rows, sample_rows
 from ..errors import ShapescopeError, needs_extra
 from ..media import networks
 from ..media.image.drawings import find_ink, strokes_image, strokes_ink
@@ -30,9 +30,10 @@ from .words import TextEncoder, captioned_network, find_text_encoder
 _SKETCH = "a sketch of a {}."
 # How much of the style gap and of the items' mean is taken off a picture's vector. Both are chosen
 # by benchmarks/sketches.py, where photos gain nothing from the first.
-_GAP_SHARE, _MEAN_SHARE = 0.55, 0.5
+_GAP_SHARE, _MEAN_SHARE = 0.55, 0.9
+_WHITENING = 0.2  # a power of the items' variances: more lets rare traits count, and noise too
 _embedded: Memo[FloatArray] = Memo(256)
-_centres: Memo[tuple[FloatArray, FloatArray]] = Memo(2)
+_whitenings: Memo[tuple[FloatArray, FloatArray, FloatArray]] = Memo(2)
 
 
 def takes_pictures(collection: Collection) -> bool:
@@ -98,12 +99,17 @@ def prepare_picture(study: Study, query: Query, progress: Progress = SILENT) -> 
     progress.wait_for(_vector, _encoder(study), query, progress)
 
 
-def _centre(space: Space) -> tuple[FloatArray, FloatArray]:
-    """The mean of the space's vectors, and each one's distance from it."""
+def _whitening(space: Space) -> tuple[FloatArray, FloatArray, FloatArray]:
+    """The mean of the space's vectors, a matrix that partly whitens them, and their new lengths."""
     vectors = space.vectors
-    mean = vectors[sample_rows(len(vectors), 5000)].mean(axis=0)
-    squares = np.einsum("ij,ij->i", vectors, vectors) - 2 * vectors @ mean + mean @ mean
-    return mean, np.sqrt(np.maximum(squares, 1e-6))
+    sample = vectors[sample_rows(len(vectors), 5000)]
+    mean = sample.mean(axis=0)
+    variances, axes = np.linalg.eigh((sample - mean).T @ (sample - mean) / len(sample))
+    matrix = axes * (variances + variances.mean() + 1e-6) ** -_WHITENING
+    lengths = map_rows(
+        lambda rows: np.linalg.norm((rows - mean) @ matrix, axis=1)[:, None], vectors
+    )
+    return mean, matrix, np.maximum(lengths[:, 0], 1e-3)
 
 
 def picture_distances(study: Study, query: Query, rows: IntArray) -> FloatArray:
@@ -113,8 +119,8 @@ def picture_distances(study: Study, query: Query, rows: IntArray) -> FloatArray:
     """
     encoder = _encoder(study)
     space = encoder.space
-    mean, lengths = _centres.get(space, lambda: _centre(space))
-    vector = _vector(encoder, query, SILENT) - _MEAN_SHARE * mean
+    mean, matrix, lengths = _whitenings.get(space, lambda: _whitening(space))
+    vector = matrix @ ((_vector(encoder, query, SILENT) - _MEAN_SHARE * mean) @ matrix)
     fits = (space.vectors @ vector - mean @ vector) / lengths
     places = space.places(rows)
     return np.where(places >= 0, (fits.max() - fits[places]) / (fits.std() or 1), np.inf)

@@ -26,7 +26,7 @@ _SEEDS = 3  # so many of the best matches of words pull their neighbours up too
 _WORDS_WITH_EXAMPLE, _WORDS_WITH_MARKS = 0.7, 0.25
 # So many of a picture's best matches are rescored by so many neighbours, which are sought among a
 # pool of the best. A larger pool finds truer neighbours, and slows each stroke.
-_RESCORED, _NEIGHBOURS, _POOL = 100, 4, 1000
+_RESCORED, _NEIGHBOURS, _POOL = 200, 6, 1000
 
 
 def retrieve(study: Study, space: Space, query: Query, top: int | None = None) -> Results:
