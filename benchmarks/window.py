@@ -27,6 +27,8 @@ _START = """
 import os, sys
 from shapescope.cli.main import main
 from shapescope.qtapp.shell import spaces
+from pathlib import Path
+import json
 spaces.SpaceList.paintEvent = lambda *_, **__: os._exit(0)
 sys.argv[0] = "shapescope"
 main()
@@ -160,12 +162,35 @@ def sliding(window: MainWindow) -> dict[str, str]:
 def by_words(bench: Bench, window: MainWindow) -> dict[str, str]:
     watch, asking, terms = Stopwatch(window), window.retrieve.query_input, default_vocabulary()
     watch.stall(lambda: window.files.open_paths([bench.work / "train-network.study"]))
-    window.go("retrieve")
+    watch.stall(lambda: window.go("retrieve"))
     watch.stall(lambda: asking.by_text("a first word, which loads the model"))
     typed = watch.latency(
         lambda trial: asking.by_text(terms[9 * trial]), "file_query", "search", "thumbnails"
     )
     return {"Typed words to drawn results, with the model loaded": typed}
+
+
+def by_questions(bench: Bench, window: MainWindow) -> dict[str, str]:
+    watch, asking = Stopwatch(window), window.retrieve.query_input
+    watch.stall(lambda: window.files.open_paths([bench.work / "documents-4700.study"]))
+    watch.stall(lambda: window.go("retrieve"))
+    lines = (bench.data / "queries/covidqa-long/queries.jsonl").read_text("utf-8").splitlines()
+    texts = [json.loads(line)["text"].strip() for line in lines]
+    watch.stall(lambda: asking.by_text(texts[-1]))
+
+    def is_drawn() -> bool:
+        QApplication.processEvents()  # the cards ask for their passages when they are painted
+        QApplication.processEvents()
+        return window.search.query == window.bench.selection.query
+
+    typed = watch.latency(
+        lambda trial: asking.by_text(texts[trial]),
+        "file_query",
+        "search",
+        "thumbnails",
+        until=is_drawn,
+    )
+    return {"A question to drawn passages, among 247,000": typed}
 
 
 def by_strokes(window: MainWindow) -> dict[str, str]:
@@ -174,13 +199,17 @@ def by_strokes(window: MainWindow) -> dict[str, str]:
     rng = np.random.default_rng(0)
 
     def draw(trial: int) -> None:
-        start, *path = (QPoint(*each) for each in rng.integers(20, 200, (4, 2)).tolist())
+        steps = rng.integers(-60, 60, (4, 2)).tolist()
+        start, *path = (canvas.rect().center() + QPoint(*each) for each in steps)
         QTest.mousePress(canvas, Qt.MouseButton.LeftButton, pos=start)
         for point in path:
             QTest.mouseMove(canvas, point)
 
     time = watch.latency(
-        lambda _: QTest.mouseRelease(canvas, Qt.MouseButton.LeftButton), "search", before=draw
+        lambda _: QTest.mouseRelease(canvas, Qt.MouseButton.LeftButton),
+        *("search", "thumbnails"),
+        until=lambda: window.search.query.strokes == canvas.strokes,
+        before=draw,
     )
     watch.stall(window.retrieve.draw.click)
     return {"A sketch's stroke to drawn results": time}
@@ -285,6 +314,7 @@ def at_scale(bench: Bench, window: MainWindow) -> dict[str, str]:
 def run(bench: Bench) -> None:
     bench.study("train")
     with tempfile.TemporaryDirectory() as home:
+        os.environ.setdefault("HF_HOME", str(Path.home() / ".cache/huggingface"))
         os.environ.update({f"XDG_{kind}_HOME": home for kind in ("CONFIG", "CACHE", "STATE")})
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, home)
         subprocess.run([sys.executable, "-m", "shapescope.qtapp.warming"], check=True)
@@ -302,6 +332,8 @@ def run(bench: Bench) -> None:
         found |= on_psb(bench, window)
         if (bench.work / "train-network.study").exists():
             found |= by_words(bench, window) | by_strokes(window)
+        if (bench.work / "documents-4700.study").exists():
+            found |= by_questions(bench, window)
         if (bench.work / "parts-1000.study").exists():
             found |= by_a_piece(bench, window)
         if (bench.work / "100000.study").exists():
