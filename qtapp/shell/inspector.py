@@ -40,6 +40,7 @@ from ..widgets.controls import (
 from ..widgets.lazy_view import LazyView
 
 _GALLERY = 8
+_NOTHING = "Nothing matches."
 
 
 class Inspector(LazyView):
@@ -147,8 +148,8 @@ class Inspector(LazyView):
         self.cards.show_cards(Cards(self.bench.study.collection, rows, query=query))
         wanted = self.browsing or (len(rows) and self.typed.text().strip())
         self.browser.setVisible(not self.retrieving or self._upper.isHidden() or bool(wanted))
-        if not len(rows):
-            self._say("Nothing matches.")
+        if not len(rows) or self._summary.text() == _NOTHING:
+            self._say("" if len(rows) else _NOTHING)
 
     def _mark(self) -> None:
         if self.retrieving and self.cards.cards.collection is self.bench.study.collection:
