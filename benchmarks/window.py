@@ -1,5 +1,6 @@
 """How quickly the real window answers. It needs a display, and runs after `scale` and `pieces`."""
 
+import json
 import os
 import signal
 import subprocess
@@ -9,6 +10,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import trimesh
@@ -27,8 +29,6 @@ _START = """
 import os, sys
 from shapescope.cli.main import main
 from shapescope.qtapp.shell import spaces
-from pathlib import Path
-import json
 spaces.SpaceList.paintEvent = lambda *_, **__: os._exit(0)
 sys.argv[0] = "shapescope"
 main()
