@@ -39,6 +39,8 @@ class WordsBox(QWidget):
         if query and query.is_typed and not query.change and query.text != self.text.text().strip():
             self.text.setText(query.text)
             self.text.setCursorPosition(0)
+        elif query and query.strokes and not self.text.hasFocus():
+            self.text.setText(query.text)  # earlier words would seem to qualify the sketch
 
     def _ask(self) -> None:
         text, collection = self.text.text().strip(), self._bench.study.collection
