@@ -290,9 +290,12 @@ def copies_of(study: Study, query: Query, progress: Progress = SILENT) -> dict[i
     if medium is None:
         return None
     check = medium.copies
-    asked, matches = check.sketch(outside_content(collection, query)), {}
+    content = outside_content(collection, query)
+    asked, matches = check.sketch(content), {}
     for row in progress.over(near_outside(study, check, query)):
         with suppress(ItemError):
-            if match := check.match(check.sketch(collection.load(row)), asked, False):
+            stored = collection.load(row)
+            is_possible = check.may_match(stored, content)
+            if is_possible and (match := check.match(check.sketch(stored), asked, False)):
                 matches[row] = match
     return dict(sorted(matches.items(), key=lambda entry: entry[1].rank))

@@ -75,9 +75,11 @@ class CopyCheck:
     whether the items are mutual nearest neighbours in all proposers.
 
     `one_item` lists the relations in which two files hold one item, and so count once.
+    `may_match` rules out two contents more quickly than they can be sketched.
     """
 
     proposers: Mapping[str, int]
     sketch: Callable[[Any], Sketch]
     match: Callable[[Any, Any, bool], Match | None]
     one_item: tuple[DuplicateRelation, ...] = ("same",)
+    may_match: Callable[[Any, Any], bool] = lambda first, second: True

@@ -152,3 +152,9 @@ def _spacing(ours: str, theirs: str) -> str:
     lines = enumerate(zip(ours.split("\n"), theirs.split("\n")), 1)
     line = next((number for number, (a, b) in lines if a.rstrip() != b.rstrip()), 1)
     return f"in spacing, first in line {line:,}"
+
+
+def are_of_like_length(first: Text, second: Text) -> bool:
+    """Return whether their lengths, without spaces, allow them to share most of their words."""
+    short, long = sorted(len("".join(each.text.split())) for each in (first, second))
+    return long <= 4 * short

@@ -2,7 +2,7 @@
 
 from ..copies import CopyCheck
 from ..medium import Display, Medium, Network
-from .copies import Wording, match_texts
+from .copies import Wording, are_of_like_length, match_texts
 from .descriptors import BUILT_IN
 from .distortions import CHANGES
 from .inputs import INPUTS
@@ -40,7 +40,9 @@ TEXT = Medium(
     },
     load_network=text_network,
     load_service=text_service,
-    copies=CopyCheck({"characters": 3, "words": 2}, Wording, match_texts),
+    copies=CopyCheck(
+        {"characters": 3, "words": 2}, Wording, match_texts, may_match=are_of_like_length
+    ),
     display=Display("text", lambda content, _: content.text, tile_share=0.94),
     order=4,
     network_hint="A network reads a long text in passages.",
