@@ -26,6 +26,7 @@ SUFFIXES = (*PLAIN_SUFFIXES, *DOCUMENT_SUFFIXES)
 MAX_BYTES = 2**28
 MAX_HTML_BYTES = 2**26  # a page's tree takes many times its size in memory
 _PAGE_BREAK = "\n\n"
+_KEPT_FROM = 10_000  # bytes: a shorter plain text is read again as quickly as it is looked up
 
 
 @dataclass(frozen=True)
@@ -56,10 +57,10 @@ def read_text(source: Path | EncodedFile | str) -> Text:
     if isinstance(source, str):
         return _normalised(Document([source]), "The text")
     path, given = (source, None) if isinstance(source, Path) else source
-    if path.suffix.lower() not in DOCUMENT_SUFFIXES:
-        return _read(path, given)
     check_file(path, MAX_BYTES)
     status = path.stat()
+    if status.st_size < _KEPT_FROM and path.suffix.lower() not in DOCUMENT_SUFFIXES:
+        return _read(path, given)
     stamp = (status.st_size, status.st_mtime_ns, last_change(path, status))
     return _documents.get((path.absolute(), stamp, given), lambda: _read(path, given))
 
