@@ -12,6 +12,7 @@ from ...errors import ShapescopeError
 DEFAULT_LENGTH = 1000
 SHORTEST = 50
 LONGEST = 1_000_000  # even a "whole" text is read in such parts, which bounds a worker's memory
+_WINDOW = 16  # passages
 _REFILL = 0.9  # of a model's room, when a passage overflows it: tokens are not spread evenly
 
 SENTENCE = re.compile(r".+?(?:[.!?]\s+|[。！？]|\n\s*\n|$)", re.DOTALL)  # noqa: RUF001
@@ -56,8 +57,16 @@ def _spans(text: str, length: int) -> IntArray:
     if len(text) <= length:
         return np.array([[0, len(text)]])
     splitter = TextSplitter((2 * length // 3, length))
-    chunks = splitter.chunk_indices(text.encode(errors="replace").decode())
-    return np.array([(start, start + len(chunk)) for start, chunk in chunks] or [(0, 0)])
+    spans: list[tuple[int, int]] = []
+    start = 0
+    # A window at a time, as the splitter reads on to the next break for each passage.
+    while start < len(text):
+        end = start + _WINDOW * length
+        chunks = splitter.chunk_indices(text[start:end].encode(errors="replace").decode())
+        found = [(start + at, start + at + len(chunk)) for at, chunk in chunks]
+        start = found.pop()[0] if len(found) > 1 and end < len(text) else end
+        spans += found
+    return np.array(spans or [(0, 0)])
 
 
 def pooled(vectors: FloatArray, spans: IntArray, *, unit: bool) -> FloatArray:
