@@ -15,6 +15,7 @@ from .judging import LIKE_ITEMS, Assessment
 
 _CALIBRATED_ROWS = 400  # the margin widens below this many items
 _MOST_SKIPPED = 4  # the longest step down the ranking from one contender to the next
+_HOPELESS = 0.5  # of the leader's track record: a descriptor below it only lengthens the list
 _Z_95 = 1.96
 
 
@@ -69,6 +70,9 @@ def by_estimate(estimates: Mapping[str, Estimate], rows: int, margin: Margin = M
     # A rival far down the ranking has low consensus, which rules it out despite its merit.
     last = next((a for a, b in pairwise(rivals) if b - a > _MOST_SKIPPED), rivals[-1])
     contenders = names if rows < FEWEST_ROWS else names[: last + 1]
+    least = _HOPELESS * (top.track_record or 0)
+    hopeful = [name for name in contenders if (estimates[name].track_record or 1) >= least]
+    contenders = hopeful if len(hopeful) > 1 and rows >= FEWEST_ROWS else contenders
     reason = _estimate_reason(names[0], names[1], estimates) if len(names) > 1 else ""
     if len(contenders) > 1:
         reason += " Leads like this have often proved wrong; labels or judgements would settle it."
