@@ -30,7 +30,7 @@ def test_the_direct_distance_is_a_weighted_mean_of_locally_scaled_ones():
 def test_the_weights_solve_their_least_squares_problem():
     first, second, third = (clusters(60, 3, seed=seed)[0] for seed in range(3))
     samples, merits = [first, first, second[::-1], third], np.array([0.5, 0.5, 0.45, 0.05])
-    grams = [(each[::2] @ each[::2].T)[~np.eye(30, dtype=bool)] for each in samples]
+    grams = [(each @ each.T)[~np.eye(60, dtype=bool)] for each in samples]
     root = np.linalg.cholesky(1 - cdist(grams, grams, "correlation") + np.eye(4) / 2)
     expected = nnls(root.T, np.linalg.solve(root, merits))[0]
     assert choose_weights(samples, merits) == pytest.approx(expected / expected.sum(), abs=1e-4)
