@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QRectF
+from PySide6.QtGui import QShowEvent
 
 from shapescope.core.analysis.mapping import SpaceMap
 from shapescope.core.reporting.chart import Chart, Layer
@@ -45,8 +46,12 @@ class MapView(ChartView):
         """Forget the map, whose rows belong to the previous study."""
         self.trained = None
 
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._light()
+
     def _light(self) -> None:
-        if self.trained and self._lit:
+        if self.trained and self._lit and self.isVisible():
             selection, grid, marks = self._bench.selection, self.trained.som.grid, []
             if selection.current is not None:
                 marks.append(item_ring(grid, self.trained.cells_of(np.array([selection.current]))))
