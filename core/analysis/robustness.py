@@ -111,6 +111,8 @@ class Robustness:
         shares = {change: self.share(space, change) for change in self.changes}
         ignored = [change.noun for change, share in shares.items() if share >= IGNORED]
         needed = [change.trait for change, share in shares.items() if share <= DEPENDS]
+        if needed and len(ignored) > 3 and len(needed) + len(ignored) == len(shares):
+            return f"Depends on {_joined(needed)}; ignores the rest."
         clauses = []
         if ignored:
             is_all = len(ignored) == len(shares) > 1
