@@ -11,12 +11,11 @@ from ..media.medium import Content, Display, Medium
 from ..media.mesh.pictures import draw, orbit_camera
 from ..media.registry import IMAGE, TEXT
 from ..model.collection import Collection
-from ..model.columns import PICTURES
 from ..model.queries import Query
 from ..model.space import Space
 from ..model.study import FUSED, Study
 from ..search.best_passage import Passage, best_passage
-from ..search.changed_queries import column_image, picture_column
+from ..search.changed_queries import column_image, content_medium, picture_column
 from ..search.pictures import picture_face
 from ..search.queries import encode, outside_content, outside_medium, reaches
 from .glyphs import glyph, glyph_space
@@ -31,9 +30,7 @@ Face = ByteArray | str | None
 
 def display_of(collection: Collection) -> Display:
     """Return how the items are shown. Imported vectors show as their texts or their pictures."""
-    if collection.medium or collection.shows_texts:
-        return (collection.medium or TEXT).display
-    return next((c.medium for c in collection.columns if c.kind in PICTURES), IMAGE).display
+    return (content_medium(collection) or IMAGE).display
 
 
 def sound_file(collection: Collection, row: int) -> Path | bytes | None:

@@ -15,8 +15,9 @@ from ..model.queries import Query
 from ..model.study import Study
 from ..progress import SILENT, Progress
 from ..search.best_passage import Passage, best_passage
+from ..search.changed_queries import item_content
 from ..search.queries import outside_content, outside_medium
-from .previews import column_image, display_of, sound_file
+from .previews import display_of, sound_file
 
 _MOST_PIXELS, _GALLERY_PIXELS = 4096, 768
 _MOST_COMPARED = 10_000  # words; the time of a comparison can grow as their square
@@ -46,16 +47,10 @@ class ViewerItem:
     tints: Sequence[Tint] = ()
 
 
-def content_of(collection: Collection, row: int) -> Any:
-    """The item's content or, for an imported one, its picture."""
-    is_preview = collection.has_pictures and not collection.medium
-    return column_image(collection, row) if is_preview else collection.load(row)
-
-
 def query_content(collection: Collection, query: Query | None) -> Any:
     """The content of the query's example; None for a vector or words."""
     if query and query.item:
-        return content_of(collection, collection.row(query.item))
+        return item_content(collection, collection.row(query.item))
     return query and outside_content(collection, query)
 
 
@@ -121,7 +116,9 @@ def pair_of_copies(
 
 
 def _stored_item(collection: Collection, row: int, pixels: int) -> ViewerItem:
-    item = _item(display_of(collection), collection.name(row), content_of(collection, row), pixels)
+    item = _item(
+        display_of(collection), collection.name(row), item_content(collection, row), pixels
+    )
     return replace(item, sound=sound_file(collection, row))
 
 
