@@ -83,9 +83,11 @@ class PieceMatches:
         exact = sum(match.is_exact for match in self.matches)
         told = "No mesh was found that holds this piece."
         if exact:
-            told = f"This piece is in {counted(exact, 'mesh')}."
+            told = f"This piece was found in {counted(exact, 'mesh')}."
         if similar := len(self.matches) - exact:
-            told += f" Something similar is in {counted(similar, 'other' if exact else 'mesh')}."
+            told += (
+                f" Something similar was found in {counted(similar, 'other' if exact else 'mesh')}."
+            )
         return told
 
 

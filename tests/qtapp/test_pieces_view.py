@@ -76,7 +76,10 @@ def test_a_brushed_piece_finds_its_part_and_is_kept_for_a_talk(window, user, tmp
     settle(window)
     piece, own = window.bench.selection.query, window.bench.study.collection.row("bracket.stl")
     assert piece.part and piece.origin == "bracket.stl"
-    assert row.strip.cards.piece.matches[own].is_exact and "This piece is in" in row.title.text()
+    assert (
+        row.strip.cards.piece.matches[own].is_exact
+        and "This piece was found in" in row.title.text()
+    )
     assert controls_in_view(window) <= 20 and not window.retrieve.every.isVisible()
     export_shown(window, user, "", tmp_path / "matches.png")
     menu(window, "Bookmark the Query")
