@@ -40,7 +40,8 @@ def robustness_verdict(study: Study, found: Robustness, expected: Sequence[str] 
     share = f"{found.ranked(expected)[best]:.0%} of the originals first"
     if others:
         return f"After {which}, {best} finds {share}; {listed(others, 3)} may do as well."
-    return f"After {which}, {best} finds {share}{', more than any other' if singles[1:] else ''}."
+    lead = ", more than any other single space" if singles[1:] else ""
+    return f"After {which}, {best} finds {share}{lead}."
 
 
 def robustness_record(
