@@ -23,7 +23,8 @@ from ..progress import Progress
 from ..search.changed_queries import content_medium, item_content
 from ..storage.journal import cache_journal
 
-_VERSION = 1  # of the changes: raise it whenever one gives other items
+ALTERED = "altered"  # beside the extractors' keys: 1 if the change made a difference, and else 0
+_VERSION = 2  # of the changes: raise it whenever one gives other items
 
 
 class Trial(NamedTuple):
@@ -111,6 +112,7 @@ def describe(
     found = Described(
         {e.key: np.full((*shape, len(e.components)), np.nan, "f4") for e in extractors}
     )
+    found.vectors[ALTERED] = np.full((*shape, 1), np.nan, np.float32)
     with (
         cache_journal(study.revisions, "robustness") as journal,
         threads(cores(), "change", progress) as pool,
@@ -158,7 +160,7 @@ def _changed_item(
         content = item_content(plan.collection, row)
     except (ItemError, OSError) as error:
         return _Item(vectors, texts, str(error))
-    prepared, fault = {}, ""
+    prepared, fault, unchanged = {}, "", None
     for number, trial in enumerate(plan.trials):
         progress.check()
         if not (is_text or lacking[number]):
@@ -166,6 +168,8 @@ def _changed_item(
         with suppress(ItemError):  # nothing is left of it, as of a thin mesh that is simplified
             changed = trial.change.apply(content, trial.strength)
             prepared[number] = plan.medium.prepare(plan.medium.load(changed))
+            unchanged = unchanged or trial.change.apply(content, 0)
+            vectors[number] = {ALTERED: np.array([changed != unchanged], np.float32)}
             if isinstance(changed, str):
                 texts[number] = changed
         if len(prepared) >= plan.medium.batch or number == len(plan.trials) - 1:

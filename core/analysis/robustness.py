@@ -24,7 +24,7 @@ from ..search.engine import NO_RESULT, Batch, search
 from ..search.queries import vectors_key
 from ..search.questions import search_set
 from ..wording import Note, counted, listed
-from .changed_items import Described, Plan, Trial, describe, medium_to_change, plan_for
+from .changed_items import ALTERED, Described, Plan, Trial, describe, medium_to_change, plan_for
 from .verdict import half_interval
 
 ITEMS = 60  # a share then has an error of up to 13 points; more take longer than a build
@@ -47,13 +47,14 @@ class Robustness:
 
     By a space's name, `firsts` (items, trials) has the row that each changed item of the `plan`
     found, and `hits` is 1 where that is right and NaN where it was not tried. `notes` say what
-    was left out.
+    was left out. The `idle` changes leave most of these items as they are.
     """
 
     plan: Plan
     firsts: Mapping[str, IntArray]
     hits: Mapping[str, FloatArray]
     notes: list[str]
+    idle: frozenset[Change]
 
     @property
     def changes(self) -> list[Change]:
@@ -108,14 +109,17 @@ class Robustness:
         """What the space ignores, and what it depends on."""
         if (plain := self.share(space, self.changes[0], 0)) <= DEPENDS:
             return f"Finds only {plain:.0%} of the unchanged items."
-        shares = {change: self.share(space, change) for change in self.changes}
+        felt = [change for change in self.changes if change not in self.idle]
+        if not felt:
+            return "These changes leave most of the items as they are."
+        shares = {change: self.share(space, change) for change in felt}
         ignored = [change.noun for change, share in shares.items() if share >= IGNORED]
         needed = [change.trait for change, share in shares.items() if share <= DEPENDS]
-        if needed and len(ignored) > 3 and len(needed) + len(ignored) == len(shares):
+        if needed and len(ignored) > 3 and len(needed) + len(ignored) == len(self.changes):
             return f"Depends on {_joined(needed)}; ignores the rest."
         clauses = []
         if ignored:
-            is_all = len(ignored) == len(shares) > 1
+            is_all = len(ignored) == len(self.changes) > 1
             clauses.append(f"ignores {'all these changes' if is_all else _joined(ignored)}")
         if needed:
             clauses.append(f"depends on {_joined(needed)}")
@@ -168,7 +172,13 @@ def robustness(
         hits[name] = np.where(found == _UNTRIED, np.nan, is_right)
     if copied := sum(len(each) > 1 for each in right):
         notes.append(f"A copy counts as the original, for {counted(copied, 'item')}.")
-    return Robustness(plan, firsts, hits, notes)
+    is_idle = (described.vectors[ALTERED][..., 0] == 0).mean(axis=0) > 0.5
+    usual = (trial for trial, idle in zip(plan.trials, is_idle) if idle)
+    idle = [trial.change for trial in usual if trial.strength == trial.change.usual]
+    if idle:
+        titles = listed(change.title for change in idle)
+        notes.append(f"Most of these items stay as they are, which tests nothing, under: {titles}.")
+    return Robustness(plan, firsts, hits, notes, frozenset(idle))
 
 
 def _extractors(

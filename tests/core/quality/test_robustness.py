@@ -148,3 +148,11 @@ def test_every_text_survives_every_change(text):
     for change in MEDIA["text"].changes:
         assert change.apply(TEXT.load(text), 0) == text
         assert all(change.apply(TEXT.load(text), each).strip() for each in change.strengths)
+
+
+def test_a_change_that_alters_nothing_is_not_said_to_be_ignored(photos):
+    for path in photos.iterdir():
+        Image.open(path).convert("L").save(path)
+    found = api.robustness(study_of(photos), changes=["turn", "grey"])
+    assert found.sentence("hues") == "Ignores turns."
+    assert any("tests nothing, under: Grey" in note for note in found.notes)
