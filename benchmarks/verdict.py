@@ -16,11 +16,10 @@ from typing import TypeVar
 
 import numpy as np
 from PIL import Image
-from scipy.stats import gmean, spearmanr
+from scipy.stats import spearmanr
 
 from shapescope.core import api
-from shapescope.core.analysis.estimating import estimate_spaces, track_record
-from shapescope.core.analysis.robustness import robustness
+from shapescope.core.analysis.estimating import estimate_spaces
 from shapescope.core.analysis.verdict import Margin, Verdict, by_estimate
 from shapescope.core.quality.estimate import Estimate, Evidence, Weighting, estimate
 
@@ -39,7 +38,6 @@ MARGINS = [Margin(broad=b, cohesion=c) for b, c in product((20, 25, 30, 35, 40),
 # The boldest margin without mistakes just fails on the next collection, so `broad` gets a reserve.
 RESERVE = 5
 T = TypeVar("T")
-Records = Mapping[str, float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,16 +49,8 @@ class Pool:
     tiers: dict[str, float]
     evidence: Evidence
 
-    @property
-    def recorded(self) -> list[str]:
-        return [s.name for s in self.study.spaces if track_record(self.study, s) is not None]
-
-    def estimates(
-        self, records: Records, weighting: Weighting = Weighting(), **options: int
-    ) -> dict[str, Estimate]:
-        recorded = self.recorded
-        own = [records.get(name) if name in recorded else None for name in self.tiers]
-        return dict(zip(self.tiers, estimate(self.evidence, own, weighting, **options)))
+    def estimates(self, weighting: Weighting = Weighting(), **options: int) -> dict[str, Estimate]:
+        return dict(zip(self.tiers, estimate(self.evidence, weighting, **options)))
 
     def loss(self, name: str) -> float:
         return 1 - self.tiers[name] / max(self.tiers.values())
@@ -129,15 +119,6 @@ def others(name: str, names: Sequence[str]) -> list[str]:
     return [each for each in names if SAME_ITEMS.get(each, each) != SAME_ITEMS.get(name, name)]
 
 
-def fit_records(builds: Mapping[str, list[Pool]], without: str = "") -> dict[str, float]:
-    """Each descriptor's share of the best first tier, as a geometric mean over default builds."""
-    shares = defaultdict(list)
-    for whole in (builds[name][-1] for name in others(without, list(builds))):
-        for name in whole.recorded:
-            shares[name].append(1 - whole.loss(name))
-    return {name: float(gmean(each)) for name, each in shares.items()}
-
-
 def leader(found: Mapping[str, Estimate]) -> str:
     return max(found, key=lambda name: found[name].value)
 
@@ -170,42 +151,11 @@ def left_out(name: str, costs: Mapping[T, Mapping[str, float]]) -> T:
     return min(costs, key=lambda o: sum(costs[o][c] for c in others(name, list(costs[o]))))
 
 
-def report_defaults(builds: Mapping[str, list[Pool]]) -> None:
-    print("\nTrack records:", {n: round(share, 2) for n, share in fit_records(builds).items()})
-    for names in (SHARED, FURTHER):
-        rows = []
-        for name in names:
-            whole = builds[name][-1]
-            shipped = estimate_spaces(whole.study, whole.study.spaces, whole.study.spaces[0].rows)
-            verdict = by_estimate(shipped.estimates, len(shipped.rows))
-            named = [leader(whole.estimates(each)) for each in ({}, fit_records(builds, name))]
-            losses = map(whole.loss, [*named, verdict.best])
-            rows.append([name, verdict.best, verdict.sure, *losses])
-        rows.append(["mean", "", "", *np.mean([row[3:] for row in rows], axis=0)])
-        table(["A default build", "Named", "Sure", "No records", "Left out", "As shipped"], rows)
-
-
-def report_generated_queries(builds: Mapping[str, list[Pool]]) -> None:
-    """The loss if the share of changed items that find their original weighs in, by a power."""
-    powers, losses = (0, 0.5, 1, 2, 4, 8), defaultdict(dict)
-    for name in SHARED:
-        whole = builds[name][-1]
-        hits = robustness(whole.study).hits
-        for power in powers:
-            weights = [np.nanmean(hits[space][:, 1:]) ** power for space in whole.tiers]
-            found = dict(zip(whole.tiers, estimate(whole.evidence, weights)))
-            losses[power][name] = whole.loss(leader(found))
-    rows = [[str(power), *losses[power].values()] for power in powers]
-    rows.append(["left out", *(losses[left_out(name, losses)][name] for name in SHARED)])
-    table(["Generated queries", *SHARED, "Mean"], ([*r, float(np.mean(r[1:]))] for r in rows))
-
-
 def report_verdicts(pools: Mapping[str, list[Pool]], builds: Mapping[str, list[Pool]]) -> None:
-    """The track records, the weighting and the margin are all fitted without a row's items."""
-    records = {name: fit_records(builds, name) for name in (*pools, *builds)}
+    """The weighting and the margin are fitted without a row's items."""
 
     def judge(name: str, own: list[Pool], weighting: Weighting, **options: int) -> Judged:
-        return [(pool, pool.estimates(records[name], weighting, **options)) for pool in own]
+        return [(pool, pool.estimates(weighting, **options)) for pool in own]
 
     def weighting_cost(name: str, weighting: Weighting) -> float:
         random, lone, _, rho = quality(judge(name, pools[name], weighting, resamples=0))
@@ -284,8 +234,6 @@ def lone_gain(pools: list[Pool]) -> list[float]:
 
 def run(bench: Bench) -> None:
     builds = {name: make_pools(default_build(bench, name)) for name in (*SHARED, *FURTHER)}
-    report_defaults(builds)
-    report_generated_queries(builds)
     studies = {name: bench.study(name) for name in COLLECTIONS}
     pools = {name: make_pools(study) for name, study in studies.items()}
     report_verdicts(pools, builds)

@@ -76,8 +76,7 @@ def estimate_spaces(
         for place, space in enumerate(spaces)
     ]
     evidence = gather_evidence(found, origins, progress.part(0.3, 1))
-    records = [track_record(study, space) for space in spaces]
-    results = dict(zip(spaces, estimate(evidence, records)))
+    results = dict(zip(spaces, estimate(evidence)))
     estimates = {space.name: results[space] for space in chosen}
     return Estimation(
         estimates=estimates,
@@ -96,14 +95,6 @@ def extractor_name(study: Study, space: Space) -> str:
     if medium and isinstance(space.recipe, Extracted):
         return base_name(medium, space.recipe.extractor)
     return ""
-
-
-def track_record(study: Study, space: Space) -> float | None:
-    """Return that of the built-in descriptor from which alone the space comes, if there is one."""
-    medium, origins = study.collection.medium, study.origins(space)
-    if not medium or len(origins) != 1:
-        return None
-    return medium.track_records.get(extractor_name(study, origins[0]))
 
 
 def _seems_shuffled(study: Study, space: Space, estimates: dict[Space, Estimate]) -> bool:

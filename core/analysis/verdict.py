@@ -15,7 +15,6 @@ from .judging import LIKE_ITEMS, Assessment
 
 _CALIBRATED_ROWS = 400  # the margin widens below this many items
 _MOST_SKIPPED = 4  # the longest step down the ranking from one contender to the next
-_HOPELESS = 0.5  # of the leader's track record: a descriptor below it only lengthens the list
 _Z_95 = 1.96
 
 
@@ -26,8 +25,7 @@ class Margin:
     A rival may be the best if its merit is within `share` of the leader's, or if it would lead
     were the leader's structure lower by `structure`. The latter matters among weak spaces.
     A leader whose breadth is below `broad` may owe its merit to a few axes that mean little, such
-    as colour. Then a space with over `cohesion` times its cohesion may be the best too, and so may
-    one with a better track record, even if it looks like noise.
+    as colour. Then a space with over `cohesion` times its cohesion may be the best too.
     """
 
     share: float = 0.1
@@ -70,9 +68,6 @@ def by_estimate(estimates: Mapping[str, Estimate], rows: int, margin: Margin = M
     # A rival far down the ranking has low consensus, which rules it out despite its merit.
     last = next((a for a, b in pairwise(rivals) if b - a > _MOST_SKIPPED), rivals[-1])
     contenders = names if rows < FEWEST_ROWS else names[: last + 1]
-    least = _HOPELESS * (top.track_record or 0)
-    hopeful = [name for name in contenders if (estimates[name].track_record or 1) >= least]
-    contenders = hopeful if len(hopeful) > 1 and rows >= FEWEST_ROWS else contenders
     reason = _estimate_reason(names[0], names[1], estimates) if len(names) > 1 else ""
     if len(contenders) > 1:
         reason += " Leads like this have often proved wrong; labels or judgements would settle it."
@@ -80,13 +75,10 @@ def by_estimate(estimates: Mapping[str, Estimate], rows: int, margin: Margin = M
 
 
 def _may_be_better(other: Estimate, top: Estimate, rows: int, margin: Margin) -> bool:
-    """Merit leaves out the track record, so a lead that comes only from that is never sure."""
     # The error of merit grows as the number of items falls.
     widening = np.sqrt(max(1, _CALIBRATED_ROWS / rows))
     doubt = margin.structure / (top.structure + Weighting().structure_floor)
     is_narrow = (top.breadth or 0) < margin.broad
-    if is_narrow and top.track_record and (other.track_record or 0) > top.track_record:
-        return True
     return other.credible and bool(
         other.merit >= top.merit * (1 - margin.share * widening - doubt)
         or (is_narrow and other.cohesion > top.cohesion * margin.cohesion)
@@ -201,12 +193,10 @@ def _estimate_reason(best: str, second: str, estimates: Mapping[str, Estimate]) 
     if not theirs.credible:
         return f"{best} comes before {second}, which cannot be told from noise."
     confirmed = "of its nearest neighbours are confirmed by the other spaces"
-    record = "on our labelled samples it reaches {} of the best built-in descriptor's first tier"
     criteria = [
         (ours.structure, theirs.structure, ".3f", "its clustering exceeds chance by {}"),
         (ours.breadth, theirs.breadth, ".0f", "{} of its dimensions agree with the other spaces"),
         (ours.consensus, theirs.consensus, ".0%", "{} " + confirmed),
-        (ours.track_record, theirs.track_record, ".0%", record),
     ]
     known = [(a, b, spec, text) for a, b, spec, text in criteria if a is not None and b is not None]
     strengths: list[str] = []

@@ -75,9 +75,6 @@ class Medium:
     is named behind `network_prefix` and a colon. `load_service` makes one from a name that holds a
     model's address, and returns None for other names.
 
-    `track_records` have each built-in descriptor's usual share of the best one's first tier, as
-    `benchmarks/verdict.py` measures it on the labelled samples.
-
     `priors` say how much each built-in extractor is usually worth in a fusion, and
     `question_priors` the same for typed questions. Words that
     describe an item are put into each of the `phrases`, for a model that knows captions.
@@ -115,7 +112,6 @@ class Medium:
     deep_suffixes: tuple[str, ...] = ()
     span: Callable[[Any], Span | None] = lambda content: None
     with_levels: Callable[[Any, Levels], Any] = lambda content, levels: content
-    track_records: Mapping[str, float] = field(default_factory=dict)
     priors: Mapping[str, float] = field(default_factory=dict)
     question_priors: Mapping[str, float] = field(default_factory=dict)
     phrases: tuple[str, ...] = ()

@@ -1,8 +1,7 @@
 """The label-free estimate of retrieval quality.
 
 A space's merit is its own structure times its breadth: the number of its principal axes that other
-spaces confirm. Original spaces vote by merit, and consensus is agreement with them. Among built-in
-descriptors, merit is shared out anew by their track records on labelled collections.
+spaces confirm. Original spaces vote by merit, and consensus is agreement with them.
 """
 
 from collections.abc import Sequence
@@ -72,8 +71,7 @@ class Estimate:
     None without an independent space. `draws` and `merit_draws` hold the value and merit on
     bootstrap resamples, the same for every space. A space that is not `credible` looks like noise
     and scores 0. An `isolated` one has structure, but agrees with no other. `copies` lists the
-    spaces that duplicate it. A built-in descriptor's `track_record` weighs in `value`, and not in
-    `merit`.
+    spaces that duplicate it.
     """
 
     value: float
@@ -87,7 +85,6 @@ class Estimate:
     credible: bool
     isolated: bool
     copies: tuple[int, ...]
-    track_record: float | None
 
     @cached_property
     def interval(self) -> tuple[float, float]:
@@ -144,7 +141,6 @@ def gather_evidence(
 
 def estimate(
     evidence: Evidence,
-    track_records: Sequence[float | None] = (),
     weighting: Weighting = Weighting(),
     *,
     resamples: int = _RESAMPLES,
@@ -152,7 +148,6 @@ def estimate(
     """Return each space's estimate. Only originals vote, and copies share one vote."""
     voters, related = evidence.originals, evidence.related
     rows = evidence.excess.shape[1]
-    track_records = track_records or [None] * len(related)
     counts = np.random.default_rng(0).multinomial(rows, np.full(rows, 1 / rows), resamples)
     # Row 0 weighs the real sample, and the other rows its bootstrap resamples.
     weights = (np.vstack([np.ones(rows), counts]) / rows).astype(np.float32)
@@ -171,15 +166,12 @@ def estimate(
     if comparable:
         breadth_term = (breadth_weights * saturated).sum(axis=1) + _BREADTH_FLOOR
         merit = strength * breadth_term**weighting.breadth_power
-    expected = merit * _record_factors(track_records, merit[0], voters)
-    votes = (
-        vote_shares * (expected[:, voters] / expected.max()).astype(float) ** weighting.sharpness
-    )
+    votes = vote_shares * (merit[:, voters] / merit.max()).astype(float) ** weighting.sharpness
     votes /= np.maximum(votes.sum(axis=1, keepdims=True), 1e-300)
     confirmed = np.maximum(evidence.confirmed @ weights.T, 0)
     consensus = np.einsum("ajd,dj->da", confirmed, votes)
     share = weighting.merit_share
-    values = evidence.credible * expected**share * (consensus + _CONSENSUS_FLOOR) ** (1 - share)
+    values = evidence.credible * merit**share * (consensus + _CONSENSUS_FLOOR) ** (1 - share)
     breadth = (breadth_weights * evidence.dimensions).sum(axis=1)
     return [
         Estimate(
@@ -194,25 +186,9 @@ def estimate(
             credible=bool(evidence.credible[space]),
             isolated=bool(evidence.isolated[space]),
             copies=tuple(int(j) for j in voters[related[space]] if j != space and space in voters),
-            track_record=track_records[space],
         )
         for space in range(len(related))
     ]
-
-
-def _record_factors(
-    track_records: Sequence[float | None], merit: FloatArray, voters: IntArray
-) -> FloatArray:
-    """Return factors that reorder the spaces with a track record, but keep their highest merit.
-
-    A record compares built-in descriptors with each other, and says nothing of any other space.
-    """
-    records = np.array(track_records, float)
-    known = voters[np.isfinite(records[voters])]
-    if not len(known):
-        return np.ones(len(records))
-    scale = merit[known].max() / (merit * records)[known].max()
-    return np.nan_to_num(records * scale, nan=1)
 
 
 def _confirmations(

@@ -6,7 +6,7 @@ GLOSSARY = {
     "Verdict": "Best: no other single space is likely to be better. Contender: it may be the best. "
     "Fusions are left out, because they combine the others.",
     "Estimate": "Retrieval quality estimated without labels, from structure, breadth and "
-    "consensus, and from how a built-in descriptor did on other collections. Higher is better. "
+    "consensus. Higher is better. "
     "It ranks the spaces, but does not predict their first tier.",
     "Judged": "The first tier predicted from your judgements, as a share of the best space's. "
     "Fusions have none, since they may be fitted to the same judgements.",

@@ -57,15 +57,6 @@ IMAGE = Medium(
     deep_suffixes=DEEP_SUFFIXES,
     reader_versions=dict.fromkeys(DEEP_SUFFIXES, 2),
     phrases=("a photo of a {}.", "{}"),
-    track_records={
-        "pooled-edges": 0.99,
-        "hog": 0.95,
-        "gist": 0.94,
-        "lbp": 0.84,
-        "layout": 0.77,
-        "colour-moments": 0.74,
-        "colours": 0.47,
-    },
     priors={"pooled-edges": 1, "hog": 0.9, "gist": 0.9, "lbp": 0.6}
     | {"colour-moments": 0.6, "layout": 0.5, "colours": 0.4},
 )

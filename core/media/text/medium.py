@@ -47,7 +47,6 @@ TEXT = Medium(
     order=4,
     network_hint="A network reads a long text in passages.",
     batch=64,
-    track_records={"contexts": 0.95, "characters": 0.94, "lsa": 0.92, "words": 0.85, "bm25": 0.61},
     priors={"contexts": 1, "characters": 0.8, "lsa": 0.8, "words": 0.7, "bm25": 0},
     question_priors={"bm25": 1, "characters": 0.25, "lsa": 0.15, "words": 0.1, "contexts": 0.02},
 )

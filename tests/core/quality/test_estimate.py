@@ -6,11 +6,9 @@ from samples import clusters, study_of, views_of_one_world
 from scipy.spatial import KDTree
 
 from shapescope.core import api
-from shapescope.core.analysis.estimating import estimate_spaces, track_record
 from shapescope.core.analysis.ranking import rank
 from shapescope.core.analysis.verdict import by_estimate
 from shapescope.core.metrics.cohesion import cohesion, scales
-from shapescope.core.quality.estimate import estimate
 from shapescope.core.quality.uniformity import fit_exponential, uniformity
 
 SPACES, LABELS = views_of_one_world({"sharp": 0.1, "fair": 0.45, "poor": 0.8, "bad": 1.4})
@@ -168,31 +166,15 @@ def test_the_reason_opens_with_what_speaks_for_the_leader():
     assert "On the other hand, its clustering exceeds chance by 0.100, against 0.200" in reason
 
 
-def with_records(spaces, records):
-    study = study_of(spaces)
-    evidence = estimate_spaces(study, study.originals, study.originals[0].rows).evidence
-    return dict(zip(spaces, estimate(evidence, records)))
-
-
-def test_a_track_record_can_overturn_a_lead_but_not_make_the_verdict_sure():
-    pair = {name: SPACES[name] for name in ("sharp", "fair")}
-    assert by_estimate(with_records(pair, [None, None]), 300).best == "sharp"
-    verdict = by_estimate(with_records(pair, [0.3, 1]), 300)
-    assert verdict.contenders == ("fair", "sharp") and not verdict.sure
-    assert verdict.reason.startswith("fair comes before sharp: on our labelled samples")
-
-
-def test_track_records_say_nothing_against_a_space_that_has_none():
-    plain, recorded = (with_records(SPACES, [record, None, None, None]) for record in (None, 0.3))
-    assert [each.value for each in recorded.values()] == pytest.approx(
-        [each.value for each in plain.values()]
-    )
-
-
-def test_a_derived_space_has_its_descriptors_track_record_and_a_fusion_has_none(built):
-    study = api.fuse(api.prune(built, "d2", name="pruned"), weights={"d2": 1, "sprh": 1})
-    records = {space.name: track_record(study, space) for space in study.spaces}
-    assert records["pruned"] == records["d2"] < records["sprh"] and records["fused"] is None
+def test_built_vectors_rank_alike_when_they_are_imported_under_other_names(built):
+    spaces = {f"other{n}": space for n, space in enumerate(built.originals)}
+    imported = api.Study()
+    for name, space in spaces.items():
+        measure = {"metric": space.metric.name, "scale": space.metric.scaling}
+        imported = study_of({name: space.vectors}, study=imported, **measure)
+    ours = values(replace(built, spaces=tuple(built.originals)))
+    theirs = {spaces[name].name: value for name, value in values(imported).items()}
+    assert list(theirs) == list(ours) and theirs == pytest.approx(ours, rel=1e-3)
 
 
 def test_a_narrow_leader_is_sure_only_if_it_also_coheres_far_better():
@@ -204,12 +186,6 @@ def test_a_narrow_leader_is_sure_only_if_it_also_coheres_far_better():
         return by_estimate({"leader": leader, "rival": rival}, 300).sure
 
     assert is_sure(60, 0.18) and is_sure(12, 0.1) and not is_sure(12, 0.18)
-
-
-def test_a_narrow_leader_is_not_sure_against_a_descriptor_that_usually_does_better():
-    pair = {"sharp": SPACES["sharp"], "faint": noise(50, 0)}
-    assert by_estimate(with_records(pair, [0.9, 0.5]), 300).sure
-    assert by_estimate(with_records(pair, [0.5, 0.9]), 300).contenders == ("sharp", "faint")
 
 
 def test_triangles_match_a_dense_count():
