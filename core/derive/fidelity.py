@@ -23,6 +23,7 @@ from .pruning import pruned
 _POOL, _SEEDS = 100_000, 100  # a large space's sample has the neighbours of seeds in such a pool
 NEAR = 10
 _REACHED = 20  # the size of the class that diffusion stands in for
+_ALPHA = 0.92  # higher lets a class reach further, and into others
 _WIDTH = 1.5  # of the graph's kernel, in neighbour distances; wider lets diffusion cross classes
 
 
@@ -127,7 +128,8 @@ def surroundings(matrix: FloatArray, *, squared: bool, size: int = _REACHED) -> 
     steps = np.sqrt(steps) if squared else steps
     radii = steps.mean(axis=1) + 1e-6 * steps.max() + 1e-20
     weights = affinities(steps / np.sqrt(radii[:, None] * radii[near]), _WIDTH)
-    alike = diffuse(near, weights).similarities(every[:, None], np.ones((len(every), 1)), every)
+    profiles = diffuse(near, weights, alpha=_ALPHA)
+    alike = profiles.similarities(every[:, None], np.ones((len(every), 1)), every)
     np.fill_diagonal(alike, -1)
     reached = np.zeros(matrix.shape, bool)
     np.put_along_axis(reached, smallest(-alike, max(1, min(size, len(every) // 10))), True, axis=1)

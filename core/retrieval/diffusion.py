@@ -14,7 +14,6 @@ from ..kernels import kernel
 from ..metrics.graph import normalised_graph
 from ..progress import SILENT, Progress
 
-ALPHA = 0.92  # higher follows the manifold further, but leaks into other classes
 _LENGTH = 96  # items in a profile: more are more exact, but take memory
 _RESIDUE = 0.004  # smaller amounts are not passed on: lower is more exact, but slower
 
@@ -38,14 +37,26 @@ class Profiles:
         return _similarities(self.items, self.shares, starts, weights, among)
 
 
-def diffuse(neighbours: IntArray, weights: FloatArray, progress: Progress = SILENT) -> Profiles:
+def diffuse(
+    neighbours: IntArray,
+    weights: FloatArray,
+    progress: Progress = SILENT,
+    *,
+    alpha: float,
+    power: float = 1.0,
+) -> Profiles:
+    """Return every item's profile, with its shares raised to `power`.
+
+    A higher `alpha` follows the manifold further, but leaks into other classes. A lower `power`
+    lets the far end of a profile count more, which suits large classes.
+    """
     graph, size = normalised_graph(neighbours, weights)[0], len(neighbours)
     edges = graph.indptr.astype(np.int64), graph.indices.astype(np.int64), graph.data.astype(float)
     items = np.zeros((size, min(_LENGTH, size // 2 + 1)), np.int32)
     shares = np.zeros(items.shape, np.float32)
     for block in blocks(size, 4000, progress):
-        _push(*edges, block.start, items[block], shares[block])
-    return Profiles(items, unit_rows(shares))
+        _push(*edges, alpha, block.start, items[block], shares[block])
+    return Profiles(items, unit_rows(shares**power))
 
 
 @kernel()
@@ -53,6 +64,7 @@ def _push(
     starts: IntArray,
     targets: IntArray,
     weights: FloatArray,
+    alpha: float,
     first: int,
     items: IntArray,
     shares: FloatArray,
@@ -74,7 +86,7 @@ def _push(
                         if settled[target] == 0 and residue[target] == 0 and weights[edge] > 0:
                             reached[count] = target
                             count += 1
-                        residue[target] += ALPHA * amount * weights[edge]
+                        residue[target] += alpha * amount * weights[edge]
         totals = settled[reached[:count]] + residue[reached[:count]]
         for place, kept in enumerate(np.argsort(-totals)[: items.shape[1]]):
             items[row, place], shares[row, place] = reached[kept], totals[kept]

@@ -21,15 +21,33 @@ _DIMENSIONS = 128
 _EVEN_AXES = 25  # variance that is already spread over more axes is whitened less
 _WHITENING, _UNSCALED_WHITENING = 0.4, 0.6  # higher brings out minor axes, and their noise
 _ANCHORS = 2000
-_SCALE_NEIGHBOURS, _GRAPH_NEIGHBOURS, _CANDIDATES = 20, 10, 40
+_SCALE_NEIGHBOURS, _CANDIDATES = 20, 40
+_STARTS = 10  # the nearest items from which an outside query diffuses
 _DIRECT_SHARE = 0.05  # higher trusts the direct distance more, and diffusion less
-_CONTRAST_POWER = 1.5  # higher holds back members whose distances vary widely
-_LEAST_SPREAD = 0.05  # keeps that correction from inflating a member with near-equal distances
+_LEAST_SPREAD = 0.05  # keeps a member with near-equal distances from being inflated
 _LEAST_WEIGHT = 0.15  # of the largest: higher drops more members, for speed over accuracy
 _UNRELATED = 10.0  # the scaled distance of items that share no member
 _COPY = 0.45  # neighbours are at about 1: higher finds more copies, but promotes mere lookalikes
 _ALIGNED_ROWS = 500
 SAMPLE_ROWS = 1000
+
+
+@dataclass(frozen=True)
+class Blending:
+    """The fusion's constants. `benchmarks/fusion.py` chooses them with each collection left out.
+
+    With a higher `softness`, one member that finds two items near outweighs the others more. A
+    higher `contrast_power` holds back members whose distances vary widely. Diffusion runs with
+    `alpha` and `power` on a graph of so many `neighbours`, whose edges fade over `width` times
+    their typical length.
+    """
+
+    softness: float = 3.0
+    contrast_power: float = 1.25
+    neighbours: int = 13
+    width: float = 0.8
+    alpha: float = 0.97
+    power: float = 0.6
 
 
 def fit_member(vectors: FloatArray, metric: Metric) -> Linear:
@@ -98,7 +116,8 @@ class Fusion:
 
     `radii` (N, M) is each item's mean distance to its neighbours in each member, or 0 where the
     member has no vector for it. `factors` are the `weights`, corrected so that a member whose
-    distances vary widely does not drown the others.
+    distances vary widely does not drown the others. The members' distances d are blended by the
+    soft minimum -log(mean(exp(-`softness` d))) / `softness`, which at 0 is their mean.
     """
 
     members: tuple[Linear, ...]
@@ -109,6 +128,7 @@ class Fusion:
     radii: FloatArray
     typical_gap: float
     profiles: Profiles
+    softness: float
     rerank: bool = True
 
     def __post_init__(self) -> None:
@@ -140,14 +160,14 @@ class Fusion:
         """
         columns = np.arange(len(vectors)) if among is None else among
         radii = _radii(queries, vectors, self.bounds) if rows is None else self.radii[rows]
-        measure = partial(_direct, queries, radii, vectors, self.radii, self.bounds)
+        measure = partial(_direct, queries, radii, vectors, self.radii, self.bounds, self.softness)
         direct = measure(self.factors, columns[None])
         if rows is None and len(self.factors) > 2:
             self._put_copies_first(direct, measure)
         if not self.rerank:
             return direct
         if rows is None:
-            starts = smallest(direct, _GRAPH_NEIGHBOURS)
+            starts = smallest(direct, _STARTS)
             shares = affinities(np.take_along_axis(direct, starts, axis=1), self.typical_gap)
         else:
             starts, shares = rows[:, None], np.ones((len(rows), 1))
@@ -171,7 +191,16 @@ class Fusion:
             for each in (queries, items)
         )
         columns = np.arange(len(items))[None]
-        return _direct(queries, query_radii, items, item_radii, self.bounds, self.factors, columns)
+        return _direct(
+            queries,
+            query_radii,
+            items,
+            item_radii,
+            self.bounds,
+            self.softness,
+            self.factors,
+            columns,
+        )
 
     def _put_copies_first(self, direct: FloatArray, measure: Callable[..., FloatArray]) -> None:
         """Rank first an item that two members find at almost no distance, whatever the rest say.
@@ -191,6 +220,7 @@ def fit_fusion(
     members: Sequence[Linear],
     weights: FloatArray,
     progress: Progress = SILENT,
+    blending: Blending = Blending(),
 ) -> tuple[Fusion, FloatArray]:
     """Return the fusion of `size` items, and its vectors. Each parent maps rows to vectors."""
     anchors = [coordinates(m, p(sample_rows(size, _ANCHORS))) for m, p in zip(members, parents)]
@@ -199,7 +229,7 @@ def fit_fusion(
     typical = [np.median(column[column > 0]) if column.any() else 1.0 for column in anchor_radii.T]
     samples = (part[sample_rows(len(part), SAMPLE_ROWS)] for part in anchors)
     spreads = [_scaled_distances(sample).std() for sample in samples]
-    factors = weights / np.maximum(spreads, _LEAST_SPREAD) ** _CONTRAST_POWER
+    factors = weights / np.maximum(spreads, _LEAST_SPREAD) ** blending.contrast_power
     factors /= factors.sum()
     gains = (np.sqrt(factors) / typical).tolist()
     width = sum(len(member.mean) for member in members)
@@ -212,14 +242,27 @@ def fit_fusion(
     candidates = approximate_nearest(vectors, _CANDIDATES, progress.part(0.25, 0.7))
     distances = np.empty(candidates.shape, np.float32)
     for b in blocks(size, 1000, progress.part(0.7, 0.75)):
-        distances[b] = _direct(vectors[b], radii[b], vectors, radii, bounds, factors, candidates[b])
-    best = smallest(distances, min(_GRAPH_NEIGHBOURS, max(1, size // 8)))
+        distances[b] = _direct(
+            vectors[b], radii[b], vectors, radii, bounds, blending.softness, factors, candidates[b]
+        )
+    best = smallest(distances, min(blending.neighbours, max(1, size // 8)))
     distances = np.take_along_axis(distances, best, 1)
     neighbours = np.take_along_axis(candidates, best, 1)
     typical_gap = float(np.median(distances[distances > 0])) if distances.any() else 1.0
-    profiles = diffuse(neighbours, affinities(distances, typical_gap), progress.part(0.75, 1))
+    edges = affinities(distances, blending.width * typical_gap)
+    profiles = diffuse(
+        neighbours, edges, progress.part(0.75, 1), alpha=blending.alpha, power=blending.power
+    )
     fusion = Fusion(
-        tuple(members), weights, factors, np.array(gains), bounds, radii, typical_gap, profiles
+        members=tuple(members),
+        weights=weights,
+        factors=factors,
+        gains=np.array(gains),
+        bounds=bounds,
+        radii=radii,
+        typical_gap=typical_gap,
+        profiles=profiles,
+        softness=blending.softness,
     )
     return fusion, vectors
 
@@ -249,37 +292,56 @@ def _direct(
     vectors: FloatArray,
     radii: FloatArray,
     bounds: IntArray,
+    softness: float,
     weights: FloatArray,
     columns: IntArray,
 ) -> FloatArray:
     """Return distances to the rows in `columns`, which has one line a query or one for all."""
     arrays = (frozen(array) for array in (queries, query_radii, vectors, radii, weights))
-    return _scaled_sums(*arrays, np.array(bounds), columns)
+    return _blended(*arrays, np.array(bounds), float(softness), columns)
 
 
 @kernel(fastmath={"reassoc", "contract"}, error_model="numpy")
-def _scaled_sums(
+def _blended(
     queries: FloatArray,
     query_radii: FloatArray,
     vectors: FloatArray,
     radii: FloatArray,
     weights: FloatArray,
     bounds: IntArray,
+    softness: float,
     columns: IntArray,
 ) -> FloatArray:
-    sums = np.zeros((len(queries), columns.shape[1]), np.float32)
+    blended = np.full((len(queries), columns.shape[1]), _UNRELATED, np.float32)
+    gaps, shares = np.empty(len(weights)), np.empty(len(weights))
     for query in range(len(queries)):
         for place, row in enumerate(columns[min(query, len(columns) - 1)]):
-            total = total_weight = np.float32(0)
+            count = 0
             for member in range(len(weights)):
                 scale = query_radii[query, member] * radii[row, member]
-                if scale == 0:  # one of the two has no vector in this member
-                    continue
-                square = np.float32(0)
-                for i in range(np.uint64(bounds[member]), np.uint64(bounds[member + 1])):
-                    difference = queries[query, i] - vectors[row, i]
-                    square += difference * difference
-                total += weights[member] * np.sqrt(square / scale)
-                total_weight += weights[member]
-            sums[query, place] = total / total_weight if total_weight > 0 else _UNRELATED
-    return sums
+                # The scale is 0 if one of the two has no vector in this member.
+                if scale > 0 and weights[member] > 0:
+                    square = np.float32(0)
+                    for i in range(np.uint64(bounds[member]), np.uint64(bounds[member + 1])):
+                        difference = queries[query, i] - vectors[row, i]
+                        square += difference * difference
+                    gaps[count] = np.sqrt(square / scale)
+                    shares[count] = weights[member]
+                    count += 1
+            if count:
+                blended[query, place] = _soft_minimum(gaps, shares, count, softness)
+    return blended
+
+
+@kernel(error_model="numpy", inline="always")
+def _soft_minimum(gaps: FloatArray, shares: FloatArray, count: int, softness: float) -> float:
+    """Blend the first `count` gaps. The least is taken out first, so that no term underflows."""
+    least = gaps[0]
+    for member in range(1, count):
+        least = min(least, gaps[member])
+    total = weight = 0.0
+    for member in range(count):
+        excess = gaps[member] - least
+        total += shares[member] * (np.exp(np.float32(-softness * excess)) if softness else excess)
+        weight += shares[member]
+    return least + (-np.log(total / weight) / softness if softness else total / weight)

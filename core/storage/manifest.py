@@ -13,7 +13,7 @@ from .places import Places
 from .query_codec import read_query, read_query_set, write_query, write_query_set
 from .space_codec import SpaceReader, SpaceWriter
 
-FORMAT, VERSION = "shapescope-study", 3
+FORMAT, VERSION = "shapescope-study", 4
 
 
 def to_manifest(study: Study, home: Path, store: ArrayStore) -> dict[str, Any]:

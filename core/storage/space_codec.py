@@ -142,6 +142,7 @@ class SpaceWriter:
             "bounds": write(fusion.bounds),
             "radii": write(fusion.radii),
             "typical_gap": fusion.typical_gap,
+            "softness": fusion.softness,
             "profiles": {
                 "items": write(fusion.profiles.items),
                 "shares": write(fusion.profiles.shares),
@@ -334,6 +335,7 @@ class SpaceReader:
             radii=read(entry["radii"]),
             typical_gap=float(entry["typical_gap"]),
             profiles=Profiles(read(entry["profiles"]["items"]), read(entry["profiles"]["shares"])),
+            softness=float(entry.get("softness", 0)),  # up to format 3, fusions took the mean
             rerank=rerank,
         )
 

@@ -5,13 +5,15 @@ import pytest
 from samples import clusters
 from scipy.optimize import nnls
 from scipy.spatial.distance import cdist
+from scipy.special import logsumexp
 
 from shapescope.core.metrics.metric import fit_metric
 from shapescope.core.retrieval.diffusion import Profiles
 from shapescope.core.retrieval.fusion import choose_weights, coordinates, fit_fusion, fit_member
 
 
-def test_the_direct_distance_is_a_weighted_mean_of_locally_scaled_ones():
+@pytest.mark.parametrize("softness", [0, 3])
+def test_the_direct_distance_is_a_soft_minimum_of_locally_scaled_ones(softness):
     parents = [clusters(90, 3, width, noise=0.3, seed=width)[0] for width in (4, 30)]
     members = [fit_member(each, fit_metric(each, "l2", "none")) for each in parents]
     weights = np.array([0.7, 0.3])
@@ -21,8 +23,12 @@ def test_the_direct_distance_is_a_weighted_mean_of_locally_scaled_ones():
         distances = cdist(*[coordinates(member, parent)] * 2)
         radii = np.sort(distances)[:, :21].mean(axis=1)
         scaled.append(distances / np.sqrt(np.outer(radii, radii)))
-    expected = np.average(scaled, 0, weights / np.std(scaled, axis=(1, 2)) ** 1.5)
-    direct = replace(fusion, rerank=False)
+    factors = weights / np.std(scaled, axis=(1, 2)) ** 1.25
+    expected = np.average(scaled, 0, factors)
+    if softness:
+        shares = (factors / factors.sum())[:, None, None]
+        expected = -logsumexp(-softness * np.array(scaled), 0, shares) / softness
+    direct = replace(fusion, rerank=False, softness=softness)
     for rows in (np.arange(90), None):
         assert direct.distances(vectors, vectors, rows) == pytest.approx(expected, abs=5e-3)
 

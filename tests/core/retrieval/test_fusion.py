@@ -42,8 +42,8 @@ def test_profiles_approximate_the_closed_form_of_diffusion():
     near = nearest(clusters(120)[0], 6)
     weights = np.ones(near.shape)
     graph = diffusion.normalised_graph(near, weights)[0].toarray()
-    exact = unit_rows(np.linalg.inv(np.eye(120) - diffusion.ALPHA * graph))
-    found = diffusion.diffuse(near, weights).similarities(
+    exact = unit_rows(np.linalg.inv(np.eye(120) - 0.92 * graph))
+    found = diffusion.diffuse(near, weights, alpha=0.92).similarities(
         np.arange(120)[:, None], np.ones((120, 1)), np.arange(120)
     )
     assert np.corrcoef(found.ravel(), (exact @ exact.T).ravel())[0, 1] > 0.99
