@@ -13,7 +13,8 @@ from ..model.space import Space
 from ..model.study import Study
 from ..parallel import spread
 from ..progress import SILENT, Progress
-from ..quality.estimate import Estimate, Evidence, estimate, gather_evidence
+from ..quality.estimate import Estimate, estimate
+from ..quality.evidence import Evidence, gather_evidence
 from ..quality.neighbourhoods import FEWEST_ROWS, Neighbourhoods, distinct_rows, find_neighbourhoods
 from ..wording import counted, listed
 

@@ -13,7 +13,8 @@ from ..model.space import Space
 from ..model.study import FUSED, Study
 from ..parallel import spread
 from ..progress import SILENT, Progress
-from ..quality.estimate import Estimate, agreement_matrix
+from ..quality.estimate import Estimate
+from ..quality.evidence import agreement_matrix
 from ..search import answers
 from ..search.answers import SetEvaluation, score_set
 from ..search.evaluation import MEASURES

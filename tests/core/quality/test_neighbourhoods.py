@@ -4,7 +4,7 @@ from samples import clusters
 from scipy.spatial.distance import cdist
 
 from shapescope.core.arrays import unit_rows
-from shapescope.core.quality.estimate import gather_evidence
+from shapescope.core.quality.evidence import gather_evidence
 from shapescope.core.quality.neighbourhoods import distinct_rows, find_neighbourhoods
 
 
