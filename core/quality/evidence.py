@@ -14,6 +14,8 @@ from ..parallel import spread
 from ..progress import SILENT, Progress
 from .neighbourhoods import FEWEST_ROWS, Neighbourhoods, region_count
 
+_SEPARATED = 0.1  # the least separation that is not put down to noise
+_CLEAN_STRUCTURE = 0.2  # what perfectly separated groups count as: the structure of a good network
 _AGREEMENT_MARGIN = 0.01  # above chance: higher rejects more noise, but also more weak spaces
 
 
@@ -50,7 +52,7 @@ def gather_evidence(
     """Measure `spaces`. `origins[i]` are the originals that space i derives from, or just i."""
     originals = np.array([i for i, origin in enumerate(origins) if origin == {i}])
     structures = spread(lambda each: each.structure, spaces, progress.part(0, 0.6))
-    spread(lambda each: each.scores, spaces, progress.part(0.6, 0.8))
+    separations = spread(lambda each: each.separation, spaces, progress.part(0.6, 0.8))
     copies: BoolArray = np.eye(len(spaces), dtype=bool)
     for a, b in progress.part(0.8, 0.85).over(list(combinations(originals, 2))):
         copies[a, b] = copies[b, a] = spaces[a].copies(spaces[b])
@@ -62,7 +64,8 @@ def gather_evidence(
     rows, count = spaces[0].near.shape
     by_chance = _AGREEMENT_MARGIN + 3 / np.sqrt(rows * count)
     agreed = ((confirmed.mean(axis=2) > by_chance) & ~related).any(axis=1)
-    structured = np.array([each.beats_chance for each in structures])
+    separated = np.array(separations) >= _SEPARATED
+    structured = separated | [each.beats_chance for each in structures]
     believed = agreed | structured | (rows < FEWEST_ROWS)
     could_agree = (~related & believed[originals]).any(axis=1) & (rows >= FEWEST_ROWS)
     excess = np.array([each.excess for each in structures])
@@ -71,6 +74,8 @@ def gather_evidence(
         if each.coincident.any() and not related[space].all():
             trust = confirmed[space, ~related[space]][:, each.coincident].mean(axis=1).max()
             excess[space, each.coincident] *= max(trust, 0)
+        if separated[space]:
+            excess[space] += max(_CLEAN_STRUCTURE * separations[space] - excess[space].mean(), 0)
     return Evidence(
         originals=originals,
         excess=excess,

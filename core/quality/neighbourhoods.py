@@ -11,6 +11,7 @@ from ..metrics.axes import principal_axes
 from ..metrics.cohesion import scales
 from ..metrics.distances import neighbour_lists
 from ..metrics.outliers import zero_rows
+from .separation import separation
 from .structure import Structure, measure_structure
 
 NEIGHBOURS = 10
@@ -60,6 +61,11 @@ class Neighbourhoods:
         """Coordinates on the leading principal axes."""
         centred = self.points - self.points.mean(axis=0)
         return centred @ principal_axes(centred, min(_AXES, len(centred) // 2), passes=2)[0]
+
+    @cached_property
+    def separation(self) -> float:
+        """How cleanly the items fall into a few groups. Heaps of equal vectors do not count."""
+        return separation(self.scores[~self.coincident])
 
     @cached_property
     def _column_hashes(self) -> FloatArray:

@@ -65,3 +65,20 @@ def test_a_space_that_ranks_alike_is_a_copy_although_no_linear_map_gives_it():
     line = np.random.default_rng(0).uniform(0, 3, (100, 1))
     arc = np.hstack([np.cos(line), np.sin(line)])
     assert neighbourhoods(line).copies(neighbourhoods(arc))
+
+
+@pytest.mark.parametrize("count", [60, 200, 900])
+@pytest.mark.parametrize("groups", [2, 3, 4])
+@pytest.mark.parametrize("noise", [0.03, 0.8])
+def test_a_few_clean_clusters_are_told_from_noise(count, groups, noise):
+    clean = clusters(count, groups, 32, noise)[0]
+    spaces = [clean, np.random.default_rng(1).normal(size=clean.shape)]
+    found = gather_evidence([neighbourhoods(each, "cosine") for each in spaces], [{0}, {1}])
+    assert found.credible.tolist() == [True, False] and found.excess[0].mean() > 0.05
+
+
+@pytest.mark.parametrize("width", [1, 3, 64])
+@pytest.mark.parametrize("draw", ["normal", "uniform", "exponential", "lognormal", "gumbel"])
+def test_noise_of_any_shape_has_no_separate_groups(draw, width):
+    noise = getattr(np.random.default_rng(0), draw)(size=(300, width))
+    assert neighbourhoods(noise).separation == 0
