@@ -95,7 +95,11 @@ def compare(
         say_table(scores, leave_out=("Interval", "Spread", "Heterogeneity", *errors, *for_items))
         say(ranking.verdict)
         warn(filter(None, [ranking.reason, ranking.invitation]))
-        if ranking.can_be_settled:
+        if ranking.camps:
+            warn(
+                [f"To see the difference and choose with one click, run: shapescope judge {study}"]
+            )
+        elif ranking.can_be_settled:
             warn([f"To settle it in about five minutes, run: shapescope judge {study}"])
     warn(comparison.notes)
 

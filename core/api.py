@@ -391,15 +391,15 @@ def next_question(
 def answer(study: Study, question: Question, alike: Iterable[str] = ()) -> Study:
     """Return `study` with the candidates `alike` to the query of `question`, and the rest unlike.
 
-    For a question, those are its answers. Otherwise, up to 5,000 items, every fifth answer also
-    fits `fused` anew. `fuse` does so at any time.
+    For a question, those are its answers. Otherwise, up to 5,000 items, a choice between camps and
+    every fifth answer also fit `fused` anew. `fuse` does so at any time.
     """
     study = judging.answered(study, question, as_list(alike))
     if question.queries:
         return study
     screens = {each.first for each in study.judgements if each.source == judging.SCREEN}
-    due = len(screens) % _SCREENS_A_FIT == 0 and len(study.collection) <= _QUICK_FIT_ITEMS
-    return refitted(study) if due else study
+    is_due = question.choices or len(screens) % _SCREENS_A_FIT == 0
+    return refitted(study) if is_due and len(study.collection) <= _QUICK_FIT_ITEMS else study
 
 
 def query(

@@ -5,21 +5,29 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import IntArray, sample_rows
-from ..media.chunking import base_name
+from ..arrays import FloatArray, IntArray, sample_rows
 from ..memo import Memo, rows_key
-from ..model.recipes import Extracted, Imported
+from ..model.recipes import Imported
 from ..model.space import Space
 from ..model.study import Study
 from ..parallel import spread
 from ..progress import SILENT, Progress
-from ..quality.estimate import Estimate, estimate
+from ..quality.estimate import (
+    Estimate,
+    Weighting,
+    estimate,
+    pseudo_first_tiers,
+    trusted_voters,
+    weigh_merits,
+)
 from ..quality.evidence import Evidence, gather_evidence
 from ..quality.neighbourhoods import FEWEST_ROWS, Neighbourhoods, distinct_rows, find_neighbourhoods
 from ..wording import counted, listed
+from .pseudo_classes import pseudo_classes, query_places, varies
 
 ESTIMATE_ROWS = 2000
 _DISTINCT_SHARE = 0.97  # with more distinct items, near-copies are too rare to be worth removing
+_MOST_VOTERS = 10  # weaker ones would get next to no weight
 _found: Memo[Neighbourhoods] = Memo(48)
 
 
@@ -27,6 +35,7 @@ _found: Memo[Neighbourhoods] = Memo(48)
 class Estimation:
     """Each space's estimate and neighbourhoods on the collection's `rows`, with caveats in `notes`.
 
+    The `voters` are the extracted and imported spaces, and the `trusted` ones are worth fusing.
     `shuffled` names the spaces that were joined by row order and agree with no other. Each row in
     `near_copies` nearly coincides with an earlier item in most spaces.
     """
@@ -34,10 +43,18 @@ class Estimation:
     estimates: dict[str, Estimate]
     neighbourhoods: dict[str, Neighbourhoods]
     evidence: Evidence
+    voters: list[str]
+    trusted: list[str]
     rows: IntArray
     shuffled: list[str]
     near_copies: IntArray
     notes: list[str]
+
+    def agreement(self, voters: Sequence[str]) -> FloatArray:
+        """Return the share of neighbours, beyond chance, on which each two of `voters` agree."""
+        places = [self.voters.index(name) for name in voters]
+        agreement = self.evidence.agreement[np.ix_(places, places)]
+        return (agreement + agreement.T) / 2
 
 
 def neighbourhoods_of(space: Space, rows: IntArray) -> Neighbourhoods:
@@ -51,7 +68,11 @@ def neighbourhoods_of(space: Space, rows: IntArray) -> Neighbourhoods:
 
 
 def estimate_spaces(
-    study: Study, chosen: Sequence[Space], shared: IntArray, progress: Progress = SILENT
+    study: Study,
+    chosen: Sequence[Space],
+    shared: IntArray,
+    progress: Progress = SILENT,
+    weighting: Weighting = Weighting(),
 ) -> Estimation:
     """Estimate the `chosen` spaces on the items `shared`, which all of them describe.
 
@@ -76,13 +97,16 @@ def estimate_spaces(
         {spaces.index(origin) for origin in study.origins(space) if origin in voters} or {place}
         for place, space in enumerate(spaces)
     ]
-    evidence = gather_evidence(found, origins, progress.part(0.3, 1))
-    results = dict(zip(spaces, estimate(evidence)))
+    evidence = gather_evidence(found, origins, progress.part(0.3, 0.7))
+    values, trusted = _estimates(spaces, found, evidence, rows, weighting, progress.part(0.7, 1))
+    results = dict(zip(spaces, values))
     estimates = {space.name: results[space] for space in chosen}
     return Estimation(
         estimates=estimates,
         neighbourhoods={space.name: found[spaces.index(space)] for space in chosen},
         evidence=evidence,
+        voters=[space.name for space in voters],
+        trusted=[space.name for space in trusted],
         rows=rows,
         shuffled=[s.name for s in chosen if not s.fusion and _seems_shuffled(study, s, results)],
         near_copies=near_copies,
@@ -90,12 +114,28 @@ def estimate_spaces(
     )
 
 
-def extractor_name(study: Study, space: Space) -> str:
-    """Return the name by which the medium knows the space's extractor, or "" if it has none."""
-    medium = study.collection.medium
-    if medium and isinstance(space.recipe, Extracted):
-        return base_name(medium, space.recipe.extractor)
-    return ""
+def _estimates(
+    spaces: list[Space],
+    found: list[Neighbourhoods],
+    evidence: Evidence,
+    rows: IntArray,
+    weighting: Weighting,
+    progress: Progress,
+) -> tuple[list[Estimate], list[Space]]:
+    """Return the estimate of each space, and the spaces that were trusted to form the classes."""
+    merits, queries = weigh_merits(evidence), query_places(rows)
+    trusted = [place for place in trusted_voters(evidence, merits) if varies(found[place].points)]
+    tiers = np.zeros((len(spaces), len(queries)))
+    if voters := trusted[:_MOST_VOTERS]:
+        classes = pseudo_classes(
+            [spaces[place] for place in voters],
+            merits.merit[0, voters] ** weighting.sharpness,
+            rows,
+            min(weighting.class_size, max(1, len(rows) // 5), found[0].wide.shape[1]),
+            progress,
+        )
+        tiers[:] = [pseudo_first_tiers(each.wide[queries], classes, len(rows)) for each in found]
+    return estimate(evidence, merits, tiers, queries, weighting), [spaces[p] for p in trusted]
 
 
 def _seems_shuffled(study: Study, space: Space, estimates: dict[Space, Estimate]) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Literal
 
 import numpy as np
@@ -15,9 +16,11 @@ from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
 from ..quality.forecast import Forecast, Pairs, forecast, most_informative_pairs
-from ..quality.preference import Beliefs, Preference, learn_preference
+from ..quality.preference import Beliefs, Preference, learn_preference, prior_preference
+from ..search.relevance import FEWEST_JUDGEMENTS
 from ..wording import listed
-from .estimating import estimate_spaces
+from .camps import Camp, find_camps, own_results, telling_queries
+from .estimating import Estimation, estimate_spaces
 from .pairs import judged_pairs, sample_pairs
 
 CANDIDATES = 8
@@ -31,7 +34,9 @@ _SURE = 0.98  # that the leader is within a small loss of the best
 _EQUAL = 0.75  # that another space is too
 _SETTLED = 0.8  # that the leader is the best
 _CONTENDING = 0.05  # the least chance of being the best that gets a space listed
-_estimates: Memo[list[float]] = Memo(8)
+_FAVOURED = 0.5  # of the largest weight
+_TELLING = 8  # the seed picks among so many queries: more give variety, but tell less
+_estimations: Memo[Estimation] = Memo(2)
 
 Outcome = Literal["open", "settled", "equal"]
 
@@ -41,12 +46,15 @@ class Question:
     """One blind screen: the id of a `query`, and the ids of its `candidates` in random order.
 
     The query is an item, or else belongs to the query set called `queries`, and may have a `text`.
+    If the spaces fall into camps, the first screen has `choices`: the same candidates, as each
+    camp's leader returns them. To choose a camp, answer that its results are alike.
     """
 
     query: str
     candidates: tuple[str, ...]
     queries: str = ""
     text: str = ""
+    choices: tuple[tuple[str, ...], ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,10 +149,30 @@ class Assessment:
 
 @dataclass(frozen=True, eq=False)
 class PairAssessment(Assessment):
-    """Its `preference` was fitted to judged pairs of items, and speaks for the sampled `pairs`."""
+    """Its `preference` was fitted to judged pairs of items, and speaks for the sampled `pairs`.
+
+    Those are drawn from so many `items`. The preference began as the `prior`, which follows the
+    label-free `estimation` and its `camps`.
+    """
 
     preference: Preference
+    prior: Preference
     pairs: Pairs
+    items: int
+    estimation: Estimation
+    camps: list[Camp]
+
+    @property
+    def lifts(self) -> dict[str, float]:
+        """The factor by which the judgements have raised each space's forecast first tier."""
+        before = forecast(self.prior, self.pairs, self.items)
+        return self._by_name(self.forecast.shares / before.shares)
+
+    @property
+    def favourites(self) -> list[str]:
+        """The spaces that weigh most in predicting the judgements."""
+        weights = self._by_name(self.preference.weights / self.preference.weights.max())
+        return [name for name, weight in weights.items() if weight >= _FAVOURED]
 
 
 def assess(
@@ -155,22 +183,27 @@ def assess(
     progress: Progress = SILENT,
 ) -> PairAssessment:
     """Return the assessment of the unfused `spaces` on the items `rows`. It reads no label."""
-
-    def estimated() -> list[float]:
-        found = estimate_spaces(study, spaces, rows, progress.part(0, 0.4)).estimates
-        return [found[space.name].value for space in spaces]
-
-    key = (*(space.key for space in (*spaces, *study.originals)), len(spaces), rows_key(rows))
-    estimates = np.array(_estimates.get(key, estimated))
+    key = (*((s.name, s.key) for s in (*spaces, *study.originals)), len(spaces), rows_key(rows))
+    found = _estimations.get(
+        key, lambda: estimate_spaces(study, spaces, rows, progress.part(0, 0.4))
+    )
+    names = [space.name for space in spaces]
+    camps = find_camps(found, names)
+    estimates = np.array([found.estimates[name].value for name in names])
+    prior = prior_preference(estimates, [[*map(names.index, camp)] for camp in camps], beliefs)
     pairs = sample_pairs(spaces, rows, progress.part(0.4, 0.9))
     answers = judged_pairs(study, spaces, rows, progress.part(0.9, 1))
-    preference = learn_preference(answers, estimates, beliefs)
+    preference = learn_preference(answers, prior)
     direct = answers.alike[~answers.chained]
     return PairAssessment(
         purpose=LIKE_ITEMS,
         spaces=spaces,
         preference=preference,
+        prior=prior,
         pairs=pairs,
+        items=len(rows),
+        estimation=found,
+        camps=camps,
         forecast=forecast(preference, pairs, len(rows)),
         alike=int(direct.sum()),
         unlike=int((~direct).sum()),
@@ -188,11 +221,31 @@ def ask(study: Study, found: PairAssessment, seed: int = 0, skip: Iterable[str] 
     if not allowed.any():
         raise ShapescopeError("There is nothing left to ask; every query was answered or skipped.")
     rng = np.random.default_rng([abs(seed), len(done)])
+    is_undecided = found.camps and found.count < FEWEST_JUDGEMENTS
+    if is_undecided and (first := _choice(study, found, done, rng)):
+        return first
     chosen = most_informative_pairs(
         found.preference, found.forecast, pairs, allowed, CANDIDATES, rng
     )
     candidates = tuple(collection.ids[row] for row in rng.permutation(pairs.items[chosen]))
     return Question(collection.ids[pairs.queries[chosen[0]]], candidates)
+
+
+def _choice(
+    study: Study, found: PairAssessment, done: list[int], rng: np.random.Generator
+) -> Question | None:
+    """Return a telling query outside `done`, answered by each camp's leader in random order."""
+    rows, ids = found.estimation.rows, study.collection.ids
+    leaders = [found.estimation.neighbourhoods[camp[0]] for camp in found.camps]
+    queries = telling_queries(leaders)
+    queries = queries[~np.isin(rows[queries], done)][:_TELLING]
+    if not len(queries):
+        return None
+    query = int(rng.choice(queries))
+    results = own_results(leaders, query, -(-CANDIDATES // len(leaders)))
+    shuffled = (results[place] for place in rng.permutation(len(results)))
+    choices = tuple(tuple(ids[row] for row in rows[places]) for places in shuffled)
+    return Question(ids[rows[query]], tuple(chain(*choices)), choices=choices)
 
 
 def answered(study: Study, question: Question, alike: Iterable[str]) -> Study:

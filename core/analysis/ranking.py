@@ -32,6 +32,7 @@ from ..search.scoring import QUICK_QUERIES, quick_score
 from ..search.words import find_text_encoder
 from ..storage.found_duplicates import Duplicates, was_searched
 from ..wording import Note, counted, listed
+from .camps import Camp, find_camps
 from .duplicates import known_duplicates
 from .estimating import estimate_spaces
 from .grouping import counted_once, grouped
@@ -97,6 +98,11 @@ class Ranking:
     @property
     def contenders(self) -> list[str]:
         return list(self.decision.contenders)
+
+    @property
+    def camps(self) -> list[Camp]:
+        """Groups of spaces that disagree on what is alike, as long as nothing settles that."""
+        return list(self.decision.camps)
 
     @property
     def reason(self) -> str:
@@ -213,7 +219,8 @@ def rank(
     trusted = [name for name in singles if name not in (*found.shuffled, *fitted)]
     if not trusted:
         trusted, fitted = singles, []
-    decision = by_estimate({name: found.estimates[name] for name in trusted}, len(found.rows))
+    estimates = {name: found.estimates[name] for name in trusted}
+    decision = by_estimate(estimates, len(found.rows), find_camps(found, singles))
     if found.shuffled:
         decision = replace(decision, sure=False)
     scores = {name: each.value for name, each in found.estimates.items()}

@@ -1,37 +1,23 @@
 """Which single space is best, how sure that is, and why."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..arrays import FloatArray
-from ..quality.estimate import Estimate, Weighting
+from ..quality.estimate import Estimate
 from ..quality.neighbourhoods import FEWEST_ROWS
 from ..search.relevance import FEWEST_QUERIES, Basis
 from ..wording import counted, listed
+from .camps import Camp
 from .judging import LIKE_ITEMS, Assessment
 
 _CALIBRATED_ROWS = 400  # the margin widens below this many items
-_MOST_SKIPPED = 4  # the longest step down the ranking from one contender to the next
+# The estimate's own error: a space within this share of a leader's may be better.
+# `benchmarks/verdict.py` chooses it with each collection left out.
+MARGIN = 0.13
 _Z_95 = 1.96
-
-
-@dataclass(frozen=True)
-class Margin:
-    """The estimate's own error. `benchmarks/verdict.py` calibrates these values.
-
-    A rival may be the best if its merit is within `share` of the leader's, or if it would lead
-    were the leader's structure lower by `structure`. The latter matters among weak spaces.
-    A leader whose breadth is below `broad` may owe its merit to a few axes that mean little, such
-    as colour. Then a space with over `cohesion` times its cohesion may be the best too.
-    """
-
-    share: float = 0.1
-    structure: float = 0.02
-    broad: float = 35.0
-    cohesion: float = 0.7
 
 
 @dataclass(frozen=True)
@@ -39,6 +25,7 @@ class Verdict:
     """The `contenders` are the spaces that may be the best, from the likeliest down.
 
     `advice` bears on deploying the best: a cheaper equal, or a lead that needs our metric.
+    `camps` are groups of spaces that disagree on what is alike, each from its leader down.
     """
 
     basis: Basis
@@ -47,43 +34,63 @@ class Verdict:
     headline: str
     reason: str
     advice: str = ""
+    camps: tuple[Camp, ...] = ()
 
     @property
     def best(self) -> str:
         return self.contenders[0]
 
 
-def by_estimate(estimates: Mapping[str, Estimate], rows: int, margin: Margin = Margin()) -> Verdict:
+def by_estimate(
+    estimates: Mapping[str, Estimate], rows: int, camps: Sequence[Camp] = (), margin: float = MARGIN
+) -> Verdict:
+    """Return the verdict without labels. It is sure only of a leader that another confirms."""
     names = sorted(estimates, key=lambda name: -estimates[name].value)
-    top = estimates[names[0]]
-    if not top.credible:
-        return Verdict(
-            "estimate", tuple(names), False, f"No space can be told from noise {LIKE_ITEMS}.", ""
+    best = names[0]
+    if not estimates[best].credible:
+        headline = f"No space can be told from noise {LIKE_ITEMS}."
+        return Verdict("estimate", tuple(names), False, headline, "")
+    # The error grows as the number of items falls.
+    margin *= np.sqrt(max(1, _CALIBRATED_ROWS / rows))
+    leaders = {name: camp[0] for camp in camps for name in camp}
+    contenders = [
+        name
+        for name in names
+        if _may_be_better(
+            estimates[name], estimates.get(leaders.get(name, best), estimates[best]), rows, margin
         )
-    rivals = [
-        place
-        for place, name in enumerate(names)
-        if _may_be_better(estimates[name], top, rows, margin)
     ]
-    # A rival far down the ranking has low consensus, which rules it out despite its merit.
-    last = next((a for a, b in pairwise(rivals) if b - a > _MOST_SKIPPED), rivals[-1])
-    contenders = names if rows < FEWEST_ROWS else names[: last + 1]
-    reason = _estimate_reason(names[0], names[1], estimates) if len(names) > 1 else ""
+    if camps:
+        return _between_camps(camps, [*dict.fromkeys([*contenders, *leaders.values()])])
+    reason = _estimate_reason(best, names[1], estimates) if len(names) > 1 else ""
     if len(contenders) > 1:
         reason += " Leads like this have often proved wrong; labels or judgements would settle it."
-    return _verdict("estimate", contenders, len(names), reason)
+    verdict = _verdict("estimate", contenders, len(names), reason)
+    if verdict.sure and not estimates[best].confirmed:
+        headline = f"Probably {best} {LIKE_ITEMS}, but no independent space confirms it."
+        return replace(verdict, sure=False, headline=headline)
+    return verdict
 
 
-def _may_be_better(other: Estimate, top: Estimate, rows: int, margin: Margin) -> bool:
-    # The error of merit grows as the number of items falls.
-    widening = np.sqrt(max(1, _CALIBRATED_ROWS / rows))
-    doubt = margin.structure / (top.structure + Weighting().structure_floor)
-    is_narrow = (top.breadth or 0) < margin.broad
+def _may_be_better(other: Estimate, leader: Estimate, rows: int, margin: float) -> bool:
     return other.credible and bool(
-        other.merit >= top.merit * (1 - margin.share * widening - doubt)
-        or (is_narrow and other.cohesion > top.cohesion * margin.cohesion)
-        or np.quantile(top.merit_draws - other.merit_draws, 0.025) <= 0
+        rows < FEWEST_ROWS
+        or other.value >= leader.value * (1 - margin)
+        or np.quantile(leader.draws - other.draws, 0.025) <= 0
     )
+
+
+def _between_camps(camps: Sequence[Camp], contenders: list[str]) -> Verdict:
+    *first, last = (camp[0] for camp in camps)
+    headline = (
+        f"What do you mean by alike? {listed(first)} and {last} group these items differently."
+    )
+    sides = "; ".join(listed(camp, 4) for camp in camps)
+    reason = (
+        f"The spaces fall into camps that find other neighbours: {sides}. "
+        "Without labels, nothing says which way of grouping is the one that you want."
+    )
+    return Verdict("estimate", tuple(contenders), False, headline, reason, camps=tuple(camps))
 
 
 def _by_scores(scores: Mapping[str, FloatArray], measure: str, truth: str) -> tuple[list[str], str]:
@@ -192,7 +199,7 @@ def _estimate_reason(best: str, second: str, estimates: Mapping[str, Estimate]) 
     ours, theirs = estimates[best], estimates[second]
     if not theirs.credible:
         return f"{best} comes before {second}, which cannot be told from noise."
-    confirmed = "of its nearest neighbours are confirmed by the other spaces"
+    confirmed = "of its nearest items are also the nearest by all the spaces together"
     criteria = [
         (ours.structure, theirs.structure, ".3f", "its clustering exceeds chance by {}"),
         (ours.breadth, theirs.breadth, ".0f", "{} of its dimensions agree with the other spaces"),

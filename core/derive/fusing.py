@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..analysis.pseudo_classes import varies
 from ..errors import ShapescopeError
 from ..memo import Memo
 from ..metrics.metric import Metric
@@ -13,7 +14,7 @@ from ..model.space import Space
 from ..model.study import FUSED, Study
 from ..progress import SILENT, Progress
 from ..wording import as_list
-from .members import JUDGEMENTS_TO_FIT, choose_members, varies
+from .members import JUDGEMENTS_TO_FIT, choose_members
 
 _waited: Memo[Space] = Memo(1)
 
@@ -119,5 +120,5 @@ def with_reranking(space: Space, rerank: bool) -> Space:
 
 def can_fuse(study: Study) -> bool:
     """Whether `fused` is made by default: for built items always, and for two tables or more."""
-    varied = [space for space in study.originals if varies(space)]
+    varied = [space for space in study.originals if varies(space.vectors)]
     return len(varied) > 1 or any(map(study.describes_files, varied))

@@ -1,49 +1,72 @@
-"""Choosing a fusion's members and weights: by the judgements, or else by the estimate."""
+"""Choosing a fusion's members and weights: by the estimate, and by any judgements."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
 
-from ..analysis.estimating import estimate_spaces, extractor_name
+from ..analysis.estimating import Estimation, estimate_spaces
 from ..analysis.judging import PairAssessment, assess
-from ..arrays import FloatArray, IntArray, blocks, sample_rows
+from ..analysis.pseudo_classes import sampled_members, varies
+from ..arrays import IntArray
 from ..model.space import Space
 from ..model.study import Study
 from ..parallel import spread
 from ..progress import Progress
-from ..quality.estimate import Estimate
-from ..retrieval.fusion import SAMPLE_ROWS, choose_weights, coordinates, fit_member
-from ..search.relevance import FEWEST_JUDGEMENTS
+from ..quality.estimate import STRUCTURE_FLOOR, Estimate
+from ..retrieval.fusion import choose_weights
 
 _SHORTLIST = 10
 _FALLBACK_WEIGHT = 0.02  # enough to place items that the members lack, too little to reorder others
-_LEAST_WEIGHT = (
-    0.15  # of the largest: higher gives a smaller fusion, which fits the judgements worse
-)
-_MERIT_POWER = 0.25  # higher trusts a built-in descriptor's estimate more, and its prior less
-_STRUCTURE_FLOOR = 0.02  # higher gives more weight to spaces without structure
-JUDGEMENTS_TO_FIT = 24
+_OVERLAP_DOUBT = 0.25  # higher spreads the weight over more members that say the same
+# Higher floors protect a space that has none of that quality.
+_ESTIMATE_FLOOR, _BREADTH_FLOOR, _COHESION_FLOOR = 0.01, 5, 0.1
+JUDGEMENTS_TO_FIT = 8  # one screen
+_FEWEST_OF_EACH = 2  # of "alike" and of "unlike"
+
+
+@dataclass(frozen=True)
+class Exponents:
+    """How much each measurement counts for a member. `benchmarks/fusion.py` chooses these.
+
+    The estimate speaks of a space as it is. Breadth and close cohesion say what it gains from the
+    linear step and from diffusion. The `lift` is how far judgements raised its forecast score.
+    """
+
+    estimate: float = 0.2
+    structure: float = 0.3
+    breadth: float = 0.4
+    close_cohesion: float = 0.3
+    lift: float = 0.6
+
+    def merit(self, own: Estimate, close_cohesion: float, lift: float) -> float:
+        return (
+            (own.value + _ESTIMATE_FLOOR) ** self.estimate
+            * (own.structure + STRUCTURE_FLOOR) ** self.structure
+            * ((own.breadth or 0) + _BREADTH_FLOOR) ** self.breadth
+            * (close_cohesion + _COHESION_FLOOR) ** self.close_cohesion
+            * lift**self.lift
+        )
 
 
 def choose_members(
-    study: Study, candidates: list[Space], progress: Progress
+    study: Study, candidates: list[Space], progress: Progress, exponents: Exponents = Exponents()
 ) -> tuple[dict[Space, float], int]:
     """Return the members' weights, and the number of judgements that they were fitted to."""
-    candidates = [space for space in candidates if varies(space)] or candidates
+    candidates = [space for space in candidates if varies(space.vectors)] or candidates
     full = _fullest(candidates)
     rows = study.shared_rows(full)
-    found = estimate_spaces(study, full, rows, progress.part(0, 0.7))
+    found = estimate_spaces(study, full, rows, progress.part(0, 0.6))
     estimates = found.estimates
-    trusted = [space for space in full if space.name not in found.shuffled] or full
-    ranked = sorted(trusted, key=lambda space: -estimates[space.name].value)
-    credible = [space for space in ranked if estimates[space.name].credible]
-    shortlist = (credible or ranked)[:_SHORTLIST]
-    judged = _assessment(study, trusted, rows, progress.quiet())
-    if judged:
-        used = _judged_weights(judged)
-    else:
-        used = _estimated_weights(study, shortlist, estimates, rows, progress.part(0.7, 1))
+    judged = _assessment(study, full, rows, progress.part(0.6, 0.8))
+    lifts = judged.lifts if judged else dict.fromkeys(estimates, 1.0)
+    favourites = judged.favourites if judged else []
+    usable = [s for s in full if s.name in favourites or s.name not in found.shuffled] or full
+    ranked = sorted(usable, key=lambda space: -estimates[space.name].value * lifts[space.name])
+    wanted = {*found.trusted, *favourites}
+    shortlist = ([space for space in ranked if space.name in wanted] or ranked)[:_SHORTLIST]
+    used = _weights(shortlist, found, lifts, exponents, progress.part(0.8, 1))
     # An item that the chosen spaces lack must still be found, by the best space that has it.
     for space in dict.fromkeys([*ranked, *candidates]):
         covered = reduce(np.union1d, (member.rows for member in used))
@@ -52,60 +75,34 @@ def choose_members(
     return used, judged.count if judged else 0
 
 
-def _estimated_weights(
-    study: Study,
+def _weights(
     spaces: list[Space],
-    estimates: Mapping[str, Estimate],
-    rows: IntArray,
+    found: Estimation,
+    lifts: Mapping[str, float],
+    exponents: Exponents,
     progress: Progress,
 ) -> dict[Space, float]:
-    sample = rows[sample_rows(len(rows), SAMPLE_ROWS)]
-
-    def sampled(space: Space) -> FloatArray:
-        return coordinates(fit_member(space.vectors, space.metric), space.vectors_of(sample))
-
-    samples = spread(sampled, spaces, progress)
-    # Weakness matters more in a fusion than in a verdict, so structure counts a second time.
-    found = [estimates[space.name] for space in spaces]
-    merits = np.array([e.merit * (e.structure + _STRUCTURE_FLOOR) ** 0.5 for e in found])
-    shares = choose_weights(samples, _with_priors(study, spaces, merits))
+    if len(spaces) == 1:
+        return {spaces[0]: 1.0}
+    members = sampled_members(spaces, found.rows, progress)
+    cohesions = spread(lambda member: member.close_cohesion, members, progress.quiet())
+    merits = [
+        exponents.merit(found.estimates[space.name], cohesion, lifts[space.name])
+        for space, cohesion in zip(spaces, cohesions)
+    ]
+    shares = choose_weights([each.sample for each in members], np.array(merits), _OVERLAP_DOUBT)
     return {space: float(share) for space, share in zip(spaces, shares) if share > 0}
 
 
 def _assessment(
     study: Study, spaces: list[Space], rows: IntArray, progress: Progress
 ) -> PairAssessment | None:
+    """Return what the judgements say, if there are enough of both kinds to tell spaces apart."""
     if len(study.likenesses) < JUDGEMENTS_TO_FIT or len(spaces) < 2:
         return None
     found = assess(study, spaces, rows, progress=progress)
-    balanced = min(found.alike, found.unlike) >= FEWEST_JUDGEMENTS
-    return found if balanced and found.count >= JUDGEMENTS_TO_FIT else None
-
-
-def _judged_weights(judged: PairAssessment) -> dict[Space, float]:
-    """Return the weights that best predict the judgements, without the small ones."""
-    weights = judged.preference.weights / judged.preference.weights.max()
-    leading = np.argsort(-weights, kind="stable")[:_SHORTLIST]
-    kept = leading[weights[leading] > _LEAST_WEIGHT]
-    return {judged.spaces[place]: float(weights[place] / weights[kept].sum()) for place in kept}
-
-
-def _with_priors(study: Study, spaces: list[Space], merits: FloatArray) -> FloatArray:
-    """Return `merits` with those of built-in descriptors set mostly by the medium's priors,
-    because the estimate orders weak spaces poorly and overrates colour."""
-    medium = study.collection.medium
-    priors = medium.priors if medium else {}
-    ids = [extractor_name(study, space) for space in spaces]
-    known = np.flatnonzero([name in priors for name in ids])
-    blended = np.array([priors[ids[i]] * merits[i] ** _MERIT_POWER for i in known])
-    merits = merits.copy()
-    if blended.any():
-        merits[known] = merits[known].max() * blended / blended.max()
-    return merits
-
-
-def varies(space: Space) -> bool:
-    return any((space.vectors[b] != space.vectors[0]).any() for b in blocks(*space.vectors.shape))
+    is_balanced = min(found.alike, found.unlike) >= _FEWEST_OF_EACH
+    return found if is_balanced and found.count >= JUDGEMENTS_TO_FIT else None
 
 
 def _fullest(spaces: list[Space]) -> list[Space]:

@@ -75,8 +75,7 @@ class Medium:
     is named behind `network_prefix` and a colon. `load_service` makes one from a name that holds a
     model's address, and returns None for other names.
 
-    `priors` say how much each built-in extractor is usually worth in a fusion, and
-    `question_priors` the same for typed questions. Words that
+    `question_priors` say how much each built-in extractor counts for a typed question. Words that
     describe an item are put into each of the `phrases`, for a model that knows captions.
 
     The pattern `signature` matches the start of a file's bytes, where a table holds those.
@@ -112,7 +111,6 @@ class Medium:
     deep_suffixes: tuple[str, ...] = ()
     span: Callable[[Any], Span | None] = lambda content: None
     with_levels: Callable[[Any, Levels], Any] = lambda content, levels: content
-    priors: Mapping[str, float] = field(default_factory=dict)
     question_priors: Mapping[str, float] = field(default_factory=dict)
     phrases: tuple[str, ...] = ()
     with_side_files: tuple[str, ...] = ()

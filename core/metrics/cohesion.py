@@ -21,8 +21,13 @@ def cohesion(neighbours: IntArray) -> FloatArray:
 
     A hub is everyone's neighbour but has few mutual ones, and so scores low.
     """
-    lists = np.ascontiguousarray(neighbours, np.int32)
-    return np.mean([_triangles(lists, size) / size**2 for size in scales(len(lists))], axis=0)
+    sizes = scales(len(neighbours))
+    return np.mean([triangles(neighbours, size) / size**2 for size in sizes], axis=0)
+
+
+def triangles(neighbours: IntArray, size: int) -> FloatArray:
+    """Return twice each row's number of triangles among its `size` mutual nearest neighbours."""
+    return _triangles(np.ascontiguousarray(neighbours, np.int32), size)
 
 
 @kernel()

@@ -16,24 +16,31 @@ from .neighbourhoods import FEWEST_ROWS, Neighbourhoods, region_count
 
 _SEPARATED = 0.1  # the least separation that is not put down to noise
 _CLEAN_STRUCTURE = 0.2  # what perfectly separated groups count as: the structure of a good network
-_AGREEMENT_MARGIN = 0.01  # above chance: higher rejects more noise, but also more weak spaces
+# How far above chance two spaces must agree, outright and in standard errors. Higher values reject
+# more noise, but also more weak spaces. Neighbours in clusters err up to a third more than others.
+_AGREEMENT_MARGIN, _AGREEMENT_ERRORS = 0.005, 5
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
     """The unweighted measurements of S spaces on N rows. The `originals` are the spaces that vote.
 
-    `confirmed[a, j]` (N,) is the share, beyond chance, of each row's neighbours in space a that
-    voter j also finds near, and `dimensions[a, j]` the number of a's axes that j confirms.
-    `related[a, j]` is set where j is a, a source of a, or a copy of one of those.
+    `excess` (S, N) is each row's structure. `agreement[a, j]` is the share, beyond chance, of the
+    neighbours in space a that voter j also finds near, and `dimensions[a, j]` the number of a's
+    axes that j confirms.
+    `related[a, j]` is set where j is a, a source of a, or a copy of one of those. A space is
+    `confirmed` if an unrelated one agrees with it, and `credible` if it is that or `structured`.
+    An `isolated` one is structured, but none of the credible spaces confirms it.
     """
 
     originals: IntArray
     excess: FloatArray
     cohesion: FloatArray
-    confirmed: FloatArray
+    agreement: FloatArray
     dimensions: FloatArray
     related: BoolArray
+    structured: BoolArray
+    confirmed: BoolArray
     credible: BoolArray
     isolated: BoolArray
 
@@ -60,10 +67,11 @@ def gather_evidence(
     confirmations = spread(
         lambda j: _confirmations(spaces[j], spaces), originals, progress.part(0.85, 1)
     )
-    confirmed = np.stack([shares for shares, _ in confirmations], axis=1)
+    shared = np.stack([shares for shares, _ in confirmations], axis=1)
     rows, count = spaces[0].near.shape
-    by_chance = _AGREEMENT_MARGIN + 3 / np.sqrt(rows * count)
-    agreed = ((confirmed.mean(axis=2) > by_chance) & ~related).any(axis=1)
+    error = np.sqrt(_chance(rows) / (1 - _chance(rows)) / (rows * count))
+    by_chance = _AGREEMENT_MARGIN + _AGREEMENT_ERRORS * error
+    agreed = ((shared.mean(axis=2) > by_chance) & ~related).any(axis=1)
     separated = np.array(separations) >= _SEPARATED
     structured = separated | [each.beats_chance for each in structures]
     believed = agreed | structured | (rows < FEWEST_ROWS)
@@ -72,7 +80,7 @@ def gather_evidence(
     for space, each in enumerate(spaces):
         # Identical vectors may be failed extractions, and count only if another space agrees.
         if each.coincident.any() and not related[space].all():
-            trust = confirmed[space, ~related[space]][:, each.coincident].mean(axis=1).max()
+            trust = shared[space, ~related[space]][:, each.coincident].mean(axis=1).max()
             excess[space, each.coincident] *= max(trust, 0)
         if separated[space]:
             excess[space] += max(_CLEAN_STRUCTURE * separations[space] - excess[space].mean(), 0)
@@ -80,22 +88,29 @@ def gather_evidence(
         originals=originals,
         excess=excess,
         cohesion=np.array([each.cohesion.mean() for each in structures]),
-        confirmed=confirmed,
+        agreement=shared.mean(axis=2),
         dimensions=np.stack([dimensions for _, dimensions in confirmations], axis=1),
         related=related,
+        structured=structured,
+        confirmed=agreed,
         credible=np.array([believed[list(origin)].any() for origin in origins]),
         isolated=structured & could_agree & ~agreed,
     )
 
 
+def _chance(rows: int) -> float:
+    """Return the probability that a random item lies in another's wide neighbourhood."""
+    return min(region_count(rows) / (rows - 1), 0.9)
+
+
 def _confirmations(
     voter: Neighbourhoods, spaces: Sequence[Neighbourhoods]
 ) -> tuple[FloatArray, FloatArray]:
-    """Return one voter's column of `Evidence.confirmed` and of `Evidence.dimensions`."""
+    """Return one voter's agreement with each row of each space, and the axes it confirms."""
     rows, count = len(voter.wide), region_count(len(voter.wide))
     region = np.zeros((rows, rows), bool)
     np.put_along_axis(region, voter.wide[:, :count], True, axis=1)
-    chance = min(count / (rows - 1), 0.9)
+    chance = _chance(rows)
     found = [np.take_along_axis(region, each.near, axis=1).mean(axis=1) for each in spaces]
     shares = (np.array(found, np.float32) - chance) / (1 - chance)
     return shares, np.array([_confirmed_dimensions(each.scores, voter.near) for each in spaces])

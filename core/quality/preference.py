@@ -4,6 +4,7 @@ The odds that two items are alike are a product of powers of their ranks in all 
 powers start from the label-free estimate, and follow the answers.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +17,7 @@ _EVEN_RANK = 15  # the rank at which the prior odds are even
 _RANK_OFFSET = 8  # higher treats the first few ranks more alike
 _TOTAL_WEIGHT = 2.5  # the prior sum of the powers: higher makes the odds fall faster with rank
 _WEIGHT_FLOOR = 0.02  # higher lets answers revive a poorly estimated space sooner
+_CAMP_FLOOR = 0.8  # the least share of the best estimate with which a camp's leader starts
 _ODDS_DOUBT = 2.0  # the prior deviation of the log odds: higher follows the answers sooner
 _CHAINED_WORTH = 0.3  # of an answer: inferred pairs add evidence, but repeat its errors
 _DAMPING = 0.7  # of each step: lower is steadier, but slower
@@ -27,11 +29,13 @@ _STEPS = 30
 class Beliefs:
     """The prior: a weight is its space's estimate to the power `sharpness`, within exp(`doubt`).
 
-    `benchmarks/judging.py` chooses both with each collection left out.
+    A camp of spaces also rises or falls as a whole, within exp(`camp_doubt`).
+    `benchmarks/judging.py` chooses these with each collection left out.
     """
 
-    sharpness: float = 4.0
-    doubt: float = 1.5
+    sharpness: float = 12.0
+    doubt: float = 1.0
+    camp_doubt: float = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,19 +85,27 @@ def answer_probability(chance: FloatArray) -> tuple[FloatArray, FloatArray]:
     return ERROR_RATE + (1 - 2 * ERROR_RATE) * chance, (1 - 2 * ERROR_RATE) * chance * (1 - chance)
 
 
-def learn_preference(
-    answers: Answers, estimates: FloatArray, beliefs: Beliefs = Beliefs()
+def prior_preference(
+    estimates: FloatArray, camps: Sequence[Sequence[int]] = (), beliefs: Beliefs = Beliefs()
 ) -> Preference:
+    """Return the preference before any answer. `camps` hold the places of their spaces."""
+    relative = estimates / (estimates.max() or 1)
+    covariance = np.diag(np.square([*[beliefs.doubt] * len(estimates), _ODDS_DOUBT]))
+    for camp in camps:
+        relative[camp] *= max(1, _CAMP_FLOOR / relative[camp].max())
+        covariance[np.ix_(camp, camp)] += beliefs.camp_doubt**2
+    shares = relative**beliefs.sharpness + _WEIGHT_FLOOR
+    return Preference(np.append(np.log(_TOTAL_WEIGHT * shares / shares.sum()), 0.0), covariance)
+
+
+def learn_preference(answers: Answers, before: Preference) -> Preference:
     """Fit the preference by Fisher scoring, with an offset for each query and its chained pairs."""
-    count = len(estimates)
-    shares = (estimates / (estimates.max() or 1)) ** beliefs.sharpness + _WEIGHT_FLOOR
+    start, prior = before.mean, np.linalg.inv(before.covariance)
     groups, group = np.unique(2 * answers.queries + answers.chained, return_inverse=True)
-    start = np.append(np.log(_TOTAL_WEIGHT * shares / shares.sum()), 0.0)
-    prior = 1 / np.square([*[beliefs.doubt] * count, _ODDS_DOUBT])
     own_prior = 1 / np.square(QUERY_DEVIATION * np.where(groups % 2, 3, 1))
     nearness = _nearness(answers.ranks).astype(float)
     answer_weights = np.where(answers.chained, _CHAINED_WORTH, 1.0)
-    point, own, precision = start.copy(), np.zeros(len(groups)), np.diag(prior)
+    point, own, precision = start.copy(), np.zeros(len(groups)), prior
     for _ in range(_STEPS):
         gradient = np.column_stack([nearness * np.exp(point[:-1]), np.ones(len(group))])
         says_alike, slope = answer_probability(
@@ -105,12 +117,12 @@ def learn_preference(
             gradient * (gain * slope)[:, None],
         )
         # The queries' own odds are eliminated, so that the cost stays linear in their number.
-        coupling = np.zeros((len(groups), count + 1))
+        coupling = np.zeros((len(groups), len(start)))
         np.add.at(coupling, group, weighted)
         own_precision = own_prior + coupling[:, -1]
         own_score = np.bincount(group, residuals, len(groups)) - own_prior * own
-        precision = np.diag(prior) + gradient.T @ weighted - coupling.T / own_precision @ coupling
-        score = gradient.T @ residuals - prior * (point - start)
+        precision = prior + gradient.T @ weighted - coupling.T / own_precision @ coupling
+        score = gradient.T @ residuals - prior @ (point - start)
         score -= coupling.T @ (own_score / own_precision)
         step = np.linalg.solve(precision, score)
         own_step = (own_score - coupling @ step) / own_precision

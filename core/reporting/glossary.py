@@ -33,8 +33,8 @@ GLOSSARY = {
     "also neighbours of each other than in random data with the same spread.",
     "Breadth": "The effective number of this space's dimensions that agree with the other spaces: "
     "items that are neighbours there have similar values on them. Noise dimensions do not count.",
-    "Consensus": "The share of nearest neighbours that the extracted and imported spaces confirm, "
-    "beyond chance. Each votes, also on itself, with a weight set by its structure and breadth.",
+    "Consensus": "The share of an item's 60 nearest that are also among its 60 nearest by all the "
+    "spaces together, beyond chance. There, each space weighs by its structure and breadth.",
     "Uniformity": "How far the histogram of distances between adjacent prototypes is from flat "
     "(Schreck et al.), averaged over several seeds. Lower is better.",
     "Spread": "The standard deviation of the uniformity score over the seeds.",

@@ -61,6 +61,7 @@ def comparison_record(comparison: Comparison) -> dict[str, Any]:
         "queries": ranking.asked and ranking.asked.name,
         "invitation": ranking.invitation,
         "contenders": ranking.contenders,
+        "camps": ranking.camps,
         "judgements": ranking.judged.count if ranking.judged else 0,
         "outcome": ranking.judged and ranking.judged.outcome,
         "shuffled": ranking.shuffled,

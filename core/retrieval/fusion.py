@@ -9,7 +9,8 @@ import numpy as np
 from ..arrays import FloatArray, IntArray, blocks, sample_rows, stack_rows, unit_rows
 from ..kernels import kernel
 from ..manifold.linear import Linear, fit_linear
-from ..metrics.distances import frozen, smallest
+from ..metrics.cohesion import triangles
+from ..metrics.distances import frozen, neighbour_lists, smallest
 from ..metrics.graph import affinities
 from ..metrics.metric import Metric
 from ..metrics.neighbours import approximate_nearest, squared_distances
@@ -22,6 +23,7 @@ _EVEN_AXES = 25  # variance that is already spread over more axes is whitened le
 _WHITENING, _UNSCALED_WHITENING = 0.4, 0.6  # higher brings out minor axes, and their noise
 _ANCHORS = 2000
 _SCALE_NEIGHBOURS, _CANDIDATES = 20, 40
+_CLOSEST = 5
 _STARTS = 10  # the nearest items from which an outside query diffuses
 _DIRECT_SHARE = 0.05  # higher trusts the direct distance more, and diffusion less
 _LEAST_SPREAD = 0.05  # keeps a member with near-equal distances from being inflated
@@ -92,14 +94,27 @@ def _pair_products(sample: FloatArray) -> FloatArray:
     return products - products.sum() / max(len(products), 1)
 
 
-def choose_weights(samples: Sequence[FloatArray], merits: FloatArray) -> FloatArray:
+def close_cohesion(sample: FloatArray) -> float:
+    """Return the mean number of triangles among a member's few closest mutual neighbours.
+
+    Diffusion follows just those edges, so a member that has many gains most from it.
+    """
+    distances = _scaled_distances(sample)
+    count = min(_CLOSEST, len(distances) - 1)
+    if count < 2:
+        return 0.0
+    return float(triangles(neighbour_lists(distances, count, seed=0), count).mean())
+
+
+def choose_weights(samples: Sequence[FloatArray], merits: FloatArray, doubt: float) -> FloatArray:
     """Return weights that favour merit, and discount members with the same information.
 
-    They maximise w.m - w'(C + I/2)w / 2 over w >= 0, where m are the `merits` and C the
+    They maximise w.m - w'(C + `doubt` I)w / 2 over w >= 0, where m are the `merits` and C the
     alignment of the members' Gram matrices. `samples` are their coordinates on the same rows.
+    More doubt spreads the weight over more members.
     """
     grams = unit_rows(np.array([_pair_products(sample) for sample in samples]))
-    overlap = grams @ grams.T + 0.5 * np.eye(len(grams))
+    overlap = grams @ grams.T + doubt * np.eye(len(grams))
     wanted = merits / merits.max() if merits.max() > 0 else np.ones(len(merits))
     weights = np.zeros(len(merits))
     for _ in range(200):  # coordinate ascent

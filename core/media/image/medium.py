@@ -57,6 +57,4 @@ IMAGE = Medium(
     deep_suffixes=DEEP_SUFFIXES,
     reader_versions=dict.fromkeys(DEEP_SUFFIXES, 2),
     phrases=("a photo of a {}.", "{}"),
-    priors={"pooled-edges": 1, "hog": 0.9, "gist": 0.9, "lbp": 0.6}
-    | {"colour-moments": 0.6, "layout": 0.5, "colours": 0.4},
 )

@@ -17,9 +17,6 @@ from .shape import Shape
 from .size import size_of
 from .surface import Surface
 
-_PRIORS = {"multiview": 1.15, "pooled-views": 1, "pooled-surflets": 0.96, "edge-pairs": 0.78}
-_PRIORS |= {"sprh-unsigned": 0.7, "depth-gradients": 0.56}
-
 
 def _tetrahedron() -> Shape:
     corners = np.array([[0, 0, 0], [3, 0, 0], [0, 2, 0], [0, 0, 1]], float)
@@ -47,7 +44,6 @@ MESH = Medium(
     network_hint="Without a GPU, a network takes up to a quarter of a second a mesh.",
     measure=size_of,
     network_prefix="multiview",
-    priors=dict.fromkeys(BUILT_IN, 0.48) | _PRIORS,
     phrases=("a 3D model of a {}.", "{}"),
     with_side_files=(".gltf",),
     reader_versions=READER_VERSIONS,

@@ -47,6 +47,5 @@ TEXT = Medium(
     order=4,
     network_hint="A network reads a long text in passages.",
     batch=64,
-    priors={"contexts": 1, "characters": 0.8, "lsa": 0.8, "words": 0.7, "bm25": 0},
     question_priors={"bm25": 1, "characters": 0.25, "lsa": 0.15, "words": 0.1, "contexts": 0.02},
 )

@@ -74,10 +74,17 @@ def blur(seed, width=30, hidden=3):
     return nuisance @ rng.normal(size=(hidden, width)) + 0.5 * noise(width, seed)
 
 
-def test_a_space_that_is_right_on_its_own_beats_weak_ones_that_agree():
-    weak = {f"weak{seed}": blur(seed) for seed in range(4)}
+def test_a_space_that_weak_ones_barely_confirm_beats_them_although_they_agree():
+    glimpses = views_of_one_world({f"weak{seed}": 1.5 for seed in range(4)}, width=30)[0]
+    weak = {name: blur(seed) + 0.8 * glimpses[name] for seed, name in enumerate(glimpses)}
     ranking = rank(study_of(weak | {"right": SPACES["sharp"]}))
     assert (ranking.best, ranking.basis) == ("right", "estimate")
+
+
+def test_a_space_that_none_confirms_is_put_to_the_user():
+    weak = {f"weak{seed}": blur(seed) for seed in range(4)}
+    ranking = rank(study_of(weak | {"right": SPACES["sharp"]}))
+    assert ("right",) in ranking.camps and "right" in ranking.contenders
 
 
 def test_two_spaces_are_enough_and_one_says_what_it_cannot_know():
@@ -177,15 +184,36 @@ def test_built_vectors_rank_alike_when_they_are_imported_under_other_names(built
     assert list(theirs) == list(ours) and theirs == pytest.approx(ours, rel=1e-3)
 
 
-def test_a_narrow_leader_is_sure_only_if_it_also_coheres_far_better():
-    found = rank(study_of(SPACES)).estimates
+def buckets(count=12):
+    """What a hash gives: perfect groups, which have nothing to do with the items."""
+    rng = np.random.default_rng(5)
+    centres = rng.normal(size=(count, 64))[rng.integers(count, size=len(LABELS))]
+    return centres + 0.3 * noise(64, 6)
 
-    def is_sure(breadth, rivals_cohesion):
-        leader = replace(found["sharp"], breadth=breadth, cohesion=0.2)
-        rival = replace(found["poor"], cohesion=rivals_cohesion)
-        return by_estimate({"leader": leader, "rival": rival}, 300).sure
 
-    assert is_sure(60, 0.18) and is_sure(12, 0.1) and not is_sure(12, 0.18)
+@pytest.mark.parametrize("count", [3, 12, 30])
+@pytest.mark.parametrize("real", [("sharp", "fair"), ("fair", "poor", "bad")])
+def test_a_hash_is_neither_named_nor_fused(count, real):
+    plain = api.fuse(study_of({name: SPACES[name] for name in real}, LABELS))
+    hashed = api.fuse(study_of({"hash": buckets(count)}, study=plain))
+    assert rank(hashed, use_labels=False).best == real[0]
+    assert "hash" not in hashed.space("fused").weights
+    assert api.evaluate(hashed)["first_tier"] > 0.97 * api.evaluate(plain)["first_tier"]
+
+
+@pytest.mark.parametrize("rival", [noise(30, 0), buckets(), 2 * buckets(4)[:, ::-1]])
+def test_a_leader_that_nothing_independent_confirms_is_not_sure(rival):
+    ranking = rank(study_of({"groups": buckets(4), "rival": rival}))
+    assert not ranking.sure and "groups" in ranking.contenders
+
+
+@pytest.mark.parametrize("count", [30, 300])
+def test_no_contender_has_an_estimate_of_zero(count):
+    twins = views_of_one_world({"a": 0.3, "b": 0.3}, width=100)[0]
+    spaces = twins | {f"noise{width}": noise(width, width) for width in (2, 20)}
+    ranking = rank(study_of({name: vectors[:count] for name, vectors in spaces.items()}))
+    assert {"a", "b"} <= set(ranking.contenders)
+    assert all(ranking.estimates[name].value > 0 for name in ranking.contenders)
 
 
 def test_triangles_match_a_dense_count():

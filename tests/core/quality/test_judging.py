@@ -9,7 +9,7 @@ from two_meanings import MEANINGS, judged, space_of, two_meanings
 
 from shapescope.core import api
 from shapescope.core.analysis import pairs
-from shapescope.core.quality.preference import Answers, learn_preference
+from shapescope.core.quality.preference import Answers, learn_preference, prior_preference
 from shapescope.core.search.scoring import score
 
 ONE_MAP = api.MapSettings(api.Grid(4, 3), seeds=1)
@@ -157,8 +157,10 @@ def test_the_preference_is_the_mode_of_its_posterior():
     def cost(point):
         odds = nearness @ np.exp(point[:2]) + point[2] + point[3:][queries]
         fit = stats.bernoulli.logpmf(alike, 0.05 + 0.9 * special.expit(odds)).sum()
-        start, spreads = [*[np.log(1.25)] * 2, *[0] * 16], [1.5, 1.5, 2, *[1] * 15]
+        start, spreads = [*[np.log(1.25)] * 2, *[0] * 16], [1, 1, 2, *[1] * 15]
         return -fit - stats.norm.logpdf(point, start, spreads).sum()
 
-    ours = learn_preference(Answers(ranks, alike, queries, np.zeros(120, bool)), np.ones(2))
+    ours = learn_preference(
+        Answers(ranks, alike, queries, np.zeros(120, bool)), prior_preference(np.ones(2))
+    )
     assert ours.mean == pytest.approx(optimize.minimize(cost, np.zeros(18)).x[:3], abs=0.03)

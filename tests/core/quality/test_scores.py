@@ -7,7 +7,8 @@ import pytest
 from scipy import stats
 
 from shapescope.core.analysis.verdict import Verdict, by_labels, half_interval
-from shapescope.core.quality.estimate import Evidence, Weighting, estimate
+from shapescope.core.quality.estimate import Weighting, estimate, pseudo_first_tiers, weigh_merits
+from shapescope.core.quality.evidence import Evidence
 from shapescope.core.quality.structure import Structure
 from shapescope.core.quality.uniformity import fit_exponential
 
@@ -21,12 +22,23 @@ def evidence(seed=0):
         originals=np.arange(3),
         excess=rng.normal([[0.22], [0.2], [0.1]], 0.1, (3, ROWS)),
         cohesion=np.ones(3),
-        confirmed=rng.normal(np.c_[[0.7, 0.5, 0.3]][:, None], 0.2, (3, 3, ROWS)),
+        agreement=np.full((3, 3), 0.5),
         dimensions=np.array([[30.0, 20, 8], [25, 30, 10], [4, 6, 9]]),
         related=np.eye(3, dtype=bool),
+        structured=np.ones(3, bool),
+        confirmed=np.ones(3, bool),
         credible=np.ones(3, bool),
         isolated=np.zeros(3, bool),
     )
+
+
+def pseudo_tiers(seed=0):
+    return np.random.default_rng([1, seed]).normal(np.c_[[0.7, 0.5, 0.3]], 0.2, (3, ROWS))
+
+
+def estimates(seed=0):
+    given = evidence(seed)
+    return estimate(given, weigh_merits(given), pseudo_tiers(seed), np.arange(ROWS))
 
 
 def test_the_half_interval_is_scipys():
@@ -47,7 +59,7 @@ def test_labels_name_a_winner_only_if_its_lead_is_significant(errors, contenders
 
 
 def test_the_estimates_interval_spans_what_other_samples_give():
-    others = [estimate(evidence(seed))[1] for seed in range(100)]
+    others = [estimates(seed)[1] for seed in range(100)]
     values = np.array([each.value for each in others])
     lows, highs = np.transpose([each.interval for each in others])
     assert np.mean(values - lows) == pytest.approx(1.96 * values.std(), rel=0.2)
@@ -55,7 +67,7 @@ def test_the_estimates_interval_spans_what_other_samples_give():
 
 
 def test_the_interval_holds_95_percent_of_the_draws_and_always_the_value():
-    found = replace(estimate(evidence())[0], draws=np.linspace(0, 1, 201))
+    found = replace(estimates()[0], draws=np.linspace(0, 1, 201))
     assert replace(found, value=0.5).interval == pytest.approx((0.025, 0.975))
     assert replace(found, value=0.01).interval == pytest.approx((0.01, 0.975))
     assert replace(found, value=0.99).interval == pytest.approx((0.025, 0.99))
@@ -63,18 +75,25 @@ def test_the_interval_holds_95_percent_of_the_draws_and_always_the_value():
 
 def test_the_estimate_follows_its_definition():
     given, weighting = evidence(), Weighting()
-    strength = given.excess.mean(axis=1) + weighting.structure_floor
+    strength = given.excess.mean(axis=1) + 0.05
     merits, breadths = np.zeros(3), np.zeros(3)
     for space, axes in enumerate(given.dimensions):
         say = strength**2 * (np.arange(3) != space)
         breadths[space] = np.average(axes, weights=say)
-        saturated = np.average(axes / (axes + weighting.half_breadth), weights=say)
-        merits[space] = strength[space] * (saturated + 0.15) ** weighting.breadth_power
-    consensus = np.average(given.confirmed.mean(axis=2), 1, merits**weighting.sharpness)
+        saturated = np.average(axes / (axes + 15), weights=say)
+        merits[space] = strength[space] * (saturated + 0.15) ** 1.5
+    consensus = pseudo_tiers().mean(axis=1)
     shares = [weighting.merit_share, 1 - weighting.merit_share]
-    values = stats.gmean([merits, consensus + 0.05], weights=np.c_[shares])
-    found = [(e.merit, e.breadth, e.consensus, e.value) for e in estimate(given)]
+    values = np.average([merits / merits.max(), consensus], 0, shares)
+    found = [(e.merit, e.breadth, e.consensus, e.value) for e in estimates()]
     assert found == pytest.approx(np.c_[merits, breadths, consensus, values], rel=1e-4)
+
+
+def test_a_pseudo_first_tier_runs_from_chance_to_one():
+    rng = np.random.default_rng(0)
+    classes, unrelated = (rng.random((500, 101)).argsort()[:, :20] for _ in range(2))
+    assert pseudo_first_tiers(classes[:, ::-1], classes, 101) == pytest.approx(np.ones(500))
+    assert pseudo_first_tiers(unrelated, classes, 101).mean() == pytest.approx(0, abs=0.02)
 
 
 def test_structure_must_beat_the_harder_null_by_more_than_its_error():

@@ -39,7 +39,9 @@ def test_the_weights_solve_their_least_squares_problem():
     grams = [(each @ each.T)[~np.eye(60, dtype=bool)] for each in samples]
     root = np.linalg.cholesky(1 - cdist(grams, grams, "correlation") + np.eye(4) / 2)
     expected = nnls(root.T, np.linalg.solve(root, merits))[0]
-    assert choose_weights(samples, merits) == pytest.approx(expected / expected.sum(), abs=1e-4)
+    assert choose_weights(samples, merits, 0.5) == pytest.approx(
+        expected / expected.sum(), abs=1e-4
+    )
 
 
 def test_similarities_are_cosines_of_profiles_which_stay_inside_the_collection():

@@ -126,5 +126,5 @@ def test_importing_several_tables_makes_a_fusion_but_keeps_the_users_own(tmp_pat
 def test_unrelated_wide_members_of_a_small_collection_both_keep_weight():
     rng = np.random.default_rng(0)
     samples = [unit_rows(rng.normal(size=(40, 1000))) for _ in range(2)]
-    weights = choose_weights(samples, np.array([1, 0.5]))
+    weights = choose_weights(samples, np.array([1, 0.5]), 0.5)
     assert weights == pytest.approx([2 / 3, 1 / 3], abs=0.05)
