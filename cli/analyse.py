@@ -190,8 +190,8 @@ def query(
       shapescope query psb.study sketch.png
       shapescope query parts.study --vector new.npy --space resnet
     """
+    from shapescope.core.analysis.default_space import space_to_search
     from shapescope.core.analysis.duplicates import copies_of
-    from shapescope.core.analysis.ranking import space_to_search
     from shapescope.core.derive.query_input import named_query
     from shapescope.core.reporting.duplicate_tables import held_words
     from shapescope.core.reporting.records import copies_record, results_record

@@ -17,12 +17,13 @@ from numpy.typing import ArrayLike
 from .analysis import comparing, grouping, judging, questioning
 from .analysis.comparing import Comparison
 from .analysis.components import contrasts
+from .analysis.default_space import space_to_search
 from .analysis.duplicates import copies_of
 from .analysis.explaining import Explanation, explain_in
 from .analysis.head_to_head import head_to_head
 from .analysis.judging import Question
 from .analysis.mapping import MapSettings
-from .analysis.ranking import Ranking, space_to_search
+from .analysis.ranking import Ranking
 from .analysis.robustness import Robustness, robustness
 from .derive import learning, shrinking
 from .derive.fusing import refitted, with_spaces

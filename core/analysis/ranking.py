@@ -8,9 +8,9 @@ import numpy as np
 
 from ..arrays import FloatArray, IntArray
 from ..errors import ShapescopeError
-from ..model.queries import Query, QuerySet
+from ..model.queries import QuerySet
 from ..model.space import Space
-from ..model.study import FUSED, Study
+from ..model.study import Study
 from ..parallel import spread
 from ..progress import SILENT, Progress
 from ..quality.estimate import Estimate
@@ -19,17 +19,15 @@ from ..search import answers
 from ..search.answers import SetEvaluation, score_set
 from ..search.evaluation import MEASURES
 from ..search.held_out import is_fitted
-from ..search.queries import out_of_reach, outside_medium, reaches
+from ..search.queries import out_of_reach, reaches
 from ..search.relevance import (
     FEWEST_JUDGEMENTS,
-    NO_QUERIES,
     Basis,
     are_enough,
     choose_basis,
     choose_queries,
 )
 from ..search.scoring import QUICK_QUERIES, quick_score
-from ..search.words import find_text_encoder
 from ..storage.found_duplicates import Duplicates, was_searched
 from ..wording import Note, counted, listed
 from .camps import Camp, find_camps
@@ -51,7 +49,6 @@ from .verdict import (
 UNCOUNTED = "Some items seem to be copies; look for duplicates to count them."
 _MANY_COPIES = 0.01  # a smaller share of duplicates is not worth a warning
 _INFLATED = 0.01  # nor is a smaller rise of the score
-_NEARLY_ALL = 0.9  # a space with fewer of the items is not searched by default, however good
 
 
 @dataclass(frozen=True, eq=False)
@@ -372,27 +369,3 @@ def _first_tiers(
         notes.append(f"First tier is from a sample of {QUICK_QUERIES} queries.")
     column = MEASURES.index("first_tier")
     return {space.name: found.values[:, column] for space, found in zip(spaces, evaluations)}
-
-
-def space_to_search(study: Study, name: str | None, query: Query | None = None) -> Space:
-    """The space called `name`, or else the one that suits the `query`.
-
-    That is a vector's own space, else `fused`, else the best of those that have nearly all items.
-    """
-    if name := name or (query.space if query else ""):
-        return study.space(name)
-    spaces = study.chosen(None)
-    if query and outside_medium(study.collection, query):
-        spaces = [space for space in spaces if reaches(study, space, query)] or spaces
-    if FUSED in (space.name for space in spaces):
-        return study.space(FUSED)
-    if query and query.is_typed and (lexical := [space for space in spaces if space.index]):
-        return lexical[0]
-    most = max(len(space.rows) for space in spaces)
-    names = [space.name for space in spaces if len(space.rows) > _NEARLY_ALL * most]
-    if query and query.is_description(study.collection):
-        encoder = find_text_encoder(study)
-        return encoder.space if encoder else max(spaces, key=lambda space: len(space.rows))
-    return study.space(
-        names[0] if len(names) == 1 or most == 1 else rank(study, names, queries=NO_QUERIES).best
-    )

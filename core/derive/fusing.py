@@ -8,9 +8,8 @@ import numpy as np
 from ..analysis.pseudo_classes import varies
 from ..errors import ShapescopeError
 from ..memo import Memo
-from ..metrics.metric import Metric
-from ..model.recipes import Fitted, Fused, FusionRequest
-from ..model.space import Space
+from ..model.recipes import Fused, FusionRequest
+from ..model.space import Space, fused_space
 from ..model.study import FUSED, Study
 from ..progress import SILENT, Progress
 from ..wording import as_list
@@ -87,17 +86,6 @@ def fulfil(study: Study, name: str, request: FusionRequest, progress: Progress =
     return fused_space(name, fitted)
 
 
-def fused_space(name: str, fitted: Fitted) -> Space:
-    recipe = fitted.recipe
-    assert isinstance(recipe, Fused)
-    components = tuple(
-        f"{parent}, axis {axis + 1}"
-        for parent, width in zip(recipe.parents, np.diff(recipe.fusion.bounds))
-        for axis in range(width)
-    )
-    return Space(name, fitted.rows, fitted.vectors, components, Metric("l2"), recipe)
-
-
 def refitted(study: Study, progress: Progress = SILENT) -> Study:
     """The study with each fusion that chooses its own weights fitted to the judgements again."""
     for space in study.spaces:
@@ -109,13 +97,6 @@ def refitted(study: Study, progress: Progress = SILENT) -> Study:
             fused = fulfil(study, space.name, replace(recipe.request, candidates=wanted), progress)
             study = study.without(space.name).adding(fused)  # after its members
     return study
-
-
-def with_reranking(space: Space, rerank: bool) -> Space:
-    recipe = space.recipe
-    assert isinstance(recipe, Fused)
-    fusion, request = replace(recipe.fusion, rerank=rerank), replace(recipe.request, rerank=rerank)
-    return replace(space, recipe=replace(recipe, fusion=fusion, request=request))
 
 
 def can_fuse(study: Study) -> bool:

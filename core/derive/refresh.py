@@ -6,11 +6,11 @@ from dataclasses import replace
 from ..errors import ShapescopeError
 from ..metrics.outliers import ordinary_range
 from ..model.recipes import Extracted, Fused, FusionRequest, Learned, Pruned, Reduced, Shrunk
-from ..model.space import Space
+from ..model.space import Space, fused_space
 from ..model.study import FUSED, Damaged, Study
 from ..progress import Progress
 from ..wording import listed
-from .fusing import can_fuse, default_fusion, fulfil, fused_space
+from .fusing import can_fuse, default_fusion, fulfil
 from .learning import Corpus, learned
 from .pruning import pruned, suggested_plan
 from .shrinking import shrunk_like

@@ -14,7 +14,7 @@ from ..metrics.distances import HAMMING, between_integers, differing_bits, dista
 from ..metrics.metric import Metric
 from ..retrieval.fusion import Fusion
 from .parts import PartIndex
-from .recipes import Extracted, Fused, Recipe
+from .recipes import Extracted, Fitted, Fused, Recipe
 
 _SCANNED_VALUES = 200_000  # these stay in the processor's cache through all the steps
 
@@ -196,3 +196,21 @@ class Space:
         if self.is_euclidean and self.metric.name == "cosine" and not self._is_scanned:
             return self.metric.exact.apply(vectors) @ self.exact_points.T
         return -self.distances_to(vectors)
+
+
+def fused_space(name: str, fitted: Fitted) -> Space:
+    recipe = fitted.recipe
+    assert isinstance(recipe, Fused)
+    components = tuple(
+        f"{parent}, axis {axis + 1}"
+        for parent, width in zip(recipe.parents, np.diff(recipe.fusion.bounds))
+        for axis in range(width)
+    )
+    return Space(name, fitted.rows, fitted.vectors, components, Metric("l2"), recipe)
+
+
+def with_reranking(space: Space, rerank: bool) -> Space:
+    recipe = space.recipe
+    assert isinstance(recipe, Fused)
+    fusion, request = replace(recipe.fusion, rerank=rerank), replace(recipe.request, rerank=rerank)
+    return replace(space, recipe=replace(recipe, fusion=fusion, request=request))

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from ..analysis.comparing import Comparison, compare
+from ..analysis.default_space import space_to_search
 from ..analysis.exploring import explore
-from ..analysis.ranking import space_to_search
 from ..derive.query_input import named_query
 from ..errors import ShapescopeError
 from ..model.study import Study

@@ -9,14 +9,13 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from shapescope.core.arrays import IntArray
-from shapescope.core.derive.fusing import with_reranking
 from shapescope.core.errors import ShapescopeError
 from shapescope.core.media import networks
 from shapescope.core.media.mesh.mesh import Mesh
 from shapescope.core.media.registry import MESH, medium_of
 from shapescope.core.model.queries import Query, QuerySet
 from shapescope.core.model.recipes import Extracted
-from shapescope.core.model.space import Space
+from shapescope.core.model.space import Space, with_reranking
 from shapescope.core.model.study import FUSED, Study
 from shapescope.core.progress import Progress
 from shapescope.core.reporting.piece_pictures import ShownPiece, shown_piece
