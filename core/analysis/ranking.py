@@ -10,7 +10,7 @@ from ..arrays import FloatArray, IntArray
 from ..errors import ShapescopeError
 from ..model.queries import QuerySet
 from ..model.space import Space
-from ..model.study import Study
+from ..model.study import FUSED, Study
 from ..parallel import spread
 from ..progress import SILENT, Progress
 from ..quality.estimate import Estimate
@@ -33,6 +33,7 @@ from ..wording import Note, counted, listed
 from .camps import Camp, find_camps
 from .duplicates import known_duplicates
 from .estimating import estimate_spaces
+from .fusion_rival import Rival, fusion_rival
 from .grouping import counted_once, grouped
 from .judging import Assessment, assess
 from .questioning import assess_set, invitation_to_ask, purpose_of
@@ -62,6 +63,8 @@ class Ranking:
     the estimate, are `fitted` spaces or those that seem `shuffled`. `agreement` is the share of
     their `neighbours` that two spaces have in common on the sample `rows`. `copies` is a warning,
     set when duplicates raise the scores. `invitation` asks for questions, and `notes` has the rest.
+    A `rival` is a single space that clearly beats `fused`, and `credit` says what each step of the
+    fusion adds.
     """
 
     estimates: dict[str, Estimate]
@@ -79,6 +82,8 @@ class Ranking:
     answered: dict[str, SetEvaluation]
     fitted: list[str]
     invitation: str
+    rival: Rival | None = None
+    credit: str = ""
 
     @property
     def best(self) -> str:
@@ -133,8 +138,14 @@ class Ranking:
         )
 
     @property
+    def remarks(self) -> str:
+        """What else to know before acting: on the fusion, and on deploying the best."""
+        parts = [self.credit, self.rival and self.rival.sentence, self.decision.advice]
+        return " ".join(filter(None, parts))
+
+    @property
     def verdict(self) -> str:
-        parts = [self.decision.headline, self.aside, self.decision.advice, self.warning]
+        parts = [self.decision.headline, self.aside, self.remarks, self.warning]
         return " ".join(filter(None, parts))
 
     @property
@@ -271,6 +282,7 @@ def rank(
         fitted=fitted,
         invitation="" if asked else invitation_to_ask(study),
         notes=[*notes, copies] if copies else notes,
+        rival=fusion_rival(study, use_labels=use_labels) if FUSED in scores and not asked else None,
     )
     known = known_duplicates(study) if copies or was_searched(study) else None
     return with_copies(study, ranking, known, progress.quiet()) if known else ranking

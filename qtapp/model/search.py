@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from shapescope.core.analysis.default_space import is_by_example
 from shapescope.core.arrays import IntArray
 from shapescope.core.errors import ShapescopeError
 from shapescope.core.media import networks
@@ -133,14 +134,27 @@ class Search(QObject):
         self.piece = None
 
     @property
+    def _default(self) -> str:
+        """The space that answers unless the user selects one: `fused`, or one that beats it."""
+        comparison, query = self._bench.analysis.comparison, self._bench.selection.query
+        rival = comparison and comparison.ranking.rival
+        return rival.name if rival and query and is_by_example(self._bench.study, query) else FUSED
+
+    @property
     def spaces(self) -> list[Space]:
-        """Any pair and `fused` first, then the others from the best down, once that is known."""
+        """Any pair, the default and `fused` first, then the others from the best down."""
         comparison = self._bench.analysis.comparison
         ranked = comparison.ranking.estimates if comparison else ()
         ranks = {name: rank for rank, name in enumerate(ranked)}
         pair = self._bench.selection.pair
         others = [space for space in self._bench.selection.shown if space.name not in pair]
-        others.sort(key=lambda space: (space.name != FUSED, ranks.get(space.name, 0)))
+        others.sort(
+            key=lambda space: (
+                space.name != self._default,
+                space.name != FUSED,
+                ranks.get(space.name, 0),
+            )
+        )
         shown = [*map(self._bench.study.space, pair), *others]
         if query := self._bench.selection.query:
             shown = [s for s in shown if can_answer(self._bench.study, s, query)] or shown

@@ -21,7 +21,7 @@ def fuse(bench: Workbench, name: str = FUSED, weights: dict[str, float] | None =
         fused = fusing.fuse(study, name=name, weights=weights, progress=progress)
         return Outcome(fused, [f"{name}: {fused.space(name).summary}"])
 
-    bench.edits.run("Fusing", work)
+    bench.edits.run("Fusing", work, lambda: bench.selection.choose_space(name) if weights else None)
 
 
 class WeightsDialog(Sheet):

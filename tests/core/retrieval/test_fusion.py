@@ -106,7 +106,7 @@ def test_a_mesh_is_ranked_by_the_members_that_can_describe_it(built, meshes, tmp
         rerank=False,
     )
     copy = write_turned(meshes / "mug/mug-01.ply", tmp_path / "copy.stl")
-    assert dict(api.query(study, copy)) == pytest.approx(
+    assert dict(api.query(study, copy, space="fused")) == pytest.approx(
         dict(api.query(study, copy, space="own")), rel=1e-2
     )
 
