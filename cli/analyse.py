@@ -53,6 +53,9 @@ def compare(
     no_labels: Annotated[
         bool, Option("--no-labels", help="Read neither labels nor given answers.")
     ] = False,
+    steps: Annotated[
+        bool, Option("--steps", help="Also score each space whitened and re-ranked, as in 'fused'.")
+    ] = False,
     queries: Queries = None,
     table: TableFile = None,
     as_json: AsJson = False,
@@ -81,7 +84,13 @@ def compare(
     with progress_bar() as progress:
         settings = MapSettings(grid, trainer, seed, seeds, bins)
         comparison = comparing.compare(
-            found, spaces, settings, use_labels=not no_labels, queries=queries, progress=progress
+            found,
+            spaces,
+            settings,
+            use_labels=not no_labels,
+            queries=queries,
+            steps=steps,
+            progress=progress,
         )
     scores, ranking = comparison_table(comparison), comparison.ranking
     keep_table(scores, table, found)
@@ -157,7 +166,7 @@ def query(
     ] = None,
     vector: Annotated[Path | None, Option(help="Query by the one vector in this file.")] = None,
     space: Annotated[
-        str | None, Option(help="The space to search; by default 'fused', or else the best.")
+        str | None, Option(help="The space to search; by default 'fused', unless one beats it.")
     ] = None,
     top: Annotated[int, Option(min=1, help="How many results.")] = 10,
     good: Annotated[
@@ -190,7 +199,7 @@ def query(
       shapescope query psb.study sketch.png
       shapescope query parts.study --vector new.npy --space resnet
     """
-    from shapescope.core.analysis.default_space import space_to_search
+    from shapescope.core.analysis.default_space import default_notes, space_to_search
     from shapescope.core.analysis.duplicates import copies_of
     from shapescope.core.derive.query_input import named_query
     from shapescope.core.reporting.duplicate_tables import held_words
@@ -236,7 +245,7 @@ def query(
     else:
         warn([held_words(collection, held)] if held else [])
         say_table(listing, leave_out=[] if collection.class_names else ["Class"])
-    warn(query_notes(found, asked, results))
+    warn([*default_notes(found, space, asked, chosen), *query_notes(found, asked, results)])
 
 
 def _query_piece(

@@ -17,9 +17,9 @@ from numpy.typing import ArrayLike
 from .analysis import comparing, grouping, judging, questioning
 from .analysis.comparing import Comparison
 from .analysis.components import contrasts
-from .analysis.default_space import space_to_search
+from .analysis.default_space import default_notes, space_to_search
 from .analysis.duplicates import copies_of
-from .analysis.explaining import Explanation, explain_in
+from .analysis.explaining import Explanation, can_explain, explain_in
 from .analysis.head_to_head import head_to_head
 from .analysis.judging import Question
 from .analysis.mapping import MapSettings
@@ -220,13 +220,15 @@ def compare(
     use_labels: bool = True,
     queries: str | None = None,
     labels: Sequence[Any] | None = None,
+    steps: bool = False,
     progress: Progress = SILENT,
 ) -> Comparison:
     """Rank the spaces called `names`, or all, and map them with `settings`.
 
     It ranks for the set `queries`, or for like items by labels, judgements or the estimate. Labels
     and given answers count only if `use_labels`. In place of a `study` it takes matrices by name,
-    with their rows' `labels` if there are any.
+    with their rows' `labels` if there are any. With `steps`, the labels also score each space
+    whitened and re-ranked, as `fused` would take it.
     """
     if not isinstance(study, Study):
         study = from_arrays(study, labels=labels, fuse=False)
@@ -234,7 +236,13 @@ def compare(
         raise ShapescopeError("A study has its own labels; change them with relabel.")
     view = with_spaces(study, names := as_list(names), progress).where(where)
     found = comparing.compare(
-        view, names, settings, use_labels=use_labels, queries=queries, progress=progress
+        view,
+        names,
+        settings,
+        use_labels=use_labels,
+        queries=queries,
+        steps=steps,
+        progress=progress,
     )
     return ShownComparison(**vars(found))
 
@@ -418,13 +426,14 @@ def query(
     any_scale: bool = False,
     where: str | None = None,
 ) -> list[tuple[str, float]]:
-    """Return the ids and distances of the `top` nearest items, by default in `fused`.
+    """Return the ids and distances of the `top` nearest items in `space`.
 
-    The query is an `example` (an id or a file), a `text` or a `vector`, and searches `space`. Among
-    meshes and photos a text is words, which may also qualify an example. `good` and `bad` mark
-    results by id. `same_size` keeps to meshes of about the example's size. With `part` the
-    results are those of `find_piece`, also at `any_scale`, and an exact one has the distance 0.
-    Among meshes with `multiview`, the file may be a sketch or a photo.
+    By default that is `fused`, or a single space that clearly beats it by labels or judgements.
+    The query is an `example` (an id or a file), a `text` or a `vector`. Among meshes and photos a
+    text is words, which may also qualify an example. `good` and `bad` mark results by id.
+    `same_size` keeps to meshes of about the example's size. With `part` the results are those of
+    `find_piece`, also at `any_scale`, and an exact one has the distance 0. Among meshes with
+    `multiview`, the file may be a sketch or a photo.
     """
     asked = named_query(
         study,
@@ -444,8 +453,9 @@ def query(
         found = piece_results(matches)
     else:
         study = with_spaces(study, space or asked.space or FUSED)
-        found = retrieve(study.where(where), space_to_search(study, space, asked), asked, top)
-        _warn(query_notes(study, asked, found))
+        searched = space_to_search(study, space, asked)
+        found = retrieve(study.where(where), searched, asked, top)
+        _warn([*default_notes(study, space, asked, searched), *query_notes(study, asked, found)])
     ids = (study.collection.ids[row] for row in found.rows[:top])
     return list(zip(ids, found.distances.tolist()))
 
@@ -491,8 +501,8 @@ def explain(
     """Return why a query matches `item` in each of the `spaces`, and draw it to any `figure` file.
 
     The query is an `example` (an id or a file) or, among texts, a `text`. The space is by default
-    `fused`. An explanation's `query.strongest()` and `item.strongest()` list the regions of each,
-    with how far their removal moves the two apart.
+    that of `query`. An explanation's `query.strongest()` and `item.strongest()` list the regions of
+    each, with how far their removal moves the two apart.
     """
     if figure:
         check_output(Path(figure), study, [Path(example)] if example else [])
@@ -500,6 +510,8 @@ def explain(
     asked, names = named_query(study, example, text=text), as_list(spaces)
     study = with_spaces(study, names or FUSED, progress)
     chosen = [study.space(name) for name in names] or [space_to_search(study, None, asked)]
+    if not (names or can_explain(study, chosen[0])) and FUSED in study.names:
+        chosen = [study.space(FUSED)]
     found = explain_in(study, chosen, asked, study.collection.row(item), progress)
     if figure:
         save_match_figure(found, Path(figure))

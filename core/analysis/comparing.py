@@ -1,7 +1,7 @@
 """Everything that a comparison of spaces finds."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from ..maps.som import TRAINING_ROWS
 from ..model.study import Study
@@ -9,6 +9,7 @@ from ..progress import SILENT, Progress
 from ..search.answers import SetEvaluation, score_pieces
 from .costs import SpaceCost, cheaper_advice, cost_of
 from .duplicates import find_duplicates
+from .fusion_steps import NEEDS_LABELS, StepScores, credit, step_scores, winner_with_steps
 from .mapping import MapSettings, SpaceMap, map_spaces
 from .ranking import UNCOUNTED, Ranking, rank, with_copies
 from .raw_scores import RawScore, raw_scores, reversal
@@ -21,7 +22,8 @@ class Comparison:
     """What `compare` finds: the `ranking`, and each space's self-organizing map in `maps`.
 
     `costs` has each space's times and bytes, and `raw` its score with the vectors as they are.
-    `pieces` has the piece index's measures, if the answers of a set of pieces decide.
+    `pieces` has the piece index's measures, if the answers of a set of pieces decide. `steps` has
+    the scores of spaces that were whitened and re-ranked: of all on request, and else of the best.
     """
 
     ranking: Ranking
@@ -29,6 +31,7 @@ class Comparison:
     costs: dict[str, SpaceCost]
     raw: dict[str, RawScore]
     pieces: SetEvaluation | None = None
+    steps: dict[str, StepScores] = field(default_factory=dict)
 
     @property
     def first_tiers(self) -> dict[str, float]:
@@ -56,6 +59,7 @@ def compare_in_steps(
     *,
     use_labels: bool = True,
     queries: str | None = None,
+    steps: bool = False,
     progress: Progress = SILENT,
 ) -> Iterator[Comparison]:
     """The comparison as it grows: the ranking, then its advice with each map, and any copies."""
@@ -72,7 +76,8 @@ def compare_in_steps(
     }
     comparison = Comparison(ranking, maps={}, costs=costs, raw={})
     yield comparison
-    raw = raw_scores(study, ranking, progress.part(0.4, 0.5, "Scoring the raw vectors"))
+    raw = raw_scores(study, ranking, progress.part(0.4, 0.45, "Scoring the raw vectors"))
+    stepped = step_scores(study, ranking, progress.part(0.45, 0.5, "Re-ranking"), every=steps)
     advice = [reversal(ranking, raw), cheaper_advice(study, ranking, costs)]
     if ranking.asked and ranking.answered and ranking.asked.first.part:
         pieces = score_pieces(study, ranking.asked, study.shared_rows(spaces), progress)
@@ -82,8 +87,11 @@ def compare_in_steps(
             f"them, has nDCG@10 {pieces.ndcg.mean():.2f}."
         ]
     decision = replace(ranking.decision, advice=" ".join(filter(None, advice)))
-    ranking = replace(ranking, decision=decision)
-    comparison = replace(comparison, ranking=ranking, raw=raw)
+    credits = [credit(study, ranking, stepped), winner_with_steps(ranking, stepped)]
+    ranking = replace(ranking, decision=decision, credit=" ".join(filter(None, credits)))
+    if steps and not ranking.tiers:
+        ranking = replace(ranking, notes=[*ranking.notes, NEEDS_LABELS])
+    comparison = replace(comparison, ranking=ranking, raw=raw, steps=stepped)
     for space, trained in map_spaces(
         spaces, study.shared_rows(spaces), settings, progress.part(0.5, 1)
     ):
@@ -101,12 +109,19 @@ def compare(
     *,
     use_labels: bool = True,
     queries: str | None = None,
+    steps: bool = False,
     progress: Progress = SILENT,
 ) -> Comparison:
     """Rank and map the spaces called `names`, or all. Labels decide, unless told not to."""
     settings = settings or MapSettings()
     return [
         *compare_in_steps(
-            study, names, settings, use_labels=use_labels, queries=queries, progress=progress
+            study,
+            names,
+            settings,
+            use_labels=use_labels,
+            queries=queries,
+            steps=steps,
+            progress=progress,
         )
     ][-1]

@@ -18,16 +18,14 @@ _MEANINGS = {
 
 
 def about_the_best(ranking: Ranking) -> str:
-    """Return what the leading space's score means, and whether a fusion scores higher."""
+    """Return what the leading space's score means."""
     scores = {name: score[0] for name, score in ranking.scores.items()}
     is_measured = ranking.tiers or ranking.answered
+    if ranking.camps:
+        return "Neither is wrong, and statistics cannot choose. One click on a query's results can."
     if ranking.best not in scores or not (is_measured or len(scores) - len(ranking.fusions) > 1):
         return ""
-    words = _MEANINGS[ranking.measure].format(scores[ranking.best], ranking.best)
-    fused = max((n for n in ranking.fusions if n in scores), key=scores.__getitem__, default=None)
-    if is_measured and fused and scores[fused] > scores[ranking.best]:
-        return f"{words} Combining spaces, as {fused} does, gives {scores[fused]:.0%}."
-    return words
+    return _MEANINGS[ranking.measure].format(scores[ranking.best], ranking.best)
 
 
 def about_uniformity(comparison: Comparison) -> str:

@@ -14,6 +14,10 @@ GLOSSARY = {
     "A right answer counts less the lower it ranks.",
     "Forecast": "The nDCG@10 predicted from the questions and any answers so far, as a share of "
     "the best space's. Fusions have none, since the forecast itself combines the spaces.",
+    "Whitened": "The first tier after a fusion's first step: the space's leading axes are partly "
+    "evened out, and distances are scaled by those to each item's neighbours.",
+    "Re-ranked": "The first tier once the space is whitened, and its results are then re-ranked by "
+    "diffusion over the neighbours, as in a fusion of this space alone.",
     "Raw vectors": "The same score with the vectors as they are: by plain cosine or L2, as an "
     "index would search them, without centring, square roots or scaling.",
     "Item ms": "The milliseconds that the extractor alone took for an item, where it was built. "

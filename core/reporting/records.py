@@ -25,6 +25,7 @@ def comparison_record(comparison: Comparison) -> dict[str, Any]:
     spaces = []
     for name, estimate in ranking.estimates.items():
         trained, cost, raw = comparison.maps[name], comparison.costs[name], comparison.raw.get(name)
+        steps = comparison.steps.get(name)
         spaces.append(
             {
                 "name": name,
@@ -33,6 +34,8 @@ def comparison_record(comparison: Comparison) -> dict[str, Any]:
                 "ndcg10": ranking.answered[name].means()["ndcg10"]
                 if name in ranking.answered
                 else None,
+                "whitened": steps and float(steps.whitened.mean()),
+                "reranked": steps and float(steps.reranked.mean()),
                 "raw_score": raw and raw.mean,
                 "raw_metric": raw and raw.metric,
                 "item_seconds": cost.item,
@@ -67,6 +70,8 @@ def comparison_record(comparison: Comparison) -> dict[str, Any]:
         "shuffled": ranking.shuffled,
         "verdict": ranking.verdict,
         "advice": ranking.decision.advice,
+        "credit": ranking.credit,
+        "beats_fused": ranking.rival and ranking.rival.name,
         "reason": ranking.reason,
         "spaces": spaces,
         **({"piece_index": comparison.pieces.means()} if comparison.pieces else {}),

@@ -42,13 +42,15 @@ def leaders(ranking: Ranking) -> list[str]:
 
 def facts(study: Study, comparison: Comparison, curve: TradeOff | None) -> list[Fact]:
     ranking, found = comparison.ranking, []
-    if meaning := about_the_best(ranking):
+    if not ranking.camps and (meaning := about_the_best(ranking)):
         score = ranking.scores[ranking.best][0]
         figure = f"{score:.0%}" if ranking.tiers or ranking.answered else f"{score:.2f}"
         raw = comparison.raw.get(ranking.best)
         if raw and f"{raw.mean:.0%}" != figure:
             meaning += f" As its vectors are, {ranking.best} gives {raw.mean:.0%}."
-        found.append(Fact("How good", figure, meaning))
+        rival = ranking.rival.sentence if ranking.rival else ""
+        detail = " ".join(filter(None, [meaning, ranking.credit, rival]))
+        found.append(Fact("How good", figure, detail))
     if len(leaders(ranking)) > 1:
         found.append(_certainty(ranking))
     return [*found, _cost(study.space(ranking.best), comparison.costs[ranking.best], curve)]

@@ -31,6 +31,8 @@ _HIGHER = (
     "nDCG@10",
     "Forecast",
     "First tier",
+    "Whitened",
+    "Re-ranked",
     "Raw vectors",
     "Judged",
     "Chance",
@@ -87,10 +89,13 @@ def comparison_table(comparison: Comparison, *, all_measures: bool = False) -> T
     measures = answers_table(answered) if all_measures and answered else None
     for name, estimate in ranking.estimates.items():
         trained, cost = comparison.maps[name], comparison.costs[name]
+        steps = comparison.steps.get(name)
         row = {
             "Space": name,
             "Verdict": "combined" if name in ranking.fusions else ranking.standing(name),
             ranking.measure: ranking.scores.get(name, [None])[0],
+            "Whitened": float(steps.whitened.mean()) if steps else None,
+            "Re-ranked": float(steps.reranked.mean()) if steps else None,
             "Raw vectors": comparison.raw[name].mean if name in comparison.raw else None,
             "Item ms": _milliseconds(cost.item),
             "Query ms": _milliseconds(cost.query),
@@ -132,6 +137,8 @@ def _other_measures(measures: Table, name: str) -> dict[str, str | int | float |
 def _unused_columns(comparison: Comparison) -> set[str]:
     costs = comparison.costs.values()
     used = {
+        "Whitened": len(comparison.steps) > 1,
+        "Re-ranked": len(comparison.steps) > 1,
         "Raw vectors": comparison.raw,
         "Item ms": any(cost.item is not None for cost in costs),
         "Query ms": any(cost.query != cost.item for cost in costs),

@@ -8,7 +8,7 @@ from shapescope.core.reporting.score_charts import score_kinds
 from shapescope.core.reporting.summaries import comparison_table
 
 from ..model.workbench import Workbench
-from ..widgets.controls import Choice, card, column, hint_label, label, panel, row, split
+from ..widgets.controls import Choice, card, check, column, hint_label, label, panel, row, split
 from ..widgets.lazy_view import LazyView
 from ..widgets.table_view import TableView
 from .agreement import Agreement
@@ -36,11 +36,17 @@ class ScoreTable(LazyView):
         for page in (self.ranking, self.costs, self.agreement, self.classes, self.quality):
             self._pages.addWidget(page)
         reading = hint_label("Point at a score to read what it means.")
+        self.steps = check(
+            "Whiten and re-rank each",
+            lambda: bench.analysis.score_steps(self.steps.isChecked()),
+            "Also score every space with the steps that fused takes, which can change the winner.",
+        )
+        self.steps.hide()
         upper = panel(column((card(self.table), 1)))
         lower = panel(column(row(label("Chart", "muted"), self.chart, None, reading), self._pages))
         reading.setWordWrap(False)
         halves = split("scores", {upper: 2, lower: 3}, vertical=True)
-        self.setLayout(column(self.reason, (halves, 1), self._notes))
+        self.setLayout(column(row((self.reason, 1), self.steps), (halves, 1), self._notes))
         bench.analysis.changed.connect(self.invalidate)
 
     def refresh(self) -> None:
@@ -53,6 +59,7 @@ class ScoreTable(LazyView):
             self.table.clear()
             self._notes.setText("The table appears when all maps are trained.")
         if comparison:
+            self.steps.setVisible(bool(comparison.ranking.tiers) or self.steps.isChecked())
             labelled = self.bench.study.collection.class_names and not comparison.ranking.asked
             charts = [*score_kinds(comparison.ranking), COST, "Agreement"]
             charts += ["Classes", *FINDINGS] if labelled else []

@@ -29,6 +29,7 @@ class Analysis(QObject):
         self._questions = questions
         self.settings = MapSettings()
         self.use_labels = True
+        self.with_steps = False
         self._labels: tuple[object, ...] = ()
         self.comparison: Comparison | None = None
         self.trouble = ""
@@ -51,6 +52,11 @@ class Analysis(QObject):
         self.use_labels = wanted
         if restart:
             self.restart()
+
+    def score_steps(self, wanted: bool) -> None:
+        """Score every space whitened and re-ranked too, or stop doing so."""
+        self.with_steps = wanted
+        self.restart()
 
     def _follow_study(self) -> None:
         """New labels decide, even if the earlier ones, or their lack, gave way to judgements."""
@@ -78,11 +84,18 @@ class Analysis(QObject):
         study, settings, queries = self._document.view.study, self.settings, self._questions.name
         labelled = self.use_labels or bool(self._questions.asked)  # a set's answers always count
         names = [space.name for space in self._selection.shown]
+        steps = self.with_steps
         self.comparison, self.trouble, self.finished = None, "", not names
 
         def work(progress: Progress) -> None:
             for step in compare_in_steps(
-                study, names, settings, use_labels=labelled, queries=queries, progress=progress
+                study,
+                names,
+                settings,
+                use_labels=labelled,
+                queries=queries,
+                steps=steps,
+                progress=progress,
             ):
                 self._tasks.deliver(progress, partial(self._grow, step))
 

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QTreeWidgetItem,
 )
 
-from shapescope.core.model.study import FUSED
+from shapescope.core.analysis.fusion_steps import combined_share
 from shapescope.core.reporting.glossary import GLOSSARY
 from shapescope.core.wording import counted
 
@@ -97,7 +97,7 @@ class SpaceList(QFrame):
                 item.setData(0, _VALUE, space.name)
                 item.setToolTip(0, tip_text(f"{space.name}\n{space.summary}"))
                 if space.fusion:
-                    item.setText(0, "fused: all combined" if space.name == FUSED else space.name)
+                    item.setText(0, f"{space.name}: {combined_share(self._bench.study, space)}")
                     self.tree.insertTopLevelItem(self.tree.indexOfTopLevelItem(self._title), item)
                 elif space.recipe.parents:
                     self.items[space.recipe.parents[0]].addChild(item)
