@@ -130,7 +130,8 @@ class Maps(LazyView):
         comparison, start = self.bench.analysis.comparison, self.area.horizontalScrollBar().value()
         for name, each in self.columns.items():
             left = self._row.indexOf(each) * (each.width() + GAP) - start
-            if comparison and name in comparison.maps and -each.width() < left <= self.area.width():
+            is_ready = comparison and name in comparison.maps and name in self.bench.study.names
+            if comparison and is_ready and -each.width() < left <= self.area.width():
                 space, shared = self.bench.study.space(name), self.shared_scale.isChecked()
                 each.draw(space, comparison.maps[name], self.mode.value, shared)
 
