@@ -168,7 +168,7 @@ class MainWindow(QMainWindow):
         self.files.closing.connect(self.memory.keep)
         self.files.opening.connect(lambda: None if self.memory.keeps_view else self.go("compare"))
         self.files.opened.connect(self.memory.restore)
-        self.compare.judging_wanted.connect(partial(self.go, "judge"))
+        self.compare.judging_wanted.connect(self._settle)
         self.compare.questions_wanted.connect(self.files.query_sets.type_questions)
         compare = self.compare
         quality = compare.scores.quality
@@ -195,6 +195,12 @@ class MainWindow(QMainWindow):
         QShortcut("V", self.retrieve, self.inspector.next_mode)
         QShortcut("P", self, lambda: self._player().play_current())
         QShortcut("Shift+P", self, lambda: self._player().play_query())
+
+    def _settle(self) -> None:
+        """A choice between camps leads straight back to the verdict that it changes."""
+        comparison = self.bench.analysis.comparison
+        self.judge.only_to_choose = bool(comparison and comparison.ranking.camps)
+        self.go("judge")
 
     def _reset_zooms(self) -> None:
         for plot in self.findChildren(Plot):

@@ -22,12 +22,19 @@ from ..widgets.controls import (
     panel,
     row,
     styled,
+    tip,
 )
 from .components import Components
 from .head_to_head import HeadToHeadView
 from .maps import Maps
 from .robustness import RobustnessView
 from .score_table import ScoreTable
+
+_JUDGING = (
+    "Settle it by judging",
+    "Say which results are right to you. About twenty screens take five minutes.",
+)
+_CHOOSING = ("See them, and choose", "Each camp answers one query, and you click the better row.")
 
 
 class CompareWorkspace(QWidget):
@@ -78,12 +85,7 @@ class CompareWorkspace(QWidget):
         )
         self.use_labels.setChecked(True)
         self._again = button("Compare again", bench.analysis.restart, role="link")
-        self.judge = button(
-            "Settle it by judging",
-            self.judging_wanted.emit,
-            "Say which results are right to you. About twenty screens take five minutes.",
-            "primary",
-        )
+        self.judge = button(_JUDGING[0], self.judging_wanted.emit, role="primary")
         self.tabs.setUsesScrollButtons(False)
         for signal in (self.tabs.currentChanged, self.tabs.tabBarClicked):
             signal.connect(lambda place: self.turn_to(self._pages.widget(place) or self.page))
@@ -177,7 +179,7 @@ class CompareWorkspace(QWidget):
         ranking = analysis.comparison and analysis.comparison.ranking
         text = ranking.decision.headline if ranking else waiting
         unsettled = bool(ranking and ranking.can_be_settled)
-        meaning = f"{about_the_best(ranking)} {ranking.decision.advice}" if ranking else ""
+        meaning = f"{about_the_best(ranking)} {ranking.remarks}" if ranking else ""
         self.meaning.setText(meaning.strip())
         self.warning.setText(ranking.warning if ranking else "")
         self.warning.setVisible(bool(self.warning.text()))
@@ -194,6 +196,8 @@ class CompareWorkspace(QWidget):
         self.use_labels.setVisible(labelled)
         self.use_labels.setChecked(analysis.use_labels)
         self.judge.setVisible(unsettled)
+        words, hint = _CHOOSING if ranking and ranking.camps else _JUDGING
+        tip(self.judge, hint).setText(words)
         styled(self.verdict, "warning" if analysis.trouble else "answer").setText(
             analysis.trouble or text
         )

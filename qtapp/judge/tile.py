@@ -17,19 +17,23 @@ _LETTER = 0.85  # a letter's area in wrapped text, as a share of the font size s
 
 
 class Tile(QAbstractButton):
-    """A candidate has the `key` that marks it. `played` is a click on a sound's own button."""
+    """A candidate that can be marked has the `key` that does so.
+
+    `played` is a click on a sound's own button, or anywhere on the query.
+    """
 
     played = Signal()
 
-    def __init__(self, bench: Workbench, key: str = "") -> None:
+    def __init__(self, bench: Workbench, key: str = "", *, is_query: bool = False) -> None:
         super().__init__()
         self._bench, self._key = bench, key
+        self._is_query = is_query
         self.row: int | None = None
         self.face: Shown | None = None
         self.verb = "Alike"
         self.setCheckable(bool(key))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus if key else Qt.FocusPolicy.NoFocus)
-        self.setAccessibleName(f"Candidate {key}" if key else "Query")
+        self.setAccessibleName("Query" if is_query else f"Candidate {key}".strip())
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         if key:
             self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -64,12 +68,15 @@ class Tile(QAbstractButton):
         if self.row is None and self.face is None:
             return
         marked, bar = self.isChecked(), self._bar()
-        room = self.rect().adjusted(GAP, bar.bottom() + GAP // 2, -GAP, -GAP)
+        has_bar = self._key or self._is_query or self._bench.display.plays
+        room = self.rect().adjusted(GAP, bar.bottom() + GAP // 2 if has_bar else GAP, -GAP, -GAP)
         with QPainter(self) as painter:
             painter.setRenderHints(SMOOTH)
             edge = "good" if marked else "accent" if self.hasFocus() else "line"
-            fill = "paper" if self._key else "tint"
-            draw_box(painter, self.rect().adjusted(2, 2, -2, -2), edge, fill, 3 if marked else 1)
+            fill = "tint" if self._is_query else "paper"
+            if has_bar or self._bench.study.collection.shows_texts:
+                box = self.rect().adjusted(2, 2, -2, -2)
+                draw_box(painter, box, edge, fill, 3 if marked else 1)
             self._paint_bar(painter, bar)
             seen = self._seen(min(room.width(), room.height()))
             if isinstance(seen, str):
@@ -88,14 +95,14 @@ class Tile(QAbstractButton):
             painter.setPen(colour("paper" if marked else "ink"))
             painter.drawText(badge, _CENTRED, self._key)
         words, side = bar.adjusted(badge.width() + GAP, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter
-        if not self._key:
+        if self._is_query:
             draw_elided(painter, bar.adjusted(2, 0, 0, 0), "Query", side, "muted")
         elif marked:
             draw_elided(painter, words, f"✓ {self.verb}", side, "good")
         draw_elided(painter, self._play_area(), "▶ Play", role="accent")
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self._play_area().contains(event.position().toPoint()) or not self._key:
+        if self._play_area().contains(event.position().toPoint()) or self._is_query:
             self.played.emit()
         else:
             super().mousePressEvent(event)

@@ -21,15 +21,20 @@ from ..model.workbench import Workbench
 from ..theme import GAP
 from ..widgets.controls import button, card, column, hint_label, label, panel, row, styled
 from .chances import ChanceBar
+from .choices import Choices
 from .tile import Tile
 
 _TOO_EARLY = f"It shows after {ENOUGH} judgements, several of them alike and several not."
 _OF_A_SET, _OF_LIKE_ITEMS = ("answer", "Answers it", "right"), ("are like", "Alike", "alike")
+_CHOOSE = "What do you mean by alike?"
 _MOVES = {"Left": (0, -1), "Right": (0, 1), "Up": (-1, 0), "Down": (1, 0)}
 
 
 class JudgeWorkspace(QWidget):
-    """`played` gives a sound's file, and `done` says that the user wants to leave."""
+    """`played` gives a sound's file, and `done` says that the user wants to leave.
+
+    One who came `only_to_choose` between camps leaves with that click.
+    """
 
     played = Signal(object)
     done = Signal()
@@ -38,14 +43,18 @@ class JudgeWorkspace(QWidget):
         super().__init__()
         self._bench, self.judging = bench, Judging(bench)
         self._running = self._was_saved = False
-        self.query = Tile(bench)
+        self.only_to_choose = False
+        self.query = Tile(bench, is_query=True)
+        self.choices = Choices(bench)
+        self.choices.chosen.connect(self._choose)
         self.tiles = [Tile(bench, str(number + 1)) for number in range(CANDIDATES)]
         self._grid, self._across = QGridLayout(), 4
         self._grid.setSpacing(GAP // 2)
         self._grid.setContentsMargins(0, 0, 0, 0)
         for number, tile in enumerate(self.tiles):
             tile.clicked.connect(partial(self._toggle, number))
-        for tile in (self.query, *self.tiles):
+        in_rows = (tile for each in self.choices.rows for tile in each.tiles)
+        for tile in (self.query, *self.tiles, *in_rows):
             tile.played.connect(partial(self._play, tile))
         self.next = button("", self.judging.answer, "Enter", "primary")
         self.next.setMinimumWidth(20 * GAP)
@@ -55,7 +64,7 @@ class JudgeWorkspace(QWidget):
         self.chances, self.state = [ChanceBar() for _ in range(5)], label(role="verdict", wrap=True)
         self._count, self._reading = label(role="muted"), hint_label()
         self.message = hint_label(centred=True)
-        standing = card(
+        self._standing = standing = card(
             label("Chance of being the best", "heading"), *self.chances, self.state, self._count
         )
         self._candidates = panel(self._grid)
@@ -64,7 +73,7 @@ class JudgeWorkspace(QWidget):
         self.asking = label(role="question")
         self._shown: Question | None = None
         heading = row(self.asking, None, self.undo, self.skip, self.next, self.stop)
-        right = column((self._candidates, 1), (self.message, 1))
+        right = column((self._candidates, 1), (self.choices, 1), (self.message, 1))
         self.setLayout(column(heading, self._reading, (row((left, 2), (right, 7)), 1)))
         self._add_keys()
         self.judging.changed.connect(self._show)
@@ -86,7 +95,7 @@ class JudgeWorkspace(QWidget):
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():  # as when the window is minimised
-            self._running = False
+            self._running = self.only_to_choose = False
 
     def _follow_study(self) -> None:
         if self._running and self._bench.study.spaces:
@@ -134,9 +143,18 @@ class JudgeWorkspace(QWidget):
             self.tiles[number].setFocus()
             self._play(self.tiles[number])
 
+    def _choose(self, place: int) -> None:
+        if self.judging.question:
+            self.judging.choose(place)
+            if self.only_to_choose:
+                self.done.emit()
+
     def _toggle(self, number: int) -> None:
         question = self.judging.question
-        if question and number < len(question.candidates):
+        if question and question.choices:
+            if number < len(question.choices):
+                self._choose(number)
+        elif question and number < len(question.candidates):
             self.tiles[number].setFocus()
             self.judging.toggle(question.candidates[number])
         else:
@@ -165,7 +183,9 @@ class JudgeWorkspace(QWidget):
             self.tiles[0].setFocus()
         own = None if question.queries else collection.row(question.query)
         self.query.show_item(own, face=faces.query)
-        for tile, name in zip(self.tiles, [*question.candidates, *[""] * CANDIDATES]):
+        self.choices.show_question(question, faces.candidates)
+        singles = () if question.choices else question.candidates
+        for tile, name in zip(self.tiles, [*singles, *[""] * CANDIDATES]):
             tile.verb, item = verb, collection.row(name) if name else None
             tile.show_item(item, name in self.judging.marked, faces.candidates.get(name))
 
@@ -173,19 +193,24 @@ class JudgeWorkspace(QWidget):
         judging = self.judging
         question, found = judging.question, judging.assessment
         doing, verb, marked = _OF_A_SET if judging.is_on_a_set else _OF_LIKE_ITEMS
-        self.asking.setText(f"Which of these {doing} the query?")
         if question:  # until the next one comes the last stays up, so that nothing flickers
             self._show_screen(question, verb)
         waiting = bool(judging.trouble) or not (found or question)
         if waiting:
             self._shown = None
             self.query.show_item(None)
-        self._candidates.setVisible(not waiting)
+        choosing = bool(self._shown and self._shown.choices)
+        self.asking.setText(_CHOOSE if choosing else f"Which of these {doing} the query?")
+        self._candidates.setVisible(not (waiting or choosing))
+        self.choices.setVisible(choosing)
+        self._standing.setVisible(not choosing)
+        self.next.setVisible(not choosing)
+        self.skip.setText("Another query" if choosing else "Skip")
         self.message.setVisible(waiting)
         self.message.setText(judging.trouble or "Choosing the first question…")
         self.next.setText(f"Next: {len(judging.marked) or 'none'} {marked}")
-        for control in (self.next, self.skip):
-            control.setEnabled(bool(question))
+        self.next.setEnabled(bool(question) and not choosing)
+        self.skip.setEnabled(bool(question))
         self.undo.setEnabled(judging.can_undo)
         ended = bool(found and found.outcome != "open")
         chances = Counter(found.stated_chances if found else {}).most_common()
@@ -203,8 +228,12 @@ class JudgeWorkspace(QWidget):
         screens, judged = counted(judging.answers, "screen"), found.count if found else 0
         self._count.setText(f"{screens} now, {counted(judged, 'judgement')} in all")
         reading = "Click them or press their numbers, then Enter. Go by what matters to you."
+        if choosing:
+            reading = (
+                "Each row comes from another space. Click the one that is more like the query."
+            )
         if self._bench.study.collection.shows_texts:
             reading += " Point at a text to read more of it."
-        if self._bench.display.plays:
+        if self._bench.display.plays and not choosing:
             reading += " The arrows play each in turn, Space marks it, and Shift+P plays the query."
         self._reading.setText(reading)

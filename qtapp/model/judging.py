@@ -83,6 +83,12 @@ class Judging(QObject):
             judged = answered(self._bench.document.study, self.question, self.marked)
             self._record("Answering a screen", self.marked, judged)
 
+    def choose(self, place: int) -> None:
+        """Answer that the results of one camp are alike, and those of the others are not."""
+        if self.question:
+            self.marked = frozenset(self.question.choices[place])
+            self.answer()
+
     def skip(self) -> None:
         if self.question:
             self._record("Skipping a screen", None, None)

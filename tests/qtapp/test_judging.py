@@ -22,6 +22,8 @@ from two_meanings import MEANINGS, alike, two_meanings
 
 from shapescope.core import api
 from shapescope.core.ingest.labelling import relabel
+from shapescope.core.search.scoring import score
+from shapescope.qtapp.judge.tile import Tile
 from shapescope.qtapp.widgets.controls import WrappedName
 
 
@@ -33,8 +35,57 @@ def unsure(window, tmp_path):
     return window
 
 
+def row_of(question, meaning):
+    hits = set(alike(question, meaning))
+    return max(range(len(question.choices)), key=lambda n: len(hits & set(question.choices[n])))
+
+
+@pytest.mark.parametrize("meaning", MEANINGS)
+def test_one_click_chooses_a_camp_and_the_verdict_and_fusion_follow(unsure, meaning):
+    assert unsure.compare.verdict.text().startswith("What do you mean by alike?")
+    before = unsure.bench.study.space("fused").weights[meaning]
+    click(unsure.compare.judge)
+    settle(unsure)
+    chosen = unsure.judge.choices.rows[row_of(unsure.judge.judging.question, meaning)]
+    click(chosen.tiles[1])
+    settle(unsure)
+    assert unsure.view == "compare" and unsure.bench.analysis.comparison.ranking.best == meaning
+    study = unsure.bench.study
+    fused, single = (
+        score(study, study.space(name), classes=MEANINGS[meaning]).means()["first_tier"]
+        for name in ("fused", meaning)
+    )
+    assert study.space("fused").weights[meaning] > before and fused > 0.95 * single
+
+
+def test_retrieve_starts_in_a_space_that_beats_the_fusion(window, tmp_path):
+    study = api.fuse(two_meanings(MEANINGS["shape"]), weights={"shape": 1, "colour": 2})
+    api.save_study(study, tmp_path / "s.study")
+    drop(window, tmp_path / "s.study")
+    settle(window)
+    assert "shape clearly beats fused" in window.compare.meaning.text()
+    assert window.spaces.items["fused"].text(0) == "fused: 2 of 3 spaces"
+    scores = show_chart(window, "First tier")
+    click(scores.steps)
+    settle(window)
+    assert {"Whitened", "Re-ranked"} <= set(scores.table.table.headers)
+    click(window.tabs["retrieve"])
+    settle(window)
+    assert window.retrieve.rows.active == "shape"
+
+
+def shown_tiles(window):
+    tiles = [tile for tile in window.judge.findChildren(Tile) if tile.isVisible()]
+    assert len(tiles) >= 9
+    return tiles
+
+
 def answer(window, meaning):
     question = window.judge.judging.question
+    if question.choices:
+        press(window, Qt.Key(Qt.Key.Key_1 + row_of(question, meaning)))
+        settle(window)
+        return question
     for name in alike(question, meaning):
         number = question.candidates.index(name)
         if number % 2:
@@ -48,7 +99,7 @@ def answer(window, meaning):
 
 @pytest.mark.slow
 def test_judging_settles_the_verdict_fits_the_fusion_and_is_saved(unsure, tmp_path, user):
-    click(unsure.compare.judge)
+    menu(unsure, "Judge")
     settle(unsure)
     judging = unsure.judge.judging
     skipped = judging.question
@@ -58,11 +109,15 @@ def test_judging_settles_the_verdict_fits_the_fusion_and_is_saved(unsure, tmp_pa
     assert first.query != skipped.query and len(unsure.bench.study.judgements) == 8
     press(unsure, Qt.Key.Key_Backspace)
     settle(unsure)
-    assert (judging.question, judging.marked) == (first, set(alike(first, "colour")))
-    assert not unsure.bench.study.judgements
+    assert judging.question == first and not unsure.bench.study.judgements
+    answer(unsure, "colour")
+    second = answer(unsure, "colour")
+    press(unsure, Qt.Key.Key_Backspace)
+    settle(unsure)
+    assert (judging.question, judging.marked) == (second, set(alike(second, "colour")))
     press(unsure, Qt.Key.Key_Return)
     settle(unsure)
-    for _ in range(7):
+    for _ in range(6):
         answer(unsure, "colour")
     assert unsure.judge.state.text().startswith("Settled: colour")
     leader = unsure.judge.chances[0]
@@ -97,13 +152,13 @@ def test_a_screen_shows_the_items_and_no_name_or_class(medium, window, saved, tm
     told = " ".join(words)
     assert [name for name in collection.class_names if name in told.split()] == []
     assert [row for row in range(len(collection)) if collection.name(row) in told] == []
-    for tile in (window.judge.query, *window.judge.tiles):
+    for tile in shown_tiles(window):
         middle = pixels(tile).reshape(tile.height(), tile.width(), 3)[34:-10, 10:-10]
         assert middle.std(axis=(0, 1)).max() > 5
 
 
 def test_one_screen_gives_no_chance_and_labels_that_come_later_decide(unsure, tmp_path):
-    click(unsure.compare.judge)
+    menu(unsure, "Judge")
     settle(unsure)
     answer(unsure, "colour")
     assert not unsure.judge.chances[0].isVisible() and "after 64" in unsure.judge.state.text()
@@ -128,7 +183,7 @@ def test_a_screen_shows_long_texts_whole(window, tmp_path):
     settle(window)
     menu(window, "Judge")
     settle(window)
-    for tile in (window.judge.query, *window.judge.tiles):
+    for tile in shown_tiles(window):
         assert len(tile.face) > 400 and tile.face.endswith(".")
 
 
