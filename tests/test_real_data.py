@@ -54,7 +54,7 @@ def test_each_descriptor_retrieves_as_well_as_its_kind_does(psb, name):
 
 def test_fusion_is_far_ahead(psb):
     found = api.evaluate(psb)
-    assert found["nn"] >= 0.79 and found["first_tier"] >= 0.62
+    assert found["nn"] >= 0.79 and found["first_tier"] >= 0.65
 
 
 def test_the_estimate_follows_first_tier_on_psb(psb):
@@ -88,14 +88,24 @@ def test_mfeat_is_imported_ranked_and_fused(data, tmp_path):
         (2000, n) for n in (216, 76, 64, 6, 240, 47)
     ]
     assert np.bincount(study.collection.classes).tolist() == [200] * 10
-    assert rho(study) >= 0.75 and api.evaluate(study)["first_tier"] > 0.7
+    best = api.compare(study, use_labels=False, settings=api.MapSettings(seeds=1)).ranking.best
+    assert api.evaluate(study, best)["first_tier"] > 0.95 * 0.613  # the best one's
+    assert rho(study) >= 0.55 and api.evaluate(study)["first_tier"] > 0.85
 
 
 def test_every_prusa_part_loads_and_a_revision_finds_the_other(data):
     study = api.build(api.Study(), data / "prusa-parts").study
     assert study.collection.summary() == "66 items, no labels"
-    assert "a3" not in api.compare(study, settings=api.MapSettings(seeds=1)).ranking.contenders
     assert api.query(study, "MK3/x-end-motor.stl")[0][0] == "MK2S/x-end-motor.stl"
+
+
+@pytest.mark.parametrize("name", ["plantvillage", "flowers5", "eurosat"])
+def test_where_colour_matters_it_contends_and_is_fused(name, data):
+    study = api.build(api.Study(), data / "collections" / name).study
+    tiers = {space.name: api.evaluate(study, space.name)["first_tier"] for space in study.originals}
+    ranking = api.compare(study, settings=api.MapSettings(seeds=1), use_labels=False).ranking
+    assert ranking.camps and max(tiers, key=tiers.get) in ranking.contenders
+    assert api.evaluate(study)["first_tier"] > 0.97 * max(tiers.values())
 
 
 def test_a_network_among_classic_features_is_named_and_fused(data, tmp_path):

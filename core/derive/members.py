@@ -22,6 +22,8 @@ _FALLBACK_WEIGHT = 0.02  # enough to place items that the members lack, too litt
 _OVERLAP_DOUBT = 0.25  # higher spreads the weight over more members that say the same
 # Higher floors protect a space that has none of that quality.
 _ESTIMATE_FLOOR, _BREADTH_FLOOR, _COHESION_FLOOR = 0.01, 5, 0.1
+_AMPLE_BREADTH = 60  # more comes from sparse counts of words, and is no sign of a better space
+_UNRELATED = 0.03  # spaces that agree less than this cannot both be what the user means
 JUDGEMENTS_TO_FIT = 8  # one screen
 _FEWEST_OF_EACH = 2  # of "alike" and of "unlike"
 
@@ -34,9 +36,9 @@ class Exponents:
     linear step and from diffusion. The `lift` is how far judgements raised its forecast score.
     """
 
-    estimate: float = 0.2
-    structure: float = 0.3
-    breadth: float = 0.4
+    estimate: float = 0.1
+    structure: float = 0.25
+    breadth: float = 0.5
     close_cohesion: float = 0.3
     lift: float = 0.6
 
@@ -44,7 +46,7 @@ class Exponents:
         return (
             (own.value + _ESTIMATE_FLOOR) ** self.estimate
             * (own.structure + STRUCTURE_FLOOR) ** self.structure
-            * ((own.breadth or 0) + _BREADTH_FLOOR) ** self.breadth
+            * (min(own.breadth or 0, _AMPLE_BREADTH) + _BREADTH_FLOOR) ** self.breadth
             * (close_cohesion + _COHESION_FLOOR) ** self.close_cohesion
             * lift**self.lift
         )
@@ -65,6 +67,8 @@ def choose_members(
     usable = [s for s in full if s.name in favourites or s.name not in found.shuffled] or full
     ranked = sorted(usable, key=lambda space: -estimates[space.name].value * lifts[space.name])
     wanted = {*found.trusted, *favourites}
+    if judged:
+        wanted -= _ruled_out(found, judged)
     shortlist = ([space for space in ranked if space.name in wanted] or ranked)[:_SHORTLIST]
     used = _weights(shortlist, found, lifts, exponents, progress.part(0.8, 1))
     # An item that the chosen spaces lack must still be found, by the best space that has it.
@@ -73,6 +77,15 @@ def choose_members(
         if not np.isin(space.rows, covered).all():
             used[space] = _FALLBACK_WEIGHT
     return used, judged.count if judged else 0
+
+
+def _ruled_out(found: Estimation, judged: PairAssessment) -> set[str]:
+    """Return the spaces of any camp that has nothing in common with the one that was chosen."""
+    chosen = next((camp for camp in judged.camps if next(iter(judged.shares)) in camp), None)
+    if not chosen:
+        return set()
+    unrelated = (c for c in judged.camps if found.agreement([chosen[0], c[0]])[0, 1] < _UNRELATED)
+    return {name for camp in unrelated for name in camp}
 
 
 def _weights(
