@@ -14,6 +14,7 @@ PARTS = (
     "building",
     "retrieval",
     "verdict",
+    "fusion",
     "judging",
     "ranking",
     "shrinking",

@@ -8,21 +8,19 @@ import numpy as np
 
 from shapescope.core import api
 from shapescope.core.analysis.judging import PairAssessment, answered, ask, assess
-from shapescope.core.analysis.questioning import assess_singles
 from shapescope.core.quality.preference import Beliefs
 from shapescope.core.search.scoring import score
 
-from .harness import EMBEDDED, Bench, table
-from .media import built
+from .harness import Bench, table
+from .labelled import DEFAULT_BUILDS, default_build, left_out
 
-SCREENS, SLIPS, TUNING_RUNS, RUNS = 20, 0.05, 8, 5
-BELIEFS = [Beliefs(*each) for each in product((2, 4), (1, 1.5))]
+FEW_SCREENS, SCREENS, SLIPS = 3, 20, 0.05
+TUNING_SEEDS, EARLY_SEEDS, LONG_SEEDS = range(10), range(100, 120), range(200, 204)
+BELIEFS = [Beliefs(*each) for each in product((12, 8, 4), (1, 0.75), (1, 0))]
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    name: str
-    collection: str
     labelled: api.Study
 
     @cached_property
@@ -44,21 +42,30 @@ class Task:
         }
         return [name for name, truth in truths.items() if truth != (rng.random() < SLIPS)]
 
-    def tried(self, beliefs: Beliefs, seed: int) -> list[float]:
-        """The last loss; whether it stops, at which screen, and whether that loses a tenth."""
+    def assessments(self, beliefs: Beliefs, seed: int, screens: int) -> list[PairAssessment]:
+        """The assessment before any screen, and after each."""
         study, rng, spaces = self.blind, np.random.default_rng(seed), self.blind.originals
-        steps: list[PairAssessment] = []
-        for _ in range(SCREENS + 1):
-            steps.append(assess(study, spaces, spaces[0].rows, beliefs))
+        steps = [assess(study, spaces, study.shared_rows(spaces), beliefs)]
+        for _ in range(screens):
             question = ask(study, steps[-1], seed)
             study = answered(study, question, self.alike(question, rng))
+            steps.append(assess(study, spaces, study.shared_rows(spaces), beliefs))
+        return steps
+
+    def early_loss(self, beliefs: Beliefs, seeds: range) -> float:
+        runs = (self.assessments(beliefs, seed, FEW_SCREENS) for seed in seeds)
+        return float(np.mean([self.losses[steps[-1].contenders[0]] for steps in runs]))
+
+    def tried(self, beliefs: Beliefs, seed: int) -> list[float]:
+        """The last loss; whether it stops, at which screen, and whether that loses a tenth."""
+        steps = self.assessments(beliefs, seed, SCREENS)
         ended = [screen for screen, step in enumerate(steps) if step.outcome != "open"]
         worst = max((self.losses[steps[screen].contenders[0]] for screen in ended), default=0)
         first = ended[0] if ended else np.nan
         return [self.losses[steps[-1].contenders[0]], bool(ended), first, worst > 0.1]
 
-    def shipped(self, seed: int) -> list[float]:
-        """Through the API: the loss, and `fused` over what it was, on the items never shown."""
+    def fusion_gain(self, seed: int) -> float:
+        """`fused` after judging through the API over what it was, on the items never shown."""
         study, rng = self.blind, np.random.default_rng(seed)
         for _ in range(SCREENS):
             question = api.next_question(study, seed)
@@ -67,45 +74,30 @@ class Task:
         shown = {collection.row(name) for j in study.judgements for name in (j.first, j.second)}
         rest = np.setdiff1d(np.arange(len(collection)), list(shown))
         before, after = (
-            score(each, each.space("fused"), rest).means()["first_tier"]
-            for each in (self.blind, study)
+            score(self.labelled, each.space("fused"), rest).means()["first_tier"]
+            for each in (api.fuse(self.blind), study)
         )
-        return [self.losses[assess_singles(study).contenders[0]], after / before]
-
-
-def tasks(bench: Bench) -> list[Task]:
-    digits = built(bench, "digits")
-    return [
-        *(Task(name, name, bench.study(name)) for name in ("train", "mfeat", *EMBEDDED)),
-        *(
-            Task(f"digits, by {m}", "digits", api.relabel(digits, m).study)
-            for m in ("digit", "speaker")
-        ),
-    ]
+        return after / before
 
 
 def run(bench: Bench) -> None:
-    every = tasks(bench)
-    runs = {
-        (beliefs, task): np.array([task.tried(beliefs, seed) for seed in range(TUNING_RUNS)])
-        for task, beliefs in product(every, BELIEFS)
-    }
-    rows = []
-    for task in every:
-        others = [each for each in every if each.collection != task.collection]
-        chosen = min(BELIEFS, key=lambda b: sum(runs[b, each][:, 0].mean() for each in others))
-        estimated = task.losses[
-            api.compare(task.blind, task.losses, api.MapSettings(seeds=1)).ranking.best
+    tasks = {name: Task(default_build(bench, name)) for name in DEFAULT_BUILDS}
+    costs: dict[Beliefs, dict[str, float]] = {beliefs: {} for beliefs in BELIEFS}
+    for (name, task), beliefs in product(tasks.items(), BELIEFS):
+        costs[beliefs][name] = task.early_loss(beliefs, TUNING_SEEDS)
+    chosen = {name: left_out(name, costs) for name in tasks}
+    tasks["digits, by speaker"] = Task(api.relabel(tasks["digits"].labelled, "speaker").study)
+    chosen["digits, by speaker"] = chosen["digits"]
+    rows = [
+        [
+            task.early_loss(chosen[name], EARLY_SEEDS),
+            task.early_loss(Beliefs(), EARLY_SEEDS),
+            *np.nanmean([task.tried(Beliefs(), seed) for seed in LONG_SEEDS], axis=0),
+            task.fusion_gain(LONG_SEEDS[0]),
         ]
-        shipped = np.mean([task.shipped(100 + seed) for seed in range(RUNS)], axis=0)
-        rows.append([estimated, *np.nanmean(runs[chosen, task], axis=0), *shipped])
-    headers = ["No answers", "Loss, left out", "Stops", "At screen", "Stops, lost 10%"]
-    table(
-        ["Data", *headers, "Loss, as shipped", "Fused"],
-        (
-            [name, *row]
-            for name, row in zip(
-                [*(t.name for t in every), "mean"], [*rows, np.nanmean(rows, axis=0)]
-            )
-        ),
-    )
+        for name, task in tasks.items()
+    ]
+    mean = ["mean of the default builds", *np.nanmean(rows[: len(DEFAULT_BUILDS)], axis=0)]
+    headers = [f"Loss after {FEW_SCREENS}, left out", "As shipped", f"After {SCREENS}", "Stops"]
+    headers += ["At screen", "Stops, lost 10%", "Fused"]
+    table(["Data", *headers], [*([name, *row] for name, row in zip(tasks, rows)), mean])
