@@ -100,3 +100,26 @@ def _requirements(extra: str) -> list[str]:
     except metadata.PackageNotFoundError:
         return []
     return [line.partition(";")[0].strip() for line in lines if f'extra == "{extra}"' in line]
+
+
+def is_out_of_reach(error: BaseException) -> bool:
+    """Whether a file could not be read although it may be there, and be as it was."""
+    cause = error if isinstance(error, OSError) else error.__cause__
+    is_gone = isinstance(cause, FileNotFoundError | NotADirectoryError)
+    return isinstance(cause, OSError) and not is_gone
+
+
+def may_be_there(path: Path) -> bool:
+    """Whether `path` is a file, or lies where that cannot be told."""
+    try:
+        return path.is_file()
+    except OSError:
+        return True
+
+
+def is_readable(path: Path) -> bool:
+    try:
+        with path.open("rb"):
+            return True
+    except OSError:
+        return False

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import ShapescopeError, TableError
+from ..errors import ShapescopeError, TableError, is_readable
 from ..media.files import find_files
 from ..media.medium import Medium
 from ..media.recognition import item_files
@@ -73,10 +73,12 @@ def renew_labels(collection: Collection, notes: list[str]) -> Collection:
         if source.path is None:
             if not source.guessed or folders_are_classes(_file_ids(collection)):
                 renewed = _from_paths(renewed, source.kind, guessed=source.guessed)
-        elif source.path.is_file():
+        elif is_readable(source.path):
             renewed = _from_file(renewed, source.path, notes, selects=source.selects, again=True)
         else:
-            notes.append(f"{source.path.name} is gone, so the study keeps the labels that it has.")
+            notes.append(
+                f"{source.path.name} is gone or unreadable, so the study keeps the labels it has."
+            )
     if collection.labels is None or renewed.find_column(collection.labels):
         renewed = replace(renewed, labels=collection.labels)
     if collection.guesses_labels and collection.labels is None and not collection.table:
@@ -104,7 +106,7 @@ def select_files(
         return files, []
     present = set(files)
     kept = [name for name in old.ids if name in present] if labels is None else []
-    if remembered and labels is None and not path.is_file():
+    if remembered and labels is None and not is_readable(path):
         return kept, []
     found = read_labels(path)
     chosen = [files[row] for row in IdIndex(files).match(found.ids)[0].values()]

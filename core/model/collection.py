@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..arrays import BoolArray, IntArray
-from ..errors import ItemError, ShapescopeError
+from ..errors import ItemError, ShapescopeError, may_be_there
 from ..media.levels import Levels, Span
 from ..media.medium import Medium, file_source
 from ..media.mesh.mesh import Direction
@@ -305,7 +305,7 @@ class Collection:
         """Whether `folder` holds most of the items' files, judged by a few names."""
         names = [name for name, file in self.files.items() if not file.gone]
         tried = names[:: max(1, len(names) // 16)]
-        return 2 * sum((folder / name).is_file() for name in tried) > len(tried)
+        return 2 * sum(may_be_there(folder / name) for name in tried) > len(tried)
 
     @cached_property
     def has_pictures(self) -> bool:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from ..errors import is_readable
 from ..model.queries import Query
 from ..storage.files import replacing
 
@@ -38,9 +39,9 @@ def _scratch() -> tempfile.TemporaryDirectory[str]:
 
 
 def file_of(query: Query) -> Path | bytes | None:
-    """Return the query's file or, if that is gone, a temporary one of its name with the copy."""
+    """Return the query's file or, if that cannot be read, a temporary one with the copy."""
     file = query.file
-    if not (query.copy and isinstance(file, Path)) or file.is_file():
+    if not (query.copy and isinstance(file, Path)) or is_readable(file):
         return file
     path = Path(_scratch().name, hashlib.sha256(query.copy).hexdigest()[:16], file.name)
     if not path.is_file():

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from ..errors import ShapescopeError, is_readable
 from ..media.copies import DUPLICATE_RELATIONS, Match
 from ..model.study import Study
 from .files import write_text
@@ -57,10 +58,10 @@ def keep_duplicates(study: Study, key: str, found: Duplicates) -> None:
     matches = [[*pair, asdict(match)] for pair, match in found.matches.items()]
     kept = {"key": key, "matches": matches, "twins": [*found.twins.values()], "notes": found.notes}
     for file in _files(study):
-        with suppress(OSError):
+        with suppress(OSError, ShapescopeError):
             file.parent.mkdir(exist_ok=True)
             write_text(file, json.dumps(kept, default=lambda number: number.item()))
 
 
 def was_searched(study: Study) -> bool:
-    return any(file.is_file() for file in _files(study))
+    return any(is_readable(file) for file in _files(study))

@@ -67,6 +67,7 @@ def open_journal(cache: Path | None) -> Iterator[Journal]:
                 "CREATE TABLE IF NOT EXISTS vectors "
                 "(digest TEXT, descriptor TEXT, vector BLOB, PRIMARY KEY (digest, descriptor))"
             )
+            database.execute("PRAGMA user_version = 1")  # a read-only file fails here, not later
             try:
                 yield Journal(database)
             finally:
