@@ -26,7 +26,7 @@ from ..wording import as_list, counted, listed, plural
 from .beir import answer_files
 from .costs import TIMING_SHARE, new_costs, warm_up, with_costs
 from .extraction import workers
-from .extractor_selection import choose_extractors, fitted, indexed
+from .extractor_selection import choose_extractors, fitted
 from .folder_metadata import with_metadata
 from .importing import add_table
 from .joining import attach
@@ -36,6 +36,8 @@ from .query_sets import with_beir_sets
 from .query_vectors import with_described_sets, without_rescaled
 from .renames import Tracked, followed_ups, is_from_item_table, track
 from .sources import Items, find_items
+from .term_indexes import indexed
+from .unreadable import out_of_reach, without_renewals
 from .user_work import with_work_of
 from .vector_cache import VectorCache
 
@@ -91,7 +93,8 @@ def build(
             names = _with_renamed(old, names, vectors.digests)
             known = {name: digest for name in names if (digest := vectors.digests.get(name))}
             fitting = progress.part(0.07, 0.1, "Fitting the extractors")
-            away = [file.digest for file in _out_of_reach(old, items, vectors.refused).values()]
+            away = [file.digest for file in out_of_reach(old, items, vectors.refused).values()]
+            chosen = without_renewals(study, chosen, len(away), notes)
             extractors = fitted(study, chosen, items, known, notes, fitting, away=away)
             describing = progress.part(0.1, 0.9, f"Describing {plural(items.medium.name)}")
             progress.wait_for(warm_up, study, extractors, items.medium)
@@ -99,7 +102,7 @@ def build(
             found = vectors.describe(names, extractors, ups, pool, describing)
             budget = TIMING_SHARE * (perf_counter() - started)
             costs = new_costs(study, extractors, items, vectors, budget, progress.quiet())
-        unread = _out_of_reach(old, items, vectors.refused)
+        unread = out_of_reach(old, items, vectors.refused)
         skipped = sorted([*vectors.skipped, *(Skipped(*each) for each in items.unreadable.items())])
         tracked = track(study, items, found | unread, {entry.id for entry in skipped})
         study = _without_lost_vectors(study, tracked, items, notes)
@@ -111,8 +114,13 @@ def build(
     for name, extractor in chosen.items():
         if isinstance(extractor, Fittable) and name in originals:
             indexing = progress.part(0.92, 0.92, "Indexing the texts")
-            originals[name] = indexed(originals[name], extractor, collection, items, indexing)
-    collection = with_metadata(collection, items.metadata_files, notes, progress.quiet())
+            originals[name] = indexed(
+                originals[name], extractor, study, collection, items, indexing
+            )
+    if unread and any(source.kind == "metadata" for source in collection.label_sources):
+        notes.append("The folder's metadata stays as it was, until all the files can be read.")
+    else:
+        collection = with_metadata(collection, items.metadata_files, notes, progress.quiet())
     if labels is None:
         collection = renew_labels(collection, notes)
     else:
@@ -231,12 +239,6 @@ def _with_renamed(old: Collection, names: list[str], digests: Mapping[str, str])
     wanted = {file.digest for file in _present(old).values()} - {digests.get(n) for n in names}
     renamed = {digest: name for name, digest in digests.items() if digest in wanted}
     return [*names, *renamed.values()]
-
-
-def _out_of_reach(old: Collection, items: Items, refused: set[str]) -> dict[str, ItemFile]:
-    """The old files of which nothing could be learned, and which therefore stay as they were."""
-    folders = () if items.table else tuple(f"{name}/" for name in items.unreadable)
-    return {n: file for n, file in _present(old).items() if n in refused or n.startswith(folders)}
 
 
 def _changes(

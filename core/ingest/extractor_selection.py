@@ -1,8 +1,7 @@
 """Choosing a build's extractors, and fitting those that learn from the items."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import replace
 
 import numpy as np
 
@@ -11,12 +10,8 @@ from ..media.chunking import find_in_passages
 from ..media.extractor import Extractor, Fittable
 from ..media.medium import Medium
 from ..media.plugins import DEFAULT, expanded
-from ..media.text.passages import split
 from ..media.weights import latest
-from ..model.collection import Collection
-from ..model.parts import PartIndex
 from ..model.recipes import Extracted
-from ..model.space import Space
 from ..model.study import Study
 from ..progress import Progress
 from ..wording import Note, listed
@@ -109,7 +104,8 @@ def fitted(
     """Return the `chosen` extractors, fitted to the readable items, which have these `digests`.
 
     A fit knows nothing of new items, and holds words of removed ones. So it is reused only for the
-    same items, counting those that are out of reach, whose digests are `away`.
+    same items, or while some are out of reach, whose digests are `away`: a new fit would leave
+    those without vectors.
     """
     recipes, extractors, renewed = _recipes(study), {}, []
     # In the order of their digests, so that neither names nor order change a fit.
@@ -117,6 +113,7 @@ def fitted(
     present = np.array([int(digest[:16], 16) for digest in names], np.uint64)
     absent = np.array([int(digest[:16], 16) for digest in away], np.uint64)
     sample: list[object] = []
+    postponed: list[str] = []
     for name, extractor in progress.over(chosen.items()):
         if isinstance(extractor, Extractor):
             extractors[name] = extractor
@@ -125,8 +122,10 @@ def fitted(
             continue
         kept = recipes[name].fitted(extractor) if name in recipes else None
         if kept and kept.fit:
-            if np.array_equal(np.union1d(present, absent), kept.fit["items"]):
+            is_same = np.array_equal(np.union1d(present, absent), kept.fit["items"])
+            if is_same or len(absent):
                 extractors[name] = kept
+                postponed += [] if is_same else [name]
                 continue
             renewed.append(name)
         sample = sample or _sample(items, list(names.values()), progress.quiet())
@@ -134,37 +133,9 @@ def fitted(
         extractors[name] = extractor.fitted({**fit, "items": present})
     if renewed:
         notes.append(f"Fitted anew, as the items have changed: {listed(renewed)}.")
+    if postponed:
+        notes.append(f"To be fitted anew once all the files can be read: {listed(postponed)}.")
     return extractors
-
-
-def indexed(
-    space: Space, extractor: Fittable, collection: Collection, items: Items, progress: Progress
-) -> Space:
-    """Return the space with inverted indexes of its texts and of their passages, if it has such."""
-    recipe, medium = space.recipe, items.medium
-    if not (extractor.index and isinstance(recipe, Extracted) and recipe.fit) or recipe.index:
-        return space
-    spans = []
-
-    def texts(progress: Progress) -> Iterator[str]:
-        for row in progress.over(space.rows.tolist()):
-            try:
-                yield medium.prepare(medium.load(items.sources[collection.ids[row]]))
-            except (ItemError, KeyError):  # a file that cannot be read just now is not found
-                yield ""
-
-    def split_up(text: str) -> str:
-        spans.append(split(text, recipe.passage_length or len(text)))
-        return text
-
-    index = extractor.index(recipe.fit, map(split_up, texts(progress.part(0, 0.5))))
-    starts, parts = np.cumsum([0, *map(len, spans)]), None
-    if starts[-1] > len(spans):
-        again = zip(texts(progress.part(0.5, 1)), spans)
-        passages = (text[start:end] for text, own in again for start, end in own.tolist())
-        passage_index = extractor.index(recipe.fit, passages)
-        parts = PartIndex(starts, np.vstack(spans, dtype=np.int32), index=passage_index)
-    return replace(space, recipe=replace(recipe, index=index, parts=parts))
 
 
 def _sample(items: Items, names: list[str], progress: Progress) -> list[object]:

@@ -7,7 +7,7 @@ vector: its BM25 weights, hashed into a fixed number of columns.
 import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from itertools import pairwise
 from typing import Any
@@ -111,6 +111,25 @@ class TermIndex:
             found = np.minimum(self.terms.searchsorted(codes), len(self.terms) - 1)
             _add(found[self.terms[found] == codes], self.starts, self.places, self.weights, row)
         return scores
+
+    def with_texts_of(self, other: "TermIndex", moves: IntArray) -> "TermIndex":
+        """The index with the entries of some texts of `other`, for texts that are empty here.
+
+        `moves` has each of the other's places here, or -1 for a text that is not taken over.
+        """
+        moved = moves[other.places]
+        taken = moved >= 0
+        ours, theirs = (np.repeat(each.terms, np.diff(each.starts)) for each in (self, other))
+        codes = np.append(ours, theirs[taken])
+        order = np.argsort(codes, kind="stable")
+        terms, starts = np.unique(codes[order], return_index=True)
+        return replace(
+            self,
+            terms=terms,
+            starts=np.append(starts, len(codes)),
+            places=np.append(self.places, moved[taken]).astype(np.int32)[order],
+            weights=np.append(self.weights, other.weights[taken])[order],
+        )
 
     def scores_within(
         self, questions: Sequence[str], place: int, rests: Sequence[str]
