@@ -290,9 +290,14 @@ def counted_once(study: Study, groups: Iterable[Sequence[int]]) -> Study:
     """Return the study filtered to the first item of each group that passes its filter."""
     collection = study.collection
     mask = np.ones(len(collection), bool) if collection.mask is None else collection.mask.copy()
+    stand_ins = dict(collection.stand_ins)
     for rows in groups:
-        mask[[row for row in rows if mask[row]][1:]] = False
-    return study if mask.all() else replace(study, collection=replace(collection, mask=mask))
+        first, *others = [row for row in rows if mask[row]] or [0]
+        mask[others] = False
+        stand_ins |= dict.fromkeys(others, first)
+    if mask.all():
+        return study
+    return replace(study, collection=replace(collection, mask=mask, stand_ins=stand_ins))
 
 
 def once(study: Study, progress: Progress = SILENT) -> Study:

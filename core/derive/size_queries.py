@@ -128,7 +128,7 @@ def _among_items(
         rivals = search_set(study, parent, asked, _RIVALS, progress.quiet()).rows
         rows = np.union1d(sample_with_neighbours(parent), rivals[rivals >= 0])
         if answers is not None:
-            rows = np.union1d(rows, answers.indices[:_ALL_ITEMS])
+            rows = np.union1d(rows, np.intersect1d(answers.indices[:_ALL_ITEMS], parent.rows))
     questions = are_questions(study, parent, asked)
     return rows, Reference(
         passage_space(study, parent) or parent,
@@ -152,7 +152,8 @@ def _among_passages(
         for number, question in enumerate(progress.quiet().over(questions)):
             scores = passage_scores(passages, question[None])
             found.append(smallest(-scores, 2 * _RIVALS)[0])
-            for place in () if answers is None else parent.places(answers[[number]].indices):
+            own = np.intersect1d(() if answers is None else answers[[number]].indices, parent.rows)
+            for place in parent.places(own):
                 found.append(parts.starts[[place]] + scores[0, parts.of(place)].argmax())
         chosen = np.unique(np.concatenate(found))
     places, starts = np.unique(parts.starts.searchsorted(chosen, "right") - 1, return_index=True)

@@ -95,7 +95,8 @@ class Collection:
 
     `former_ids` leads from an id that an item once had to its present one. Until the user has
     chosen labels, a build `guesses_labels` from the folders. A `mask` limits analyses to some rows,
-    and `captions` names the column that cards show; these two belong to a view, and are not saved.
+    `stand_ins` leads from a copy that is not counted to the row that is, and `captions` names the
+    column that cards show. These three belong to a view, and are not saved.
     """
 
     ids: list[str] = field(default_factory=list)
@@ -113,6 +114,7 @@ class Collection:
     synthetic: bool = False
     ups: Ups = field(default_factory=dict)
     mask: BoolArray | None = None
+    stand_ins: Mapping[int, int] = field(default_factory=dict)
     captions: str | None = None
 
     def __post_init__(self) -> None:
@@ -293,6 +295,18 @@ class Collection:
         if up := self.up(row):
             content = replace(content, up=up)
         return self.medium.with_levels(content, self.levels)
+
+    def is_as_built(self, row: int) -> bool:
+        """Whether the item can be read, and is the one from which its vectors were made."""
+        file, medium, folder = self.file(row), self.medium, self.folder
+        stamp = medium and folder and medium.stamp(folder / self.ids[row])
+        if file and stamp and file.stamp == stamp:
+            return True
+        try:
+            self.load(row)
+        except ItemError:
+            return False
+        return True
 
     @cached_property
     def files_key(self) -> int:

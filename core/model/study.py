@@ -181,7 +181,7 @@ class Study:
         """With all its items again, after a filter or counting once."""
         if self.collection.mask is None:
             return self
-        return replace(self, collection=replace(self.collection, mask=None))
+        return replace(self, collection=replace(self.collection, mask=None, stand_ins={}))
 
     @property
     def likenesses(self) -> list[Judgement]:

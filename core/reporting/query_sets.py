@@ -1,9 +1,10 @@
 """The scores of a query set as a table and as JSON, and its results as a TREC run."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import numpy as np
 
@@ -58,9 +59,7 @@ def write_run(
         raise ShapescopeError(
             "A run holds the results of a query set; name one.", option="query_set"
         )
-    ids = [
-        [re.sub(r"\s", "_", name) for name in each] for each in (asked.ids, study.collection.ids)
-    ]
+    ids = [_run_ids(asked.ids), _run_ids(study.collection.ids)]
     tag = re.sub(r"\s", "_", space.name)
     with replacing(path) as file:
         for start, part in progress.split(range(0, len(asked), _QUERIES_AT_ONCE)):
@@ -81,4 +80,21 @@ def write_run(
                 )
                 file.write("".join(lines).encode(errors="replace"))
     renamed = ids != [asked.ids, study.collection.ids]
-    return ["A run cannot hold spaces in ids, so they are written as _."] if renamed else []
+    note = "A run cannot hold spaces in ids, so they are written as _, or as %20 if that is taken."
+    return [note] if renamed else []
+
+
+def _run_ids(names: Sequence[str]) -> list[str]:
+    """Return the ids without white space, and still all different."""
+    taken, written = set(names), []
+    for name in names:
+        plain = name.encode(errors="replace").decode()
+        wanted = re.sub(r"\s", "_", plain)
+        if wanted != name:
+            if wanted in taken:
+                wanted = re.sub(r"\s", lambda space: quote(space[0]), plain)
+            while wanted in taken:
+                wanted += "_"
+            taken.add(wanted)
+        written.append(wanted)
+    return written

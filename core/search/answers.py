@@ -33,40 +33,60 @@ class Answered(NamedTuple):
 
 
 def graded_rows(study: Study, asked: QuerySet) -> tuple[dict[int, dict[int, float]], list[str]]:
-    """Each query's grades by row, under its place; and the ids that name no item."""
-    names = list(dict.fromkeys(item for each in asked.answers.values() for item in each))
-    found = (study.collection.index.find(name, longer=False) for name in names)
-    rows = {name: each[0] for name, each in zip(names, found) if len(each) == 1}
-    grades = {
-        place: {rows[item]: grade for item, grade in asked.answers[name].items() if item in rows}
-        for place, name in enumerate(asked.ids)
-        if name in asked.answers
-    }
-    return grades, [name for name in names if name not in rows]
+    """Each query's grades by row, under its place; and the ids that name no item.
+
+    Those ids are numbered on from the last row. The answer to a copy that is not counted goes to
+    the item that stands in for it.
+    """
+    collection, rows, unknown = study.collection, {}, list[str]()
+    for name in dict.fromkeys(item for each in asked.answers.values() for item in each):
+        if len(found := collection.index.find(name, longer=False)) == 1:
+            rows[name] = collection.stand_ins.get(found[0], found[0])
+        else:
+            rows[name] = len(collection) + len(unknown)
+            unknown.append(name)
+    grades: dict[int, dict[int, float]] = {}
+    for place, name in enumerate(asked.ids):
+        if name in asked.answers:
+            own = grades[place] = {}
+            for item, grade in asked.answers[name].items():
+                own[rows[item]] = max(grade, own.get(rows[item], 0.0))
+    return grades, unknown
 
 
 def by_answers(study: Study, asked: QuerySet, rows: IntArray) -> Answered:
-    """An answer that is not among `rows` cannot be found, so it is left out, and is no miss."""
+    """The answers for a search among `rows`. Only those that the filter excludes are left out.
+
+    Any other that cannot be found is a miss, as in trec_eval: one that is not among `rows`, or not
+    in the collection at all. The gains have further columns for the latter.
+    """
+    collection = study.collection
     grades, unknown = graded_rows(study, asked)
     right = [
         (p, row, grade) for p, each in grades.items() for row, grade in each.items() if grade > 0
     ]
     entries = np.array(right).reshape(-1, 3)
-    inside = np.isin(entries[:, 1], rows)
-    places, items = entries[inside, :2].astype(np.int64).T
-    queries, counts = np.unique(places, return_counts=True)
-    gains = sparse_gains(places, items, entries[inside, 2], (len(asked), len(study.collection)))
+    wanted = entries[:, 1].astype(np.int64)
+    is_absent = wanted >= len(collection)
+    counts = is_absent | np.isin(wanted, collection.kept(wanted[~is_absent]))
+    places, items = entries[counts, :2].astype(np.int64).T
+    queries, totals = np.unique(places, return_counts=True)
+    shape = len(asked), len(collection) + len(unknown)
+    gains = sparse_gains(places, items, entries[counts, 2], shape)
     notes = []
-    if unknown:
-        ids = counted(len(unknown), "id")
-        notes.append(f"Left out of the answers, as no item has them: {ids} ({listed(unknown)}).")
-    if outside := int((~inside).sum()):
+    if absent := [unknown[row - len(collection)] for row in np.unique(wanted[is_absent])]:
+        ids = counted(len(absent), "answer")
+        notes.append(f"Counted as missed, as no item has their ids: {ids} ({listed(absent)}).")
+    if unsearched := int((counts & ~is_absent & ~np.isin(wanted, rows)).sum()):
+        answers = counted(unsearched, "answer")
+        notes.append(f"Counted as missed, as not every space has their items: {answers}.")
+    if outside := int((~counts).sum()):
         notes.append(f"Left out, as their items are not searched: {counted(outside, 'answer')}.")
     lacking = [asked.ids[place] for place in np.setdiff1d(np.arange(len(asked)), queries)]
     if asked.answers and lacking:
         count = counted(len(lacking), "query")
         notes.append(f"Not scored, for lack of an answer: {count} ({listed(lacking)}).")
-    return Answered(Relevance(queries, queries, counts, gains), notes)
+    return Answered(Relevance(queries, queries, totals, gains), notes)
 
 
 def ideal_dcg(relevance: Relevance) -> FloatArray:
@@ -144,7 +164,7 @@ def _scored(
                     ]
                 )
             )
-        answers = np.unique(relevance.gains.indices)
+        answers = np.intersect1d(relevance.gains.indices, among)
         if space is not None and (lacking := int((space.places(answers) < 0).sum())):
             notes.append(
                 f"'{space.name}' has no vector for {counted(lacking, 'answer')}, and misses those."
@@ -155,9 +175,11 @@ def _scored(
             if space is not None:
                 found = search_set(view, space, asked.take(own.queries), RUN_DEPTH, part)
             else:
-                found = search_pieces(view, asked.take(own.queries), RUN_DEPTH, part)
+                found = search_pieces(view, asked.take(own.queries), RUN_DEPTH, notes, part)
             parts.append((measure(found.rows, own), found.rows[:, :10], found.distances[:, :10]))
         values, *first = map(np.concatenate, zip(*parts))
         return SetEvaluation(relevance.queries, values, Results(*first), notes)
 
-    return _evaluations.get((space, study.spaces, asked, rows_key(among)), compute)
+    passing = rows_key(study.collection.kept(np.arange(len(study.collection))))
+    view_key = rows_key(among), passing, tuple(study.collection.stand_ins.items())
+    return _evaluations.get((space, study.spaces, asked, view_key), compute)

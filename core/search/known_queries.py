@@ -18,7 +18,9 @@ def answer_rows(study: Study, asked: QuerySet, place: int) -> frozenset[int]:
     name = asked.ids[place]
     alone = QuerySet(asked.name, {name: asked.queries[name]}, {name: asked.answers.get(name, {})})
     grades = graded_rows(study, alone)[0][0]
-    return frozenset(row for row, grade in grades.items() if grade > 0)
+    return frozenset(
+        row for row, grade in grades.items() if grade > 0 and row < len(study.collection)
+    )
 
 
 def look_up(study: Study, query: Query) -> Known:

@@ -14,6 +14,7 @@ from ..model.study import Study
 from ..progress import Progress
 from ..quality.answer_model import Pool
 from .answers import DISCOUNTS, graded_rows
+from .own_items import own_rows
 from .questions import evidence, search_set
 
 MOST_QUESTIONS = 500  # more would change a forecast or a tuning by less than their own error
@@ -46,6 +47,9 @@ def pool_of(
         found = evidence(study, members, asked, rows, progress.quiet())
         for block in blocks(len(asked), len(rows) * len(members) // 4, progress.part(0.5, 1)):
             own, top = found[np.arange(len(asked))[block]], tops[block]
+            # A query that is an item would seem to be its own surest answer.
+            itself = rows == own_rows(study, asked.take(np.arange(len(asked))[block]))[:, None]
+            own = np.where(itself[:, None], own.min(axis=2, keepdims=True), own)
             order = -own.sum(axis=1)
             question = np.nonzero(top >= 0)[0]
             order[question, rows.searchsorted(top[top >= 0])] -= 1e6

@@ -17,7 +17,8 @@ from ..model.recipes import Extracted, Fused
 from ..model.space import Space
 from ..model.study import FUSED, Study
 from ..progress import SILENT, Progress
-from .engine import Batch, LazyRows, Results, search
+from .engine import NO_RESULT, Batch, LazyRows, Results, search
+from .own_items import own_rows, without_own
 from .passages import as_distances, by_best_vector, by_keywords, parts_of, passage_space
 from .queries import encode, out_of_reach, reaches
 
@@ -40,9 +41,16 @@ def are_questions(study: Study, space: Space, asked: QuerySet) -> bool:
 def search_set(
     study: Study, space: Space, asked: QuerySet, k: int | None, progress: Progress = SILENT
 ) -> Results:
-    """The best `k` items that pass the study's filter, for each of the outside queries."""
+    """The best `k` items that pass the study's filter, for each of the outside queries.
+
+    A query that is one of the items does not find itself.
+    """
     searched, batch = as_batch(study, space, asked, progress.part(0, 0.5))
-    return search(searched, batch, k, study.collection.mask, progress.part(0.5, 1))
+    own = own_rows(study, asked)
+    has_own = bool((own != NO_RESULT).any())
+    depth = k + 1 if k and has_own else k
+    found = search(searched, batch, depth, study.collection.mask, progress.part(0.5, 1))
+    return without_own(found, own, k) if has_own else found
 
 
 def as_batch(
