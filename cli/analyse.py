@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
-from shapescope.core.errors import ShapescopeError
+from shapescope.core.errors import ItemError, ShapescopeError
 from shapescope.core.progress import Progress
 
 from .console import (
@@ -381,7 +381,10 @@ def _evaluate_set(
         for s, p in progress.split(spaces, "Scoring spaces")
     }
     if asked.first.part and not names:
-        found[PIECE_INDEX] = score_pieces(study, asked, None, progress)
+        try:
+            found[PIECE_INDEX] = score_pieces(study, asked, None, progress)
+        except ItemError as error:
+            warn([str(error)])
     keep_table(answers_table(found), table, study)
     if as_json:
         say_json(answers_record(found))

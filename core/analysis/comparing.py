@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
+from ..errors import ItemError
 from ..maps.som import TRAINING_ROWS
 from ..model.study import Study
 from ..progress import SILENT, Progress
@@ -80,12 +81,16 @@ def compare_in_steps(
     stepped = step_scores(study, ranking, progress.part(0.45, 0.5, "Re-ranking"), every=steps)
     advice = [reversal(ranking, raw), cheaper_advice(study, ranking, costs)]
     if ranking.asked and ranking.answered and ranking.asked.first.part:
-        pieces = score_pieces(study, ranking.asked, study.shared_rows(spaces), progress)
-        comparison = replace(comparison, pieces=pieces)
-        advice = [
-            "A space takes each piece for a whole mesh. The piece index, which Retrieve uses for "
-            f"them, has nDCG@10 {pieces.ndcg.mean():.2f}."
-        ]
+        try:
+            pieces = score_pieces(study, ranking.asked, study.shared_rows(spaces), progress)
+        except ItemError as error:
+            advice = [str(error)]
+        else:
+            comparison = replace(comparison, pieces=pieces)
+            advice = [
+                "A space takes each piece for a whole mesh. The piece index, which Retrieve uses "
+                f"for them, has nDCG@10 {pieces.ndcg.mean():.2f}."
+            ]
     decision = replace(ranking.decision, advice=" ".join(filter(None, advice)))
     credits = [credit(study, ranking, stepped), winner_with_steps(ranking, stepped)]
     ranking = replace(ranking, decision=decision, credit=" ".join(filter(None, credits)))

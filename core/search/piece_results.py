@@ -1,6 +1,5 @@
 """The matches of pieces as ranked results, which can be listed and scored like a space's."""
 
-from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from ..model.collection import Collection
 from ..model.queries import Query, QuerySet
 from ..model.study import Study
 from ..progress import SILENT, Progress
+from ..wording import listed
 from .engine import NO_RESULT, Results
 from .piece_index import piece_index
 from .pieces import PieceMatch, PieceMatches, piece_matches, surface_of
@@ -73,15 +73,30 @@ def piece_results(found: PieceMatches) -> Results:
     return Results(rows, np.array(distances, np.float32))
 
 
-def search_pieces(study: Study, asked: QuerySet, k: int, progress: Progress) -> Results:
-    """The first `k` matches of each piece. One that is featureless or unreadable has none."""
+def search_pieces(
+    study: Study, asked: QuerySet, k: int, notes: list[str], progress: Progress
+) -> Results:
+    """The first `k` matches of each piece. A featureless one has none, and is named in `notes`."""
     rows = np.full((len(asked), k), NO_RESULT)
     distances = np.full((len(asked), k), np.inf, np.float32)
     piece_index(study, progress.part(0, 0.5))
     searching = progress.part(0.5, 1, "Searching by the pieces")
-    for place, query in enumerate(searching.over(asked.queries.values())):
-        with suppress(ShapescopeError):
-            found = piece_results(piece_matches(study, query, progress.quiet()))
-            count = min(k, len(found.rows))
-            rows[place, :count], distances[place, :count] = found.rows[:k], found.distances[:k]
+    featureless = []
+    for place, (name, query) in enumerate(searching.over(asked.queries.items())):
+        try:
+            matches = piece_matches(study, query, progress.quiet())
+        except ItemError as error:
+            raise ItemError(
+                f"The piece index cannot be scored, as the piece {name} cannot be read; add the "
+                f"set '{asked.name}' again from where its files are now."
+            ) from error
+        except ShapescopeError:
+            featureless.append(name)
+            continue
+        notes += [note for note in matches.notes if note not in notes]
+        found = piece_results(matches)
+        count = min(k, len(found.rows))
+        rows[place, :count], distances[place, :count] = found.rows[:k], found.distances[:k]
+    if featureless:
+        notes.append(f"Counted as missed, as they are featureless: {listed(featureless)}.")
     return Results(rows, distances)

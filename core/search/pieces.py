@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import FloatArray
-from ..errors import ItemError, ShapescopeError
+from ..errors import ShapescopeError
 from ..media.mesh.icp import scale_of
 from ..media.mesh.mesh import Mesh
 from ..media.mesh.pieces.fitting import Piece, Place, places_of
@@ -124,17 +124,23 @@ def find_piece(
     index = piece_index(study, progress.part(0, 0.95))
     passes = np.ones(len(collection), bool) if collection.mask is None else collection.mask
     allowed = np.array([any(passes[row] for row in rows) for rows in index.rows])
-    confirm = partial(_confirmed, collection, index, piece, _target(piece, asked), any_scale)
+    unread: set[int] = set()
+    confirm = partial(
+        _confirmed, collection, index, piece, _target(piece, asked), any_scale, unread
+    )
     found = _best_of(_shortlist(index, asked, allowed, any_scale), confirm, progress)
     matches = [
         match._replace(row=row)
         for number, match in found.items()
         for row in index.rows[number]
-        if passes[row]
+        if passes[row] and row not in unread
     ]
     matches.sort(key=lambda match: (*match.places[0].rank, match.row))
-    notes = [f"Not searched, as they cannot be read: {listed(index.unread)}."]
-    return PieceMatches(piece, matches, notes if index.unread else [])
+    missed = [*index.unread, *(collection.ids[row] for row in sorted(unread) if passes[row])]
+    note = (
+        f"Not searched, as they have changed since the build or cannot be read: {listed(missed)}."
+    )
+    return PieceMatches(piece, matches, [note] if missed else [])
 
 
 def _best_of(
@@ -201,18 +207,18 @@ def _confirmed(
     piece: Piece,
     target: Target,
     any_scale: bool,
+    unread: set[int],
     effort: int,
     candidate: Candidate,
 ) -> PieceMatch | None:
+    """Return the candidate's match, if any. Rows whose files are not as built join `unread`."""
     number, scale = candidate
-    row, proposals = (
-        index.rows[number][0],
-        propose(index.patches(number), target, scale, 2 * effort),
-    )
-    try:
-        surface = surface_of(collection, row)
-    except ItemError:  # it has changed since the build
+    unread.update(row for row in index.rows[number] if not collection.is_as_built(row))
+    row = next((each for each in index.rows[number] if each not in unread), None)
+    if row is None:
         return None
+    surface = surface_of(collection, row)
+    proposals = propose(index.patches(number), target, scale, 2 * effort)
     poses = [_between_surfaces(each.pose, surface, piece) for each in proposals]
     places = places_of(surface, piece, poses, scaling=any_scale, tries=effort)
     if not places:
