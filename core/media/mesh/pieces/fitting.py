@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....arrays import FloatArray, IntArray
+from ....arrays import FloatArray, IntArray, unit_rows
 from ..facets import facets_of
 from ..icp import moved, refine, scale_of
 from ..surface import SAMPLES, Surface
@@ -18,6 +18,7 @@ NEAR = 0.03  # a point within this distance fits
 _EXACT = 0.003  # higher overlooks small edits, and lower takes rounding for one
 _STRAYS = 0.002  # this share of the points, as on slivers, may lie twice as far, and any way
 _MOST_SAG = 0.02  # what the facets of a curved surface may add to that
+_BEYOND = (0.008, 0.015, 0.03)  # how far past an edge of the mesh the piece is looked for
 LEAST_FIT = 0.7  # lower reports any two blocks with a like corner as similar
 _APART = 0.5  # nearer places are one
 _LOOSE = 0.004  # a motion that changes the surface less than this lets it slide on itself
@@ -144,7 +145,8 @@ def _refined(
         return None
     pose = refine(mesh, piece.firm, pose, 128, scaling=scaling, widths=fine)
     fit, error = _measured(mesh, piece, pose, 512)
-    return Place(pose, fit, error, fit > 0.98 and _is_exact(mesh, piece, pose))
+    is_exact = fit > 0.98 and _is_exact(mesh, piece, pose) and not _has_opening(mesh, piece, pose)
+    return Place(pose, fit, error, is_exact)
 
 
 def _slid(mesh: Surface, piece: Piece, pose: FloatArray) -> FloatArray:
@@ -192,3 +194,33 @@ def _is_exact(mesh: Surface, piece: Piece, pose: FloatArray) -> bool:
     sags = piece.sags[under[off]] + facets_of(mesh).sags.max(axis=1)[found.faces[off]] / scale
     sags *= np.abs(cosines[off]) < 1 - 1e-5
     return bool((gaps[off] <= _EXACT + sags).all())
+
+
+def _has_opening(mesh: Surface, piece: Piece, pose: FloatArray) -> bool:
+    """Whether the mesh's surface ends where the piece's goes on, as at a hole or a stud.
+
+    Samples of the piece miss a small one, so this starts from the edges of the mesh.
+    """
+    scale = scale_of(pose)
+    turn = pose[:, :3] / scale
+    corners = (mesh.vertices[mesh.faces] - pose[:, 3]) @ turn / scale
+    following = np.roll(corners, -1, axis=1)
+    middles = ((corners + following) / 2).reshape(-1, 3)
+    low, high = piece.vertices.min(axis=0) - NEAR, piece.vertices.max(axis=0) + NEAR
+    edges = np.flatnonzero(((low < middles) & (middles < high)).all(axis=1))
+    normals = mesh.tree.normals[edges // 3] @ turn
+    outwards = unit_rows(np.cross((following - corners).reshape(-1, 3)[edges], normals))
+    probes = np.vstack([middles[edges] + reach * outwards for reach in _BEYOND])
+    on_piece = piece.tree.nearest(probes, _EXACT, np.tile(normals, (len(_BEYOND), 1)))
+    is_on = on_piece.distances < 0.99 * _EXACT
+    points, under = on_piece.points[is_on], on_piece.faces[is_on]
+    found = mesh.tree.nearest(moved(pose, points), 2 * NEAR * scale)
+    is_off = found.distances > 2 * _EXACT * scale
+    if not is_off.any():
+        return False
+    # Beside a curved wall, the facets of either mesh may explain the gap.
+    walls = found.faces[is_off]
+    like_walls = piece.tree.nearest(points[is_off], _MOST_SAG, mesh.tree.normals[walls] @ turn)
+    sags = facets_of(mesh).sags.max(axis=1)[walls] / scale + piece.sags[under[is_off]]
+    sags += piece.sags[like_walls.faces] * (like_walls.distances < 0.99 * _MOST_SAG)
+    return bool((found.distances[is_off] / scale > 2 * _EXACT + sags).any())
