@@ -29,6 +29,7 @@ from .verdict import half_interval
 
 ITEMS = 60  # a share then has an error of up to 13 points; more take longer than a build
 IGNORED, DEPENDS = 0.9, 0.5  # shares found first, from and up to which a sentence says so
+FEWEST_ITEMS = 10  # among fewer, one slip decides a sentence, and luck finds the original
 _UNTRIED = -2
 # A copy may lie within this share of the usual distance to so many neighbours. More checks more.
 _CLOSE, _NEIGHBOURS = 0.5, 10
@@ -59,6 +60,12 @@ class Robustness:
     @property
     def changes(self) -> list[Change]:
         return list(dict.fromkeys(trial.change for trial in self.plan.trials))
+
+    @property
+    def is_too_small(self) -> bool:
+        """Whether so few different items were tried that any space might find them all."""
+        files = {row: self.plan.collection.file(row) for row in self.plan.rows.tolist()}
+        return len({file.digest if file else row for row, file in files.items()}) < FEWEST_ITEMS
 
     def _column(self, change: Change, strength: float) -> int:
         return self.plan.trials.index(Trial(change, strength)) if strength else 0
@@ -107,6 +114,8 @@ class Robustness:
 
     def sentence(self, space: str) -> str:
         """What the space ignores, and what it depends on."""
+        if self.is_too_small:
+            return "Too few items to tell."
         if (plain := self.share(space, self.changes[0], 0)) <= DEPENDS:
             return f"Finds only {plain:.0%} of the unchanged items."
         felt = [change for change in self.changes if change not in self.idle]

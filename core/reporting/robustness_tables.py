@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..analysis.changed_items import plan_for
-from ..analysis.robustness import ITEMS, Robustness
+from ..analysis.robustness import FEWEST_ITEMS, ITEMS, Robustness
 from ..errors import ItemError, ShapescopeError
 from ..media.mesh.writing import mesh_suffix
 from ..media.registry import IMAGE, SOUND
@@ -33,6 +33,8 @@ def robustness_table(found: Robustness, expected: Sequence[str] = ()) -> Table:
 
 def robustness_verdict(study: Study, found: Robustness, expected: Sequence[str] = ()) -> str:
     """Name the single space that best finds originals after the `expected` changes, or all."""
+    if found.is_too_small:
+        return f"It takes {FEWEST_ITEMS} different items to tell which changes a space ignores."
     singles = [name for name in found.hits if not study.space(name).fusion] or list(found.hits)
     best, *others = found.contenders(singles, expected)
     titles = [change_named(found.plan.medium, name).title.lower() for name in expected]
