@@ -53,6 +53,9 @@ def explain(
     else:
         say_table(match_table(found, top))
         for each in found:
-            about = "the best passage" if each.passage else "the pair"
-            say(f"In {each.space}, {about} has a {each.measure} of {each.value:.3g}.")
+            said = f"In {each.space}, the pair has a distance of {each.distance:.3g}"
+            if each.measure == "score":
+                about = "its best passage" if each.passage else "it"
+                said += f", and {about} a score of {each.value:.3g}"
+            say(f"{said}.")
     warn(note for each in found for note in each.notes)

@@ -23,7 +23,9 @@ from ..model.study import Study
 from ..progress import SILENT, Progress
 from ..search.best_passage import Passage, best_passage
 from ..search.pair_distances import Match, Versions
+from ..search.passages import parts_of
 from ..search.queries import out_of_reach, outside_content, reaches
+from ..search.results import retrieve
 from ..wording import listed, plural
 
 _LARGEST_BATCH = 8  # more would keep a slow network from being cancelled for long
@@ -54,12 +56,13 @@ class Explanation:
     """The `query` and the `item` in one `space`, whose `measure` of the pair has that `value`.
 
     The measure is "distance" or "score". Of a long text, a question concerns one `passage`.
-    `notes` say what the explanation leaves out.
+    `distance` is the pair's as a search gives it. `notes` say what the explanation leaves out.
     """
 
     space: str
     measure: str
     value: float
+    distance: float
     query: Side
     item: Side
     passage: Passage | None
@@ -182,21 +185,30 @@ def explain_match(
     distances = occlusion.distances(from_query, from_item, progress)
     whole = float(distances[0, 0])
     is_scored = occlusion.match.is_scored(space)
+    searched = retrieve(study.only(np.array([row])), space, query.example)
+    # An item is no result of itself, nor is a text that has none of the keywords.
+    distance = next(iter(searched.distances.tolist()), np.inf if is_scored else 0.0)
+    notes = _notes(study, space, is_scored)
+    if is_scored:
+        notes += (f"'{space.name}' ranks by a score, which a search gives as a distance.",)
+    elif occlusion.passage and not parts_of(study, space):
+        notes += (f"'{space.name}' reads the whole text, but only the best passage is explained.",)
     return Explanation(
         space=space.name,
         measure="score" if is_scored else "distance",
-        value=-whole if is_scored else whole,
+        value=-whole if is_scored else distance,
+        distance=distance,
         query=Side(query.example.name(study.collection), asked, distances[1:, 0] - whole),
         item=Side(study.collection.name(row), found, distances[0, 1:] - whole),
         passage=occlusion.passage,
-        notes=_notes(study, space, is_scored),
+        notes=notes,
     )
 
 
 def _notes(study: Study, space: Space, is_scored: bool) -> tuple[str, ...]:
     notes = []
     if space.fusion and space.fusion.rerank and not is_scored:
-        notes.append(f"'{space.name}' is explained before its re-ranking.")
+        notes.append(f"The effects in '{space.name}' are those before its re-ranking.")
     if absent := [each.name for each in study.origins(space) if not can_explain(study, each)]:
         notes.append(
             f"'{space.name}' is explained without {listed(absent)}, which cannot describe a "

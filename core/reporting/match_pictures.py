@@ -148,6 +148,7 @@ def match_table(found: Sequence[Explanation], top: int) -> Table:
 
 def match_record(found: Explanation) -> dict[str, Any]:
     record: dict[str, Any] = {"name": found.space, found.measure: found.value}
+    record["distance"] = found.distance if np.isfinite(found.distance) else None
     for key, side in (("query", found.query), ("item", found.item)):
         record[key] = [{"region": name, "effect": effect} for name, effect in side.strongest()]
     if passage := found.passage:
