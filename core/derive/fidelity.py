@@ -1,5 +1,6 @@
 """What a smaller space keeps of its parent, for queries that had no part in its fit."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..analysis.estimating import ESTIMATE_ROWS
-from ..arrays import FloatArray, IntArray, sample_rows, unit_rows
+from ..arrays import BoolArray, FloatArray, IntArray, sample_rows, unit_rows
 from ..manifold.linear import FIT_ROWS
 from ..memo import Memo, rows_key
 from ..metrics.axes import principal_axes
@@ -18,10 +19,14 @@ from ..model.recipes import Extracted, Pruned, Shrunk
 from ..model.space import Space
 from ..quality.pruning import Plan
 from ..retrieval.diffusion import diffuse
+from ..search.engine import NO_RESULT, Batch, mask_of, search
 from .pruning import pruned
 
 _POOL, _SEEDS = 100_000, 100  # a large space's sample has the neighbours of seeds in such a pool
 NEAR = 10
+# In a large space, so many queries search among so many of their nearest in all of it. More rivals
+# suit sizes that keep few neighbours better, and more queries narrow the intervals; both take time.
+_QUERIES, _RIVALS = 200, 40
 _REACHED = 20  # the size of the class that diffusion stands in for
 _ALPHA = 0.92  # higher lets a class reach further, and into others
 _WIDTH = 1.5  # of the graph's kernel, in neighbour distances; wider lets diffusion cross classes
@@ -136,6 +141,14 @@ def surroundings(matrix: FloatArray, *, squared: bool, size: int = _REACHED) -> 
     return reached
 
 
+class Whole(NamedTuple):
+    """A `space` of which a part is stored. The rows `asked` search those that pass the `mask`."""
+
+    space: Space
+    mask: BoolArray
+    asked: IntArray
+
+
 class Reference:
     """Searches the `stored` part of a space, and any reduction of it, by the same `queries`.
 
@@ -154,8 +167,9 @@ class Reference:
         like_items: bool,
         like_questions: bool,
         starts: IntArray | None = None,
+        whole: Whole | None = None,
     ) -> None:
-        self._starts = starts
+        self._starts, self.whole = starts, whole
         self.training, self.stored, self.queries = training, stored, queries
         self._like_items, self._like_questions = like_items, like_questions
         self.distances = self._search(stored, queries)
@@ -165,10 +179,35 @@ class Reference:
             for matrix in self.distances
         ]
 
-    def _search(self, space: Space, queries: FloatArray) -> list[FloatArray]:
+    @property
+    def neighbourhood(self) -> "Reference":
+        """Where the neighbours are counted."""
+        return self
+
+    def with_nearest(self, space: Space, queries: FloatArray, count: int) -> "Reference":
+        """The reference that also stores each query's nearest in all of `space`.
+
+        That is the whole space or a reduction of it, and `queries` are as it takes them.
+        """
+        assert self.whole
+        batch, rows = Batch(vectors=queries), self.stored.rows
+        for view in dict.fromkeys(self._views(space)):
+            rows = np.union1d(rows, search(view, batch, count, self.whole.mask).rows)
+        return Reference(
+            self.training,
+            part_of(self.whole.space, rows[rows != NO_RESULT]),
+            self.queries,
+            like_items=self._like_items,
+            like_questions=self._like_questions,
+            whole=self.whole,
+        )
+
+    def _views(self, space: Space) -> list[Space]:
         views = [space] if self._like_items else []
-        if self._like_questions:
-            views.append(space.uncentred)
+        return [*views, space.uncentred] if self._like_questions else views
+
+    def _search(self, space: Space, queries: FloatArray) -> list[FloatArray]:
+        views = self._views(space)
         found = {view: view.distances_to(queries) for view in dict.fromkeys(views)}
         if self._starts is None:
             return [found[view] for view in views]
@@ -210,7 +249,24 @@ class HeldOut(Reference):
         )
         own = classes[rows, None]
         self.by_labels = self.wanting((own == own.T) & (own != UNLABELLED))
-        self.original = self._fidelity(self.distances)
+        self.original = self._fidelity(lambda reference: reference.distances[:1])
+
+    @cached_property
+    def neighbourhood(self) -> Reference:
+        """Where the neighbours are counted. A sample would hold too few of their close rivals."""
+        if len(self.rows) == len(self.parent.rows):
+            return self
+        asked = self.rows[self._asked]
+        asked = asked[sample_rows(len(asked), _QUERIES)]
+        mask = mask_of(np.setdiff1d(self.parent.rows, asked), self.parent)
+        return Reference(
+            self.training,
+            self.stored,
+            self.parent.vectors_of(asked),
+            like_items=True,
+            like_questions=self._like_questions,
+            whole=Whole(self.parent, mask, asked),
+        ).with_nearest(self.parent, self.parent.vectors_of(asked), _RIVALS)
 
     def wanting(self, alike: np.ndarray) -> Wanted:
         """First tier, given which pairs (N, N) of the sample are alike."""
@@ -221,34 +277,51 @@ class HeldOut(Reference):
         matrix = all_distances(part_of(self.parent, self.rows))
         return self.wanting(surroundings(matrix, squared=self.parent.metric.name == "cosine"))
 
-    def _fidelity(self, found: list[FloatArray]) -> Fidelity:
+    def _fidelity(self, found_by: Callable[[Reference], list[FloatArray]]) -> Fidelity:
+        found, around = found_by(self), self.neighbourhood
         tiers = self.by_labels.scores(found[0])
-        return Fidelity(self.neighbours_kept(found), float(tiers.mean()) if len(tiers) else None)
+        neighbours = around.neighbours_kept(found if around is self else found_by(around))
+        return Fidelity(neighbours, float(tiers.mean()) if len(tiers) else None)
 
     def of(self, space: Space) -> Fidelity:
         """Of a space that is fitted already, perhaps to the queries too."""
-        asked, stored = (space.places(self.rows[part]) for part in (self._asked, self._kept))
-        queries, points = (space.metric.apply(space.vectors[part]) for part in (asked, stored))
-        return self._fidelity([distances(queries, points, space.metric.name)])
+
+        def found_by(reference: Reference) -> list[FloatArray]:
+            asked = reference.whole.asked if reference.whole else self.rows[self._asked]
+            rows = (asked, reference.stored.rows)
+            queries, points = (space.metric.apply(space.vectors_of(each)) for each in rows)
+            return [distances(queries, points, space.metric.name)]
+
+        return self._fidelity(found_by)
 
     def of_plan(self, plan: Plan) -> Fidelity:
         fitted = pruned(self.training, plan, "")
-        assert isinstance(fitted.recipe, Pruned)
-        vectors = fitted.recipe.apply(self.stored.vectors)
-        return self._fidelity(self.search(replace(fitted, rows=self.stored.rows, vectors=vectors)))
+        recipe = fitted.recipe
+        assert isinstance(recipe, Pruned)
+
+        def found_by(reference: Reference) -> list[FloatArray]:
+            rows, vectors = reference.stored.rows, recipe.apply(reference.stored.vectors)
+            return reference.search(replace(fitted, rows=rows, vectors=vectors))
+
+        return self._fidelity(found_by)
 
     @cached_property
-    def _principal(self) -> tuple[FloatArray, FloatArray, FloatArray]:
+    def _principal(self) -> tuple[FloatArray, FloatArray]:
         points = self.parent.metric.apply(self.stored.vectors)
         mean = points.mean(axis=0)
-        return points, mean, principal_axes(points - mean, min(points.shape))[0]
+        return mean, principal_axes(points - mean, min(points.shape))[0]
 
     def of_pca(self, count: int) -> Fidelity:
         """The items as `count` principal components restore them, in the parent's own metric."""
-        (points, mean, axes), metric = self._principal, self.parent.metric
-        restored: FloatArray = (points - mean) @ axes[:, :count] @ axes[:, :count].T + mean
-        restored = unit_rows(restored) if metric.name == "cosine" else restored
-        return self._fidelity([distances(metric.apply(self.queries), restored, metric.name)])
+        (mean, axes), metric = self._principal, self.parent.metric
+
+        def found_by(reference: Reference) -> list[FloatArray]:
+            centred = metric.apply(reference.stored.vectors) - mean
+            restored: FloatArray = centred @ axes[:, :count] @ axes[:, :count].T + mean
+            restored = unit_rows(restored) if metric.name == "cosine" else restored
+            return [distances(metric.apply(reference.queries), restored, metric.name)]
+
+        return self._fidelity(found_by)
 
     def of_chance(self, count: int) -> Fidelity:
         chosen = sample_rows(self.parent.dimensions, count)

@@ -20,6 +20,7 @@ from ..search.queries import reaches
 from ..search.relevance import Basis, choose_basis, choose_queries
 from ..wording import counted
 from .fidelity import (
+    NEAR,
     Kept,
     Wanted,
     all_distances,
@@ -171,11 +172,25 @@ def _empty_curve(parent: Space, trial: SizeQueries, classes_only: bool) -> Trade
 
 
 def _point(trial: SizeQueries, size: CodeSize) -> Point:
-    reference, wanted = trial.reference, trial.wanted
-    child = with_shrinking(reference.stored, _shrinker(reference.training).fit(size), "")
-    found = reference.search(child)
+    reference, wanted, around = trial.reference, trial.wanted, trial.reference.neighbourhood
+    shrinking = _shrinker(reference.training).fit(size)
+    found = reference.search(with_shrinking(reference.stored, shrinking, ""))
     quality = Kept.of(wanted.scores(found[0]), wanted.scores(reference.distances[0]))
-    return Point(size, quality, reference.neighbours_kept(found))
+    if around is not reference:
+        found = around.search(with_shrinking(around.stored, shrinking, ""))
+    return Point(size, quality, around.neighbours_kept(found))
+
+
+def _among_all(trial: SizeQueries, point: Point, progress: Progress) -> Point:
+    """The point with its neighbours counted in a search of every item, at that size."""
+    around = trial.reference.neighbourhood
+    if not around.whole:
+        return point
+    shrinking = _shrinker(around.training).fit(point.size)
+    child = with_shrinking(around.whole.space, shrinking, "", progress)
+    around = around.with_nearest(child, shrinking.apply_to_query(around.queries), NEAR)
+    found = around.search(with_shrinking(around.stored, shrinking, ""))
+    return point._replace(neighbours=around.neighbours_kept(found))
 
 
 def trade_off_in_steps(
@@ -195,12 +210,20 @@ def trade_off_in_steps(
     else:
         trial = by_items(study, parent, use_labels, progress.part(0, 0.1))
     shrinker, found = _shrinker(trial.reference.training), _empty_curve(parent, trial, classes_only)
-    for method, part in progress.part(0.1, 1).split(METHODS):
+    for method, part in progress.part(0.1, 0.9).split(METHODS):
         budgets = sorted(_BUDGETS + _FINER_BUDGETS) if method == "detail" else _BUDGETS
         smaller = (budget for budget in budgets if budget < parent.bytes_an_item)
         sizes = dict.fromkeys(size for each in smaller for size in shrinker.sizes(each, method))
         points = (_point(trial, size) for size in part.over(sizes))
-        yield (found := replace(found, points=(*found.points, *points)))
+        found = replace(found, points=(*found.points, *points))
+        checked: set[CodeSize] = set()
+        while (
+            method == [*METHODS][-1] and (marked := found.lossless) and marked.size not in checked
+        ):
+            checked.add(marked.size)
+            exact = _among_all(trial, marked, progress.part(0.9, 1, "Checking the mark"))
+            found = replace(found, points=tuple(exact if p is marked else p for p in found.points))
+        yield found
 
 
 def trade_off(
@@ -344,6 +367,7 @@ def shrink(
     if asked and asked.answers:
         trial = by_set(study, parent, asked, True, blind)
         curve, best = _empty_curve(parent, trial, classes_only), _point(trial, best.size)
+    best = _among_all(trial, best, progress.quiet())
     child = shrunk(study, parent, best.size, name, progress.part(0.5, 1, "Shrinking"))
     return Outcome(study.adding(child), [f"{name}: {curve.describe(best)}"])
 
