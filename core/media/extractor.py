@@ -111,7 +111,8 @@ class Fittable:
 
     `fit` returns arrays, which the study stores. From those, `make` returns the function that
     describes a batch, and the names of its components. `index` makes an inverted index, and
-    `passage_length` then holds for that alone.
+    `passage_length` then holds for that alone. If a fit holds words, `restrict` returns it without
+    those that none of the given texts has, so that it still describes these texts alike.
     """
 
     name: str
@@ -123,6 +124,7 @@ class Fittable:
     version: str = "1"
     index: Callable[[Fit, Iterable[Any]], Any] | None = None
     passage_length: int = 0
+    restrict: Callable[[Fit, Iterable[str]], Fit] | None = None
 
     def fitted(self, fit: Fit) -> Extractor:
         digest = hashlib.sha256()

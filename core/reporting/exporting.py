@@ -11,6 +11,7 @@ from ..analysis.mapping import MapSettings, map_space
 from ..arrays import FloatArray, IntArray, blocks, stack_rows
 from ..derive.indexing import index_form
 from ..derive.recipe_files import Chain, chain_of, stored_columns, write_chain
+from ..derive.vocabularies import without_excluded_words, word_notes
 from ..errors import ShapescopeError
 from ..maps.regions import commonest
 from ..metrics.distances import HAMMING
@@ -74,9 +75,16 @@ def export(
         )
     if ready is None:
         ready = bool(use) or (suffix == PARQUET and not distances)
-    if ready:
-        chain = chain_of(study, chosen, index_form(study, chosen, use, queries))
-        return _export_ready(study, chosen, chain, path, progress)
+    form = index_form(study, chosen, use, queries) if ready else None
+    told = []
+    if not (distances or suffix in (".matrix", ".run")):
+        study = without_excluded_words(study, chosen, progress.quiet())
+        chosen = study.space(space)
+        has_recipe = ready or suffix == ".json"
+        told = word_notes(study, chosen, has_recipe=has_recipe)
+    if form:
+        paths, notes = _export_ready(study, chosen, chain_of(study, chosen, form), path, progress)
+        return Exported(paths, [*notes, *told])
     if (distances or suffix == ".matrix") and len(ids) > MAX_DISTANCE_ITEMS:
         raise ShapescopeError(
             f"A distance matrix is limited to {MAX_DISTANCE_ITEMS:,} items, and '{space}' has "
@@ -106,7 +114,7 @@ def export(
     else:
         _write_raw(path, chosen, rows, ids, progress)
         notes = _how_to_measure(chosen)
-    return Exported([path], notes)
+    return Exported([path], [*notes, *told])
 
 
 def _export_ready(

@@ -12,6 +12,7 @@ from ..analysis.mapping import MapSettings
 from ..arrays import IntArray
 from ..derive.shrinking import TradeOff, trade_off
 from ..derive.sweeping import Sweep
+from ..derive.vocabularies import without_excluded_names
 from ..errors import ShapescopeError
 from ..model.study import Study
 from ..progress import SILENT, Progress
@@ -111,6 +112,7 @@ def write_report(
     from jinja2 import Environment, StrictUndefined
 
     check_output(Path(path), study)
+    study = without_excluded_names(study, progress.quiet())
     settings = settings or MapSettings()
     comparison = compare(study, None, settings, queries=queries, progress=progress.part(0, 0.4))
     ranking, rows = comparison.ranking, next(iter(comparison.maps.values())).rows

@@ -10,6 +10,7 @@ from ..analysis.comparing import Comparison, compare
 from ..analysis.default_space import space_to_search
 from ..analysis.exploring import explore
 from ..derive.query_input import named_query
+from ..derive.vocabularies import without_excluded_names
 from ..errors import ShapescopeError
 from ..model.study import Study
 from ..progress import SILENT, Progress
@@ -97,6 +98,7 @@ def write_figure(
         )
     if (kind == "results") != (example is not None):
         raise ShapescopeError("The figure 'results', and no other, takes an item's id or a file.")
+    study = without_excluded_names(study, progress.quiet())
     if example is None:
         comparison = compare(study, names, progress=progress.part(0, 0.6))
         charts = sheet(study, comparison, kind, progress=progress.part(0.6, 1))

@@ -189,6 +189,12 @@ def _fit(texts: Sequence[str]) -> Fit:
     return fit | {"terms": terms, "frequencies": frequencies, "sizes": sizes}
 
 
+def _restricted(fit: Fit, texts: Iterable[str]) -> Fit:
+    """A hash is no secret: anyone can try a word or a number against it."""
+    kept = np.isin(fit["terms"], _counted(fit, texts)[0])
+    return {**fit, "terms": fit["terms"][kept], "frequencies": fit["frequencies"][kept]}
+
+
 def _hashed(fit: Fit, texts: Sequence[str]) -> FloatArray:
     codes, places, counts, lengths = _counted(fit, texts)
     found = np.minimum(fit["terms"].searchsorted(codes), len(fit["terms"]) - 1)
@@ -215,4 +221,5 @@ BM25 = Fittable(
     _make,
     index=_index,
     passage_length=DEFAULT_LENGTH,
+    restrict=_restricted,
 )

@@ -10,7 +10,7 @@ import numpy as np
 from ...arrays import FloatArray, unit_rows
 from ..extractor import Fit, Fittable, names
 from .bm25 import BM25
-from .terms import Analyser, Vocabulary, checksum, letter_runs, stems, term_matrix
+from .terms import Analyser, Vocabulary, checksum, letter_runs, restricted, stems, term_matrix
 from .words import word_counts
 
 _NAMED_WORDS = 1024  # the commonest words get a column each
@@ -99,13 +99,20 @@ def _projected(vocabulary: Vocabulary, axes: FloatArray, texts: Sequence[str]) -
 BUILT_IN = {
     each.name: each
     for each in (
-        Fittable("words", "Word counts, weighted by tf-idf.", _fit_words, _make_words),
+        Fittable(
+            "words",
+            "Word counts, weighted by tf-idf.",
+            _fit_words,
+            _make_words,
+            restrict=partial(restricted, stems),
+        ),
         Fittable(
             "characters",
             "Character 2- to 4-grams, which tolerate differences in spelling.",
             partial(_fit_axes, letter_runs, 256),
             partial(_make_projection, letter_runs),
             scaling="centred",
+            restrict=partial(restricted, letter_runs),
         ),
         Fittable(
             "lsa",
@@ -113,6 +120,7 @@ BUILT_IN = {
             partial(_fit_axes, stems, 128),
             partial(_make_projection, stems),
             scaling="centred",
+            restrict=partial(restricted, stems),
         ),
         Fittable(
             "contexts",
@@ -120,6 +128,7 @@ BUILT_IN = {
             _fit_contexts,
             partial(_make_projection, stems),
             scaling="centred",
+            restrict=partial(restricted, stems),
         ),
         BM25,
     )

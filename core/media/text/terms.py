@@ -5,7 +5,7 @@ import zlib
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import count
 from typing import Any
@@ -67,6 +67,14 @@ def term_matrix(
 
 def checksum(term: str) -> int:
     return zlib.crc32(term.encode(errors="replace"))
+
+
+def restricted(analyser: Analyser, fit: Fit, texts: Iterable[str]) -> Fit:
+    """Return the fit with a placeholder, which no word matches, for each term that `texts` lack."""
+    present = set(term_matrix(analyser, map(word_counts, texts))[1])
+    vocabulary = Vocabulary.of_fit(analyser, fit)
+    terms = [t if t in present else f"(left out {n})" for n, t in enumerate(vocabulary.terms, 1)]
+    return {**fit, **replace(vocabulary, terms=terms).fit}
 
 
 @dataclass(frozen=True, eq=False)
