@@ -15,7 +15,7 @@ from .harness import Bench, table
 from .labelled import DEFAULT_BUILDS, default_build, left_out
 
 FEW_SCREENS, SCREENS, SLIPS = 3, 20, 0.05
-TUNING_SEEDS, EARLY_SEEDS, LONG_SEEDS = range(10), range(100, 120), range(200, 204)
+TUNING_SEEDS, EARLY_SEEDS, LONG_SEEDS = range(24), range(100, 130), range(200, 204)
 BELIEFS = [Beliefs(*each) for each in product((12, 8, 4), (1, 0.75), (1, 0))]
 
 

@@ -1,5 +1,7 @@
 """The floors that releases are held to, on the public data in `SHAPESCOPE_DATA`."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from samples import ok
@@ -106,6 +108,17 @@ def test_where_colour_matters_it_contends_and_is_fused(name, data):
     ranking = api.compare(study, settings=api.MapSettings(seeds=1), use_labels=False).ranking
     assert ranking.camps and max(tiers, key=tiers.get) in ranking.contenders
     assert api.evaluate(study)["first_tier"] > 0.97 * max(tiers.values())
+
+
+def test_a_lone_network_keeps_its_lead_in_the_fusion_of_few_items(data):
+    folder, study = data / "embeddings/caltech101", api.Study()
+    for name in ("dinov2-cls", "colour-moments", "gist", "hog", "hsv-hist", "lbp", "pixels"):
+        study = api.add_table(study, api.read_table(folder / f"{name}.npz"), fuse=False).study
+    rows = np.sort(np.random.default_rng(0).choice(800, 100, replace=False))
+    spaces = tuple(replace(s, rows=rows, vectors=s.vectors_of(rows)) for s in study.spaces)
+    study = api.fuse(replace(api.relabel(study, folder / "labels.csv").study, spaces=spaces))
+    fused, network = (api.evaluate(study, name)["first_tier"] for name in ("fused", "dinov2-cls"))
+    assert fused > 0.95 * network
 
 
 def test_a_network_among_classic_features_is_named_and_fused(data, tmp_path):

@@ -17,6 +17,9 @@ _CALIBRATED_ROWS = 400  # the margin widens below this many items
 # The estimate's own error: a space within this share of a leader's may be better.
 # `benchmarks/verdict.py` chooses it with each collection left out.
 MARGIN = 0.13
+# A leader of less breadth may owe its clear groups to a few axes that mean little, such as colour.
+# Then any space with this share of its merit contends. `benchmarks/verdict.py` counts mistakes.
+_BROAD, _RIVAL_MERIT = 16, 0.35
 _Z_95 = 1.96
 
 
@@ -62,6 +65,10 @@ def by_estimate(
     ]
     if camps:
         return _between_camps(camps, [*dict.fromkeys([*contenders, *leaders.values()])])
+    if (estimates[best].breadth or _BROAD) < _BROAD and len(contenders) == 1:
+        contenders = [
+            n for n in names if estimates[n].merit >= _RIVAL_MERIT * estimates[best].merit
+        ]
     reason = _estimate_reason(best, names[1], estimates) if len(names) > 1 else ""
     if len(contenders) > 1:
         reason += " Leads like this have often proved wrong; labels or judgements would settle it."

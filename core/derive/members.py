@@ -21,7 +21,9 @@ _SHORTLIST = 10
 _FALLBACK_WEIGHT = 0.02  # enough to place items that the members lack, too little to reorder others
 _OVERLAP_DOUBT = 0.25  # higher spreads the weight over more members that say the same
 # Higher floors protect a space that has none of that quality.
-_ESTIMATE_FLOOR, _BREADTH_FLOOR, _COHESION_FLOOR = 0.01, 5, 0.1
+_ESTIMATE_FLOOR, _MERIT_FLOOR, _BREADTH_FLOOR, _COHESION_FLOOR = 0.01, 0.005, 5, 0.1
+# Below so many items merit counts more, up to this power. Higher keeps a lone strong space purer.
+_ENOUGH_ITEMS, _SCARCE_POWER = 300, 2.0
 _AMPLE_BREADTH = 60  # more comes from sparse counts of words, and is no sign of a better space
 _UNRELATED = 0.03  # spaces that agree less than this cannot both be what the user means
 JUDGEMENTS_TO_FIT = 8  # one screen
@@ -99,11 +101,16 @@ def _weights(
         return {spaces[0]: 1.0}
     members = sampled_members(spaces, found.rows, progress)
     cohesions = spread(lambda member: member.close_cohesion, members, progress.quiet())
-    merits = [
-        exponents.merit(found.estimates[space.name], cohesion, lifts[space.name])
-        for space, cohesion in zip(spaces, cohesions)
-    ]
-    shares = choose_weights([each.sample for each in members], np.array(merits), _OVERLAP_DOUBT)
+    estimates = [found.estimates[space.name] for space in spaces]
+    merits = np.array(
+        [*map(exponents.merit, estimates, cohesions, (lifts[s.name] for s in spaces))]
+    )
+    # Diffusion needs many items to average out a weak member's mistakes.
+    scarcity = max(0, 1 - len(found.rows) / _ENOUGH_ITEMS)
+    merits *= np.array([each.merit + _MERIT_FLOOR for each in estimates]) ** (
+        _SCARCE_POWER * scarcity
+    )
+    shares = choose_weights([each.sample for each in members], merits, _OVERLAP_DOUBT)
     return {space: float(share) for space, share in zip(spaces, shares) if share > 0}
 
 

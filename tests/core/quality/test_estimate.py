@@ -216,6 +216,17 @@ def test_no_contender_has_an_estimate_of_zero(count):
     assert all(ranking.estimates[name].value > 0 for name in ranking.contenders)
 
 
+def test_a_narrow_leader_is_sure_only_against_far_less_merit():
+    found = rank(study_of(SPACES)).estimates
+
+    def is_sure(breadth, rivals_merit):
+        leader = replace(found["sharp"], breadth=breadth, merit=0.1)
+        rival = replace(found["bad"], merit=rivals_merit)
+        return by_estimate({"leader": leader, "rival": rival}, 300).sure
+
+    assert is_sure(60, 0.06) and is_sure(9, 0.02) and not is_sure(9, 0.06)
+
+
 def test_triangles_match_a_dense_count():
     neighbours = KDTree(SPACES["fair"]).query(SPACES["fair"], 61)[1][:, 1:]
     expected = []
