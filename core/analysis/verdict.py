@@ -19,7 +19,7 @@ _CALIBRATED_ROWS = 400  # the margin widens below this many items
 MARGIN = 0.13
 # A leader of less breadth may owe its clear groups to a few axes that mean little, such as colour.
 # Then any space with this share of its merit contends. `benchmarks/verdict.py` counts mistakes.
-_BROAD, _RIVAL_MERIT = 16, 0.35
+_BROAD, _RIVAL_MERIT = 16, 0.4
 _Z_95 = 1.96
 
 
