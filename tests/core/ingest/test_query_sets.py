@@ -111,7 +111,7 @@ def test_every_form_of_answers_gives_the_same_grades(content, texts, tmp_path):
     study, notes = queries(texts, ASKED, answers=path)
     expected = {"q1": {"007": 2, "7": 0}, "q2": {"gone": 1}}
     assert study.query_set("queries").answers == expected
-    assert all(named in " ".join(notes) for named in ("(q9)", "(gone)", "(q2, q3)"))
+    assert all(named in " ".join(notes) for named in ("(q9)", "(gone)", "(q3)"))
     assert added(queries(texts, ASKED).study, None, answers=path).answers == expected
 
 

@@ -156,3 +156,10 @@ def test_a_change_that_alters_nothing_is_not_said_to_be_ignored(photos):
     found = api.robustness(study_of(photos), changes=["turn", "grey"])
     assert found.sentence("hues") == "Ignores turns."
     assert any("tests nothing, under: Grey" in note for note in found.notes)
+
+
+@pytest.mark.parametrize("options", [{"where": "id = mug/mug-01.ply"}, {"items": 2}])
+def test_a_handful_of_items_supports_no_claim(built, options):
+    view = built.where(options.get("where"))
+    found = api.robustness(view, "d2", items=options.get("items", 60), changes=["mirror"])
+    assert found.sentence("d2") == "Too few items to tell."

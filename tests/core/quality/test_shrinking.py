@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 from functools import partial
 from unittest import mock
@@ -14,15 +15,17 @@ from shapescope.core import api, arrays
 from shapescope.core.arrays import unit_rows
 from shapescope.core.derive import shrinking
 from shapescope.core.derive.fidelity import Kept, Wanted, all_distances, reference_for, surroundings
-from shapescope.core.derive.shrinking import Point, TradeOff
+from shapescope.core.derive.shrinking import Point, TradeOff, reduce_space
 from shapescope.core.estimators import Pruner
 from shapescope.core.metrics import codebook
 from shapescope.core.metrics.encoding import BITS
+from shapescope.core.metrics.neighbours import shared_share
 from shapescope.core.model import space as spaces
 from shapescope.core.model.queries import Query, QuerySet
 from shapescope.core.quality.shrinking import METHODS, CodeSize, Shrinker
 from shapescope.core.reporting.script import python_script
 from shapescope.core.search.answers import score_set
+from shapescope.core.search.engine import Batch, search
 from shapescope.core.tables import precision
 from shapescope.core.tables.formats import arrays as array_files
 from shapescope.core.tables.formats import arrow, recognition
@@ -384,3 +387,26 @@ def test_a_codebook_and_its_data_place_the_items_as_the_map_does(study, tmp_path
     prototypes = np.loadtxt(tmp_path / "m.cod", skiprows=1, usecols=range(96))
     cells = cdist(api.read_table(tmp_path / "m.dat").vectors, prototypes).argmin(axis=1)
     assert cells.tolist() == api.compare(study, settings=settings).maps["s"].som.cells.tolist()
+
+
+@pytest.mark.slow
+def test_a_large_collection_keeps_the_neighbours_that_are_stated():
+    vectors = clusters(12_150, 120, 48, noise=0.5)[0]
+    study = api.from_arrays({"e": vectors[:-150]}, fuse=False)
+
+    def really_kept(small):
+        asked = Batch(vectors=vectors[-150:])
+        given = Batch(vectors=small.recipe.apply_to_query(asked.vectors))
+        return shared_share(search(study.space("e"), asked, 10).rows, search(small, given, 10).rows)
+
+    point = api.trade_off(study, "e").lossless
+    size = {
+        "bytes": point.size.bytes,
+        "method": point.size.method,
+        "precision": point.size.precision,
+    }
+    marked = api.prune(study, "e", name="small", **size).space("small")
+    assert really_kept(marked).mean() == pytest.approx(point.neighbours.share, abs=0.025)
+    tiny, notes = reduce_space(study, "e", name="tiny", budget=8)
+    stated = int(re.search(r"(\d+)% \S+ of exact", notes[0])[1]) / 100
+    assert really_kept(tiny.space("tiny")).mean() == pytest.approx(stated, abs=0.05)

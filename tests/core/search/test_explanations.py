@@ -125,3 +125,18 @@ def test_a_word_is_marked_in_its_text_and_a_hashed_column_has_no_place(texts):
     found = marked_input(texts, space, space.components.index("zebra"), row)
     assert [found.item.text[start:end] for start, end in found.item.marks] == ["zebra"] * 2
     assert "no one place" in marked_input(texts, texts.space("bm25"), 0, row).sentence
+
+
+@pytest.mark.parametrize("space", ["words", "lsa", "bm25", "fused"])
+@pytest.mark.parametrize("by", ["question", "item"])
+def test_the_distance_of_long_texts_is_that_of_the_search(space, by, tmp_path):
+    rng = np.random.default_rng(0)
+    for number in range(8):
+        words = [f"w{n}." if n % 9 == 0 else f"w{n}" for n in rng.integers(300, size=500)]
+        (tmp_path / f"{number}.txt").write_text(" ".join(words))
+    study = api.build(api.Study(), tmp_path).study
+    example, text = (None, " ".join(words[99:110])) if by == "question" else ("0.txt", None)
+    item, distance = api.query(study, example, text=text, space=space)[1]
+    (found,) = api.explain(study, example, item, text=text, spaces=space)
+    assert found.distance == pytest.approx(distance, rel=1e-4)
+    assert found.measure == "score" or found.value == found.distance

@@ -134,3 +134,37 @@ def test_the_index_is_kept_and_follows_a_rebuild(folder, tmp_path, monkeypatch):
     study = api.build(study, folder).study
     assert set(exact(study, find_piece(study, as_piece(clamp())))) == {"a new one.stl", "two.stl"}
     assert len(read) == 1
+
+
+@pytest.mark.parametrize("width", [0.3, 1.0])
+@pytest.mark.parametrize("flaw", ["hole", "dent", "stud"])
+def test_a_small_flaw_in_the_part_makes_a_match_only_similar(flaw, width, tmp_path):
+    plain = part([40, 24, 4], clamp())
+    height = {"hole": 30, "dent": 1, "stud": 1}[flaw]
+    pin = box([width, width, height], [-4.3, 3.1, 11])
+    flawed = plain.union(pin) if flaw == "stud" else plain.difference(pin)
+    plain.export(tmp_path / "plain.stl")
+    flawed.export(tmp_path / "flawed.stl")
+    study = api.build(api.Study(), tmp_path, descriptors=["shells"], fuse=False).study
+    found = find_piece(study, as_piece(clamp()))
+    assert exact(study, found) == {"plain.stl": 1} and len(found.matches) == 2
+
+
+def test_an_edited_mesh_is_named_and_a_moved_set_is_not_scored(tmp_path):
+    for folder in ("parts", "pieces"):
+        (tmp_path / folder).mkdir()
+    for width in (25, 27):
+        part([41, width, 4], clamp()).export(tmp_path / f"parts/{width}.stl")
+    piece = as_piece(clamp())
+    trimesh.Trimesh(piece.vertices, piece.faces).export(tmp_path / "pieces/p.stl")
+    study = api.build(api.Study(), tmp_path / "parts", descriptors=["shells"], fuse=False).study
+    answers = {"p.stl": ["25.stl"]}
+    study = api.queries(study, tmp_path / "pieces", answers=answers, part=True).study
+    piece_index.piece_index(study, api.Progress())
+    part([41, 29, 4], clamp()).export(tmp_path / "parts/27.stl")
+    found = find_piece(study, piece)
+    assert exact(study, found) == {"25.stl": 1} and "changed" in found.notes[0]
+    assert "27.stl" in found.notes[0]
+    (tmp_path / "pieces").rename(tmp_path / "moved")
+    with pytest.raises(ShapescopeError, match=r"p\.stl cannot be read"):
+        api.evaluate(study, queries="pieces")

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import pytrec_eval
+from media_samples import write_rows
 from samples import clusters, ok, run, study_of
 
 from shapescope.core import api
@@ -69,16 +70,75 @@ def test_a_question_gets_plain_cosine_although_items_are_centred(answered):
     assert search_set(answered, space, asked, 5).distances == pytest.approx(expected, abs=1e-5)
 
 
-def test_unknown_ids_and_unanswered_questions_are_named_and_are_no_misses(answered):
-    asked = answered.query_set("q")
-    fewer = {name: each for name, each in asked.answers.items() if name not in ("3", "4")}
-    spoilt = fewer | {"3": {"gone": 1}, "5": {**asked.answers["5"], "lost": 2}}
-    with pytest.warns(UserWarning, match="lost, gone|2 queries .3, 4") as caught:
-        clean, found = (
-            api.evaluate(answered.with_query_set(replace(asked, answers=each)), "fair")
-            for each in (fewer, spoilt)
+def trec_means(answers, path):
+    with path.open() as file:
+        scored = pytrec_eval.RelevanceEvaluator(answers, set(TREC.values())).evaluate(
+            pytrec_eval.parse_run(file)
         )
-    assert found == clean and len(caught) == 3
+    return {ours: np.mean([each[key] for each in scored.values()]) for ours, key in TREC.items()}
+
+
+def test_answers_that_no_item_has_are_named_and_missed_as_in_trec_eval(answered, tmp_path):
+    asked = answered.query_set("q")
+    answers = {name: dict(each) for name, each in asked.answers.items() if name != "4"}
+    answers |= {"3": {"gone": 1}, "5": {**answers["5"], "lost": 2}}
+    study = answered.with_query_set(replace(asked, answers=answers))
+    with pytest.warns(UserWarning, match="missed.*gone, lost|1 query .4") as caught:
+        found = api.evaluate(study, "fair")
+    api.export(study, "fair", tmp_path / "r.run")
+    grades = {name: {i: int(g) for i, g in each.items()} for name, each in answers.items()}
+    assert found == pytest.approx(trec_means(grades, tmp_path / "r.run")) and len(caught) == 2
+    assert api.trade_off(study, "fair").original == pytest.approx(found["ndcg10"], abs=0.02)
+
+
+def test_answers_outside_the_filter_are_no_misses(answered):
+    where = "id in (" + ", ".join(f"d{i}" for i in range(100)) + ")"
+    with pytest.warns(UserWarning, match="Left out"):
+        assert api.evaluate(answered, "sharp", where=where)["recall100"] == 1
+
+
+def pairs_of_texts(tmp_path, ids):
+    """Texts 2k and 2k + 1 are on one topic, and no others are."""
+    texts = {name: f"topic{n // 2} theme{n // 2} remark{n}" for n, name in enumerate(ids)}
+    table = write_rows(tmp_path / "t.csv", texts.items(), ["id", "text"])
+    return api.build(api.Study(), table, descriptors=["bm25", "words"]).study, texts
+
+
+@pytest.mark.parametrize("spelling", ["d{}", "{}"])
+@pytest.mark.parametrize("space", ["bm25", "words", "fused"])
+def test_a_query_that_is_an_item_does_not_find_itself(space, spelling, tmp_path):
+    ids = [spelling.format(100 + 3 * n) for n in range(24)]
+    study, texts = pairs_of_texts(tmp_path, ids)
+    asked, answers = {i: texts[i] for i in ids[::2]}, {a: [b] for a, b in zip(ids[::2], ids[1::2])}
+    study = api.queries(study, asked, answers=answers).study
+    assert api.evaluate(study, space)["ndcg10"] == 1
+    itself = api.queries(study, asked, answers={name: [name] for name in asked}).study
+    assert api.evaluate(itself, space)["ndcg10"] == 1
+
+
+def test_a_number_that_a_query_and_an_item_share_by_chance_hides_nothing(tmp_path):
+    study, _ = pairs_of_texts(tmp_path, [str(100 + 3 * n) for n in range(24)])
+    study = api.queries(study, {"103": "what about remark1?"}, name="q").study
+    assert search_set(study, study.space("bm25"), study.query_set("q"), 1).rows.tolist() == [[1]]
+
+
+def test_an_answer_follows_the_copy_that_is_counted(tmp_path):
+    rows = [(f"d{n}", f"topic{n % 12} theme{n % 12} matter{n % 12}") for n in range(24)]
+    study = api.build(api.Study(), write_rows(tmp_path / "t.csv", rows, ["id", "text"])).study
+    asked = {f"q{n}": f"topic{n}" for n in range(12)}
+    answers = {f"q{n}": [f"d{n + 12}", *([f"d{n}"] if n % 2 else [])] for n in range(12)}
+    found = api.evaluate(api.count_once(api.queries(study, asked, answers=answers).study), "bm25")
+    assert found["ndcg10"] == found["recall10"] == 1
+
+
+def test_ids_that_differ_only_in_white_space_stay_apart_in_a_run(tmp_path):
+    ids = ["a b", "a_b", "a\tb", "a%20b", *(f"d{n}" for n in range(8))]
+    vectors = unit(np.random.default_rng(0).normal(size=(12, 8)))
+    study = api.queries(api.from_arrays({"e": vectors}, ids=ids), vectors, space="e").study
+    with pytest.warns(UserWarning, match="cannot hold spaces"):
+        api.export(study, "e", tmp_path / "r.run")
+    with (tmp_path / "r.run").open() as file:
+        assert {len(each) for each in pytrec_eval.parse_run(file).values()} == {12}
 
 
 def test_the_verdict_says_what_it_is_for_and_head_to_head_lists_the_wins(answered, tmp_path):
