@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from .errors import Cancelled, ShapescopeError
-from .progress import Progress
+from .progress import Progress, stop_thread_on
 
 T = TypeVar("T")
 _log = logging.getLogger("shapescope")
@@ -86,6 +86,7 @@ class JobRunner:
         def run() -> None:
             job.started = time.monotonic()
             progress = Progress(listen, job.stop, title)
+            stop_thread_on(job.stop)
             ending: tuple[Callable[[Any], Any] | None, object]
             try:
                 progress.check()

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-from .progress import Progress
+from .progress import Progress, stop_thread_on
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -59,10 +59,14 @@ blas_threads = _Limit().at_most
 @contextmanager
 def threads(count: int, name: str, progress: Progress) -> Iterator[ThreadPoolExecutor]:
     """Yield a thread pool, and limit BLAS to one thread while it is in use."""
-    pool = ThreadPoolExecutor(count, f"shapescope-{name}")
+    left = threading.Event()  # as by Ctrl+C, which only the main thread hears
+    pool = ThreadPoolExecutor(count, f"shapescope-{name}", stop_thread_on, (progress.stop, left))
     with blas_threads(1):
         try:
             yield pool
+        except BaseException:
+            left.set()
+            raise
         finally:
             pool.shutdown(wait=not progress.stop.is_set(), cancel_futures=True)
 

@@ -9,6 +9,18 @@ from typing import TypeVar
 from .errors import Cancelled
 
 T = TypeVar("T")
+_thread = threading.local()
+
+
+def stop_thread_on(*stops: threading.Event) -> None:
+    """Name the events that cancel what the calling thread does from now on."""
+    _thread.stops = stops
+
+
+def check_thread() -> None:
+    """Raise `Cancelled` if this thread's work is. It serves a long wait that has no `Progress`."""
+    if any(stop.is_set() for stop in getattr(_thread, "stops", ())):
+        raise Cancelled
 
 
 @dataclass(frozen=True)
