@@ -3,6 +3,7 @@
 import hashlib
 import sys
 from bisect import bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
@@ -13,6 +14,7 @@ from ...errors import ItemError, TableError
 from ...memo import Memo
 from ..files import check_file, last_change, read_file
 from ..medium import EncodedFile
+from .capped import Limits, OverLimit, call_capped
 from .formats.document import Document
 from .formats.html import read_html
 from .formats.pdf import read_pdf
@@ -50,6 +52,7 @@ class Text:
 
 
 _documents: Memo[Text] = Memo(2**26, lambda content: sys.getsizeof(content.text))
+_over_limit: dict[bytes, str] = {}  # causes by a file's hash, so that each costs its limit once
 
 
 def read_text(source: Path | EncodedFile | str) -> Text:
@@ -70,16 +73,36 @@ def _read(path: Path, encoding: str | None) -> Text:
     data = read_file(path, MAX_HTML_BYTES if suffix in HTML_SUFFIXES else MAX_BYTES)
     try:
         if suffix == ".pdf":
-            document = read_pdf(data)
+            document = _read_capped(read_pdf, data)
         elif suffix == ".docx":
-            document = read_word(data)
+            document = _read_capped(read_word, data)
         elif suffix in HTML_SUFFIXES:
-            document = read_html(data, encoding)
+            document = _read_capped(read_html, data, encoding)
         else:
             document = read_plain(data, encoding)
     except (ItemError, TableError) as error:
         raise ItemError(f"{path}: {error}.") from None
     return _normalised(document, str(path))
+
+
+def _limits(reader: Callable[..., Document], size: int) -> Limits:
+    """Return several times what an honest file of `size` bytes needs. Only HTML is not packed."""
+    megabytes = size / 2**20
+    seconds = 10 + 2 * megabytes if reader is read_html else min(30 + 30 * megabytes, 900)
+    return Limits(seconds, memory=2**31 + 32 * min(size, MAX_HTML_BYTES))
+
+
+def _read_capped(reader: Callable[..., Document], data: bytes, *options: object) -> Document:
+    key = hashlib.sha256(data).digest()
+    if key not in _over_limit:
+        try:
+            document = call_capped(reader, data, *options, limits=_limits(reader, len(data)))
+            if sum(map(len, document.pages)) > MAX_BYTES:
+                raise OverLimit(f"its text is over the limit of {MAX_BYTES >> 20} MiB")
+            return document
+        except OverLimit as error:
+            _over_limit[key] = f"{error}; split it, or save its text as a .txt file"
+    raise ItemError(_over_limit[key])
 
 
 def _normalised(document: Document, name: str) -> Text:
