@@ -1,51 +1,80 @@
-"""PDF files, through PDFium, which gives lines and leaves paragraphs to be found."""
+"""PDF files, through PDFium. It is not thread-safe, so a process reads one file at a time."""
 
 import re
-import threading
 from contextlib import closing
-from itertools import pairwise
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from ....errors import ItemError
-from .document import Document, joined
+from .document import Document, fingerprint, joined
+from .pdf_lines import Line, read_lines, upright_characters
+from .pdf_paragraphs import page_texts, running_lines
+from .pdf_prose import is_only_prose
 
 MAX_PAGES = 10_000
-_PDFIUM = threading.Lock()  # it is not thread-safe, even across documents
-_HYPHEN = "\ufffe"  # what PDFium puts for a hyphen and the line's end after it
 _STAMP_LETTERS = 40  # a scan may carry this much text, as a page number or the scanner's name
-_PARAGRAPH_SPACING = 1.15  # times the usual line spacing; less would split at tall formulas
-_SHORT_LINE = 0.75  # of a full line's letters; more would split ragged text at its wraps
-_SENTENCE_END = re.compile(r"[.!?:。！？][\"'”’)]?$")  # noqa: RUF001
-_UNSPACED = re.compile(r"[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
+_STAMP_LINES = 4  # and so many lines more, if they are in its margins or on its neighbours too
+_MARGIN = 0.12  # of the page's width or height
+_MOSTLY = 0.8  # of the letters: with so many illegible, the rest does not stand for the document
+# What changes whenever a file is saved, and shows nowhere: its dates, makers, ids and offsets.
+_BOOKKEEPING = re.compile(
+    rb"/(?:CreationDate|ModDate|Producer|Creator|Author|Title|Subject|Keywords)"
+    rb"\s*(?:\((?:\\.|[^()\\]|\([^()]*\))*+\)|<[\dA-Fa-f]*>)\s*"
+    rb"|/ID\s*\[\s*<\w*>\s*<\w*>\s*\]|\nxref[\s\dfn]+|\nstartxref\s+\d+"
+)
 
 
-class _Line(NamedTuple):
-    text: str
-    baseline: float
+class _Page(NamedTuple):
+    """`lines` are the legible ones. `is_picture` means that pictures may be all that it shows."""
+
+    lines: list[Line]
+    illegible_letters: int
+    is_picture: bool
+    margins: list[Line]
+    is_only_prose: bool
 
 
 def read_pdf(data: bytes) -> Document:
     import pypdfium2 as pdfium
 
-    with _PDFIUM:
-        try:
-            with closing(pdfium.PdfDocument(data)) as pdf:
-                if len(pdf) > MAX_PAGES:
-                    raise ItemError(
-                        f"it has {len(pdf):,} pages, over the limit of {MAX_PAGES:,}; split it"
-                    )
-                pages = [_read_page(page) for page in pdf]
-        except pdfium.PdfiumError as error:
-            raise ItemError(_cause(data, error.err_code)) from None
-    has_scans = any(is_scan for _, is_scan in pages)
-    if not any(text for text, is_scan in pages if not is_scan):
-        kind = "is a scan without text" if has_scans else "has only drawings or blank pages"
+    try:
+        with closing(pdfium.PdfDocument(data)) as pdf:
+            pdf.init_forms()
+            if len(pdf) > MAX_PAGES:
+                raise ItemError(
+                    f"it has {len(pdf):,} pages, over the limit of {MAX_PAGES:,}; split it"
+                )
+            is_plain = not pdf.get_formtype() and not pdf.count_attachments()
+            pages = []
+            for number in range(len(pdf)):
+                pages.append(_read_page(pdf, number, may_be_plain=is_plain))
+                is_plain = pages[-1].is_only_prose
+    except pdfium.PdfiumError as error:
+        raise ItemError(_cause(data, error.err_code)) from None
+    note = _check_text(pages)
+    texts = [joined([text]) for text in page_texts([page.lines for page in pages])]
+    unread = "" if is_plain else fingerprint([_BOOKKEEPING.sub(b"", data)])
+    return Document(texts, paged=True, note=note, unread=unread)
+
+
+def _check_text(pages: list[_Page]) -> str:
+    """Refuse a document whose text cannot be had, and return a note if only a part cannot."""
+    illegible = sum(page.illegible_letters for page in pages)
+    legible = sum(_letters(page.lines) for page in pages)
+    if illegible > _MOSTLY * (illegible + legible):
+        raise ItemError(
+            "its fonts do not say which letters they show; add its text by recognition (OCR)"
+        )
+    running = running_lines([page.lines for page in pages])
+    scans = [_is_scan(page, running) for page in pages]
+    if not any(page.lines for page, is_scan in zip(pages, scans) if not is_scan):
+        kind = "is a scan without text" if any(scans) else "has only drawings or blank pages"
         raise ItemError(f"it {kind}; add its text by recognition (OCR)")
-    texts = _without_hyphenation([text for text, _ in pages])
-    note = "Some pages are scans or pictures, which are not read without OCR." if has_scans else ""
-    return Document([joined([text]) for text in texts], paged=True, note=note)
+    notes = []
+    if any(scans):
+        notes.append("Some pages are scans or pictures, which are not read without OCR.")
+    if illegible:
+        notes.append("Some fonts do not say which letters they show, and are not read without OCR.")
+    return " ".join(notes)
 
 
 def _cause(data: bytes, code: int | None) -> str:
@@ -58,14 +87,60 @@ def _cause(data: bytes, code: int | None) -> str:
     return "it is a damaged or incomplete PDF; download or save it again"
 
 
-def _read_page(page: Any) -> tuple[str, bool]:
-    """Return the page's text, and whether the page is a scan."""
-    with closing(page), closing(page.get_textpage()) as characters:
-        text = _paragraphs(_lines(characters))
-        return text, len(text) <= _STAMP_LETTERS and _is_scan(page, bool(text))
+def _read_page(pdf: Any, number: int, *, may_be_plain: bool) -> _Page:
+    with (
+        closing(_with_fields_drawn(pdf, number)) as page,
+        closing(upright_characters(page)) as characters,
+    ):
+        lines, illegible = read_lines(characters, page.get_rotation())
+        left, bottom, right, top = page.get_bbox()
+        margins = [
+            line
+            for line in lines
+            if not _MARGIN < (line.x - left) / (right - left or 1) < 1 - _MARGIN
+            or not _MARGIN < (line.y - bottom) / (top - bottom or 1) < 1 - _MARGIN
+        ]
+        is_short = len(lines) <= _STAMP_LINES or _letters(lines) <= _STAMP_LETTERS
+        return _Page(
+            lines=lines,
+            illegible_letters=illegible,
+            is_picture=is_short and _is_picture(page, has_text=bool(lines)),
+            margins=margins,
+            is_only_prose=may_be_plain and is_only_prose(page, characters),
+        )
 
 
-def _is_scan(page: Any, has_text: bool) -> bool:
+def _with_fields_drawn(pdf: Any, number: int) -> Any:
+    """Return the page, with the values of its form and what was typed onto it among its text."""
+    from pypdfium2 import raw
+
+    page = pdf[number]
+    kinds = set()
+    for place in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation = raw.FPDFPage_GetAnnot(page, place)
+        kinds.add(raw.FPDFAnnot_GetSubtype(annotation))
+        if raw.FPDFAnnot_GetFlags(annotation) & raw.FPDF_ANNOT_FLAG_NOVIEW:
+            raw.FPDFAnnot_SetFlags(annotation, raw.FPDF_ANNOT_FLAG_HIDDEN)
+        raw.FPDFPage_CloseAnnot(annotation)
+    if not kinds & {raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT}:
+        return page
+    raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
+    page.close()
+    return pdf[number]
+
+
+def _letters(lines: list[Line]) -> int:
+    return sum(len(line.text) for line in lines)
+
+
+def _is_scan(page: _Page, running: set[tuple[str, int]]) -> bool:
+    if not page.is_picture:
+        return False
+    own = [line for line in page.lines if line not in page.margins and line.pattern not in running]
+    return _letters(own) <= _STAMP_LETTERS
+
+
+def _is_picture(page: Any, *, has_text: bool) -> bool:
     from pypdfium2 import raw
 
     boxes = [image.get_bounds() for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])]
@@ -73,67 +148,3 @@ def _is_scan(page: Any, has_text: bool) -> bool:
         return bool(boxes)
     covered = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
     return covered > page.get_width() * page.get_height() / 2
-
-
-def _lines(characters: Any) -> list[_Line]:
-    from ctypes import c_double
-
-    from pypdfium2 import raw
-
-    lines = []
-    start = 0  # in UTF-16 units, as PDFium counts
-    x, y = c_double(), c_double()
-    for line in re.split(f"(?<=[\n{_HYPHEN}])", characters.get_text_range(errors="replace")):
-        length = len(line.encode("utf-16-le")) // 2
-        if text := line.strip():
-            # A line's first letter is often a bullet or a footnote's raised mark.
-            middle = raw.FPDFText_GetCharIndexFromTextIndex(characters, start + len(text) // 2)
-            raw.FPDFText_GetCharOrigin(characters, middle, x, y)
-            lines.append(_Line(text, y.value))
-        start += length
-    return lines
-
-
-def _paragraphs(lines: list[_Line]) -> str:
-    """Return the lines with wraps undone, and a blank line wherever a paragraph ends."""
-    if not lines:
-        return ""
-    spacings = [line.baseline - following.baseline for line, following in pairwise(lines)]
-    # Raised and lowered letters come as lines too, a few points from their neighbours.
-    usual_spacing = np.quantile([each for each in spacings if each > 6] or [12], 0.25)
-    full_length = np.quantile([len(line.text) for line in lines], 0.75)
-    parts = [lines[0].text]
-    for (line, following), spacing in zip(pairwise(lines), spacings):
-        is_short = len(line.text) < _SHORT_LINE * full_length
-        if line.text.endswith((_HYPHEN, "\xad")):
-            separator = ""
-        elif spacing > _PARAGRAPH_SPACING * usual_spacing:
-            separator = "\n\n"
-        elif is_short:
-            separator = "\n\n" if _SENTENCE_END.search(line.text) else "\n"
-        elif _UNSPACED.match(line.text[-1] + following.text) or re.match(r"\w-", line.text[-2:]):
-            separator = ""
-        else:
-            separator = " "
-        parts += [separator, following.text]
-    return "".join(parts)
-
-
-def _without_hyphenation(pages: list[str]) -> list[str]:
-    """Join the words that a line's or a page's end splits. Compounds keep their hyphen."""
-    pages = list(pages)
-    for number in range(1, len(pages)):
-        rest = re.match(r"(\S+)\s*", pages[number])
-        if rest and rest[1][0].islower() and re.fullmatch(r"[^\W\d]-", pages[number - 1][-2:]):
-            pages[number - 1] = pages[number - 1][:-1] + _HYPHEN + rest[1]
-            pages[number] = pages[number][rest.end() :]
-    compounds = set(re.findall(r"\b(?=(\w+-\w+))", " ".join(pages).casefold()))
-
-    def whole_start(split: re.Match[str]) -> str:
-        start, end = split.groups()
-        is_one_word = end.islower() or (start.isupper() and end.isalpha() and end.isupper())
-        return (
-            start if is_one_word and f"{start}-{end}".casefold() not in compounds else f"{start}-"
-        )
-
-    return [re.sub(rf"\b(\w+){_HYPHEN}(?=(\w*))", whole_start, page) for page in pages]
