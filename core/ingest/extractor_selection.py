@@ -110,7 +110,7 @@ def fitted(
     recipes, extractors, renewed = _recipes(study), {}, []
     # In the order of their digests, so that neither names nor order change a fit.
     names = {digest: name for name, digest in sorted(digests.items(), key=lambda each: each[1])}
-    present = np.array([int(digest[:16], 16) for digest in names], np.uint64)
+    present = np.unique(np.array([int(digest[:16], 16) for digest in names], np.uint64))
     absent = np.array([int(digest[:16], 16) for digest in away], np.uint64)
     sample: list[object] = []
     postponed: list[str] = []

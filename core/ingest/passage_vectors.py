@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import FloatArray, IntArray, stack_rows
 from ..errors import ItemError, explain
 from ..media.extractor import Extractor
+from ..media.medium import same_as_read
 from ..model.collection import Skipped
 from ..model.parts import TO_THE_END, PartIndex
 from ..model.space import Space
@@ -71,7 +72,7 @@ class PassageVectors:
         for text in texts:
             try:
                 content = items.medium.load(items.sources[text.name])
-                if content.digest != text.digest:
+                if not same_as_read(content.digest, text.digest):
                     raise ItemError("It changed while it was read; build again.")
             except ItemError as error:
                 self.skipped.append(Skipped(text.name, explain(error)))

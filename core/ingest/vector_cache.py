@@ -13,7 +13,7 @@ from ..arrays import FloatArray, blocks, stack_rows
 from ..errors import ItemError, ShapescopeError
 from ..media.extractor import Extractor
 from ..media.levels import Levels, Span
-from ..media.medium import Source
+from ..media.medium import Source, digest_of_read
 from ..media.mesh.mesh import Direction
 from ..media.mesh.size import Size
 from ..metrics.metric import Metric, fit_metric
@@ -195,7 +195,7 @@ class VectorCache:
             for key, own in vectors.items():
                 self._journal.add(key, own)
             for each, spans in result.passages.items():
-                long_texts[each].append(LongText(name, result.digest, spans))
+                long_texts[each].append(LongText(name, digest_of_read(result.digest), spans))
             for each, seconds in result.seconds.items():
                 times[each].append(seconds)
         for each, extractor in self._extractors.items():
@@ -317,7 +317,7 @@ def _file_size(source: Source) -> int:
 def _content_key(digest: str, span: Span | None, levels: Levels) -> str:
     """Return what vectors are kept under. A deep picture's depend on its black and white."""
     if span is None:
-        return digest
+        return digest_of_read(digest)
     _, low, high = levels.window(span)
     return f"{digest} {float(low)} {float(high)}"
 

@@ -38,7 +38,20 @@ def file_source(path: Path, encoding: str | None) -> Source:
 class Content(Protocol):
     @property
     def digest(self) -> str:
-        """Equal for files that hold the same item, whatever they are called."""
+        """Equal for files that hold the same item, whatever they are called.
+
+        If a part of the file is not read, a plus sign and a digest of that part follow.
+        """
+
+
+def digest_of_read(digest: str) -> str:
+    """Return the part of a content's digest that covers what is read, which decides its vectors."""
+    return digest.partition("+")[0]
+
+
+def same_as_read(digest: str, saved: str) -> bool:
+    """Return whether a content is the `saved` one. Older digests cover only what was read."""
+    return saved in (digest, digest_of_read(digest))
 
 
 class Network(NamedTuple):
@@ -142,3 +155,8 @@ class Medium:
         stamp = f"{status.st_size} {status.st_mtime_ns} {last_change(path, status)}"
         version = self.reader_versions.get(path.suffix.lower())
         return f"{stamp} {version}" if version else stamp
+
+    def is_of_this_reader(self, stamp: str, path: Path) -> bool:
+        """Return whether the file's `stamp` was made with the present version of its reader."""
+        version = self.reader_versions.get(path.suffix.lower())
+        return not version or stamp.split()[3:] == [str(version)]

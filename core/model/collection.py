@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import BoolArray, IntArray
 from ..errors import ItemError, ShapescopeError, may_be_there
 from ..media.levels import Levels, Span
-from ..media.medium import Medium, file_source
+from ..media.medium import Medium, file_source, same_as_read
 from ..media.mesh.mesh import Direction
 from ..media.mesh.size import Size
 from ..media.registry import TEXT
@@ -290,7 +290,7 @@ class Collection:
             return TEXT.load(self.content_column.source_of(row))
         else:
             raise ItemError(f"{name} has no file.")
-        if content.digest != file.digest:
+        if not same_as_read(content.digest, file.digest):
             raise ItemError(f"{name} has changed; build the study again.")
         if up := self.up(row):
             content = replace(content, up=up)
