@@ -35,6 +35,7 @@ from .languages import language_notes
 from .query_sets import with_beir_sets
 from .query_vectors import with_described_sets, without_rescaled
 from .renames import Tracked, followed_ups, is_from_item_table, track
+from .rereading import with_new_readings
 from .sources import Items, find_items
 from .term_indexes import indexed
 from .unreadable import out_of_reach, without_renewals
@@ -89,6 +90,8 @@ def build(
                 progress.part(0.02, 0.07, "Checking the items"),
                 every=any(isinstance(each, Fittable) for each in chosen.values()),
             )
+            study = with_new_readings(study, items, vectors.digests)
+            old = study.collection
             _check_same_collection(old, items.path, vectors.digests)
             names = _with_renamed(old, names, vectors.digests)
             known = {name: digest for name in names if (digest := vectors.digests.get(name))}
