@@ -77,10 +77,13 @@ def _contents(
             contents[row] = (texts and texts.values[row]) or row
             continue
         try:
+            digest = file.digest
             if medium and folder and not (file.stamp and file.stamp == medium.stamp(folder / name)):
                 progress.check()
-                collection.load(row)
-            contents[row] = file.digest, file.size  # a mesh's size depends on its unit
+                content = collection.load(row)
+                if medium is TEXT:  # an older study's digest may leave a document's pictures out
+                    digest = content.digest
+            contents[row] = digest, file.size  # a mesh's size depends on its unit
         except ItemError as error:
             unread[row] = str(error)
     return contents, unread

@@ -25,6 +25,7 @@ _RESPELT = 0.75  # the share of letters that a mistyped word keeps
 _FORM = 300  # words: in a longer text, changed names and numbers are taken as a revision
 _BOILERPLATE = 2000  # words: a longer shared part is taken as the text itself
 _PHRASE, _NOTE, _GREETING = 4, 5, 8  # words
+_UNREAD = "in what is not read as text, such as pictures or formatting"
 
 
 class Wording:
@@ -32,6 +33,7 @@ class Wording:
 
     def __init__(self, content: Text) -> None:
         self.text = text = content.text
+        self.unread = content.unread
         self.digest = hashlib.sha256(_encoded(without_layout(text))).digest()
         self.spans = np.fromiter(word_spans(text), np.dtype((np.int32, 2)))
         hashes = (crc32(_encoded(text[start:end].casefold())) for start, end in self.spans)
@@ -59,7 +61,9 @@ def _encoded(text: str) -> bytes:
 
 def match_texts(first: Wording, second: Wording, favoured: bool = False) -> Match | None:
     if first.digest == second.digest:
-        return Match("same")
+        if first.unread == second.unread:
+            return Match("same")
+        return Match("revised", where=(_UNREAD, _UNREAD))
     total = len(first.words) + len(second.words)
     _, a, b = np.intersect1d(
         first.vocabulary, second.vocabulary, assume_unique=True, return_indices=True

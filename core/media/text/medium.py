@@ -7,7 +7,7 @@ from .descriptors import BUILT_IN
 from .distortions import CHANGES
 from .inputs import INPUTS
 from .network import text_network
-from .reading import SUFFIXES, read_text
+from .reading import READER_VERSIONS, SUFFIXES, read_text
 from .regions import text_regions
 from .service import text_service
 
@@ -47,5 +47,6 @@ TEXT = Medium(
     order=4,
     network_hint="A network reads a long text in passages.",
     batch=64,
+    reader_versions=READER_VERSIONS,
     question_priors={"bm25": 1, "characters": 0.25, "lsa": 0.15, "words": 0.1, "contexts": 0.02},
 )

@@ -18,15 +18,24 @@ from .capped import Limits, OverLimit, call_capped
 from .formats.document import Document
 from .formats.html import read_html
 from .formats.pdf import read_pdf
-from .formats.plain import read_plain
+from .formats.plain import read_plain, without_embedded_files
 from .formats.word import read_word
 
-PLAIN_SUFFIXES = (".txt", ".text", ".md", ".rst")
+MARKUP_SUFFIXES = (".md", ".rst")
+PLAIN_SUFFIXES = (".txt", ".text", *MARKUP_SUFFIXES)
 HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 DOCUMENT_SUFFIXES = (".pdf", ".docx", *HTML_SUFFIXES)
 SUFFIXES = (*PLAIN_SUFFIXES, *DOCUMENT_SUFFIXES)
+READER_VERSIONS = dict.fromkeys((*MARKUP_SUFFIXES, *DOCUMENT_SUFFIXES), 2)
 MAX_BYTES = 2**28
 MAX_HTML_BYTES = 2**26  # a page's tree takes many times its size in memory
+# For any file, and for each megabyte. Word's packing can make a long document very small.
+_SECONDS: dict[object, tuple[int, int]] = {
+    read_html: (10, 5),
+    read_pdf: (30, 30),
+    read_word: (60, 30),
+}
+_MOST_SECONDS = 900
 _PAGE_BREAK = "\n\n"
 _KEPT_FROM = 10_000  # bytes: a shorter plain text is read again as quickly as it is looked up
 
@@ -36,11 +45,13 @@ class Text:
     """The `note` says what a user should know of the file, such as an encoding other than UTF-8.
 
     `pages` has the offset in `text` at which each page starts, if the format has pages.
+    `unread` is a fingerprint of what else the file holds, and is empty if it holds nothing else.
     """
 
     text: str
     note: str = field(default="", compare=False)
     pages: tuple[int, ...] = ()
+    unread: str = ""
 
     def page_at(self, offset: int) -> int | None:
         """Return the number, from 1, of the page that holds the character at `offset`."""
@@ -48,7 +59,8 @@ class Text:
 
     @cached_property
     def digest(self) -> str:
-        return hashlib.sha256(self.text.encode(errors="replace")).hexdigest()[:32]
+        digest = hashlib.sha256(self.text.encode(errors="replace")).hexdigest()[:32]
+        return f"{digest}+{self.unread}" if self.unread else digest
 
 
 _documents: Memo[Text] = Memo(2**26, lambda content: sys.getsizeof(content.text))
@@ -78,6 +90,8 @@ def _read(path: Path, encoding: str | None) -> Text:
             document = _read_capped(read_word, data)
         elif suffix in HTML_SUFFIXES:
             document = _read_capped(read_html, data, encoding)
+        elif suffix in MARKUP_SUFFIXES:
+            document = without_embedded_files(read_plain(data, encoding))
         else:
             document = read_plain(data, encoding)
     except (ItemError, TableError) as error:
@@ -86,9 +100,9 @@ def _read(path: Path, encoding: str | None) -> Text:
 
 
 def _limits(reader: Callable[..., Document], size: int) -> Limits:
-    """Return several times what an honest file of `size` bytes needs. Only HTML is not packed."""
-    megabytes = size / 2**20
-    seconds = 10 + 2 * megabytes if reader is read_html else min(30 + 30 * megabytes, 900)
+    """Return several times what an honest file of `size` bytes needs."""
+    least, per_megabyte = _SECONDS[reader]
+    seconds = min(least + per_megabyte * size / 2**20, _MOST_SECONDS)
     return Limits(seconds, memory=2**31 + 32 * min(size, MAX_HTML_BYTES))
 
 
@@ -111,8 +125,8 @@ def _normalised(document: Document, name: str) -> Text:
     if not text:
         raise ItemError(f"{name}: it is empty.")
     if not document.paged:
-        return Text(text, document.note)
+        return Text(text, document.note, unread=document.unread)
     # A blank page starts where the next one does.
     lengths = (len(page) + len(_PAGE_BREAK) if page else 0 for page in pages[:-1])
     starts = tuple(min(start, len(text)) for start in accumulate(lengths, initial=0))
-    return Text(text, document.note, starts)
+    return Text(text, document.note, starts, document.unread)
