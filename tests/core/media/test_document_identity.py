@@ -45,6 +45,13 @@ def compared(tmp_path, first, second):
             pdf(LINE, annotations=NOTE.format("No")),
         ),
         ("pdf", ticked(72), ticked(200)),
+        (
+            "pdf",
+            *(
+                pdf(f"BT /F 12 Tf 72 700 Td [({WORDS}) -{gap} ({WORDS})] TJ ET")
+                for gap in (300, 15000)
+            ),
+        ),
         ("pdf", *(pdf(f"BT /F 12 Tf 72 700 Td (x) Tj {rise} Ts (2) Tj ET") for rise in (0, 3))),
         ("docx", word(PROSE), word(paragraph(run(WORDS), run("Secret", "<w:vanish/>")))),
         ("docx", *(word(DRAWING, {"word/media/a.png": picture}) for picture in "ab")),

@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote
 
@@ -33,7 +34,8 @@ _PLAIN = frozenset(
 )
 # What changes whenever a file is saved, and shows nowhere.
 _BOOKKEEPING = re.compile(r"docProps/|\[Content_Types|word/(settings|webSettings|fontTable)\.xml")
-_EDIT_IDS = re.compile(rb' \w+:(rsid\w*|paraId|textId)="\w*"|<w:rsid [^<>]*>|^<\?xml[^<>]*>\s*')
+_EDITED = re.compile(r"word/(document|footnotes|endnotes|header|footer)\d*\.xml")
+_EDIT_IDS = re.compile(rb' \w+:(rsid\w*|paraId|textId)="\w*"')
 
 
 def read_word(data: bytes, room: int = MAX_UNPACKED) -> Document:
@@ -55,6 +57,20 @@ def read_word(data: bytes, room: int = MAX_UNPACKED) -> Document:
     raise ItemError("it has no text; if it holds scans, add their text by recognition (OCR)")
 
 
+def _parsed(part: bytes) -> Any:
+    """A missing part is an empty one."""
+    from lxml import etree
+
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True)
+    return etree.fromstring(part or b"<missing/>", parser)
+
+
+@lru_cache(4)
+def _styles(part: bytes) -> Styles:
+    """Documents of one template share their styles, which are often longer than their text."""
+    return Styles(_parsed(part))
+
+
 class _Reader:
     """Reads one archive, and unpacks no more than `room` bytes of its text."""
 
@@ -62,7 +78,7 @@ class _Reader:
         self._data, self._room = data, room
         self._archive = zipfile.ZipFile(io.BytesIO(data))
         self._names = self._archive.namelist()
-        self._styles = Styles(self._tree(next(iter(self._named(r"word/styles\d*\.xml")), "")))
+        self._styles = _styles(self._bytes(next(iter(self._named(r"word/styles\d*\.xml")), "")))
         self._targets: dict[str, str] = {}
         self._unseen_notes: set[tuple[str, str | None]] = set()
         self._is_plain = True
@@ -96,11 +112,7 @@ class _Reader:
         return self._archive.read(name)
 
     def _tree(self, name: str) -> Any:
-        """A missing part is an empty one."""
-        from lxml import etree
-
-        parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True)
-        return etree.fromstring(self._bytes(name) or b"<missing/>", parser)
+        return _parsed(self._bytes(name))
 
     def _linked(self, element: Any, link: str) -> str:
         target = self._targets.get(attribute(element, link) or "", "")
@@ -117,7 +129,7 @@ class _Reader:
             if not _BOOKKEEPING.match(name) and not name.endswith("/"):
                 yield name.encode()
                 content = self._archive.read(name)
-                yield _EDIT_IDS.sub(b"", content) if name.endswith((".xml", ".rels")) else content
+                yield _EDIT_IDS.sub(b"", content) if _EDITED.fullmatch(name) else content
 
     def _paragraphs(self, parent: Any) -> Iterator[str]:
         """A table's row is one paragraph, and a text box follows the paragraph that holds it."""
