@@ -162,6 +162,29 @@ def test_a_visible_field_is_read_though_the_file_has_not_drawn_it(tmp_path, flag
     assert read_text(path).text.split() == text.split()
 
 
+@pytest.mark.parametrize(
+    ("annotation", "text"),
+    [
+        ("/Subtype/Widget/FT/Tx/V(Ada)/AP<</N 6 0 R>>", "Ada"),
+        ("/Subtype/FreeText/Contents(Ada)", "Ada"),
+        ("/Subtype/Widget/FT/Tx/Ff 8192/V(Ada)", "***"),
+    ],
+)
+def test_a_value_is_read_whatever_was_drawn_for_it_unless_it_is_a_password(
+    tmp_path, annotation, text
+):
+    annotation += "/T(n)/DA(/F 12 Tf)/Rect[72 600 300 620]"
+    path = save(tmp_path / "a.pdf", pdf(text_at(72, 700, "Name"), annotations=annotation))
+    assert read_text(path).text.split()[-1] == text
+
+
+def test_a_word_form_shows_the_chosen_entry(tmp_path):
+    entries = '<w:result w:val="1"/><w:listEntry w:val="Red"/><w:listEntry w:val="Blue"/>'
+    field = f"<w:r><w:fldChar><w:ffData><w:ddList>{entries}</w:ddList></w:ffData></w:fldChar></w:r>"
+    path = save(tmp_path / "a.docx", word(paragraph(run("Colour: "), field)))
+    assert read_text(path).text == "Colour: Blue"
+
+
 def test_a_power_in_a_pdf_is_marked(tmp_path):
     page = "BT /F 12 Tf 72 700 Td (Take 10) Tj /F 8 Tf 4 Ts (6) Tj /F 12 Tf 0 Ts ( units) Tj ET"
     assert read_text(save(tmp_path / "a.pdf", pdf(page))).text == "Take 10^6 units"

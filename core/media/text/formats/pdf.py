@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ....errors import ItemError
 from .document import Document, fingerprint, joined
+from .pdf_forms import page_with_fields, undrawn
 from .pdf_lines import Line, read_lines, upright_characters
 from .pdf_paragraphs import page_texts, running_lines
 from .pdf_prose import is_only_prose
@@ -88,11 +89,10 @@ def _cause(data: bytes, code: int | None) -> str:
 
 
 def _read_page(pdf: Any, number: int, *, may_be_plain: bool) -> _Page:
-    with (
-        closing(_with_fields_drawn(pdf, number)) as page,
-        closing(upright_characters(page)) as characters,
-    ):
+    page, values = page_with_fields(pdf, number)
+    with closing(page), closing(upright_characters(page)) as characters:
         lines, illegible = read_lines(characters, page.get_rotation())
+        lines += undrawn(values, lines)
         left, bottom, right, top = page.get_bbox()
         margins = [
             line
@@ -108,25 +108,6 @@ def _read_page(pdf: Any, number: int, *, may_be_plain: bool) -> _Page:
             margins=margins,
             is_only_prose=may_be_plain and is_only_prose(page, characters),
         )
-
-
-def _with_fields_drawn(pdf: Any, number: int) -> Any:
-    """Return the page, with the values of its form and what was typed onto it among its text."""
-    from pypdfium2 import raw
-
-    page = pdf[number]
-    kinds = set()
-    for place in range(raw.FPDFPage_GetAnnotCount(page)):
-        annotation = raw.FPDFPage_GetAnnot(page, place)
-        kinds.add(raw.FPDFAnnot_GetSubtype(annotation))
-        if raw.FPDFAnnot_GetFlags(annotation) & raw.FPDF_ANNOT_FLAG_NOVIEW:
-            raw.FPDFAnnot_SetFlags(annotation, raw.FPDF_ANNOT_FLAG_HIDDEN)
-        raw.FPDFPage_CloseAnnot(annotation)
-    if not kinds & {raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT}:
-        return page
-    raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
-    page.close()
-    return pdf[number]
 
 
 def _letters(lines: list[Line]) -> int:

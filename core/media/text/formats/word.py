@@ -171,6 +171,8 @@ class _Reader:
                     self._leave_out(element)
             elif name == "txbxContent":
                 boxes.append(element)
+            elif name == "ddList":
+                texts.append(_chosen(element))
             elif name == "relIds":
                 boxes.append(self._tree(self._linked(element, "dm")))
             elif name in _CHARACTERS:
@@ -214,6 +216,13 @@ class _Reader:
                 return read_html(data, None).pages[0]
         self._note = "Some embedded parts are not read until the file is saved from Word."
         return ""
+
+
+def _chosen(choices: Any) -> str:
+    """Return the entry that a form's drop-down list shows."""
+    entries = choices.iterfind("{*}listEntry")
+    by_number = {str(number): attribute(entry) for number, entry in enumerate(entries)}
+    return by_number.get(attribute(choices.find("{*}result")) or "0") or ""
 
 
 def _archived_page(data: bytes) -> str:
