@@ -17,7 +17,7 @@ from ..model.space import Space
 from ..model.study import Study
 from ..progress import Progress
 from .sources import Items
-from .unreadable import UNREAD
+from .unreadable import was_unread
 
 
 def indexed(
@@ -81,8 +81,9 @@ def indexed(
 
 def _is_current(index: TermIndex, collection: Collection) -> bool:
     """Whether every text was read for the index, so that its weights are those of a fresh one."""
-    was_unread = any(file.stamp == UNREAD for file in collection.files.values())
-    return not was_unread and bool(np.bincount(index.places, minlength=index.size).all())
+    if any(map(was_unread, collection.files.values())):
+        return False
+    return bool(np.bincount(index.places, minlength=index.size).all())
 
 
 def _former_places(

@@ -9,14 +9,19 @@ from ..model.study import Study
 from ..wording import counted, listed
 from .sources import Items
 
-UNREAD = "unread"  # the stamp of such a file, which makes the next build read it
+_UNREAD = " unread"  # ends the stamp of such a file, so that the next build reads it
+
+
+def was_unread(file: ItemFile) -> bool:
+    """Whether the last build could not read the file."""
+    return file.stamp.endswith(_UNREAD)
 
 
 def out_of_reach(old: Collection, items: Items, refused: Set[str]) -> dict[str, ItemFile]:
     """Return the old files of which nothing could be learned, and which stay as they were."""
     hidden = () if items.table else tuple(f"{name}/" for name in items.unreadable)
     return {
-        name: file._replace(stamp=UNREAD)
+        name: file if was_unread(file) else file._replace(stamp=(file.stamp or "0 0 0") + _UNREAD)
         for name, file in old.files.items()
         if not file.gone and (name in refused or f"{name}/".startswith(hidden))
     }

@@ -21,7 +21,7 @@ PICKS = st.integers(0, 1000)
 
 def write_text(folder, number):
     """Only this text has the word `own{number}`. Every third is long, and has it at its end."""
-    path = folder / "ab"[number % 2] / f"n{number}.txt"
+    path = folder / "ab"[number % 2] / f"n{number}.{'html' if number == 5 else 'txt'}"
     path.parent.mkdir(parents=True, exist_ok=True)
     filler = "".join(f"Line {n} is about topic{n % 7}. " for n in range(0 if number % 3 else 90))
     path.write_text(f"{filler}This is on theme{number % 4} and own{number}.")
@@ -136,7 +136,7 @@ def test_a_changed_extractor_waits_until_all_files_can_be_read(texts):
 
 def test_metadata_in_an_unreadable_folder_is_kept(texts):
     for folder in texts.iterdir():
-        lines = [f"{file.name},shelf {file.stem}" for file in folder.glob("*.txt")]
+        lines = [f"{file.name},shelf {file.stem}" for file in folder.glob("n*")]
         (folder / "metadata.csv").write_text("\n".join(["file_name,place", *lines]))
     study = api.build(api.Study(), texts, descriptors=["words"]).study
     with unreadable(texts / "b"):
