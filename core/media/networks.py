@@ -1,6 +1,6 @@
 """Loading and running pretrained models. Needs the `neural` extra."""
 
-import json
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -8,13 +8,14 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import cache, wraps
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any, TypeVar
 
 from ..errors import ShapescopeError
-from .weights import Weights, exact, files_of, is_at_hand, neural_library
+from .model_files import checked_folder, model_settings
+from .weights import Weights, exact, is_at_hand, neural_library
 
 T = TypeVar("T")
+LOCAL = {"trust_remote_code": False, "local_files_only": True}
 _LOADING = threading.RLock()
 _BFLOAT16_TIME = 0.9  # of float32's time: a smaller gain may be noise, and is not worth the digits
 
@@ -64,21 +65,31 @@ def _load_failure(model: Weights, error: Exception) -> str:
     return f"The model '{model}' could not be loaded; {remedy}. ({cause})"
 
 
-def safe_loading() -> dict[str, object]:
+def safe_loading(model: Weights) -> dict[str, object]:
     """Return the arguments of `from_pretrained`, and silence its progress bars.
 
-    A study can name a model, so loading one must never run code or unpickle anything.
+    A study can name a model, so loading one must never fetch or run code, or unpickle anything.
+    A configuration may name a kernel on the hub as its attention, so that choice is overruled.
     """
+    os.environ.setdefault("USE_HUB_KERNELS", "NO")  # for the layers that fetch one by themselves
     torch, transformers = neural_library("torch"), neural_library("transformers")
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    return {"trust_remote_code": False, "use_safetensors": True, "dtype": torch.float32}
+    is_eager = model_settings(model, "config.json").get("attn_implementation") == "eager"
+    return LOCAL | {
+        "use_safetensors": True,
+        "use_kernels": False,
+        "attn_implementation": "eager" if is_eager else None,
+        "experts_implementation": None,
+        "dtype": torch.float32,
+    }
 
 
-def load_model(model: Weights, **settings: object) -> tuple[Any, set[str]]:
+def load_model(model: Weights) -> tuple[Any, set[str]]:
     """Return the model on the best device, and the names of the weights that its files lack."""
+    folder, settings = checked_folder(model), safe_loading(model)
     network, report = neural_library("transformers").AutoModel.from_pretrained(
-        str(files_of(model)), output_loading_info=True, **safe_loading(), **settings
+        folder, output_loading_info=True, **settings
     )
     return on_device(network, model.precision), set(report["missing_keys"])
 
@@ -98,28 +109,13 @@ def on_device(network: Any, precision: str) -> Any:
 
 
 def load_tokenizer(model: Weights) -> Any:
-    folder = files_of(model, "tokenizer*", "vocab*", "*.model")
-    return neural_library("transformers").AutoTokenizer.from_pretrained(
-        str(folder), trust_remote_code=False
-    )
+    folder = checked_folder(model, "tokenizer*", "vocab*", "*.model")
+    return neural_library("transformers").AutoTokenizer.from_pretrained(folder, **LOCAL)
 
 
 def load_processor(model: Weights, auto_class: str) -> Any:
-    folder = files_of(model, "*processor_config.json")
-    loader = getattr(neural_library("transformers"), auto_class)
-    return loader.from_pretrained(str(folder), trust_remote_code=False)
-
-
-def model_file(model: Weights, name: str) -> Path | None:
-    """Return the path of one of a model's files, or None if it has no such file."""
-    path = files_of(model) / name
-    return path if path.is_file() else None
-
-
-def model_settings(model: Weights, name: str) -> Any:
-    """Return the content of one of a model's JSON files; empty if it has no such file."""
-    path = model_file(model, name)
-    return json.loads(path.read_bytes()) if path else {}
+    folder = checked_folder(model, "*processor_config.json")
+    return getattr(neural_library("transformers"), auto_class).from_pretrained(folder, **LOCAL)
 
 
 @cache

@@ -11,7 +11,8 @@ import numpy as np
 from ...arrays import FloatArray, IntArray, unit_rows
 from ...errors import ShapescopeError
 from ..extractor import Extractor, names
-from ..networks import inference, loaded_once, model_file, model_settings, on_device, safe_loading
+from ..model_files import checked_folder, model_file, model_settings
+from ..networks import LOCAL, inference, loaded_once, on_device, safe_loading
 from ..weights import Weights, files_of, neural_library
 
 _TOKENS_PER_BATCH = 2048  # more leave the processor's cache, and fewer repeat Python's overhead
@@ -73,15 +74,13 @@ def prompt_of(model: Weights, *, questions: bool) -> str:
 
 
 def _transformer(model: Weights, modules: Any) -> Any:
-    if model_file(model, "adapter_config.json"):  # it names another model, which is not pinned
-        raise ShapescopeError(f"'{model}' is an adapter; merge it into its base model first.")
+    folder = checked_folder(model, "tokenizer*", "vocab*", "*.model")
     settings = model_settings(model, "sentence_bert_config.json")
-    local = {"trust_remote_code": False, "local_files_only": True}
     transformer = modules.Transformer(
-        str(files_of(model, "tokenizer*", "vocab*", "*.model")),
-        model_kwargs=safe_loading() | local,
-        config_kwargs=dict(local),
-        processor_kwargs=local | {"padding_side": "right"},
+        folder,
+        model_kwargs=safe_loading(model),
+        config_kwargs=dict(LOCAL),
+        processor_kwargs=LOCAL | {"padding_side": "right"},
         modality_config=_TEXT_ONLY,
         module_output_name="token_embeddings",
         max_seq_length=settings.get("max_seq_length"),
