@@ -10,7 +10,9 @@ from functools import cache, wraps
 from importlib.util import find_spec
 from typing import Any, TypeVar
 
+from ..arrays import FloatArray
 from ..errors import ShapescopeError
+from ..wording import listed
 from .model_files import checked_folder, model_settings
 from .weights import Weights, exact, is_at_hand, neural_library
 
@@ -91,7 +93,35 @@ def load_model(model: Weights) -> tuple[Any, set[str]]:
     network, report = neural_library("transformers").AutoModel.from_pretrained(
         folder, output_loading_info=True, **settings
     )
+    check_loaded(model, network, report["missing_keys"])
     return on_device(network, model.precision), set(report["missing_keys"])
+
+
+def check_loaded(model: Weights, network: Any, missing: set[str]) -> None:
+    """Refuse a stand-in for the makers' own class, and fill the `missing` weights with NaN.
+
+    Transformers fills them with random numbers. As NaN they spoil any output that depends on them,
+    which `to_array` then refuses. A pooler or a head that is never used may well be absent.
+    """
+    own_class = model_settings(model, "config.json").get("auto_map", {}).get("AutoModel")
+    if own_class and own_class.rpartition(".")[2] != type(network).__name__:
+        raise ShapescopeError(
+            f"The model '{model}' needs its own code ({own_class}), which is never run here; "
+            "use it through a service, or import its vectors."
+        )
+    tensors = network.state_dict()
+    for name in missing:
+        if tensors[name].is_floating_point():
+            tensors[name].fill_(float("nan"))
+    # Fused attention turns NaN scores into zeros. No pooler or mask token leads to such a score.
+    if not all("pooler" in name or "mask" in name for name in missing):
+        network.set_attn_implementation("eager")
+
+
+def check_vocabulary(model: Weights, tokenizer: Any) -> None:
+    """Refuse the tokenizer that Transformers makes up, which knows no word, if files are absent."""
+    if len(tokenizer.get_vocab().keys() - set(tokenizer.all_special_tokens)) < 2:
+        raise ShapescopeError(f"The model '{model}' lacks its tokenizer's files; add them.")
 
 
 def on_device(network: Any, precision: str) -> Any:
@@ -110,7 +140,9 @@ def on_device(network: Any, precision: str) -> Any:
 
 def load_tokenizer(model: Weights) -> Any:
     folder = checked_folder(model, "tokenizer*", "vocab*", "*.model")
-    return neural_library("transformers").AutoTokenizer.from_pretrained(folder, **LOCAL)
+    tokenizer = neural_library("transformers").AutoTokenizer.from_pretrained(folder, **LOCAL)
+    check_vocabulary(model, tokenizer)
+    return tokenizer
 
 
 def load_processor(model: Weights, auto_class: str) -> Any:
@@ -143,3 +175,15 @@ def inference(network: Any) -> Iterator[None]:
     cast = torch.autocast(network.device.type, torch.bfloat16) if short else nullcontext()
     with torch.inference_mode(), cast:
         yield
+
+
+def to_array(network: Any, output: Any) -> FloatArray:
+    """Return an output of the network, unless it depends on weights that the model's files lack."""
+    if output.isnan().any():
+        missing = [name for name, each in network.state_dict().items() if each.isnan().any()]
+        if missing:
+            raise ShapescopeError(
+                f"The model's files lack weights that it needs ({listed(missing, 3)}); download "
+                "it again, or choose a model that Transformers runs without further code."
+            )
+    return output.float().cpu().numpy()

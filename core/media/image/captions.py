@@ -9,7 +9,7 @@ import numpy as np
 
 from ...arrays import FloatArray, unit_rows
 from ...progress import SILENT, Progress
-from ..networks import inference, load_tokenizer, loaded_once, pinned
+from ..networks import inference, load_tokenizer, loaded_once, pinned, to_array
 from ..weights import Weights
 from .network import image_model
 
@@ -38,5 +38,5 @@ def embed_captions(
         )
         with inference(network):
             output = network.get_text_features(input_ids=tokens["input_ids"].to(network.device))
-        parts.append(getattr(output, "pooler_output", output).float().cpu().numpy())
+            parts.append(to_array(network, getattr(output, "pooler_output", output)))
     return unit_rows(np.vstack(parts))

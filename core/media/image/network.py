@@ -9,7 +9,7 @@ import numpy as np
 
 from ...arrays import FloatArray, unit_rows
 from ..extractor import Extractor, names
-from ..networks import inference, load_model, load_processor, loaded_once
+from ..networks import inference, load_model, load_processor, loaded_once, to_array
 from ..weights import Weights
 from .picture import Picture, centred_extractor
 
@@ -29,14 +29,15 @@ class ImageModel:
 
     def embed(self, pixels: Any) -> FloatArray:
         """Return one vector for each normalised image in a tensor (B, 3, height, width)."""
-        network, pixels = self.network, pixels.to(self.network.device)
+        network = self.network
         with inference(network):
+            pixels = pixels.to(network.device)
             if hasattr(network, "get_image_features"):  # paired with a text tower, as CLIP is
                 output = network.get_image_features(pixel_values=pixels)
                 vectors = getattr(output, "pooler_output", output)
             else:
                 vectors = self._pooled(pixels)
-        return vectors.float().flatten(1).cpu().numpy()
+            return to_array(network, vectors.flatten(1))
 
     def _pooled(self, pixels: Any) -> Any:
         import torch

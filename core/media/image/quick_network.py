@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...arrays import FloatArray, unit_rows
-from ..networks import inference, loaded_once
+from ..networks import inference, loaded_once, to_array
 from ..weights import Weights
 from .drawings import redrawn
 from .network import describe_pictures, image_model
@@ -82,4 +82,4 @@ def embed_drawing(model: Weights, ink: FloatArray) -> FloatArray:
     tower = _quick_tower(model)
     with inference(loaded.network):
         output = tower(pixel_values=torch.from_numpy(pixels[None]), interpolate_pos_encoding=True)
-    return unit_rows(output.pooler_output.float().numpy())[0]
+        return unit_rows(to_array(loaded.network, output.pooler_output))[0]

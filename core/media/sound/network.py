@@ -9,7 +9,7 @@ import numpy as np
 from ...arrays import FloatArray, unit_rows
 from ...errors import ShapescopeError
 from ..extractor import Extractor, names
-from ..networks import inference, load_model, load_processor, loaded_once
+from ..networks import inference, load_model, load_processor, loaded_once, to_array
 from ..weights import Weights
 from .reading import RATE, resampled
 from .recording import Recording
@@ -33,9 +33,10 @@ class _Encoder:
         batch = self.processor(list(pieces), sampling_rate=rate, return_tensors="pt")
         with inference(self.network):
             output = self.network(**batch.to(self.network.device), output_hidden_states=True)
+            layers = [to_array(self.network, hidden) for hidden in output.hidden_states]
         # Whisper pads every sound to half a minute.
         unpadded = min(1, pieces.shape[1] / getattr(self.processor, "n_samples", 1))
-        return [_mean(hidden.float().cpu().numpy(), unpadded) for hidden in output.hidden_states]
+        return [_mean(hidden, unpadded) for hidden in layers]
 
 
 def _mean(hidden: FloatArray, unpadded: float) -> FloatArray:

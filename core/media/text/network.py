@@ -12,7 +12,16 @@ from ...arrays import FloatArray, IntArray, unit_rows
 from ...errors import ShapescopeError
 from ..extractor import Extractor, names
 from ..model_files import checked_folder, model_file, model_settings
-from ..networks import LOCAL, inference, loaded_once, on_device, safe_loading
+from ..networks import (
+    LOCAL,
+    check_loaded,
+    check_vocabulary,
+    inference,
+    loaded_once,
+    on_device,
+    safe_loading,
+    to_array,
+)
 from ..weights import Weights, files_of, neural_library
 
 _TOKENS_PER_BATCH = 2048  # more leave the processor's cache, and fewer repeat Python's overhead
@@ -56,9 +65,10 @@ class _SentenceModel:
         """Unlike `encode`, this does not move the model, which other threads are running."""
         from sentence_transformers.util import batch_to_device
 
-        batch = batch_to_device(self.network.preprocess(texts, prompt), self.network.device)
+        batch = self.network.preprocess(texts, prompt)
         with inference(self.network):
-            return self.network(batch)["sentence_embedding"].float().cpu().numpy()
+            output = self.network(batch_to_device(batch, self.network.device))
+            return to_array(self.network, output["sentence_embedding"])
 
 
 def prompt_of(model: Weights, *, questions: bool) -> str:
@@ -86,11 +96,23 @@ def _transformer(model: Weights, modules: Any) -> Any:
         max_seq_length=settings.get("max_seq_length"),
         do_lower_case=bool(settings.get("do_lower_case")),
     )
+    check_loaded(model, transformer.model, _missing_weights(model, transformer.model))
     tokenizer = transformer.tokenizer
+    check_vocabulary(model, tokenizer)
     tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
     if transformer.max_seq_length > 1e9:
         transformer.max_seq_length = _MOST_TOKENS
     return transformer
+
+
+def _missing_weights(model: Weights, network: Any) -> set[str]:
+    """Return the weights that the files lack, which sentence-transformers does not tell.
+
+    The files are loaded again. In their own precision they are only mapped, and not copied.
+    """
+    settings = safe_loading(model) | {"dtype": "auto", "output_loading_info": True}
+    _, report = network.from_pretrained(checked_folder(model), config=network.config, **settings)
+    return set(report["missing_keys"])
 
 
 def _later_steps(model: Weights, modules: Any) -> list[Any]:
