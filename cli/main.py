@@ -47,6 +47,9 @@ def shapescope(
     plugin: Annotated[
         list[Path] | None, typer.Option(help="A Python file that registers extractors.")
     ] = None,
+    device: Annotated[
+        str | None, typer.Option(help="Where networks run: auto, cpu, cuda, cuda:1, mps or xpu.")
+    ] = None,
     version: Annotated[bool, typer.Option("--version", help="Print the version and exit.")] = False,
 ) -> None:
     """Compare, prune, learn and search feature spaces of meshes, photos, texts or sounds.
@@ -63,6 +66,10 @@ def shapescope(
 
         typer.echo(metadata.version("shapescope"))
         raise typer.Exit
+    if device:
+        from shapescope.core.media.devices import use_device
+
+        use_device(device)
     for path in plugin or []:
         from shapescope.core.media.plugins import load_plugin
 

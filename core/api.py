@@ -47,6 +47,7 @@ from .ingest.query_sets import queries, remove_queries
 from .manifold.learning import Settings
 from .maps.grid import Grid
 from .media.consent import allow_service, withdraw_service
+from .media.devices import use_device
 from .media.image.picture import Picture
 from .media.mesh.reading import read_mesh
 from .media.mesh.shape import Shape
@@ -149,6 +150,7 @@ __all__ = [
     "tag",
     "trade_off",
     "tune",
+    "use_device",
     "use_vocabulary",
     "withdraw_service",
     "write_figure",

@@ -28,6 +28,7 @@ from .model.workbench import Workbench
 from .prune.workspace import PruneWorkspace
 from .retrieve.workspace import RetrieveWorkspace
 from .shell.autosave import Autosave
+from .shell.building import restore_device
 from .shell.exports import Exports
 from .shell.files import Files
 from .shell.filter_bar import FilterBar
@@ -57,6 +58,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         keep_log()
         self.bench = bench = Workbench(self)
+        restore_device(bench.settings)
         self.view = "compare"
         self.presenting = self._leaving = False
         self.theme = str(bench.settings.value("theme", "System"))

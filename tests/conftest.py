@@ -9,6 +9,7 @@ from parts import write_parts
 from samples import QUICK
 
 from shapescope.core import api
+from shapescope.core.media import devices
 from shapescope.core.media.mesh.synthetic import write_collection
 
 settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
@@ -28,6 +29,7 @@ def private_home(tmp_path_factory, monkeypatch):
         monkeypatch.setattr(
             platformdirs.PlatformDirs, f"user_{kind}_dir", str(home / kind / "shapescope")
         )
+    monkeypatch.setattr(devices, "_chosen", None)
     return home
 
 

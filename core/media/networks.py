@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from ..arrays import FloatArray
 from ..errors import ShapescopeError
 from ..wording import listed
+from .devices import access_to, chosen_device, present_device
 from .model_files import checked_folder, model_settings
 from .weights import Weights, exact, is_at_hand, neural_library
 
@@ -32,22 +33,26 @@ def needs_download(model: str | Weights) -> bool:
 
 def pinned(model: Weights) -> Weights:
     """Return the model with its revision and precision: those recorded, or else this computer's."""
-    fast = "bfloat16" if not model.precision and _gains_by_bfloat16(_device()) else "float32"
+    is_faster = not model.precision and _gains_by_bfloat16(present_device().partition(":")[0])
+    fast = "bfloat16" if is_faster else "float32"
     return replace(exact(model), precision=model.precision or fast)
 
 
-def _device() -> str:
-    accelerator = neural_library("torch").accelerator
-    return accelerator.current_accelerator().type if accelerator.is_available() else "cpu"
-
-
 def loaded_once(load: Callable[[Weights], T]) -> Callable[[Weights], T]:
-    """`load(model)` runs once however many threads ask, and its failures name their cause."""
+    """`load(model)` runs once however many threads ask, and its failures name their cause.
+
+    Once another device is chosen, the models on the former one are dropped.
+    """
     remembered = cache(load)
+    device = ""
 
     @wraps(load)
     def loading(model: Weights) -> T:
+        nonlocal device
         with _LOADING:
+            if device != chosen_device():
+                device = chosen_device()
+                remembered.cache_clear()
             try:
                 return remembered(model)
             except ShapescopeError:
@@ -88,7 +93,7 @@ def safe_loading(model: Weights) -> dict[str, object]:
 
 
 def load_model(model: Weights) -> tuple[Any, set[str]]:
-    """Return the model on the best device, and the names of the weights that its files lack."""
+    """Return the model on the chosen device, and the names of the weights that its files lack."""
     folder, settings = checked_folder(model), safe_loading(model)
     network, report = neural_library("transformers").AutoModel.from_pretrained(
         folder, output_loading_info=True, **settings
@@ -125,14 +130,16 @@ def check_vocabulary(model: Weights, tokenizer: Any) -> None:
 
 
 def on_device(network: Any, precision: str) -> Any:
-    """Return the network on the best device, ready to run in that precision."""
-    torch, device = neural_library("torch"), _device()
-    network = network.to(device)
-    if precision == "bfloat16" and (device == "cpu" or _gains_by_bfloat16(device)):
+    """Return the network on the chosen device, ready to run in that precision."""
+    torch = neural_library("torch")
+    device = torch.device(present_device())
+    with access_to(device.type):
+        network = network.to(device)
+    if precision == "bfloat16" and (device.type == "cpu" or _gains_by_bfloat16(device.type)):
         for layer in network.modules():  # sums and normalisations stay in float32
             if isinstance(layer, torch.nn.Conv1d) and layer.in_channels == 1:
                 # It filters a waveform, whose quiet bands are lost in 8 bits of mantissa.
-                layer.forward = torch.autocast(device, enabled=False)(layer.forward)
+                layer.forward = torch.autocast(device.type, enabled=False)(layer.forward)
             elif isinstance(layer, torch.nn.Linear | torch.nn.Conv1d | torch.nn.Conv2d):
                 layer.bfloat16()
     return network.eval()
@@ -169,11 +176,12 @@ def _gains_by_bfloat16(device: str) -> bool:
 
 @contextmanager
 def inference(network: Any) -> Iterator[None]:
+    """All work on the network's device belongs in this block, and no loading of a model."""
     import torch
 
     short = any(each.dtype == torch.bfloat16 for each in network.parameters())
     cast = torch.autocast(network.device.type, torch.bfloat16) if short else nullcontext()
-    with torch.inference_mode(), cast:
+    with access_to(network.device.type), torch.inference_mode(), cast:
         yield
 
 

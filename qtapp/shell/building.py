@@ -3,19 +3,28 @@
 import hashlib
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtWidgets import (
+    QComboBox,
+    QHeaderView,
+    QLineEdit,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QWidget,
+)
 
-from shapescope.core.errors import needs_extra
+from shapescope.core.errors import ShapescopeError, needs_extra
 from shapescope.core.ingest.building import build
 from shapescope.core.ingest.labelling import find_label_file
 from shapescope.core.ingest.languages import suggested_network
 from shapescope.core.ingest.sources import Offer
 from shapescope.core.media import networks
 from shapescope.core.media.consent import allowed_services
+from shapescope.core.media.devices import AUTO, DEVICES, chosen_device, is_device_given, use_device
 from shapescope.core.media.plugins import summaries
 from shapescope.core.media.text.passages import LONGEST
 from shapescope.core.media.text.service import SERVICE_PREFIX, service_of
@@ -209,6 +218,13 @@ class DescriptorDialog(Sheet):
         return [name for name in map(self._with_length, names) if name not in self._present]
 
 
+def restore_device(settings: QSettings) -> None:
+    """Use the device of the build settings, unless the window was started with another."""
+    if settings.contains("device") and not is_device_given():
+        with suppress(ShapescopeError):  # a faulty setting must not keep the window shut
+            use_device(str(settings.value("device")))
+
+
 class WorkersDialog(Sheet):
     def __init__(self, parent: QWidget, bench: Workbench) -> None:
         settings = bench.settings
@@ -219,8 +235,19 @@ class WorkersDialog(Sheet):
         needs = (
             "A Dask scheduler's workers need Shapescope, and the items' folder at the same path."
         )
-        fields = form({"Threads": jobs, "Dask scheduler": self.scheduler})
+        self.device = QComboBox()
+        try:
+            device = chosen_device()
+        except ShapescopeError:  # the environment names none that exists
+            device = AUTO
+        self.device.addItems(list(dict.fromkeys([*DEVICES, device])))
+        self.device.setCurrentText(device)
+        fields = form(
+            {"Threads": jobs, "Device for networks": self.device, "Dask scheduler": self.scheduler}
+        )
         content = column(fields, hint_label(needs))
         super().__init__(parent, "Build settings", content, "Apply")
         self.accepted.connect(lambda: settings.setValue("jobs", jobs.value()))
+        self.accepted.connect(lambda: settings.setValue("device", self.device.currentText()))
+        self.accepted.connect(lambda: use_device(self.device.currentText()))
         self.accepted.connect(lambda: settings.setValue("scheduler", self.scheduler.text().strip()))

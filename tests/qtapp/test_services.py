@@ -7,6 +7,8 @@ from mock_service import serving
 
 from shapescope.core.media import networks
 from shapescope.core.media.consent import allowed_services
+from shapescope.core.media.devices import chosen_device, use_device
+from shapescope.qtapp.shell.building import restore_device
 
 
 def open_descriptors(window, folder):
@@ -50,3 +52,15 @@ def test_german_texts_get_a_suggestion(window, tmp_path, monkeypatch):
         (tmp_path / f"texts/{number}.txt").write_text(f"Der Zug {number} ist nicht auf dem Gleis.")
     open_descriptors(window, tmp_path / "texts")
     assert "multilingual" in dialog(window).advice.text()
+
+
+def test_the_device_is_chosen_in_the_build_settings_and_remembered(window, monkeypatch):
+    monkeypatch.delenv("SHAPESCOPE_DEVICE", raising=False)
+    menu(window, "Build Settings…")
+    dialog(window).device.setCurrentText("cpu")
+    click(dialog(window).go)
+    assert chosen_device() == "cpu"
+    for given, used in [(None, "cpu"), ("cuda:1", "cuda:1")]:
+        use_device(given)
+        restore_device(window.bench.settings)
+        assert chosen_device() == used
