@@ -38,13 +38,15 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def serving():
+def serving(tls=None):
     """The mock lists its `requests` and the texts `paid` for. `fault` may give a failing answer."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as mock:
         mock.requests = []
         mock.paid = []
         mock.fault = lambda texts: None
-        mock.address = f"http://127.0.0.1:{mock.server_port}/v1"
+        if tls:
+            mock.socket = tls.wrap_socket(mock.socket, server_side=True)
+        mock.address = f"{'https' if tls else 'http'}://127.0.0.1:{mock.server_port}/v1"
         mock.name = f"service:own/model:v1@{mock.address}"
         thread = threading.Thread(target=mock.serve_forever, args=[0.01])
         thread.start()

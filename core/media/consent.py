@@ -34,12 +34,10 @@ def checked_address(text: str) -> str:
     return f"{scheme}://{host}{found[4].rstrip('/').removesuffix('/embeddings')}"
 
 
-def _is_safe_for_keys(address: str) -> bool:
-    parts = urlsplit(address)
-    if parts.scheme == "https" or parts.hostname == "localhost":
-        return True
+def is_on_this_computer(address: str) -> bool:
+    host = urlsplit(address).hostname or ""
     try:
-        return ipaddress.ip_address(parts.hostname or "").is_loopback
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
     except ValueError:
         return False
 
@@ -108,7 +106,7 @@ def authorise(address: str) -> str:
 
 
 def _key(address: str, variable: str) -> str:
-    if not _is_safe_for_keys(address):
+    if not (address.startswith("https:") or is_on_this_computer(address)):
         raise ServiceError(f"A key would travel unencrypted to {address}; use https.")
     key = os.environ.get(variable, "").strip()
     if not re.fullmatch(r"[!-~]+", key):  # an HTTP library would quote a faulty one in its error

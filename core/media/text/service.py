@@ -13,6 +13,7 @@ from ...arrays import FloatArray, unit_rows
 from ...errors import ServiceError
 from ..consent import allowed_services, authorise, checked_address, refusal
 from ..extractor import Extractor, names
+from .connection import post
 
 SERVICE_PREFIX = "service:"
 _NAME = re.compile(rf"{SERVICE_PREFIX}(\S+?)@(https?://[^#]*?)(?:#([1-9]\d+))?(?:@\d+)?", re.I)
@@ -21,11 +22,6 @@ _DEFAULT_TOKENS = 256
 _TEXTS_PER_REQUEST = 64  # OpenAI takes 2,048 and Gemini 100; a lower limit is found by halving
 _TOO_LARGE = (400, 413, 422)
 _PASSING = (408, 429, 500, 502, 503, 504)
-_RETRIES = 6
-_BACKOFF_SECONDS = 1.0  # doubled each time, so that the retries outlast a limit per minute
-_LONGEST_WAIT_SECONDS = 60
-_CONNECT_SECONDS = 10
-_ANSWER_SECONDS = 300  # a local server may first have to load its model
 _PIECE = re.compile(r"[a-z]{1,3}|[A-Z][a-z]{0,2}|\S")
 _SPECIAL_TOKENS = 4
 
@@ -52,7 +48,8 @@ class Service:
 
     def _vectors(self, texts: list[str]) -> FloatArray:
         key = authorise(self.address)
-        response = self._post(texts, key)
+        body = json.dumps({"model": self.model, "input": texts})
+        response = post(self.address, "/embeddings", body, key, set(_PASSING))
         if response.status in _TOO_LARGE and len(texts) > 1:
             half = len(texts) // 2
             return np.vstack([self._vectors(texts[:half]), self._vectors(texts[half:])])
@@ -65,41 +62,6 @@ class Service:
                 "OpenAI-style address, which usually ends in /v1."
             )
         return vectors
-
-    def _post(self, texts: list[str], key: str) -> Any:
-        import urllib3
-
-        retries = urllib3.Retry(
-            _RETRIES,
-            connect=2,
-            read=0,  # a request whose answer was lost may have been paid for
-            other=0,
-            allowed_methods=["POST"],
-            status_forcelist=_PASSING,
-            backoff_factor=_BACKOFF_SECONDS,
-            backoff_jitter=_BACKOFF_SECONDS,
-            retry_after_max=_LONGEST_WAIT_SECONDS,
-            raise_on_status=False,
-        )
-        headers = {"Content-Type": "application/json"}
-        if key:
-            headers["Authorization"] = f"Bearer {key}"
-        try:
-            with urllib3.PoolManager() as pool:
-                return pool.request(
-                    "POST",
-                    f"{self.address}/embeddings",
-                    body=json.dumps({"model": self.model, "input": texts}),
-                    headers=headers,
-                    retries=retries,
-                    redirect=False,
-                    timeout=urllib3.Timeout(connect=_CONNECT_SECONDS, read=_ANSWER_SECONDS),
-                )
-        except urllib3.exceptions.HTTPError as error:
-            cause = type(getattr(error, "reason", error)).__name__  # its text may quote the answer
-        raise ServiceError(
-            f"{self.address} did not answer ({cause}); check that it runs and can be reached."
-        )
 
     def _failure(self, response: Any, key: str) -> str:
         start = f"{self.address} answered {response.status} for the model '{self.model}'"
