@@ -21,6 +21,8 @@ def knows_captions(model: str) -> bool:
     """Return whether the model has a text encoder, from its config or name, without loading it."""
     with suppress(OSError, ValueError):
         return "text_config" in json.loads(Path(model, "config.json").read_bytes())
+    if Path(model).is_absolute():  # a folder's name says nothing
+        return False
     return any(family in model.lower() for family in ("siglip", "clip"))
 
 
