@@ -54,6 +54,7 @@ _FLAGS = {
     "folder_labels": "--labels folders",
     "name_labels": "--labels names",
     "plugin": "--plugin",
+    "prompts": "--query-prompt and --document-prompt",
     "device": "shapescope --device cpu COMMAND",
     "service": "shapescope services --allow ADDRESS",
     "medium": "--medium mesh|image|sound|text",

@@ -59,6 +59,12 @@ def build(
             help="Names between commas; 'default' is the built-in ones, 'networks' the offered."
         ),
     ] = None,
+    query_prompt: Annotated[
+        str | None, Option(help="What the text models in --descriptors put before a question.")
+    ] = None,
+    document_prompt: Annotated[
+        str | None, Option(help="What they put before an item. By default, both are their own.")
+    ] = None,
     jobs: Annotated[
         int | None, Option(min=1, max=1024, help="Worker threads; by default one a core.")
     ] = None,
@@ -91,6 +97,8 @@ def build(
             ),
             labels=labels,
             descriptors=names,
+            query_prompt=query_prompt,
+            document_prompt=document_prompt,
             jobs=jobs,
             scheduler=scheduler,
             cache=home.cache,

@@ -17,14 +17,15 @@ def vector(text):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         mock = self.server
-        texts = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["input"]
+        mock.body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        texts = mock.body["input"]
         key = self.headers["Authorization"]
         mock.requests.append((self.path, key))
         status, headers = mock.fault(texts) or (200, {})
         answer = {"error": {"message": f"Refused, with {key}"}}
         if status == 200:
             mock.paid += texts
-            entries = [{"index": i, "embedding": vector(text)} for i, text in enumerate(texts)]
+            entries = [{"index": i, "embedding": mock.model(text)} for i, text in enumerate(texts)]
             answer = {"data": entries[::-1]}
         body = json.dumps(answer).encode()
         self.send_response(status)
@@ -39,10 +40,14 @@ class _Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def serving(tls=None):
-    """The mock lists its `requests` and the texts `paid` for. `fault` may give a failing answer."""
+    """The mock lists its `requests` and the texts `paid` for, and keeps the last `body`.
+
+    Its `model` gives a text's vector, and `fault` may give a failing answer.
+    """
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as mock:
         mock.requests = []
         mock.paid = []
+        mock.model = vector
         mock.fault = lambda texts: None
         if tls:
             mock.socket = tls.wrap_socket(mock.socket, server_side=True)

@@ -11,10 +11,10 @@ from ..errors import ShapescopeError
 from ..media.levels import Levels, Span
 from ..media.medium import Medium
 from ..media.registry import MEDIA, TEXT
-from ..media.text.network import prompt_of
-from ..media.weights import Weights, is_at_hand, located
+from ..media.weights import Weights, is_at_hand
 from ..model.recipes import Extracted
 from ..storage.places import Places
+from ..storage.space_codec import prompts_and_probe_entry, read_probe, read_prompts
 from ..storage.step_codec import Entry
 
 _TYPES = ("uint8", "uint32", "uint64", "int32", "int64", "float32", "float64")
@@ -36,33 +36,31 @@ def extraction_entry(extraction: Extraction, places: Places) -> Entry:
         "name": recipe.extractor,
         "version": recipe.version,
         "summary": recipe.summary,
-        "model": weights and _model_entry(weights, extraction.medium, places),
+        "model": weights and _model_entry(weights, extraction, places),
         "passage_length": recipe.passage_length,
         "levels": [span._asdict() for span in extraction.levels.windows],
         "fit": recipe.fit and {name: _array_entry(array) for name, array in recipe.fit.items()},
+        **prompts_and_probe_entry(recipe),
     }
 
 
-def _model_entry(weights: Weights, medium: Medium, places: Places) -> Entry:
-    """The prompts are for other programs. Here they follow from the model's revision."""
+def _model_entry(weights: Weights, extraction: Extraction, places: Places) -> Entry:
+    """These prompts are for other programs, and are also given where a space records none."""
     return {
         "name": weights.name,
         "folder": weights.folder and places.write(weights.folder),
         "revision": weights.revision,
         "precision": weights.precision,
-        "prompts": _prompts(weights) if medium is TEXT else None,
+        "prompts": _prompts(extraction.recipe, weights) if extraction.medium is TEXT else None,
     }
 
 
-def _prompts(weights: Weights) -> Entry | None:
-    """None if the model's files are not on this computer, since an export downloads nothing."""
+def _prompts(recipe: Extracted, weights: Weights) -> Entry | None:
+    """None if they are only in files that this computer lacks, as an export downloads nothing."""
     with suppress(ShapescopeError):
-        if is_at_hand(weights):
-            model = located(weights)
-            return {
-                "item": prompt_of(model, questions=False),
-                "question": prompt_of(model, questions=True),
-            }
+        if recipe.prompts is not None or is_at_hand(weights):
+            prompts = recipe.used_prompts(TEXT)
+            return {"item": prompts.document, "question": prompts.query}
     return None
 
 
@@ -85,6 +83,8 @@ def read_extraction(entry: Entry, places: Places) -> Extraction:
         fit=fit,
         weights=_read_weights(entry["model"], places) if entry["model"] else None,
         passage_length=int(entry["passage_length"]),
+        prompts=read_prompts(entry),
+        probe=read_probe(entry),
     )
     if recipe.passage_length < 0:
         raise ValueError("a negative length")

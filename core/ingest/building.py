@@ -32,6 +32,7 @@ from .importing import add_table
 from .joining import attach
 from .labelling import renew_labels, select_files, with_labels
 from .languages import language_notes
+from .model_spaces import GivenPrompts
 from .query_sets import with_beir_sets
 from .query_vectors import with_described_sets, without_rescaled
 from .renames import Tracked, followed_ups, is_from_item_table, track
@@ -51,6 +52,8 @@ def build(
     *,
     labels: str | Path | None = None,
     descriptors: Iterable[str] | None = None,
+    query_prompt: str | None = None,
+    document_prompt: str | None = None,
     medium: str | None = None,
     text_column: str | None = None,
     options: TableOptions | None = None,
@@ -68,6 +71,9 @@ def build(
     work runs on `jobs` threads or a Dask `scheduler`, resumes from a `cache` folder, and ends in a
     new `fused` if `fuse` is set. A folder in BEIR's layout also gives a query set for each file of
     answers.
+
+    A `query_prompt` or a `document_prompt` replaces that of the text networks and services among
+    the `descriptors`, and "" gives them none.
     """
     started = perf_counter()
     study = study.whole()
@@ -76,10 +82,12 @@ def build(
     finding = progress.part(0, 0.01, "Finding the items")
     items = find_items(path, old, wanted, text_column, options, finding)
     names, notes = select_files(old, list(items.sources), labels)
-    chosen = choose_extractors(
-        study, items.medium, as_list(descriptors), notes, progress.part(0.01, 0.02)
-    )
+    prompts = GivenPrompts(query_prompt, document_prompt)
     with open_journal(cache) as journal:
+        loading = progress.part(0.01, 0.02)
+        chosen = choose_extractors(
+            study, items.medium, as_list(descriptors), prompts, journal, notes, loading
+        )
         vectors = VectorCache(study, items, journal)
         with workers(jobs, scheduler, progress) as pool:
             # A selected file may have been renamed, and is then known only by its content.

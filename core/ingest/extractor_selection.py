@@ -9,17 +9,18 @@ from ..errors import ItemError, ShapescopeError
 from ..media.chunking import find_in_passages
 from ..media.extractor import Extractor, Fittable
 from ..media.medium import Medium
-from ..media.plugins import DEFAULT, expanded
-from ..media.weights import latest
+from ..media.plugins import DEFAULT, expanded, is_model
+from ..media.registry import TEXT
 from ..model.recipes import Extracted
 from ..model.study import Study
 from ..progress import Progress
+from ..storage.journal import Journal
 from ..wording import Note, listed
+from .model_spaces import GivenPrompts, ModelSpace
 from .sources import Items
 
 FIT_ITEMS = 20_000
 _FIT_CHARACTERS = 20_000_000
-_SAME_COSINE = 0.998  # higher would take bfloat16's rounding for other weights
 
 
 def _recipes(study: Study) -> dict[str, Extracted]:
@@ -29,22 +30,39 @@ def _recipes(study: Study) -> dict[str, Extracted]:
 
 
 def choose_extractors(
-    study: Study, medium: Medium, asked: Iterable[str] | None, notes: list[str], progress: Progress
+    study: Study,
+    medium: Medium,
+    asked: Iterable[str] | None,
+    prompts: GivenPrompts,
+    journal: Journal,
+    notes: list[str],
+    progress: Progress,
 ) -> dict[str, Extractor | Fittable]:
-    """Return the extractor of each existing, damaged or newly requested space, by its name."""
+    """Return the extractor of each existing, damaged or newly requested space, by its name.
+
+    Any `prompts` are for the text models among those that are `asked` for.
+    """
     recipes = _recipes(study)
     ids = {name: recipe.extractor for name, recipe in recipes.items()}
     new = expanded(medium, list(asked or ()) or ([] if ids else [DEFAULT]))
     for name in (name for name in new if name not in ids):
         study.check_new_name(name)
         ids[name] = name
+    has_text_model = medium is TEXT and any(is_model(medium, ids[name]) for name in new)
+    if prompts != GivenPrompts() and not has_text_model:
+        raise ShapescopeError(
+            "Prompts are for a network or a service that reads texts; name one among the "
+            "descriptors, also if the study has it already."
+        )
     found: dict[str, Extractor | Fittable] = {}
     for name, wanted in ids.items():
         try:
             if wanted not in medium.built_in:
                 progress.report(0, f"Loading {wanted}")
-            if name in recipes and medium.model_of(wanted):
-                found[name] = progress.wait_for(_present_network, study, name, medium, notes)
+            if is_model(medium, wanted):
+                given = prompts if name in new else GivenPrompts()
+                model = ModelSpace(study, medium, name, recipes.get(name))
+                found[name] = model.present_extractor(given, journal, notes, progress)
                 continue
             built_in = medium.built_in.get(wanted)
             found[name] = built_in or progress.wait_for(find_in_passages, medium, wanted)
@@ -54,41 +72,6 @@ def choose_extractors(
             text = f"'{name}' keeps its vectors, but gains no new ones. {error}"
             notes.append(Note(text, error.option))
     return found
-
-
-def _present_network(study: Study, name: str, medium: Medium, notes: list[str]) -> Extractor:
-    """Return a space's network with the weights that its name means now, and note a change."""
-    recipe = _recipes(study)[name]
-    recorded = recipe.model(medium)
-    assert recorded
-    weights = latest(recorded)
-    extractor = find_in_passages(medium, recipe.extractor, weights)
-    assert isinstance(extractor, Extractor)
-    if recipe.weights is None:
-        same = name in study.names and _gives_same_vectors(study, name, medium, extractor)
-    else:
-        same = weights.revision == recorded.revision
-    if same:
-        extractor = find_in_passages(medium, recipe.extractor, weights, recipe.version)
-        assert isinstance(extractor, Extractor)
-    if extractor.key != recipe.version:
-        is_former = recipe.version in extractor.query_keys and (same or not recipe.weights)
-        changed = "the descriptor" if is_former else f"the model {weights}"
-        notes.append(f"Described anew, as {changed} has changed: {name}.")
-    return extractor
-
-
-def _gives_same_vectors(study: Study, name: str, medium: Medium, extractor: Extractor) -> bool:
-    """Try a few items, where no revision was recorded. Those that cannot be read prove nothing."""
-    space = study.space(name)
-    if space.dimensions != len(extractor.components):
-        return False
-    for place in range(0, len(space.rows), len(space.rows) // 4 + 1):
-        with suppress(ShapescopeError):
-            item = medium.prepare(study.collection.load(int(space.rows[place])))
-            if extractor.describe_passages([item])[0] @ space.vectors[place] < _SAME_COSINE:
-                return False
-    return True
 
 
 def fitted(

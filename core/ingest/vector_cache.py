@@ -247,14 +247,15 @@ class VectorCache:
         return spaces
 
     def _with_settings(self, space: Space) -> Space:
-        """Kept vectors may have got their weights or passage length recorded, or a new place."""
+        """Kept vectors may have got their settings recorded, or a new place."""
         recipe, extractor = space.recipe, self._extractors.get(space.name)
         if not (extractor and isinstance(recipe, Extracted)):
             return space
-        weights, length = extractor.weights, extractor.passage_length
-        if (recipe.weights, recipe.passage_length) == (weights, length):
+        names = ("weights", "passage_length", "prompts", "probe")
+        settings = {name: getattr(extractor, name) for name in names}
+        if all(getattr(recipe, name) == value for name, value in settings.items()):
             return space
-        return replace(space, recipe=replace(recipe, weights=weights, passage_length=length))
+        return replace(space, recipe=replace(recipe, **settings))
 
     def _space(self, name: str, digests: list[str]) -> Space:
         old, extractor = self._old.get(name), self._extractors.get(name)
@@ -287,7 +288,8 @@ class VectorCache:
             recipe = replace(old.recipe, index=None, parts=parts)  # an index is made anew
             return replace(old, rows=rows, vectors=vectors, metric=metric, recipe=recipe)
         assert extractor
-        if old and (extractor.fit or extractor.weights):  # the user's choice of metric still holds
+        # The user's choice of metric still holds.
+        if old and (extractor.fit or extractor.weights or extractor.probe):
             metric = _metric(vectors, old.metric.name, old.metric.scaling)
         else:
             metric = _metric(vectors, extractor.metric, extractor.scaling)

@@ -4,10 +4,9 @@ from dataclasses import replace
 
 from .extractor import Extractor, Fittable
 from .medium import Medium
-from .plugins import find_extractor, find_network
+from .plugins import ModelChoice, find_extractor
 from .registry import TEXT
 from .text.passages import DEFAULT_LENGTH, named_length
-from .weights import Weights
 
 
 def base_name(medium: Medium, name: str) -> str:
@@ -16,16 +15,12 @@ def base_name(medium: Medium, name: str) -> str:
 
 
 def find_in_passages(
-    medium: Medium, name: str, weights: Weights | None = None, saved_key: str = ""
+    medium: Medium, name: str, choice: ModelChoice = ModelChoice()
 ) -> Extractor | Fittable:
-    """Return the extractor `name`; a network with those `weights`, as `find_network` does."""
+    """Return the extractor `name`; a network or a service runs by that `choice`."""
     base, length = named_length(name) if medium is TEXT else (name, None)
-    if weights:
-        found: Extractor | Fittable = find_network(
-            medium, base, weights, saved_key.replace(name, base, 1)
-        )
-    else:
-        found = find_extractor(medium, base)
+    saved_key = choice.saved_key.replace(name, base, 1)
+    found = find_extractor(medium, base, replace(choice, saved_key=saved_key))
     if length is not None:
         extent = f"In passages of {length:,} characters." if length else "Without passages."
         summary = f"{found.summary} {extent}"

@@ -11,9 +11,19 @@ import numpy as np
 from ..arrays import FloatArray, IntArray
 from ..errors import Cancelled, ServiceError, ShapescopeError, explain
 from .text.passages import LONGEST, pooled, split
+from .text.probe import Probe
+from .text.prompts import Prompts
 from .weights import Weights, version_of
 
 Fit = Mapping[str, np.ndarray]
+
+
+class PartlyRefused(ShapescopeError):
+    """Some items of a batch were refused. `results` has each item's vector, or else the cause."""
+
+    def __init__(self, results: Sequence[FloatArray | str]) -> None:
+        super().__init__(next(each for each in results if isinstance(each, str)))
+        self.results = results
 
 
 @dataclass(frozen=True)
@@ -24,7 +34,8 @@ class Extractor:
     several worker threads at once. `version` must change whenever the vectors do, so that builds
     redo them. One that was made by a `Fittable` holds its `fit`. `for_questions` takes the place of
     `compute` for typed questions, if the model treats those differently. A network holds the
-    `weights` that it runs.
+    `weights` that it runs, and a service the `probe` that its answers must match. A text model
+    holds its `prompts`, and `with_prompts` makes it with others.
 
     A text of more than `passage_length` characters is described in passages. `fullness` returns
     each text's length as a share of what the model reads at once. One that `is_remote` sends its
@@ -51,6 +62,9 @@ class Extractor:
     reads_whole: bool = False
     follows_up: bool = False
     former_versions: tuple[str, ...] = ()
+    prompts: Prompts | None = None
+    with_prompts: Callable[[Prompts], "Extractor"] | None = None
+    probe: Probe | None = None
 
     @property
     def key(self) -> str:
@@ -95,7 +109,7 @@ class Extractor:
         try:
             found = self.compute(items) if self.batched else [self.compute(i) for i in items]
             vectors = [np.asarray(vector, np.float32).ravel() for vector in found]
-        except (Cancelled, ServiceError):
+        except (Cancelled, ServiceError, PartlyRefused):
             raise
         except Exception as error:  # users' extractors can raise anything
             raise ShapescopeError(f"extractor '{self.name}' failed: {explain(error)}") from error

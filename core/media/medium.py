@@ -15,6 +15,7 @@ from .inputs import ShowInput
 from .levels import Levels, Span
 from .mesh.size import Size
 from .regions import Regions
+from .text.probe import Probe
 from .weights import Weights
 
 
@@ -86,7 +87,7 @@ class Medium:
 
     `load_network` makes an extractor from its name and a model: one of the `networks`, or any that
     is named behind `network_prefix` and a colon. `load_service` makes one from a name that holds a
-    model's address, and returns None for other names.
+    model's address and from any recorded probe, and returns None for other names.
 
     `question_priors` say how much each built-in extractor counts for a typed question. Words that
     describe an item are put into each of the `phrases`, for a model that knows captions.
@@ -114,7 +115,7 @@ class Medium:
     order: int = 100  # where files of two media go together, the lower is the item
     network_hint: str = ""
     network_prefix: str = "network"
-    load_service: Callable[[str], Extractor | None] = lambda name: None
+    load_service: Callable[[str, Probe | None], Extractor | None] = lambda name, probe: None
     batch: int = 1
     changes: tuple[Change, ...] = ()
     regions: Callable[[Any], Regions] | None = None

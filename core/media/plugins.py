@@ -3,7 +3,7 @@
 import inspect
 import runpy
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -18,14 +18,31 @@ from .fingerprint import captured, fingerprint, unwrapped
 from .medium import Medium
 from .networks import pinned
 from .registry import MESH, medium_named
+from .text.probe import Probe
+from .text.prompts import Prompts
 from .text.service import SERVICE_PREFIX
 from .weights import Weights, version_of
 
 DEFAULT = "default"
 NETWORKS = "networks"
+PROBE_MARK = "probe:"
+PROMPTS_MARK = "prompts:"
 
 # By medium and name: the extractor, and the captured variables that its fingerprint ignores.
 _plugins: dict[tuple[str, str], tuple[Extractor, set[str]]] = {}
+
+
+@dataclass(frozen=True)
+class ModelChoice:
+    """How a network or a service is to run. What is None is as the model has it now.
+
+    `saved_key` is the key of a space that was made in just this way, which then stays in use.
+    """
+
+    weights: Weights | None = None
+    prompts: Prompts | None = None
+    probe: Probe | None = None
+    saved_key: str = ""
 
 
 def register(
@@ -46,8 +63,7 @@ def register(
         return partial(register, medium=medium, name=name, metric=metric, components=components)
     kind, inner = medium_named(medium), unwrapped(function)
     name = name or getattr(inner, "__name__", type(inner).__name__.lower()).replace("_", "-")
-    is_model = kind.model_of(name) or name.startswith(SERVICE_PREFIX)
-    if is_model or name in (*kind.built_in, DEFAULT, NETWORKS, "fused"):
+    if is_model(kind, name) or name in (*kind.built_in, DEFAULT, NETWORKS, "fused"):
         raise ShapescopeError(f"The name '{name}' is taken; give your extractor another.")
     metric = check_metric(metric)
     before = captured(function)
@@ -93,23 +109,55 @@ def expanded(medium: Medium, wanted: Sequence[str]) -> list[str]:
     return [name for each in wanted for name in groups.get(each, [each])]
 
 
-def find_network(medium: Medium, name: str, weights: Weights, saved_key: str = "") -> Extractor:
-    """Return the network `name`. Its key names the weights, unless it was `saved_key` without."""
-    weights = pinned(weights)
-    extractor = replace(medium.load_network(name, weights), weights=weights)
-    if extractor.key == saved_key:
-        return extractor
-    return replace(extractor, version=f"{extractor.version} {version_of(weights)}")
+def is_model(medium: Medium, name: str) -> bool:
+    """Return whether the extractor `name` is a network or a service."""
+    return bool(medium.model_of(name)) or name.startswith(SERVICE_PREFIX)
 
 
-def find_extractor(medium: Medium, name: str) -> Extractor | Fittable:
+def _find_model(medium: Medium, name: str, choice: ModelChoice) -> Extractor | None:
+    """Return the network or the service `name`, or None if it is neither."""
+    weights = choice.weights
+    if not weights and (model := medium.model_of(name)):
+        weights = Weights(model)
+    if weights:
+        weights = pinned(weights)
+        extractor = medium.load_network(name, weights)
+    elif service := medium.load_service(name, choice.probe):
+        extractor = service
+    else:
+        return None
+    if extractor.with_prompts and choice.prompts is not None:
+        extractor = extractor.with_prompts(choice.prompts)
+    if extractor.prompts:
+        extractor = replace(
+            extractor, summary=f"{extractor.summary} {extractor.prompts.describe()}"
+        )
+    return _with_full_key(replace(extractor, weights=weights), choice.saved_key)
+
+
+def _with_full_key(extractor: Extractor, saved_key: str) -> Extractor:
+    """Name the weights, the probe and the prompts in the key, unless it was saved without them."""
+    marks = []
+    if extractor.weights:
+        marks.append(version_of(extractor.weights))
+    if extractor.probe:
+        marks.append(PROBE_MARK + extractor.probe.digest)
+    if extractor.prompts is not None:
+        marks.append(PROMPTS_MARK + extractor.prompts.digest)
+    for mark in marks:
+        if extractor.key != saved_key:
+            extractor = replace(extractor, version=f"{extractor.version} {mark}")
+    return extractor
+
+
+def find_extractor(
+    medium: Medium, name: str, choice: ModelChoice = ModelChoice()
+) -> Extractor | Fittable:
     """Return the extractor `name`. This may download a network, but runs no code from a study."""
     if name in medium.built_in:
         return medium.built_in[name]
-    if model := medium.model_of(name):
-        return find_network(medium, name, Weights(model))
-    if service := medium.load_service(name):
-        return service
+    if model := _find_model(medium, name, choice):
+        return model
     if (medium.name, name) not in _plugins:
         for entry in entry_points(group=_entry_point_group(medium), name=name):
             register(entry.load(), medium=medium.name, name=name)

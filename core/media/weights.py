@@ -146,12 +146,16 @@ def _folder_hash(folder: Path) -> str:
     try:
         for name in sorted(path.relative_to(folder).as_posix() for path in found):
             if not name.startswith((".", "checkpoint")):
-                status = (folder / name).stat()
-                stamp = status.st_size, status.st_mtime_ns, last_change(folder / name, status)
-                digest.update(f"{name!a} {_file_hash(folder / name, stamp)}".encode())
+                digest.update(f"{name!a} {file_digest(folder / name)}".encode())
     except OSError as error:
         raise ShapescopeError(f"The model cannot be read. {explain(error)}") from error
     return digest.hexdigest()
+
+
+def file_digest(path: Path) -> str:
+    """Return a file's SHA-256. It is read again only if it may have changed."""
+    status = path.stat()
+    return _file_hash(path, (status.st_size, status.st_mtime_ns, last_change(path, status)))
 
 
 @lru_cache(256)

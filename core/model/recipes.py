@@ -15,8 +15,12 @@ from ..manifold.learning import Projection, Settings
 from ..media.chunking import find_in_passages
 from ..media.extractor import Extractor, Fit, Fittable
 from ..media.medium import Medium
+from ..media.plugins import PROBE_MARK, PROMPTS_MARK, ModelChoice
+from ..media.registry import TEXT
 from ..media.text.bm25 import TermIndex
-from ..media.weights import Weights
+from ..media.text.probe import Probe
+from ..media.text.prompts import Prompts, former_prompts
+from ..media.weights import Weights, exact
 from ..metrics.distances import HAMMING
 from ..metrics.metric import Metric
 from ..parallel import spread
@@ -68,8 +72,9 @@ class Extracted:
     """By the extractor with that id and, if it is fitted, that `fit`.
 
     Vectors of one `version` are comparable. An `index` answers questions in their place. A
-    network has its `weights`, unless it was saved before they were recorded. Texts longer than
-    `passage_length`, if that is set, are described in `parts`.
+    network has its `weights`, a service its `probe`, and a text model its `prompts`, unless it was
+    saved before those were recorded. Texts longer than `passage_length`, if that is set, are
+    described in `parts`.
     """
 
     extractor: str
@@ -81,6 +86,8 @@ class Extracted:
     cost: Cost | None = field(default=None, compare=False)
     passage_length: int = field(default=0, compare=False)
     parts: PartIndex | None = field(default=None, compare=False)
+    prompts: Prompts | None = field(default=None, compare=False)
+    probe: Probe | None = field(default=None, compare=False)
     parents: ClassVar[tuple[str, ...]] = ()
     verb: ClassVar[str] = "extract"
 
@@ -96,23 +103,38 @@ class Extracted:
             extractor.fit,
             weights=extractor.weights,
             passage_length=extractor.passage_length,
+            prompts=extractor.prompts,
+            probe=extractor.probe,
         )
 
     def agrees_with(self, other: "Extracted") -> bool:
         """Whether their vectors are comparable. A version may or may not name the weights."""
         if self.weights and other.weights and self.weights.revision != other.weights.revision:
             return False
+        if self.probe and other.probe and not self.probe.matches(other.probe):
+            return False
+        if (self.prompts or Prompts()).document != (other.prompts or Prompts()).document:
+            return False
         return self._bare_version == other._bare_version
 
     @property
     def _bare_version(self) -> list[str]:
-        words, weights = self.version.split(), self.weights
-        return [each for each in words if not (weights and each.startswith(weights.revision[:12]))]
+        marks = [PROBE_MARK, PROMPTS_MARK]
+        if self.weights:
+            marks.append(self.weights.revision[:12])
+        return [each for each in self.version.split() if not each.startswith(tuple(marks))]
 
     def model(self, medium: Medium) -> Weights | None:
         """The network's weights, as far as they are known; None for any other extractor."""
         name = medium.model_of(self.extractor)
         return (self.weights or Weights(name)) if name else None
+
+    def used_prompts(self, medium: Medium) -> Prompts:
+        """The prompts that made the vectors. If none are recorded, this may download the model."""
+        if self.prompts is not None:
+            return self.prompts
+        model = self.model(medium)
+        return former_prompts(exact(model)) if model and medium is TEXT else Prompts()
 
     def fitted(self, fittable: Fittable) -> Extractor | None:
         """With the fit that is kept here, unless the code has changed since."""
@@ -130,7 +152,13 @@ class Extracted:
 
     def find(self, medium: Medium) -> Extractor:
         """The extractor, as long as it still gives the same vectors."""
-        found = find_in_passages(medium, self.extractor, self.model(medium), self.version)
+        choice = ModelChoice(
+            weights=self.model(medium),
+            prompts=self.used_prompts(medium),
+            probe=self.probe,
+            saved_key=self.version,
+        )
+        found = find_in_passages(medium, self.extractor, choice)
         extractor = self.fitted(found) if isinstance(found, Fittable) else found
         if extractor is None or self.version not in extractor.query_keys:
             raise ShapescopeError(

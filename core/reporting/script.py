@@ -31,14 +31,22 @@ def _items(study: Study, spaces: list[Space]) -> list[str]:
         return [] if first in spaces else _steps(study, first)
     sources = sorted(collection.label_sources, key=lambda source: not source.selects)
     labels = next((str(s.path or s.kind) for s in sources if not s.guessed), None)
-    wanted = [s.recipe.extractor for s in spaces if isinstance(s.recipe, Extracted)]
+    recipes = [s.recipe for s in spaces if isinstance(s.recipe, Extracted)]
+    chosen = {
+        r.extractor: r.prompts for r in recipes if r.prompts is not None and r.prompts.are_chosen
+    }
+    wanted = [recipe.extractor for recipe in recipes if recipe.extractor not in chosen]
     wanted = wanted or list(collection.medium.built_in)[-1:]
     given = f"labels={labels!r}, descriptors={wanted!r}, medium={collection.medium.name!r}"
     if table := collection.table:
         given += f", options=api.TableOptions(**{table.options.given!r})"
         if collection.medium is TEXT:
             given += f", text_column={table.column!r}"
-    return [f"study = api.build(study, {str(collection.origin)!r}, {given}).study"]
+    builds = [given] + [
+        f"descriptors={[name]!r}, query_prompt={each.query!r}, document_prompt={each.document!r}"
+        for name, each in chosen.items()
+    ]
+    return [f"study = api.build(study, {str(collection.origin)!r}, {b}).study" for b in builds]
 
 
 def _reading(recipe: Imported) -> str:

@@ -7,6 +7,8 @@ import numpy as np
 from ..errors import ShapescopeError, StudyError
 from ..manifold.learning import Settings
 from ..media.text.bm25 import TermIndex
+from ..media.text.probe import Probe
+from ..media.text.prompts import Prompts
 from ..media.weights import Weights
 from ..model.parts import PartIndex
 from ..model.recipes import (
@@ -70,6 +72,7 @@ class SpaceWriter:
                     "cost": recipe.cost and [*recipe.cost],
                     "passage_length": recipe.passage_length,
                     "parts": recipe.parts and self._parts(recipe.parts),
+                    **prompts_and_probe_entry(recipe),
                 }
             case Imported():
                 return {
@@ -148,6 +151,30 @@ class SpaceWriter:
                 "shares": write(fusion.profiles.shares),
             },
         }
+
+
+def prompts_and_probe_entry(recipe: Extracted) -> Entry:
+    """Return the keys that a text model adds to its recipe."""
+    entry: Entry = {}
+    if (prompts := recipe.prompts) is not None:
+        entry["prompts"] = {
+            "query": prompts.query,
+            "document": prompts.document,
+            "chosen": prompts.are_chosen,
+        }
+    if recipe.probe:
+        entry["probe"] = [*recipe.probe.values]
+    return entry
+
+
+def read_prompts(recipe: Entry) -> Prompts | None:
+    if not (entry := recipe.get("prompts")):
+        return None
+    return Prompts(str(entry["query"]), str(entry["document"]), are_chosen=bool(entry["chosen"]))
+
+
+def read_probe(recipe: Entry) -> Probe | None:
+    return Probe(tuple(map(float, recipe["probe"]))) if recipe.get("probe") else None
 
 
 def options_entry(options: TableOptions) -> Entry:
@@ -262,6 +289,8 @@ class SpaceReader:
                     cost=Cost(*map(float, entry["cost"])) if entry.get("cost") else None,
                     passage_length=int(entry.get("passage_length", 0)),
                     parts=self._parts(entry["parts"]) if entry.get("parts") else None,
+                    prompts=read_prompts(entry),
+                    probe=read_probe(entry),
                 )
             case "import":
                 return self._imported(entry)

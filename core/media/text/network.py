@@ -23,6 +23,7 @@ from ..networks import (
     to_array,
 )
 from ..weights import Weights, files_of, neural_library
+from .prompts import Prompts, own_prompts
 
 _TOKENS_PER_BATCH = 2048  # more leave the processor's cache, and fewer repeat Python's overhead
 _MOST_TOKENS = 8192  # for a model that states no limit
@@ -39,8 +40,6 @@ class _SentenceModel:
 
     network: Any
     counter: Any
-    item_prompt: str
-    question_prompt: str
 
     def token_counts(self, texts: Sequence[str], prompt: str) -> IntArray:
         if not texts:
@@ -69,18 +68,6 @@ class _SentenceModel:
         with inference(self.network):
             output = self.network(batch_to_device(batch, self.network.device))
             return to_array(self.network, output["sentence_embedding"])
-
-
-def prompt_of(model: Weights, *, questions: bool) -> str:
-    """Return the model's prompt for questions, or the one for items and queries like them."""
-    settings = model_settings(model, "config_sentence_transformers.json")
-    prompts = settings.get("prompts") or {}
-    default = settings.get("default_prompt_name")
-    for name in ("query", default) if questions else (default, "document", "passage"):
-        if prompts.get(name):
-            return prompts[name]
-    # E5 was trained with this prompt, but only its model card says so.
-    return "query: " if "e5" in model.name.lower().replace("/", "-").split("-") else ""
 
 
 def _transformer(model: Weights, modules: Any) -> Any:
@@ -150,37 +137,40 @@ def _sentence_model(model: Weights) -> _SentenceModel:
     loaded = _SentenceModel(
         network=on_device(network, model.precision),
         counter=deepcopy(transformer.tokenizer),
-        item_prompt=prompt_of(model, questions=False),
-        question_prompt=prompt_of(model, questions=True),
     )
     loaded.embed(["a"], "")  # the tokenizers take their settings before threads share them
     return loaded
 
 
-def _describe(model: Weights, texts: Sequence[str], questions: bool = False) -> FloatArray:
-    loaded = _sentence_model(model)
-    return loaded.embed(texts, loaded.question_prompt if questions else loaded.item_prompt)
+def _describe(model: Weights, prompt: str, texts: Sequence[str]) -> FloatArray:
+    return _sentence_model(model).embed(texts, prompt)
 
 
-def _fullness(model: Weights, texts: Sequence[str]) -> FloatArray:
+def _fullness(model: Weights, prompt: str, texts: Sequence[str]) -> FloatArray:
     loaded = _sentence_model(model)
-    return loaded.token_counts(texts, loaded.item_prompt) / loaded.network.max_seq_length
+    return loaded.token_counts(texts, prompt) / loaded.network.max_seq_length
 
 
 @loaded_once
 def _width(model: Weights) -> int:
-    return _describe(model, ["a"]).shape[1]
+    return _describe(model, "", ["a"]).shape[1]
 
 
-def text_network(name: str, model: Weights) -> Extractor:
+def text_network(name: str, model: Weights, prompts: Prompts | None = None) -> Extractor:
+    """Return the model's extractor, with those `prompts` or else its own."""
+    width = _width(model)  # first, because it explains faulty files
+    if prompts is None:
+        prompts = own_prompts(model)
     return Extractor(
         name,
         f"The pretrained sentence model {model}.",
-        partial(_describe, model),
-        names("unit {}", _width(model)),
+        partial(_describe, model, prompts.document),
+        names("unit {}", width),
         metric="cosine",
         scaling="centred",
         batched=True,
-        for_questions=partial(_describe, model, questions=True),
-        fullness=partial(_fullness, model),
+        for_questions=partial(_describe, model, prompts.query),
+        fullness=partial(_fullness, model, prompts.document),
+        prompts=prompts,
+        with_prompts=partial(text_network, name, model),
     )

@@ -3,8 +3,9 @@
 import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,18 +13,27 @@ import numpy as np
 from ...arrays import FloatArray, unit_rows
 from ...errors import ServiceError
 from ..consent import allowed_services, authorise, checked_address, refusal
-from ..extractor import Extractor, names
+from ..extractor import Extractor, PartlyRefused, names
 from .connection import post
+from .probe import PROBE_TEXT, Probe
+from .prompts import Prompts, prompts_by_name
 
 SERVICE_PREFIX = "service:"
 _NAME = re.compile(rf"{SERVICE_PREFIX}(\S+?)@(https?://[^#]*?)(?:#([1-9]\d+))?(?:@\d+)?", re.I)
 # Services do not tell their limit, and Ollama truncates silently. This is all-MiniLM's.
 _DEFAULT_TOKENS = 256
 _TEXTS_PER_REQUEST = 64  # OpenAI takes 2,048 and Gemini 100; a lower limit is found by halving
-_TOO_LARGE = (400, 413, 422)
-_PASSING = (408, 429, 500, 502, 503, 504)
+_REFUSING = {400, 403, 413, 422, 451, 500}  # statuses for which a text may be to blame
+_PASSING = {408, 429, 500, 502, 503, 504}
+_ABOUT_THE_KEY = {401, 403}
 _PIECE = re.compile(r"[a-z]{1,3}|[A-Z][a-z]{0,2}|\S")
 _SPECIAL_TOKENS = 4
+# NVIDIA's models for questions take an `input_type` in place of prompts, or that at a name's end.
+_TAKES_INPUT_TYPE = re.compile(r"nvidia/.*(embedqa|embed-qa|retriever).*(?<!-query)(?<!-passage)")
+
+
+class _Refused(Exception):
+    """A request has failed in a way for which its texts may be to blame."""
 
 
 @dataclass(frozen=True)
@@ -37,46 +47,118 @@ class Service:
     address: str
     tokens: int
 
-    def fullness(self, texts: Sequence[str]) -> FloatArray:
-        return np.array([_estimated_tokens(text) for text in texts]) / self.tokens
+    def probe(self) -> Probe:
+        """Ask for the probe's vector. If this fails, the service is to blame, and no text."""
+        return Probe.of(self.request([PROBE_TEXT])[0])
 
-    def embed(self, texts: Sequence[str]) -> FloatArray:
-        texts = [text if text.strip() else "." for text in texts]  # an empty input is refused
-        starts = range(0, len(texts), _TEXTS_PER_REQUEST)
-        parts = [self._vectors(texts[start : start + _TEXTS_PER_REQUEST]) for start in starts]
-        return unit_rows(np.vstack(parts))
+    @property
+    def takes_input_type(self) -> bool:
+        return bool(_TAKES_INPUT_TYPE.fullmatch(self.model))
 
-    def _vectors(self, texts: list[str]) -> FloatArray:
+    def request(self, texts: list[str], *, are_queries: bool = False) -> FloatArray:
+        """Return the unit vectors of the `texts`, which go out as they are, in one request."""
         key = authorise(self.address)
-        body = json.dumps({"model": self.model, "input": texts})
-        response = post(self.address, "/embeddings", body, key, set(_PASSING))
-        if response.status in _TOO_LARGE and len(texts) > 1:
-            half = len(texts) // 2
-            return np.vstack([self._vectors(texts[:half]), self._vectors(texts[half:])])
-        if response.status != 200:
-            raise ServiceError(self._failure(response, key))
-        vectors = _parsed(response.data, len(texts))
-        if vectors is None:
+        body = {"model": self.model, "input": texts}
+        if self.takes_input_type:
+            body["input_type"] = "query" if are_queries else "passage"
+        is_probe = texts == [PROBE_TEXT]
+        # Some servers answer 500 to a text that is too long, which no waiting cures.
+        retried = _PASSING if is_probe else _PASSING - _REFUSING
+        response = post(self.address, "/embeddings", json.dumps(body), key, retried)
+        if response.status == 200:
+            if (vectors := _parsed(response.data, len(texts))) is not None:
+                return unit_rows(vectors)
+            if not is_probe:
+                raise _Refused(f"{self.address} gave no usable vector for the text.")
             raise ServiceError(
                 f"{self.address} did not answer with a vector for each text; check that it is an "
                 "OpenAI-style address, which usually ends in /v1."
             )
-        return vectors
+        if response.status in _REFUSING and not is_probe:
+            raise _Refused(
+                f"{self.address} refused the text with status {response.status}; if it is too "
+                f"long, end the address in a lower #TOKENS.{_quoted(response, key)}"
+            )
+        raise ServiceError(self._failure(response, key))
 
     def _failure(self, response: Any, key: str) -> str:
         start = f"{self.address} answered {response.status} for the model '{self.model}'"
         if 300 <= response.status < 400:
             return f"{start}; a redirect is not followed, so give the final address."
-        if response.status in (401, 403):  # such an answer often quotes a part of the key
+        if response.status in _ABOUT_THE_KEY:
             return f"{start}; check the key, and the variable that is bound to this address."
         if response.status in _PASSING:
-            remedy = "try again later"
-        elif response.status in _TOO_LARGE:
-            remedy = "check the model's name, or lower its limit by ending the address in #TOKENS"
-        else:
-            remedy = "check the address and the model's name"
-        said = response.data[:4096].decode(errors="replace")
-        return f"{start}; {remedy}. ({_without_key(said, key)[:240]})"
+            return f"{start}; try again later.{_quoted(response, key)}"
+        return f"{start}; check the address and the model's name.{_quoted(response, key)}"
+
+
+@dataclass(frozen=True)
+class _Embedder:
+    """Describes texts behind a `prompt`, as long as the service's model matches the `probe`.
+
+    The probe's text goes with each request, so that a swap is noticed whenever it happens.
+    """
+
+    service: Service
+    probe: Probe
+    prompt: str
+    are_queries: bool = False
+
+    def fullness(self, texts: Sequence[str]) -> FloatArray:
+        tokens = [_estimated_tokens(self.prompt + text) for text in texts]
+        return np.array(tokens) / self.service.tokens
+
+    def embed(self, texts: Sequence[str]) -> FloatArray:
+        # An empty input is refused.
+        texts = [self.prompt + (text if text.strip() else ".") for text in texts]
+        results: list[FloatArray | str] = []
+        for start in range(0, len(texts), _TEXTS_PER_REQUEST):
+            results += self._results(texts[start : start + _TEXTS_PER_REQUEST])
+        if any(isinstance(result, str) for result in results):
+            raise PartlyRefused(results)
+        return np.array(results)
+
+    def _results(self, texts: list[str]) -> list[FloatArray | str]:
+        """Return each text's vector, or why it is refused. A refused request is halved."""
+        with suppress(_Refused):
+            return list(self._with_probe(texts))
+        self._check_model()
+        if len(texts) > 1:
+            half = len(texts) // 2
+            return self._results(texts[:half]) + self._results(texts[half:])
+        try:  # the service may take only one text at a time
+            return list(self.service.request(texts, are_queries=self.are_queries))
+        except _Refused as refused:
+            return [str(refused)]
+
+    def _with_probe(self, texts: list[str]) -> FloatArray:
+        if self.are_queries and self.service.takes_input_type:  # the probe was a passage
+            self._check_model()
+            return self.service.request(texts, are_queries=True)
+        vectors = self.service.request([*texts, PROBE_TEXT])
+        if not self.probe.matches(found := Probe.of(vectors[-1])):
+            # In 8 bits, a vector depends a little on its batch. The recorded probe had none.
+            if not self.probe.matches(found, roughly=True):
+                raise self._changed()
+            self._check_model()
+        return vectors[:-1]
+
+    def _check_model(self) -> None:
+        if not self.probe.matches(self.service.probe()):
+            raise self._changed()
+
+    def _changed(self) -> ServiceError:
+        return ServiceError(
+            f"The model '{self.service.model}' at {self.service.address} has changed, and its "
+            "vectors no longer fit the space; restore it, or build the study again."
+        )
+
+
+def _quoted(response: Any, key: str) -> str:
+    if response.status in _ABOUT_THE_KEY:  # such an answer often quotes a part of the key
+        return ""
+    said = response.data[:4096].decode(errors="replace")
+    return f" ({_without_key(said, key)[:240]})"
 
 
 def _without_key(text: str, key: str) -> str:
@@ -122,32 +204,28 @@ def missing_consent(name: str) -> str:
     return refusal(service.address) if service and service.address not in allowed_services() else ""
 
 
-@cache
-def _width(service: Service) -> int:
-    return service.embed(["a"]).shape[1]
-
-
-def _describe(service: Service, width: int, texts: Sequence[str]) -> FloatArray:
-    vectors = service.embed(texts)
-    if vectors.shape[1] != width:  # another error would have each text sent again on its own
-        raise ServiceError(f"The model at {service.address} has changed its vectors' length.")
-    return vectors
-
-
-def text_service(name: str) -> Extractor | None:
-    """Return the extractor of a service's name. It is asked once for the length of its vectors."""
+def text_service(name: str, probe: Probe | None = None) -> Extractor | None:
+    """Return the extractor of a service's name. Without a recorded `probe`, it is asked for one."""
     if not (service := service_of(name)):
         return None
     authorise(service.address)
-    width = _width(service)
+    return _extractor(name, service, probe or service.probe(), prompts_by_name(service.model))
+
+
+def _extractor(name: str, service: Service, probe: Probe, prompts: Prompts) -> Extractor:
+    documents = _Embedder(service, probe, prompts.document)
     return Extractor(
         name,
         f"The model {service.model} at {service.address}.",
-        partial(_describe, service, width),
-        names("unit {}", width),
+        documents.embed,
+        names("unit {}", len(probe.values)),
         metric="cosine",
         scaling="centred",
         batched=True,
-        fullness=service.fullness,
+        for_questions=_Embedder(service, probe, prompts.query, are_queries=True).embed,
+        fullness=documents.fullness,
         is_remote=True,
+        prompts=prompts,
+        with_prompts=partial(_extractor, name, service, probe),
+        probe=probe,
     )

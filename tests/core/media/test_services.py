@@ -16,6 +16,7 @@ from shapescope.core.errors import ServiceError
 from shapescope.core.media import consent
 from shapescope.core.media.plugins import find_extractor
 from shapescope.core.media.registry import TEXT
+from shapescope.core.media.text.probe import PROBE_TEXT
 from shapescope.core.media.text.service import Service, service_of
 
 KEY = "sk-made-up-0123456789"
@@ -85,7 +86,7 @@ def test_vectors_keep_their_order_through_retries_and_smaller_batches(mock, wait
     mock.paid.clear()
     texts = [f"text {number} of {number % 7}" for number in range(70)]
     assert extractor.describe(texts) == pytest.approx(unit_rows(np.array([*map(vector, texts)])))
-    assert mock.paid == texts and waits[0] == 7
+    assert [text for text in mock.paid if text != PROBE_TEXT] == texts and waits[0] == 7
 
 
 @pytest.mark.parametrize("status", [307, 400, 401, 404, 500])
@@ -131,3 +132,9 @@ def test_a_study_of_someone_else_sends_nothing(mock, tmp_path, private_home):
     (folder / "new.txt").write_text("A new text about a keel.")
     assert any("not been allowed" in note for note in api.build(study, folder).notes)
     assert mock.requests == []
+
+
+def test_a_service_that_takes_one_text_at_a_time_is_served(mock):
+    mock.fault = lambda texts: len(texts) > 1 and (400, {})
+    found = find_extractor(TEXT, mock.name).describe(["keel", "oven"])
+    assert found == pytest.approx(np.array([vector("keel"), vector("oven")]))
