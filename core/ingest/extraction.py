@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 from ..arrays import FloatArray, IntArray
 from ..errors import Cancelled, ServiceError, ShapescopeError, explain, import_extra
 from ..media.chunking import base_name
-from ..media.extractor import Extractor
+from ..media.extractor import Extractor, PartlyRefused
 from ..media.levels import Levels, Span
 from ..media.medium import EncodedFile, Medium, Source
 from ..media.mesh.mesh import Direction
@@ -121,6 +121,12 @@ def _describe(extractor: Extractor, items: list[object], results: list[Examined]
             result.vectors[extractor.name] = vector
     except ServiceError:
         raise
+    except PartlyRefused as refused:  # the other vectors may have been paid for
+        for result, found in zip(results, refused.results):
+            if isinstance(found, str):
+                result.faults[extractor.name] = f"it has no vector in '{extractor.name}'. {found}"
+            else:
+                result.vectors[extractor.name] = found
     except ShapescopeError as error:
         if len(items) == 1:
             results[0].faults[extractor.name] = str(error)

@@ -138,3 +138,33 @@ def test_a_service_that_takes_one_text_at_a_time_is_served(mock):
     mock.fault = lambda texts: len(texts) > 1 and (400, {})
     found = find_extractor(TEXT, mock.name).describe(["keel", "oven"])
     assert found == pytest.approx(np.array([vector("keel"), vector("oven")]))
+
+
+@pytest.mark.parametrize("status", [400, 403, 413, 422, 500, None])
+def test_a_refused_text_is_skipped_and_named_and_no_other_is_paid_twice(
+    mock, waits, status, tmp_path
+):
+    folder = write_texts(tmp_path / "texts", each=4)
+    good = [path.read_text() for path in folder.rglob("*.txt")]
+    (folder / "short.txt").write_text("A forbidden text.")
+    (folder / "long.txt").write_text("A keel and a mast. " * 100 + "It is forbidden.")
+    if status:
+        mock.fault = lambda texts: any("forbidden" in text for text in texts) and (status, {})
+    else:
+        mock.model = lambda text: [None] * 16 if "forbidden" in text else vector(text)
+    study, notes = api.build(api.Study(), folder, descriptors=mock.name)
+    skipped = [note for note in notes if note.startswith("Skipped")]
+    assert [note.split(":")[0] for note in skipped] == ["Skipped long.txt", "Skipped short.txt"]
+    assert all(str(status or "no usable vector") in note and KEY not in note for note in skipped)
+    assert len(study.space(mock.name).rows) == len(good) and not waits
+    if status:
+        assert {mock.paid.count(text) for text in good} == {1}
+    mock.fault, mock.model = lambda texts: None, vector
+    assert len(api.build(study, folder).study.space(mock.name).rows) == len(good) + 2
+
+
+def test_a_passing_failure_of_the_server_is_blamed_on_no_text(mock, waits):
+    extractor = find_extractor(TEXT, mock.name)
+    faults = [(500, {})] * 4
+    mock.fault = lambda texts: faults and faults.pop()
+    assert extractor.describe(["keel"])[0] == pytest.approx(vector("keel"))
