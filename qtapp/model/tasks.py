@@ -27,6 +27,7 @@ _FIELDS = {
     "ready": "Space › Export for an Index",
     "for_items": "Space › Export for an Index of Like Texts",
     "plugin": "start with --plugin",
+    "prompts": "Descriptors and Networks",
     "device": "Edit › Build Settings",
     "service": "Edit › Embedding Services",
 }

@@ -21,11 +21,12 @@ from shapescope.core.errors import ShapescopeError, needs_extra
 from shapescope.core.ingest.building import build
 from shapescope.core.ingest.labelling import find_label_file
 from shapescope.core.ingest.languages import suggested_network
+from shapescope.core.ingest.model_spaces import GivenPrompts
 from shapescope.core.ingest.sources import Offer
 from shapescope.core.media import networks
 from shapescope.core.media.consent import allowed_services
 from shapescope.core.media.devices import AUTO, DEVICES, chosen_device, is_device_given, use_device
-from shapescope.core.media.plugins import summaries
+from shapescope.core.media.plugins import is_model, summaries
 from shapescope.core.media.text.passages import LONGEST
 from shapescope.core.media.text.service import SERVICE_PREFIX, service_of
 from shapescope.core.model.outcome import Outcome
@@ -39,9 +40,14 @@ from shapescope.core.wording import listed
 from ..model.edits import Edit
 from ..model.workbench import Workbench
 from ..widgets import dialogs
-from ..widgets.controls import card, column, form, hint_label, spin, tip_text
+from ..widgets.controls import card, check, column, form, hint_label, row, spin, tip_text
 from ..widgets.dialogs import Sheet
 from .services import ServicesDialog
+
+_PROMPTS_HINT = (
+    "Give the chosen networks and services these prompts in place of their own, also those that "
+    "the study has already. Type any space at the end too, and \\n for a new line."
+)
 
 
 def building(
@@ -50,6 +56,7 @@ def building(
     *,
     labels: str | None = None,
     descriptors: Sequence[str] = (),
+    prompts: GivenPrompts = GivenPrompts(),
     offer: Offer | None = None,
     options: TableOptions | None = None,
 ) -> Edit:
@@ -68,6 +75,8 @@ def building(
             path,
             labels=labels or found,
             descriptors=descriptors,
+            query_prompt=prompts.query,
+            document_prompt=prompts.document,
             medium=offer.medium.name if offer else None,
             text_column=offer.column if offer and offer.medium.display.form == "text" else None,
             options=options,
@@ -82,15 +91,22 @@ def building(
     return work
 
 
-def update(parent: QWidget, bench: Workbench, descriptors: Sequence[str] = ()) -> None:
+def update(
+    parent: QWidget,
+    bench: Workbench,
+    descriptors: Sequence[str] = (),
+    prompts: GivenPrompts = GivenPrompts(),
+) -> None:
     """Bring the study up to date with its items, asking before any model is downloaded."""
     path = bench.study.collection.origin or dialogs.choose_folder(parent, "The folder of the items")
     if path:
-        work = building(bench, path, descriptors=descriptors)
+        work = building(bench, path, descriptors=descriptors, prompts=prompts)
         with_models(parent, bench, lambda: bench.edits.run("Building", work), descriptors)
 
 
-def _update_with_consent(parent: QWidget, bench: Workbench, descriptors: Sequence[str]) -> None:
+def _update_with_consent(
+    parent: QWidget, bench: Workbench, descriptors: Sequence[str], prompts: GivenPrompts
+) -> None:
     """Update the study, once the user has allowed the service among the new `descriptors`."""
 
     def unknown_address(progress: Progress) -> str:
@@ -100,10 +116,10 @@ def _update_with_consent(parent: QWidget, bench: Workbench, descriptors: Sequenc
     def start(address: str) -> None:
         if address:
             dialog = ServicesDialog(parent, bench, address)
-            dialog.allowed.connect(lambda: update(parent, bench, descriptors))
+            dialog.allowed.connect(lambda: update(parent, bench, descriptors, prompts))
             dialog.open()
         else:
-            update(parent, bench, descriptors)
+            update(parent, bench, descriptors, prompts)
 
     bench.compute("consent", unknown_address, start, lane="files")
 
@@ -158,6 +174,9 @@ class DescriptorDialog(Sheet):
         self.length = spin(0, LONGEST, 0, lowest="As usual", suffix=" characters")
         self.length.setSingleStep(250)
         self.length.valueChanged.connect(self._offer)
+        self.query_prompt = QLineEdit(placeholderText="Before a question")
+        self.document_prompt = QLineEdit(placeholderText="Before a document")
+        self.sets_prompts = check("Set", self._offer, _PROMPTS_HINT)
         self._offer()
         self.model = QLineEdit(placeholderText="A Hugging Face name, or a folder")
         self.model.setEnabled(usable)
@@ -168,18 +187,22 @@ class DescriptorDialog(Sheet):
         if bench.study.collection.takes_texts:
             fields["A service's model"] = self.service
             fields["Passage length"] = self.length
+            fields["Prompts"] = prompts = QWidget()
+            prompts.setLayout(row(self.sets_prompts, self.query_prompt, self.document_prompt))
         self.advice = hint_label()
         self.advice.hide()
         hint = hint_label(medium.network_hint if usable else needs_extra("neural", "A network"))
         hint.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         content = column((card(self.list), 1), self.advice, form(fields), hint)
         super().__init__(parent, "Add descriptors", content, "Add")
-        self.resize(680, 400)
+        self.resize(680, 440)
         self.go.setEnabled(False)
         edits = self.model.textChanged, self.service.textChanged, self.length.valueChanged
-        for changed in (self.list.itemChanged, *edits):
+        for changed in (self.list.itemChanged, self.sets_prompts.toggled, *edits):
             changed.connect(lambda: self.go.setEnabled(bool(self._wanted())))
-        self.accepted.connect(lambda: _update_with_consent(parent, bench, self._wanted()))
+        self.accepted.connect(
+            lambda: _update_with_consent(parent, bench, self._wanted(), self._prompts())
+        )
         self.finished.connect(lambda: bench.tasks.cancel("downloads", "language"))
         if usable:
             collection = bench.study.collection
@@ -194,7 +217,20 @@ class DescriptorDialog(Sheet):
     def _offer(self) -> None:
         """With another passage length, a descriptor that the study has makes a new space."""
         for name, item in self.items.items():
-            item.setHidden(self._with_length(name) in self._present)
+            item.setHidden(not self._has_effect(self._with_length(name)))
+        self.query_prompt.setEnabled(self.sets_prompts.isChecked())
+        self.document_prompt.setEnabled(self.sets_prompts.isChecked())
+
+    def _has_effect(self, name: str) -> bool:
+        """Whether adding the descriptor makes a new space, or gives a model other prompts."""
+        is_prompted = self.sets_prompts.isChecked() and is_model(self._medium, name)
+        return is_prompted or name not in self._present
+
+    def _prompts(self) -> GivenPrompts:
+        if not self.sets_prompts.isChecked():
+            return GivenPrompts()
+        fields = self.query_prompt, self.document_prompt
+        return GivenPrompts(*(field.text().replace("\\n", "\n") for field in fields))
 
     def _suggest(self, name: str | None) -> None:
         if name in self.items and name not in self._present:
@@ -215,7 +251,7 @@ class DescriptorDialog(Sheet):
             names.append(f"{self._medium.network_prefix}:{model}")
         if service := self.service.text().strip():
             names.append(SERVICE_PREFIX + service.removeprefix(SERVICE_PREFIX))
-        return [name for name in map(self._with_length, names) if name not in self._present]
+        return [name for name in map(self._with_length, names) if self._has_effect(name)]
 
 
 def restore_device(settings: QSettings) -> None:

@@ -6,7 +6,7 @@ from media_samples import write_texts
 from mock_service import serving
 
 from shapescope.core.media import networks
-from shapescope.core.media.consent import allowed_services
+from shapescope.core.media.consent import allow_service, allowed_services
 from shapescope.core.media.devices import chosen_device, use_device
 from shapescope.qtapp.shell.building import restore_device
 
@@ -64,3 +64,23 @@ def test_the_device_is_chosen_in_the_build_settings_and_remembered(window, monke
         use_device(given)
         restore_device(window.bench.settings)
         assert chosen_device() == used
+
+
+@pytest.mark.slow
+def test_a_model_that_the_study_has_can_be_given_prompts(window, tmp_path):
+    with serving() as mock:
+        allow_service(mock.address)
+        open_descriptors(window, write_texts(tmp_path / "texts"))
+        dialog(window).service.setText(mock.name)
+        click(dialog(window).go)
+        until(lambda: mock.name in window.bench.study.names)
+        settle(window)
+        menu(window, "Descriptors and Networks…")
+        dialog(window).service.setText(mock.name)
+        assert not dialog(window).go.isEnabled()
+        click(dialog(window).sets_prompts)
+        dialog(window).query_prompt.setText(r"Find it\nQuery: ")
+        click(dialog(window).go)
+        until(lambda: window.bench.study.space(mock.name).recipe.prompts)
+        settle(window)
+    assert window.bench.study.space(mock.name).recipe.prompts.query == "Find it\nQuery: "
