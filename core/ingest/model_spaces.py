@@ -48,12 +48,22 @@ class ModelSpace:
             probe=present.probe and self._known_probe(present.probe, journal),
         )
         if self.recipe:
-            return progress.wait_for(self._compared, self.recipe, choice, notes)
-        is_unknown = present.is_remote or (present.weights and present.weights.folder)
-        if is_unknown and choice.prompts == Prompts():
+            extractor = progress.wait_for(self._compared, self.recipe, choice, notes)
+        else:
+            extractor = progress.wait_for(self._find, choice)
+        if not self.recipe or extractor.key != self.recipe.version:
+            notes += self._prompt_notes(extractor)
+        return extractor
+
+    def _prompt_notes(self, extractor: Extractor) -> list[str]:
+        """Say which prompts a model gets, or that a folder or a service may lack its own."""
+        if extractor.prompts:
+            return [f"{self.name}: {extractor.prompts.describe()}"]
+        is_unknown = extractor.is_remote or (extractor.weights and extractor.weights.folder)
+        if is_unknown and extractor.prompts == Prompts():
             text = f"No prompts are known for '{self.name}'; set any that its makers ask for."
-            notes.append(Note(text, "prompts"))
-        return progress.wait_for(self._find, choice)
+            return [Note(text, "prompts")]
+        return []
 
     def _find(self, choice: ModelChoice) -> Extractor:
         wanted = self.recipe.extractor if self.recipe else self.name

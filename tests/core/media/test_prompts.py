@@ -115,7 +115,8 @@ def test_a_service_gets_its_own_prompts_until_the_user_sets_one(mock, folder, tm
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_a_recipe_and_a_script_keep_the_chosen_prompts(mock, folder, tmp_path):
     chosen = {"query_prompt": "Q: ", "document_prompt": "D: "}
-    study = api.build(api.Study(), folder, descriptors=mock.name, **chosen).study
+    study, notes = api.build(api.Study(), folder, descriptors=mock.name, **chosen)
+    assert f"{mock.name}: The query prompt is 'Q: ', and the document prompt 'D: '." in notes
     api.export(study, mock.name, tmp_path / "x.npz", ready=True)
     recipe = next(tmp_path.glob("x*.json"))
     ok("apply", recipe, tmp_path / "q.npz", "--text", "keel", "--as-queries")
