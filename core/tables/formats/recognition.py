@@ -220,7 +220,7 @@ def _text_frame(data: bytes, suffix: str, options: TableOptions, progress: Progr
         whole = len(lines) > 8
         lines = lines[:-1] if whole else io.StringIO(decode(data, encoding), newline="").readlines()
     if _is_json(start, suffix):
-        frame = read_json(decode(data, encoding))
+        frame = read_json(decode(data, encoding), by_line=suffix in (".jsonl", ".ndjson"))
     elif reader := toolkit_reader(lines[:60], suffix):
         frame = reader(decode(data, encoding))
     else:

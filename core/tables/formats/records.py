@@ -12,8 +12,8 @@ from ..frame import Field, Frame, check_size, objects
 from ..names import id_rank, plain
 
 
-def read_json(text: str) -> Frame:
-    """Read one JSON document, or one on each line."""
+def read_json(text: str, *, by_line: bool = False) -> Frame:
+    """Read one JSON document, or one on each line. A file that is `by_line` may have one record."""
     decoder, documents, place = json.JSONDecoder(), [], 0
     try:
         while (place := json.decoder.WHITESPACE.match(text, place).end()) < len(text):  # type: ignore[attr-defined]
@@ -23,7 +23,11 @@ def read_json(text: str) -> Frame:
         raise TableError(
             f"line {error.lineno} is not valid JSON ({error.msg}); save it again"
         ) from error
-    return _frame(documents[0] if len(documents) == 1 else documents)
+    if len(documents) != 1:
+        return _frame(documents)
+    cells = documents[0].values() if by_line and isinstance(documents[0], dict) else ()
+    is_record = any(isinstance(cell, str) for cell in cells)
+    return _frame(documents if is_record else documents[0])
 
 
 def _frame(value: Any) -> Frame:
