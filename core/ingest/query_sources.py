@@ -20,7 +20,7 @@ from ..model.table_options import TableOptions
 from ..progress import Progress
 from ..tables.cells import text
 from ..tables.formats.recognition import read_frame
-from ..tables.question_columns import Layout, named_layout
+from ..tables.question_columns import IsItem, Layout, named_layout
 from ..tables.question_rows import Rows
 from ..tables.questions import Answers, Questions, answers_in
 from ..tables.reading import interpret_frame
@@ -40,6 +40,11 @@ class Given:
     answers: Answers = field(default_factory=dict)
     numbered: bool = False
     vectors: FloatArray | None = None
+
+
+def item_test(collection: Collection) -> IsItem:
+    """Return a function that tells whether a name is one of the collection's items."""
+    return lambda name: bool(name and collection.index.find(name))
 
 
 def check_count(count: int, source: str) -> None:
@@ -103,7 +108,7 @@ def from_vectors(
     texts: list[str] = []
     answers: Answers = {}
     if isinstance(given, Path):
-        table, texts, answers = _read_vectors(given, space, progress)
+        table, texts, answers = _read_vectors(given, space, item_test(collection), progress)
     else:
         table = _table_of(given)
     source, size = str(table.path), len(table.vectors)
@@ -136,7 +141,7 @@ def _table_of(given: Any) -> FeatureTable:
 
 
 def _read_vectors(
-    path: Path, space: Space, progress: Progress
+    path: Path, space: Space, is_item: IsItem, progress: Progress
 ) -> tuple[FeatureTable, list[str], Answers]:
     """Return the table's vectors for `space`, and its texts and answers if it has such columns."""
     try:
@@ -157,7 +162,8 @@ def _read_vectors(
         answers: Answers = {}
         if layout.item is not None:
             cells = zip(*(each.values.tolist() for each in plain))
-            answers = answers_in(Rows([f.name for f in plain], [*enumerate(cells, 1)], "row"))
+            rows = Rows([each.name for each in plain], [*enumerate(cells, 1)], "row")
+            answers = answers_in(rows, is_item)
     except TableError as error:
         raise TableError(f"{path}: {error}.") from error
     fitting = [part for part in table.parts if len(part.components) == space.dimensions]

@@ -12,13 +12,19 @@ IsItem = Callable[[str], bool]
 _QUESTION = "(q|query|question|topic)"
 _THING = "(item|doc|document|corpus|passage|paragraph|file|model|mesh|image|photo|sound|product)"
 _RIGHT = "(answer|relevant|positive|gold|expected|correct|target|match|result)"
+_SOURCE = f"({_RIGHT}|source|reference|ground truth)"
 # The patterns of each role, best first. A column takes the first role that it fits.
 _NAMES = {
     "id": (f"{_QUESTION} ?(id|no|number|num)", "u?id|key", "topic|number|num|no|nr|#"),
-    "text": (f"{_QUESTION} ?(text|string)|question|query|questions|queries", "texts?"),
+    "text": (
+        f"{_QUESTION} ?(text|string)|question|query|questions|queries",
+        "(user|search|test|eval|inputs?) ?(input|question|query|terms?)|q",
+        "inputs?|prompt|request|anchor",
+        "texts?",
+    ),
     "item": (
-        f"({_RIGHT} ?)?({_THING}|{_RIGHT}) ?(id|no|name)s?|[pd]id",
-        f"({_RIGHT} ?)?{_THING}s?",
+        f"({_SOURCE} ?)?({_THING}|{_RIGHT}|context) ?(id|no|name)s?|[pd]id",
+        f"({_SOURCE} ?)?{_THING}s?",
         f"{_RIGHT}s?",
     ),
     "grade": ("(relevance ?)?(grade|score|level)|relevance|rel|gain|rating|judge?ment", "label"),
@@ -60,12 +66,14 @@ def is_header(cells: Sequence[object]) -> bool:
     return not any(map(_is_number, names[:4])) and (roles > 1 or (roles == 1 and terse))
 
 
-def _cells(rows: Sequence[Row], place: int) -> list[str]:
+def column_cells(rows: Sequence[Row], place: int) -> list[str]:
+    """Return the filled cells among the first rows of a column."""
     return [cell for _, row in rows[:200] if (cell := text(cell_at(row, place)))]
 
 
-def _mostly(rows: Sequence[Row], place: int, test: Callable[[str], object]) -> bool:
-    cells = _cells(rows, place)
+def mostly(rows: Sequence[Row], place: int, test: Callable[[str], object]) -> bool:
+    """Return whether most of the column's first cells pass the test."""
+    cells = column_cells(rows, place)
     return 2 * sum(bool(test(cell)) for cell in cells) > len(cells)
 
 
@@ -73,50 +81,50 @@ def _is_number(cell: str) -> bool:
     return number(cell) is not None
 
 
-def _is_phrase(cell: str) -> bool:
+def is_phrase(cell: str) -> bool:
     return " " in cell or max(cell) >= "\u0e00"  # Thai and CJK have no spaces
 
 
 def is_trec(rows: Sequence[Row]) -> bool:
     """Return whether the rows start as TREC's do: a question, a round such as 0, and an item."""
-    rounds = _mostly(rows, 1, re.compile(r"[Qq]0|\d([.,]\d)?").fullmatch)
-    return rounds and _mostly(rows, 3, _is_number) and not _mostly(rows, 2, _is_phrase)
+    rounds = mostly(rows, 1, re.compile(r"[Qq]0|\d([.,]\d)?").fullmatch)
+    return rounds and mostly(rows, 3, _is_number) and not mostly(rows, 2, is_phrase)
 
 
 def holds_vectors(rows: Sequence[Row], layout: Layout) -> bool:
     """Return whether there are lists of numbers, or several fractions a row, and no texts."""
-    if layout.text is not None and _mostly(rows, layout.text, re.compile(r"[^\W\d_eE]").search):
+    if layout.text is not None and mostly(rows, layout.text, re.compile(r"[^\W\d_eE]").search):
         return False
     cells = [cell for _, row in rows[:1] for cell in row[:50]]
     fractions = [cell for cell in cells if (number(cell) or 0) % 1 > 0]
     return len(fractions) > 1 or any(map(elements, cells))
 
 
-def completed(layout: Layout, header: Sequence[object], rows: Sequence[Row]) -> Layout:
-    """Return a header's `layout`, with texts under a name such as `title` or `Frage` found too."""
-    if layout.text is not None:
-        return layout
-    free = [place for place in range(len(header)) if place not in layout]
-    phrases = [place for place in free if _mostly(rows, place, _is_phrase)]
-    named = [place for place in free if is_text_name(text(header[place]))]
-    if not phrases and layout.item is None and layout.grade is None:
-        phrases = [place for place in free if not _mostly(rows, place, _is_number)]
-    longest = max(phrases, key=lambda place: sum(map(len, _cells(rows, place))), default=None)
-    return layout._replace(text=named[0] if named else longest)
+def item_names(cell: object, is_item: IsItem) -> list[str]:
+    """Return the items that a cell names. A text may list several, also as Python prints them."""
+    if isinstance(cell, list | dict):
+        return list(filter(None, map(text, cell)))
+    whole = text(cell)
+    if not re.search(r"[,;|\n\[]", whole) or is_item(whole):
+        return [whole] if whole else []
+    quoted = re.findall(r"'([^']*)'|\"([^\"]*)\"", whole) if whole.startswith("[") else []
+    parts = ["".join(each) for each in quoted] or re.split(r"[,;|\n]", whole.strip("[]"))
+    parts = list(filter(None, map(str.strip, parts)))
+    return parts if 2 * sum(map(is_item, parts)) >= len(parts) else [whole]
 
 
 def unnamed_layout(rows: Sequence[Row], is_item: IsItem) -> Layout:
     """Return the roles of columns without a header, which come in the order of `Layout`."""
-    if not _cells(rows, 1):
+    if not column_cells(rows, 1):
         return Layout(text=0)
     if is_trec(rows):
         return Layout(id=0, item=2, grade=3)
-    graded = _mostly(rows, 2, _is_number) and not _mostly(rows, 1, _is_phrase)
-    if graded or _mostly(rows, 1, is_item):
-        answers = Layout(item=1, grade=2 if _cells(rows, 2) else None)
-        return answers._replace(text=0) if _mostly(rows, 0, _is_phrase) else answers._replace(id=0)
-    if _mostly(rows, 0, _is_phrase) and not _mostly(rows, 1, _is_phrase):
+    graded = mostly(rows, 2, _is_number) and not mostly(rows, 1, is_phrase)
+    if graded or mostly(rows, 1, is_item):
+        answers = Layout(item=1, grade=2 if column_cells(rows, 2) else None)
+        return answers._replace(text=0) if mostly(rows, 0, is_phrase) else answers._replace(id=0)
+    if mostly(rows, 0, is_phrase) and not mostly(rows, 1, is_phrase):
         return Layout(text=0, item=1)
-    if _mostly(rows, 2, is_item):
-        return Layout(id=0, text=1, item=2, grade=3 if _cells(rows, 3) else None)
+    if mostly(rows, 2, is_item):
+        return Layout(id=0, text=1, item=2, grade=3 if column_cells(rows, 3) else None)
     return Layout(id=0, text=1)

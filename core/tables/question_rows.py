@@ -21,6 +21,7 @@ from .formats.recognition import plain_text, read_frame
 from .frame import MAX_ROWS
 from .header import HEAD_ROWS, SUMMARIES, Row
 from .question_columns import IsItem, is_header, is_trec
+from .question_records import ASKED_TAGS, check_is_list, read_keyed, read_topics
 
 MOST_BYTES = 2**28
 _TITLE_ROWS = 8
@@ -29,18 +30,27 @@ _SEPARATORS = "\t;,|"
 
 @dataclass(frozen=True)
 class Rows:
-    """The records of a file, below any `header`. They are numbered by `unit`."""
+    """The records of a file, below any `header`. They are numbered by `unit`.
+
+    The format itself may say which column is `asked`.
+    """
 
     header: Sequence[object] | None
     body: list[Row]
     unit: str = "line"
     notes: list[str] = field(default_factory=list)
+    asked: str | None = None
 
 
 def read_rows(path: Path, is_item: IsItem, answers: bool, progress: Progress) -> Rows:
     """Read a table of any format, or a list. Rows that are known to be `answers` have two cells."""
     if path.is_file() and path.stat().st_size > MOST_BYTES:
         raise TableError(f"it is over the limit of {MOST_BYTES >> 20} MiB; give a part")
+    if topics := read_topics(path):
+        asked = next((tag for tag in ASKED_TAGS if tag in (topics[0] or ())), None)
+        return Rows(*topics, unit="topic", asked=asked)
+    if keyed := read_keyed(path):
+        return Rows(*keyed, unit="entry")
     content, notes = plain_text(path)
     if content is None:
         frame = read_frame(path, TableOptions(header=False), progress)
@@ -55,6 +65,9 @@ def read_rows(path: Path, is_item: IsItem, answers: bool, progress: Progress) ->
         raise TableError(f"it is over the limit of {MAX_ROWS:,} lines; give a part")
     head = [line for line in lines[:2000] if line.strip(f"{_SEPARATORS} \r\n")][:HEAD_ROWS]
     separator = _separator(head, is_item, answers)
+    if not separator and not answers:
+        check_is_list(head)
+        separator = _even_separator(lines[:2000], path.suffix.lower() == ".csv")
     cut = cut_lines(progress.over(lines), separator, head) if separator else _whole(lines)
     return _below_header([(n, [*map(without_guard, row)]) for n, row in cut], "line", notes)
 
@@ -100,8 +113,35 @@ def _separator(head: list[str], is_item: IsItem, answers: bool) -> str:
     return ""
 
 
+def _even_separator(lines: list[str], is_csv: bool) -> str:
+    """Return the separator that cuts nearly all the lines alike, or "" if they are a list.
+
+    Punctuation is followed by a space, which only a CSV file with equal rows may have too.
+    """
+    if any(is_header([line]) for line in lines[:1] if not re.search(f"[{_SEPARATORS}]", line)):
+        return ""
+    for separator in _SEPARATORS:
+        rows = [(n, row) for n, row in cut_lines(lines, separator, lines) if _filled(row)]
+        start = next((i for i, (_, row) in enumerate(rows[:_TITLE_ROWS]) if _filled(row) > 1), None)
+        if start is None or len(rows) < 2 * start + 2:
+            continue
+        line, first = rows[start]
+        widths = [len(row) for _, row in rows[start:]]
+        is_tight = f"{separator} " not in re.sub(r'"[^"]*"', "_", lines[line - 1])
+        if is_tight and 10 * sum(width >= len(first) for width in widths) >= 9 * len(widths):
+            return separator
+        if is_csv and len(widths) > 3 and len(set(widths)) == 1:
+            return separator
+    return ""
+
+
 def _filled(row: Sequence[object]) -> int:
     return sum(bool(text(cell)) for cell in row)
+
+
+def _is_rule(row: Sequence[object]) -> bool:
+    """Return whether the row is only a drawn line, such as Markdown has below a header."""
+    return all(re.fullmatch(r"(:?[-=]{3,}:?)?", text(cell)) for cell in row)
 
 
 def _heads_texts(row: Sequence[object], place: int, wide: bool) -> bool:
@@ -113,7 +153,7 @@ def _heads_texts(row: Sequence[object], place: int, wide: bool) -> bool:
 
 def _below_header(rows: list[Row], unit: str, notes: list[str]) -> Rows:
     """Return the header and the records, without titles, remarks and repeated headers."""
-    rows = [(line, row) for line, row in rows if _filled(row)]
+    rows = [(line, row) for line, row in rows if _filled(row) and not _is_rule(row)]
     if not rows:
         raise TableError("it is empty; check the file")
     head = [row for _, row in rows[:HEAD_ROWS]]

@@ -4,24 +4,26 @@ import json
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
 from ..errors import TableError
 from ..progress import SILENT, Progress
+from ..wording import Note
 from .cells import number, text
 from .header import cell_at
+from .question_choice import choose_layout, with_answer_column
 from .question_columns import (
     IsItem,
     Layout,
-    completed,
     holds_vectors,
     is_trec,
+    item_names,
     named_layout,
-    unnamed_layout,
 )
+from .question_records import is_keyed_by_texts
 from .question_rows import MOST_BYTES, Rows, read_rows
 
 Answers = dict[str, dict[str, float]]
@@ -40,29 +42,34 @@ class Questions:
     notes: list[str] = field(default_factory=list)
 
 
-def read_questions(path: Path, is_item: IsItem, progress: Progress = SILENT) -> Questions:
-    """Read a file of questions, answers or both. Without a header, `is_item` finds the answers."""
+def read_questions(
+    path: Path, is_item: IsItem, progress: Progress = SILENT, *, column: str | None = None
+) -> Questions:
+    """Read a file of questions, answers or both. `is_item` tells which cells are answers.
+
+    The questions are in `column` if that is given. Where it is needed, `UnclearQuestions` asks.
+    """
     with _naming(path):
-        if (value := _keyed_json(path)) is not None:
+        if (value := _keyed_json(path)) is not None and not is_keyed_by_texts(value):
             if all(isinstance(each, str) for each in _values(value)):
                 return questions_of(value)
             return Questions(answers=answers_of(value))
         rows = read_rows(path, is_item, False, progress)
-        if rows.header:
-            layout = completed(named_layout(rows.header), rows.header, rows.body)
-        else:
-            layout = unnamed_layout(rows.body, is_item)
+        if rows.asked and column is None:
+            note = Note(f"Each topic's <{rows.asked}> is asked.", "question_column")
+            rows = replace(rows, notes=[*rows.notes, note])
+        rows, layout = choose_layout(rows, is_item, rows.asked if column is None else column)
         if holds_vectors(rows.body, layout):
             raise TableError("it seems to hold vectors; name their imported space", option="space")
         if layout.text is not None:
-            return _questions(rows, layout)
+            return _questions(rows, layout, is_item)
         if layout.item is None and layout.grade is None:
             raise TableError(
                 "it has no column of questions; head that 'text', or name the space if it holds "
                 "vectors",
                 option="space",
             )
-        return Questions(answers=answers_in(rows), notes=rows.notes)
+        return Questions(answers=answers_in(rows, is_item), notes=rows.notes)
 
 
 def read_answers(path: Path, is_item: IsItem, progress: Progress = SILENT) -> Questions:
@@ -71,7 +78,7 @@ def read_answers(path: Path, is_item: IsItem, progress: Progress = SILENT) -> Qu
         if isinstance(value := _keyed_json(path), Mapping):
             return Questions(answers=answers_of(value))
         rows = read_rows(path, is_item, True, progress)
-        return Questions(answers=answers_in(rows), notes=rows.notes)
+        return Questions(answers=answers_in(rows, is_item), notes=rows.notes)
 
 
 def questions_of(texts: Mapping[Any, Any] | Iterable[Any]) -> Questions:
@@ -99,8 +106,9 @@ def _naming(path: Path) -> Iterator[None]:
     try:
         yield
     except TableError as error:
-        option = "" if error.option == "encoding" else error.option
-        raise TableError(f"{path}: {str(error).removesuffix('.')}.", option=option) from error
+        error.option = "" if error.option == "encoding" else error.option
+        error.args = (f"{path}: {str(error).removesuffix('.')}.",)
+        raise
 
 
 def _values(value: Any) -> Iterable[Any]:
@@ -128,6 +136,12 @@ def _tidy(cell: object) -> str:
     return normalize("NFC", text(cell).replace("\r\n", "\n"))
 
 
+def _is_nested(cell: object) -> bool:
+    if isinstance(cell, list):
+        return len(cell) > 1 or any(isinstance(each, dict | list) for each in cell)
+    return isinstance(cell, dict)
+
+
 def _items(cell: Any) -> list[Any]:
     return list(cell) if isinstance(cell, Iterable) and not isinstance(cell, str) else [cell]
 
@@ -147,8 +161,14 @@ def _add(answers: Answers, question: str, items: object, grade: float) -> None:
         own[item] = max(grade, own.get(item, 0.0))
 
 
-def _add_row(answers: Answers, question: str, row: Any, layout: Layout, where: str) -> None:
-    if layout.item is not None and text(items := cell_at(row, layout.item)):
+def _add_row(
+    answers: Answers, question: str, row: Any, layout: Layout, where: str, is_item: IsItem
+) -> None:
+    cell = None if layout.item is None else cell_at(row, layout.item)
+    if isinstance(cell, dict):
+        for item, own in cell.items():
+            _add(answers, question, item, _grade(own, where))
+    elif items := item_names(cell, is_item):
         grade = 1.0 if layout.grade is None else _grade(cell_at(row, layout.grade), where)
         _add(answers, question, items, grade)
 
@@ -162,7 +182,7 @@ def _check_width(rows: Rows, width: int) -> None:
             )
 
 
-def _questions(rows: Rows, layout: Layout) -> Questions:
+def _questions(rows: Rows, layout: Layout, is_item: IsItem) -> Questions:
     """With a column of answers, a question may take several rows."""
     assert layout.text is not None
     usual = min((len(row) for _, row in rows.body if len(row) > 1), default=1)
@@ -171,7 +191,10 @@ def _questions(rows: Rows, layout: Layout) -> Questions:
     numbers: dict[str, str] = {}
     answers: Answers = {}
     for line, row in rows.body:
-        question, where = _tidy(cell_at(row, layout.text)), f"{rows.unit} {line}"
+        cell, where = cell_at(row, layout.text), f"{rows.unit} {line}"
+        if _is_nested(cell):
+            raise TableError(f"{where} has a list or a record as its question; give one text a row")
+        question = _tidy(cell)
         if layout.id is not None:
             name = text(cell_at(row, layout.id))
         elif layout.item is not None:
@@ -183,19 +206,19 @@ def _questions(rows: Rows, layout: Layout) -> Questions:
         if question and texts.get(name) and texts[name] != question:
             raise TableError(f"{where} repeats the id {name} for another question; give a new one")
         texts[name] = question or texts.get(name, "")
-        _add_row(answers, name, row, layout, where)
+        _add_row(answers, name, row, layout, where, is_item)
     if not any(character.isalpha() for each in texts.values() for character in each):
         raise TableError("it holds no question in words; check the file")
     return Questions(texts, answers, layout.id is None, rows.notes)
 
 
-def _answer_layout(rows: Rows) -> Layout:
+def _answer_layout(rows: Rows, is_item: IsItem) -> Layout:
     """Return the columns of question, item and grade: by their names, or else in that order."""
     width = max(
         (i + 1 for _, row in rows.body[:200] for i, c in enumerate(row) if text(c)), default=0
     )
     if rows.header:
-        named = named_layout(rows.header)
+        named = with_answer_column(rows, named_layout(rows.header), is_item, [])
         free = [i for i in range(width) if i not in named and text(cell_at(rows.header, i))]
         if named.item is None and not free and None not in (named.id, named.text):
             return Layout(id=named.text, item=named.id, grade=named.grade)  # question, id
@@ -215,8 +238,8 @@ def _answer_layout(rows: Rows) -> Layout:
     )
 
 
-def answers_in(rows: Rows) -> Answers:
-    layout, body = _answer_layout(rows), rows.body
+def answers_in(rows: Rows, is_item: IsItem) -> Answers:
+    layout, body = _answer_layout(rows, is_item), rows.body
     assert layout.id is not None
     if rows.header:
         _check_width(rows, len(rows.header))
@@ -231,7 +254,7 @@ def answers_in(rows: Rows) -> Answers:
         where = f"{rows.unit} {line}"
         if not (question := _tidy(cell_at(row, layout.id))):
             raise TableError(f"{where} names no question; fill it in, or delete the row")
-        _add_row(answers, question, row, layout, where)
+        _add_row(answers, question, row, layout, where, is_item)
     if not answers:
         raise TableError("it holds no answer; check the file")
     return answers
