@@ -59,6 +59,7 @@ _FLAGS = {
     "service": "shapescope services --allow ADDRESS",
     "medium": "--medium mesh|image|sound|text",
     "text_column": "--text-column",
+    "question_column": "--text-column",
     "space": "--space",
     "name": "--name",
     "vector": "--vector",

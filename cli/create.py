@@ -207,6 +207,9 @@ def queries(
         str | None, Option(help="The imported space in which SOURCE holds the queries' vectors.")
     ] = None,
     part: Annotated[bool, Option("--part", help="The folder holds pieces of meshes.")] = False,
+    text_column: Annotated[
+        str | None, Option(help="The table's column, or the topics' tag, with the questions.")
+    ] = None,
     remove: Annotated[str | None, Option(metavar="NAME", help="Remove this set.")] = None,
 ) -> None:
     """Add a set of outside queries, with or without answers, by which to compare the spaces.
@@ -221,7 +224,7 @@ def queries(
     """
     from shapescope.core.ingest import query_sets
 
-    if remove is not None and (source or answers or name or space or part):
+    if remove is not None and (source or answers or name or space or part or text_column):
         raise ShapescopeError("--remove takes only the set's name; add queries in another command.")
     with editing(study) as (home, before), progress_bar() as progress:
         if remove is not None:
@@ -234,6 +237,7 @@ def queries(
                 name=name,
                 space=space,
                 part=part,
+                text_column=text_column,
                 progress=progress,
             )
         home.save(after)

@@ -30,7 +30,7 @@ from ..tables.questions import (
 from ..wording import Note, counted, listed
 from .beir import QRELS, QUERIES, answer_files, is_beir
 from .query_answers import answer_notes, by_item_id, by_query_id, with_marks_of
-from .query_sources import Given, check_count, from_folder, from_texts, from_vectors
+from .query_sources import Given, check_count, from_folder, from_texts, from_vectors, item_test
 from .query_vectors import described
 
 _TELLING_NAME = re.compile(r"(?<![a-z])(questions|queries|qrels?|answers|topics)(?![a-z])")
@@ -44,6 +44,7 @@ def queries(
     name: str | None = None,
     space: str | None = None,
     part: bool = False,
+    text_column: str | None = None,
     progress: Progress = SILENT,
 ) -> Outcome:
     """Add a set of outside queries to `study`, and return the new study with notes.
@@ -52,6 +53,7 @@ def queries(
     study's, a list of texts, or a dict of texts by id. With `space`, it is a table or an array of
     the queries' vectors in that imported space, and these join an existing set of that name.
     With `part`, it is a folder of pieces of meshes, which the piece index searches too.
+    `text_column` names the table's column, or the tag of TREC's topics, that holds the questions.
 
     `answers` is a file of BEIR's or TREC's qrels, a table of question, item and perhaps grade, or a
     dict from each question to its grades by item, or to a list of ids. If `source` is None, or is
@@ -63,7 +65,9 @@ def queries(
     is_folder = isinstance(source, str | os.PathLike) and Path(source).expanduser().is_dir()
     if part and (space or not is_folder or study.collection.medium is not MESH):
         raise ShapescopeError("Pieces are a folder of mesh files, for a study built from meshes.")
-    after, notes = _with_queries(study, source, answers, name, space, part, progress)
+    if text_column and (space or is_folder or not isinstance(source, str | os.PathLike)):
+        raise ShapescopeError("A column of questions can only be chosen in a file of texts.")
+    after, notes = _with_queries(study, source, answers, name, space, part, text_column, progress)
     files = [Path(f).expanduser().resolve() for f in (source, answers) if isinstance(f, str | Path)]
     earlier = {each.name: each for each in study.query_sets}
     for asked in after.query_sets:
@@ -80,6 +84,7 @@ def _with_queries(
     name: str | None,
     space: str | None,
     part: bool,
+    text_column: str | None,
     progress: Progress,
 ) -> Outcome:
     study = study.whole()
@@ -109,7 +114,10 @@ def _with_queries(
     elif path and path.is_dir():
         given = from_folder(study.collection, path, notes, reading, part=part)
     else:
-        found = read_questions(path, _is_item(study), reading) if path else _in_memory(source)
+        if path:
+            found = read_questions(path, _is_item(study), reading, column=text_column)
+        else:
+            found = _in_memory(source)
         notes += found.notes
         if path and found.answers and not found.texts:
             return _answer_file_added(study, path, name, found.answers, notes, progress)
@@ -210,7 +218,7 @@ def _checked_name(name: str) -> str:
 
 
 def _is_item(study: Study) -> IsItem:
-    return lambda name: bool(name and study.collection.index.find(name))
+    return item_test(study.collection)
 
 
 def _existing(study: Study, name: str) -> QuerySet | None:
