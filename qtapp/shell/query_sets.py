@@ -1,7 +1,9 @@
 """Adding, answering and removing the study's query sets, and tuning `fused` to one."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
@@ -12,6 +14,7 @@ from shapescope.core.derive.tuning import tuned
 from shapescope.core.errors import ShapescopeError
 from shapescope.core.ingest.beir import QRELS, QUERIES
 from shapescope.core.ingest.query_sets import describe_set, only_answers, queries, remove_queries
+from shapescope.core.ingest.query_sources import item_test
 from shapescope.core.ingest.query_vectors import described
 from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.queries import Query
@@ -20,6 +23,7 @@ from shapescope.core.model.study import FUSED, Study
 from shapescope.core.progress import Progress
 from shapescope.core.search.relevance import FEWEST_QUERIES
 from shapescope.core.tables.formats.recognition import TABLE_SUFFIXES
+from shapescope.core.tables.question_choice import UnclearQuestions
 from shapescope.core.tables.questions import read_questions
 from shapescope.core.wording import counted
 
@@ -31,18 +35,27 @@ from ..widgets.controls import column, hint_label
 from .building import with_models
 from .status import Banner
 
-_SUFFIXES = tuple(dict.fromkeys([".txt", ".qrels", ".trec", *TABLE_SUFFIXES]))
+_SUFFIXES = tuple(dict.fromkeys([".txt", ".qrels", ".trec", ".xml", *TABLE_SUFFIXES]))
 _MOST_BUTTONS = 6
+_MOST_COLUMNS = 12
 _TEXTS, _NEW = "Questions as texts", "A new set"
 
 
-def _holds_only_answers(study: Study, path: Path, progress: Progress) -> bool:
-    """Whether the file has answers, and no question that the study lacks."""
+class _Contents(NamedTuple):
+    """Whether a file has `only_answers`, or else the `columns` that may hold its questions."""
+
+    only_answers: bool = False
+    columns: Sequence[str] = ()
+
+
+def _contents(study: Study, path: Path, progress: Progress) -> _Contents:
     try:
-        found = read_questions(path, lambda name: bool(study.collection.index.find(name)), progress)
+        found = read_questions(path, item_test(study.collection), progress)
+    except UnclearQuestions as unclear:
+        return _Contents(columns=unclear.columns)
     except ShapescopeError:  # it may hold vectors; if not, adding it gives the cause
-        return False
-    return only_answers(study, found)
+        return _Contents()
+    return _Contents(only_answers(study, found))
 
 
 class QuestionsDialog(dialogs.Sheet):
@@ -100,13 +113,13 @@ class QuerySets:
             self._describe("Adding queries", lambda whole, p: queries(whole, path, progress=p))
             return
 
-        def done(only_answers: bool) -> None:
-            if only_answers and study.query_sets:
+        def done(contents: _Contents) -> None:
+            if contents.only_answers and study.query_sets:
                 self._add_answers(path)
             else:
-                self._add_questions(path, may_be_vectors=not only_answers)
+                self._add_questions(path, contents)
 
-        looking = partial(_holds_only_answers, study, path)
+        looking = partial(_contents, study, path)
         self._bench.tasks.run("open", looking, done, lane="files", title=f"Reading {path.name}")
 
     def _add_answers(self, path: Path) -> None:
@@ -114,10 +127,10 @@ class QuerySets:
             add = partial(queries, answers=path, name=name)
             self._run("Adding answers", lambda study, p: add(study, None, progress=p), name)
 
-    def _add_questions(self, path: Path, *, may_be_vectors: bool) -> None:
+    def _add_questions(self, path: Path, contents: _Contents) -> None:
         study, space, name = self._bench.study, None, None
         imported = [each.name for each in study.spaces if isinstance(each.recipe, Imported)]
-        if imported and may_be_vectors:
+        if imported and not contents.only_answers:
             imported.sort(key=lambda each: each != self._bench.selection.space)
             kinds: dict[str, str | None] = {_TEXTS: None} if study.collection.takes_texts else {}
             kinds |= {f"Vectors for {each}": each for each in imported}
@@ -129,9 +142,18 @@ class QuerySets:
             if not (name := self._ask_set("Of which queries are these the vectors?", _NEW)):
                 return
             name = None if name == _NEW else name
+        chosen = None
+        if contents.columns and not space:
+            question = f"Which column of {path.name} holds the questions?"
+            if not (
+                chosen := dialogs.ask(self._window, question, *contents.columns[:_MOST_COLUMNS])
+            ):
+                return
 
         def work(whole: Study, progress: Progress) -> Outcome:
-            return queries(whole, path, name=name, space=space, progress=progress)
+            return queries(
+                whole, path, name=name, space=space, text_column=chosen, progress=progress
+            )
 
         (self._run if space else self._describe)("Adding queries", work, name)
 

@@ -170,3 +170,13 @@ def test_dropped_vectors_are_asked_for_their_space(window, tmp_path, user):
         until(lambda: not user.answers)
         settle(window)
     assert set(window.bench.questions.asked.vectors) == {"a", "b"} and not window.failures
+
+
+def test_an_unclear_column_of_questions_is_asked_for(texts, tmp_path, user):
+    rows = [("It is fired on Thursdays.", "when is it fired"), ("They go free.", "can dogs go")]
+    user.answers = ["Frage"]
+    drop(texts, write_rows(tmp_path / "questions.csv", rows, ("Antwort", "Frage")))
+    until(lambda: not user.answers)
+    settle(texts)
+    asked = texts.bench.questions.asked.queries.values()
+    assert [query.text for query in asked] == [question for _, question in rows]
