@@ -231,8 +231,10 @@ class Study:
             *(space.recipe for space in self.spaces),
             *(lost.recipe for lost in self.damaged),
         ]
+        tables = [part for r in recipes if isinstance(r, Imported) for part in (r, *r.appended)]
         paths = [
-            *(part.file for r in recipes if isinstance(r, Imported) for part in (r, *r.appended)),
+            *(part.file for part in tables),
+            *(part.file.parent / name for part in tables for name in part.options.shards or ()),
             *(path for each in self.query_sets for path in each.sources),
             *(column.source for column in self.collection.columns),
             *(source.path for source in self.collection.label_sources),

@@ -1,6 +1,6 @@
 """How a table is to be read. An imported space remembers this."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 
 from ..errors import TableError
@@ -18,7 +18,7 @@ class TableOptions:
     `decimal` is the decimal mark, "." or ",". `header` says whether a row names the columns.
     `sheet` picks a workbook's sheet, or a matrix in a file of arrays. `encoding` is a text file's
     encoding. `roles` maps columns to "id", "label", "preview", "feature", "metadata", "text" or
-    "ignore".
+    "ignore". `shards` names the files beside this one that hold the table's other rows.
     """
 
     id_column: str | None = None
@@ -29,8 +29,10 @@ class TableOptions:
     sheet: str | None = None
     encoding: str | None = None
     roles: Mapping[str, str] = field(default_factory=dict)
+    shards: Sequence[str] | None = None
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "shards", tuple(self.shards or ()) or None)
         if self.fill not in (None, *FILLS) or self.decimal not in (None, ".", ","):
             fills = ", ".join(FILLS)
             raise TableError(f"Fill must be one of {fills}, and the decimal mark '.' or ','.")

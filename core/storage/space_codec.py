@@ -186,6 +186,7 @@ def options_entry(options: TableOptions) -> Entry:
         "header": options.header,
         "sheet": options.sheet,
         "encoding": options.encoding,
+        "shards": options.shards,
         "roles": dict(options.roles),
     }
 
