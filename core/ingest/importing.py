@@ -1,5 +1,6 @@
 """Adding tables to a study: their vectors as spaces, and their other columns as metadata."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -24,8 +25,9 @@ from ..progress import SILENT, Progress
 from ..tables.bits import are_bits
 from ..tables.cells import counts_up
 from ..tables.reading import as_columns, read_table
+from ..tables.shards import is_named_as_shard, shard_key, table_name
 from ..tables.table import FeatureTable
-from ..wording import Note, counted, listed
+from ..wording import Note, counted, listed, natural_key
 from .appending import numbered_on, space_to_extend, with_stored_rows
 from .joining import attach, join, joins_by_order
 from .query_vectors import without_outdated
@@ -88,7 +90,8 @@ def import_tables(
     notes: list[str] = []
     # Columns can only attach to items, so tables with vectors go first.
     for wanted in sorted(
-        imports, key=lambda each: (not each.table.components, each.table.may_be_metadata)
+        _with_shards_joined(imports, progress),
+        key=lambda each: (not each.table.components, each.table.may_be_metadata),
     ):
         progress.check()
         new = (_append if wanted.append else _import)(new, wanted, notes)
@@ -103,6 +106,40 @@ def import_tables(
     if new.fusion_waits:
         notes.append(f"{FUSED} will be made when it is first searched, which may take minutes.")
     return Outcome(new, notes)
+
+
+def _with_shards_joined(imports: Iterable[Import], progress: Progress) -> list[Import]:
+    """Return the imports with one for all the shards of a table, which takes the first's choices."""
+    joined = list(imports)
+    groups: dict[object, list[Import]] = defaultdict(list)
+    for each in joined:
+        groups[shard_key(each.table.path), each.name, each.append].append(each)
+    for group in groups.values():
+        if _are_shards([each.table for each in group]):
+            first, *others = sorted(group, key=lambda each: natural_key(each.table.path.name))
+            options = replace(first.table.options, shards=[e.table.path.name for e in others])
+            whole = replace(first, table=read_table(first.table.path, options, progress.quiet()))
+            joined = [whole if each is first else each for each in joined if each not in others]
+    names = [each.name for each in joined if each.name and not each.append]
+    if len(set(names)) < len(names):
+        raise ShapescopeError("A name fits one table; import them one at a time.", option="name")
+    return joined
+
+
+def _are_shards(tables: list[FeatureTable]) -> bool:
+    """Whether files with like names hold other rows of one table, and not other spaces.
+
+    Stated ids decide. Without any, the names must say so.
+    """
+    if len(tables) < 2 or len({table.path.name for table in tables}) < len(tables):
+        return False
+    if len({tuple(part.components for part in table.parts) for table in tables}) > 1:
+        return False
+    if any(table.ids is None or table.ids_count_rows for table in tables):
+        return all(is_named_as_shard(table.path) for table in tables)
+    ids = [name for table in tables for name in table.ids or ()]
+    # A few repeats are a fault of one table, which its reading names.
+    return 4 * len(set(ids)) > 3 * len(ids)
 
 
 def _rewritten(old: Study, new: Study) -> set[str]:
@@ -227,6 +264,8 @@ def _as_before(study: Study, wanted: Import) -> tuple[FeatureTable, bool]:
         return table, wanted.keep_labels is not False
     keep_labels = earlier.recipe.keep_labels if wanted.keep_labels is None else wanted.keep_labels
     options = table.options.over(earlier.recipe.options)
+    if not own:
+        options = replace(options, shards=table.options.shards)
     if options == table.options:
         return table, keep_labels
     if own:
@@ -247,7 +286,10 @@ def gives_columns(study: Study, wanted: Import) -> bool:
 def remembered_options(study: Study, path: Path, options: TableOptions) -> TableOptions:
     """`options`, with the choices of this file's earlier import where they make none."""
     earlier = _from_file(study, path.resolve())
-    return options.over(earlier[0].recipe.options) if earlier else options
+    if not earlier:
+        return options
+    # Which shards go with it is decided when all the given files are known.
+    return options.over(replace(earlier[0].recipe.options, shards=None))
 
 
 def _renewed(study: Study, name: str | None, recipe: Imported) -> _Earlier | None:
@@ -318,7 +360,8 @@ def _new_name(study: Study, wanted: Import) -> str:
     if wanted.name and wanted.name != FUSED:
         study.check_new_name(wanted.name)
         return wanted.name
-    name = wanted.name or wanted.table.path.stem
+    path = wanted.table.path
+    name = wanted.name or (table_name(path) if wanted.table.options.shards else path.stem)
     if wanted.table.column:
         name = f"{name}-{wanted.table.column}"
     return study.free_name(f"{name}-table" if name == FUSED else name)

@@ -13,6 +13,7 @@ from ..progress import SILENT, Progress
 from .names import is_text_name, is_worded
 from .reading import read_table
 from .roles import OTHER_NUMBERS
+from .shards import other_shards
 from .table import FeatureTable
 
 _FEW_NUMBERS = 16
@@ -21,7 +22,8 @@ _FEW_NUMBERS = 16
 def read_item_table(
     path: Path, options: TableOptions, text_column: str | None, progress: Progress = SILENT
 ) -> FeatureTable:
-    """Read a table of items. Its numbers are metadata, unless they form a vector."""
+    """Read a table of items, with all its shards. Numbers that form no vector are metadata."""
+    options = replace(options, shards=options.shards or other_shards(path))
     roles = {OTHER_NUMBERS: "metadata", **options.roles}
     if text_column:
         roles[text_column] = "text"

@@ -22,6 +22,7 @@ from .frame import MAX_ROWS
 from .header import HEAD_ROWS, SUMMARIES, Row
 from .question_columns import IsItem, is_header, is_trec
 from .question_records import ASKED_TAGS, check_is_list, read_keyed, read_topics
+from .shards import other_shards
 
 MOST_BYTES = 2**28
 _TITLE_ROWS = 8
@@ -53,7 +54,7 @@ def read_rows(path: Path, is_item: IsItem, answers: bool, progress: Progress) ->
         return Rows(*keyed, unit="entry")
     content, notes = plain_text(path)
     if content is None:
-        frame = read_frame(path, TableOptions(header=False), progress)
+        frame = read_frame(path, TableOptions(header=False, shards=other_shards(path)), progress)
         cells = zip(*(each.values.tolist() for each in frame.fields))
         rows: list[Row] = list(zip(frame.lines or range(1, len(frame) + 1), cells))
         if frame.named:

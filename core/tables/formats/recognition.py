@@ -17,6 +17,7 @@ from ...model.table_options import TableOptions
 from ...progress import Progress
 from ...wording import one
 from ..frame import MAX_BYTES, PART_BYTES, Frame
+from ..shards import in_order, shard_notes, stacked
 from . import arrays, arrow
 from .delimited import read_delimited
 from .records import read_json
@@ -70,8 +71,18 @@ _OTHERS = {
 
 
 def read_frame(path: Path, options: TableOptions, progress: Progress) -> Frame:
-    with _explained(path):
-        return _reader(path)(path, options, progress)
+    """Read the file, with the rows of any other shards that the `options` name."""
+    paths, frames = in_order(path, options.shards or ()), {}
+    for each, part in progress.split(paths):
+        try:
+            with _explained(each):
+                frames[each] = _reader(each)(each, options, part)
+        except TableError as error:
+            if each == path:
+                raise
+            raise TableError(f"its shard {each.name}: {error}", option=error.option) from error
+    frame = stacked(frames)
+    return replace(frame, notes=[*shard_notes(paths), *frame.notes])
 
 
 def plain_text(path: Path) -> tuple[str | None, list[str]]:
