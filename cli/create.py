@@ -160,8 +160,6 @@ def import_(
     from shapescope.core.model.table_options import TableOptions
     from shapescope.core.tables.reading import read_table
 
-    if name and len(tables) > 1 and not append:
-        raise ShapescopeError("--name fits one table; import them one at a time.")
     options = TableOptions(
         id_column=id_column,
         label_column=label_column,
