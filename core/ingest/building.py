@@ -175,7 +175,8 @@ def _with_queries(
     """With a BEIR folder's sets, and every set described. Faulty queries do not undo a build."""
     if folder := items.beir_folder:
         try:
-            study = with_beir_sets(study, folder, answer_files(folder), notes, progress.quiet())
+            files = answer_files(folder, items.path)
+            study = with_beir_sets(study, folder, files, notes, progress.quiet())
         except ShapescopeError as error:
             notes.append(f"No query set was added. {error}")
     with blas_threads(jobs) if jobs else nullcontext():

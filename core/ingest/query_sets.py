@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,7 @@ from ..tables.questions import (
     read_questions,
 )
 from ..wording import Note, counted, listed
-from .beir import QRELS, QUERIES, answer_files, is_beir
+from .beir import QRELS, answer_files, is_beir, questions_file
 from .query_answers import answer_notes, by_item_id, by_query_id, with_marks_of
 from .query_sources import Given, check_count, from_folder, from_texts, from_vectors, item_test
 from .query_vectors import described
@@ -105,11 +106,11 @@ def _with_queries(
     target = None if space is None else _imported_space(study, space)
     if target:
         given = from_vectors(study.collection, path or source, target, notes, reading)
-    elif path and (path / QUERIES).is_file():
+    elif path and (file := questions_file(path)):
         if answered is None:
             return _beir_added(study, path, answer_files(path), name, progress)
-        given = _beir_questions(study, path, notes, reading)
-    elif path and path.name == QRELS and (path.parent / QUERIES).is_file():
+        given = _beir_questions(study, file, notes, reading)
+    elif path and path.name == QRELS and questions_file(path.parent):
         return _beir_added(study, path.parent, answer_files(path.parent), name, progress)
     elif path and path.is_dir():
         given = from_folder(study.collection, path, notes, reading, part=part)
@@ -183,11 +184,14 @@ def with_beir_sets(
 
     Without such files, all the questions form one set.
     """
-    given, faults = _beir_questions(study, folder, notes, progress), []
+    if not (usual := questions_file(folder)):
+        raise ShapescopeError(f"{folder} has no questions; add queries.jsonl to it.")
+    read, faults = cache(lambda file: _beir_questions(study, file, notes, progress.quiet())), []
     if not files:
-        check_count(len(given.queries), str(folder / QUERIES))
-        return _stored(study, QuerySet("queries", given.queries), notes)
+        check_count(len(read(usual).queries), str(usual))
+        return _stored(study, QuerySet("queries", read(usual).queries), notes)
     for name, file in progress.over(files.items()):
+        given = read(questions_file(folder, file))
         details: list[str] = []
         try:
             grades, source = _read_answers(study, file, details, progress.quiet())
@@ -279,17 +283,17 @@ def _answer_file_added(
 ) -> Outcome:
     """BEIR's answers bring their questions, unless they are for a set that the user names."""
     folder = path.parent.parent
-    is_beirs = path.parent.name == QRELS and (folder / QUERIES).is_file()
+    is_beirs = path.parent.name == QRELS and questions_file(folder)
     if is_beirs and not (name and _existing(study, name)):
         files = {key: file for key, file in answer_files(folder).items() if file == path}
         return _beir_added(study, folder, files or {path.stem: path}, name, progress)
     return _answers_added(study, name, given, str(path), notes)
 
 
-def _beir_questions(study: Study, folder: Path, notes: list[str], progress: Progress) -> Given:
-    found = read_questions(folder / QUERIES, _is_item(study), progress)
+def _beir_questions(study: Study, file: Path, notes: list[str], progress: Progress) -> Given:
+    found = read_questions(file, _is_item(study), progress)
     notes += found.notes
-    given = from_texts(study.collection, found, str(folder / QUERIES), notes)
+    given = from_texts(study.collection, found, str(file), notes)
     return replace(given, answers={})
 
 
@@ -298,7 +302,7 @@ def _beir_added(
 ) -> Outcome:
     """A `name` is that of the only set, picks the file of its name, or else precedes each name."""
     if name and not files:
-        return queries(study, folder / QUERIES, name=name, progress=progress)
+        return queries(study, questions_file(folder), name=name, progress=progress)
     if name and name in files:
         files = {name: files[name]}
     elif name:

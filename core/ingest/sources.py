@@ -19,7 +19,15 @@ from ..tables.contents import content_columns, read_item_table
 from ..tables.reading import is_table_file
 from ..tables.table import FeatureTable
 from ..wording import counted, listed, one, plural
-from .beir import CORPUS, ITEM_COLUMN, corpus_size, is_beir, read_corpus
+from .beir import (
+    CORPUS,
+    ITEM_COLUMN,
+    corpus_file,
+    corpus_size,
+    folder_of_corpus,
+    is_beir,
+    read_corpus,
+)
 from .folder_metadata import is_metadata_file
 
 # Unsupported formats that a user may expect to be read, and that a note therefore names.
@@ -63,7 +71,7 @@ class Items:
     @property
     def beir_folder(self) -> Path | None:
         is_corpus = self.item_table and self.item_table.column == ITEM_COLUMN
-        return self.path.parent if is_corpus and is_beir(self.path.parent) else None
+        return folder_of_corpus(self.path) if is_corpus else None
 
 
 def offers(folder: Path, progress: Progress = SILENT) -> list[Offer]:
@@ -91,7 +99,7 @@ def find_items(
             f"The study holds {counted(len(old), old.medium.name)}; start a new one for others."
         )
     if medium in (None, TEXT) and is_beir(path):
-        path /= CORPUS
+        path = corpus_file(path) or path
     if path.is_dir() and not text_column:
         encoding = (options and options.encoding) or old.encoding
         return _with_encoding(_in_folder(path, medium, progress), encoding)
@@ -100,7 +108,7 @@ def find_items(
     options, column = options or TableOptions(), text_column
     if old.table:
         options, column = options.over(old.table.options), column or old.table.column
-    if not column and medium in (None, TEXT) and path.name == CORPUS and is_beir(path.parent):
+    if not column and medium in (None, TEXT) and folder_of_corpus(path):
         column = ITEM_COLUMN
     return _in_table(path, medium, column, options, progress)
 
@@ -212,7 +220,7 @@ def table_offers(table: FeatureTable) -> list[Offer]:
 def _in_table(
     path: Path, medium: Medium | None, wanted: str | None, options: TableOptions, progress: Progress
 ) -> Items:
-    if wanted == ITEM_COLUMN and path.name == CORPUS:
+    if wanted == ITEM_COLUMN and (path.stem == CORPUS or folder_of_corpus(path)):
         table = read_corpus(path, options, progress)
     else:
         table = read_item_table(path, options, wanted if medium is TEXT else None, progress)

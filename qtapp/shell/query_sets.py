@@ -12,7 +12,7 @@ from shapescope.core.derive.fusing import with_fused
 from shapescope.core.derive.query_input import typed_text
 from shapescope.core.derive.tuning import tuned
 from shapescope.core.errors import ShapescopeError
-from shapescope.core.ingest.beir import QRELS, QUERIES
+from shapescope.core.ingest.beir import QRELS, questions_file
 from shapescope.core.ingest.query_sets import describe_set, only_answers, queries, remove_queries
 from shapescope.core.ingest.query_sources import item_test
 from shapescope.core.ingest.query_vectors import described
@@ -108,7 +108,7 @@ class QuerySets:
     def add(self, path: Path) -> None:
         """Add questions, answers, query files or vectors, and ask whatever the file leaves open."""
         study = self._bench.document.study
-        is_beirs = path.parent.name == QRELS and (path.parent.parent / QUERIES).is_file()
+        is_beirs = path.parent.name == QRELS and questions_file(path.parent.parent)
         if path.is_dir() or is_beirs:
             self._describe("Adding queries", lambda whole, p: queries(whole, path, progress=p))
             return
