@@ -133,10 +133,11 @@ def _are_shards(tables: list[FeatureTable]) -> bool:
     """
     if len(tables) < 2 or len({table.path.name for table in tables}) < len(tables):
         return False
-    if len({tuple(part.components for part in table.parts) for table in tables}) > 1:
-        return False
+    named = all(is_named_as_shard(table.path) for table in tables)
     if any(table.ids is None or table.ids_count_rows for table in tables):
-        return all(is_named_as_shard(table.path) for table in tables)
+        return named
+    if not named and len({table.components for table in tables}) > 1:
+        return False
     ids = [name for table in tables for name in table.ids or ()]
     # A few repeats are a fault of one table, which its reading names.
     return 4 * len(set(ids)) > 3 * len(ids)
