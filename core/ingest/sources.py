@@ -1,7 +1,7 @@
 """What a build is to describe: the files of a folder, or a column of a table."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple, NoReturn
@@ -10,15 +10,15 @@ from ..decoding import checked_encoding
 from ..errors import ShapescopeError, file_problem
 from ..media.files import Listing, file_type, find_files
 from ..media.medium import EncodedFile, Medium, Source
-from ..media.recognition import item_files, media_among, untyped_texts, without_page_parts
-from ..media.registry import MESH, TEXT, medium_of
+from ..media.recognition import is_note, item_files, untyped_texts
+from ..media.registry import TEXT, medium_of
 from ..model.collection import Collection, ItemTable
 from ..model.table_options import TableOptions
 from ..progress import SILENT, Progress
 from ..tables.contents import content_columns, read_item_table
 from ..tables.reading import is_table_file
 from ..tables.table import FeatureTable
-from ..wording import counted, listed, one, plural
+from ..wording import counted, one, plural
 from .beir import (
     CORPUS,
     ITEM_COLUMN,
@@ -29,12 +29,8 @@ from .beir import (
     read_corpus,
 )
 from .folder_metadata import is_metadata_file
+from .unread_files import by_kind, conversion, main_table, media_of_items, passed_over
 
-# Unsupported formats that a user may expect to be read, and that a note therefore names.
-_UNREAD = (
-    *(".dng", ".cr2", ".cr3", ".nef", ".arw", ".svg", ".wma"),
-    *(".doc", ".odt", ".rtf", ".epub", ".pptx", ".mht", ".mhtml"),
-)
 _ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".zst", ".7z", ".rar")
 
 
@@ -129,16 +125,8 @@ def _listing(folder: Path, progress: Progress) -> Listing:
 
 
 def _folder_offers(folder: Path, listing: Listing, progress: Progress) -> list[Offer]:
-    found = media_among(listing.files, untyped_texts(folder, listing.files, progress))
+    found = media_of_items(folder, listing.files, untyped_texts(folder, listing.files, progress))
     return [Offer(medium, count) for medium, count in found.items()]
-
-
-def _by_kind(names: Iterable[str]) -> str:
-    counts = Counter(map(file_type, names))
-    return listed(
-        counted(count, f"{suffix} file") if suffix else f"{counted(count, 'file')} without a type"
-        for suffix, count in counts.most_common()
-    )
 
 
 def _refuse_path(path: Path, text_column: str | None) -> NoReturn:
@@ -159,30 +147,30 @@ def _refuse_empty(folder: Path, medium: Medium | None, listing: Listing) -> NoRe
     wanted = "mesh, image, sound or text that can be read"
     if medium:
         wanted = f"{medium.name} file ({', '.join(medium.suffixes)})"
-    others = f", only {_by_kind(listing.files)}" if listing.files else ""
-    raise ShapescopeError(f"{folder} holds no {wanted}{others}; {_remedy(listing)}.")
+    others = f", only {by_kind(listing.files)}" if listing.files else ""
+    raise ShapescopeError(f"{folder} holds no {wanted}{others}; {_remedy(folder, listing)}.")
 
 
-def _remedy(listing: Listing) -> str:
+def _remedy(folder: Path, listing: Listing) -> str:
     """Return what to do about a folder that holds no items."""
     if listing.unreadable:
         name, cause = min(listing.unreadable.items())
         return f"{name} could not be read ({cause})"
     if not listing.files:
         return "it is empty, apart from any hidden files"
-    by_type = {file_type(name): name for name in reversed(listing.files)}
-    commonest = Counter(map(file_type, listing.files)).most_common(1)[0][0]
+    files = [name for name in listing.files if not is_note(name)] or listing.files
+    by_type = {file_type(name): name for name in reversed(files)}
+    commonest = Counter(map(file_type, files)).most_common(1)[0][0]
     if medium := medium_of(by_type[commonest]):
         return f"those can be built as {plural(medium.name)}, in a study of their own"
     if commonest in _ARCHIVES:
         return f"unpack {by_type[commonest]} first"
     if is_table_file(Path(by_type[commonest])):
-        return f"to build from a table or to import it, give the file itself: {by_type[commonest]}"
-    if commonest in (".doc", ".odt", ".rtf"):
-        return f"{commonest} is not a format that is read, so save the files as .docx or .pdf"
+        table = main_table(folder, files)
+        return f"to build from a table or to import it, give the file itself: {table}"
     if not commonest:
         return "add each file's type to its name, as only texts are read without one"
-    return f"{commonest} is not a format that is read, so convert the files"
+    return conversion(commonest)
 
 
 def _in_folder(folder: Path, medium: Medium | None, progress: Progress) -> Items:
@@ -192,11 +180,7 @@ def _in_folder(folder: Path, medium: Medium | None, progress: Progress) -> Items
     names = item_files(folder, listing.files, medium, progress) if medium else []
     if not medium or not names:
         _refuse_empty(folder, medium, listing)
-    # Meshes nearly always come with pictures and notes.
-    files = without_page_parts(listing.files) if medium is TEXT else listing.files
-    rest = sorted({*files} - {*names}) if medium is not MESH else []
-    others = _by_kind(name for name in rest if medium_of(name) or file_type(name) in _UNREAD)
-    notes = [f"Passed over: {others}."] if others else []
+    notes = passed_over(listing.files, names, medium)
     sources = {name: folder / name for name in names}
     metadata = list(filter(is_metadata_file, listing.files))
     return Items(medium, folder, sources, listing.unreadable, metadata_files=metadata, notes=notes)

@@ -11,6 +11,16 @@ from .medium import Medium
 from .registry import IMAGE, MEDIA, MESH, TEXT, medium_of
 from .text.reading import DOCUMENT_SUFFIXES, HTML_SUFFIXES, PLAIN_SUFFIXES
 
+POINT_CLOUDS = (".xyz", ".xyzn", ".xyzrgb", ".pts", ".ptx", ".pcd", ".las", ".laz", ".e57")
+# Formats of 3D models that are not read. Their textures and previews are no collection.
+UNREAD_MODELS = (
+    *(".fbx", ".dae", ".3ds", ".blend", ".max", ".ma", ".mb", ".c4d", ".lwo", ".abc", ".skp"),
+    *(".usd", ".usda", ".usdc", ".usdz", ".x3d", ".wrl", ".vrml", ".vrm", ".amf", ".kmz", ".drc"),
+    *(".md2", ".md3", ".md5mesh", ".b3d", ".pmx", ".ztl", ".vox", ".binvox", ".vtk", ".vtp"),
+    *(".iges", ".igs", ".3dm", ".brep", ".x_t", ".sat", ".jt", ".ifc", ".sldprt", ".sldasm"),
+    *(".ipt", ".iam", ".f3d", ".catpart", ".prt", ".fcstd", ".scad", ".rfa", ".rvt"),
+    *POINT_CLOUDS,
+)
 _MOST_COMPANIONS = 40  # of one item: its views, textures and notes
 _STRAYS = 0.2  # a medium with less than this share of the files is no part of the collection
 _NOTES = re.compile(r"readme|licen[cs]e|copying|changelog|credits|labels?|classes|cover|folder")
@@ -23,6 +33,15 @@ _PAGE_FOLDER = re.compile(
     r"|soubory|tiedostot|elemei|dosyalar|fld)/",
     re.IGNORECASE,
 )
+# Where a site's generator keeps the pages' sources, their pictures and the theme.
+_SITE_FOLDER = re.compile(r"(?:^|(?<=/))_(?:sources|static|images|modules)/")
+_SITE_INDEXES = ("genindex", "search", "py-modindex")
+
+
+def is_note(name: str) -> bool:
+    """Return whether the file describes its folder, as a README does."""
+    start = PurePosixPath(name.casefold()).name.partition(".")[0]
+    return bool(_NOTES.fullmatch(start) or start.startswith("readme")) and TEXT.reads(name)
 
 
 def item_files(
@@ -37,12 +56,20 @@ def item_files(
 
 
 def without_page_parts(names: Sequence[str]) -> Sequence[str]:
-    """Return the files outside the folders that hold saved web pages' pictures and frames."""
+    """Return the files without the pictures, frames, sources and indexes of pages and sites."""
     pages = {name.rpartition(".")[0] for name in names if name.lower().endswith(HTML_SUFFIXES)}
     if not pages:
         return names
 
+    homes = {page[: page.rfind("/") + 1] for page in pages}
+    sites = {name[: mark.start()] for name in names for mark in _SITE_FOLDER.finditer(name)} & homes
+    indexes = {site + n + end for site in sites for n in _SITE_INDEXES for end in ("", "/index")}
+
     def is_part(name: str) -> bool:
+        if any(name[: mark.start()] in sites for mark in _SITE_FOLDER.finditer(name)):
+            return True
+        if name.removesuffix(".html") in indexes:
+            return True
         return any(name[: mark.start()] in pages for mark in _PAGE_FOLDER.finditer(name))
 
     return [name for name in names if not is_part(name)]
@@ -53,8 +80,8 @@ def untyped_texts(folder: Path, names: Sequence[str], progress: Progress = SILEN
 
     def is_item(name: str) -> bool:
         last = name.rpartition("/")[2].casefold()
-        is_note = _NOTES.fullmatch(last) or _PROJECT_FILES.fullmatch(last)
-        return not is_note and may_be_text(folder / name)
+        is_usual = _NOTES.fullmatch(last) or _PROJECT_FILES.fullmatch(last)
+        return not is_usual and may_be_text(folder / name)
 
     types = {name: file_type(name) for name in without_page_parts(names)}
     found = list(filter(is_item, progress.over([name for name in types if not types[name]])))
@@ -88,6 +115,9 @@ def media_among(names: Sequence[str], texts: Sequence[str] = ()) -> dict[Medium,
         if medium := medium_of(name):
             paths[medium].append(PurePosixPath(name.casefold()))
     paths[TEXT] += [PurePosixPath(name.casefold()) for name in texts]
+    counts = {medium: len(own) for medium, own in paths.items() if own}
+    if MESH in counts:  # the textures of the models that are not read are companions too
+        paths[MESH] += [PurePosixPath(n.casefold()) for n in names if file_type(n) in UNREAD_MODELS]
     items: dict[Medium, list[PurePosixPath]] = {}
     for medium, own in paths.items():
         others = _without_companions(own, items)
@@ -100,7 +130,7 @@ def media_among(names: Sequence[str], texts: Sequence[str] = ()) -> dict[Medium,
         items[TEXT] = plain
     total = sum(map(len, items.values()))
     found = [medium for medium, own in items.items() if own and len(own) >= _STRAYS * total]
-    return {m: len(paths[m]) for m in found or [m for m in paths if paths[m]]}
+    return {medium: counts[medium] for medium in found or counts}
 
 
 def _without_companions(
