@@ -54,6 +54,7 @@ _TORCH = (
     "a PyTorch file, which could run code and is never loaded; convert it with "
     "numpy.savez('t.npz', vectors=torch.load({name!r}, weights_only=True).float().numpy())"
 )
+_STORE = "A database's own folder cannot be read, so export its table as Parquet"
 _OTHERS = {
     rb"\x80[\x02-\x05]": _PICKLE,
     rb"\x1f\x8b|BZh[1-9]1|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf": "compressed; unpack it first",
@@ -127,7 +128,7 @@ def _explained(path: Path) -> Iterator[None]:
         tables = (each for each in path.iterdir() if each.suffix.lower() in TABLE_SUFFIXES)
         largest = max(filter(Path.is_file, tables), key=lambda f: f.stat().st_size, default=None)
         example = f", such as {largest.name} in it" if largest else ""
-        raise TableError(f"it is a folder; give a file{example}")
+        raise TableError(f"it is a folder; give a file{example}. {_STORE}")
     if not path.is_file():
         raise TableError("there is no such file; check the path")
     try:
@@ -147,6 +148,8 @@ def _reader(path: Path) -> Reader:
         raise TableError(f"it is {_TORCH.format(name=path.name)}")
     if suffix in (".pkl", ".pickle", ".joblib"):
         raise TableError(f"it is {_PICKLE.format(name=path.name)}")
+    if suffix == ".lance":
+        raise TableError(f"it is a part of a Lance table. {_STORE}")
     if not start:
         raise TableError("it is an empty file; copy or save it again")
     if suffix in VALUE_TYPES and not start.startswith(b"version https://git-lfs"):
