@@ -278,6 +278,8 @@ def _hdf5_array(node: Any) -> np.ndarray:
 
 def _frame(arrays: Arrays, options: TableOptions, notes: Iterable[str] = ()) -> Frame:
     """Return a field for each matrix and each 1-D array that has one row per item."""
+    records = {len(each) for each in arrays.values() if each.dtype.names and each.ndim}
+    plain_names = set(arrays)
     arrays = _flattened(arrays)
     numeric = {n: a for n, a in arrays.items() if a.dtype.kind in "fiub" and a.size}
     matrices = {n: a for n, a in numeric.items() if a.ndim == 2 and not _is_label(n)}
@@ -293,8 +295,13 @@ def _frame(arrays: Arrays, options: TableOptions, notes: Iterable[str] = ()) -> 
     lists = {name: each for name, each in lists.items() if each is not names}
     lengths = {len(a) for n, a in lists.items() if _is_label(n) or id_rank(_last(n)) is not None}
     notes = list(notes)
+    # Where both axes are described, only an array of ids or labels says that the columns are items.
+    described = records | {len(each) for each in lists.values() if each.dtype.kind in "OSU"}
+    own = {name: each for name, each in lists.items() if name in plain_names and "/" not in name}
+    stated = {len(a) for n, a in own.items() if _is_label(n) or id_rank(_last(n)) == 0}
     for name, matrix in matrices.items():
-        if lengths and len(matrix) not in lengths and matrix.shape[1] in lengths:
+        rows_fit = len(matrix) in lengths or (len(matrix) in described and not stated)
+        if matrix.shape[1] in lengths and not rows_fit:
             matrices[name] = matrix.T
             notes.append(f"'{name}' has one column per item, and was transposed.")
     rows = len(matrices["vectors"]) if "vectors" in matrices else _row_count(matrices, lengths)
@@ -318,13 +325,18 @@ def _frame(arrays: Arrays, options: TableOptions, notes: Iterable[str] = ()) -> 
 
 
 def _flattened(arrays: Arrays) -> Arrays:
-    """Return the arrays with records split into their fields, and axes of length 1 dropped."""
+    """Return the arrays with records split into their fields, and axes of length 1 dropped.
+
+    A field whose name another array has too is named after its record as well.
+    """
     flat = {}
+    uses = Counter(key for name, array in arrays.items() for key in array.dtype.names or [name])
     for name, array in arrays.items():
         parts = {key: array[key] for key in array.dtype.names or ()} or {name: array}
         for key, part in parts.items():
             is_matrix = part.ndim == 2 and (key == "vectors" or len(arrays) == 1)
-            flat[key] = part if is_matrix or part.size < 2 else part.squeeze()
+            unique = f"{name}/{key}" if array.dtype.names and uses[key] > 1 else key
+            flat[unique] = part if is_matrix or part.size < 2 else part.squeeze()
     return flat
 
 
