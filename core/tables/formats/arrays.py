@@ -32,6 +32,9 @@ Arrays = dict[str, np.ndarray]
 _COMPONENT_NAMES = ("components", "feature names", "columns")
 # As scikit-learn and MATLAB's data sets call them.
 _LABEL_NAMES = ("y", "gnd", "gt", "truth", "truelabel", "truelabels", "true label", "groundtruth")
+_POINT_WIDTHS = (3, 4, 6, 7, 9)  # a position, perhaps with an intensity, a normal or a colour
+_FEWEST_POINTS = 16
+_FEWEST_CLOUDS = 5  # fewer matrices that are all so narrow may be spaces of the same items
 _MOST_VIEWS = 50  # a cell array with more matrices has one for each item
 
 
@@ -288,6 +291,8 @@ def _frame(arrays: Arrays, options: TableOptions, notes: Iterable[str] = ()) -> 
             known = listed(matrices, 12)
             raise TableError(f"it has no matrix '{options.sheet}'; choose from {known}")
         matrices = {options.sheet: matrices[options.sheet]}
+    else:
+        matrices = _without_point_values(numeric, matrices)
     if not matrices:
         return _without_matrix(arrays)
     lists = {name: each for name, each in arrays.items() if each.ndim == 1}
@@ -322,6 +327,31 @@ def _frame(arrays: Arrays, options: TableOptions, notes: Iterable[str] = ()) -> 
         elif array is not names:
             notes.append(Note(f"Not used: the array '{name}' of shape {array.shape}."))
     return Frame(fields, notes=notes)
+
+
+def _without_point_values(arrays: Arrays, matrices: Arrays) -> Arrays:
+    """Return the matrices that do not describe the points of clouds. Raise if no other is left."""
+    clouds = {name: shape for name, each in arrays.items() if (shape := _cloud_shape(each))}
+    kept = {name: each for name, each in matrices.items() if each.shape not in clouds.values()}
+    lone = [name for name, each in matrices.items() if _cloud_shape(each[None])]
+    if len(lone) >= _FEWEST_CLOUDS and len({min(each.shape) for each in matrices.values()}) == 1:
+        clouds, kept = {lone[0]: matrices[lone[0]].shape}, {}
+    if clouds and not kept:
+        choice = ". If one of its matrices holds those, choose it" if matrices else ""
+        raise TableError(
+            f"it seems to hold point clouds, as in '{next(iter(clouds))}', which are not read; "
+            f"import one vector for each cloud{choice}",
+            option="sheet" if matrices else "",
+        )
+    return kept
+
+
+def _cloud_shape(array: np.ndarray) -> tuple[int, ...] | None:
+    """Return the numbers of clouds and of their points, if the array looks like coordinates."""
+    if array.ndim != 3 or array.dtype.kind != "f":
+        return None
+    width, points = sorted(array.shape[1:])
+    return (len(array), points) if width in _POINT_WIDTHS and points >= _FEWEST_POINTS else None
 
 
 def _flattened(arrays: Arrays) -> Arrays:

@@ -33,3 +33,23 @@ def test_with_records_for_both_axes_the_rows_are_the_items(axes, fields, tmp_pat
 def test_an_array_of_ids_still_tells_that_the_columns_are_the_items(tmp_path):
     arrays = {"ids": np.array(IDS, "S"), "genes": np.array(list("abcdef"), "S")}
     assert read(tmp_path, arrays | {"X": RANDOM.normal(size=(6, 30))}).vectors.shape == (30, 6)
+
+
+@pytest.mark.parametrize(
+    "arrays",
+    [
+        {"points": RANDOM.normal(size=(9, 64, 3))},
+        {"points": RANDOM.normal(size=(9, 6, 64)), "curvature": RANDOM.normal(size=(9, 64))},
+        {f"chair{n}/points": RANDOM.normal(size=(64, 3)) for n in range(9)},
+    ],
+)
+def test_point_clouds_are_no_vectors(arrays, tmp_path):
+    with pytest.raises(TableError, match="point clouds"):
+        read(tmp_path, arrays)
+
+
+def test_vectors_beside_point_clouds_are_read(tmp_path):
+    arrays = {"points": RANDOM.normal(size=(9, 64, 3)), "part": np.ones((9, 64), int)}
+    table = read(tmp_path, arrays | {"code": RANDOM.normal(size=(9, 5))})
+    assert [part.vectors.shape for part in table.parts] == [(9, 5)]
+    assert read(tmp_path, arrays, sheet="part").vectors.shape == (9, 64)
