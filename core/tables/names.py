@@ -10,6 +10,11 @@ from .cells import text
 _LABEL = re.compile(
     r"(class|label|category|categories|target|ground truth)(es|s)?( ?(id|name|label|no|number)s?)?"
 )
+_KIND = re.compile(
+    r"(digit|letter|species|genre|cluster|group|kind|type|variety|speaker|writer|person|subject"
+    r"|topic|activity|emotion|sentiment|diagnosis|outcome)( ?(id|no|number|code))?"
+)
+_SPLIT = re.compile(r"(k ?)?fold|split|batch|partition|(is )?(train|test)")
 _TEXT = re.compile(
     r"((full|raw|clean|review|message) ?)?(text|sentence|content|body|abstract|question|review"
     r"|comment|message|tweet|utterance|description|caption|headline|passage|paragraph|query)s?"
@@ -34,6 +39,15 @@ def plain(name: str) -> str:
 
 def is_label_name(name: str) -> bool:
     return bool(_LABEL.fullmatch(plain(name)))
+
+
+def is_kind_name(name: str) -> bool:
+    """Return whether whole numbers under this name stand for kinds, and measure nothing."""
+    return bool(_KIND.fullmatch(plain(name)))
+
+
+def is_split_name(name: str) -> bool:
+    return bool(_SPLIT.fullmatch(plain(name)))
 
 
 def is_text_name(name: str) -> bool:

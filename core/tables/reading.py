@@ -215,6 +215,9 @@ def _describe(frame: Frame, found: Roles, spaces: list[VectorColumn]) -> list[st
     for role, title in titles.items():
         if names := [f"'{f.name}'" for f, each in zip(frame.fields, found.roles) if each == role]:
             notes.append(f"{title}: {listed(names, 12)}.")
+    if found.codes:
+        codes = listed(f"'{frame.fields[place].name}'" for place in found.codes)
+        notes.append(Note(f"Taken for classes, and not as a feature: {codes}.", "as_features"))
     for columns in (space.components for space in spaces):
         notes.append(f"Features: {counted(len(columns), 'column')} ({listed(columns, 4)}).")
     return notes

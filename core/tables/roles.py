@@ -16,7 +16,9 @@ from .names import (
     find_column,
     id_rank,
     is_counter_name,
+    is_kind_name,
     is_label_name,
+    is_split_name,
     is_text_name,
     is_worded,
     plain,
@@ -24,18 +26,20 @@ from .names import (
 from .values import as_names, content_of, holds_image_paths, is_ragged
 
 OTHER_NUMBERS = "*"  # in `TableOptions.roles`, every column of plain numbers without a role
+_MOST_KINDS = 3  # of columns that are named like classes; more are a vocabulary
 
 
 @dataclass(frozen=True, eq=False)
 class Roles:
     """One of `ROLES` for each field, and what each holds. `counts_rows` is set if the ids are just
     the row numbers that pandas or R write, and `completes_list` if plain numbers and a list are
-    one vector."""
+    one vector. The columns in `codes` would be features, but hold the numbers of classes."""
 
     roles: list[str]
     contents: list[str]
     counts_rows: bool
     completes_list: bool
+    codes: list[int]
 
 
 def assign_roles(frame: Frame, options: TableOptions) -> Roles:
@@ -94,9 +98,43 @@ def assign_roles(frame: Frame, options: TableOptions) -> Roles:
             roles[place] = numbers
         else:
             roles[place] = "metadata"
+    features = [i for i in beside if roles[i] == "feature"]
+    codes = [] if OTHER_NUMBERS in options.roles else _class_codes(frame, features)
+    roles |= dict.fromkeys(codes, "metadata")
+    classes = [i for i in codes if not is_split_name(names[i])]
+    classes = [i for i in classes if is_kind_name(names[i])] or classes
+    if len(classes) == 1 and "label" in sought and "label" not in roles.values():
+        roles[classes[0]] = "label"
     counted_ids = (fields[i] for i in counters if "id" in sought and roles[i] == "id")
     counts_rows = any(counts_up(as_names(field)) for field in counted_ids)
-    return Roles([roles[i] for i in range(len(fields))], contents, counts_rows, completes_list)
+    return Roles(
+        [roles[i] for i in range(len(fields))], contents, counts_rows, completes_list, codes
+    )
+
+
+def _class_codes(frame: Frame, features: list[int]) -> list[int]:
+    """Return those of the `features` that number classes.
+
+    Their few whole values repeat, and their names either say so, as `species` does, or are words
+    among the names of coordinates, such as `pixel7`.
+    """
+    fields = frame.fields
+    worded = [i for i in features if frame.named and is_worded(fields[i].name)]
+    among_coordinates = len(features) > 2 * len(worded)
+    named = [i for i in worded if is_kind_name(fields[i].name) or is_split_name(fields[i].name)]
+    if 2 * len(named) >= len(features) or len(named) > _MOST_KINDS:
+        named = []  # a table of attributes, or the counts of words
+    elif not among_coordinates:
+        named = [i for i in named if i in (*features[:2], *features[-2:])]
+    codes = [i for i in (worded if among_coordinates else named) if _all_whole(fields[i])]
+    return [i for i in codes if _are_classes(fields[i], counting=i not in named)]
+
+
+def _are_classes(field: Field, *, counting: bool) -> bool:
+    """Return whether the whole numbers repeat and, if `counting`, leave few gaps above 0."""
+    values = {int(name) for name in as_names(field) if name}
+    repeat = 2 <= len(values) <= len(field.values) / 2
+    return repeat and (not counting or max(values) <= 2 * len(values))
 
 
 def _completes_list(frame: Frame, numbers: list[int], contents: list[str]) -> bool:

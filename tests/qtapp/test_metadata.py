@@ -100,17 +100,17 @@ def test_columns_colour_maps_caption_cards_and_serve_as_labels(described):
 def test_each_file_of_an_import_has_its_own_roles(window, tmp_path):
     for name in "ab":
         values = np.column_stack([clusters(30, width=3)[0], np.arange(30) % 3])
-        np.savetxt(tmp_path / f"{name}.csv", values, "%g", ",", header="x,y,z,digit", comments="")
+        np.savetxt(tmp_path / f"{name}.csv", values, "%g", ",", header="x,y,z,n", comments="")
     drop(window, tmp_path / "a.csv", tmp_path / "b.csv")
     settle(window)
     choose(dialog(window).file, "2. b.csv")
-    choose(dialog(window).form.column, "“digit”")
+    choose(dialog(window).form.column, "“n”")
     choose(dialog(window).form.role, "Metadata")
     settle(window)
     accept(window)
     study = window.bench.study
     assert [study.space(name).dimensions for name in "ab"] == [4, 3]
-    assert study.collection.column("digit").kind == "integer"
+    assert study.collection.column("n").kind == "integer"
 
 
 @pytest.mark.slow

@@ -164,3 +164,24 @@ def test_folders_are_classes_only_where_they_look_it():
 def test_one_class_in_several_spellings_is_one_class(tmp_path):
     text = "id,class\na,Stühle\nb,Stühle\nc, STÜHLE\nd,Stühle.\ne,\uff33tühle\n"
     assert read_labels(written(tmp_path, text)).labels == ["Stühle"] * 5
+
+
+@pytest.mark.parametrize(
+    ("header", "last", "role"),
+    [
+        ("f1,f2,f3,digit", lambda n: n % 10, "label"),
+        ("f1,f2,f3,Ziffer", lambda n: n % 10, "label"),
+        ("length,width,height,species", lambda n: n % 3, "label"),
+        ("f1,f2,f3,fold", lambda n: n % 5, "metadata"),
+        ("f1,f2,class,digit", lambda n: n % 10, "metadata"),
+        ("length,width,height,rooms", lambda n: n % 3, "feature"),
+        ("f1,f2,f3,f4", lambda n: n % 3, "feature"),
+        ("f1,f2,f3,weight", lambda n: 70 + n % 9, "feature"),
+    ],
+)
+def test_the_numbers_of_classes_are_no_feature(header, last, role, tmp_path):
+    rows = (f"{n}.5,0.{n},{n % 4}.25,{last(n)}" for n in range(40))
+    (path := tmp_path / "t.csv").write_text("\n".join([header, *rows]))
+    name = header.rpartition(",")[2]
+    assert read_table(path).roles[name] == role
+    assert name in read_table(path, TableOptions(roles={"*": "feature"})).components
