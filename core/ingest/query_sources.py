@@ -24,6 +24,7 @@ from ..tables.question_columns import IsItem, Layout, named_layout
 from ..tables.question_rows import Rows
 from ..tables.questions import Answers, Questions, answers_in
 from ..tables.reading import interpret_frame
+from ..tables.roles import feature_roles
 from ..tables.table import FeatureTable
 from ..tables.values import as_names, content_of
 from ..wording import counted, listed, plural
@@ -155,6 +156,7 @@ def _read_vectors(
         if layout.id is None:  # then a column such as `file` names the queries
             layout = Layout(text=layout.text)
         roles = {plain[place].name: "metadata" for place in layout[1:] if place is not None}
+        roles |= feature_roles(frame, space.components)
         id_column = None if layout.id is None else plain[layout.id].name
         table = interpret_frame(path, frame, TableOptions(id_column=id_column, roles=roles))
         if not table.components:

@@ -127,7 +127,8 @@ class _Inputs:
     def _vectors(self, path: Path) -> Iterator[Rows]:
         """Yield each part's ids and new vectors, skipping incomplete rows."""
         passed = 0
-        for whole in read_parts(path, self._options, self._progress):
+        needed = [name for stage in self._chain.stages[:1] for name in stage.inputs]
+        for whole in read_parts(path, self._options, self._progress, needed):
             if passed and whole.options.fill in ("mean", "median"):
                 raise ShapescopeError(f"{path} is read in parts; fill its empty cells with zero.")
             table = _fitting_part(self._chain, whole)

@@ -1,6 +1,6 @@
 """Which columns are the ids, the labels, the features and the metadata."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -110,6 +110,12 @@ def assign_roles(frame: Frame, options: TableOptions) -> Roles:
     return Roles(
         [roles[i] for i in range(len(fields))], contents, counts_rows, completes_list, codes
     )
+
+
+def feature_roles(frame: Frame, components: Collection[str]) -> dict[str, str]:
+    """Return roles that keep a known space's `components` from being taken for classes."""
+    worded = set(filter(is_worded, components))
+    return {field.name: "feature" for field in frame.fields if field.name in worded}
 
 
 def _class_codes(frame: Frame, features: list[int]) -> list[int]:

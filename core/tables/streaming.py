@@ -1,6 +1,6 @@
 """A table of any size, a part at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,18 +9,22 @@ from ..model.table_options import TableOptions
 from ..progress import SILENT, Progress
 from .formats.recognition import read_frames
 from .reading import interpret_frame
+from .roles import feature_roles
 from .table import FeatureTable
 
 
 def read_parts(
-    path: Path, options: TableOptions, progress: Progress = SILENT
+    path: Path, options: TableOptions, progress: Progress = SILENT, needed: Collection[str] = ()
 ) -> Iterator[FeatureTable]:
-    """Yield the table in parts. The first part decides each column's role for all the others."""
+    """Yield the table in parts. The first part decides each column's role for all the others.
+
+    Columns that are `needed` are features, even if they look like classes.
+    """
     first = None
     try:
         for frame in read_frames(path, options, progress):
-            part_options = replace(options, roles=first.roles) if first else options
-            part = interpret_frame(path, frame, part_options)
+            roles = first.roles if first else {**feature_roles(frame, needed), **options.roles}
+            part = interpret_frame(path, frame, replace(options, roles=roles))
             first = first or part
             if part.components != first.components:
                 raise TableError("its columns change partway through; check the file")
