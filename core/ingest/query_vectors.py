@@ -16,6 +16,10 @@ from ..search.queries import encode, vectors_key
 from ..wording import Note, listed
 from .extraction import workers
 
+_COMPARED_ITEMS = 2000
+_ROUNDING = 0.005  # of a vector's length: enough for 16-bit floats, and far less than a new model
+_MOST_EDITED = 0.1  # of the items: a new model changes nearly all, and a correction only a few
+
 
 def described(
     study: Study, asked: QuerySet, notes: list[str], progress: Progress, jobs: int | None = None
@@ -66,20 +70,38 @@ def without_rescaled(old: Study, new: Study) -> Study:
 
 
 def without_outdated(old: Study, new: Study, notes: list[str]) -> Study:
-    """Return `new` without query vectors for imported spaces whose components have changed."""
-    before = {lost.name: lost.components for lost in old.damaged}
-    before |= {space.name: space.components for space in old.spaces}
-    imported = (space for space in new.spaces if isinstance(space.recipe, Imported))
-    changed = {space.name for space in imported if before.get(space.name) != space.components}
+    """Return `new` without query vectors for the imported spaces that now hold other vectors.
+
+    The items of `old` must have the same rows in `new`.
+    """
+    before = {space.name: space for space in old.spaces}
+    needed = {key for asked in new.query_sets for key in asked.vectors}
+    imported = (s for s in new.spaces if isinstance(s.recipe, Imported) and s.name in needed)
+    changed = {s.name for s in imported if s.name not in before or _is_other(before[s.name], s)}
     for asked in new.query_sets:
         if gone := sorted(changed & asked.vectors.keys()):
-            notes.append(
-                f"The queries '{asked.name}' lose their vectors for {listed(gone)}, whose "
-                "components have changed; add them again."
+            text = (
+                f"The queries '{asked.name}' lose their vectors for {listed(gone)}, as the items' "
+                "vectors were replaced and may be another model's; add the queries' vectors again."
             )
+            notes.append(Note(text, "space"))
             kept = {key: each for key, each in asked.vectors.items() if key not in gone}
             new = new.with_query_set(replace(asked, vectors=kept))
     return new
+
+
+def _is_other(old: Space, new: Space) -> bool:
+    """Return whether more has changed than a few items, or the last digits of their values."""
+    if old is new:
+        return False
+    _, ours, theirs = np.intersect1d(old.rows, new.rows, True, return_indices=True)
+    if old.components != new.components or old.is_coded != new.is_coded or not len(ours):
+        return True
+    step = max(1, len(ours) // _COMPARED_ITEMS)
+    was, now = old.vectors[ours[::step]].astype(float), new.vectors[theirs[::step]].astype(float)
+    lengths = np.linalg.norm(was, axis=1)
+    moved = np.linalg.norm(now - was, axis=1) > _ROUNDING * lengths
+    return bool(moved.sum() > _MOST_EDITED * np.count_nonzero(lengths))
 
 
 def _lacking(asked: QuerySet, key: str) -> list[int]:
