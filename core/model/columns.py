@@ -23,13 +23,15 @@ class Column:
 
     Numeric kinds hold float64 and NaN for a missing value; a date is seconds since 1970. The others
     hold objects, and an empty one is missing: text, or the `path` or the bytes (`image`) of a
-    picture or a sound.
+    picture or a sound. Other files that gave values to it are those that it is `shared_with`,
+    which an old study does not know.
     """
 
     name: str
     kind: Kind
     values: np.ndarray
     source: Path | None = None
+    shared_with: tuple[Path, ...] | None = ()
 
     def __post_init__(self) -> None:
         self.values.flags.writeable = False

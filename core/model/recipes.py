@@ -171,7 +171,8 @@ class Extracted:
 class Imported:
     """From the vector `column` of `file`, if it has several. Without ids, it joined `by_order`.
 
-    Further rows came from the tables that were `appended`.
+    Further rows came from the tables that were `appended`. Once there are any, each table has the
+    `ids` of the rows that it gave, unless an old study did not keep those.
     """
 
     file: Path
@@ -180,6 +181,7 @@ class Imported:
     column: str | None = None
     by_order: bool = False
     appended: tuple["Imported", ...] = ()
+    ids: tuple[str, ...] | None = None
     parents: ClassVar[tuple[str, ...]] = ()
     verb: ClassVar[str] = "import"
 

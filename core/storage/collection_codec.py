@@ -140,6 +140,8 @@ def _read_table(entry: Entry, places: Places) -> ItemTable:
 def _write_column(column: Column, store: ArrayStore, places: Places) -> Entry:
     source = column.source and places.write(column.source)
     entry: Entry = {"name": column.name, "kind": column.kind, "source": source}
+    if column.shared_with is not None:
+        entry["shared_with"] = [places.write(path) for path in column.shared_with]
     values = column.values.tolist()
     if column.kind == "image":
         joined = np.frombuffer(b"".join(each or b"" for each in values), np.uint8)
@@ -181,4 +183,5 @@ def _read_column(entry: Entry, size: int, store: ArrayStore, places: Places) -> 
     elif kind == "text":
         values = list(map(str, values))
     source = entry["source"] and places.read(entry["source"])
-    return Column.of(str(entry["name"]), kind, values, source)
+    shared_with = tuple(map(places.read, entry["shared_with"])) if "shared_with" in entry else None
+    return replace(Column.of(str(entry["name"]), kind, values, source), shared_with=shared_with)

@@ -83,6 +83,7 @@ class SpaceWriter:
                     "column": recipe.column,
                     "by_order": recipe.by_order,
                     "appended": [self._recipe(part) for part in recipe.appended],
+                    "ids": recipe.ids,
                 }
             case Pruned():
                 return self._steps.step(recipe.merge) | {"parent_metric": [*recipe.parent_metric]}
@@ -352,6 +353,7 @@ class SpaceReader:
             column=entry["column"],
             by_order=bool(entry["by_order"]),
             appended=tuple(map(self._imported, entry["appended"])),
+            ids=None if entry.get("ids") is None else tuple(map(str, entry["ids"])),
         )
 
     def _fusion(self, entry: Entry, rerank: bool) -> Fusion:
