@@ -8,6 +8,7 @@ from ..arrays import IntArray
 from ..derive.components import find_components
 from ..errors import TableError
 from ..model.collection import Collection
+from ..model.columns import MISSING
 from ..model.recipes import Imported
 from ..model.space import Space
 from ..model.study import Study
@@ -56,13 +57,48 @@ def numbered_on(collection: Collection, table: FeatureTable, notes: list[str]) -
     return replace(table, ids=ids, ids_count_rows=False)
 
 
+def part_rows(collection: Collection, space: Space, part: Imported) -> IntArray:
+    """Return the items that one of the space's tables gave; all of them if that is not known."""
+    if part.ids is None:
+        return space.rows
+    found = (collection.index.find(name, longer=False) for name in part.ids)
+    return np.intersect1d([rows[0] for rows in found if len(rows) == 1], space.rows).astype(int)
+
+
+def ids_at(collection: Collection, rows: IntArray) -> tuple[str, ...]:
+    return tuple(collection.ids[row] for row in np.unique(rows[rows != MISSING]))
+
+
+def with_part(
+    collection: Collection, space: Space, part: Imported, rows: IntArray
+) -> tuple[Imported, IntArray]:
+    """Return the space's recipe with a table appended at `rows`, and the items that keep a vector.
+
+    A file that was appended before, and still has most of those rows, has deleted the others.
+    Any other file of that name is a new batch.
+    """
+    recipe = space.recipe
+    assert isinstance(recipe, Imported)
+    if not recipe.appended:
+        recipe = replace(recipe, ids=ids_at(collection, space.rows))
+    others = [each for each in recipe.appended if each.file != part.file]
+    stored, ids = space.rows, ids_at(collection, rows)
+    for earlier in (each for each in recipe.appended if each.file == part.file):
+        gave = part_rows(collection, space, earlier)
+        if earlier.ids is not None and 2 * np.isin(gave, rows).sum() >= len(gave):
+            stored = np.concatenate([part_rows(collection, space, p) for p in (recipe, *others)])
+        else:
+            ids = ids_at(collection, np.concatenate([gave, rows]))
+    return replace(recipe, appended=(*others, replace(part, ids=ids))), stored
+
+
 def with_stored_rows(
-    space: Space, table: FeatureTable, rows: IntArray
+    space: Space, table: FeatureTable, rows: IntArray, stored_rows: IntArray
 ) -> tuple[FeatureTable, IntArray]:
-    """Return the table and `rows`, extended by the space's vectors for all the other items."""
+    """Return the table and `rows`, extended by the space's vectors for the other `stored_rows`."""
     places = find_components(space.components, table.components, str(table.path))
     complete = table.complete_rows()
-    kept = ~np.isin(space.rows, rows[complete])
+    kept = np.isin(space.rows, stored_rows) & ~np.isin(space.rows, rows[complete])
     stored: np.ndarray = space.vectors[kept]
     if space.is_coded:
         stored = np.unpackbits(stored.view(np.uint8), axis=1)

@@ -80,7 +80,7 @@ def _tables(folder: Path, name: str) -> dict[str, Path]:
     else:
         files = [f for f in files if f.suffix.lower() in _SUFFIXES]
     files = list(filter(isfile, files))
-    lone = [file for suffix in _SUFFIXES if isfile(file := folder / f"{name}{suffix}")]
+    lone = list(filter(isfile, (folder / f"{name}{suffix}" for suffix in _SUFFIXES)))
     if lone and not (name == QRELS and files):
         return {name: lone[0]}
     splits: dict[str, Path] = {}

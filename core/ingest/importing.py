@@ -28,7 +28,8 @@ from ..tables.reading import as_columns, read_table
 from ..tables.shards import is_named_as_shard, shard_key, table_name
 from ..tables.table import FeatureTable
 from ..wording import Note, counted, listed, natural_key
-from .appending import numbered_on, space_to_extend, with_stored_rows
+from .appending import ids_at, numbered_on, part_rows, space_to_extend, with_part, with_stored_rows
+from .deleted_rows import without_deleted_cells, without_deleted_items
 from .joining import attach, join, joins_by_order
 from .query_vectors import without_outdated
 
@@ -88,16 +89,23 @@ def import_tables(
     """With `fuse`, a study of several spaces that has no `fused` gets one."""
     new = study = study.whole()
     notes: list[str] = []
+    stated: list[int] = []
+    files = set()
     # Columns can only attach to items, so tables with vectors go first.
     for wanted in sorted(
         _with_shards_joined(imports, progress),
         key=lambda each: (not each.table.components, each.table.may_be_metadata),
     ):
         progress.check()
-        new = (_append if wanted.append else _import)(new, wanted, notes)
+        new, rows = (_append if wanted.append else _import)(new, wanted, notes)
+        if wanted.table.components:
+            stated += rows[rows != MISSING].tolist()
+            files.add(wanted.table.path.resolve())
     new = without_outdated(study, new, notes)
     if not new.collection.medium:
         new = replace(new, judgements=lapsed(new.judgements, _rewritten(study, new)))
+    if any(space not in new.spaces for space in study.originals):
+        new = without_deleted_items(study, new, stated, files, notes)
     originals = {space.name: space for space in new.originals}
     fuse = fuse and new.originals != study.originals
     new = refresh_derived(study, new, originals, progress, fuse=fuse)
@@ -109,7 +117,7 @@ def import_tables(
 
 
 def _with_shards_joined(imports: Iterable[Import], progress: Progress) -> list[Import]:
-    """Return the imports with one for all the shards of a table, which takes the first's choices."""
+    """Return the imports with one for all the shards of a table, with the first's choices."""
     joined = list(imports)
     groups: dict[object, list[Import]] = defaultdict(list)
     for each in joined:
@@ -155,8 +163,9 @@ def _rewritten(old: Study, new: Study) -> set[str]:
     return changed
 
 
-def _import(study: Study, wanted: Import, notes: list[str]) -> Study:
-    """Derived spaces are left as they are, for the caller to renew."""
+def _import(study: Study, wanted: Import, notes: list[str]) -> tuple[Study, IntArray]:
+    """Return the study, whose derived spaces the caller renews, and each table row's item."""
+    old = study
     table, keep_labels = _as_before(study, wanted)
     if _describes_rows(study, table):
         table = read_table(table.path, replace(table.options, id_column="none"))
@@ -174,22 +183,25 @@ def _import(study: Study, wanted: Import, notes: list[str]) -> Study:
     for part in table.parts:
         recipe = Imported(table.path.resolve(), table.options, keep_labels, part.column, by_order)
         earlier = _renewed(study, wanted.name, recipe)
-        part_rows = rows
+        own_rows = rows
         if earlier and earlier.recipe.appended and earlier.name in study.names:
-            recipe = replace(recipe, appended=earlier.recipe.appended)
-            part, part_rows = with_stored_rows(study.space(earlier.name), part, rows)
-            details.append("Rows were appended to this space, so those that the file lacks stay.")
-        space = _space(study, replace(wanted, table=part), part_rows, recipe, earlier, details)
+            appended, extended = earlier.recipe.appended, study.space(earlier.name)
+            recipe = replace(recipe, appended=appended, ids=ids_at(collection, rows))
+            stored = np.concatenate([part_rows(collection, extended, each) for each in appended])
+            part, own_rows = with_stored_rows(extended, part, rows, stored)
+            details.append("The rows that were appended to this space stay.")
+        space = _space(study, replace(wanted, table=part), own_rows, recipe, earlier, details)
         study = study.replacing(space) if space.name in study.names else study.adding(space)
         titles.append(
             f"{'Renewed' if earlier else 'Imported'} '{space.name}': "
             f"{len(space.rows):,} vectors of length {space.dimensions:,}."
         )
+    study = without_deleted_cells(old, study, table, rows, details)
     if not titles:
         joined = counted(int((rows != MISSING).sum()), "item")
         titles.append(f"Attached {table.path.name} to {joined}.")
     notes += [*titles, *(Note(f"  {each}", getattr(each, "option", "")) for each in details)]
-    return study
+    return study, rows
 
 
 def _describes_rows(study: Study, table: FeatureTable) -> bool:
@@ -208,7 +220,8 @@ def _is_only_source(study: Study, table: FeatureTable) -> bool:
     return same and bool(recipes) and not study.collection.medium
 
 
-def _append(study: Study, wanted: Import, notes: list[str]) -> Study:
+def _append(study: Study, wanted: Import, notes: list[str]) -> tuple[Study, IntArray]:
+    old = study
     target = space_to_extend(study, wanted.table, wanted.name)
     assert isinstance(target.recipe, Imported)
     table, details = wanted.table, list(wanted.table.notes)
@@ -218,18 +231,18 @@ def _append(study: Study, wanted: Import, notes: list[str]) -> Study:
     collection, rows = join(study.collection, table, details, appending=True)
     study = replace(study, collection=attach(collection, table, rows, details))
     source = Imported(table.path.resolve(), table.options)
-    others = (part for part in target.recipe.appended if part.file != source.file)
-    recipe = replace(target.recipe, appended=(*others, source))
+    recipe, stored = with_part(collection, target, source, rows)
     earlier = _Earlier(target.name, recipe, target.metric, target.components)
     replaced = np.isin(rows[table.complete_rows()], target.rows).sum()
-    table, rows = with_stored_rows(target, table, rows)
-    space = _space(study, replace(wanted, table=table), rows, recipe, earlier, details)
-    added = counted(len(space.rows) - len(target.rows), "vector")
+    whole, all_rows = with_stored_rows(target, table, rows, stored)
+    space = _space(study, replace(wanted, table=whole), all_rows, recipe, earlier, details)
+    study = without_deleted_cells(old, study.replacing(space), table, rows, details)
+    added = counted(len(np.setdiff1d(space.rows, target.rows)), "vector")
     notes.append(
         f"Added {added} to '{space.name}'{f', and replaced {replaced:,}' if replaced else ''}."
     )
     notes += [Note(f"  {each}", getattr(each, "option", "")) for each in details]
-    return study.replacing(space)
+    return study, rows
 
 
 def _imported(study: Study) -> list[_Earlier]:

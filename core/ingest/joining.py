@@ -162,7 +162,12 @@ def _merged(
     if earlier.source == column.source:
         earlier = earlier.take(np.where(decided, MISSING, np.arange(len(decided))))
     merged = column.over(earlier) if earlier.present.any() else column
-    merged = replace(merged, name=earlier.name, source=source)
+    files = dict.fromkeys([earlier.source, column.source, *(earlier.shared_with or ())])
+    shared_with = tuple(file for file in files if file and file != source)
+    is_known = earlier.shared_with is not None and earlier.source is not None
+    merged = replace(
+        merged, name=earlier.name, source=source, shared_with=shared_with if is_known else None
+    )
     return collection.with_column(merged), earlier.name
 
 
@@ -182,4 +187,8 @@ def _with_label_set(
     # They agree, so the table fills in missing labels. It replaces labels guessed from folders.
     if any(each.column == ours.name and each.guessed for each in collection.label_sources):
         return replace(collection.with_column(labels.over(ours)), labels=labels.name)
-    return collection.with_column(ours.over(labels))
+    filled = ours.over(labels)
+    if ours.shared_with is not None and labels.source not in (None, ours.source, *ours.shared_with):
+        assert labels.source
+        filled = replace(filled, shared_with=(*ours.shared_with, labels.source))
+    return collection.with_column(filled)

@@ -30,7 +30,7 @@ class Life(RuleBasedStateMachine):
     def start(self):
         self.top = Path(tempfile.mkdtemp())
         self.home, self.serial = self.top / "project", count(2)
-        self.files, self.imported, self.weighed = {}, {}, set()
+        self.files, self.imported = {}, {}
         for _ in range(8):
             self.add_mesh()
         self.study = api.Study()
@@ -88,7 +88,6 @@ class Life(RuleBasedStateMachine):
         (self.home / f"{name}.csv").write_text("id,tag,x,y,z\n" + "".join(rows))
         self.study = api.add_table(self.study, api.read_table(self.home / f"{name}.csv")).study
         self.imported[name] = {self.built[item] for item in chosen}, seed
-        self.weighed |= self.imported[name][0]
 
     @rule(pick=PICKS)
     def prune(self, pick):
@@ -119,9 +118,10 @@ class Life(RuleBasedStateMachine):
             assert {(x, y) for x, y, _ in study.space(name).vectors} == {
                 (n, seed) for n in expected
             }
+        tagged = {number for expected, _ in self.imported.values() for number in expected}
         for row, number in numbers.items():
             tags = {c.text(row) for c in collection.columns if c.name.endswith("tag")} - {""}
-            assert tags == ({f"n{number:.0f}"} if number in self.weighed else set())
+            assert tags == ({f"n{number:.0f}"} if number in tagged else set())
         assert set(study.space("length").rows) <= set(study.space("fused").rows)
 
 

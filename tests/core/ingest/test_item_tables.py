@@ -173,7 +173,7 @@ def test_a_label_file_and_an_imported_table_lose_cells_and_columns_too(tmp_path)
     study = api.add_table(api.Study(), api.read_table(table)).study
     table.write_text("id,note,x,y\na,,1,.5\nb,two,2,.1\nd,ten,3,.9\n")
     (note,) = api.add_table(study, api.read_table(table)).study.collection.columns
-    assert note.values.tolist() == ["", "two", "", "ten"]
+    assert note.values.tolist() == ["", "two", "ten"]
 
 
 def test_equal_texts_without_ids_are_told_apart_by_their_other_cells(tmp_path):
