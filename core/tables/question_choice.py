@@ -57,13 +57,17 @@ def choose_layout(rows: Rows, is_item: IsItem, wanted: str | None) -> tuple[Rows
         is_clear = wanted is None and set(prose) <= {layout.text}
         if is_clear and body is rows.body:
             return rows, layout
-        if is_clear and layout.item is not None:
-            return (rows if layout.text is None else replace(rows, body=body)), layout
+        if is_clear and layout.text is None:
+            return rows, layout  # answers alone, whose reader passes over a header
         if body is rows.body:
             rows = replace(rows, header=[f"column {place}" for place in range(width)])
             has_ids = layout.id == 0 and 0 not in prose
             return _completed(rows, Layout(id=0 if has_ids else None), is_item, wanted)
-        rows = replace(rows, header=rows.body[0][1], body=body)
+        line, header = rows.body[0]
+        note = f"Took {rows.unit} {line} for the names of the columns."
+        rows = replace(rows, header=header, body=body, notes=[*rows.notes, note])
+        if is_clear and layout.item is not None:
+            return _completed(rows, layout._replace(text=None), is_item, wanted)
     return _completed(rows, named_layout(rows.header or ()), is_item, wanted)
 
 

@@ -62,6 +62,11 @@ def test_an_unclear_column_is_asked_for(table):
     assert list(read(path, column="frage").texts.values()) == ASKED
 
 
+def test_a_header_in_unknown_words_is_no_question(table):
+    found = read(table({"Frage": ASKED, "Datei": FILES}))
+    assert (list(found.texts.values()), found.answers) == (ASKED, ANSWERS)
+
+
 def test_question_marks_tell_the_column(table):
     asked = [f"{each}?" for each in ASKED]
     assert list(read(table({"Antwort": REPLIES, "Frage": asked})).texts.values()) == asked
@@ -72,6 +77,7 @@ def test_question_marks_tell_the_column(table):
     [
         {"id": "abc", "answer": REPLIES},
         {"id": "abc", "reference": REPLIES},
+        {"reference": REPLIES, "where": FILES},
         {"Stichwort": ["kiln", "ferry", "sheets"], "Antwort": REPLIES},
         {"Frage": [f"{each}?" for each in ASKED], "text": REPLIES},
     ],
