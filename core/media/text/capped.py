@@ -54,7 +54,7 @@ class _Child:
         )
         self._process: psutil.Process | None = None
         self._replies: SimpleQueue[Any] = SimpleQueue()
-        threading.Thread(target=self._listen, name="shapescope-reader", daemon=True).start()
+        threading.Thread(target=self._listen, name="document-reader", daemon=True).start()
 
     def _listen(self) -> None:
         """Queue each reply, and None at the end. On Windows, a pipe has no timeout of its own."""
