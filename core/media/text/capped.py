@@ -99,7 +99,9 @@ class _Child:
     def is_reusable(self) -> bool:
         with suppress(psutil.Error):
             if self._process and self._popen.poll() is None:
-                return self._process.memory_info().rss < _KEPT_BYTES
+                # A killed child cannot be reaped until its last thread has ended.
+                alive = self._process.status() != psutil.STATUS_ZOMBIE
+                return alive and self._process.memory_info().rss < _KEPT_BYTES
         return False
 
     def end(self) -> None:
