@@ -43,13 +43,15 @@ def fusion_rival(study: Study, *, use_labels: bool = True) -> Rival | None:
     basis = choose_basis(study, rows, use_labels=use_labels)
     if basis == "labels":
         ours, theirs = _first_tiers(study.collection.classes, fused, singles, rows)
+        independent = len(ours) / 2  # two near items answer each other, so a pair counts twice
     elif basis == "judgements":
         screens = _screens(study, rows)
         ours = _right_orders(fused, screens)
         theirs = {space.name: _right_orders(space, screens) for space in singles}
+        independent = len(ours)
     else:
         return None
-    clear = [name for name in theirs if _clearly_beats(theirs[name], ours, len(singles))]
+    clear = [n for n in theirs if _clearly_beats(theirs[n], ours, independent, len(singles))]
     if not clear:
         return None
     name = max(clear, key=lambda each: theirs[each].mean())
@@ -57,7 +59,7 @@ def fusion_rival(study: Study, *, use_labels: bool = True) -> Rival | None:
     return Rival(name, f"By {source}, {name} clearly beats {FUSED}, so it is searched by default.")
 
 
-def _clearly_beats(theirs: FloatArray, ours: FloatArray, tried: int) -> bool:
+def _clearly_beats(theirs: FloatArray, ours: FloatArray, independent: float, tried: int) -> bool:
     """Return whether a paired t-test finds the lead, allowing for the number of spaces `tried`."""
     leads = theirs - ours
     if len(leads) < _FEWEST_QUERIES or leads.mean() <= _LEAST_GAIN * ours.mean():
@@ -65,7 +67,7 @@ def _clearly_beats(theirs: FloatArray, ours: FloatArray, tried: int) -> bool:
     from scipy.special import stdtrit
 
     errors = stdtrit(len(leads) - 1, 1 - _ERROR_RATE / tried)
-    return bool(leads.mean() > errors * leads.std(ddof=1) / np.sqrt(len(leads)))
+    return bool(leads.mean() > errors * leads.std(ddof=1) / np.sqrt(independent))
 
 
 def _first_tiers(
