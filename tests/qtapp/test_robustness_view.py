@@ -31,7 +31,7 @@ def photos(tmp_path):
     """Each has its own tint and its own pattern of light."""
     rng, folder = np.random.default_rng(0), tmp_path / "photos"
     folder.mkdir()
-    for number in range(6):
+    for number in range(10):
         light = np.kron(rng.uniform(0.3, 1, (4, 4)), np.ones((8, 8)))[..., None]
         Image.fromarray(np.uint8(light * rng.uniform(60, 255, 3))).save(folder / f"{number}.png")
     return folder
@@ -69,7 +69,7 @@ def test_ticks_rank_the_spaces_and_a_failure_opens_in_retrieve(window, photos, t
     assert window.view == "retrieve" and window.search.query.change == "turned by 90°"
     assert window.retrieve.rows.active == "hog"
     assert window.retrieve.rows.rows[0].hits.text() in [
-        f"original at rank {n}" for n in range(2, 7)
+        f"original at rank {n}" for n in range(2, 11)
     ]
     slider = window.retrieve.slider
     assert slider.kind.currentText() == "Turned" and slider.strength.value() == 180
