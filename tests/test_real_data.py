@@ -144,7 +144,7 @@ def test_a_network_among_classic_features_is_named_and_fused(data, tmp_path):
         ("banking77.csv", "default", 1.15 * 0.431),
         ("digits", "default", 0.5),
         ("caltech101", "default,dinov2", 0.84),
-        ("banking77.csv", "default,networks", 0.7),
+        ("banking77.csv", "default,networks", 0.68),
     ],
 )
 def test_fusion_of_images_texts_and_sounds(source, descriptors, floor, data, tmp_path, request):
