@@ -44,5 +44,6 @@ def about_uniformity(comparison: Comparison) -> str:
     if len(names) < _FEWEST:
         return f"{claim} The verdict does not rest on it; {leader}."
     if np.corrcoef(places, np.arange(len(names)))[0, 1] < _FOLLOWS or 2 * places[0] >= len(names):
-        return f"{claim} Here it does not follow the verdict: {leader}."
+        link = ", although" if places[0] == 0 else ":"
+        return f"{claim} Here it does not follow the verdict{link} {leader}."
     return f"{claim} Here it roughly agrees with the verdict: {leader}."
