@@ -9,11 +9,11 @@ from dataclasses import replace
 import numpy as np
 
 from shapescope.core import api
+from shapescope.core.algorithms.fusion.fusion import Blending, fit_fusion, fit_member
 from shapescope.core.derive.members import Exponents, choose_members
 from shapescope.core.model.recipes import Fitted, Fused, FusionRequest
 from shapescope.core.model.space import fused_space
 from shapescope.core.progress import SILENT
-from shapescope.core.retrieval.fusion import Blending, fit_fusion, fit_member
 from shapescope.core.search.scoring import score
 
 from .harness import Bench, table

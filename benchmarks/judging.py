@@ -7,8 +7,8 @@ from itertools import product
 import numpy as np
 
 from shapescope.core import api
+from shapescope.core.algorithms.preference.preference import Beliefs
 from shapescope.core.analysis.judging import PairAssessment, answered, ask, assess
-from shapescope.core.quality.preference import Beliefs
 from shapescope.core.search.scoring import score
 
 from .harness import Bench, table

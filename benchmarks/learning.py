@@ -5,11 +5,11 @@ from sklearn.cluster import KMeans
 from sklearn.manifold import LocallyLinearEmbedding
 
 from shapescope.core import api
+from shapescope.core.algorithms.manifold.learning import EMBEDDINGS, learn
+from shapescope.core.algorithms.manifold.reduction import reduce_samples
+from shapescope.core.algorithms.metrics.metric import Metric
 from shapescope.core.derive.learning import Corpus
 from shapescope.core.derive.sweeping import raw_baselines, sweep
-from shapescope.core.manifold.learning import EMBEDDINGS, learn
-from shapescope.core.manifold.reduction import reduce_samples
-from shapescope.core.metrics.metric import Metric
 from shapescope.core.reporting.summaries import sweep_table
 
 from .harness import Bench, originals, seconds, table, with_vectors

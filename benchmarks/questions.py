@@ -10,11 +10,11 @@ import numpy as np
 from Stemmer import Stemmer
 
 from shapescope.core import api
+from shapescope.core.algorithms.metrics.metric import Metric
 from shapescope.core.analysis.questioning import assess_singles
 from shapescope.core.analysis.ranking import rank
 from shapescope.core.media.registry import TEXT
 from shapescope.core.media.text.bm25 import BM25
-from shapescope.core.metrics.metric import Metric
 from shapescope.core.model.queries import Query
 from shapescope.core.model.recipes import Extracted
 from shapescope.core.search import questions

@@ -5,8 +5,8 @@ from scipy.stats import spearmanr
 from sklearn.decomposition import PCA
 
 from shapescope.core import api
+from shapescope.core.algorithms.maps.uniformity import fit_exponential
 from shapescope.core.derive.fidelity import reference_for
-from shapescope.core.quality.uniformity import fit_exponential
 
 from .harness import Bench, originals, table, with_vectors
 

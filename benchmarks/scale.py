@@ -9,10 +9,10 @@ import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
 from shapescope.core import api
+from shapescope.core.algorithms.metrics.distances import distances, smallest
+from shapescope.core.algorithms.metrics.neighbours import approximate_nearest, shared_share
 from shapescope.core.arrays import sample_rows
 from shapescope.core.media.mesh.synthetic import CLASSES, write_collection
-from shapescope.core.metrics.distances import distances, smallest
-from shapescope.core.metrics.neighbours import approximate_nearest, shared_share
 from shapescope.core.model.queries import Query
 from shapescope.core.search.engine import Batch, search
 from shapescope.core.search.results import retrieve

@@ -10,13 +10,13 @@ import faiss
 import numpy as np
 
 from shapescope.core import api
+from shapescope.core.algorithms.compression.shrinking import CodeSize
+from shapescope.core.algorithms.manifold.smoothing import fit_smooth_axes
+from shapescope.core.algorithms.metrics.distances import distances
 from shapescope.core.arrays import unit_rows
 from shapescope.core.derive.fidelity import Wanted, all_distances, part_of
 from shapescope.core.derive.shrinking import NO_LOSS_OF_NEIGHBOURS, shrunk
 from shapescope.core.estimators import Pruner
-from shapescope.core.manifold.smoothing import fit_smooth_axes
-from shapescope.core.metrics.distances import distances
-from shapescope.core.quality.shrinking import CodeSize
 from shapescope.core.search.answers import score_set
 
 from . import questions

@@ -66,9 +66,9 @@ def compare(
     Example:
       shapescope compare parts.study --size 20x15 --hexagonal --cells cells.csv
     """
+    from shapescope.core.algorithms.maps.grid import Grid, suggested_grid
     from shapescope.core.analysis import comparing
     from shapescope.core.analysis.mapping import MapSettings
-    from shapescope.core.maps.grid import Grid, suggested_grid
     from shapescope.core.reporting.records import comparison_record
     from shapescope.core.reporting.summaries import cells_table, comparison_table
 

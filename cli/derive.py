@@ -200,8 +200,8 @@ def learn(
       shapescope learn parts.study sprh --name sprh-lle
       shapescope learn b.study sprh --name sprh-lle --corpus a.study --samples 300
     """
+    from shapescope.core.algorithms.manifold.learning import Settings
     from shapescope.core.derive import learning
-    from shapescope.core.manifold.learning import Settings
     from shapescope.core.search.scoring import quick_score
 
     settings = Settings(
@@ -259,8 +259,8 @@ def sweep(
     Example:
       shapescope sweep b.study sprh --corpus a.study --out figures --format pdf
     """
+    from shapescope.core.algorithms.manifold.learning import Settings
     from shapescope.core.derive import sweeping
-    from shapescope.core.manifold.learning import Settings
     from shapescope.core.reporting.figures import save_figure
     from shapescope.core.reporting.records import sweep_record
     from shapescope.core.reporting.retrieval_charts import sweep_charts

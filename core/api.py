@@ -14,6 +14,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .algorithms.compression.pruning import Plan
+from .algorithms.manifold.learning import Settings
+from .algorithms.maps.grid import Grid
 from .analysis import comparing, grouping, judging, questioning
 from .analysis.comparing import Comparison
 from .analysis.components import contrasts
@@ -44,8 +47,6 @@ from .ingest.demo import write_demo
 from .ingest.importing import add_table
 from .ingest.labelling import relabel
 from .ingest.query_sets import queries, remove_queries
-from .manifold.learning import Settings
-from .maps.grid import Grid
 from .media.consent import allow_service, withdraw_service
 from .media.devices import use_device
 from .media.image.picture import Picture
@@ -59,7 +60,6 @@ from .model.space import Space
 from .model.study import FUSED, Study
 from .model.table_options import TableOptions
 from .progress import SILENT, Progress
-from .quality.pruning import Plan
 from .reporting import exporting, report, sheets
 from .reporting.applying import apply
 from .reporting.duplicate_tables import (

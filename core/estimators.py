@@ -14,23 +14,23 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from .algorithms.manifold.learning import Settings
+from .algorithms.manifold.reduction import reduce_samples
+from .algorithms.maps.grid import Grid
+from .algorithms.maps.som import Training, place
+from .algorithms.maps.umatrix import edge_distances
+from .algorithms.maps.uniformity import uniformity
+from .algorithms.metrics.codebook import weighted_bits
+from .algorithms.metrics.distances import HAMMING, distances
+from .algorithms.metrics.metric import fit_metric
 from .arrays import FloatArray, IntArray
 from .derive import learning, pruning, shrinking
 from .derive.recipe_files import Chain, chain_of, read_recipe, write_chain
 from .errors import ShapescopeError
-from .manifold.learning import Settings
-from .manifold.reduction import reduce_samples
-from .maps.grid import Grid
-from .maps.som import Training, place
-from .maps.umatrix import edge_distances
-from .metrics.codebook import weighted_bits
-from .metrics.distances import HAMMING, distances
-from .metrics.metric import fit_metric
 from .model.collection import Collection
 from .model.recipes import Imported
 from .model.space import Space
 from .model.study import Study
-from .quality.uniformity import uniformity
 
 __all__ = [
     "ERCTreeReduction",

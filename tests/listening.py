@@ -3,11 +3,11 @@
 import numpy as np
 
 from shapescope.core import api
+from shapescope.core.algorithms.metrics.metric import fit_metric
 from shapescope.core.arrays import unit_rows
 from shapescope.core.derive import query_input
 from shapescope.core.media import networks
 from shapescope.core.memo import Memo
-from shapescope.core.metrics.metric import fit_metric
 from shapescope.core.model.recipes import Extracted
 from shapescope.core.model.space import Space
 from shapescope.core.search import pictures, words

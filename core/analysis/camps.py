@@ -8,9 +8,9 @@ from itertools import combinations
 
 import numpy as np
 
+from ..algorithms.estimate.estimate import Estimate
+from ..algorithms.estimate.neighbourhoods import FEWEST_ROWS, Neighbourhoods, region_count
 from ..arrays import FloatArray, IntArray
-from ..quality.estimate import Estimate
-from ..quality.neighbourhoods import FEWEST_ROWS, Neighbourhoods, region_count
 from .estimating import Estimation
 
 MOST_CAMPS = 4

@@ -6,13 +6,13 @@ from contextlib import suppress
 
 import numpy as np
 
+from ..algorithms.metrics.axes import principal_axes
+from ..algorithms.metrics.neighbours import approximate_nearest
 from ..arrays import FloatArray, IntArray, map_rows, sample_rows
 from ..errors import ShapescopeError
 from ..media.copies import CopyCheck
 from ..media.image.colour import LAYOUT
 from ..media.image.turns import invariant_layout
-from ..metrics.axes import principal_axes
-from ..metrics.neighbours import approximate_nearest
 from ..model.collection import Collection
 from ..model.queries import Query
 from ..model.recipes import Extracted

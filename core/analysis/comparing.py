@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
+from ..algorithms.maps.som import TRAINING_ROWS
 from ..errors import ItemError
-from ..maps.som import TRAINING_ROWS
 from ..model.study import Study
 from ..progress import SILENT, Progress
 from ..search.answers import SetEvaluation, score_pieces

@@ -5,14 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import FloatArray, IntArray, sample_rows
-from ..memo import Memo, rows_key
-from ..model.recipes import Imported
-from ..model.space import Space
-from ..model.study import Study
-from ..parallel import spread
-from ..progress import SILENT, Progress
-from ..quality.estimate import (
+from ..algorithms.estimate.estimate import (
     Estimate,
     Weighting,
     estimate,
@@ -20,8 +13,20 @@ from ..quality.estimate import (
     trusted_voters,
     weigh_merits,
 )
-from ..quality.evidence import Evidence, gather_evidence
-from ..quality.neighbourhoods import FEWEST_ROWS, Neighbourhoods, distinct_rows, find_neighbourhoods
+from ..algorithms.estimate.evidence import Evidence, gather_evidence
+from ..algorithms.estimate.neighbourhoods import (
+    FEWEST_ROWS,
+    Neighbourhoods,
+    distinct_rows,
+    find_neighbourhoods,
+)
+from ..arrays import FloatArray, IntArray, sample_rows
+from ..memo import Memo, rows_key
+from ..model.recipes import Imported
+from ..model.space import Space
+from ..model.study import Study
+from ..parallel import spread
+from ..progress import SILENT, Progress
 from ..wording import counted, listed
 from .pseudo_classes import pseudo_classes, query_places, varies
 

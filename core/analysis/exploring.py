@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..algorithms.maps.atlas import Atlas, make_atlas
+from ..algorithms.maps.regions import commonest, pieces, valleys
+from ..algorithms.maps.som import Som
 from ..arrays import BoolArray, FloatArray, IntArray, sample_rows
 from ..errors import ShapescopeError
-from ..maps.atlas import Atlas, make_atlas
-from ..maps.regions import commonest, pieces, valleys
-from ..maps.som import Som
 from ..media.text.words import telling_words
 from ..memo import Memo
 from ..model.collection import Collection

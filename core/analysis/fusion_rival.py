@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..algorithms.metrics.distances import ranking
 from ..arrays import FloatArray, IntArray, sample_rows
-from ..metrics.distances import ranking
 from ..model.collection import UNLABELLED, usable_queries
 from ..model.space import Space
 from ..model.study import FUSED, Study

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..algorithms.metrics.neighbours import shared_share
 from ..arrays import FloatArray, IntArray, sample_rows
 from ..errors import ShapescopeError
-from ..metrics.neighbours import shared_share
 from ..model.collection import Collection, usable_queries
 from ..model.columns import MISSING, Column
 from ..model.queries import QuerySet

@@ -8,6 +8,13 @@ from typing import Literal
 
 import numpy as np
 
+from ..algorithms.preference.forecast import Forecast, Pairs, forecast, most_informative_pairs
+from ..algorithms.preference.preference import (
+    Beliefs,
+    Preference,
+    learn_preference,
+    prior_preference,
+)
 from ..arrays import IntArray
 from ..errors import ShapescopeError
 from ..memo import Memo, rows_key
@@ -15,8 +22,6 @@ from ..model.judgements import Judgement, Relation
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
-from ..quality.forecast import Forecast, Pairs, forecast, most_informative_pairs
-from ..quality.preference import Beliefs, Preference, learn_preference, prior_preference
 from ..search.relevance import FEWEST_JUDGEMENTS
 from ..wording import listed
 from .camps import Camp, find_camps, own_results, telling_queries

@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..algorithms.maps.grid import Grid
+from ..algorithms.maps.planes import heterogeneity
+from ..algorithms.maps.som import Som, Training, align, place
+from ..algorithms.maps.umatrix import edge_distances
+from ..algorithms.maps.uniformity import uniformity
 from ..arrays import FloatArray, IntArray
 from ..errors import ShapescopeError
-from ..maps.grid import Grid
-from ..maps.planes import heterogeneity
-from ..maps.som import Som, Training, align, place
-from ..maps.umatrix import edge_distances
 from ..memo import Memo, rows_key
 from ..model.space import Space
 from ..progress import SILENT, Progress
-from ..quality.uniformity import uniformity
 
 MAX_PROTOTYPE_VALUES = 200_000_000
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
+from ..algorithms.metrics.distances import ranking
 from ..arrays import IntArray
 from ..errors import ShapescopeError
-from ..metrics.distances import ranking
 from ..progress import SILENT, Progress
 from ..search.evaluation import Evaluation, evaluate
 from ..search.relevance import by_classes

@@ -6,14 +6,14 @@ from functools import partial
 
 import numpy as np
 
+from ..algorithms.metrics.distances import smallest
+from ..algorithms.preference.forecast import Pairs
+from ..algorithms.preference.preference import Answers
 from ..arrays import FloatArray, IntArray, blocks, sample_rows
 from ..memo import Memo, rows_key
-from ..metrics.distances import smallest
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
-from ..quality.forecast import Pairs
-from ..quality.preference import Answers
 from ..search.relevance import judged_among
 
 QUERIES = 300

@@ -5,14 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import FloatArray, IntArray, blocks, sample_rows
-from ..manifold.linear import Linear
-from ..memo import Memo, rows_key
-from ..metrics.distances import smallest
-from ..model.space import Space
-from ..parallel import spread
-from ..progress import Progress
-from ..retrieval.fusion import (
+from ..algorithms.fusion.fusion import (
     SAMPLE_ROWS,
     choose_weights,
     close_cohesion,
@@ -20,6 +13,13 @@ from ..retrieval.fusion import (
     fit_fusion,
     fit_member,
 )
+from ..algorithms.manifold.linear import Linear
+from ..algorithms.metrics.distances import smallest
+from ..arrays import FloatArray, IntArray, blocks, sample_rows
+from ..memo import Memo, rows_key
+from ..model.space import Space
+from ..parallel import spread
+from ..progress import Progress
 
 _QUERIES = 600  # more make the estimate steadier, and slower
 _OVERLAP_DOUBT = 0.5  # more than in `fused`, so that no kind of space is left without a voice

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..algorithms.preference import answer_model
+from ..algorithms.preference.answer_model import VERDICT_DOUBT, Pool, Weights
 from ..arrays import IntArray
 from ..errors import ShapescopeError
 from ..model.queries import Query, QuerySet
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
-from ..quality import answer_model
-from ..quality.answer_model import VERDICT_DOUBT, Pool, Weights
 from ..search.pooling import pool_of, pooled_places
 from ..search.queries import reaches
 from ..search.relevance import FEWEST_QUERIES, choose_queries

@@ -6,6 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from ..algorithms.estimate.estimate import Estimate
+from ..algorithms.estimate.evidence import agreement_matrix
 from ..arrays import FloatArray, IntArray
 from ..errors import ShapescopeError
 from ..model.queries import QuerySet
@@ -13,8 +15,6 @@ from ..model.space import Space
 from ..model.study import FUSED, Study
 from ..parallel import spread
 from ..progress import SILENT, Progress
-from ..quality.estimate import Estimate
-from ..quality.evidence import agreement_matrix
 from ..search import answers
 from ..search.answers import SetEvaluation, score_set
 from ..search.evaluation import MEASURES

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+from ..algorithms.metrics.metric import Metric
 from ..arrays import FloatArray
-from ..metrics.metric import Metric
 from ..model.space import Space
 from ..model.study import Study
 from ..parallel import spread

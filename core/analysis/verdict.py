@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..algorithms.estimate.estimate import Estimate
+from ..algorithms.estimate.neighbourhoods import FEWEST_ROWS
 from ..arrays import FloatArray
-from ..quality.estimate import Estimate
-from ..quality.neighbourhoods import FEWEST_ROWS
 from ..search.relevance import FEWEST_QUERIES, Basis
 from ..wording import counted, listed
 from .camps import Camp

@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..algorithms.compression.pruning import Plan
+from ..algorithms.fusion.diffusion import diffuse
+from ..algorithms.manifold.linear import FIT_ROWS
+from ..algorithms.metrics.axes import principal_axes
+from ..algorithms.metrics.distances import distances, pairwise, smallest
+from ..algorithms.metrics.graph import affinities
 from ..analysis.estimating import ESTIMATE_ROWS
 from ..arrays import BoolArray, FloatArray, IntArray, sample_rows, unit_rows
-from ..manifold.linear import FIT_ROWS
 from ..memo import Memo, rows_key
-from ..metrics.axes import principal_axes
-from ..metrics.distances import distances, pairwise, smallest
-from ..metrics.graph import affinities
 from ..model.collection import UNLABELLED
 from ..model.recipes import Extracted, Pruned, Shrunk
 from ..model.space import Space
-from ..quality.pruning import Plan
-from ..retrieval.diffusion import diffuse
 from ..search.engine import NO_RESULT, Batch, mask_of, search
 from .pruning import pruned
 

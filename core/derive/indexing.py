@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..algorithms.metrics.distances import HAMMING
+from ..algorithms.metrics.metric import Metric
 from ..arrays import FloatArray, unit_rows
 from ..errors import ShapescopeError
-from ..metrics.distances import HAMMING
-from ..metrics.metric import Metric
 from ..model.recipes import Extracted
 from ..model.space import Space
 from ..model.study import Study

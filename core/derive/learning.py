@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..algorithms.manifold import learning
+from ..algorithms.manifold.learning import LearningRun, Settings
+from ..algorithms.metrics.metric import Metric
 from ..arrays import FloatArray
 from ..errors import ShapescopeError
-from ..manifold import learning
-from ..manifold.learning import LearningRun, Settings
 from ..media.extractor import names
-from ..metrics.metric import Metric
 from ..model.collection import usable_queries
 from ..model.recipes import Extracted, Imported, Learned
 from ..model.space import Space

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from ..algorithms.metrics.metric import fit_metric
 from ..errors import ShapescopeError
-from ..metrics.metric import fit_metric
 from ..model.recipes import MetricChoice
 from ..model.study import Study
 

@@ -6,6 +6,8 @@ from functools import reduce
 
 import numpy as np
 
+from ..algorithms.estimate.estimate import STRUCTURE_FLOOR, Estimate
+from ..algorithms.fusion.fusion import choose_weights
 from ..analysis.estimating import Estimation, estimate_spaces
 from ..analysis.judging import PairAssessment, assess
 from ..analysis.pseudo_classes import sampled_members, varies
@@ -14,8 +16,6 @@ from ..model.space import Space
 from ..model.study import Study
 from ..parallel import spread
 from ..progress import Progress
-from ..quality.estimate import STRUCTURE_FLOOR, Estimate
-from ..retrieval.fusion import choose_weights
 
 _SHORTLIST = 10
 _FALLBACK_WEIGHT = 0.02  # enough to place items that the members lack, too little to reorder others

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, replace
 
+from ..algorithms.compression.pruning import Flags, Plan, flag_components
 from ..analysis.mapping import MapSettings, SpaceMap, map_space
 from ..model.collection import Collection
 from ..model.space import Space
 from ..progress import SILENT, Progress
-from ..quality.pruning import Flags, Plan, flag_components
 from .fidelity import Fidelity, part_of, reference_for
 from .pruning import check_prunable, pruned
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from ..algorithms.compression.pruning import Plan, fit_merge, suggest
 from ..errors import ShapescopeError
 from ..model.recipes import MetricChoice, Pruned
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
-from ..quality.pruning import Plan, fit_merge, suggest
 from .fusing import as_parent
 
 

@@ -9,18 +9,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..algorithms.compression.pruning import Merge
+from ..algorithms.manifold.learning import Projection
+from ..algorithms.metrics.distances import HAMMING
+from ..algorithms.metrics.encoding import Encoding
+from ..algorithms.metrics.metric import Metric
 from ..arrays import FloatArray, IntArray, map_rows
 from ..errors import ShapescopeError
-from ..manifold.learning import Projection
 from ..media.extractor import names
 from ..media.registry import TEXT
-from ..metrics.distances import HAMMING
-from ..metrics.encoding import Encoding
-from ..metrics.metric import Metric
 from ..model.recipes import Extracted, Learned, Pruned, Reduced, Shrunk
 from ..model.space import Space
 from ..model.study import Study
-from ..quality.pruning import Merge
 from ..storage.files import write_text
 from ..storage.places import Places
 from ..storage.space_codec import MALFORMED

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from ..algorithms.metrics.outliers import ordinary_range
 from ..errors import ShapescopeError
-from ..metrics.outliers import ordinary_range
 from ..model.recipes import Extracted, Fused, FusionRequest, Learned, Pruned, Reduced, Shrunk
 from ..model.space import Space, fused_space
 from ..model.study import FUSED, Damaged, Study

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from ..algorithms.compression.pruning import Merge, Plan
+from ..algorithms.compression.shrinking import METHODS, CodeSize, Shrinker, Shrinking
+from ..algorithms.metrics.encoding import PACKED, PRECISIONS
 from ..errors import ShapescopeError
 from ..memo import Memo
-from ..metrics.encoding import PACKED, PRECISIONS
 from ..model.outcome import Outcome
 from ..model.queries import QuerySet
 from ..model.recipes import MetricChoice, Pruned, Shrunk
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
-from ..quality.pruning import Merge, Plan
-from ..quality.shrinking import METHODS, CodeSize, Shrinker, Shrinking
 from ..search.passages import passage_space
 from ..search.queries import reaches
 from ..search.relevance import Basis, choose_basis, choose_queries

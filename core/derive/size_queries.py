@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..algorithms.metrics.distances import ranking, smallest
 from ..analysis.judging import assess
 from ..arrays import FloatArray, IntArray, sample_rows
-from ..metrics.distances import ranking, smallest
 from ..model.queries import QuerySet
 from ..model.space import Space
 from ..model.study import Study

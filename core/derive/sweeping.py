@@ -6,11 +6,11 @@ from itertools import product
 
 import numpy as np
 
+from ..algorithms.manifold.learning import STAGES, Settings
+from ..algorithms.manifold.reduction import reduce_samples
+from ..algorithms.metrics.metric import Metric
 from ..arrays import FloatArray
 from ..errors import ShapescopeError
-from ..manifold.learning import STAGES, Settings
-from ..manifold.reduction import reduce_samples
-from ..metrics.metric import Metric
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..algorithms.preference.answer_model import TUNING_DOUBT, fit_weights
 from ..arrays import sample_rows
 from ..errors import ShapescopeError
 from ..model.outcome import Outcome
@@ -14,7 +15,6 @@ from ..model.recipes import Fused
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
-from ..quality.answer_model import TUNING_DOUBT, fit_weights
 from ..search.answers import by_answers, score_set
 from ..search.pooling import MOST_QUESTIONS, pool_of
 from ..search.questions import are_questions, kind_of, members_for, query_key

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from ..algorithms.compression.pruning import Merge
 from ..errors import ItemError, ShapescopeError
 from ..media.chunking import base_name
 from ..media.extractor import Fittable
@@ -12,7 +13,6 @@ from ..model.recipes import Extracted, Pruned, Reduced, Shrunk
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import Progress
-from ..quality.pruning import Merge
 from .pruning import merged_names
 
 

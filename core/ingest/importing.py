@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
+from ..algorithms.metrics.distances import HAMMING
+from ..algorithms.metrics.metric import Metric, fit_metric
+from ..algorithms.metrics.outliers import outlier_rows, zero_rows
 from ..arrays import IntArray, blocks, stack_rows
 from ..derive.refresh import refresh_derived
 from ..errors import ShapescopeError, TableError
-from ..metrics.distances import HAMMING
-from ..metrics.metric import Metric, fit_metric
-from ..metrics.outliers import outlier_rows, zero_rows
 from ..model.columns import MISSING
 from ..model.judgements import lapsed
 from ..model.outcome import Outcome

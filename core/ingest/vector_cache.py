@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..algorithms.metrics.metric import Metric, fit_metric
 from ..arrays import FloatArray, blocks, stack_rows
 from ..errors import ItemError, ShapescopeError
 from ..media.extractor import Extractor
@@ -16,7 +17,6 @@ from ..media.levels import Levels, Span
 from ..media.medium import Source, digest_of_read
 from ..media.mesh.mesh import Direction
 from ..media.mesh.size import Size
-from ..metrics.metric import Metric, fit_metric
 from ..model.collection import Collection, ItemFile, Skipped
 from ..model.recipes import Extracted
 from ..model.space import Space

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from ..algorithms.metrics.distances import check_metric
 from ..errors import ShapescopeError, explain
-from ..metrics.distances import check_metric
 from .extractor import Extractor, Fittable, names
 from .fingerprint import captured, fingerprint, unwrapped
 from .medium import Medium

@@ -9,9 +9,14 @@ from typing import ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
+from ..algorithms.compression.pruning import Merge
+from ..algorithms.compression.shrinking import Shrinking
+from ..algorithms.fusion.fusion import Fusion, fit_fusion, fit_member
+from ..algorithms.manifold.learning import Projection, Settings
+from ..algorithms.metrics.distances import HAMMING
+from ..algorithms.metrics.metric import Metric
 from ..arrays import FloatArray, IntArray, map_rows
 from ..errors import ShapescopeError
-from ..manifold.learning import Projection, Settings
 from ..media.chunking import find_in_passages
 from ..media.extractor import Extractor, Fit, Fittable
 from ..media.medium import Medium
@@ -21,13 +26,8 @@ from ..media.text.bm25 import TermIndex
 from ..media.text.probe import Probe
 from ..media.text.prompts import Prompts, former_prompts
 from ..media.weights import Weights, exact
-from ..metrics.distances import HAMMING
-from ..metrics.metric import Metric
 from ..parallel import spread
 from ..progress import SILENT, Progress
-from ..quality.pruning import Merge
-from ..quality.shrinking import Shrinking
-from ..retrieval.fusion import Fusion, fit_fusion, fit_member
 from ..wording import counted, listed
 from .parts import PartIndex
 from .table_options import TableOptions

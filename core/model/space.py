@@ -6,13 +6,19 @@ from functools import cached_property
 
 import numpy as np
 
+from ..algorithms.fusion.fusion import Fusion
+from ..algorithms.metrics.codebook import weighted_bits
+from ..algorithms.metrics.distances import (
+    HAMMING,
+    between_integers,
+    differing_bits,
+    distances,
+    pairwise,
+)
+from ..algorithms.metrics.metric import Metric
 from ..arrays import HUGE_VALUES, FloatArray, IntArray, map_rows, read_only, sample_rows
 from ..errors import ShapescopeError
 from ..media.text.bm25 import TermIndex
-from ..metrics.codebook import weighted_bits
-from ..metrics.distances import HAMMING, between_integers, differing_bits, distances, pairwise
-from ..metrics.metric import Metric
-from ..retrieval.fusion import Fusion
 from .parts import PartIndex
 from .recipes import Extracted, Fitted, Fused, Recipe
 

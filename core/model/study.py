@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from ..algorithms.metrics.metric import Metric
 from ..arrays import IntArray
 from ..errors import ShapescopeError
-from ..metrics.metric import Metric
 from ..wording import as_list, counted, listed
 from .collection import Collection
 from .filters import filtered

@@ -4,12 +4,12 @@ import textwrap
 
 import numpy as np
 
+from ..algorithms.maps.atlas import Atlas, Tiles
+from ..algorithms.maps.regions import outline
+from ..algorithms.maps.umatrix import u_matrix
 from ..analysis.exploring import Exploration, name_places
 from ..analysis.mapping import SpaceMap
 from ..arrays import ByteArray, FloatArray
-from ..maps.atlas import Atlas, Tiles
-from ..maps.regions import outline
-from ..maps.umatrix import u_matrix
 from ..model.study import Study
 from ..progress import SILENT, Progress
 from .chart import Chart, Layer, Line, Raster, Texts, picture_chart

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..algorithms.maps.regions import commonest
+from ..algorithms.metrics.distances import HAMMING
 from ..analysis.mapping import MapSettings, map_space
 from ..arrays import FloatArray, IntArray, blocks, stack_rows
 from ..derive.indexing import index_form
 from ..derive.recipe_files import Chain, chain_of, stored_columns, write_chain
 from ..derive.vocabularies import without_excluded_words, word_notes
 from ..errors import ShapescopeError
-from ..maps.regions import commonest
-from ..metrics.distances import HAMMING
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress

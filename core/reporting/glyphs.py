@@ -4,9 +4,9 @@ import colorsys
 
 import numpy as np
 
+from ..algorithms.metrics.axes import principal_axes
 from ..arrays import ByteArray, FloatArray, sample_rows
 from ..memo import Memo
-from ..metrics.axes import principal_axes
 from ..model.space import Space
 from ..model.study import Study
 

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
+from ..algorithms.metrics.distances import HAMMING
 from ..arrays import IntArray, blocks
 from ..derive.indexing import QUESTIONS, IndexForm
 from ..derive.recipe_files import Chain
 from ..errors import ItemError
-from ..metrics.distances import HAMMING
 from ..model.collection import Collection
 from ..model.parts import TO_THE_END
 from ..model.space import Space

@@ -4,18 +4,18 @@ from collections import Counter
 
 import numpy as np
 
+from ..algorithms.maps.grid import Grid
+from ..algorithms.maps.regions import commonest
+from ..algorithms.maps.umatrix import u_matrix
+from ..algorithms.maps.uniformity import distance_histogram
 from ..analysis.exploring import atlas_of, explore
 from ..analysis.mapping import SpaceMap
 from ..arrays import ByteArray, FloatArray, IntArray
-from ..maps.grid import Grid
-from ..maps.regions import commonest
-from ..maps.umatrix import u_matrix
 from ..model.collection import Collection
 from ..model.columns import Column
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
-from ..quality.uniformity import distance_histogram
 from ..wording import counted, listed
 from .atlas_charts import region_names, tile_layers
 from .chart import Axis, Bars, Chart, ColourBar, Dots, Layer, Line, Raster, Texts, picture_chart

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..algorithms.maps.grid import Grid
+from ..algorithms.maps.planes import plane_groups
+from ..algorithms.maps.som import Som
 from ..analysis.components import Profile
 from ..arrays import FloatArray, IntArray
-from ..maps.grid import Grid
-from ..maps.planes import plane_groups
-from ..maps.som import Som
 from ..model.collection import Collection
 from ..wording import counted
 from .chart import Axis, Bars, Chart, ColourBar, Layer, Raster, Texts, picture_chart

@@ -1,7 +1,7 @@
 """Where a query and its first results lie on a map."""
 
+from ..algorithms.maps.som import place
 from ..analysis.mapping import SpaceMap
-from ..maps.som import place
 from ..model.queries import Query
 from ..model.space import Space
 from ..model.study import Study

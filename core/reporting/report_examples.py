@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..algorithms.metrics.neighbours import shared_share
 from ..analysis.ranking import Ranking
 from ..arrays import IntArray, sample_rows
-from ..metrics.neighbours import shared_share
 from ..model.queries import Query, QuerySet
 from ..model.space import Space
 from ..model.study import Study

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..algorithms.maps.uniformity import fit_exponential
 from ..analysis.comparing import Comparison
 from ..analysis.ranking import Ranking
 from ..arrays import FloatArray
-from ..quality.uniformity import fit_exponential
 from .chart import Axis, Bars, Chart, ColourBar, Dots, Layer, Line, Raster, Texts
 from .colours import colour_map, paint
 from .naming import dot_names

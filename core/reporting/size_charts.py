@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from ..algorithms.compression.shrinking import METHODS
 from ..derive.shrinking import Point, TradeOff
-from ..quality.shrinking import METHODS
 from .chart import Axis, Chart, Dots, Layer, Line, Texts, Whiskers
 from .colours import SERIES
 from .tables import Table

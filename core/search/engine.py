@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..algorithms.metrics.distances import smallest
+from ..algorithms.metrics.top_k import MOST_RESULTS, top_k
 from ..arrays import BoolArray, FloatArray, IntArray, blocks
 from ..errors import ShapescopeError
-from ..metrics.distances import smallest
-from ..metrics.top_k import MOST_RESULTS, top_k
 from ..model.space import Space
 from ..progress import SILENT, Progress
 

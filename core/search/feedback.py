@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ..algorithms.metrics.distances import ranking
 from ..arrays import FloatArray, IntArray
-from ..metrics.distances import ranking
 
 _SHARPNESS = 3  # of the soft minimum: higher follows the nearest example, lower their mean
 _PUSH = 0.35  # higher demotes items near bad examples more, even relevant ones

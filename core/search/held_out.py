@@ -8,16 +8,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..algorithms.compression.pruning import fit_merge, suggest
+from ..algorithms.compression.shrinking import Shrinker
+from ..algorithms.manifold.learning import Settings, learn
+from ..algorithms.metrics.distances import HAMMING
+from ..algorithms.metrics.metric import Metric, fit_metric
 from ..arrays import IntArray, map_rows, sample_rows
-from ..manifold.learning import Settings, learn
-from ..metrics.distances import HAMMING
-from ..metrics.metric import Metric, fit_metric
 from ..model.recipes import Learned, MetricChoice, Pruned, Reduced, Shrunk
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import Progress
-from ..quality.pruning import fit_merge, suggest
-from ..quality.shrinking import Shrinker
 
 FOLDS = 3  # more would fit each twin to more of the items, and take longer
 _FIT_ROWS = 20_000  # no fit gains from more

@@ -9,12 +9,12 @@ from typing import Literal
 
 import numpy as np
 
+from ..algorithms.metrics.neighbours import cluster_centres, nearest_centres
 from ..arrays import BoolArray, ByteArray, FloatArray, IntArray
 from ..errors import ItemError, ShapescopeError
 from ..kernels import kernel
 from ..media.mesh.pieces.patches import VERSION, WIDTH, Patches, stored_patches
 from ..memo import Memo
-from ..metrics.neighbours import cluster_centres, nearest_centres
 from ..model.collection import Collection
 from ..model.study import Study
 from ..parallel import cores, threads

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..algorithms.metrics.distances import smallest
+from ..algorithms.preference.answer_model import Pool
 from ..arrays import IntArray, blocks, sample_rows
 from ..memo import Memo, rows_key
-from ..metrics.distances import smallest
 from ..model.queries import QuerySet
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import Progress
-from ..quality.answer_model import Pool
 from .answers import DISCOUNTS, graded_rows
 from .own_items import own_rows
 from .questions import evidence, search_set

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from ..algorithms.metrics.distances import smallest
 from ..arrays import BoolArray, FloatArray
 from ..errors import ShapescopeError
 from ..media.mesh.size import Size
-from ..metrics.distances import smallest
 from ..model.collection import Collection
 from ..model.queries import Query, QuerySet
 from ..model.space import Space

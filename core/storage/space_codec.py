@@ -4,8 +4,11 @@ from contextlib import suppress
 
 import numpy as np
 
+from ..algorithms.compression.shrinking import METHODS, CodeSize, Shrinking
+from ..algorithms.fusion.diffusion import Profiles
+from ..algorithms.fusion.fusion import Fusion
+from ..algorithms.manifold.learning import Settings
 from ..errors import ShapescopeError, StudyError
-from ..manifold.learning import Settings
 from ..media.text.bm25 import TermIndex
 from ..media.text.probe import Probe
 from ..media.text.prompts import Prompts
@@ -26,9 +29,6 @@ from ..model.recipes import (
 from ..model.space import Space
 from ..model.study import Damaged
 from ..model.table_options import TableOptions
-from ..quality.shrinking import METHODS, CodeSize, Shrinking
-from ..retrieval.diffusion import Profiles
-from ..retrieval.fusion import Fusion
 from .arrays import ArrayStore
 from .places import Places
 from .step_codec import Entry, StepReader, StepWriter

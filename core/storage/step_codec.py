@@ -4,14 +4,14 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from ..manifold.learning import Projection
-from ..manifold.linear import Linear
-from ..manifold.rbf import RbfNetwork
-from ..metrics.codebook import Codebook
-from ..metrics.distances import HAMMING, METRICS
-from ..metrics.encoding import Encoding
-from ..metrics.metric import Metric
-from ..quality.pruning import Merge
+from ..algorithms.compression.pruning import Merge
+from ..algorithms.manifold.learning import Projection
+from ..algorithms.manifold.linear import Linear
+from ..algorithms.manifold.rbf import RbfNetwork
+from ..algorithms.metrics.codebook import Codebook
+from ..algorithms.metrics.distances import HAMMING, METRICS
+from ..algorithms.metrics.encoding import Encoding
+from ..algorithms.metrics.metric import Metric
 
 Entry = dict[str, Any]
 Step = Merge | Projection | Encoding

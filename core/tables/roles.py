@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from ..algorithms.metrics.metric import NARROW
 from ..errors import TableError
 from ..media.registry import medium_of
-from ..metrics.metric import NARROW
 from ..model.table_options import TableOptions
 from .cells import counts_up, elements, is_whole, text
 from .frame import Field, Frame

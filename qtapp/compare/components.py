@@ -9,10 +9,10 @@ from PySide6.QtCore import QRectF, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTabWidget
 
+from shapescope.core.algorithms.maps.planes import plane_order
 from shapescope.core.analysis.components import Profile, contrasts, profile
 from shapescope.core.analysis.mapping import SpaceMap
 from shapescope.core.arrays import IntArray
-from shapescope.core.maps.planes import plane_order
 from shapescope.core.progress import Progress
 from shapescope.core.reporting.chart import Chart
 from shapescope.core.reporting.descriptor_inputs import MarkedInput, marked_input

@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QWidget
 
+from shapescope.core.algorithms.maps.grid import Grid, suggested_grid
 from shapescope.core.analysis.mapping import MapSettings
-from shapescope.core.maps.grid import Grid, suggested_grid
 
 from ..model.workbench import Workbench
 from ..widgets.controls import Choice, button, column, form, label, panel, row, spin

@@ -5,9 +5,9 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
+from shapescope.core.algorithms.maps.atlas import Tiles
 from shapescope.core.analysis.exploring import Exploration
 from shapescope.core.arrays import BoolArray, FloatArray, IntArray, sample_rows
-from shapescope.core.maps.atlas import Tiles
 from shapescope.core.reporting.captions import item_details
 from shapescope.core.reporting.colours import class_colour
 from shapescope.core.reporting.map_charts import BY_COLUMN, MODES, describe_cell

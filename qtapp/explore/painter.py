@@ -15,10 +15,10 @@ from PySide6.QtGui import (
     QTransform,
 )
 
+from shapescope.core.algorithms.maps.atlas import Tiles
+from shapescope.core.algorithms.maps.regions import cell_shape, outline
 from shapescope.core.analysis.exploring import Exploration, name_places
 from shapescope.core.arrays import ByteArray, FloatArray, IntArray
-from shapescope.core.maps.atlas import Tiles
-from shapescope.core.maps.regions import cell_shape, outline
 from shapescope.core.reporting.atlas_charts import TINT
 from shapescope.core.reporting.colours import LIGHT, class_colour
 from shapescope.core.reporting.score_charts import shortened

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
+from shapescope.core.algorithms.compression.pruning import Plan, keep_all
 from shapescope.core.model.space import Space
-from shapescope.core.quality.pruning import Plan, keep_all
 
 from .document import Document
 from .history import History

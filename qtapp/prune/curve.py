@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtCore import QRectF, Signal
 from PySide6.QtWidgets import QWidget
 
+from shapescope.core.algorithms.metrics.encoding import PRECISIONS
 from shapescope.core.derive.shrinking import Point, TradeOff, trade_off_in_steps
-from shapescope.core.metrics.encoding import PRECISIONS
 from shapescope.core.progress import Progress
 from shapescope.core.reporting.chart import Dots
 from shapescope.core.reporting.size_charts import drawn_points, place_of, trade_off_chart

@@ -7,17 +7,17 @@ from functools import partial
 from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QLineEdit
 
+from shapescope.core.algorithms.compression.pruning import Plan, merge, merge_with_partners, remove
+from shapescope.core.algorithms.maps.planes import ORDERS, plane_order
 from shapescope.core.analysis.mapping import SpaceMap, map_space
 from shapescope.core.derive import pruning, shrinking
 from shapescope.core.derive.prune_preview import Trial, try_plan, with_baselines
 from shapescope.core.derive.shrinking import NO_LOSS_OF_NEIGHBOURS, Point
-from shapescope.core.maps.planes import ORDERS, plane_order
 from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.recipes import Pruned, Shrunk
 from shapescope.core.model.space import Space
 from shapescope.core.model.study import Study
 from shapescope.core.progress import Progress
-from shapescope.core.quality.pruning import Plan, merge, merge_with_partners, remove
 from shapescope.core.reporting.chart import Chart
 from shapescope.core.reporting.map_charts import u_matrix_chart
 from shapescope.core.reporting.plane_charts import PlaneArray, pattern_array, plane_array

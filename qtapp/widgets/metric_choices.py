@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from shapescope.core.metrics.distances import METRICS
-from shapescope.core.metrics.metric import SCALINGS
+from shapescope.core.algorithms.metrics.distances import METRICS
+from shapescope.core.algorithms.metrics.metric import SCALINGS
 
 from .controls import Choice
 

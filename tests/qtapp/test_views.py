@@ -30,8 +30,8 @@ from PySide6.QtWidgets import QComboBox, QLabel, QPushButton, QSpinBox, QWidget
 from samples import QUICK, clusters, study_of, write_turned
 
 from shapescope.core import api
+from shapescope.core.algorithms.compression.shrinking import CodeSize
 from shapescope.core.media.registry import MESH
-from shapescope.core.quality.shrinking import CodeSize
 from shapescope.core.reporting.cost_charts import cost_plot
 from shapescope.qtapp.viewer import frames
 

@@ -10,9 +10,9 @@ from media_samples import sentence, text_rows, write_images, write_rows
 from samples import ok, run
 
 from shapescope.core import api
+from shapescope.core.algorithms.manifold.learning import Settings
 from shapescope.core.derive.learning import learn
 from shapescope.core.derive.shrinking import shrink
-from shapescope.core.manifold.learning import Settings
 from shapescope.core.reporting.previews import face
 
 AWKWARD = [

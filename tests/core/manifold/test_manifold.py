@@ -13,13 +13,13 @@ from sklearn.decomposition import PCA
 from sklearn.manifold import locally_linear_embedding
 
 from shapescope.core import api
+from shapescope.core.algorithms.manifold import reduction
+from shapescope.core.algorithms.manifold.embedding import diffusion_map, lle
+from shapescope.core.algorithms.manifold.learning import EMBEDDINGS
+from shapescope.core.algorithms.manifold.rbf import fit_rbf
+from shapescope.core.algorithms.metrics.axes import principal_axes
 from shapescope.core.derive.learning import Corpus, describe_change, find_corpus
 from shapescope.core.derive.sweeping import sweep
-from shapescope.core.manifold import reduction
-from shapescope.core.manifold.embedding import diffusion_map, lle
-from shapescope.core.manifold.learning import EMBEDDINGS
-from shapescope.core.manifold.rbf import fit_rbf
-from shapescope.core.metrics.axes import principal_axes
 from shapescope.core.search.scoring import score
 
 POINTS, LABELS = clusters()

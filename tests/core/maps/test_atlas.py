@@ -5,14 +5,14 @@ import pytest
 from samples import clusters, study_of
 
 from shapescope.core import api
+from shapescope.core.algorithms.compression.pruning import keep_all, merge_with_partners
+from shapescope.core.algorithms.maps.grid import Grid
+from shapescope.core.algorithms.maps.planes import plane_groups
+from shapescope.core.algorithms.maps.regions import outline, pieces
 from shapescope.core.analysis.components import profile
 from shapescope.core.analysis.exploring import explore
 from shapescope.core.analysis.mapping import map_space
-from shapescope.core.maps.grid import Grid
-from shapescope.core.maps.planes import plane_groups
-from shapescope.core.maps.regions import outline, pieces
 from shapescope.core.model.columns import Column
-from shapescope.core.quality.pruning import keep_all, merge_with_partners
 
 
 def explored(study, by=None, grid=Grid(6, 4)):

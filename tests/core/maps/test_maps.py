@@ -6,10 +6,10 @@ from minisom import MiniSom
 from samples import clusters
 from scipy.spatial.distance import cdist
 
-from shapescope.core.maps.grid import Grid, suggested_grid
-from shapescope.core.maps.planes import ORDERS, heterogeneity, plane_order
-from shapescope.core.maps.som import TRAINERS, Som, Training, align, place, winners
-from shapescope.core.maps.umatrix import edge_distances, u_matrix
+from shapescope.core.algorithms.maps.grid import Grid, suggested_grid
+from shapescope.core.algorithms.maps.planes import ORDERS, heterogeneity, plane_order
+from shapescope.core.algorithms.maps.som import TRAINERS, Som, Training, align, place, winners
+from shapescope.core.algorithms.maps.umatrix import edge_distances, u_matrix
 
 SHEET = np.random.default_rng(0).random((1500, 2)).astype(np.float32) * np.float32([4, 3])
 

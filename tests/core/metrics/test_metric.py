@@ -7,8 +7,8 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics.pairwise import cosine_distances
 
 from shapescope.core import api
-from shapescope.core.metrics.distances import between_integers
-from shapescope.core.metrics.outliers import outlier_rows
+from shapescope.core.algorithms.metrics.distances import between_integers
+from shapescope.core.algorithms.metrics.outliers import outlier_rows
 
 SPACES, LABELS = views_of_one_world({"wide": 0.5, "other": 0.6})
 SPACES["narrow"] = clusters(300, classes=15, width=5, noise=0.5)[0]

@@ -2,7 +2,11 @@ import numpy as np
 from samples import clusters
 from scipy.spatial import KDTree
 
-from shapescope.core.metrics.neighbours import EXACT_LIMIT, approximate_nearest, shared_share
+from shapescope.core.algorithms.metrics.neighbours import (
+    EXACT_LIMIT,
+    approximate_nearest,
+    shared_share,
+)
 
 SIZE = EXACT_LIMIT + 1000
 

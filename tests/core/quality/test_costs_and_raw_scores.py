@@ -5,10 +5,10 @@ import pytest
 from samples import clusters, study_of
 
 from shapescope.core import api
+from shapescope.core.algorithms.metrics.metric import fit_metric
 from shapescope.core.analysis.comparing import compare
 from shapescope.core.analysis.costs import SpaceCost, cheaper_equal, cost_of, frontier
 from shapescope.core.analysis.mapping import MapSettings
-from shapescope.core.metrics.metric import fit_metric
 from shapescope.core.model.recipes import Cost, Extracted
 from shapescope.core.reporting.cost_charts import cost_plot
 from shapescope.core.reporting.records import comparison_record

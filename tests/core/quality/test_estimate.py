@@ -6,10 +6,10 @@ from samples import clusters, study_of, views_of_one_world
 from scipy.spatial import KDTree
 
 from shapescope.core import api
+from shapescope.core.algorithms.maps.uniformity import fit_exponential, uniformity
+from shapescope.core.algorithms.metrics.cohesion import cohesion, scales
 from shapescope.core.analysis.ranking import rank
 from shapescope.core.analysis.verdict import by_estimate
-from shapescope.core.metrics.cohesion import cohesion, scales
-from shapescope.core.quality.uniformity import fit_exponential, uniformity
 
 SPACES, LABELS = views_of_one_world({"sharp": 0.1, "fair": 0.45, "poor": 0.8, "bad": 1.4})
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from shapescope.core.quality.forecast import Forecast, Pairs, most_informative_pairs
-from shapescope.core.quality.preference import QUERY_DEVIATION, Preference
+from shapescope.core.algorithms.preference.forecast import Forecast, Pairs, most_informative_pairs
+from shapescope.core.algorithms.preference.preference import QUERY_DEVIATION, Preference
 
 
 def test_a_pairs_chance_is_the_mean_over_queries_and_the_gradient_is_its_slope():

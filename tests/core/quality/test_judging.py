@@ -8,8 +8,12 @@ from scipy import optimize, special, stats
 from two_meanings import MEANINGS, judged, space_of, two_meanings
 
 from shapescope.core import api
+from shapescope.core.algorithms.preference.preference import (
+    Answers,
+    learn_preference,
+    prior_preference,
+)
 from shapescope.core.analysis import pairs
-from shapescope.core.quality.preference import Answers, learn_preference, prior_preference
 from shapescope.core.search.scoring import score
 
 ONE_MAP = api.MapSettings(api.Grid(4, 3), seeds=1)

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 
-from shapescope.core.metrics.metric import Metric, fit_metric
-from shapescope.core.quality.pruning import fit_merge
+from shapescope.core.algorithms.compression.pruning import fit_merge
+from shapescope.core.algorithms.metrics.metric import Metric, fit_metric
 
 
 @pytest.mark.parametrize(("name", "theirs"), [("l1", "cityblock"), ("l2", "euclidean")])

@@ -3,9 +3,9 @@ import pytest
 from samples import clusters
 from scipy.spatial.distance import cdist
 
+from shapescope.core.algorithms.estimate.evidence import gather_evidence
+from shapescope.core.algorithms.estimate.neighbourhoods import distinct_rows, find_neighbourhoods
 from shapescope.core.arrays import unit_rows
-from shapescope.core.quality.evidence import gather_evidence
-from shapescope.core.quality.neighbourhoods import distinct_rows, find_neighbourhoods
 
 
 def neighbourhoods(points, metric="euclidean"):

@@ -3,8 +3,8 @@ import pytest
 from samples import clusters, ok, study_of
 
 from shapescope.core import api
+from shapescope.core.algorithms.compression.pruning import keep_all, merge, remove, suggest
 from shapescope.core.derive.prune_preview import try_plan, with_baselines
-from shapescope.core.quality.pruning import keep_all, merge, remove, suggest
 
 BASE, LABELS = clusters(400, width=6, noise=0.2)
 

@@ -6,11 +6,16 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from shapescope.core.algorithms.estimate.estimate import (
+    Weighting,
+    estimate,
+    pseudo_first_tiers,
+    weigh_merits,
+)
+from shapescope.core.algorithms.estimate.evidence import Evidence
+from shapescope.core.algorithms.estimate.structure import Structure
+from shapescope.core.algorithms.maps.uniformity import fit_exponential
 from shapescope.core.analysis.verdict import Verdict, by_labels, half_interval
-from shapescope.core.quality.estimate import Weighting, estimate, pseudo_first_tiers, weigh_merits
-from shapescope.core.quality.evidence import Evidence
-from shapescope.core.quality.structure import Structure
-from shapescope.core.quality.uniformity import fit_exponential
 
 ROWS = 200
 

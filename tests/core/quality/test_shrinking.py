@@ -12,17 +12,17 @@ from samples import clusters, ok, run, study_of, views_of_one_world
 from scipy.spatial.distance import cdist
 
 from shapescope.core import api, arrays
+from shapescope.core.algorithms.compression.shrinking import METHODS, CodeSize, Shrinker
+from shapescope.core.algorithms.metrics import codebook
+from shapescope.core.algorithms.metrics.encoding import BITS
+from shapescope.core.algorithms.metrics.neighbours import shared_share
 from shapescope.core.arrays import unit_rows
 from shapescope.core.derive import shrinking
 from shapescope.core.derive.fidelity import Kept, Wanted, all_distances, reference_for, surroundings
 from shapescope.core.derive.shrinking import Point, TradeOff, reduce_space
 from shapescope.core.estimators import Pruner
-from shapescope.core.metrics import codebook
-from shapescope.core.metrics.encoding import BITS
-from shapescope.core.metrics.neighbours import shared_share
 from shapescope.core.model import space as spaces
 from shapescope.core.model.queries import Query, QuerySet
-from shapescope.core.quality.shrinking import METHODS, CodeSize, Shrinker
 from shapescope.core.reporting.script import python_script
 from shapescope.core.search.answers import score_set
 from shapescope.core.search.engine import Batch, search

@@ -7,7 +7,7 @@ from PIL import Image
 from samples import clusters, study_of
 
 from shapescope.core import api
-from shapescope.core.maps.grid import Grid
+from shapescope.core.algorithms.maps.grid import Grid
 from shapescope.core.reporting.colours import class_colours
 from shapescope.core.reporting.figures import WIDTHS, save_figure
 from shapescope.core.reporting.figures import Page as Sheet

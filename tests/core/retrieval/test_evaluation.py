@@ -9,8 +9,8 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import average_precision_score
 
 from shapescope.core import api
-from shapescope.core.metrics.distances import distances, pairwise, ranking, smallest
-from shapescope.core.metrics.metric import fit_metric
+from shapescope.core.algorithms.metrics.distances import distances, pairwise, ranking, smallest
+from shapescope.core.algorithms.metrics.metric import fit_metric
 from shapescope.core.search.evaluation import MEASURES, evaluate, measure
 from shapescope.core.search.relevance import by_classes
 from shapescope.core.search.scoring import tiers

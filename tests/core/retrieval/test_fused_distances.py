@@ -7,9 +7,14 @@ from scipy.optimize import nnls
 from scipy.spatial.distance import cdist
 from scipy.special import logsumexp
 
-from shapescope.core.metrics.metric import fit_metric
-from shapescope.core.retrieval.diffusion import Profiles
-from shapescope.core.retrieval.fusion import choose_weights, coordinates, fit_fusion, fit_member
+from shapescope.core.algorithms.fusion.diffusion import Profiles
+from shapescope.core.algorithms.fusion.fusion import (
+    choose_weights,
+    coordinates,
+    fit_fusion,
+    fit_member,
+)
+from shapescope.core.algorithms.metrics.metric import fit_metric
 
 
 @pytest.mark.parametrize("softness", [0, 3])

@@ -4,11 +4,11 @@ from samples import clusters, ok, study_of, views_of_one_world, write_turned
 from scipy.spatial import KDTree
 
 from shapescope.core import api
+from shapescope.core.algorithms.fusion import diffusion
+from shapescope.core.algorithms.fusion.fusion import choose_weights
+from shapescope.core.algorithms.metrics.neighbours import approximate_nearest, nearest, shared_share
 from shapescope.core.arrays import unit_rows
-from shapescope.core.metrics.neighbours import approximate_nearest, nearest, shared_share
 from shapescope.core.model.queries import Query
-from shapescope.core.retrieval import diffusion
-from shapescope.core.retrieval.fusion import choose_weights
 from shapescope.core.search.results import retrieve
 
 SPACES, LABELS = views_of_one_world({"a": 0.7, "b": 0.7, "c": 0.8})

@@ -11,8 +11,8 @@ from scipy import io as scipy_io
 from scipy import sparse
 
 from shapescope.core import api
+from shapescope.core.algorithms.compression.shrinking import CodeSize
 from shapescope.core.derive.shrinking import shrunk
-from shapescope.core.quality.shrinking import CodeSize
 
 X = np.random.default_rng(0).normal(size=(12, 5)).astype(np.float32)
 IDS = [f"c{n}" for n in range(12)]

@@ -1,0 +1,1 @@
+"""Functions of arrays, which know nothing of studies, files or media."""

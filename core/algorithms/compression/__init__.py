@@ -1,0 +1,1 @@
+"""Fewer components, and fewer bytes."""

@@ -1,0 +1,1 @@
+"""The label-free estimate of retrieval quality."""

@@ -1,0 +1,1 @@
+"""Several spaces' distances as one, re-ranked by diffusion."""

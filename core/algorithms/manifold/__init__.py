@@ -1,0 +1,1 @@
+"""Sample reduction, embeddings and the RBF projection of Endoh et al."""

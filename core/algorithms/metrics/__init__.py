@@ -1,0 +1,1 @@
+"""Distances, their scaling, nearest neighbours, and codes of few bytes."""

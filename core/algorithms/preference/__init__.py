@@ -1,0 +1,1 @@
+"""Models of what a user finds relevant, fitted to a few judgements."""

@@ -1,1 +1,0 @@
-"""Sample reduction, embeddings and their RBF extension."""

@@ -1,1 +1,0 @@
-"""Self-organizing maps, U-matrices and component planes."""

@@ -1,1 +1,0 @@
-"""Distances, neighbours and principal axes."""

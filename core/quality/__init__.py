@@ -1,1 +1,0 @@
-"""Label-free scores of feature spaces, and pruning."""

@@ -1,1 +1,0 @@
-"""Distances, search, fusion, feedback and evaluation."""
