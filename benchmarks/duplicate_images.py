@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import ExifTags, Image, ImageDraw, ImageOps
 
-from shapescope.core.media.image.copies import Miniature, match_images
+from shapescope.core.media.image.copies.check import Miniature, match_images
 from shapescope.core.media.image.reading import read_image
 
 from . import copies

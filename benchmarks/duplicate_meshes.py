@@ -11,9 +11,9 @@ from manifold3d import CrossSection, Manifold
 from scipy.spatial.transform import Rotation
 
 from shapescope.core import api
-from shapescope.core.media.mesh.alignment import match_meshes
 from shapescope.core.media.mesh.mesh import make_mesh
-from shapescope.core.media.mesh.surface import Surface
+from shapescope.core.media.mesh.registration.alignment import match_meshes
+from shapescope.core.media.mesh.registration.surface import Surface
 
 from . import copies
 from .harness import Bench, table

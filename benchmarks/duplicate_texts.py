@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from shapescope.core.media.text.copies import Wording, match_texts
+from shapescope.core.media.text.copies.check import Wording, match_texts
 from shapescope.core.media.text.reading import read_text
 
 from .copies import Copies

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from shapescope.core import api
-from shapescope.core.media.mesh.alignment import align
-from shapescope.core.media.mesh.surface import Surface
-from shapescope.core.media.mesh.synthetic import CLASSES, write_collection
+from shapescope.core.media.mesh.demo.synthetic import CLASSES, write_collection
+from shapescope.core.media.mesh.registration.alignment import align
+from shapescope.core.media.mesh.registration.surface import Surface
 
 from . import copies
 from .harness import Bench, command, table

@@ -9,9 +9,9 @@ import trimesh
 from scipy.spatial.transform import Rotation
 
 from shapescope.core import api
-from shapescope.core.media.mesh.cutting import halved
-from shapescope.core.media.mesh.icp import moved
 from shapescope.core.media.mesh.mesh import Mesh, make_mesh
+from shapescope.core.media.mesh.registration.icp import moved
+from shapescope.core.media.mesh.render.cutting import halved
 from shapescope.core.media.mesh.writing import mesh_bytes
 from shapescope.core.search import piece_index
 from shapescope.core.search.pieces import PieceMatch, PieceMatches, find_piece, surface_of

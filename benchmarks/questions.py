@@ -14,7 +14,7 @@ from shapescope.core.algorithms.metrics.metric import Metric
 from shapescope.core.analysis.questioning import assess_singles
 from shapescope.core.analysis.ranking import rank
 from shapescope.core.media.registry import TEXT
-from shapescope.core.media.text.bm25 import BM25
+from shapescope.core.media.text.descriptors.bm25 import BM25
 from shapescope.core.model.queries import Query
 from shapescope.core.model.recipes import Extracted
 from shapescope.core.search import questions

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from shapescope.core import api
-from shapescope.core.media.mesh import synthetic
+from shapescope.core.media.mesh.demo import synthetic
 from shapescope.core.media.mesh.mesh import Mesh, make_mesh, remade
-from shapescope.core.media.mesh.pictures import file_ups
+from shapescope.core.media.mesh.render.pictures import file_ups
 
 from .harness import Bench, table
 

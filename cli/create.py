@@ -373,7 +373,11 @@ def services(
       shapescope services --allow https://api.openai.com/v1 --key-variable OPENAI_API_KEY
       shapescope services --withdraw https://api.openai.com/v1
     """
-    from shapescope.core.media.consent import allow_service, allowed_services, withdraw_service
+    from shapescope.core.media.models.consent import (
+        allow_service,
+        allowed_services,
+        withdraw_service,
+    )
 
     if key_variable and not allow:
         raise ShapescopeError("--key-variable belongs to an address; give that with --allow.")

@@ -67,11 +67,11 @@ def shapescope(
         typer.echo(metadata.version("shapescope"))
         raise typer.Exit
     if device:
-        from shapescope.core.media.devices import use_device
+        from shapescope.core.media.models.devices import use_device
 
         use_device(device)
     for path in plugin or []:
-        from shapescope.core.media.plugins import load_plugin
+        from shapescope.core.media.models.plugins import load_plugin
 
         load_plugin(path)
     if context.invoked_subcommand is None:

@@ -47,12 +47,12 @@ from .ingest.demo import write_demo
 from .ingest.importing import add_table
 from .ingest.labelling import relabel
 from .ingest.query_sets import queries, remove_queries
-from .media.consent import allow_service, withdraw_service
-from .media.devices import use_device
 from .media.image.picture import Picture
 from .media.mesh.reading import read_mesh
 from .media.mesh.shape import Shape
-from .media.plugins import register
+from .media.models.consent import allow_service, withdraw_service
+from .media.models.devices import use_device
+from .media.models.plugins import register
 from .media.sound.recording import Recording
 from .model.judgements import RELATIONS, Judgement, Relation
 from .model.queries import Query, QuerySet

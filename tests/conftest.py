@@ -9,8 +9,8 @@ from parts import write_parts
 from samples import QUICK
 
 from shapescope.core import api
-from shapescope.core.media import devices
-from shapescope.core.media.mesh.synthetic import write_collection
+from shapescope.core.media.mesh.demo.synthetic import write_collection
+from shapescope.core.media.models import devices
 
 settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")

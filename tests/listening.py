@@ -6,7 +6,7 @@ from shapescope.core import api
 from shapescope.core.algorithms.metrics.metric import fit_metric
 from shapescope.core.arrays import unit_rows
 from shapescope.core.derive import query_input
-from shapescope.core.media import networks
+from shapescope.core.media.models import networks
 from shapescope.core.memo import Memo
 from shapescope.core.model.recipes import Extracted
 from shapescope.core.model.space import Space

@@ -11,8 +11,8 @@ from ..algorithms.metrics.neighbours import approximate_nearest
 from ..arrays import FloatArray, IntArray, map_rows, sample_rows
 from ..errors import ShapescopeError
 from ..media.copies import CopyCheck
-from ..media.image.colour import LAYOUT
-from ..media.image.turns import invariant_layout
+from ..media.image.copies.turns import invariant_layout
+from ..media.image.descriptors.colour import LAYOUT
 from ..model.collection import Collection
 from ..model.queries import Query
 from ..model.recipes import Extracted

@@ -11,9 +11,9 @@ import numpy as np
 
 from ..arrays import BoolArray, FloatArray
 from ..errors import ShapescopeError
-from ..media import networks
 from ..media.medium import Medium
 from ..media.mesh.mesh import Mesh
+from ..media.models import networks
 from ..media.regions import Regions
 from ..memo import Memo, rows_key
 from ..model.queries import Query, QuerySet

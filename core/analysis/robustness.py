@@ -11,9 +11,9 @@ import numpy as np
 
 from ..arrays import BoolArray, FloatArray, IntArray
 from ..errors import ShapescopeError
-from ..media import networks
 from ..media.change import Change
 from ..media.extractor import Extractor
+from ..media.models import networks
 from ..model.queries import Query, QuerySet
 from ..model.recipes import Extracted
 from ..model.space import Space

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import ShapescopeError
-from ..media.image.network import image_model
-from ..media.networks import pinned
+from ..media.image.descriptors.network import image_model
+from ..media.models.networks import pinned
 from ..media.registry import MESH, medium_of
 from ..model.collection import Collection
 from ..model.queries import Query

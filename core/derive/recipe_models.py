@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import ShapescopeError
-from ..media.levels import Levels, Span
+from ..media.intensity import Levels, Span
 from ..media.medium import Medium
+from ..media.models.weights import Weights, is_at_hand
 from ..media.registry import MEDIA, TEXT
-from ..media.weights import Weights, is_at_hand
 from ..model.recipes import Extracted
 from ..storage.places import Places
 from ..storage.space_codec import prompts_and_probe_entry, read_probe, read_prompts

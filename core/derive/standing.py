@@ -10,7 +10,7 @@ import numpy as np
 from ..errors import ShapescopeError
 from ..media.mesh.descriptors.multiview import ALL_AROUND
 from ..media.mesh.mesh import Direction, direction_of
-from ..media.mesh.upright import AXES, AXIS_NAMES
+from ..media.mesh.orientation.upright import AXES, AXIS_NAMES
 from ..media.registry import MESH
 from ..model.collection import Collection
 from ..model.outcome import Outcome

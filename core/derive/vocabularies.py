@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from ..algorithms.compression.pruning import Merge
 from ..errors import ItemError, ShapescopeError
-from ..media.chunking import base_name
 from ..media.extractor import Fittable
+from ..media.models.chunking import base_name
 from ..model.collection import Collection
 from ..model.recipes import Extracted, Pruned, Reduced, Shrunk
 from ..model.space import Space

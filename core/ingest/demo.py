@@ -24,7 +24,7 @@ def demo_path() -> Path:
 
 def _with_meshes(folder: StudyFolder, progress: Progress, **size: int) -> Study:
     """Load the study, and generate its meshes if needed. The caller holds the folder's lock."""
-    from ..media.mesh.synthetic import write_collection
+    from ..media.mesh.demo.synthetic import write_collection
 
     study, meshes = folder.load_or_start(), folder.path / "meshes"
     if len(study.collection) and not study.collection.synthetic:

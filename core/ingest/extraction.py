@@ -18,12 +18,12 @@ from threadpoolctl import threadpool_limits
 
 from ..arrays import FloatArray, IntArray
 from ..errors import Cancelled, ServiceError, ShapescopeError, explain, import_extra
-from ..media.chunking import base_name
 from ..media.extractor import Extractor, PartlyRefused
-from ..media.levels import Levels, Span
+from ..media.intensity import Levels, Span
 from ..media.medium import EncodedFile, Medium, Source
 from ..media.mesh.mesh import Direction
 from ..media.mesh.size import Size
+from ..media.models.chunking import base_name
 from ..media.registry import MEDIA
 from ..parallel import cores, threads
 from ..progress import Progress

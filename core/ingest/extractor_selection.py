@@ -6,10 +6,10 @@ from contextlib import suppress
 import numpy as np
 
 from ..errors import ItemError, ShapescopeError
-from ..media.chunking import find_in_passages
 from ..media.extractor import Extractor, Fittable
 from ..media.medium import Medium
-from ..media.plugins import DEFAULT, expanded, is_model
+from ..media.models.chunking import find_in_passages
+from ..media.models.plugins import DEFAULT, expanded, is_model
 from ..media.registry import TEXT
 from ..model.recipes import Extracted
 from ..model.study import Study

@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..errors import ServiceError, ShapescopeError
-from ..media.chunking import find_in_passages
 from ..media.extractor import Extractor
 from ..media.medium import Medium
-from ..media.plugins import ModelChoice
-from ..media.text.probe import Probe
-from ..media.text.prompts import Prompts
-from ..media.weights import latest
+from ..media.models.chunking import find_in_passages
+from ..media.models.plugins import ModelChoice
+from ..media.models.weights import latest
+from ..media.text.models.probe import Probe
+from ..media.text.models.prompts import Prompts
 from ..model.recipes import Extracted
 from ..model.study import Study
 from ..progress import Progress

@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import IntArray
 from ..errors import ItemError
 from ..media.extractor import Fittable
-from ..media.text.bm25 import TermIndex
+from ..media.text.descriptors.bm25 import TermIndex
 from ..media.text.passages import split
 from ..model.collection import Collection
 from ..model.parts import TO_THE_END, PartIndex

@@ -13,7 +13,7 @@ from ..algorithms.metrics.metric import Metric, fit_metric
 from ..arrays import FloatArray, blocks, stack_rows
 from ..errors import ItemError, ShapescopeError
 from ..media.extractor import Extractor
-from ..media.levels import Levels, Span
+from ..media.intensity import Levels, Span
 from ..media.medium import Source, digest_of_read
 from ..media.mesh.mesh import Direction
 from ..media.mesh.size import Size

@@ -10,10 +10,10 @@ import numpy as np
 
 from ..arrays import FloatArray, IntArray
 from ..errors import Cancelled, ServiceError, ShapescopeError, explain
+from .models.weights import Weights, version_of
+from .text.models.probe import Probe
+from .text.models.prompts import Prompts
 from .text.passages import LONGEST, pooled, split
-from .text.probe import Probe
-from .text.prompts import Prompts
-from .weights import Weights, version_of
 
 Fit = Mapping[str, np.ndarray]
 

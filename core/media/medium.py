@@ -12,11 +12,11 @@ from .copies import CopyCheck
 from .extractor import Extractor, Fittable
 from .files import last_change
 from .inputs import ShowInput
-from .levels import Levels, Span
+from .intensity import Levels, Span
 from .mesh.size import Size
+from .models.weights import Weights
 from .regions import Regions
-from .text.probe import Probe
-from .weights import Weights
+from .text.models.probe import Probe
 
 
 class EncodedFile(NamedTuple):

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import BoolArray, IntArray
 from ..errors import ItemError, ShapescopeError, may_be_there
-from ..media.levels import Levels, Span
+from ..media.intensity import Levels, Span
 from ..media.medium import Medium, file_source, same_as_read
 from ..media.mesh.mesh import Direction
 from ..media.mesh.size import Size

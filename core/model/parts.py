@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import FloatArray, IntArray
-from ..media.text.bm25 import TermIndex
+from ..media.text.descriptors.bm25 import TermIndex
 
 TO_THE_END = 2**31 - 1
 

@@ -17,15 +17,15 @@ from ..algorithms.metrics.distances import HAMMING
 from ..algorithms.metrics.metric import Metric
 from ..arrays import FloatArray, IntArray, map_rows
 from ..errors import ShapescopeError
-from ..media.chunking import find_in_passages
 from ..media.extractor import Extractor, Fit, Fittable
 from ..media.medium import Medium
-from ..media.plugins import PROBE_MARK, PROMPTS_MARK, ModelChoice
+from ..media.models.chunking import find_in_passages
+from ..media.models.plugins import PROBE_MARK, PROMPTS_MARK, ModelChoice
+from ..media.models.weights import Weights, exact
 from ..media.registry import TEXT
-from ..media.text.bm25 import TermIndex
-from ..media.text.probe import Probe
-from ..media.text.prompts import Prompts, former_prompts
-from ..media.weights import Weights, exact
+from ..media.text.descriptors.bm25 import TermIndex
+from ..media.text.models.probe import Probe
+from ..media.text.models.prompts import Prompts, former_prompts
 from ..parallel import spread
 from ..progress import SILENT, Progress
 from ..wording import counted, listed

@@ -18,7 +18,7 @@ from ..algorithms.metrics.distances import (
 from ..algorithms.metrics.metric import Metric
 from ..arrays import HUGE_VALUES, FloatArray, IntArray, map_rows, read_only, sample_rows
 from ..errors import ShapescopeError
-from ..media.text.bm25 import TermIndex
+from ..media.text.descriptors.bm25 import TermIndex
 from .parts import PartIndex
 from .recipes import Extracted, Fitted, Fused, Recipe
 

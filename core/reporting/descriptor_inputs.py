@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import BoolArray, ByteArray, FloatArray
 from ..errors import ShapescopeError
-from ..media.chunking import base_name
+from ..media.models.chunking import base_name
 from ..model.recipes import Extracted, Pruned
 from ..model.space import Space
 from ..model.study import Study

@@ -7,15 +7,15 @@ import numpy as np
 from ..arrays import FloatArray, IntArray
 from ..errors import ShapescopeError
 from ..media.copies import Match
-from ..media.mesh.alignment import align
-from ..media.mesh.cutting import coarse, cut, halved
-from ..media.mesh.deviation import ROUNDING
-from ..media.mesh.icp import moved
 from ..media.mesh.mesh import Mesh
-from ..media.mesh.nearest import FaceTree
-from ..media.mesh.pictures import display_pose
+from ..media.mesh.registration.alignment import align
+from ..media.mesh.registration.deviation import ROUNDING
+from ..media.mesh.registration.icp import moved
+from ..media.mesh.registration.nearest import FaceTree
+from ..media.mesh.registration.surface import Surface
+from ..media.mesh.render.cutting import coarse, cut, halved
+from ..media.mesh.render.pictures import display_pose
 from ..media.mesh.size import unit_name
-from ..media.mesh.surface import Surface
 from ..model.collection import Collection
 from ..model.queries import Query
 from ..progress import SILENT, Progress

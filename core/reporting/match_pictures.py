@@ -9,10 +9,10 @@ import numpy as np
 
 from ..analysis.explaining import Explanation, Side
 from ..arrays import ByteArray, FloatArray
-from ..media.mesh.cutting import coarse
-from ..media.mesh.heading import turned_like
 from ..media.mesh.mesh import Mesh
-from ..media.mesh.pictures import display_pose, orbit_camera
+from ..media.mesh.orientation.heading import turned_like
+from ..media.mesh.render.cutting import coarse
+from ..media.mesh.render.pictures import display_pose, orbit_camera
 from .chart import Axis, Bars, Chart, ColourBar, Raster, picture_chart
 from .colours import paint
 from .figures import Page, save_figure

@@ -9,15 +9,15 @@ import numpy as np
 
 from ..arrays import ByteArray, FloatArray
 from ..errors import ShapescopeError
-from ..media.mesh.brushing import NO_PIECE
-from ..media.mesh.cutting import halved
-from ..media.mesh.icp import moved, scale_of
 from ..media.mesh.mesh import Mesh
-from ..media.mesh.pictures import CLAY, draw, orbit_camera
+from ..media.mesh.pieces.brushing import NO_PIECE
 from ..media.mesh.pieces.fitting import NEAR, Place
-from ..media.mesh.raster import rasterise
+from ..media.mesh.registration.icp import moved, scale_of
+from ..media.mesh.registration.surface import Surface
+from ..media.mesh.render.cutting import halved
+from ..media.mesh.render.pictures import CLAY, draw, orbit_camera
+from ..media.mesh.render.raster import rasterise
 from ..media.mesh.specks import without_specks
-from ..media.mesh.surface import Surface
 from ..model.collection import Collection
 from ..model.queries import Query
 from ..search.pieces import PieceMatch, PieceMatches, surface_of

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import FloatArray
-from ..media.mesh.brushing import NO_PIECE, brushed, first_hits, grown
-from ..media.mesh.cutting import coarse
-from ..media.mesh.icp import inverse, moved, scale_of
 from ..media.mesh.mesh import Mesh
-from ..media.mesh.pictures import CLAY
+from ..media.mesh.pieces.brushing import NO_PIECE, brushed, first_hits, grown
+from ..media.mesh.registration.icp import inverse, moved, scale_of
+from ..media.mesh.render.cutting import coarse
+from ..media.mesh.render.pictures import CLAY
 from ..media.mesh.writing import mesh_bytes
 from ..model.collection import Collection
 from ..model.queries import Query

@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import ByteArray
 from ..errors import ItemError, ShapescopeError
 from ..media.medium import Content, Display, Medium
-from ..media.mesh.pictures import draw, orbit_camera
+from ..media.mesh.render.pictures import draw, orbit_camera
 from ..media.registry import IMAGE, TEXT
 from ..model.collection import Collection
 from ..model.queries import Query

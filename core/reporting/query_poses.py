@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import FloatArray
 from ..media.mesh.mesh import Mesh
-from ..media.mesh.pictures import display_pose
+from ..media.mesh.render.pictures import display_pose
 from ..media.mesh.specks import without_specks
 from ..memo import Memo
 from ..model.collection import Collection

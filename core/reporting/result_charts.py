@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ..arrays import FloatArray
-from ..media.mesh.pictures import orbit_camera
+from ..media.mesh.render.pictures import orbit_camera
 from ..model.queries import Query
 from ..model.study import Study
 from ..progress import SILENT, Progress

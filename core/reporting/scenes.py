@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import ByteArray, FloatArray, IntArray
-from ..media.mesh.cutting import coarse
-from ..media.mesh.heading import turned_like
 from ..media.mesh.mesh import Mesh
-from ..media.mesh.pictures import CLAY, display_pose, draw
+from ..media.mesh.orientation.heading import turned_like
 from ..media.mesh.pose import face_normals
+from ..media.mesh.render.cutting import coarse
+from ..media.mesh.render.pictures import CLAY, display_pose, draw
 from ..media.mesh.size import size_of
 from ..model.collection import Collection
 from ..model.queries import Query

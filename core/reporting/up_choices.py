@@ -6,8 +6,8 @@ import numpy as np
 
 from ..arrays import ByteArray
 from ..media.mesh.mesh import Direction, direction_of
-from ..media.mesh.pictures import file_ups, thumbnail
-from ..media.mesh.upright import AXES, AXIS_NAMES
+from ..media.mesh.orientation.upright import AXES, AXIS_NAMES
+from ..media.mesh.render.pictures import file_ups, thumbnail
 from ..model.collection import Collection
 from ..progress import SILENT, Progress
 

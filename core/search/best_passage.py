@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import FloatArray, IntArray
 from ..errors import ShapescopeError
-from ..media import networks
+from ..media.models import networks
 from ..media.text.passages import DEFAULT_LENGTH, SENTENCE, split
 from ..media.text.words import telling_words, words
 from ..memo import Memo

@@ -10,12 +10,12 @@ import numpy as np
 
 from ..arrays import ByteArray, FloatArray, IntArray, map_rows, sample_rows
 from ..errors import ShapescopeError, needs_extra
-from ..media import networks
+from ..media.image.descriptors.network import describe_pictures
+from ..media.image.descriptors.quick_network import embed_drawing
 from ..media.image.drawings import find_ink, strokes_image, strokes_ink
-from ..media.image.network import describe_pictures
 from ..media.image.picture import Picture
-from ..media.image.quick_network import embed_drawing
 from ..media.image.reading import ImageFile, read_image, thumbnail
+from ..media.models import networks
 from ..media.registry import IMAGE
 from ..memo import Memo
 from ..model.collection import Collection

@@ -11,12 +11,12 @@ import numpy as np
 
 from ..arrays import FloatArray
 from ..errors import ShapescopeError
-from ..media.mesh.icp import scale_of
 from ..media.mesh.mesh import Mesh
 from ..media.mesh.pieces.fitting import Piece, Place, places_of
 from ..media.mesh.pieces.patches import Patches, patches_of, power_below, true_area
 from ..media.mesh.pieces.poses import Target, propose
-from ..media.mesh.surface import Surface
+from ..media.mesh.registration.icp import scale_of
+from ..media.mesh.registration.surface import Surface
 from ..media.registry import MESH
 from ..memo import Memo, rows_key
 from ..model.collection import Collection

@@ -12,7 +12,7 @@ from ..errors import ShapescopeError
 from ..media.files import file_type
 from ..media.medium import Medium, Source
 from ..media.registry import IMAGE, medium_of
-from ..media.text.service import missing_consent
+from ..media.text.models.service import missing_consent
 from ..memo import Memo
 from ..model.collection import Collection
 from ..model.queries import Query, QuerySet

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..arrays import BoolArray, FloatArray, IntArray
 from ..errors import ShapescopeError
-from ..media.chunking import base_name
+from ..media.models.chunking import base_name
 from ..model.queries import QuerySet
 from ..model.recipes import Extracted, Fused
 from ..model.space import Space

@@ -11,11 +11,11 @@ import numpy as np
 from ..arrays import FloatArray, IntArray, sample_rows, unit_rows
 from ..decoding import decode, find_encoding
 from ..errors import ShapescopeError, needs_extra
-from ..media import networks
-from ..media.image.captions import embed_captions, knows_captions
+from ..media.image.descriptors.captions import embed_captions, knows_captions
 from ..media.medium import Medium
 from ..media.mesh.descriptors.multiview import ALL_AROUND
-from ..media.weights import Weights
+from ..media.models import networks
+from ..media.models.weights import Weights
 from ..memo import Memo
 from ..model.recipes import Extracted
 from ..model.space import Space

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..decoding import checked_encoding
 from ..errors import StudyError
-from ..media.levels import Span
+from ..media.intensity import Span
 from ..media.mesh.mesh import Direction, direction_of
 from ..media.mesh.size import Size
 from ..media.registry import MEDIA

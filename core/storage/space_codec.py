@@ -9,10 +9,10 @@ from ..algorithms.fusion.diffusion import Profiles
 from ..algorithms.fusion.fusion import Fusion
 from ..algorithms.manifold.learning import Settings
 from ..errors import ShapescopeError, StudyError
-from ..media.text.bm25 import TermIndex
-from ..media.text.probe import Probe
-from ..media.text.prompts import Prompts
-from ..media.weights import Weights
+from ..media.models.weights import Weights
+from ..media.text.descriptors.bm25 import TermIndex
+from ..media.text.models.probe import Probe
+from ..media.text.models.prompts import Prompts
 from ..model.parts import PartIndex
 from ..model.recipes import (
     Cost,

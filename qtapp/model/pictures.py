@@ -10,7 +10,7 @@ from PySide6.QtGui import QImage
 
 from shapescope.core.arrays import ByteArray
 from shapescope.core.errors import ItemError
-from shapescope.core.media.mesh.pictures import orbit_camera
+from shapescope.core.media.mesh.render.pictures import orbit_camera
 from shapescope.core.model.collection import Collection
 from shapescope.core.model.queries import Query
 from shapescope.core.model.study import Study

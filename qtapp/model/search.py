@@ -11,8 +11,8 @@ from PySide6.QtCore import QObject, Signal
 from shapescope.core.analysis.default_space import is_by_example
 from shapescope.core.arrays import IntArray
 from shapescope.core.errors import ShapescopeError
-from shapescope.core.media import networks
 from shapescope.core.media.mesh.mesh import Mesh
+from shapescope.core.media.models import networks
 from shapescope.core.media.registry import MESH, medium_of
 from shapescope.core.model.queries import Query, QuerySet
 from shapescope.core.model.recipes import Extracted

@@ -23,12 +23,18 @@ from shapescope.core.ingest.labelling import find_label_file
 from shapescope.core.ingest.languages import suggested_network
 from shapescope.core.ingest.model_spaces import GivenPrompts
 from shapescope.core.ingest.sources import Offer
-from shapescope.core.media import networks
-from shapescope.core.media.consent import allowed_services
-from shapescope.core.media.devices import AUTO, DEVICES, chosen_device, is_device_given, use_device
-from shapescope.core.media.plugins import is_model, summaries
+from shapescope.core.media.models import networks
+from shapescope.core.media.models.consent import allowed_services
+from shapescope.core.media.models.devices import (
+    AUTO,
+    DEVICES,
+    chosen_device,
+    is_device_given,
+    use_device,
+)
+from shapescope.core.media.models.plugins import is_model, summaries
+from shapescope.core.media.text.models.service import SERVICE_PREFIX, service_of
 from shapescope.core.media.text.passages import LONGEST
-from shapescope.core.media.text.service import SERVICE_PREFIX, service_of
 from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.recipes import Extracted
 from shapescope.core.model.study import Study

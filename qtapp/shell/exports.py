@@ -12,7 +12,7 @@ from shapescope.core.analysis.exploring import Exploration
 from shapescope.core.derive.indexing import check_single
 from shapescope.core.derive.sweeping import Sweep
 from shapescope.core.errors import ShapescopeError
-from shapescope.core.media.mesh.pictures import orbit_camera
+from shapescope.core.media.mesh.render.pictures import orbit_camera
 from shapescope.core.progress import Progress
 from shapescope.core.reporting.atlas_charts import atlas_chart
 from shapescope.core.reporting.chart import Chart

@@ -16,7 +16,7 @@ from shapescope.core.ingest.labelling import relabel
 from shapescope.core.ingest.linking import link_notes, relink
 from shapescope.core.ingest.query_sets import looks_like_queries
 from shapescope.core.ingest.sources import Offer, offers, table_offers
-from shapescope.core.media import networks
+from shapescope.core.media.models import networks
 from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.study import Study
 from shapescope.core.model.table_options import TableOptions

@@ -6,8 +6,8 @@ from PySide6.QtCore import QElapsedTimer, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QMouseEvent, QShowEvent
 from PySide6.QtWidgets import QFrame
 
-from shapescope.core.media.mesh.cutting import coarse
-from shapescope.core.media.mesh.pictures import orbit_camera
+from shapescope.core.media.mesh.render.cutting import coarse
+from shapescope.core.media.mesh.render.pictures import orbit_camera
 from shapescope.core.model.collection import Collection
 from shapescope.core.model.queries import Query
 from shapescope.core.reporting.previews import query_face

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
 
-from shapescope.core.media.mesh.pictures import orbit_camera
+from shapescope.core.media.mesh.render.pictures import orbit_camera
 from shapescope.core.reporting.piece_scenes import MarkedPanel, Stroke
 
 from ..model.tasks import Tasks

@@ -7,7 +7,7 @@ from parts import as_mesh, bracket
 from samples import ok, run
 
 from shapescope.core import api
-from shapescope.core.media.mesh.brushing import split
+from shapescope.core.media.mesh.pieces.brushing import split
 from shapescope.core.reporting.summaries import comparison_table
 
 

@@ -17,7 +17,7 @@ from driving import (
 from PySide6.QtCore import QPoint, Qt
 
 from shapescope.core import api
-from shapescope.core.media.mesh.pictures import orbit_camera
+from shapescope.core.media.mesh.render.pictures import orbit_camera
 from shapescope.core.model.queries import Query
 from shapescope.qtapp.model import search
 

@@ -32,7 +32,7 @@ from PySide6.QtWidgets import (
 )
 
 from shapescope.core import api
-from shapescope.core.media import networks
+from shapescope.core.media.models import networks
 from shapescope.core.model.outcome import Outcome
 from shapescope.qtapp.widgets.plot import Plot
 

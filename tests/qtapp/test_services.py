@@ -5,9 +5,9 @@ from driving import accept, click, dialog, drop, menu, settle, until
 from media_samples import write_texts
 from mock_service import serving
 
-from shapescope.core.media import networks
-from shapescope.core.media.consent import allow_service, allowed_services
-from shapescope.core.media.devices import chosen_device, use_device
+from shapescope.core.media.models import networks
+from shapescope.core.media.models.consent import allow_service, allowed_services
+from shapescope.core.media.models.devices import chosen_device, use_device
 from shapescope.qtapp.shell.building import restore_device
 
 

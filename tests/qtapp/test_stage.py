@@ -5,7 +5,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from shapescope.core import api
-from shapescope.core.media.mesh import synthetic
+from shapescope.core.media.mesh.demo import synthetic
 
 KEY, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 

@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import QRect, QSize
 from PySide6.QtOpenGL import QOpenGLFramebufferObject
 
-from shapescope.core.media.mesh.pictures import orbit_camera
+from shapescope.core.media.mesh.render.pictures import orbit_camera
 from shapescope.core.reporting.scenes import scene
 from shapescope.qtapp.viewer import frames, opengl
 

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...arrays import ByteArray
-from ..levels import Span
-from .turns import Turn
+from ..intensity import Span
+from .copies.turns import Turn
 
 if TYPE_CHECKING:
     from PIL.Image import Image

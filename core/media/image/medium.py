@@ -4,11 +4,11 @@ import numpy as np
 
 from ..copies import CopyCheck
 from ..medium import Display, Medium, Network
-from .copies import Miniature, match_images
-from .descriptors import BUILT_IN
+from .copies.check import Miniature, match_images
+from .descriptors.inputs import INPUTS
+from .descriptors.network import image_network
+from .descriptors.registry import BUILT_IN
 from .distortions import CHANGES
-from .inputs import INPUTS
-from .network import image_network
 from .picture import Picture
 from .reading import DEEP_SUFFIXES, SUFFIXES, ImageFile, read_image, thumbnail
 from .regions import image_regions

@@ -15,7 +15,7 @@ import numpy as np
 from ...arrays import ByteArray
 from ...errors import ItemError
 from ..files import read_file
-from ..levels import Levels, Span
+from ..intensity import Levels, Span
 from .deep import DeepImage, deep_image
 
 if TYPE_CHECKING:

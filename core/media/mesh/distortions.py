@@ -8,8 +8,8 @@ from numpy.random import Generator
 
 from ...arrays import FloatArray, IntArray, unit_rows
 from ..change import Change
-from .cutting import cut
 from .mesh import Mesh
+from .render.cutting import cut
 from .specks import without_specks
 from .writing import mesh_bytes
 

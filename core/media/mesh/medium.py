@@ -4,18 +4,18 @@ import numpy as np
 
 from ..copies import CopyCheck
 from ..medium import Display, Medium, Network
-from .alignment import match_meshes
 from .descriptors.inputs import INPUTS
 from .descriptors.multiview import DEFAULT_MODEL, SUMMARY, multiview
 from .descriptors.registry import BUILT_IN
 from .distortions import CHANGES
 from .mesh import make_mesh
-from .pictures import thumbnail
 from .reading import READER_VERSIONS, READERS, read_mesh
 from .regions import mesh_regions
+from .registration.alignment import match_meshes
+from .registration.surface import Surface
+from .render.pictures import thumbnail
 from .shape import Shape
 from .size import size_of
-from .surface import Surface
 
 
 def _tetrahedron() -> Shape:

@@ -4,9 +4,9 @@ import numpy as np
 
 from ...arrays import BoolArray, FloatArray, IntArray
 from ..regions import Regions
-from .cutting import halved
 from .mesh import Mesh, remade
 from .pose import face_normals
+from .render.cutting import halved
 from .shape import Shape
 from .specks import without_specks
 

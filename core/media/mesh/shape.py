@@ -8,7 +8,7 @@ import numpy as np
 from ...arrays import FloatArray, IntArray
 from .mesh import Mesh
 from .pose import face_normals, normalise_pose
-from .raster import EMPTY, rasterise
+from .render.raster import EMPTY, rasterise
 from .sampling import sample_surface
 from .specks import without_specks
 

@@ -2,14 +2,14 @@
 
 from ..copies import CopyCheck
 from ..medium import Display, Medium, Network
-from .copies import Wording, are_of_like_length, match_texts
-from .descriptors import BUILT_IN
+from .copies.check import Wording, are_of_like_length, match_texts
+from .descriptors.inputs import INPUTS
+from .descriptors.registry import BUILT_IN
 from .distortions import CHANGES
-from .inputs import INPUTS
-from .network import text_network
+from .models.network import text_network
+from .models.service import text_service
 from .reading import READER_VERSIONS, SUFFIXES, read_text
 from .regions import text_regions
-from .service import text_service
 
 TEXT = Medium(
     name="text",

@@ -14,7 +14,7 @@ from ...errors import ItemError, TableError
 from ...memo import Memo
 from ..files import check_file, last_change, read_file
 from ..medium import EncodedFile
-from .capped import Limits, OverLimit, call_capped
+from .formats.child_process import Limits, OverLimit, call_capped
 from .formats.document import Document
 from .formats.html import read_html
 from .formats.pdf import read_pdf

@@ -6,10 +6,10 @@ import trimesh
 from manifold3d import Manifold
 from parts import as_mesh, bracket, fan, flange, pin, strap
 
-from shapescope.core.media.mesh.alignment import match_meshes
 from shapescope.core.media.mesh.mesh import make_mesh
-from shapescope.core.media.mesh.nearest import FaceTree
-from shapescope.core.media.mesh.surface import Surface
+from shapescope.core.media.mesh.registration.alignment import match_meshes
+from shapescope.core.media.mesh.registration.nearest import FaceTree
+from shapescope.core.media.mesh.registration.surface import Surface
 
 SYMMETRIC = {
     "flange": flange,

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import trimesh
 
-from shapescope.core.media.mesh.brushing import NO_PIECE, brushed, first_hits, grown
 from shapescope.core.media.mesh.mesh import make_mesh
+from shapescope.core.media.mesh.pieces.brushing import NO_PIECE, brushed, first_hits, grown
 
 
 def area(triangles):

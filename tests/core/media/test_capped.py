@@ -15,7 +15,7 @@ from shapescope.core import api
 from shapescope.core.errors import Cancelled, ItemError
 from shapescope.core.jobs import JobRunner
 from shapescope.core.media.text import reading
-from shapescope.core.media.text.capped import Limits, OverLimit, call_capped
+from shapescope.core.media.text.formats.child_process import Limits, OverLimit, call_capped
 from shapescope.core.parallel import threads
 from shapescope.core.progress import Progress
 
@@ -105,7 +105,7 @@ def test_cancelling_a_job_ends_its_read(tmp_path):
 def test_a_script_needs_no_main_guard_and_its_child_dies_with_it(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
-        "from shapescope.core.media.text.capped import Limits, call_capped\n"
+        "from shapescope.core.media.text.formats.child_process import Limits, call_capped\n"
         "print('ran', flush=True)\n"
         f"call_capped(exec, {stuck(tmp_path / 'id')[1]!r}, limits=Limits(600, 2**31))\n"
     )

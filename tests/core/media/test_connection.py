@@ -15,7 +15,7 @@ from mock_service import serving
 
 from shapescope.core import api
 from shapescope.core.errors import ServiceError
-from shapescope.core.media.plugins import find_extractor
+from shapescope.core.media.models.plugins import find_extractor
 from shapescope.core.media.registry import TEXT
 
 HOST = "embeddings.test"

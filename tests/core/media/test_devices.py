@@ -9,8 +9,8 @@ from media_samples import write_texts
 from samples import ok, run
 
 from shapescope.core import api
-from shapescope.core.media import devices
-from shapescope.core.media.plugins import find_extractor
+from shapescope.core.media.models import devices
+from shapescope.core.media.models.plugins import find_extractor
 from shapescope.core.media.registry import IMAGE, SOUND, TEXT
 
 tiny = pytest.importorskip("tiny_models")

@@ -8,7 +8,7 @@ import pytest
 from document_samples import PICTURE, paragraph, pdf, run, save, text_at, word
 
 from shapescope.core import api
-from shapescope.core.media.text.copies import Wording, match_texts
+from shapescope.core.media.text.copies.check import Wording, match_texts
 from shapescope.core.media.text.reading import read_text
 from shapescope.core.model.queries import Query, QuerySet
 

@@ -6,7 +6,7 @@ import pytest
 from samples import ok, run, write_turned
 
 from shapescope.core import api, errors
-from shapescope.core.media import networks
+from shapescope.core.media.models import networks
 
 
 def test_an_entry_point_becomes_a_descriptor(meshes, tmp_path, monkeypatch):

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 import trimesh
 
+from shapescope.core.media.mesh.demo.synthetic import write_collection
 from shapescope.core.media.mesh.mesh import make_mesh
-from shapescope.core.media.mesh.pictures import draw
 from shapescope.core.media.mesh.reading import read_mesh
+from shapescope.core.media.mesh.render.pictures import draw
 from shapescope.core.media.mesh.shape import Shape
-from shapescope.core.media.mesh.synthetic import write_collection
 from shapescope.core.model.collection import Collection
 from shapescope.core.model.queries import Query
 from shapescope.core.reporting.scenes import MAX_SHOWN_FACES, scene

@@ -7,11 +7,11 @@ import pytest
 from PIL import ExifTags, Image, ImageDraw, ImageOps
 from scipy.ndimage import gaussian_filter
 
-from shapescope.core.media.image.colour import LAYOUT
-from shapescope.core.media.image.copies import Miniature, match_images
+from shapescope.core.media.image.copies.check import Miniature, match_images
+from shapescope.core.media.image.copies.turns import TURNS, invariant_layout
+from shapescope.core.media.image.descriptors.colour import LAYOUT
 from shapescope.core.media.image.picture import Picture
 from shapescope.core.media.image.reading import read_image
-from shapescope.core.media.image.turns import TURNS, invariant_layout
 
 
 def photo(seed=0, gain=0.6, ground=128):

@@ -12,7 +12,7 @@ from PIL import Image
 
 from shapescope.core.errors import ItemError
 from shapescope.core.ingest.building import build
-from shapescope.core.media.levels import Levels, Span
+from shapescope.core.media.intensity import Levels, Span
 from shapescope.core.media.registry import IMAGE
 from shapescope.core.model.queries import Query, QuerySet
 from shapescope.core.model.study import Study

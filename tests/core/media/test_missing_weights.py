@@ -3,11 +3,11 @@
 import pytest
 
 from shapescope.core import api
-from shapescope.core.media import networks
-from shapescope.core.media.image.captions import embed_captions
-from shapescope.core.media.plugins import find_extractor
+from shapescope.core.media.image.descriptors.captions import embed_captions
+from shapescope.core.media.models import networks
+from shapescope.core.media.models.plugins import find_extractor
+from shapescope.core.media.models.weights import Weights
 from shapescope.core.media.registry import IMAGE, MESH, SOUND, TEXT
-from shapescope.core.media.weights import Weights
 
 tiny = pytest.importorskip("tiny_models")
 

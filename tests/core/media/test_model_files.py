@@ -6,7 +6,7 @@ import socket
 import pytest
 
 from shapescope.core import api
-from shapescope.core.media.plugins import find_extractor
+from shapescope.core.media.models.plugins import find_extractor
 from shapescope.core.media.registry import IMAGE, SOUND, TEXT
 
 tiny = pytest.importorskip("tiny_models")

@@ -8,12 +8,12 @@ import pytest
 from media_samples import TOPICS, drawing, sentence, tune
 
 from shapescope.core import api
-from shapescope.core.media import networks
+from shapescope.core.media.image.descriptors.quick_network import embed_drawing
 from shapescope.core.media.image.drawings import redrawn, strokes_ink
-from shapescope.core.media.image.quick_network import embed_drawing
-from shapescope.core.media.plugins import find_extractor
+from shapescope.core.media.models import networks
+from shapescope.core.media.models.plugins import find_extractor
+from shapescope.core.media.models.weights import Weights
 from shapescope.core.media.registry import IMAGE, MESH, SOUND, TEXT
-from shapescope.core.media.weights import Weights
 
 torch = pytest.importorskip("torch")
 hf = pytest.importorskip("transformers")

@@ -11,7 +11,7 @@ from samples import run
 from shapescope.core import api
 from shapescope.core.arrays import unit_rows
 from shapescope.core.errors import ServiceError
-from shapescope.core.media.text.probe import PROBE_TEXT
+from shapescope.core.media.text.models.probe import PROBE_TEXT
 
 
 def swapped(text):

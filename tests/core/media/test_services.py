@@ -13,11 +13,11 @@ from samples import ok
 from shapescope.core import api
 from shapescope.core.arrays import unit_rows
 from shapescope.core.errors import ServiceError
-from shapescope.core.media import consent
-from shapescope.core.media.plugins import find_extractor
+from shapescope.core.media.models import consent
+from shapescope.core.media.models.plugins import find_extractor
 from shapescope.core.media.registry import TEXT
-from shapescope.core.media.text.probe import PROBE_TEXT
-from shapescope.core.media.text.service import Service, service_of
+from shapescope.core.media.text.models.probe import PROBE_TEXT
+from shapescope.core.media.text.models.service import Service, service_of
 
 KEY = "sk-made-up-0123456789"
 

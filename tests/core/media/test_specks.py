@@ -4,8 +4,8 @@ import trimesh
 
 from shapescope.core.media.mesh.descriptors.registry import BUILT_IN
 from shapescope.core.media.mesh.mesh import make_mesh
-from shapescope.core.media.mesh.pictures import thumbnail
 from shapescope.core.media.mesh.reading import read_mesh
+from shapescope.core.media.mesh.render.pictures import thumbnail
 from shapescope.core.media.mesh.shape import Shape
 from shapescope.core.media.mesh.specks import find_specks
 

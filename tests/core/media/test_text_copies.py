@@ -3,7 +3,7 @@ import textwrap
 import numpy as np
 import pytest
 
-from shapescope.core.media.text.copies import Wording, match_texts
+from shapescope.core.media.text.copies.check import Wording, match_texts
 from shapescope.core.media.text.reading import read_text
 
 PROSE = (

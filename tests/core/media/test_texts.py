@@ -7,7 +7,7 @@ from sklearn.preprocessing import normalize
 
 from shapescope.core import api
 from shapescope.core.media.registry import TEXT
-from shapescope.core.media.text.terms import stems
+from shapescope.core.media.text.descriptors.terms import stems
 from shapescope.core.media.text.words import spans_of, stop_words, telling_words, words
 
 

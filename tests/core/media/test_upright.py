@@ -5,10 +5,10 @@ import pytest
 import trimesh
 from scipy.spatial.transform import Rotation
 
-from shapescope.core.media.mesh import synthetic
-from shapescope.core.media.mesh.heading import turned_like
+from shapescope.core.media.mesh.demo import synthetic
 from shapescope.core.media.mesh.mesh import make_mesh
-from shapescope.core.media.mesh.pictures import display_pose, display_poses, file_ups
+from shapescope.core.media.mesh.orientation.heading import turned_like
+from shapescope.core.media.mesh.render.pictures import display_pose, display_poses, file_ups
 
 
 def furniture(*extra):

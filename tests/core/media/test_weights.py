@@ -9,7 +9,7 @@ import pytest
 from media_samples import TOPICS, sentence
 
 from shapescope.core import api
-from shapescope.core.media import networks
+from shapescope.core.media.models import networks
 from shapescope.core.media.registry import TEXT
 
 torch = pytest.importorskip("torch")

@@ -7,7 +7,7 @@ from media_samples import text_rows, write_rows
 from parts import as_mesh, bracket
 
 from shapescope.core import api
-from shapescope.core.media.mesh.cutting import cut
+from shapescope.core.media.mesh.render.cutting import cut
 from shapescope.core.model.queries import Query
 from shapescope.core.reporting.differences import difference_of, difference_panel
 from shapescope.core.reporting.scenes import scene

@@ -9,7 +9,7 @@ from media_samples import write_rows
 from samples import ok
 
 from shapescope.core import api
-from shapescope.core.media.text.bm25 import BM25
+from shapescope.core.media.text.descriptors.bm25 import BM25
 
 SECRETS = ["4111222233334444", "zorbla"]
 PUBLIC = "access = public"

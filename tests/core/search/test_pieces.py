@@ -10,8 +10,8 @@ from scipy.spatial.transform import Rotation
 
 from shapescope.core import api
 from shapescope.core.errors import ShapescopeError
-from shapescope.core.media.mesh.icp import moved
 from shapescope.core.media.mesh.mesh import make_mesh
+from shapescope.core.media.mesh.registration.icp import moved
 from shapescope.core.search import piece_index
 from shapescope.core.search.pieces import find_piece, surface_of
 

@@ -8,11 +8,11 @@ import numpy as np
 
 from ....arrays import ByteArray, FloatArray, unit_rows
 from ...extractor import Extractor, names
-from ...image.network import image_model
-from ...networks import loaded_once
-from ...weights import Weights
-from ..pictures import display_poses, draw, orbit_camera
-from ..raster import look_from
+from ...image.descriptors.network import image_model
+from ...models.networks import loaded_once
+from ...models.weights import Weights
+from ..render.pictures import display_poses, draw, orbit_camera
+from ..render.raster import look_from
 from ..shape import Shape
 
 DEFAULT_MODEL = "google/siglip-base-patch16-224"

@@ -7,7 +7,7 @@ import numpy as np
 
 from ....arrays import FloatArray
 from ....kernels import kernel
-from ..raster import look_from
+from ..render.raster import look_from
 from ..shape import Shape
 
 SIZE = 64

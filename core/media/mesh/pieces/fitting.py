@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ....arrays import FloatArray, IntArray, unit_rows
-from ..facets import facets_of
-from ..icp import moved, refine, scale_of
-from ..surface import SAMPLES, Surface
+from ..registration.facets import facets_of
+from ..registration.icp import moved, refine, scale_of
+from ..registration.surface import SAMPLES, Surface
 
 # Lengths are shares of the piece's root-mean-square radius.
 _ROUGH, _FINE = (0.15, 0.1, 0.06, 0.04, 0.02), (0.02, 0.01, 0.004, 0.001, 0.001)

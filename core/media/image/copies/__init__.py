@@ -1,0 +1,1 @@
+"""Whether two images are copies."""

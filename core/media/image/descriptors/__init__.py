@@ -1,0 +1,1 @@
+"""The descriptors of images, classic and neural."""

@@ -1,0 +1,95 @@
+"""Image embeddings from a pretrained model, with the pooling that it was trained for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ....arrays import FloatArray, unit_rows
+from ...extractor import Extractor, names
+from ...models.networks import inference, load_model, load_processor, loaded_once, to_array
+from ...models.weights import Weights
+from ..picture import Picture, centred_extractor
+
+
+@dataclass(frozen=True)
+class ImageModel:
+    """`has_pooler` is false if the weights lack a pooling layer, as in a classifier's ViT."""
+
+    network: Any
+    processor: Any
+    has_pooler: bool
+    has_class_token: bool
+
+    @property
+    def config(self) -> Any:
+        return getattr(self.network.config, "vision_config", None) or self.network.config
+
+    def embed(self, pixels: Any) -> FloatArray:
+        """Return one vector for each normalised image in a tensor (B, 3, height, width)."""
+        network = self.network
+        with inference(network):
+            pixels = pixels.to(network.device)
+            if hasattr(network, "get_image_features"):  # paired with a text tower, as CLIP is
+                output = network.get_image_features(pixel_values=pixels)
+                vectors = getattr(output, "pooler_output", output)
+            else:
+                vectors = self._pooled(pixels)
+            return to_array(network, vectors.flatten(1))
+
+    def _pooled(self, pixels: Any) -> Any:
+        import torch
+
+        options = {}
+        if hasattr(self.config, "mask_ratio") and self.config.model_type == "vit_mae":
+            patches = self.network.embeddings.patch_embeddings.num_patches
+            in_order = torch.arange(patches, device=pixels.device).float()
+            options = {"noise": in_order.expand(len(pixels), -1)}
+        output = self.network(pixel_values=pixels, **options)
+        if self.has_pooler and getattr(output, "pooler_output", None) is not None:
+            return output.pooler_output
+        hidden = output.last_hidden_state
+        if hidden.ndim == 4:
+            return hidden.mean(dim=(2, 3))
+        return hidden[:, 0] if self.has_class_token else hidden.mean(dim=1)
+
+
+@loaded_once
+def image_model(model: Weights) -> ImageModel:
+    network, missing = load_model(model)
+    processor = load_processor(model, "AutoImageProcessor")
+    if hasattr(network.config, "mask_ratio"):
+        network.config.mask_ratio = 0.0
+    weights = [name for name, _ in network.named_parameters()]
+    return ImageModel(
+        network,
+        processor,
+        has_pooler=not any("pooler" in name for name in missing),
+        has_class_token=any("cls_token" in n or "class_embedding" in n for n in weights),
+    )
+
+
+def describe_pictures(model: Weights, pictures: Sequence[Picture]) -> FloatArray:
+    """Return a unit vector for each picture."""
+    loaded = image_model(model)
+    batch = loaded.processor([picture.image for picture in pictures], return_tensors="pt")
+    return unit_rows(loaded.embed(batch["pixel_values"]))
+
+
+@loaded_once
+def _width(model: Weights) -> int:
+    from PIL import Image
+
+    return int(np.size(describe_pictures(model, [Picture(Image.new("RGB", (64, 64)))])))
+
+
+def image_network(name: str, model: Weights) -> Extractor:
+    return centred_extractor(
+        name,
+        f"The pretrained image model {model}.",
+        partial(describe_pictures, model),
+        names("unit {}", _width(model)),
+        batched=True,
+    )

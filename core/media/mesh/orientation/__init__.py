@@ -1,0 +1,1 @@
+"""Which way is up, and which way a mesh faces."""

@@ -1,0 +1,1 @@
+"""Laying one mesh on another, and measuring where they differ."""

@@ -1,0 +1,127 @@
+"""Shaded pictures of a mesh, rendered without a display."""
+
+import numpy as np
+
+from ....arrays import ByteArray, FloatArray, IntArray
+from ..mesh import Mesh
+from ..orientation.upright import likely_ups
+from ..pose import face_normals, surface_moments
+from ..specks import find_specks
+from .raster import look_from, rasterise
+
+CLAY = (0.56, 0.67, 0.82)
+_KEY_LIGHT = np.array([-0.45, 0.6, 0.66], np.float32)
+_AMBIENT, _HEADLIGHT, _KEY = 0.3, 0.22, 0.68  # more key light shows relief, but darkens shadows
+# Log odds within which another up gets a pose too. More catches more mistakes, but dilutes right
+# views with wrong ones. Chosen by retrieval on the turned `train-a`.
+_DOUBT = 1.5
+
+
+def display_poses(mesh: Mesh, most: int = 1) -> list[FloatArray]:
+    """Return the vertices with y up and the long side along x, scaled to the unit sphere.
+
+    If the up direction is uncertain there are up to `most` poses, the likeliest first. Stray
+    specks collapse to a point on the model, so that the mesh's faces still index the vertices.
+    """
+    vertices, order = _with_y_up(mesh)
+    moments = surface_moments(vertices, mesh.faces)
+    if mesh.up:
+        ups = np.array([mesh.up])[:, order]
+    else:
+        ups = likely_ups(vertices, mesh.faces, within=_DOUBT)
+    return [_upright_pose(vertices, mesh.faces, moments, up) for up in ups[:most]]
+
+
+def file_ups(mesh: Mesh) -> FloatArray:
+    """Return the `likely_ups` (K, 3) in the file's coordinates, whatever the user has set."""
+    vertices, order = _with_y_up(mesh)
+    return likely_ups(vertices, mesh.faces)[:, np.argsort(order)]
+
+
+def _with_y_up(mesh: Mesh) -> tuple[FloatArray, list[int]]:
+    """Return the vertices at unit size with the format's up as y, and the order of their axes."""
+    vertices = mesh.vertices
+    if (specks := find_specks(mesh)).any():
+        kept = np.zeros(len(vertices), bool)
+        kept[mesh.faces[~specks]] = True
+        vertices = np.where(kept[:, None], vertices, vertices[kept.argmax()])
+    vertices = (vertices - vertices[0]) / mesh.extents.max()
+    order = [1, 2, 0] if mesh.z_is_up else [0, 1, 2]
+    return np.ascontiguousarray(vertices[:, order]), order
+
+
+def _upright_pose(
+    vertices: FloatArray, faces: IntArray, moments: tuple[FloatArray, ...], up: FloatArray
+) -> FloatArray:
+    centroid, covariance, shares = moments
+    front = np.array([0.0, 0.0, 1.0]) if abs(up[2]) < 0.9 else np.array([0.0, -up[2], 0.0])
+    tilt = look_from(front - (front @ up) * up, up)
+    spread = tilt @ covariance @ tilt.T
+    turn = np.arctan2(2 * spread[0, 2], spread[0, 0] - spread[2, 2]) / 2
+    vertices = (vertices - centroid) @ (orbit_camera(-np.degrees(turn), 0) @ tilt).T
+    # Where the file's axes do not say what is up, they say nothing of the front either.
+    if np.abs(up).max() < 1 and _faces_away(vertices, faces, shares):
+        vertices *= [-1, 1, -1]
+    vertices -= (vertices.min(axis=0) + vertices.max(axis=0)) / 2
+    return (vertices / np.sqrt(np.einsum("ij,ij->i", vertices, vertices).max())).astype(np.float32)
+
+
+def _faces_away(vertices: FloatArray, faces: IntArray, shares: FloatArray) -> bool:
+    """Return whether a centred mesh has its tall side, or else its bulk, towards the camera.
+
+    Those are the back of a chair, the tail of an aircraft, and the rear panel of a shelf.
+    """
+    x, y, z = vertices.T
+    heights, depths = (each[faces] @ np.ones(3) for each in (y, 0.5 * x + 0.87 * z))
+    heights, depths = (each / np.sqrt(shares @ each**2 + 1e-12) for each in (heights, depths))
+    return bool(shares @ (depths * (heights - 0.15 * depths**2)) > 0)
+
+
+def display_pose(mesh: Mesh) -> FloatArray:
+    return display_poses(mesh)[0]
+
+
+def orbit_camera(azimuth: float = 30.0, elevation: float = 25.0) -> FloatArray:
+    """Return a camera that looks down z when both angles, in degrees, are 0."""
+    turn, tilt = np.radians([azimuth, elevation])
+    direction = np.array([np.sin(turn) * np.cos(tilt), np.sin(tilt), np.cos(turn) * np.cos(tilt)])
+    return look_from(direction, np.array([0.0, 1.0, 0.0]))
+
+
+def draw(
+    vertices: FloatArray,
+    faces: IntArray,
+    camera: FloatArray,
+    size: int,
+    *,
+    colours: FloatArray | tuple[float, ...] = CLAY,
+    reach: float | None = None,
+) -> ByteArray:
+    """Return an anti-aliased RGBA picture (size, size, 4), with faces lit from both sides.
+
+    `colours` is one colour or one a face. The picture shows `reach` to each side of the origin,
+    or fits the shape.
+    """
+    fine = 2 * size
+    projected = (camera * [[1], [-1], [1]]).astype(np.float32) @ vertices.T
+    if reach is None:
+        low, high = projected.min(axis=1), projected.max(axis=1)
+        projected -= ((low + high) / 2)[:, None]
+        reach = max(float((high - low)[:2].max()) / 2 / 0.92, 1e-6)
+    projected[:2] = projected[:2] * (fine / 2 / reach) + (fine - 1) / 2
+    face_ids = rasterise(projected, faces, fine, 0)[1]
+    normals = face_normals(vertices, faces)[0] @ camera.T.astype(np.float32)
+    normals *= np.where(normals[:, 2:] < 0, np.float32(-1), np.float32(1))
+    light = _AMBIENT + _HEADLIGHT * normals[:, 2] + _KEY * np.maximum(normals @ _KEY_LIGHT, 0)
+    palette = np.zeros((len(faces) + 1, 4), np.uint16)  # the last row is the background
+    palette[:-1, :3] = np.minimum(light[:, None] * np.asarray(colours, np.float32), 1) * 255
+    palette[:-1, 3] = 255
+    total = sum(palette.take(face_ids[i::2, j::2], axis=0) for i in (0, 1) for j in (0, 1))
+    picture = np.asarray(total, np.float32)
+    picture[..., :3] *= 255 / np.maximum(picture[..., 3:], 1)
+    picture[..., 3] /= 4
+    return picture.astype(np.uint8)
+
+
+def thumbnail(mesh: Mesh, size: int) -> ByteArray:
+    return draw(display_pose(mesh), mesh.faces, orbit_camera(), size)

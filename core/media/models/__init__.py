@@ -1,0 +1,1 @@
+"""Extractors from outside: pretrained networks, embedding services and plug-ins."""

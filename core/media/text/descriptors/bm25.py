@@ -1,0 +1,225 @@
+"""Okapi BM25 (Robertson and Zaragoza), with Lucene's inverse document frequency.
+
+A question is scored against an inverted index. For maps and for like items, each text also has a
+vector: its BM25 weights, hashed into a fixed number of columns.
+"""
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from ....arrays import FloatArray, IntArray, unit_rows
+from ....kernels import kernel
+from ...extractor import Fit, Fittable, names
+from ..passages import DEFAULT_LENGTH, LONGEST, split
+from ..words import word_counts, words
+from .terms import term_matrix
+
+_K1, _B = 1.2, 0.75  # Lucene's: how soon repeats stop counting, and how far length is discounted
+_COLUMNS = 512  # fewer make unrelated words collide, and more only cost memory
+_SAMPLE_TEXTS, _SAMPLE_WORDS = 2000, 8000  # enough to tell the language
+_STOP_SHARE = 0.12  # a stop list that covers less of the running words is another language's
+
+
+def _pieces(word: str) -> list[str]:
+    """The word, and what else may be a word where no stemmer tells: a Han letter, a Korean pair."""
+    if "\uac00" <= word[0] <= "\ud7a3" and len(word) > 1:
+        return [word[0], *map("".join, pairwise(word))]
+    if "\u3400" <= word[0] <= "\u9fff" and len(word) > 1:
+        return [word, *word]
+    return [word]
+
+
+@lru_cache(2**18)
+def _codes(language: str, word: str) -> tuple[int, ...]:
+    """A hash of each of the word's terms, so that an index holds no words."""
+    from Stemmer import Stemmer
+
+    stems = Stemmer(language, 0).stemWords(_pieces(word.encode(errors="replace").decode()))
+    hashes = (hashlib.blake2b(stem.encode(), digest_size=8).digest() for stem in stems)
+    return tuple(int.from_bytes(each, signed=True) for each in hashes)
+
+
+def _term_counts(language: str, texts: Iterable[str]) -> tuple[Any, IntArray]:
+    """The sparse counts of each text's terms, and the code of each column."""
+    stemmer, *stop_words = language.split("\n")
+    stop = frozenset(stop_words)
+
+    def telling(text: str) -> Mapping[str, int]:
+        if len(text) > LONGEST:
+            counts: Counter[str] = Counter()
+            for start, end in split(text, LONGEST).tolist():
+                counts.update(telling(text[start:end]))
+            return counts
+        found = word_counts(text)
+        return {word: count for word, count in found.items() if word not in stop} or found
+
+    matrix, codes = term_matrix(partial(_codes, stemmer), map(telling, texts))
+    return matrix, np.array(codes, np.int64)
+
+
+def _language(texts: Sequence[str]) -> tuple[str, frozenset[str]]:
+    """The Snowball stemmer that joins most of their words, and the stop list that covers most."""
+    from bm25s import stopwords
+    from Stemmer import Stemmer, algorithms
+
+    counts = Counter(word for text in texts[:_SAMPLE_TEXTS] for word in words(text[:5000]))
+    common = [word for word, _ in counts.most_common(_SAMPLE_WORDS) if word.isalpha()]
+    languages = ["english", *(name for name in algorithms() if "porter" not in name)]
+    language = min(languages, key=lambda name: len(set(Stemmer(name, 0).stemWords(common))))
+    lists = [each for name, each in vars(stopwords).items() if name.startswith("STOPWORDS_")]
+    folded = (frozenset(map(str.casefold, each)) for each in lists)
+    stop = max(folded, key=lambda each: sum(counts[word] for word in each))
+    fits = sum(counts[word] for word in stop) >= _STOP_SHARE * counts.total()
+    return language, stop if fits else frozenset()
+
+
+@dataclass(frozen=True, eq=False)
+class TermIndex:
+    """Term `terms[t]` is in the texts `places[starts[t]:starts[t + 1]]`, with those `weights`.
+
+    `language` has the name of a stemmer and then the stop words, one on each line.
+    """
+
+    language: str
+    terms: IntArray
+    starts: IntArray
+    places: IntArray
+    weights: FloatArray
+    size: int
+
+    def __post_init__(self) -> None:
+        # The kernel trusts these numbers, and they may come from someone else's study.
+        ends = len(self.terms) + 1, 0, len(self.places), len(self.places)
+        whole = (len(self.starts), self.starts[0], self.starts[-1], len(self.weights)) == ends
+        inside = 0 <= self.places.min() <= self.places.max() < self.size
+        if not (whole and inside) or (np.diff(self.starts) < 0).any():
+            raise ValueError("the index does not fit its texts")
+
+    def scores(self, questions: Sequence[str]) -> FloatArray:
+        """BM25 scores (Q, N). Stop words count only in a text that has no others."""
+        scores = np.zeros((len(questions), self.size), np.float32)
+        counts, all_codes = _term_counts(self.language, questions)
+        for row, (start, end) in zip(scores, pairwise(counts.indptr)):
+            codes = np.sort(all_codes[counts.indices[start:end]])
+            found = np.minimum(self.terms.searchsorted(codes), len(self.terms) - 1)
+            _add(found[self.terms[found] == codes], self.starts, self.places, self.weights, row)
+        return scores
+
+    def with_texts_of(self, other: "TermIndex", moves: IntArray) -> "TermIndex":
+        """The index with the entries of some texts of `other`, for texts that are empty here.
+
+        `moves` has each of the other's places here, or -1 for a text that is not taken over.
+        """
+        moved = moves[other.places]
+        taken = moved >= 0
+        ours, theirs = (np.repeat(each.terms, np.diff(each.starts)) for each in (self, other))
+        codes = np.append(ours, theirs[taken])
+        order = np.argsort(codes, kind="stable")
+        terms, starts = np.unique(codes[order], return_index=True)
+        return replace(
+            self,
+            terms=terms,
+            starts=np.append(starts, len(codes)),
+            places=np.append(self.places, moved[taken]).astype(np.int32)[order],
+            weights=np.append(self.weights, other.weights[taken])[order],
+        )
+
+    def scores_within(
+        self, questions: Sequence[str], place: int, rests: Sequence[str]
+    ) -> FloatArray:
+        """Scores (Q, R) of the text at `place`, by the terms that each of its `rests` keeps."""
+        counts, codes = _term_counts(self.language, [*questions, *rests])
+        entries = np.flatnonzero(self.places == place)
+        own = self.terms[self.starts.searchsorted(entries, "right") - 1]
+        _, columns, found = np.intersect1d(codes, own, return_indices=True)
+        present = counts[:, columns].toarray() > 0
+        weighted = present[: len(questions)] * self.weights[entries[found]].astype(float)
+        return weighted @ present[len(questions) :].T
+
+
+@kernel()
+def _add(
+    terms: IntArray, starts: IntArray, places: IntArray, weights: FloatArray, scores: FloatArray
+) -> None:
+    for term in terms:
+        for entry in range(starts[term], starts[term + 1]):
+            scores[places[entry]] += weights[entry]
+
+
+def _counted(fit: Fit, texts: Iterable[str]) -> tuple[IntArray, IntArray, FloatArray, FloatArray]:
+    """The code, the text's place and the count of each term of each text; and their lengths."""
+    counts, codes = _term_counts(fit["language"].tobytes().decode(), texts)
+    places = np.repeat(np.arange(counts.shape[0], dtype=np.int32), np.diff(counts.indptr))
+    return codes[counts.indices], places, counts.data, counts.sum(axis=1, dtype=float)
+
+
+def _rarity(frequencies: Any, texts: int) -> FloatArray:
+    return np.log1p((texts - frequencies + 0.5) / (frequencies + 0.5))
+
+
+def _saturated(counts: FloatArray, relative_lengths: FloatArray) -> FloatArray:
+    return counts / (counts + _K1 * (1 - _B + _B * relative_lengths))
+
+
+def _index(fit: Fit, texts: Iterable[str]) -> TermIndex:
+    language = fit["language"].tobytes().decode()
+    counts, codes = _term_counts(language, texts)
+    lengths, order = counts.sum(axis=1, dtype=float), np.argsort(codes)
+    counts = counts.tocsc()[:, order]
+    frequencies = np.diff(counts.indptr)
+    weights = _saturated(counts.data, (lengths / lengths.mean()).astype("f4")[counts.indices])
+    weights *= np.repeat(_rarity(frequencies, len(lengths)).astype("f4"), frequencies)
+    starts, places = counts.indptr.astype(np.int64), counts.indices.astype(np.int32)
+    return TermIndex(language, codes[order], starts, places, weights, len(lengths))
+
+
+def _fit(texts: Sequence[str]) -> Fit:
+    language, stop = _language(texts)
+    fit = {"language": np.frombuffer("\n".join([language, *sorted(stop)]).encode(), np.uint8)}
+    codes, _, _, lengths = _counted(fit, texts)
+    terms, frequencies = np.unique(codes, return_counts=True)
+    sizes = np.array([len(texts), lengths.mean()])
+    return fit | {"terms": terms, "frequencies": frequencies, "sizes": sizes}
+
+
+def _restricted(fit: Fit, texts: Iterable[str]) -> Fit:
+    """A hash is no secret: anyone can try a word or a number against it."""
+    kept = np.isin(fit["terms"], _counted(fit, texts)[0])
+    return {**fit, "terms": fit["terms"][kept], "frequencies": fit["frequencies"][kept]}
+
+
+def _hashed(fit: Fit, texts: Sequence[str]) -> FloatArray:
+    codes, places, counts, lengths = _counted(fit, texts)
+    found = np.minimum(fit["terms"].searchsorted(codes), len(fit["terms"]) - 1)
+    frequencies = np.where(fit["terms"][found] == codes, fit["frequencies"][found], 1)
+    fitted, mean_length = fit["sizes"]
+    # With the root, the product of two vectors holds a term's rarity once, as a score does.
+    weights = (
+        _saturated(counts, lengths[places] / mean_length) * _rarity(frequencies, fitted) ** 0.5
+    )
+    vectors = np.zeros((len(texts), _COLUMNS), np.float32)
+    for bits in (codes, codes >> 32):  # in two columns, so that two words hardly ever look the same
+        np.add.at(vectors, (places, (bits >> 1) % _COLUMNS), np.where(bits & 1, weights, -weights))
+    return unit_rows(vectors)
+
+
+def _make(fit: Fit) -> tuple[Callable[[Sequence[str]], FloatArray], tuple[str, ...]]:
+    return partial(_hashed, fit), names("hashed words {}", _COLUMNS)
+
+
+BM25 = Fittable(
+    "bm25",
+    "Keyword search: which rare words of a question it has.",
+    _fit,
+    _make,
+    index=_index,
+    passage_length=DEFAULT_LENGTH,
+    restrict=_restricted,
+)

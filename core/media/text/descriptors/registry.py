@@ -1,0 +1,135 @@
+"""The built-in descriptors of texts. Each is fitted to the collection's own vocabulary."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ....arrays import FloatArray, unit_rows
+from ...extractor import Fit, Fittable, names
+from ..words import word_counts
+from .bm25 import BM25
+from .terms import Analyser, Vocabulary, checksum, letter_runs, restricted, stems, term_matrix
+
+_NAMED_WORDS = 1024  # the commonest words get a column each
+_OTHER_WORDS = 512  # the columns that all others are hashed into
+_CONTEXT_WORDS = 3000
+_CONTEXT_LETTERS = 600
+_SMOOTHING = 0.75  # of context counts: lower reduces PMI's bias towards rare words
+
+Made = tuple[Callable[[Sequence[str]], FloatArray], tuple[str, ...]]
+
+
+def _fit_words(texts: Sequence[str]) -> Fit:
+    return Vocabulary.of_texts(stems, texts).fit
+
+
+def _make_words(fit: Fit) -> Made:
+    vocabulary = Vocabulary.of_fit(stems, fit)
+    named = vocabulary.terms[:_NAMED_WORDS]
+    compute = partial(_words, vocabulary)
+    return compute, (*named, *names("other words {}", _OTHER_WORDS))
+
+
+def _words(vocabulary: Vocabulary, texts: Sequence[str]) -> FloatArray:
+    """Return tf-idf vectors. Rare and unseen words go to the last columns by a signed hash."""
+    from scipy.sparse import csr_array
+
+    named = min(len(vocabulary.terms), _NAMED_WORDS)
+    counts, terms = term_matrix(stems, map(word_counts, texts))
+    counts.data = 1 + np.log(counts.data)
+    places = np.array([vocabulary.places.get(term, -1) for term in terms], int)
+    weights = np.where(places < 0, vocabulary.rare, vocabulary.weights[places])
+    # Two columns for each hashed word make a full collision unlikely.
+    codes = np.array([divmod(checksum(term), 2**16) for term in terms], int).reshape(-1, 2)
+    is_named = ((places >= 0) & (places < named))[:, None]
+    columns = np.where(is_named, places[:, None], named + codes // 2 % _OTHER_WORDS)
+    values = weights[:, None] * np.where(is_named, 0.5, (1 - 2 * (codes % 2)) / math.sqrt(2))
+    rows = np.repeat(np.arange(len(terms)), 2)
+    spread = csr_array(
+        (values.ravel(), (rows, columns.ravel())), (len(terms), named + _OTHER_WORDS)
+    )
+    return unit_rows((counts @ spread).toarray().astype(np.float32))
+
+
+def _leading(matrix: Any, count: int) -> tuple[FloatArray, FloatArray]:
+    """Return the leading right singular vectors (D, K) and their singular values."""
+    from sklearn.utils.extmath import randomized_svd
+
+    _, values, axes = randomized_svd(matrix, min(count, *matrix.shape), n_iter=4, random_state=0)
+    kept = max(1, np.count_nonzero(values > 1e-4 * values[0]))
+    return np.ascontiguousarray(axes[:kept].T, np.float32), values[:kept]
+
+
+def _fit_axes(analyser: Analyser, count: int, texts: Sequence[str]) -> Fit:
+    vocabulary = Vocabulary.of_texts(analyser, texts)
+    return {**vocabulary.fit, "axes": _leading(vocabulary.matrix(texts), count)[0]}
+
+
+def _fit_contexts(texts: Sequence[str]) -> Fit:
+    """Fit word vectors by an SVD of positive pointwise mutual information (PMI)."""
+    vocabulary = Vocabulary.of_texts(stems, texts)
+    count = min(len(vocabulary.terms), _CONTEXT_WORDS)
+    # In a long text nearly all words co-occur, so co-occurrence is counted within passages.
+    step = _CONTEXT_LETTERS
+    passages = [text[start : start + step] for text in texts for start in range(0, len(text), step)]
+    present = (vocabulary.matrix(passages)[:, :count] > 0).astype(np.float32)
+    together = (present.T @ present).tocoo()
+    totals = np.asarray(together.sum(axis=1)).ravel() + 1e-9
+    smoothed = totals**_SMOOTHING
+    expected = totals[together.row] * (smoothed / smoothed.sum())[together.col]
+    together.data = np.maximum(np.log(together.data / expected), 0).astype(np.float32)
+    axes, values = _leading(together.T.tocsr(), 64)
+    vectors = np.zeros((len(vocabulary.terms), len(values)), np.float32)
+    vectors[:count] = unit_rows(axes * np.sqrt(values))
+    return {**vocabulary.fit, "axes": vectors}
+
+
+def _make_projection(analyser: Analyser, fit: Fit) -> Made:
+    compute = partial(_projected, Vocabulary.of_fit(analyser, fit), fit["axes"])
+    return compute, names("axis {}", fit["axes"].shape[1])
+
+
+def _projected(vocabulary: Vocabulary, axes: FloatArray, texts: Sequence[str]) -> FloatArray:
+    return unit_rows(vocabulary.matrix(texts) @ axes)
+
+
+BUILT_IN = {
+    each.name: each
+    for each in (
+        Fittable(
+            "words",
+            "Word counts, weighted by tf-idf.",
+            _fit_words,
+            _make_words,
+            restrict=partial(restricted, stems),
+        ),
+        Fittable(
+            "characters",
+            "Character 2- to 4-grams, which tolerate differences in spelling.",
+            partial(_fit_axes, letter_runs, 256),
+            partial(_make_projection, letter_runs),
+            scaling="centred",
+            restrict=partial(restricted, letter_runs),
+        ),
+        Fittable(
+            "lsa",
+            "Latent semantic analysis: tf-idf projected on the collection's main topics.",
+            partial(_fit_axes, stems, 128),
+            partial(_make_projection, stems),
+            scaling="centred",
+            restrict=partial(restricted, stems),
+        ),
+        Fittable(
+            "contexts",
+            "Word vectors learned from co-occurrence in this collection, summed over the text.",
+            _fit_contexts,
+            partial(_make_projection, stems),
+            scaling="centred",
+            restrict=partial(restricted, stems),
+        ),
+        BM25,
+    )
+}

@@ -1,0 +1,1 @@
+"""Texts through a network or an embedding service."""
