@@ -10,7 +10,7 @@ from ..errors import ShapescopeError
 from ..progress import SILENT, Progress
 from ..search.evaluation import Evaluation, evaluate
 from ..search.relevance import by_classes
-from ..tables.labels import read_labels
+from ..tables.labels.files import read_labels
 
 
 def score_matrix(matrix: Path, labels: Path, progress: Progress = SILENT) -> Evaluation:

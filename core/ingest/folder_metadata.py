@@ -14,8 +14,8 @@ from ..model.table_options import TableOptions
 from ..progress import SILENT, Progress
 from ..tables.formats.recognition import read_frame
 from ..tables.frame import Field
+from ..tables.labels.spelling import tidy_labels
 from ..tables.names import id_rank, is_counter_name, is_label_name, plain
-from ..tables.spelling import tidy_labels
 from ..tables.values import as_metadata, as_names, content_of, find_decimal_mark
 from ..wording import Note, counted, listed
 

@@ -18,8 +18,13 @@ from ..model.identity import AMBIGUOUS, IdIndex
 from ..model.outcome import Outcome
 from ..model.study import Study
 from ..progress import SILENT, Progress
-from ..tables.folders import folder_labels, folders_are_classes, name_labels, names_are_classes
-from ..tables.labels import Labels, is_classification, read_labels
+from ..tables.labels.files import Labels, is_classification, read_labels
+from ..tables.labels.folders import (
+    folder_labels,
+    folders_are_classes,
+    name_labels,
+    names_are_classes,
+)
 from ..wording import Note, counted, listed
 
 FOLDERS, NAMES, NO_LABELS = "folders", "names", "none"

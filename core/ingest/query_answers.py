@@ -13,7 +13,7 @@ from ..model.identity import IdIndex
 from ..model.queries import Query, QuerySet
 from ..model.study import Study
 from ..search.answers import by_answers
-from ..tables.questions import Answers
+from ..tables.questions.reading import Answers
 from ..wording import counted, listed
 
 

@@ -19,8 +19,8 @@ from ..model.study import Study
 from ..progress import SILENT, Progress
 from ..search.queries import reaches
 from ..tables.names import plain
-from ..tables.question_columns import IsItem
-from ..tables.questions import (
+from ..tables.questions.columns import IsItem
+from ..tables.questions.reading import (
     Answers,
     Questions,
     answers_of,

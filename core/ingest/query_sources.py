@@ -20,9 +20,9 @@ from ..model.table_options import TableOptions
 from ..progress import Progress
 from ..tables.cells import text
 from ..tables.formats.recognition import read_frame
-from ..tables.question_columns import IsItem, Layout, named_layout
-from ..tables.question_rows import Rows
-from ..tables.questions import Answers, Questions, answers_in
+from ..tables.questions.columns import IsItem, Layout, named_layout
+from ..tables.questions.reading import Answers, Questions, answers_in
+from ..tables.questions.rows import Rows
 from ..tables.reading import interpret_frame
 from ..tables.roles import feature_roles
 from ..tables.table import FeatureTable

@@ -20,7 +20,7 @@ from ..model.study import Study
 from ..progress import SILENT, Progress
 from ..storage.files import replacing, write_text
 from ..storage.outputs import check_output
-from ..tables.labels import read_labels, write_cla
+from ..tables.labels.files import read_labels, write_cla
 from ..wording import Note, listed
 from .index_files import how_to_index, recipe_beside, write_ready
 from .query_sets import write_run

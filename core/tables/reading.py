@@ -17,10 +17,10 @@ from ..wording import Note, counted, listed
 from .bits import unpacked
 from .formats.recognition import TABLE_SUFFIXES, read_frame
 from .frame import Field, Frame, check_size, objects
+from .labels.spelling import tidy_labels
 from .names import id_rank, is_worded
 from .precision import narrowed, narrowed_columns
 from .roles import OTHER_NUMBERS, Roles, assign_roles
-from .spelling import tidy_labels
 from .table import FeatureTable, VectorColumn, complete_rows
 from .values import (
     as_metadata,

@@ -23,8 +23,8 @@ from shapescope.core.model.study import FUSED, Study
 from shapescope.core.progress import Progress
 from shapescope.core.search.relevance import FEWEST_QUERIES
 from shapescope.core.tables.formats.recognition import TABLE_SUFFIXES
-from shapescope.core.tables.question_choice import UnclearQuestions
-from shapescope.core.tables.questions import read_questions
+from shapescope.core.tables.questions.column_choice import UnclearQuestions
+from shapescope.core.tables.questions.reading import read_questions
 from shapescope.core.wording import counted
 
 from ..model.edits import Edit

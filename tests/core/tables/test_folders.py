@@ -2,7 +2,7 @@ import pytest
 from samples import CASES
 
 from shapescope.core import api
-from shapescope.core.tables.folders import (
+from shapescope.core.tables.labels.folders import (
     folder_labels,
     folders_are_classes,
     name_labels,

@@ -6,8 +6,8 @@ import pytest
 from media_samples import write_rows
 
 from shapescope.core.errors import TableError
-from shapescope.core.tables.question_choice import UnclearQuestions
-from shapescope.core.tables.questions import read_answers, read_questions
+from shapescope.core.tables.questions.column_choice import UnclearQuestions
+from shapescope.core.tables.questions.reading import read_answers, read_questions
 
 ASKED = ["when is the kiln fired", "can bicycles go on the ferry", "who signs the sheets"]
 REPLIES = ["It is fired on Thursdays, at noon.", "They travel free of charge.", "The foreman does."]

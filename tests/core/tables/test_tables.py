@@ -6,8 +6,8 @@ from pyarrow import parquet
 from samples import CASES
 
 from shapescope.core.errors import TableError
-from shapescope.core.tables.folders import folder_labels, folders_are_classes
-from shapescope.core.tables.labels import read_labels
+from shapescope.core.tables.labels.files import read_labels
+from shapescope.core.tables.labels.folders import folder_labels, folders_are_classes
 from shapescope.core.tables.reading import TableOptions, read_table
 
 TABLES = CASES / "tables"

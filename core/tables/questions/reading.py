@@ -9,22 +9,15 @@ from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
-from ..errors import TableError
-from ..progress import SILENT, Progress
-from ..wording import Note
-from .cells import number, text
-from .header import cell_at
-from .question_choice import choose_layout, with_answer_column
-from .question_columns import (
-    IsItem,
-    Layout,
-    holds_vectors,
-    is_trec,
-    item_names,
-    named_layout,
-)
-from .question_records import is_keyed_by_texts
-from .question_rows import MOST_BYTES, Rows, read_rows
+from ...errors import TableError
+from ...progress import SILENT, Progress
+from ...wording import Note
+from ..cells import number, text
+from ..header import cell_at
+from .column_choice import choose_layout, with_answer_column
+from .columns import IsItem, Layout, holds_vectors, is_trec, item_names, named_layout
+from .records import is_keyed_by_texts
+from .rows import MOST_BYTES, Rows, read_rows
 
 Answers = dict[str, dict[str, float]]
 

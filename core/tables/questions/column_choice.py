@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..errors import TableError
-from ..wording import listed
-from .cells import number, text
-from .header import cell_at
-from .names import find_column, plain
-from .question_columns import (
+from ...errors import TableError
+from ...wording import listed
+from ..cells import number, text
+from ..header import cell_at
+from ..names import find_column, plain
+from .columns import (
     IsItem,
     Layout,
     column_cells,
@@ -19,7 +19,7 @@ from .question_columns import (
     named_layout,
     unnamed_layout,
 )
-from .question_rows import Rows
+from .rows import Rows
 
 _ANSWER_WORD = re.compile(
     r"\b(answer|reference|context|response|output|completion|truth|expected|gold|passage|chunk"

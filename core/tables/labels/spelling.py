@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from unicodedata import normalize
 
-from ..model.columns import Column
-from .cells import blanks
-from .frame import objects
+from ...model.columns import Column
+from ..cells import blanks
+from ..frame import objects
 
 
 def _key(label: str) -> str:

@@ -9,17 +9,17 @@ from pathlib import Path
 
 import numpy as np
 
-from ..decoding import decode, find_encoding
-from ..errors import TableError
-from ..model.columns import Column
-from ..model.table_options import TableOptions
-from ..progress import SILENT
-from .formats.recognition import read_frame
-from .frame import MAX_BYTES
-from .names import is_counter_name
-from .roles import OTHER_NUMBERS, assign_roles
+from ...decoding import decode, find_encoding
+from ...errors import TableError
+from ...model.columns import Column
+from ...model.table_options import TableOptions
+from ...progress import SILENT
+from ..formats.recognition import read_frame
+from ..frame import MAX_BYTES
+from ..names import is_counter_name
+from ..roles import OTHER_NUMBERS, assign_roles
+from ..values import as_metadata, as_names, content_of
 from .spelling import tidy_labels
-from .values import as_metadata, as_names, content_of
 
 
 @dataclass(frozen=True)

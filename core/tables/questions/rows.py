@@ -11,18 +11,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..errors import TableError
-from ..model.table_options import TableOptions
-from ..progress import Progress
-from ..wording import listed
-from .cells import number, text, without_guard
-from .formats.delimited import cut_lines
-from .formats.recognition import plain_text, read_frame
-from .frame import MAX_ROWS
-from .header import HEAD_ROWS, SUMMARIES, Row
-from .question_columns import IsItem, is_header, is_trec
-from .question_records import ASKED_TAGS, check_is_list, read_keyed, read_topics
-from .shards import other_shards
+from ...errors import TableError
+from ...model.table_options import TableOptions
+from ...progress import Progress
+from ...wording import listed
+from ..cells import number, text, without_guard
+from ..formats.delimited import cut_lines
+from ..formats.recognition import plain_text, read_frame
+from ..frame import MAX_ROWS
+from ..header import HEAD_ROWS, SUMMARIES, Row
+from ..shards import other_shards
+from .columns import IsItem, is_header, is_trec
+from .records import ASKED_TAGS, check_is_list, read_keyed, read_topics
 
 MOST_BYTES = 2**28
 _TITLE_ROWS = 8

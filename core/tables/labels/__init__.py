@@ -1,0 +1,1 @@
+"""Classes from label files, folders and file names."""
