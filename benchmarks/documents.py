@@ -10,11 +10,11 @@ import numpy as np
 
 from shapescope.core import api
 from shapescope.core.arrays import unit_rows
+from shapescope.core.evaluation.answer_measures import score_set
 from shapescope.core.model.parts import PartIndex
 from shapescope.core.model.queries import Query
-from shapescope.core.reporting.previews import result_face
-from shapescope.core.search.answers import score_set
-from shapescope.core.search.results import retrieve
+from shapescope.core.present.scenes.previews import result_face
+from shapescope.core.search.answering import retrieve
 
 from .harness import Bench, command, seconds, table
 

@@ -10,9 +10,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from shapescope.core import api
-from shapescope.core.analysis.explaining import Occlusion, Side, explain_match
+from shapescope.core.explanation.explaining import Occlusion, Side, explain_match
 from shapescope.core.model.queries import Query
-from shapescope.core.search.results import retrieve
+from shapescope.core.search.answering import retrieve
 
 from . import media, questions
 from .harness import Bench, table

@@ -10,11 +10,11 @@ import numpy as np
 
 from shapescope.core import api
 from shapescope.core.algorithms.fusion.fusion import Blending, fit_fusion, fit_member
-from shapescope.core.derive.members import Exponents, choose_members
+from shapescope.core.evaluation.scoring import score
 from shapescope.core.model.recipes import Fitted, Fused, FusionRequest
 from shapescope.core.model.space import fused_space
 from shapescope.core.progress import SILENT
-from shapescope.core.search.scoring import score
+from shapescope.core.transforms.fuse.members import Exponents, choose_members
 
 from .harness import Bench, table
 from .labelled import DEFAULT_BUILDS, IMPORTED, default_build, left_out, pools, single_tiers

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from shapescope.core import api
-from shapescope.core.ingest.labelling import relabel
+from shapescope.core.build.annotations.labelling import relabel
 from shapescope.core.tables.table import FeatureTable
 
 COMMAND = [sys.executable, "-m", "shapescope.cli"]

@@ -8,8 +8,8 @@ import numpy as np
 
 from shapescope.core import api
 from shapescope.core.algorithms.preference.preference import Beliefs
-from shapescope.core.analysis.judging import PairAssessment, answered, ask, assess
-from shapescope.core.search.scoring import score
+from shapescope.core.evaluation.judging.item_judging import PairAssessment, answered, ask, assess
+from shapescope.core.evaluation.scoring import score
 
 from .harness import Bench, table
 from .labelled import DEFAULT_BUILDS, default_build, left_out

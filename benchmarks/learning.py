@@ -8,9 +8,9 @@ from shapescope.core import api
 from shapescope.core.algorithms.manifold.learning import EMBEDDINGS, learn
 from shapescope.core.algorithms.manifold.reduction import reduce_samples
 from shapescope.core.algorithms.metrics.metric import Metric
-from shapescope.core.derive.learning import Corpus
-from shapescope.core.derive.sweeping import raw_baselines, sweep
-from shapescope.core.reporting.summaries import sweep_table
+from shapescope.core.present.tables.summaries import sweep_table
+from shapescope.core.transforms.learn.learning import Corpus
+from shapescope.core.transforms.learn.sweeping import raw_baselines, sweep
 
 from .harness import Bench, originals, seconds, table, with_vectors
 

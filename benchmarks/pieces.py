@@ -13,8 +13,8 @@ from shapescope.core.media.mesh.mesh import Mesh, make_mesh
 from shapescope.core.media.mesh.registration.icp import moved
 from shapescope.core.media.mesh.render.cutting import halved
 from shapescope.core.media.mesh.writing import mesh_bytes
-from shapescope.core.search import piece_index
-from shapescope.core.search.pieces import PieceMatch, PieceMatches, find_piece, surface_of
+from shapescope.core.search.pieces import index
+from shapescope.core.search.pieces.matching import PieceMatch, PieceMatches, find_piece, surface_of
 
 from .harness import Bench, command, table
 
@@ -152,7 +152,7 @@ def speed(bench: Bench, counts: tuple[int, ...] = (1000, 10_000)) -> None:
         descriptors = "default" if count == counts[0] else "shells"
         built = command("build", path, crowd(bench, count), "--descriptors", descriptors)[0]
         study, start = api.open_study(path), time.perf_counter()
-        piece_index.piece_index(study, api.Progress())
+        index.piece_index(study, api.Progress())
         indexed = time.perf_counter() - start
         ratio = indexed / built if count == counts[0] else ""
         rows.append(

@@ -11,14 +11,14 @@ from Stemmer import Stemmer
 
 from shapescope.core import api
 from shapescope.core.algorithms.metrics.metric import Metric
-from shapescope.core.analysis.questioning import assess_singles
-from shapescope.core.analysis.ranking import rank
+from shapescope.core.evaluation.answer_measures import by_answers, measure
+from shapescope.core.evaluation.judging.question_judging import assess_singles
+from shapescope.core.evaluation.verdict.ranking import rank
 from shapescope.core.media.registry import TEXT
 from shapescope.core.media.text.descriptors.bm25 import BM25
 from shapescope.core.model.queries import Query
 from shapescope.core.model.recipes import Extracted
 from shapescope.core.search import questions
-from shapescope.core.search.answers import by_answers, measure
 
 from .harness import Bench, command, originals, seconds, table
 

@@ -6,7 +6,7 @@ from sklearn.decomposition import PCA
 
 from shapescope.core import api
 from shapescope.core.algorithms.maps.uniformity import fit_exponential
-from shapescope.core.derive.fidelity import reference_for
+from shapescope.core.transforms.shrink.fidelity import reference_for
 
 from .harness import Bench, originals, table, with_vectors
 

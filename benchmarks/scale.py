@@ -14,8 +14,8 @@ from shapescope.core.algorithms.metrics.neighbours import approximate_nearest, s
 from shapescope.core.arrays import sample_rows
 from shapescope.core.media.mesh.demo.synthetic import CLASSES, write_collection
 from shapescope.core.model.queries import Query
+from shapescope.core.search.answering import retrieve
 from shapescope.core.search.engine import Batch, search
-from shapescope.core.search.results import retrieve
 
 from .harness import Bench, command, seconds, table, with_vectors
 

@@ -14,10 +14,10 @@ from shapescope.core.algorithms.compression.shrinking import CodeSize
 from shapescope.core.algorithms.manifold.smoothing import fit_smooth_axes
 from shapescope.core.algorithms.metrics.distances import distances
 from shapescope.core.arrays import unit_rows
-from shapescope.core.derive.fidelity import Wanted, all_distances, part_of
-from shapescope.core.derive.shrinking import NO_LOSS_OF_NEIGHBOURS, shrunk
 from shapescope.core.estimators import Pruner
-from shapescope.core.search.answers import score_set
+from shapescope.core.evaluation.answer_measures import score_set
+from shapescope.core.transforms.shrink.fidelity import Wanted, all_distances, part_of
+from shapescope.core.transforms.shrink.shrinking import NO_LOSS_OF_NEIGHBOURS, shrunk
 
 from . import questions
 from .harness import EMBEDDED, NETWORKS, Bench, originals, table

@@ -10,7 +10,7 @@ import numpy as np
 
 from shapescope.core import api
 from shapescope.core.model.queries import Query
-from shapescope.core.search.results import retrieve
+from shapescope.core.search.answering import retrieve
 
 from .harness import Bench, table
 from .neural import built

@@ -11,9 +11,9 @@ from scipy.stats import spearmanr
 
 from shapescope.core import api
 from shapescope.core.algorithms.estimate.estimate import Weighting
-from shapescope.core.analysis.camps import find_camps
-from shapescope.core.analysis.estimating import estimate_spaces
-from shapescope.core.analysis.verdict import MARGIN, Verdict, by_estimate
+from shapescope.core.evaluation.verdict.camps import find_camps
+from shapescope.core.evaluation.verdict.estimating import estimate_spaces
+from shapescope.core.evaluation.verdict.verdict import MARGIN, Verdict, by_estimate
 
 from .harness import Bench, table
 from .labelled import DEFAULT_BUILDS, IMPORTED, default_build, left_out, pools, single_tiers

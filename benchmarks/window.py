@@ -18,7 +18,7 @@ from PySide6.QtCore import QEventLoop, QPoint, QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from shapescope.core.search.words import default_vocabulary
+from shapescope.core.search.word_search import default_vocabulary
 from shapescope.qtapp.launch import application
 from shapescope.qtapp.window import MainWindow
 

@@ -67,10 +67,10 @@ def compare(
       shapescope compare parts.study --size 20x15 --hexagonal --cells cells.csv
     """
     from shapescope.core.algorithms.maps.grid import Grid, suggested_grid
-    from shapescope.core.analysis import comparing
-    from shapescope.core.analysis.mapping import MapSettings
-    from shapescope.core.reporting.records import comparison_record
-    from shapescope.core.reporting.summaries import cells_table, comparison_table
+    from shapescope.core.evaluation.verdict import comparing
+    from shapescope.core.mapping.maps import MapSettings
+    from shapescope.core.present.json_records import comparison_record
+    from shapescope.core.present.tables.summaries import cells_table, comparison_table
 
     found = view(study, where, labels, once, spaces)
     sides = re.fullmatch(r"(\d+)\s*[x×]\s*(\d+)", size.lower())
@@ -132,9 +132,9 @@ def versus(
     Example:
       shapescope versus psb.study depth sprh --table leads.csv
     """
-    from shapescope.core.analysis.head_to_head import head_to_head
-    from shapescope.core.reporting.pair_charts import leads_table
-    from shapescope.core.reporting.records import head_to_head_record
+    from shapescope.core.evaluation.head_to_head import head_to_head
+    from shapescope.core.present.charts.pair_charts import leads_table
+    from shapescope.core.present.json_records import head_to_head_record
 
     found = view(study, where, labels, once, [first, second])
     with progress_bar() as progress:
@@ -199,14 +199,14 @@ def query(
       shapescope query psb.study sketch.png
       shapescope query parts.study --vector new.npy --space resnet
     """
-    from shapescope.core.analysis.default_space import default_notes, space_to_search
-    from shapescope.core.analysis.duplicates import copies_of
-    from shapescope.core.derive.query_input import named_query
-    from shapescope.core.reporting.duplicate_tables import held_words
-    from shapescope.core.reporting.records import copies_record, results_record
-    from shapescope.core.reporting.summaries import query_notes, results_table
+    from shapescope.core.duplicates.finding import copies_of
+    from shapescope.core.evaluation.verdict.default_space import default_notes, space_to_search
+    from shapescope.core.present.json_records import copies_record, results_record
+    from shapescope.core.present.tables.duplicate_tables import held_words
+    from shapescope.core.present.tables.summaries import query_notes, results_table
+    from shapescope.core.search.answering import retrieve
     from shapescope.core.search.best_passage import long_passages
-    from shapescope.core.search.results import retrieve
+    from shapescope.core.search.queries.parsing import named_query
     from shapescope.core.storage.arrays import is_whole
 
     # Checking a large study takes longer than searching it, so only what is searched is checked.
@@ -251,9 +251,9 @@ def query(
 def _query_piece(
     study: "Study", asked: "Query", top: int, table: Path | None, as_json: bool
 ) -> None:
-    from shapescope.core.reporting.records import piece_record
-    from shapescope.core.reporting.summaries import piece_table
-    from shapescope.core.search.pieces import piece_matches
+    from shapescope.core.present.json_records import piece_record
+    from shapescope.core.present.tables.summaries import piece_table
+    from shapescope.core.search.pieces.matching import piece_matches
 
     assert isinstance(asked.file, Path)
     with progress_bar() as progress:
@@ -278,8 +278,12 @@ def duplicates(
     Example:
       shapescope duplicates parts.study --table groups.csv
     """
-    from shapescope.core.analysis.grouping import duplicate_groups
-    from shapescope.core.reporting.duplicate_tables import duplicate_list, groups_table, summary
+    from shapescope.core.duplicates.grouping import duplicate_groups
+    from shapescope.core.present.tables.duplicate_tables import (
+        duplicate_list,
+        groups_table,
+        summary,
+    )
 
     found = view(study, where)
     with progress_bar() as progress:
@@ -324,10 +328,10 @@ def evaluate(
       shapescope evaluate psb.study --space fused --average class
       shapescope evaluate theirs.matrix --labels test.cla
     """
-    from shapescope.core.analysis.matrices import score_matrix
-    from shapescope.core.reporting.summaries import measures_table
-    from shapescope.core.search.relevance import NO_QUERIES, choose_queries
-    from shapescope.core.search.scoring import score
+    from shapescope.core.evaluation.matrices import score_matrix
+    from shapescope.core.evaluation.relevance import NO_QUERIES, choose_queries
+    from shapescope.core.evaluation.scoring import score
+    from shapescope.core.present.tables.summaries import measures_table
 
     found, inputs = None, []
     limit = max(1, int(queries)) if queries and queries.isdecimal() else None
@@ -369,10 +373,10 @@ def _evaluate_set(
     as_json: bool,
     progress: Progress,
 ) -> None:
-    from shapescope.core.reporting.query_sets import answers_record, answers_table
-    from shapescope.core.search.answers import score_pieces, score_set
-    from shapescope.core.search.piece_results import PIECE_INDEX
-    from shapescope.core.search.queries import out_of_reach, reaches
+    from shapescope.core.evaluation.answer_measures import score_pieces, score_set
+    from shapescope.core.present.tables.answer_tables import answers_record, answers_table
+    from shapescope.core.search.encoding import out_of_reach, reaches
+    from shapescope.core.search.pieces.results import PIECE_INDEX
 
     chosen = study.chosen(names)
     spaces = [space for space in chosen if names or reaches(study, space, asked)] or chosen

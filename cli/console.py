@@ -15,7 +15,7 @@ from shapescope.core.wording import as_list, with_option
 
 if TYPE_CHECKING:
     from shapescope.core.model.study import Study
-    from shapescope.core.reporting.tables import Table
+    from shapescope.core.present.tables.table import Table
     from shapescope.core.storage.folder import StudyFolder
 
 StudyPath = Annotated[Path, typer.Argument(metavar="STUDY", help="The study's folder.")]
@@ -99,7 +99,7 @@ def say_json(value: object) -> None:
 
 
 def say_table(table: "Table", leave_out: Iterable[str] = ()) -> None:
-    from shapescope.core.reporting.tables import shown
+    from shapescope.core.present.tables.table import shown
 
     cells = [list(table.headers), *([shown(cell) for cell in row] for row in table.rows)]
     widths = [max(map(len, column)) for column in zip(*cells)]
@@ -116,7 +116,7 @@ def say_table(table: "Table", leave_out: Iterable[str] = ()) -> None:
 def keep_table(
     table: "Table", path: Path | None, study: "Study | None", inputs: Iterable[Path] = ()
 ) -> None:
-    from shapescope.core.reporting.tables import save_table
+    from shapescope.core.present.tables.table import save_table
     from shapescope.core.storage.outputs import check_output
 
     if path:
@@ -150,7 +150,7 @@ def load(
     if study.collection.synthetic:
         warn(["The study's items are synthetic."])
     if study.fusion_waits and "fused" in as_list(spaces):
-        from shapescope.core.derive.fusing import with_fused
+        from shapescope.core.transforms.fuse.fusing import with_fused
 
         warn(["Making 'fused', once. To search without waiting, name another space."])
         with progress_bar() as progress:
@@ -168,7 +168,7 @@ def view(
     spaces: object = (),
 ) -> "Study":
     """The study at `path`, with these labels and this filter for now."""
-    from shapescope.core.ingest.labelling import relabel
+    from shapescope.core.build.annotations.labelling import relabel
 
     study = load(path, spaces)
     if labels:
@@ -180,7 +180,7 @@ def view(
 def limited(study: "Study", where: str | None, once: bool) -> "Study":
     if not once:
         return study.where(where)
-    from shapescope.core.analysis import grouping
+    from shapescope.core.duplicates import grouping
 
     with progress_bar() as progress:
         return grouping.once(study.where(where), progress)

@@ -26,7 +26,7 @@ def demo(study: StudyPath) -> None:
     Example:
       shapescope demo demo.study
     """
-    from shapescope.core.ingest.demo import write_demo
+    from shapescope.core.build.demo import write_demo
     from shapescope.core.storage.folder import StudyFolder
 
     with progress_bar() as progress:
@@ -81,9 +81,9 @@ def build(
       shapescope build tickets.study tickets.csv --text-column body
       shapescope build psb.study psb --labels train.cla --descriptors default,multiview
     """
-    from shapescope.core.ingest import building
+    from shapescope.core.build import building
+    from shapescope.core.journal import discard_journal
     from shapescope.core.model.table_options import TableOptions
-    from shapescope.core.storage.journal import discard_journal
 
     names = [name.strip() for name in (descriptors or "").split(",") if name.strip()]
     with editing(study, create=True) as (home, before), progress_bar() as progress:
@@ -156,7 +156,7 @@ def import_(
       shapescope import digits.study mfeat-*.csv --label-column -1
       shapescope import parts.study more.npz --append --name resnet
     """
-    from shapescope.core.ingest.importing import Import, import_tables, remembered_options
+    from shapescope.core.build.importing.tables import Import, import_tables, remembered_options
     from shapescope.core.model.table_options import TableOptions
     from shapescope.core.tables.reading import read_table
 
@@ -220,15 +220,15 @@ def queries(
       shapescope queries tickets.study --answers qrels.txt --name questions
       shapescope queries tickets.study --remove questions
     """
-    from shapescope.core.ingest import query_sets
+    from shapescope.core.build.query_sets import adding
 
     if remove is not None and (source or answers or name or space or part or text_column):
         raise ShapescopeError("--remove takes only the set's name; add queries in another command.")
     with editing(study) as (home, before), progress_bar() as progress:
         if remove is not None:
-            after, notes = query_sets.remove_queries(before, remove), list[str]()
+            after, notes = adding.remove_queries(before, remove), list[str]()
         else:
-            after, notes = query_sets.queries(
+            after, notes = adding.queries(
                 before,
                 source,
                 answers=answers,
@@ -268,9 +268,9 @@ def info(study: StudyPath) -> None:
     Example:
       shapescope info parts.study
     """
-    from shapescope.core.ingest.linking import link_notes
-    from shapescope.core.ingest.query_sets import describe_set
-    from shapescope.core.reporting.summaries import columns_table, spaces_table
+    from shapescope.core.build.items.linking import link_notes
+    from shapescope.core.build.query_sets.adding import describe_set
+    from shapescope.core.present.tables.summaries import columns_table, spaces_table
 
     found = load(study)
     say(f"{study}: {found.summary()}.")
@@ -299,7 +299,7 @@ def relabel(
       shapescope relabel digits.study speaker
       shapescope relabel psb.study coarse1Train.cla
     """
-    from shapescope.core.ingest import labelling
+    from shapescope.core.build.annotations import labelling
 
     with editing(study) as (home, before):
         after, (summary, *notes) = labelling.relabel(before, labels)
@@ -317,7 +317,7 @@ def relink(
     Example:
       shapescope relink parts.study archive/meshes
     """
-    from shapescope.core.ingest import linking
+    from shapescope.core.build.items import linking
 
     with editing(study) as (home, before):
         after = linking.relink(before, folder)
@@ -343,7 +343,7 @@ def up(
     Example:
       shapescope up parts.study z brackets
     """
-    from shapescope.core.derive.standing import set_up
+    from shapescope.core.build.annotations.orientation import set_up
 
     with editing(study) as (home, before):
         after, (summary, *notes) = set_up(before, axis, items or None)

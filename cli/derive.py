@@ -62,7 +62,7 @@ def prune(
       shapescope prune parts.study sprh --name sprh-small --keep 0.25
       shapescope prune photos.study dinov2 --bytes 32 --classes-only
     """
-    from shapescope.core.derive import shrinking
+    from shapescope.core.transforms.shrink import shrinking
 
     with editing(study) as (home, before), progress_bar() as progress:
         after, (note,) = shrinking.reduce_space(
@@ -99,14 +99,14 @@ def sizes(
     Example:
       shapescope sizes photos.study dinov2 --figure sizes.pdf
     """
-    from shapescope.core.derive.shrinking import trade_off
-    from shapescope.core.reporting.figures import Page, save_figure
-    from shapescope.core.reporting.size_charts import (
+    from shapescope.core.present.charts.size_charts import (
         trade_off_chart,
         trade_off_record,
         trade_off_table,
     )
+    from shapescope.core.present.figures.drawing import Page, save_figure
     from shapescope.core.storage.outputs import check_output
+    from shapescope.core.transforms.shrink.shrinking import trade_off
 
     found = load(study)
     with progress_bar() as progress:
@@ -153,8 +153,8 @@ def apply(
       shapescope apply index.parquet.recipe.json q.npz --text "who pays?" --as-queries
       shapescope apply sprh-small.json new.csv new-small.csv
     """
+    from shapescope.core.deploy import applying
     from shapescope.core.model.table_options import TableOptions
-    from shapescope.core.reporting import applying
 
     options = TableOptions(id_column=id_column, label_column=label_column)
     with progress_bar() as progress:
@@ -201,8 +201,8 @@ def learn(
       shapescope learn b.study sprh --name sprh-lle --corpus a.study --samples 300
     """
     from shapescope.core.algorithms.manifold.learning import Settings
-    from shapescope.core.derive import learning
-    from shapescope.core.search.scoring import quick_score
+    from shapescope.core.evaluation.scoring import quick_score
+    from shapescope.core.transforms.learn import learning
 
     settings = Settings(
         reduce=reduce,
@@ -260,11 +260,11 @@ def sweep(
       shapescope sweep b.study sprh --corpus a.study --out figures --format pdf
     """
     from shapescope.core.algorithms.manifold.learning import Settings
-    from shapescope.core.derive import sweeping
-    from shapescope.core.reporting.figures import save_figure
-    from shapescope.core.reporting.records import sweep_record
-    from shapescope.core.reporting.retrieval_charts import sweep_charts
-    from shapescope.core.reporting.summaries import sweep_table
+    from shapescope.core.present.charts.retrieval_charts import sweep_charts
+    from shapescope.core.present.figures.drawing import save_figure
+    from shapescope.core.present.json_records import sweep_record
+    from shapescope.core.present.tables.summaries import sweep_table
+    from shapescope.core.transforms.learn import sweeping
 
     found = load(study)
     folder = out or study / "figures"
@@ -319,7 +319,7 @@ def fuse(
       shapescope fuse digits.study
       shapescope fuse parts.study depth sprh --weight 2 --weight 1 --name mix
     """
-    from shapescope.core.derive.tuning import fuse_and_tune
+    from shapescope.core.transforms.fuse.tuning import fuse_and_tune
 
     if weight and len(weight) != len(spaces or []):
         raise ShapescopeError("Give one --weight for each space that you name, or none.")
@@ -352,7 +352,7 @@ def measure(
     Example:
       shapescope measure parts.study resnet --metric cosine --scale none
     """
-    from shapescope.core.derive.measuring import regauge
+    from shapescope.core.transforms.metric_change import regauge
 
     with editing(study) as (home, before):
         after = regauge(before, space, metric, scale)
@@ -368,7 +368,7 @@ def remove(study: StudyPath, space: SpaceName) -> None:
     Example:
       shapescope remove parts.study sprh-small
     """
-    from shapescope.core.derive import refresh
+    from shapescope.core.transforms import refresh
 
     with editing(study) as (home, before):
         home.save(refresh.remove(before, space))

@@ -33,7 +33,7 @@ def explain(
       shapescope explain tickets.study t17 --text "my card has not arrived"
     """
     from shapescope.core import api
-    from shapescope.core.reporting.match_pictures import match_record, match_table
+    from shapescope.core.present.scenes.match_pictures import match_record, match_table
 
     if len(pair) != (2 if text is None else 1):
         raise ShapescopeError("Name the query, or give it as --text; and then name one item.")

@@ -60,7 +60,7 @@ def export(
       shapescope export parts.study sprh sprh.npz --ready
       shapescope export psb.study fused fused.matrix --labels train.cla
     """
-    from shapescope.core.reporting import exporting
+    from shapescope.core.deploy import exporting
 
     found = view(study, where, None, once, space)
     with progress_bar() as progress:
@@ -96,8 +96,8 @@ def report(
     Example:
       shapescope report parts.study parts.html
     """
-    from shapescope.core.derive.sweeping import sweep
-    from shapescope.core.reporting.report import write_report
+    from shapescope.core.present.report.page import write_report
+    from shapescope.core.transforms.learn.sweeping import sweep
 
     found, title = view(study, where, labels, once), study.resolve().stem
     with progress_bar() as progress:
@@ -129,8 +129,8 @@ def figure(
       shapescope figure psb.study atlas why.pdf --space pooled-views --space d2
       shapescope figure psb.study results rows.png --query m1298 --space fused --space d2
     """
-    from shapescope.core.reporting.figures import Page
-    from shapescope.core.reporting.sheets import write_figure
+    from shapescope.core.present.figures.drawing import Page
+    from shapescope.core.present.figures.sheets import write_figure
 
     found, page = view(study, where, labels, once, spaces), Page(width, across)
     with progress_bar() as progress:

@@ -47,10 +47,10 @@ def robustness(
       shapescope robustness photos.study --changes turn,grey --json
       shapescope robustness photos.study --export changed
     """
-    from shapescope.core.analysis import robustness as analysis
-    from shapescope.core.reporting import robustness_tables as tables
-    from shapescope.core.reporting.figures import save_figure
-    from shapescope.core.reporting.robustness_charts import robustness_chart
+    from shapescope.core.present.charts.robustness_charts import robustness_chart
+    from shapescope.core.present.figures.drawing import save_figure
+    from shapescope.core.present.tables import robustness_tables as tables
+    from shapescope.core.robustness import measuring as analysis
     from shapescope.core.storage.outputs import check_output
 
     found, count = view(study, where, spaces=space), items or analysis.ITEMS

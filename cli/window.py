@@ -49,7 +49,7 @@ def open_(
         )
         if path or screenshot:
             raise ShapescopeError(f"{reason}; use a desktop or xvfb-run, or 'shapescope compare'.")
-        from shapescope.core.ingest.demo import demo_path
+        from shapescope.core.build.demo import demo_path
 
         warn([f"{reason}. Here is the synthetic demo's ranking instead."])
         create.demo(demo_path())
@@ -89,7 +89,7 @@ def judge(
       shapescope judge digits.study --table judgements.csv
     """
     if table:
-        from shapescope.core.reporting.exporting import export_judgements
+        from shapescope.core.deploy.exporting import export_judgements
 
         export_judgements(load(study), table)
         say(f"Wrote {table}.")

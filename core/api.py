@@ -17,36 +17,34 @@ from numpy.typing import ArrayLike
 from .algorithms.compression.pruning import Plan
 from .algorithms.manifold.learning import Settings
 from .algorithms.maps.grid import Grid
-from .analysis import comparing, grouping, judging, questioning
-from .analysis.comparing import Comparison
-from .analysis.components import contrasts
-from .analysis.default_space import default_notes, space_to_search
-from .analysis.duplicates import copies_of
-from .analysis.explaining import Explanation, can_explain, explain_in
-from .analysis.head_to_head import head_to_head
-from .analysis.judging import Question
-from .analysis.mapping import MapSettings
-from .analysis.ranking import Ranking
-from .analysis.robustness import Robustness, robustness
-from .derive import learning, shrinking
-from .derive.fusing import refitted, with_spaces
-from .derive.learning import tune
-from .derive.measuring import regauge
-from .derive.query_input import named_query
-from .derive.refresh import remove
-from .derive.shrinking import trade_off
-from .derive.standing import set_up
-from .derive.sweeping import Sweep, sweep
-from .derive.tagging import tag
-from .derive.tuning import fuse_and_tune
+from .build.annotations.labelling import relabel
+from .build.annotations.orientation import set_up
+from .build.annotations.tagging import tag
+from .build.building import build
+from .build.demo import write_demo
+from .build.importing import arrays as in_memory
+from .build.importing.tables import add_table
+from .build.items import linking
+from .build.query_sets.adding import queries, remove_queries
+from .deploy import exporting
+from .deploy.applying import apply
+from .deploy.exporting import export_judgements
+from .duplicates import grouping
+from .duplicates.finding import copies_of
 from .errors import ShapescopeError
-from .ingest import arrays as in_memory
-from .ingest import linking
-from .ingest.building import build
-from .ingest.demo import write_demo
-from .ingest.importing import add_table
-from .ingest.labelling import relabel
-from .ingest.query_sets import queries, remove_queries
+from .evaluation.answer_measures import score_pieces, score_set
+from .evaluation.head_to_head import head_to_head
+from .evaluation.judging import item_judging, question_judging
+from .evaluation.judging.item_judging import Question
+from .evaluation.relevance import choose_queries
+from .evaluation.scoring import score, score_by_judgements
+from .evaluation.verdict import comparing
+from .evaluation.verdict.comparing import Comparison
+from .evaluation.verdict.default_space import default_notes, space_to_search
+from .evaluation.verdict.ranking import Ranking
+from .explanation.explaining import Explanation, can_explain, explain_in
+from .mapping.components import contrasts
+from .mapping.maps import MapSettings
 from .media.image.picture import Picture
 from .media.mesh.reading import read_mesh
 from .media.mesh.shape import Shape
@@ -59,35 +57,42 @@ from .model.queries import Query, QuerySet
 from .model.space import Space
 from .model.study import FUSED, Study
 from .model.table_options import TableOptions
-from .progress import SILENT, Progress
-from .reporting import exporting, report, sheets
-from .reporting.applying import apply
-from .reporting.duplicate_tables import (
+from .present.figures import sheets
+from .present.figures.drawing import Page, figure_kind
+from .present.notebook import ShownComparison
+from .present.report import page
+from .present.scenes.match_pictures import save_match_figure
+from .present.tables.duplicate_tables import (
     DuplicateList,
     DuplicatePair,
     duplicate_list,
     groups_table,
     pair_of,
 )
-from .reporting.exporting import export_judgements
-from .reporting.figures import Page, figure_kind
-from .reporting.match_pictures import save_match_figure
-from .reporting.notebook import ShownComparison
-from .reporting.robustness_tables import export_changed
-from .reporting.summaries import query_notes
-from .reporting.tables import save_table
-from .search.answers import score_pieces, score_set
+from .present.tables.robustness_tables import export_changed
+from .present.tables.summaries import query_notes
+from .present.tables.table import save_table
+from .progress import SILENT, Progress
+from .robustness.measuring import Robustness, robustness
+from .search.answering import retrieve
 from .search.best_passage import Passage, best_passage
-from .search.piece_results import PIECE_INDEX, PieceResult, piece_list, piece_results
-from .search.pieces import piece_matches
-from .search.query_files import bookmark_notes, with_copy
-from .search.relevance import choose_queries
-from .search.results import retrieve
-from .search.scoring import score, score_by_judgements
-from .search.words import checked_vocabulary
+from .search.pieces.matching import piece_matches
+from .search.pieces.results import PIECE_INDEX, PieceResult, piece_list, piece_results
+from .search.queries.parsing import named_query
+from .search.queries.query_files import bookmark_notes, with_copy
+from .search.word_search import checked_vocabulary
 from .storage.folder import StudyFolder
 from .storage.outputs import check_output
 from .tables.reading import read_table
+from .transforms.fuse.fusing import refitted, with_spaces
+from .transforms.fuse.tuning import fuse_and_tune
+from .transforms.learn import learning
+from .transforms.learn.learning import tune
+from .transforms.learn.sweeping import Sweep, sweep
+from .transforms.metric_change import regauge
+from .transforms.refresh import remove
+from .transforms.shrink import shrinking
+from .transforms.shrink.shrinking import trade_off
 from .wording import as_list
 
 __all__ = [
@@ -394,8 +399,8 @@ def next_question(
     `seed` draws its query, which is none of the ids in `skip`, from the items or the set `queries`.
     """
     view = study.where(where)
-    return questioning.ask(
-        view, questioning.assess_singles(view, names, queries), seed, as_list(skip)
+    return question_judging.ask(
+        view, question_judging.assess_singles(view, names, queries), seed, as_list(skip)
     )
 
 
@@ -405,10 +410,10 @@ def answer(study: Study, question: Question, alike: Iterable[str] = ()) -> Study
     For a question, those are its answers. Otherwise, up to 5,000 items, a choice between camps and
     every fifth answer also fit `fused` anew. `fuse` does so at any time.
     """
-    study = judging.answered(study, question, as_list(alike))
+    study = item_judging.answered(study, question, as_list(alike))
     if question.queries:
         return study
-    screens = {each.first for each in study.judgements if each.source == judging.SCREEN}
+    screens = {each.first for each in study.judgements if each.source == item_judging.SCREEN}
     is_due = question.choices or len(screens) % _SCREENS_A_FIT == 0
     return refitted(study) if is_due and len(study.collection) <= _QUICK_FIT_ITEMS else study
 
@@ -604,7 +609,7 @@ def write_report(
     `experiments` gives, by space, the results of `sweep` to include. `queries` names a query set.
     """
     view = study.where(where)
-    report.write_report(
+    page.write_report(
         view,
         path,
         title=title,

@@ -24,13 +24,15 @@ from .algorithms.metrics.codebook import weighted_bits
 from .algorithms.metrics.distances import HAMMING, distances
 from .algorithms.metrics.metric import fit_metric
 from .arrays import FloatArray, IntArray
-from .derive import learning, pruning, shrinking
-from .derive.recipe_files import Chain, chain_of, read_recipe, write_chain
+from .deploy.recipe_files import Chain, chain_of, read_recipe, write_chain
 from .errors import ShapescopeError
 from .model.collection import Collection
 from .model.recipes import Imported
 from .model.space import Space
 from .model.study import Study
+from .transforms.learn import learning
+from .transforms.prune import pruning
+from .transforms.shrink import shrinking
 
 __all__ = [
     "ERCTreeReduction",

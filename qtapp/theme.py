@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPalette
 from PySide6.QtWidgets import QWidget
 
-from shapescope.core.reporting.colours import DARK, LIGHT
+from shapescope.core.present.colours import DARK, LIGHT
 
 THEMES = ("System", "Light", "Dark")
 GAP = 8  # every margin and spacing is this, half of it, or a multiple

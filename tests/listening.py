@@ -5,12 +5,12 @@ import numpy as np
 from shapescope.core import api
 from shapescope.core.algorithms.metrics.metric import fit_metric
 from shapescope.core.arrays import unit_rows
-from shapescope.core.derive import query_input
 from shapescope.core.media.models import networks
 from shapescope.core.memo import Memo
 from shapescope.core.model.recipes import Extracted
 from shapescope.core.model.space import Space
-from shapescope.core.search import pictures, words
+from shapescope.core.search import picture_search, word_search
+from shapescope.core.search.queries import parsing
 
 
 def with_text_encoder(study, monkeypatch):
@@ -28,8 +28,8 @@ def with_text_encoder(study, monkeypatch):
             [[term in each.rstrip(".").split() for term in terms] for each in captions], np.float32
         )
 
-    monkeypatch.setattr(words, "embed_captions", embed)
-    monkeypatch.setattr(words, "_embedded", Memo(64))
+    monkeypatch.setattr(word_search, "embed_captions", embed)
+    monkeypatch.setattr(word_search, "_embedded", Memo(64))
     monkeypatch.setattr(networks, "can_run_networks", lambda: True)
     monkeypatch.setattr(networks, "needs_download", lambda model: False)
     metric, recipe = fit_metric(vectors, "cosine", "centred"), Extracted("multiview", "", "")
@@ -45,7 +45,7 @@ def with_sight(study, monkeypatch):
     study = with_text_encoder(study, monkeypatch)
     terms = study.space("multiview").components
     axes = dict(zip(terms, np.eye(len(terms), dtype=np.float32)))
-    embed = words.embed_captions
+    embed = word_search.embed_captions
 
     def embed_captions(model, captions, progress):
         return embed(model, [each.replace("sketch", "gear") for each in captions], progress)
@@ -53,11 +53,11 @@ def with_sight(study, monkeypatch):
     def embed_drawing(model, ink):
         return 0.3 * axes["vase" if len(ink) > ink.shape[1] else "car"] + 0.5 * axes["gear"]
 
-    monkeypatch.setattr(words, "embed_captions", embed_captions)
-    monkeypatch.setattr(pictures, "embed_drawing", embed_drawing)
-    monkeypatch.setattr(pictures, "describe_pictures", lambda model, photos: [axes["mug"]])
-    monkeypatch.setattr(pictures, "_embedded", Memo(64))
+    monkeypatch.setattr(word_search, "embed_captions", embed_captions)
+    monkeypatch.setattr(picture_search, "embed_drawing", embed_drawing)
+    monkeypatch.setattr(picture_search, "describe_pictures", lambda model, photos: [axes["mug"]])
+    monkeypatch.setattr(picture_search, "_embedded", Memo(64))
     monkeypatch.setattr(networks, "pinned", lambda model: model)
-    monkeypatch.setattr(query_input, "image_model", lambda model: None)
-    monkeypatch.setattr(query_input, "pinned", lambda model: model)
+    monkeypatch.setattr(parsing, "image_model", lambda model: None)
+    monkeypatch.setattr(parsing, "pinned", lambda model: model)
     return study

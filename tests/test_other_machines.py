@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 from samples import COMMAND, ok
 
+from shapescope.core import files
 from shapescope.core.errors import ShapescopeError
-from shapescope.core.storage import files
 from shapescope.core.storage.arrays import ArrayStore
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="It imitates others on Linux")

@@ -1,1 +1,1 @@
-"""Searching a space, and scoring what it finds."""
+"""Queries, and the engine that answers them."""

@@ -18,9 +18,9 @@ from ..model.queries import Query, QuerySet
 from ..model.recipes import Extracted
 from ..model.space import Space
 from ..model.study import Study
-from .known_queries import look_up
+from .encoding import encode
+from .known_answers import look_up
 from .passages import parts_of, passage_scores, passage_space
-from .queries import encode
 from .questions import members_for
 
 

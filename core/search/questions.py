@@ -17,10 +17,10 @@ from ..model.recipes import Extracted, Fused
 from ..model.space import Space
 from ..model.study import FUSED, Study
 from ..progress import SILENT, Progress
+from .encoding import encode, out_of_reach, reaches
 from .engine import NO_RESULT, Batch, LazyRows, Results, search
 from .own_items import own_rows, without_own
 from .passages import as_distances, by_best_vector, by_keywords, parts_of, passage_space
-from .queries import encode, out_of_reach, reaches
 
 # benchmarks/questions.py chooses this with each collection left out. More trusts networks more.
 DENSE_WEIGHT = 0.12

@@ -9,8 +9,8 @@ import numpy as np
 
 from ..arrays import SPILL_VALUES, mapping_of
 from ..errors import StudyError
+from ..files import PARTIAL, replacing
 from ..progress import SILENT, Progress
-from .files import PARTIAL, replacing
 
 _NAME = re.compile(r"[0-9a-f]{32}\.npy")
 

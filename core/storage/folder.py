@@ -10,10 +10,10 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from ..errors import StudyError
+from ..files import write_text
 from ..model.study import Study
 from ..progress import SILENT, Progress
 from .arrays import ArrayStore
-from .files import write_text
 from .manifest import FORMAT, VERSION, from_manifest, to_manifest
 from .space_codec import MALFORMED
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from platformdirs import user_state_path
 
+from ..files import write_text
 from ..model.study import Study
 from ..progress import Progress
-from .files import write_text
 from .folder import StudyFolder, is_study
 
 

@@ -2,8 +2,8 @@
 
 from PySide6.QtCore import QRectF
 
-from shapescope.core.analysis.ranking import Ranking
-from shapescope.core.reporting.score_charts import agreement_chart
+from shapescope.core.evaluation.verdict.ranking import Ranking
+from shapescope.core.present.charts.score_charts import agreement_chart
 
 from ..model.workbench import Workbench
 from ..widgets.chart_view import ChartView

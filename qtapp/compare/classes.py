@@ -4,9 +4,9 @@ from functools import partial
 
 from PySide6.QtCore import QRectF
 
-from shapescope.core.analysis.head_to_head import ClassScores, class_scores
-from shapescope.core.analysis.ranking import Ranking
-from shapescope.core.reporting.pair_charts import class_chart
+from shapescope.core.evaluation.head_to_head import ClassScores, class_scores
+from shapescope.core.evaluation.verdict.ranking import Ranking
+from shapescope.core.present.charts.pair_charts import class_chart
 
 from ..model.workbench import Workbench
 from ..theme import GAP

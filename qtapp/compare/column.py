@@ -7,14 +7,14 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame
 
-from shapescope.core.analysis.comparing import Comparison
-from shapescope.core.analysis.mapping import SpaceMap
+from shapescope.core.evaluation.verdict.comparing import Comparison
+from shapescope.core.mapping.maps import SpaceMap
 from shapescope.core.model.space import Space
+from shapescope.core.present.charts.chart import Chart
+from shapescope.core.present.charts.map_charts import histogram_chart, map_chart, u_matrix_chart
+from shapescope.core.present.charts.plane_charts import PlaneArray, pattern_array
+from shapescope.core.present.glossary import GLOSSARY
 from shapescope.core.progress import Progress
-from shapescope.core.reporting.chart import Chart
-from shapescope.core.reporting.glossary import GLOSSARY
-from shapescope.core.reporting.map_charts import histogram_chart, map_chart, u_matrix_chart
-from shapescope.core.reporting.plane_charts import PlaneArray, pattern_array
 
 from ..model.workbench import Workbench
 from ..theme import GAP

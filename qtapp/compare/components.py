@@ -10,13 +10,11 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTabWidget
 
 from shapescope.core.algorithms.maps.planes import plane_order
-from shapescope.core.analysis.components import Profile, contrasts, profile
-from shapescope.core.analysis.mapping import SpaceMap
 from shapescope.core.arrays import IntArray
-from shapescope.core.progress import Progress
-from shapescope.core.reporting.chart import Chart
-from shapescope.core.reporting.descriptor_inputs import MarkedInput, marked_input
-from shapescope.core.reporting.plane_charts import (
+from shapescope.core.mapping.components import Profile, contrasts, profile
+from shapescope.core.mapping.maps import SpaceMap
+from shapescope.core.present.charts.chart import Chart
+from shapescope.core.present.charts.plane_charts import (
     PlaneArray,
     contrasts_table,
     partners_table,
@@ -25,7 +23,9 @@ from shapescope.core.reporting.plane_charts import (
     plane_chart,
     values_chart,
 )
-from shapescope.core.reporting.tables import Table
+from shapescope.core.present.scenes.descriptor_inputs import MarkedInput, marked_input
+from shapescope.core.present.tables.table import Table
+from shapescope.core.progress import Progress
 
 from ..model.workbench import Workbench
 from ..theme import GAP

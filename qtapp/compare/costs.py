@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QRectF
 
-from shapescope.core.reporting.cost_charts import CostPlot, cost_in_words, cost_plot
+from shapescope.core.present.charts.cost_charts import CostPlot, cost_in_words, cost_plot
 
 from ..model.workbench import Workbench
 from ..theme import GAP

@@ -5,16 +5,16 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtWidgets import QFrame
 
-from shapescope.core.analysis.head_to_head import HeadToHead
+from shapescope.core.evaluation.head_to_head import HeadToHead
 from shapescope.core.model.queries import Query
 from shapescope.core.model.study import Study
+from shapescope.core.present.captions import answer_place
+from shapescope.core.present.scenes.previews import query_face
 from shapescope.core.progress import Progress
-from shapescope.core.reporting.captions import answer_place
-from shapescope.core.reporting.previews import query_face
+from shapescope.core.search.answering import retrieve
 from shapescope.core.search.engine import Results
-from shapescope.core.search.known_queries import answer_rows
+from shapescope.core.search.known_answers import answer_rows
 from shapescope.core.search.questions import search_set
-from shapescope.core.search.results import retrieve
 
 from ..model.pictures import Shown, to_shown
 from ..model.search import words_to_mark

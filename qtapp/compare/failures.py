@@ -7,14 +7,14 @@ from PySide6.QtCore import QPoint, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QWidget
 
-from shapescope.core.analysis.robustness import Failure, Robustness
 from shapescope.core.media.change import Change
 from shapescope.core.model.queries import Query
 from shapescope.core.model.study import Study
+from shapescope.core.present.charts.chart import Dots
+from shapescope.core.present.charts.robustness_charts import strength_chart
+from shapescope.core.present.scenes.previews import face, query_face
 from shapescope.core.progress import Progress
-from shapescope.core.reporting.chart import Dots
-from shapescope.core.reporting.previews import face, query_face
-from shapescope.core.reporting.robustness_charts import strength_chart
+from shapescope.core.robustness.measuring import Failure, Robustness
 from shapescope.core.wording import counted
 
 from ..model.pictures import Shown, to_shown

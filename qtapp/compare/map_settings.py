@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from shapescope.core.algorithms.maps.grid import Grid, suggested_grid
-from shapescope.core.analysis.mapping import MapSettings
+from shapescope.core.mapping.maps import MapSettings
 
 from ..model.workbench import Workbench
 from ..widgets.controls import Choice, button, column, form, label, panel, row, spin

@@ -3,9 +3,9 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 
-from shapescope.core.reporting.explanations import about_uniformity
-from shapescope.core.reporting.map_charts import BY_COLUMN, MODES
-from shapescope.core.reporting.score_charts import score_kinds, scores, singles_first
+from shapescope.core.present.charts.map_charts import BY_COLUMN, MODES
+from shapescope.core.present.charts.score_charts import score_kinds, scores, singles_first
+from shapescope.core.present.newcomer_notes import about_uniformity
 
 from ..model.workbench import Workbench
 from ..theme import GAP

@@ -6,11 +6,8 @@ import numpy as np
 from PySide6.QtCore import Signal
 
 from shapescope.core.arrays import IntArray
-from shapescope.core.reporting.findings import (
-    FINDINGS,
-    Finding,
-)
-from shapescope.core.reporting.tables import Table
+from shapescope.core.present.charts.quality_charts import FINDINGS, Finding
+from shapescope.core.present.tables.table import Table
 
 from ..model.workbench import Workbench
 from ..widgets.chart_view import ChartView

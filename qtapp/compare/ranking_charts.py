@@ -2,8 +2,13 @@
 
 from PySide6.QtCore import QRectF
 
-from shapescope.core.reporting.glossary import GLOSSARY
-from shapescope.core.reporting.score_charts import Scores, ranking_chart, regression_chart, scores
+from shapescope.core.present.charts.score_charts import (
+    Scores,
+    ranking_chart,
+    regression_chart,
+    scores,
+)
+from shapescope.core.present.glossary import GLOSSARY
 
 from ..model.workbench import Workbench
 from ..theme import GAP

@@ -8,15 +8,15 @@ from PySide6.QtCore import QEvent, QObject, QRectF, Qt
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QBoxLayout
 
-from shapescope.core.analysis.robustness import ITEMS, Robustness, robustness
 from shapescope.core.media.change import Change
 from shapescope.core.model.recipes import Extracted
 from shapescope.core.model.space import Space
 from shapescope.core.model.study import Study
+from shapescope.core.present.charts.robustness_charts import Margins, cell_outline, robustness_chart
+from shapescope.core.present.charts.score_charts import shortened
+from shapescope.core.present.tables.robustness_tables import export_changed, robustness_verdict
 from shapescope.core.progress import Progress
-from shapescope.core.reporting.robustness_charts import Margins, cell_outline, robustness_chart
-from shapescope.core.reporting.robustness_tables import export_changed, robustness_verdict
-from shapescope.core.reporting.score_charts import shortened
+from shapescope.core.robustness.measuring import ITEMS, Robustness, robustness
 from shapescope.core.wording import counted, listed
 
 from ..model.tasks import in_window_words

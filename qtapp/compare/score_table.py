@@ -2,10 +2,10 @@
 
 from PySide6.QtWidgets import QStackedWidget
 
-from shapescope.core.reporting.cost_charts import COST
-from shapescope.core.reporting.findings import FINDINGS
-from shapescope.core.reporting.score_charts import score_kinds
-from shapescope.core.reporting.summaries import comparison_table
+from shapescope.core.present.charts.cost_charts import COST
+from shapescope.core.present.charts.quality_charts import FINDINGS
+from shapescope.core.present.charts.score_charts import score_kinds
+from shapescope.core.present.tables.summaries import comparison_table
 
 from ..model.workbench import Workbench
 from ..widgets.controls import Choice, card, check, column, hint_label, label, panel, row, split

@@ -7,9 +7,9 @@ from PySide6.QtCore import QRect, QSize, QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
 
-from shapescope.core.analysis.grouping import Group
-from shapescope.core.reporting.captions import size_words
-from shapescope.core.reporting.duplicate_tables import short_words
+from shapescope.core.duplicates.grouping import Group
+from shapescope.core.present.captions import size_words
+from shapescope.core.present.tables.duplicate_tables import short_words
 
 from ..model.workbench import Workbench
 from ..theme import GAP

@@ -6,13 +6,13 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from shapescope.core.analysis.grouping import decide
+from shapescope.core.duplicates.grouping import decide
 from shapescope.core.model.judgements import Relation
 from shapescope.core.model.queries import Query
-from shapescope.core.reporting.differences import difference_of
-from shapescope.core.reporting.duplicate_tables import match_words, summary
-from shapescope.core.reporting.scenes import CHANGES, SCENES, scene
-from shapescope.core.reporting.viewer_items import pair_of_copies
+from shapescope.core.present.scenes.differences import difference_of
+from shapescope.core.present.scenes.mesh_scenes import CHANGES, SCENES, scene
+from shapescope.core.present.scenes.viewer_items import pair_of_copies
+from shapescope.core.present.tables.duplicate_tables import match_words, summary
 
 from ..model.workbench import Workbench
 from ..theme import GAP

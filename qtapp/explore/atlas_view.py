@@ -6,11 +6,11 @@ from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEv
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from shapescope.core.algorithms.maps.atlas import Tiles
-from shapescope.core.analysis.exploring import Exploration
 from shapescope.core.arrays import BoolArray, FloatArray, IntArray, sample_rows
-from shapescope.core.reporting.captions import item_details
-from shapescope.core.reporting.colours import class_colour
-from shapescope.core.reporting.map_charts import BY_COLUMN, MODES, describe_cell
+from shapescope.core.mapping.atlas import Exploration
+from shapescope.core.present.captions import item_details
+from shapescope.core.present.charts.map_charts import BY_COLUMN, MODES, describe_cell
+from shapescope.core.present.colours import class_colour
 
 from ..model.workbench import Workbench
 from ..theme import colour

@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QBoxLayout, QFrame, QMenu
 
-from shapescope.core.analysis.exploring import Exploration, explore, group_noun
+from shapescope.core.mapping.atlas import Exploration, explore, group_noun
+from shapescope.core.present.charts.atlas_charts import ridges
 from shapescope.core.progress import Progress
-from shapescope.core.reporting.atlas_charts import ridges
 from shapescope.core.wording import counted
 
 from ..model.workbench import Workbench

@@ -5,9 +5,9 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from shapescope.core.analysis.exploring import Exploration
-from shapescope.core.reporting.colours import class_colour
-from shapescope.core.reporting.score_charts import shortened
+from shapescope.core.mapping.atlas import Exploration
+from shapescope.core.present.charts.score_charts import shortened
+from shapescope.core.present.colours import class_colour
 
 from ..theme import colour
 from ..widgets.controls import tip_text

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from shapescope.core.analysis.camps import MOST_CAMPS
-from shapescope.core.analysis.judging import CANDIDATES, Question
+from shapescope.core.evaluation.judging.item_judging import CANDIDATES, Question
+from shapescope.core.evaluation.verdict.camps import MOST_CAMPS
 
 from ..model.workbench import Workbench
 from ..theme import GAP

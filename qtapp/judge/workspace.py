@@ -8,12 +8,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from shapescope.core.analysis.judging import CANDIDATES, ENOUGH, Question
-from shapescope.core.derive.fusing import refitted
+from shapescope.core.evaluation.judging.item_judging import CANDIDATES, ENOUGH, Question
 from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.study import FUSED, Study
+from shapescope.core.present.scenes.previews import sound_file
 from shapescope.core.progress import Progress
-from shapescope.core.reporting.previews import sound_file
+from shapescope.core.transforms.fuse.fusing import refitted
 from shapescope.core.wording import counted
 
 from ..model.judging import Judging

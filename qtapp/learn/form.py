@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from shapescope.core.algorithms.manifold.learning import MAX_SAMPLES, Settings
-from shapescope.core.derive.sweeping import METHODS
+from shapescope.core.transforms.learn.sweeping import METHODS
 
 from ..widgets import dialogs
 from ..widgets.controls import Choice, check, column, fold, form, panel, spin, tip

@@ -2,16 +2,16 @@
 
 from functools import partial
 
-from shapescope.core.analysis.layouts import Layouts, lay_out
-from shapescope.core.derive.fidelity import reference_for
-from shapescope.core.derive.learning import describe_change
+from shapescope.core.evaluation.class_measures import Evaluation
+from shapescope.core.evaluation.scoring import quick_score
+from shapescope.core.mapping.layouts import Layouts, lay_out
 from shapescope.core.model.recipes import Learned
 from shapescope.core.model.space import Space
+from shapescope.core.present.charts.retrieval_charts import layout_chart, precision_recall_chart
+from shapescope.core.present.tables.summaries import measures_table
 from shapescope.core.progress import Progress
-from shapescope.core.reporting.retrieval_charts import layout_chart, precision_recall_chart
-from shapescope.core.reporting.summaries import measures_table
-from shapescope.core.search.evaluation import Evaluation
-from shapescope.core.search.scoring import quick_score
+from shapescope.core.transforms.learn.learning import describe_change
+from shapescope.core.transforms.shrink.fidelity import reference_for
 
 from ..model.workbench import Workbench
 from ..widgets.chart_view import ChartView

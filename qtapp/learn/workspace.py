@@ -4,13 +4,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QTabWidget
 
-from shapescope.core.derive import learning
-from shapescope.core.derive.sweeping import Sweep, sweep
 from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.study import Study
+from shapescope.core.present.charts.retrieval_charts import sweep_charts
+from shapescope.core.present.tables.summaries import sweep_table
 from shapescope.core.progress import Progress
-from shapescope.core.reporting.retrieval_charts import sweep_charts
-from shapescope.core.reporting.summaries import sweep_table
+from shapescope.core.transforms.learn import learning
+from shapescope.core.transforms.learn.sweeping import Sweep, sweep
 
 from ..model.workbench import Workbench
 from ..theme import GAP

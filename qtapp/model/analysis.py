@@ -4,9 +4,9 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from shapescope.core.analysis.comparing import Comparison, compare_in_steps
-from shapescope.core.analysis.mapping import MapSettings
-from shapescope.core.analysis.ranking import UNCOUNTED
+from shapescope.core.evaluation.verdict.comparing import Comparison, compare_in_steps
+from shapescope.core.evaluation.verdict.ranking import UNCOUNTED
+from shapescope.core.mapping.maps import MapSettings
 from shapescope.core.progress import Progress
 
 from .document import Document

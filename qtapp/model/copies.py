@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from shapescope.core.analysis.grouping import Grouping, duplicate_groups
+from shapescope.core.duplicates.grouping import Grouping, duplicate_groups
 from shapescope.core.model.study import Study
 
 from .document import Document

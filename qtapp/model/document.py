@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
-from shapescope.core.analysis.questioning import TYPED
+from shapescope.core.evaluation.judging.question_judging import TYPED
 from shapescope.core.model.study import Study
 
 from .filtered_view import FilteredView

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
-from shapescope.core.analysis.grouping import counted_once
 from shapescope.core.arrays import BoolArray
+from shapescope.core.duplicates.grouping import counted_once
 from shapescope.core.model.collection import Collection
 from shapescope.core.model.study import Study
 

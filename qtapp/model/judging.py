@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
-from shapescope.core.analysis.judging import Assessment, Question, answered
-from shapescope.core.analysis.questioning import ask, assess_singles
 from shapescope.core.errors import ShapescopeError
+from shapescope.core.evaluation.judging.item_judging import Assessment, Question, answered
+from shapescope.core.evaluation.judging.question_judging import ask, assess_singles
+from shapescope.core.evaluation.relevance import NO_QUERIES
 from shapescope.core.model.study import Study
+from shapescope.core.present.captions import blind_words
+from shapescope.core.present.scenes.previews import long_text, query_face
 from shapescope.core.progress import Progress
-from shapescope.core.reporting.captions import blind_words
-from shapescope.core.reporting.previews import long_text, query_face
-from shapescope.core.search.relevance import NO_QUERIES
 
 from .pictures import Shown, to_shown
 from .workbench import Workbench

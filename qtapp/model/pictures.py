@@ -14,11 +14,11 @@ from shapescope.core.media.mesh.render.pictures import orbit_camera
 from shapescope.core.model.collection import Collection
 from shapescope.core.model.queries import Query
 from shapescope.core.model.study import Study
+from shapescope.core.present.scenes.glyphs import glyph_space
+from shapescope.core.present.scenes.piece_pictures import ShownPiece, marked_picture
+from shapescope.core.present.scenes.previews import Face, face, result_face
 from shapescope.core.progress import Progress
-from shapescope.core.reporting.glyphs import glyph_space
-from shapescope.core.reporting.piece_pictures import ShownPiece, marked_picture
-from shapescope.core.reporting.previews import Face, face, result_face
-from shapescope.core.search.changed_queries import picture_column
+from shapescope.core.search.queries.changed_queries import picture_column
 
 from .document import Document
 from .tasks import Tasks

@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from shapescope.core.media.change import Change
 from shapescope.core.model.queries import Query
-from shapescope.core.search.changed_queries import changed_query
+from shapescope.core.search.queries.changed_queries import changed_query
 
 from .workbench import Workbench
 

@@ -2,8 +2,8 @@
 
 from PySide6.QtCore import QObject, Signal
 
+from shapescope.core.evaluation.relevance import NO_QUERIES, choose_queries
 from shapescope.core.model.queries import Query, QuerySet
-from shapescope.core.search.relevance import NO_QUERIES, choose_queries
 
 from .document import Document
 

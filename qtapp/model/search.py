@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from shapescope.core.analysis.default_space import is_by_example
 from shapescope.core.arrays import IntArray
 from shapescope.core.errors import ShapescopeError
+from shapescope.core.evaluation.verdict.default_space import is_by_example
 from shapescope.core.media.mesh.mesh import Mesh
 from shapescope.core.media.models import networks
 from shapescope.core.media.registry import MESH, medium_of
@@ -18,17 +18,17 @@ from shapescope.core.model.queries import Query, QuerySet
 from shapescope.core.model.recipes import Extracted
 from shapescope.core.model.space import Space, with_reranking
 from shapescope.core.model.study import FUSED, Study
+from shapescope.core.present.scenes.piece_pictures import ShownPiece, shown_piece
+from shapescope.core.present.scenes.viewer_items import query_words
 from shapescope.core.progress import Progress
-from shapescope.core.reporting.piece_pictures import ShownPiece, shown_piece
-from shapescope.core.reporting.viewer_items import query_words
+from shapescope.core.search.answering import can_answer, retrieve
+from shapescope.core.search.encoding import outside_medium
 from shapescope.core.search.engine import Results
-from shapescope.core.search.known_queries import look_up
-from shapescope.core.search.piece_index import has_piece_index, piece_index
-from shapescope.core.search.piece_results import PIECE_INDEX, matches_with_origin, piece_results
-from shapescope.core.search.queries import outside_medium
+from shapescope.core.search.known_answers import look_up
+from shapescope.core.search.pieces.index import has_piece_index, piece_index
+from shapescope.core.search.pieces.results import PIECE_INDEX, matches_with_origin, piece_results
 from shapescope.core.search.questions import search_set
-from shapescope.core.search.results import can_answer, retrieve
-from shapescope.core.search.words import find_text_encoder
+from shapescope.core.search.word_search import find_text_encoder
 
 from .query_changes import QueryChanges
 from .tasks import in_window_words

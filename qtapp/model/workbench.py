@@ -7,8 +7,8 @@ from PySide6.QtCore import QObject, QSettings
 
 from shapescope.core.media.medium import Display
 from shapescope.core.model.study import Study
+from shapescope.core.present.scenes.previews import display_of
 from shapescope.core.progress import Progress
-from shapescope.core.reporting.previews import display_of
 
 from .analysis import Analysis
 from .copies import Copies

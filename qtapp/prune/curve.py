@@ -7,11 +7,11 @@ from PySide6.QtCore import QRectF, Signal
 from PySide6.QtWidgets import QWidget
 
 from shapescope.core.algorithms.metrics.encoding import PRECISIONS
-from shapescope.core.derive.shrinking import Point, TradeOff, trade_off_in_steps
+from shapescope.core.evaluation.relevance import NO_QUERIES
+from shapescope.core.present.charts.chart import Dots
+from shapescope.core.present.charts.size_charts import drawn_points, place_of, trade_off_chart
 from shapescope.core.progress import Progress
-from shapescope.core.reporting.chart import Dots
-from shapescope.core.reporting.size_charts import drawn_points, place_of, trade_off_chart
-from shapescope.core.search.relevance import NO_QUERIES
+from shapescope.core.transforms.shrink.shrinking import Point, TradeOff, trade_off_in_steps
 
 from ..model.workbench import Workbench
 from ..widgets.chart_view import ChartView

@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtWidgets import QLayout, QSlider, QWidget
 
-from shapescope.core.derive.prune_preview import Trial
-from shapescope.core.reporting.plane_charts import PlaneArray
-from shapescope.core.reporting.tables import Table
+from shapescope.core.present.charts.plane_charts import PlaneArray
+from shapescope.core.present.tables.table import Table
+from shapescope.core.transforms.prune.preview import Trial
 
 from ..widgets.chart_view import ChartView
 from ..widgets.controls import (

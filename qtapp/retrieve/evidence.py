@@ -4,12 +4,12 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 
-from shapescope.core.analysis.mapping import SpaceMap
 from shapescope.core.arrays import FloatArray
-from shapescope.core.reporting.chart import Chart, Layer
-from shapescope.core.reporting.query_maps import MARKED, marked_map
-from shapescope.core.reporting.retrieval_charts import precision_recall_chart
-from shapescope.core.search.evaluation import precision_curve
+from shapescope.core.evaluation.class_measures import precision_curve
+from shapescope.core.mapping.maps import SpaceMap
+from shapescope.core.present.charts.chart import Chart, Layer
+from shapescope.core.present.charts.query_maps import MARKED, marked_map
+from shapescope.core.present.charts.retrieval_charts import precision_recall_chart
 
 from ..model.search import Search
 from ..model.workbench import Workbench

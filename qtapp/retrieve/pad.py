@@ -16,7 +16,11 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from shapescope.core.media.image.drawings import PAD_PEN, PAD_SIDE, Stroke
 from shapescope.core.model.queries import Query
-from shapescope.core.search.pictures import prepare_picture, takes_pictures, what_pictures_need
+from shapescope.core.search.picture_search import (
+    prepare_picture,
+    takes_pictures,
+    what_pictures_need,
+)
 
 from ..model.workbench import Workbench
 from ..theme import GAP, colour

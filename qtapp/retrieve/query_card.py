@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QFrame
 
 from shapescope.core.model.queries import Query
 from shapescope.core.model.study import Study
-from shapescope.core.reporting.captions import query_caption
-from shapescope.core.reporting.previews import query_face
+from shapescope.core.present.captions import query_caption
+from shapescope.core.present.scenes.previews import query_face
 from shapescope.core.wording import counted
 
 from ..model.pictures import Shown, to_shown

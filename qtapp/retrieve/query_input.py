@@ -8,22 +8,22 @@ from PySide6.QtCore import QBuffer, QMimeData
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QWidget
 
-from shapescope.core.derive.query_input import typed_text
-from shapescope.core.derive.vector_files import (
+from shapescope.core.errors import ShapescopeError
+from shapescope.core.media.registry import IMAGE, medium_of
+from shapescope.core.model.collection import Collection
+from shapescope.core.model.queries import Query
+from shapescope.core.progress import Progress
+from shapescope.core.search.encoding import outside_content
+from shapescope.core.search.picture_search import prepare_picture, takes_pictures
+from shapescope.core.search.queries.parsing import typed_text
+from shapescope.core.search.queries.vector_files import (
     NamedVector,
     read_vector,
     spaces_for_vector,
     typed_vector,
     vector_query,
 )
-from shapescope.core.errors import ShapescopeError
-from shapescope.core.media.registry import IMAGE, medium_of
-from shapescope.core.model.collection import Collection
-from shapescope.core.model.queries import Query
-from shapescope.core.progress import Progress
-from shapescope.core.search.pictures import prepare_picture, takes_pictures
-from shapescope.core.search.queries import outside_content
-from shapescope.core.search.words import find_text_encoder, what_a_network_adds
+from shapescope.core.search.word_search import find_text_encoder, what_a_network_adds
 from shapescope.core.tables.formats.recognition import TABLE_SUFFIXES
 from shapescope.core.wording import one
 

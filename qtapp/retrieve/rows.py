@@ -8,8 +8,8 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from shapescope.core.model.space import Space
-from shapescope.core.reporting.captions import answer_place
-from shapescope.core.search.piece_results import PIECE_INDEX
+from shapescope.core.present.captions import answer_place
+from shapescope.core.search.pieces.results import PIECE_INDEX
 
 from ..model.search import Search, is_by_name
 from ..model.workbench import Workbench

@@ -3,10 +3,10 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QSlider, QWidget
 
-from shapescope.core.derive import fusing
 from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.study import FUSED, Study
 from shapescope.core.progress import Progress
+from shapescope.core.transforms.fuse import fusing
 
 from ..model.workbench import Workbench
 from ..theme import GAP

@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from shapescope.core.model.queries import Query
-from shapescope.core.reporting.filter_words import starts_like_a_filter
-from shapescope.core.search.words import find_text_encoder, what_a_network_adds
+from shapescope.core.present.filter_words import starts_like_a_filter
+from shapescope.core.search.word_search import find_text_encoder, what_a_network_adds
 
 from ..model.workbench import Workbench
 from ..widgets.controls import check, row, tip

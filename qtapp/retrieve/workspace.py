@@ -4,13 +4,13 @@ from functools import partial
 
 from PySide6.QtGui import QHideEvent, QKeySequence, QResizeEvent, QShortcut, QShowEvent
 
-from shapescope.core.analysis.duplicates import copies_of
-from shapescope.core.derive.fusing import with_fused
+from shapescope.core.duplicates.finding import copies_of
 from shapescope.core.media.copies import Match
 from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.queries import Query
-from shapescope.core.reporting.duplicate_tables import held_words
-from shapescope.core.search.pictures import takes_pictures
+from shapescope.core.present.tables.duplicate_tables import held_words
+from shapescope.core.search.picture_search import takes_pictures
+from shapescope.core.transforms.fuse.fusing import with_fused
 
 from ..model.bookmarks import Bookmarks
 from ..model.search import Search

@@ -4,10 +4,10 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer
 
-from shapescope.core.derive.pruning import prune
 from shapescope.core.model.study import Study
 from shapescope.core.progress import Progress
 from shapescope.core.storage.recovery import Recovery
+from shapescope.core.transforms.prune.pruning import prune
 
 from ..model.edits import warmed
 from ..model.workbench import Workbench

@@ -17,12 +17,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from shapescope.core.build.annotations.labelling import find_label_file
+from shapescope.core.build.building import build
+from shapescope.core.build.extraction.languages import suggested_network
+from shapescope.core.build.extraction.model_spaces import GivenPrompts
+from shapescope.core.build.items.sources import Offer
 from shapescope.core.errors import ShapescopeError, needs_extra
-from shapescope.core.ingest.building import build
-from shapescope.core.ingest.labelling import find_label_file
-from shapescope.core.ingest.languages import suggested_network
-from shapescope.core.ingest.model_spaces import GivenPrompts
-from shapescope.core.ingest.sources import Offer
+from shapescope.core.journal import discard_journal
 from shapescope.core.media.models import networks
 from shapescope.core.media.models.consent import allowed_services
 from shapescope.core.media.models.devices import (
@@ -40,7 +41,6 @@ from shapescope.core.model.recipes import Extracted
 from shapescope.core.model.study import Study
 from shapescope.core.model.table_options import TableOptions
 from shapescope.core.progress import Progress
-from shapescope.core.storage.journal import discard_journal
 from shapescope.core.wording import listed
 
 from ..model.edits import Edit

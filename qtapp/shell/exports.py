@@ -8,30 +8,30 @@ from pathlib import Path
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
-from shapescope.core.analysis.exploring import Exploration
-from shapescope.core.derive.indexing import check_single
-from shapescope.core.derive.sweeping import Sweep
+from shapescope.core.deploy.exporting import export
+from shapescope.core.deploy.indexing import check_single
+from shapescope.core.deploy.script import python_script
 from shapescope.core.errors import ShapescopeError
+from shapescope.core.mapping.atlas import Exploration
 from shapescope.core.media.mesh.render.pictures import orbit_camera
-from shapescope.core.progress import Progress
-from shapescope.core.reporting.atlas_charts import atlas_chart
-from shapescope.core.reporting.chart import Chart
-from shapescope.core.reporting.duplicate_tables import groups_table
-from shapescope.core.reporting.exporting import export
-from shapescope.core.reporting.figures import FORMATS, Page, save_figure
-from shapescope.core.reporting.report import write_report
-from shapescope.core.reporting.result_charts import panel_chart, results_charts
-from shapescope.core.reporting.script import python_script
-from shapescope.core.reporting.sheets import sheet
-from shapescope.core.reporting.summaries import (
+from shapescope.core.present.charts.atlas_charts import atlas_chart
+from shapescope.core.present.charts.chart import Chart
+from shapescope.core.present.charts.result_charts import panel_chart, results_charts
+from shapescope.core.present.figures.drawing import FORMATS, Page, save_figure
+from shapescope.core.present.figures.sheets import sheet
+from shapescope.core.present.report.page import write_report
+from shapescope.core.present.tables.duplicate_tables import groups_table
+from shapescope.core.present.tables.summaries import (
     cells_table,
     items_table,
     judgements_table,
     results_table,
 )
-from shapescope.core.reporting.tables import Table, save_table
+from shapescope.core.present.tables.table import Table, save_table
+from shapescope.core.progress import Progress
 from shapescope.core.search.engine import Results
 from shapescope.core.storage.outputs import check_output
+from shapescope.core.transforms.learn.sweeping import Sweep
 
 from ..explore.explorer import Explorer
 from ..model.search import Search

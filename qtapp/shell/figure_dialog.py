@@ -7,8 +7,8 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from shapescope.core.reporting.chart import Chart
-from shapescope.core.reporting.figures import WIDTHS, Page, render
+from shapescope.core.present.charts.chart import Chart
+from shapescope.core.present.figures.drawing import WIDTHS, Page, render
 
 from ..model.workbench import Workbench
 from ..theme import GAP, colour

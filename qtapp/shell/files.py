@@ -9,13 +9,13 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from shapescope.core.ingest.building import build
-from shapescope.core.ingest.demo import demo_path, first_look, write_demo
-from shapescope.core.ingest.importing import add_table
-from shapescope.core.ingest.labelling import relabel
-from shapescope.core.ingest.linking import link_notes, relink
-from shapescope.core.ingest.query_sets import looks_like_queries
-from shapescope.core.ingest.sources import Offer, offers, table_offers
+from shapescope.core.build.annotations.labelling import relabel
+from shapescope.core.build.building import build
+from shapescope.core.build.demo import demo_path, first_look, write_demo
+from shapescope.core.build.importing.tables import add_table
+from shapescope.core.build.items.linking import link_notes, relink
+from shapescope.core.build.items.sources import Offer, offers, table_offers
+from shapescope.core.build.query_sets.adding import looks_like_queries
 from shapescope.core.media.models import networks
 from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.study import Study

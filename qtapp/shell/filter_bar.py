@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QFrame, QLineEdit
 
-from shapescope.core.ingest.labelling import NO_LABELS, relabel
-from shapescope.core.reporting.filter_words import example_filter
+from shapescope.core.build.annotations.labelling import NO_LABELS, relabel
+from shapescope.core.present.filter_words import example_filter
 
 from ..model.workbench import Workbench
 from ..widgets.controls import Choice, Name, button, label, panel, row, styled, tip

@@ -6,7 +6,7 @@ from importlib import metadata
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from shapescope.core.reporting.glossary import GLOSSARY
+from shapescope.core.present.glossary import GLOSSARY
 
 from ..log import read_log
 from ..theme import GAP

@@ -8,19 +8,19 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from shapescope.core.errors import ShapescopeError
-from shapescope.core.ingest.appending import extendable
-from shapescope.core.ingest.importing import (
+from shapescope.core.build.importing.appending import extendable
+from shapescope.core.build.importing.tables import (
     Import,
     gives_columns,
     import_tables,
     remembered_options,
 )
-from shapescope.core.ingest.sources import Offer, table_offers
+from shapescope.core.build.items.sources import Offer, table_offers
+from shapescope.core.errors import ShapescopeError
 from shapescope.core.model.study import Study
 from shapescope.core.model.table_options import TableOptions
+from shapescope.core.present.tables.summaries import preview_table
 from shapescope.core.progress import Progress
-from shapescope.core.reporting.summaries import preview_table
 from shapescope.core.tables.contents import is_item_table, read_item_table
 from shapescope.core.tables.reading import as_columns, read_table
 from shapescope.core.tables.table import FeatureTable

@@ -8,12 +8,12 @@ from PySide6.QtCore import Signal
 
 from shapescope.core.arrays import IntArray
 from shapescope.core.media.registry import MESH
+from shapescope.core.present.captions import in_reading_order
+from shapescope.core.present.scenes.differences import difference_of
+from shapescope.core.present.scenes.mesh_scenes import BRUSH, CHANGES, SCENES, WHY, scene
+from shapescope.core.present.scenes.previews import sound_file
+from shapescope.core.present.scenes.viewer_items import viewer_items
 from shapescope.core.progress import Progress
-from shapescope.core.reporting.captions import in_reading_order
-from shapescope.core.reporting.differences import difference_of
-from shapescope.core.reporting.previews import sound_file
-from shapescope.core.reporting.scenes import BRUSH, CHANGES, SCENES, WHY, scene
-from shapescope.core.reporting.viewer_items import viewer_items
 from shapescope.core.wording import counted, listed
 
 from ..model.search import Search

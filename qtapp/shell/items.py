@@ -10,12 +10,12 @@ from PySide6.QtGui import QDesktopServices, QGuiApplication
 from PySide6.QtWidgets import QComboBox, QMenu, QWidget
 
 from shapescope.core.arrays import IntArray
-from shapescope.core.derive.tagging import tagged
+from shapescope.core.build.annotations.tagging import tagged
 from shapescope.core.media.registry import MESH, medium_of
 from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.study import Study
 from shapescope.core.progress import Progress
-from shapescope.core.search.changed_queries import picture_column
+from shapescope.core.search.queries.changed_queries import picture_column
 from shapescope.core.wording import counted
 
 from ..model.workbench import Workbench

@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
-from shapescope.core.derive.fusing import refitted
-from shapescope.core.derive.measuring import regauge
-from shapescope.core.derive.refresh import remove
-from shapescope.core.ingest.labelling import FOLDERS, NAMES, NO_LABELS
+from shapescope.core.build.annotations.labelling import FOLDERS, NAMES, NO_LABELS
 from shapescope.core.media.registry import MESH
 from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.study import FUSED, Study
 from shapescope.core.progress import Progress
-from shapescope.core.search.words import find_text_encoder, read_vocabulary
+from shapescope.core.search.word_search import find_text_encoder, read_vocabulary
+from shapescope.core.transforms.fuse.fusing import refitted
+from shapescope.core.transforms.metric_change import regauge
+from shapescope.core.transforms.refresh import remove
 from shapescope.core.wording import counted, listed
 
 from ..model.bookmarks import Bookmarks

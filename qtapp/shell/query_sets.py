@@ -7,24 +7,29 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
-from shapescope.core.analysis.questioning import TYPED, keeping
-from shapescope.core.derive.fusing import with_fused
-from shapescope.core.derive.query_input import typed_text
-from shapescope.core.derive.tuning import tuned
+from shapescope.core.build.query_sets.adding import (
+    describe_set,
+    only_answers,
+    queries,
+    remove_queries,
+)
+from shapescope.core.build.query_sets.beir import QRELS, questions_file
+from shapescope.core.build.query_sets.sources import item_test
+from shapescope.core.build.query_sets.vectors import described
 from shapescope.core.errors import ShapescopeError
-from shapescope.core.ingest.beir import QRELS, questions_file
-from shapescope.core.ingest.query_sets import describe_set, only_answers, queries, remove_queries
-from shapescope.core.ingest.query_sources import item_test
-from shapescope.core.ingest.query_vectors import described
+from shapescope.core.evaluation.judging.question_judging import TYPED, keeping
+from shapescope.core.evaluation.relevance import FEWEST_QUERIES
 from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.queries import Query
 from shapescope.core.model.recipes import Imported
 from shapescope.core.model.study import FUSED, Study
 from shapescope.core.progress import Progress
-from shapescope.core.search.relevance import FEWEST_QUERIES
+from shapescope.core.search.queries.parsing import typed_text
 from shapescope.core.tables.formats.recognition import TABLE_SUFFIXES
 from shapescope.core.tables.questions.column_choice import UnclearQuestions
 from shapescope.core.tables.questions.reading import read_questions
+from shapescope.core.transforms.fuse.fusing import with_fused
+from shapescope.core.transforms.fuse.tuning import tuned
 from shapescope.core.wording import counted
 
 from ..model.edits import Edit

@@ -13,8 +13,8 @@ from PySide6.QtWidgets import (
     QTreeWidgetItem,
 )
 
-from shapescope.core.analysis.fusion_steps import combined_share
-from shapescope.core.reporting.glossary import GLOSSARY
+from shapescope.core.evaluation.fusion_steps import combined_share
+from shapescope.core.present.glossary import GLOSSARY
 from shapescope.core.wording import counted
 
 from ..model.workbench import Workbench

@@ -6,10 +6,10 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QToolButton, QWidget
 
-from shapescope.core.derive.standing import with_up_in
+from shapescope.core.build.annotations.orientation import with_up_in
 from shapescope.core.media.mesh.mesh import Direction
 from shapescope.core.model.ups import EVERYWHERE, is_folder, places_of
-from shapescope.core.reporting.up_choices import UpChoice, up_choices
+from shapescope.core.present.scenes.up_choices import UpChoice, up_choices
 from shapescope.core.wording import counted
 
 from ..model.pictures import to_image

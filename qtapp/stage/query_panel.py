@@ -10,10 +10,10 @@ from shapescope.core.media.mesh.render.cutting import coarse
 from shapescope.core.media.mesh.render.pictures import orbit_camera
 from shapescope.core.model.collection import Collection
 from shapescope.core.model.queries import Query
-from shapescope.core.reporting.previews import query_face
-from shapescope.core.reporting.query_poses import query_pose
-from shapescope.core.reporting.scenes import AMBER, MAX_SHOWN_FACES, Body, Panel
-from shapescope.core.reporting.viewer_items import query_content
+from shapescope.core.present.scenes.mesh_scenes import AMBER, MAX_SHOWN_FACES, Body, Panel
+from shapescope.core.present.scenes.previews import query_face
+from shapescope.core.present.scenes.query_poses import query_pose
+from shapescope.core.present.scenes.viewer_items import query_content
 
 from ..model.pictures import Shown, to_shown
 from ..model.query_changes import QueryChanges, is_same_example

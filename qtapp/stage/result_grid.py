@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QWidget
 from shapescope.core.arrays import ByteArray, FloatArray
 from shapescope.core.errors import ItemError
 from shapescope.core.model.queries import Query
+from shapescope.core.present.captions import caption
+from shapescope.core.present.scenes.mesh_scenes import Body, portrait
+from shapescope.core.present.scenes.piece_pictures import ShownPiece, marked_picture
 from shapescope.core.progress import Progress
-from shapescope.core.reporting.captions import caption
-from shapescope.core.reporting.piece_pictures import ShownPiece, marked_picture
-from shapescope.core.reporting.scenes import Body, portrait
 
 from ..model.pictures import to_image
 from ..model.query_changes import is_same_example

@@ -8,8 +8,8 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from shapescope.core.media.registry import MESH
-from shapescope.core.reporting.score_charts import ranking_chart, scores
-from shapescope.core.search.pictures import takes_pictures
+from shapescope.core.present.charts.score_charts import ranking_chart, scores
+from shapescope.core.search.picture_search import takes_pictures
 
 from ..explore.explorer import Explorer
 from ..model.bookmarks import Bookmarks

@@ -5,7 +5,7 @@ from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
 
 from shapescope.core.media.mesh.render.pictures import orbit_camera
-from shapescope.core.reporting.piece_scenes import MarkedPanel, Stroke
+from shapescope.core.present.scenes.piece_scenes import MarkedPanel, Stroke
 
 from ..model.tasks import Tasks
 from ..theme import colour

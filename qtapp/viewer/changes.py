@@ -7,9 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QSlider, QWidget
 
+from shapescope.core.present.scenes.differences import Difference, difference_panel
+from shapescope.core.present.scenes.mesh_scenes import Panel
 from shapescope.core.progress import Progress
-from shapescope.core.reporting.differences import Difference, difference_panel
-from shapescope.core.reporting.scenes import Panel
 
 from ..model.pictures import to_image
 from ..model.workbench import Workbench

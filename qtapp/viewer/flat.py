@@ -18,7 +18,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QGridLayout, QTextEdit, QWidget
 
-from shapescope.core.reporting.viewer_items import Tint, ViewerItem
+from shapescope.core.present.scenes.viewer_items import Tint, ViewerItem
 
 from ..model.pictures import to_image
 from ..theme import GAP, colour

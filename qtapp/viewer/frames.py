@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QImage, QOffscreenSurface, QPainter
 
 from shapescope.core.arrays import FloatArray
-from shapescope.core.reporting.scenes import Panel, draw_panel
+from shapescope.core.present.scenes.mesh_scenes import Panel, draw_panel
 
 from ..model.pictures import to_image
 from ..model.tasks import Tasks

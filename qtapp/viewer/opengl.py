@@ -12,7 +12,7 @@ from PySide6.QtGui import QImage, QOffscreenSurface, QOpenGLContext
 from PySide6.QtOpenGL import QOpenGLFramebufferObject, QOpenGLFramebufferObjectFormat
 
 from shapescope.core.arrays import FloatArray
-from shapescope.core.reporting.scenes import Body, Panel
+from shapescope.core.present.scenes.mesh_scenes import Body, Panel
 
 _VERTEX = """
 attribute vec3 position;

@@ -8,15 +8,15 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSlider, QWidget
 
 from shapescope.core.model.queries import Query
-from shapescope.core.progress import Progress
-from shapescope.core.reporting.piece_scenes import (
+from shapescope.core.present.scenes.mesh_scenes import Panel
+from shapescope.core.present.scenes.piece_scenes import (
     MarkedPanel,
     Stroke,
     piece_query,
     piece_scene,
     stroked,
 )
-from shapescope.core.reporting.scenes import Panel
+from shapescope.core.progress import Progress
 
 from ..model.search import Search
 from ..model.workbench import Workbench

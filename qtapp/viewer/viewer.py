@@ -15,7 +15,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from shapescope.core.media.mesh.render.pictures import orbit_camera
-from shapescope.core.reporting.scenes import Panel
+from shapescope.core.present.scenes.mesh_scenes import Panel
 
 from ..model.tasks import Tasks
 from ..widgets.drawing import best_grid

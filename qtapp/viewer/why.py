@@ -5,13 +5,18 @@ from collections.abc import Callable, Sequence
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QWidget
 
-from shapescope.core.analysis.explaining import can_explain, explain_in, needs_download
 from shapescope.core.errors import ShapescopeError
+from shapescope.core.explanation.explaining import can_explain, explain_in, needs_download
 from shapescope.core.model.queries import Query
 from shapescope.core.model.space import Space
+from shapescope.core.present.charts.chart import ColourBar
+from shapescope.core.present.scenes.match_pictures import (
+    READING,
+    colour_bar,
+    match_items,
+    match_panels,
+)
 from shapescope.core.progress import Progress
-from shapescope.core.reporting.chart import ColourBar
-from shapescope.core.reporting.match_pictures import READING, colour_bar, match_items, match_panels
 
 from ..model.pictures import to_image
 from ..model.workbench import Workbench

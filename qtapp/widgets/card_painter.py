@@ -12,9 +12,9 @@ from shapescope.core.arrays import FloatArray, IntArray
 from shapescope.core.media.text.words import spans_of
 from shapescope.core.model.collection import Collection
 from shapescope.core.model.queries import Query
-from shapescope.core.reporting.captions import caption
-from shapescope.core.reporting.piece_pictures import ShownPiece
-from shapescope.core.search.pieces import PieceMatch
+from shapescope.core.present.captions import caption
+from shapescope.core.present.scenes.piece_pictures import ShownPiece
+from shapescope.core.search.pieces.matching import PieceMatch
 
 from ..model.pictures import Pictures, Shown
 from ..theme import GAP, colour

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QListView
 
 from shapescope.core.model.collection import Collection
-from shapescope.core.reporting.captions import has_captions, item_details
+from shapescope.core.present.captions import has_captions, item_details
 
 from ..model.pictures import Pictures
 from ..theme import GAP

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QCursor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from shapescope.core.reporting.chart import Chart, Dots, Layer, Line
+from shapescope.core.present.charts.chart import Chart, Dots, Layer, Line
 
 from ..model.pictures import to_image
 from ..theme import GAP, colour, colours

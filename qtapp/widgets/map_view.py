@@ -7,9 +7,9 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QShowEvent
 
-from shapescope.core.analysis.mapping import SpaceMap
-from shapescope.core.reporting.chart import Chart, Layer
-from shapescope.core.reporting.map_charts import MODES, describe_cell, item_marks, item_ring
+from shapescope.core.mapping.maps import SpaceMap
+from shapescope.core.present.charts.chart import Chart, Layer
+from shapescope.core.present.charts.map_charts import MODES, describe_cell, item_marks, item_ring
 
 from ..model.workbench import Workbench
 from .chart_view import ChartView

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from shapescope.core.model.queries import Query
 from shapescope.core.model.space import Space
+from shapescope.core.search.answering import retrieve
 from shapescope.core.search.engine import Results
-from shapescope.core.search.results import retrieve
 
 from ..model.workbench import Workbench
 from ..theme import GAP

@@ -10,7 +10,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QImage, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QGraphicsItem
 
-from shapescope.core.reporting.chart import (
+from shapescope.core.present.charts.chart import (
     Axis,
     Bars,
     Chart,

@@ -15,8 +15,8 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTableView
 
-from shapescope.core.reporting.glossary import GLOSSARY
-from shapescope.core.reporting.tables import Table, shown
+from shapescope.core.present.glossary import GLOSSARY
+from shapescope.core.present.tables.table import Table, shown
 from shapescope.core.wording import natural_key
 
 from ..theme import GAP, colour

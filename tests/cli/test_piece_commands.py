@@ -8,7 +8,7 @@ from samples import ok, run
 
 from shapescope.core import api
 from shapescope.core.media.mesh.pieces.brushing import split
-from shapescope.core.reporting.summaries import comparison_table
+from shapescope.core.present.tables.summaries import comparison_table
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 from samples import clusters, ok, run
 
 from shapescope.core import api
-from shapescope.core.derive import refresh
+from shapescope.core.transforms import refresh
 
 
 @pytest.fixture(scope="module")

@@ -9,8 +9,8 @@ from media_samples import text_rows, write_rows
 from samples import clusters, ok, study_of
 
 from shapescope.core import api
-from shapescope.core.analysis import duplicates as searching
-from shapescope.core.analysis.grouping import decide, duplicate_groups
+from shapescope.core.duplicates import finding as searching
+from shapescope.core.duplicates.grouping import decide, duplicate_groups
 from shapescope.core.memo import Memo
 
 LETTER = "My card has not arrived, although it was ordered more than three weeks ago."

@@ -19,9 +19,9 @@ from samples import clusters, ok, study_of, views_of_one_world
 from scipy.ndimage import gaussian_filter
 
 from shapescope.core import api
-from shapescope.core.analysis.grouping import decide, duplicate_groups, grouped
+from shapescope.core.duplicates.cache import Duplicates
+from shapescope.core.duplicates.grouping import decide, duplicate_groups, grouped
 from shapescope.core.media.copies import Match
-from shapescope.core.storage.found_duplicates import Duplicates
 
 BRACKETS = ["bracket.stl", "bracket_drilled.stl", "bracket_inch.ply", "bracket_left.obj"]
 BRACKETS += ["bracket_meshed.off"]

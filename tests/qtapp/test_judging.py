@@ -21,8 +21,8 @@ from PySide6.QtWidgets import QLabel, QWidget
 from two_meanings import MEANINGS, alike, two_meanings
 
 from shapescope.core import api
-from shapescope.core.ingest.labelling import relabel
-from shapescope.core.search.scoring import score
+from shapescope.core.build.annotations.labelling import relabel
+from shapescope.core.evaluation.scoring import score
 from shapescope.qtapp.judge.tile import Tile
 from shapescope.qtapp.widgets.controls import WrappedName
 

@@ -8,10 +8,10 @@ from driving import click, drop, menu, settle, shown_rows, until
 from samples import clusters
 
 from shapescope.core import api
-from shapescope.core.derive import refresh
-from shapescope.core.derive.tagging import tagged
+from shapescope.core.build.annotations.tagging import tagged
 from shapescope.core.model import study as study_module
 from shapescope.core.model.outcome import Outcome
+from shapescope.core.transforms import refresh
 from shapescope.qtapp.retrieve import workspace
 
 

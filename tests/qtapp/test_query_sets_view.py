@@ -23,9 +23,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from shapescope.core import api
-from shapescope.core.ingest.building import build
+from shapescope.core.build.building import build
 from shapescope.core.model.study import Study
-from shapescope.core.search.queries import vectors_key
+from shapescope.core.search.encoding import vectors_key
 
 QUESTIONS = {name: " ".join(text.split()[1:4]) + f" {name}?" for name, _, text in text_rows(4)}
 

@@ -3,7 +3,7 @@ from PySide6.QtCore import QRect, QSize
 from PySide6.QtOpenGL import QOpenGLFramebufferObject
 
 from shapescope.core.media.mesh.render.pictures import orbit_camera
-from shapescope.core.reporting.scenes import scene
+from shapescope.core.present.scenes.mesh_scenes import scene
 from shapescope.qtapp.viewer import frames, opengl
 
 

@@ -32,7 +32,7 @@ from samples import QUICK, clusters, study_of, write_turned
 from shapescope.core import api
 from shapescope.core.algorithms.compression.shrinking import CodeSize
 from shapescope.core.media.registry import MESH
-from shapescope.core.reporting.cost_charts import cost_plot
+from shapescope.core.present.charts.cost_charts import cost_plot
 from shapescope.qtapp.viewer import frames
 
 KEY, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier

@@ -6,8 +6,8 @@ from media_samples import text_rows
 from pyarrow import parquet
 
 from shapescope.core import api
-from shapescope.core.ingest.beir import is_beir
-from shapescope.core.ingest.sources import offers
+from shapescope.core.build.items.sources import offers
+from shapescope.core.build.query_sets.beir import is_beir
 
 CORPUS = [{"id": f"d{n}", "title": "", "text": row[2]} for n, row in enumerate(text_rows())]
 

@@ -13,7 +13,7 @@ from samples import QUICK, clusters, run, study_of
 
 from shapescope.core import api
 from shapescope.core.errors import Cancelled
-from shapescope.core.reporting.previews import preview
+from shapescope.core.present.scenes.previews import preview
 
 
 def test_vectors_depend_on_neither_file_order_nor_workers(built, meshes, tmp_path):

@@ -5,9 +5,9 @@ import pytest
 from media_samples import write_images, write_texts
 
 from shapescope.core import api
-from shapescope.core.analysis.costs import cost_of
+from shapescope.core.build.extraction import costs, running
 from shapescope.core.errors import ServiceError
-from shapescope.core.ingest import costs, extraction
+from shapescope.core.evaluation.costs import cost_of
 from shapescope.core.media.extractor import Extractor
 from shapescope.core.media.registry import IMAGE, TEXT
 from shapescope.core.model.queries import Query, QuerySet
@@ -29,8 +29,8 @@ def clock(monkeypatch):
     clock = Clock()
     for module, name in (
         (costs, "perf_counter"),
-        (extraction, "perf_counter"),
-        (extraction, "thread_time"),
+        (running, "perf_counter"),
+        (running, "thread_time"),
     ):
         monkeypatch.setattr(module, name, lambda: clock.now)
     return clock

@@ -6,12 +6,12 @@ import pytest
 from samples import CASES, ok
 
 from shapescope.core import api
+from shapescope.core.build.items.sources import find_items
+from shapescope.core.deploy.script import python_script
 from shapescope.core.errors import ShapescopeError
-from shapescope.core.ingest.sources import find_items
 from shapescope.core.media.mesh.reading import read_mesh
 from shapescope.core.media.registry import IMAGE
 from shapescope.core.model.collection import Collection
-from shapescope.core.reporting.script import python_script
 
 NAMES = ["cat_1.txt", "cat_2.txt", "cat_3.txt", "dog_1.txt", "dog_2.txt", "dog_3.txt"]
 

@@ -11,9 +11,9 @@ from samples import ok, run
 
 from shapescope.core import api
 from shapescope.core.algorithms.manifold.learning import Settings
-from shapescope.core.derive.learning import learn
-from shapescope.core.derive.shrinking import shrink
-from shapescope.core.reporting.previews import face
+from shapescope.core.present.scenes.previews import face
+from shapescope.core.transforms.learn.learning import learn
+from shapescope.core.transforms.shrink.shrinking import shrink
 
 AWKWARD = [
     '"Quoted" at the start, with a comma; and a semicolon | and a bar',

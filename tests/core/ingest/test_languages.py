@@ -1,6 +1,6 @@
 import pytest
 
-from shapescope.core.ingest.languages import is_foreign
+from shapescope.core.build.extraction.languages import is_foreign
 
 
 @pytest.mark.parametrize(

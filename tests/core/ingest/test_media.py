@@ -9,8 +9,8 @@ from media_samples import WRITERS, write_images, write_sounds
 from samples import ok, run
 
 from shapescope.core import api
+from shapescope.core.deploy.script import python_script
 from shapescope.core.errors import Cancelled
-from shapescope.core.reporting.script import python_script
 
 
 @pytest.fixture(params=WRITERS)

@@ -11,8 +11,8 @@ from samples import CASES, clusters, ok, run, study_of, views_of_one_world
 from threadpoolctl import threadpool_info
 
 from shapescope.core import api, parallel
-from shapescope.core.reporting.previews import preview
-from shapescope.core.reporting.script import python_script
+from shapescope.core.deploy.script import python_script
+from shapescope.core.present.scenes.previews import preview
 
 
 def write(path, ids, vectors, **columns):

@@ -10,12 +10,12 @@ from media_samples import text_rows, write_rows, write_texts
 from samples import clusters, ok, run, study_of, write_turned
 
 from shapescope.core import api
+from shapescope.core.build.items.sources import offers
+from shapescope.core.build.query_sets.adding import looks_like_queries, queries, remove_queries
+from shapescope.core.build.query_sets.beir import is_beir
 from shapescope.core.errors import ShapescopeError
-from shapescope.core.ingest.beir import is_beir
-from shapescope.core.ingest.query_sets import looks_like_queries, queries, remove_queries
-from shapescope.core.ingest.sources import offers
-from shapescope.core.search.answers import score_set
-from shapescope.core.search.queries import encode, vectors_key
+from shapescope.core.evaluation.answer_measures import score_set
+from shapescope.core.search.encoding import encode, vectors_key
 
 ROWS = text_rows()
 IDS = ["007", "7", *(row[0] for row in ROWS[2:])]

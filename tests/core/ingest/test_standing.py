@@ -13,7 +13,7 @@ from shapescope.core.media.mesh.render.pictures import display_pose
 from shapescope.core.media.models import plugins
 from shapescope.core.media.models.weights import exact
 from shapescope.core.model.ups import followed, up_at
-from shapescope.core.reporting.up_choices import up_choices
+from shapescope.core.present.scenes.up_choices import up_choices
 
 X, Z = (1, 0, 0), (0, 0, 1)
 

@@ -7,8 +7,8 @@ from samples import clusters, ok, run, study_of
 from scipy.spatial.distance import cdist
 
 from shapescope.core import api
-from shapescope.core.reporting.glyphs import glyph
-from shapescope.core.reporting.script import python_script
+from shapescope.core.deploy.script import python_script
+from shapescope.core.present.scenes.glyphs import glyph
 
 VECTORS = clusters(60, width=20)[0]
 NAMES = [f"f{i}" for i in range(20)]

@@ -18,9 +18,9 @@ from shapescope.core.algorithms.manifold.embedding import diffusion_map, lle
 from shapescope.core.algorithms.manifold.learning import EMBEDDINGS
 from shapescope.core.algorithms.manifold.rbf import fit_rbf
 from shapescope.core.algorithms.metrics.axes import principal_axes
-from shapescope.core.derive.learning import Corpus, describe_change, find_corpus
-from shapescope.core.derive.sweeping import sweep
-from shapescope.core.search.scoring import score
+from shapescope.core.evaluation.scoring import score
+from shapescope.core.transforms.learn.learning import Corpus, describe_change, find_corpus
+from shapescope.core.transforms.learn.sweeping import sweep
 
 POINTS, LABELS = clusters()
 ROLL = make_swiss_roll(500, random_state=0)[0].astype(np.float32)

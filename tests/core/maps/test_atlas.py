@@ -9,9 +9,9 @@ from shapescope.core.algorithms.compression.pruning import keep_all, merge_with_
 from shapescope.core.algorithms.maps.grid import Grid
 from shapescope.core.algorithms.maps.planes import plane_groups
 from shapescope.core.algorithms.maps.regions import outline, pieces
-from shapescope.core.analysis.components import profile
-from shapescope.core.analysis.exploring import explore
-from shapescope.core.analysis.mapping import map_space
+from shapescope.core.mapping.atlas import explore
+from shapescope.core.mapping.components import profile
+from shapescope.core.mapping.maps import map_space
 from shapescope.core.model.columns import Column
 
 

@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from shapescope.core import api
+from shapescope.core.build.items.sources import find_items
 from shapescope.core.errors import ItemError
-from shapescope.core.ingest.sources import find_items
 from shapescope.core.media.medium import EncodedFile
 from shapescope.core.media.recognition import media_among
 from shapescope.core.media.text.formats import pdf, word

@@ -9,7 +9,7 @@ from shapescope.core.media.mesh.render.pictures import draw
 from shapescope.core.media.mesh.shape import Shape
 from shapescope.core.model.collection import Collection
 from shapescope.core.model.queries import Query
-from shapescope.core.reporting.scenes import MAX_SHOWN_FACES, scene
+from shapescope.core.present.scenes.mesh_scenes import MAX_SHOWN_FACES, scene
 
 
 def mesh_of(solid):

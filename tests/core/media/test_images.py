@@ -10,13 +10,13 @@ from imagecodecs import png_encode
 from media_samples import drawing
 from PIL import Image
 
+from shapescope.core.build.building import build
 from shapescope.core.errors import ItemError
-from shapescope.core.ingest.building import build
 from shapescope.core.media.intensity import Levels, Span
 from shapescope.core.media.registry import IMAGE
 from shapescope.core.model.queries import Query, QuerySet
 from shapescope.core.model.study import Study
-from shapescope.core.search.queries import encode
+from shapescope.core.search.encoding import encode
 from shapescope.core.storage.folder import StudyFolder
 
 PLAIN = drawing("wedge", 1)

@@ -11,13 +11,13 @@ from mock_service import serving
 from samples import ok
 
 from shapescope.core import api
+from shapescope.core.deploy.script import python_script
 from shapescope.core.media.models import networks
 from shapescope.core.media.models.plugins import find_extractor
 from shapescope.core.media.models.weights import Weights, exact, files_of
 from shapescope.core.media.registry import TEXT
 from shapescope.core.media.text.models.probe import PROBE_TEXT
 from shapescope.core.media.text.models.prompts import Prompts, own_prompts, prompts_by_name
-from shapescope.core.reporting.script import python_script
 
 E5 = Prompts("query: ", "passage: ")
 

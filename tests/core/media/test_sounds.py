@@ -10,14 +10,14 @@ from media_samples import tune
 from scipy.signal import stft
 
 from shapescope.core import api
+from shapescope.core.build.building import build
+from shapescope.core.build.extraction.running import examine
 from shapescope.core.errors import ItemError
-from shapescope.core.ingest.building import build
-from shapescope.core.ingest.extraction import examine
 from shapescope.core.media.registry import SOUND
 from shapescope.core.media.sound import reading
 from shapescope.core.media.sound.recording import band_frequencies
 from shapescope.core.model.study import Study
-from shapescope.core.reporting.previews import preview, sound_file
+from shapescope.core.present.scenes.previews import preview, sound_file
 
 
 def heard(path):

@@ -6,8 +6,8 @@ from samples import ok, study_of, views_of_one_world
 from two_meanings import COUNT, MEANINGS, alike, space_of
 
 from shapescope.core import api
-from shapescope.core.analysis.ranking import rank
-from shapescope.core.search.scoring import score
+from shapescope.core.evaluation.scoring import score
+from shapescope.core.evaluation.verdict.ranking import rank
 
 SPACES = {
     "outline": space_of("shape", 1),

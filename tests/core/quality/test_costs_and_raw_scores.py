@@ -6,13 +6,13 @@ from samples import clusters, study_of
 
 from shapescope.core import api
 from shapescope.core.algorithms.metrics.metric import fit_metric
-from shapescope.core.analysis.comparing import compare
-from shapescope.core.analysis.costs import SpaceCost, cheaper_equal, cost_of, frontier
-from shapescope.core.analysis.mapping import MapSettings
+from shapescope.core.evaluation.costs import SpaceCost, cheaper_equal, cost_of, frontier
+from shapescope.core.evaluation.verdict.comparing import compare
+from shapescope.core.mapping.maps import MapSettings
 from shapescope.core.model.recipes import Cost, Extracted
-from shapescope.core.reporting.cost_charts import cost_plot
-from shapescope.core.reporting.records import comparison_record
-from shapescope.core.reporting.summaries import comparison_table
+from shapescope.core.present.charts.cost_charts import cost_plot
+from shapescope.core.present.json_records import comparison_record
+from shapescope.core.present.tables.summaries import comparison_table
 
 DEAR, CHEAP = SpaceCost(4096, 0.03, 0.03), SpaceCost(512, 0.002, 0.002)
 ONE_MAP = MapSettings(seeds=1)

@@ -6,9 +6,9 @@ from samples import ok, study_of, views_of_one_world
 from two_meanings import MEANINGS, judged, two_meanings
 
 from shapescope.core import api
-from shapescope.core.analysis import fusion_rival as module
-from shapescope.core.analysis.fusion_rival import fusion_rival
-from shapescope.core.analysis.ranking import rank
+from shapescope.core.evaluation.verdict import fusion_rival as module
+from shapescope.core.evaluation.verdict.fusion_rival import fusion_rival
+from shapescope.core.evaluation.verdict.ranking import rank
 from shapescope.core.model.judgements import Judgement
 
 

@@ -4,8 +4,8 @@ from samples import clusters, ok, run, study_of
 from scipy import stats
 
 from shapescope.core import api
-from shapescope.core.analysis.head_to_head import class_scores
-from shapescope.core.search.scoring import score
+from shapescope.core.evaluation.head_to_head import class_scores
+from shapescope.core.evaluation.scoring import score
 
 VECTORS, CLASSES = clusters(120, 6, noise=0.7)
 

@@ -13,8 +13,8 @@ from shapescope.core.algorithms.preference.preference import (
     learn_preference,
     prior_preference,
 )
-from shapescope.core.analysis import pairs
-from shapescope.core.search.scoring import score
+from shapescope.core.evaluation import pairs
+from shapescope.core.evaluation.scoring import score
 
 ONE_MAP = api.MapSettings(api.Grid(4, 3), seeds=1)
 

@@ -4,7 +4,7 @@ from samples import clusters, ok, study_of
 
 from shapescope.core import api
 from shapescope.core.algorithms.compression.pruning import keep_all, merge, remove, suggest
-from shapescope.core.derive.prune_preview import try_plan, with_baselines
+from shapescope.core.transforms.prune.preview import try_plan, with_baselines
 
 BASE, LABELS = clusters(400, width=6, noise=0.2)
 

@@ -17,18 +17,24 @@ from shapescope.core.algorithms.metrics import codebook
 from shapescope.core.algorithms.metrics.encoding import BITS
 from shapescope.core.algorithms.metrics.neighbours import shared_share
 from shapescope.core.arrays import unit_rows
-from shapescope.core.derive import shrinking
-from shapescope.core.derive.fidelity import Kept, Wanted, all_distances, reference_for, surroundings
-from shapescope.core.derive.shrinking import Point, TradeOff, reduce_space
+from shapescope.core.deploy.script import python_script
 from shapescope.core.estimators import Pruner
+from shapescope.core.evaluation.answer_measures import score_set
 from shapescope.core.model import space as spaces
 from shapescope.core.model.queries import Query, QuerySet
-from shapescope.core.reporting.script import python_script
-from shapescope.core.search.answers import score_set
 from shapescope.core.search.engine import Batch, search
 from shapescope.core.tables import precision
 from shapescope.core.tables.formats import arrays as array_files
 from shapescope.core.tables.formats import arrow, recognition
+from shapescope.core.transforms.shrink import shrinking
+from shapescope.core.transforms.shrink.fidelity import (
+    Kept,
+    Wanted,
+    all_distances,
+    reference_for,
+    surroundings,
+)
+from shapescope.core.transforms.shrink.shrinking import Point, TradeOff, reduce_space
 
 VECTORS, LABELS = clusters(300, classes=12, width=96, noise=2.0)
 

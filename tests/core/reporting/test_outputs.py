@@ -8,14 +8,14 @@ from samples import clusters, study_of
 
 from shapescope.core import api
 from shapescope.core.algorithms.maps.grid import Grid
-from shapescope.core.reporting.colours import class_colours
-from shapescope.core.reporting.figures import WIDTHS, save_figure
-from shapescope.core.reporting.figures import Page as Sheet
-from shapescope.core.reporting.map_charts import u_matrix_chart
-from shapescope.core.reporting.plane_charts import plane_array
-from shapescope.core.reporting.score_charts import ranking_chart, scores
-from shapescope.core.reporting.script import python_script
-from shapescope.core.reporting.tables import Table, latex, save_table
+from shapescope.core.deploy.script import python_script
+from shapescope.core.present.charts.map_charts import u_matrix_chart
+from shapescope.core.present.charts.plane_charts import plane_array
+from shapescope.core.present.charts.score_charts import ranking_chart, scores
+from shapescope.core.present.colours import class_colours
+from shapescope.core.present.figures.drawing import WIDTHS, save_figure
+from shapescope.core.present.figures.drawing import Page as Sheet
+from shapescope.core.present.tables.table import Table, latex, save_table
 
 NAMES = ["<b>x</b>", r"$\nosuch$", "=1+1"]
 

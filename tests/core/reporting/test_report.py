@@ -6,13 +6,13 @@ import pytest
 from samples import clusters, study_of
 
 from shapescope.core import api
-from shapescope.core.analysis.mapping import MapSettings
-from shapescope.core.analysis.ranking import rank
+from shapescope.core.evaluation.verdict.ranking import rank
+from shapescope.core.mapping.maps import MapSettings
 from shapescope.core.model.queries import Query, QuerySet
+from shapescope.core.present.recipe_words import recipe_in_words
+from shapescope.core.present.report.examples import Examples, worst_queries
+from shapescope.core.present.report.summary import bars, facts
 from shapescope.core.progress import SILENT
-from shapescope.core.reporting.recipe_words import recipe_in_words
-from shapescope.core.reporting.report_examples import Examples, worst_queries
-from shapescope.core.reporting.report_summary import bars, facts
 
 NAMES = ["<b>x</b>", r"$\nosuch$"]
 ROWS = np.arange(60)

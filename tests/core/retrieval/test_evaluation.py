@@ -11,9 +11,9 @@ from sklearn.metrics import average_precision_score
 from shapescope.core import api
 from shapescope.core.algorithms.metrics.distances import distances, pairwise, ranking, smallest
 from shapescope.core.algorithms.metrics.metric import fit_metric
-from shapescope.core.search.evaluation import MEASURES, evaluate, measure
-from shapescope.core.search.relevance import by_classes
-from shapescope.core.search.scoring import tiers
+from shapescope.core.evaluation.class_measures import MEASURES, evaluate, measure
+from shapescope.core.evaluation.relevance import by_classes
+from shapescope.core.evaluation.scoring import tiers
 
 
 def test_a_ranking_worked_out_on_paper():

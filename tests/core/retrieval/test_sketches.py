@@ -11,9 +11,9 @@ from samples import ok
 from shapescope.core import api
 from shapescope.core.media.image.drawings import strokes_image
 from shapescope.core.model.queries import Query
-from shapescope.core.search import query_files
+from shapescope.core.search.answering import retrieve
 from shapescope.core.search.feedback import with_neighbours
-from shapescope.core.search.results import retrieve
+from shapescope.core.search.queries import query_files
 
 TALL = (((400, 100), (600, 100), (600, 900), (400, 900), (400, 100)),)
 

@@ -7,11 +7,11 @@ from listening import with_text_encoder
 from samples import CASES, ok
 
 from shapescope.core import api
-from shapescope.core.analysis.duel import Duel
-from shapescope.core.analysis.exploring import explore
+from shapescope.core.evaluation.duel import Duel
+from shapescope.core.mapping.atlas import explore
 from shapescope.core.media.registry import MESH
 from shapescope.core.model.queries import Query
-from shapescope.core.search.words import find_text_encoder, read_vocabulary
+from shapescope.core.search.word_search import find_text_encoder, read_vocabulary
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ from samples import clusters, ok
 from shapescope.core import api
 from shapescope.core.errors import Cancelled
 from shapescope.core.media.registry import IMAGE, MEDIA, MESH
-from shapescope.core.reporting.descriptor_inputs import marked_input
-from shapescope.core.reporting.match_pictures import match_items
+from shapescope.core.present.scenes.descriptor_inputs import marked_input
+from shapescope.core.present.scenes.match_pictures import match_items
 
 
 def built_from(folder, descriptors):

@@ -12,8 +12,8 @@ from shapescope.core import api
 from shapescope.core.errors import ShapescopeError
 from shapescope.core.media.mesh.mesh import make_mesh
 from shapescope.core.media.mesh.registration.icp import moved
-from shapescope.core.search import piece_index
-from shapescope.core.search.pieces import find_piece, surface_of
+from shapescope.core.search.pieces import index
+from shapescope.core.search.pieces.matching import find_piece, surface_of
 
 
 def box(extents, at):
@@ -129,8 +129,8 @@ def test_the_index_is_kept_and_follows_a_rebuild(folder, tmp_path, monkeypatch):
     assert len(exact(study, find_piece(study, as_piece(clamp())))) == 2
     (folder / "one.stl").unlink()
     part([25, 25, 4], clamp()).export(folder / "a new one.stl")
-    read, stored = [], piece_index.stored_patches
-    monkeypatch.setattr(piece_index, "stored_patches", lambda mesh: read.append(1) or stored(mesh))
+    read, stored = [], index.stored_patches
+    monkeypatch.setattr(index, "stored_patches", lambda mesh: read.append(1) or stored(mesh))
     study = api.build(study, folder).study
     assert set(exact(study, find_piece(study, as_piece(clamp())))) == {"a new one.stl", "two.stl"}
     assert len(read) == 1
@@ -160,7 +160,7 @@ def test_an_edited_mesh_is_named_and_a_moved_set_is_not_scored(tmp_path):
     study = api.build(api.Study(), tmp_path / "parts", descriptors=["shells"], fuse=False).study
     answers = {"p.stl": ["25.stl"]}
     study = api.queries(study, tmp_path / "pieces", answers=answers, part=True).study
-    piece_index.piece_index(study, api.Progress())
+    index.piece_index(study, api.Progress())
     part([41, 29, 4], clamp()).export(tmp_path / "parts/27.stl")
     found = find_piece(study, piece)
     assert exact(study, found) == {"25.stl": 1} and "changed" in found.notes[0]

@@ -5,7 +5,7 @@ from samples import clusters, study_of
 
 from shapescope.core import api
 from shapescope.core.model.queries import Query
-from shapescope.core.search.queries import encode
+from shapescope.core.search.encoding import encode
 
 
 def test_a_vector_reaches_only_its_own_space_and_those_made_from_it():

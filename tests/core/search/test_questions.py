@@ -10,10 +10,10 @@ from media_samples import write_rows
 from samples import clusters, ok, run, study_of
 
 from shapescope.core import api
-from shapescope.core.analysis.ranking import rank
+from shapescope.core.evaluation.scoring import score
+from shapescope.core.evaluation.verdict.ranking import rank
 from shapescope.core.media.text.descriptors.bm25 import BM25
 from shapescope.core.search.questions import search_set
-from shapescope.core.search.scoring import score
 
 TREC = {"ndcg10": "ndcg_cut_10", "mrr": "recip_rank", "recall10": "recall_10"}
 TREC |= {"recall100": "recall_100", "map": "map"}

@@ -5,8 +5,8 @@ import pytest
 from samples import clusters, study_of
 
 from shapescope.core import api
+from shapescope.core.evaluation.relevance import by_judgements, choose_basis
 from shapescope.core.model.queries import Query
-from shapescope.core.search.relevance import by_judgements, choose_basis
 
 LINE = np.array([[0], [5.0], [1], [20], [21]])
 

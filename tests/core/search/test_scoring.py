@@ -4,10 +4,10 @@ from samples import clusters, study_of
 from scipy import stats
 from scipy.spatial.distance import cdist
 
+from shapescope.core.evaluation.class_measures import first_tier
+from shapescope.core.evaluation.relevance import by_classes, choose_basis
+from shapescope.core.evaluation.scoring import ranker, tiers
 from shapescope.core.search.engine import NO_RESULT
-from shapescope.core.search.evaluation import first_tier
-from shapescope.core.search.relevance import by_classes, choose_basis
-from shapescope.core.search.scoring import ranker, tiers
 
 POINTS = clusters(40, 3, noise=3)[0]
 CLASSES = np.where(np.arange(40) < 32, np.arange(40) % 3, -1)

@@ -12,7 +12,7 @@ from scipy import sparse
 
 from shapescope.core import api
 from shapescope.core.algorithms.compression.shrinking import CodeSize
-from shapescope.core.derive.shrinking import shrunk
+from shapescope.core.transforms.shrink.shrinking import shrunk
 
 X = np.random.default_rng(0).normal(size=(12, 5)).astype(np.float32)
 IDS = [f"c{n}" for n in range(12)]

@@ -22,7 +22,7 @@ from scipy import sparse
 from sklearn.datasets import dump_svmlight_file
 
 from shapescope.core import api
-from shapescope.core.reporting.previews import preview
+from shapescope.core.present.scenes.previews import preview
 
 MORE = CASES / "more-tables"
 ALONE = {

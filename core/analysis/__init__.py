@@ -1,1 +1,0 @@
-"""Reading a study: ranking, mapping, scoring and searching it."""

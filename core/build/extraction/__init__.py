@@ -1,0 +1,1 @@
+"""Running extractors over the items, and keeping their vectors."""

@@ -1,0 +1,131 @@
+"""Choosing a build's extractors, and fitting those that learn from the items."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+
+import numpy as np
+
+from ...errors import ItemError, ShapescopeError
+from ...journal import Journal
+from ...media.extractor import Extractor, Fittable
+from ...media.medium import Medium
+from ...media.models.chunking import find_in_passages
+from ...media.models.plugins import DEFAULT, expanded, is_model
+from ...media.registry import TEXT
+from ...model.recipes import Extracted
+from ...model.study import Study
+from ...progress import Progress
+from ...wording import Note, listed
+from ..items.sources import Items
+from .model_spaces import GivenPrompts, ModelSpace
+
+FIT_ITEMS = 20_000
+_FIT_CHARACTERS = 20_000_000
+
+
+def _recipes(study: Study) -> dict[str, Extracted]:
+    recipes = {lost.name: lost.recipe for lost in study.damaged}
+    recipes |= {space.name: space.recipe for space in study.spaces}
+    return {name: each for name, each in recipes.items() if isinstance(each, Extracted)}
+
+
+def choose_extractors(
+    study: Study,
+    medium: Medium,
+    asked: Iterable[str] | None,
+    prompts: GivenPrompts,
+    journal: Journal,
+    notes: list[str],
+    progress: Progress,
+) -> dict[str, Extractor | Fittable]:
+    """Return the extractor of each existing, damaged or newly requested space, by its name.
+
+    Any `prompts` are for the text models among those that are `asked` for.
+    """
+    recipes = _recipes(study)
+    ids = {name: recipe.extractor for name, recipe in recipes.items()}
+    new = expanded(medium, list(asked or ()) or ([] if ids else [DEFAULT]))
+    for name in (name for name in new if name not in ids):
+        study.check_new_name(name)
+        ids[name] = name
+    has_text_model = medium is TEXT and any(is_model(medium, ids[name]) for name in new)
+    if prompts != GivenPrompts() and not has_text_model:
+        raise ShapescopeError(
+            "Prompts are for a network or a service that reads texts; name one among the "
+            "descriptors, also if the study has it already."
+        )
+    found: dict[str, Extractor | Fittable] = {}
+    for name, wanted in ids.items():
+        try:
+            if wanted not in medium.built_in:
+                progress.report(0, f"Loading {wanted}")
+            if is_model(medium, wanted):
+                given = prompts if name in new else GivenPrompts()
+                model = ModelSpace(study, medium, name, recipes.get(name))
+                found[name] = model.present_extractor(given, journal, notes, progress)
+                continue
+            built_in = medium.built_in.get(wanted)
+            found[name] = built_in or progress.wait_for(find_in_passages, medium, wanted)
+        except ShapescopeError as error:
+            if name in new:
+                raise
+            text = f"'{name}' keeps its vectors, but gains no new ones. {error}"
+            notes.append(Note(text, error.option))
+    return found
+
+
+def fitted(
+    study: Study,
+    chosen: Mapping[str, Extractor | Fittable],
+    items: Items,
+    digests: Mapping[str, str],
+    notes: list[str],
+    progress: Progress,
+    *,
+    away: Iterable[str] = (),
+) -> dict[str, Extractor]:
+    """Return the `chosen` extractors, fitted to the readable items, which have these `digests`.
+
+    A fit knows nothing of new items, and holds words of removed ones. So it is reused only for the
+    same items, or while some are out of reach, whose digests are `away`: a new fit would leave
+    those without vectors.
+    """
+    recipes, extractors, renewed = _recipes(study), {}, []
+    # In the order of their digests, so that neither names nor order change a fit.
+    names = {digest: name for name, digest in sorted(digests.items(), key=lambda each: each[1])}
+    present = np.unique(np.array([int(digest[:16], 16) for digest in names], np.uint64))
+    absent = np.array([int(digest[:16], 16) for digest in away], np.uint64)
+    sample: list[object] = []
+    postponed: list[str] = []
+    for name, extractor in progress.over(chosen.items()):
+        if isinstance(extractor, Extractor):
+            extractors[name] = extractor
+            continue
+        if not names:  # nothing is readable, which the build goes on to explain
+            continue
+        kept = recipes[name].fitted(extractor) if name in recipes else None
+        if kept and kept.fit:
+            is_same = np.array_equal(np.union1d(present, absent), kept.fit["items"])
+            if is_same or len(absent):
+                extractors[name] = kept
+                postponed += [] if is_same else [name]
+                continue
+            renewed.append(name)
+        sample = sample or _sample(items, list(names.values()), progress.quiet())
+        fit = progress.wait_for(extractor.fit, sample)
+        extractors[name] = extractor.fitted({**fit, "items": present})
+    if renewed:
+        notes.append(f"Fitted anew, as the items have changed: {listed(renewed)}.")
+    if postponed:
+        notes.append(f"To be fitted anew once all the files can be read: {listed(postponed)}.")
+    return extractors
+
+
+def _sample(items: Items, names: list[str], progress: Progress) -> list[object]:
+    """Load the items to fit on. Long texts are truncated, so that the fit takes a bounded time."""
+    medium, names, sample = items.medium, names[:FIT_ITEMS], []
+    for name in progress.over(names):
+        with suppress(ItemError):  # it has changed meanwhile
+            item = medium.prepare(medium.load(items.sources[name]))
+            sample.append(item[: _FIT_CHARACTERS // len(names)] if isinstance(item, str) else item)
+    return sample

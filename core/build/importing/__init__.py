@@ -1,0 +1,1 @@
+"""Adding tables of vectors and metadata."""

@@ -1,0 +1,381 @@
+"""Adding tables to a study: their vectors as spaces, and their other columns as metadata."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from ...algorithms.metrics.distances import HAMMING
+from ...algorithms.metrics.metric import Metric, fit_metric
+from ...algorithms.metrics.outliers import outlier_rows, zero_rows
+from ...arrays import IntArray, blocks, stack_rows
+from ...errors import ShapescopeError, TableError
+from ...model.columns import MISSING
+from ...model.judgements import lapsed
+from ...model.outcome import Outcome
+from ...model.recipes import Imported
+from ...model.space import Space
+from ...model.study import FUSED, Study
+from ...model.table_options import TableOptions
+from ...progress import SILENT, Progress
+from ...tables.bits import are_bits
+from ...tables.cells import counts_up
+from ...tables.reading import as_columns, read_table
+from ...tables.shards import is_named_as_shard, shard_key, table_name
+from ...tables.table import FeatureTable
+from ...transforms.refresh import refresh_derived
+from ...wording import Note, counted, listed, natural_key
+from ..query_sets.vectors import without_outdated
+from .appending import ids_at, numbered_on, part_rows, space_to_extend, with_part, with_stored_rows
+from .deleted_rows import without_deleted_cells, without_deleted_items
+from .joining import attach, join, joins_by_order
+
+
+@dataclass(frozen=True)
+class Import:
+    """A table, and what the user has said of it. What is None is remembered, or else chosen.
+
+    With `append`, its rows are added to the imported space `name`, or to the only one that fits.
+    """
+
+    table: FeatureTable
+    name: str | None = None
+    metric: str | None = None
+    scale: str | None = None
+    keep_labels: bool | None = None
+    append: bool = False
+
+
+@dataclass(frozen=True)
+class _Earlier:
+    """An imported space, whole or damaged."""
+
+    name: str
+    recipe: Imported
+    metric: Metric | None
+    components: tuple[str, ...]
+
+
+def add_table(
+    study: Study,
+    table: FeatureTable,
+    *,
+    name: str | None = None,
+    metric: str | None = None,
+    scale: str | None = None,
+    keep_labels: bool | None = None,
+    append: bool = False,
+    fuse: bool = True,
+    progress: Progress = SILENT,
+) -> Outcome:
+    """Add the vectors of `table` as a space and its other columns as metadata, with notes.
+
+    The space has the file's `name`, and a `metric` and `scale` chosen from its values, unless these
+    are given. Importing a file again renews its space with the earlier choices. `append` adds the
+    rows to an imported space instead. `keep_labels` and `fuse` take its labels and make `fused`.
+    """
+    wanted = Import(
+        table, name=name, metric=metric, scale=scale, keep_labels=keep_labels, append=append
+    )
+    return import_tables(study, [wanted], fuse=fuse, progress=progress)
+
+
+def import_tables(
+    study: Study, imports: Iterable[Import], *, fuse: bool = True, progress: Progress = SILENT
+) -> Outcome:
+    """With `fuse`, a study of several spaces that has no `fused` gets one."""
+    new = study = study.whole()
+    notes: list[str] = []
+    stated: list[int] = []
+    files = set()
+    # Columns can only attach to items, so tables with vectors go first.
+    for wanted in sorted(
+        _with_shards_joined(imports, progress),
+        key=lambda each: (not each.table.components, each.table.may_be_metadata),
+    ):
+        progress.check()
+        new, rows = (_append if wanted.append else _import)(new, wanted, notes)
+        if wanted.table.components:
+            stated += rows[rows != MISSING].tolist()
+            files.add(wanted.table.path.resolve())
+    new = without_outdated(study, new, notes)
+    if not new.collection.medium:
+        new = replace(new, judgements=lapsed(new.judgements, _rewritten(study, new)))
+    if any(space not in new.spaces for space in study.originals):
+        new = without_deleted_items(study, new, stated, files, notes)
+    originals = {space.name: space for space in new.originals}
+    fuse = fuse and new.originals != study.originals
+    new = refresh_derived(study, new, originals, progress, fuse=fuse)
+    if FUSED in new.names and new.space(FUSED) not in study.spaces:
+        notes.append(f"{FUSED}: {new.space(FUSED).summary}")
+    if new.fusion_waits:
+        notes.append(f"{FUSED} will be made when it is first searched, which may take minutes.")
+    return Outcome(new, notes)
+
+
+def _with_shards_joined(imports: Iterable[Import], progress: Progress) -> list[Import]:
+    """Return the imports with one for all the shards of a table, with the first's choices."""
+    joined = list(imports)
+    groups: dict[object, list[Import]] = defaultdict(list)
+    for each in joined:
+        groups[shard_key(each.table.path), each.name, each.append].append(each)
+    for group in groups.values():
+        if _are_shards([each.table for each in group]):
+            first, *others = sorted(group, key=lambda each: natural_key(each.table.path.name))
+            options = replace(first.table.options, shards=[e.table.path.name for e in others])
+            whole = replace(first, table=read_table(first.table.path, options, progress.quiet()))
+            joined = [whole if each is first else each for each in joined if each not in others]
+    names = [each.name for each in joined if each.name and not each.append]
+    if len(set(names)) < len(names):
+        raise ShapescopeError("A name fits one table; import them one at a time.", option="name")
+    return joined
+
+
+def _are_shards(tables: list[FeatureTable]) -> bool:
+    """Whether files with like names hold other rows of one table, and not other spaces.
+
+    Stated ids decide. Without any, the names must say so.
+    """
+    if len(tables) < 2 or len({table.path.name for table in tables}) < len(tables):
+        return False
+    named = all(is_named_as_shard(table.path) for table in tables)
+    if any(table.ids is None or table.ids_count_rows for table in tables):
+        return named
+    if not named and len({table.components for table in tables}) > 1:
+        return False
+    ids = [name for table in tables for name in table.ids or ()]
+    # A few repeats are a fault of one table, which its reading names.
+    return 4 * len(set(ids)) > 3 * len(ids)
+
+
+def _rewritten(old: Study, new: Study) -> set[str]:
+    """The items in decisions on duplicates whose vectors have changed."""
+    decided = {name for j in old.judgements if j.is_on_copies for name in (j.first, j.second)}
+    rows, changed = old.collection.rows(decided), set()
+    for before in old.originals:
+        after = new.space(before.name)
+        for row, was, now in zip(rows, before.places(rows), after.places(rows)):
+            if min(was, now) >= 0 and not np.array_equal(before.vectors[was], after.vectors[now]):
+                changed.add(old.collection.ids[row])
+    return changed
+
+
+def _import(study: Study, wanted: Import, notes: list[str]) -> tuple[Study, IntArray]:
+    """Return the study, whose derived spaces the caller renews, and each table row's item."""
+    old = study
+    table, keep_labels = _as_before(study, wanted)
+    if _describes_rows(study, table):
+        table = read_table(table.path, replace(table.options, id_column="none"))
+    details = list(table.notes)
+    if table.label and not keep_labels:
+        details.append("The labels are left out.")
+        table = table.without_labels()
+    if wanted.name and table.others:
+        raise ShapescopeError(f"{table.path} holds several spaces, which cannot share one name.")
+    by_order = bool(len(study.collection)) and joins_by_order(study.collection, table)
+    collection, rows = join(study.collection, table, details)
+    whole = _is_only_source(study, table)
+    study = replace(study, collection=attach(collection, table, rows, details, whole=whole))
+    titles = []
+    for part in table.parts:
+        recipe = Imported(table.path.resolve(), table.options, keep_labels, part.column, by_order)
+        earlier = _renewed(study, wanted.name, recipe)
+        own_rows = rows
+        if earlier and earlier.recipe.appended and earlier.name in study.names:
+            appended, extended = earlier.recipe.appended, study.space(earlier.name)
+            recipe = replace(recipe, appended=appended, ids=ids_at(collection, rows))
+            stored = np.concatenate([part_rows(collection, extended, each) for each in appended])
+            part, own_rows = with_stored_rows(extended, part, rows, stored)
+            details.append("The rows that were appended to this space stay.")
+        space = _space(study, replace(wanted, table=part), own_rows, recipe, earlier, details)
+        study = study.replacing(space) if space.name in study.names else study.adding(space)
+        titles.append(
+            f"{'Renewed' if earlier else 'Imported'} '{space.name}': "
+            f"{len(space.rows):,} vectors of length {space.dimensions:,}."
+        )
+    study = without_deleted_cells(old, study, table, rows, details)
+    if not titles:
+        joined = counted(int((rows != MISSING).sum()), "item")
+        titles.append(f"Attached {table.path.name} to {joined}.")
+    notes += [*titles, *(Note(f"  {each}", getattr(each, "option", "")) for each in details)]
+    return study, rows
+
+
+def _describes_rows(study: Study, table: FeatureTable) -> bool:
+    """Whether the table names, row by row, vectors that came without ids, as TensorBoard's does."""
+    collection = study.collection
+    if table.components or table.options.id_column or collection.medium or not table.ids:
+        return False
+    numbered = len(table.ids) == len(collection) and counts_up(collection.ids)
+    return numbered and 2 * len(collection.index.match(table.ids)[0]) <= len(collection)
+
+
+def _is_only_source(study: Study, table: FeatureTable) -> bool:
+    """Whether no other file, and no other part of this one, can have filled the table's columns."""
+    path, recipes = table.path.resolve(), [each.recipe for each in _imported(study)]
+    same = all((r.file, r.options, r.appended) == (path, table.options, ()) for r in recipes)
+    return same and bool(recipes) and not study.collection.medium
+
+
+def _append(study: Study, wanted: Import, notes: list[str]) -> tuple[Study, IntArray]:
+    old = study
+    target = space_to_extend(study, wanted.table, wanted.name)
+    assert isinstance(target.recipe, Imported)
+    table, details = wanted.table, list(wanted.table.notes)
+    if wanted.keep_labels is False or not target.recipe.keep_labels:
+        table = table.without_labels()
+    table = numbered_on(study.collection, table, details)
+    collection, rows = join(study.collection, table, details, appending=True)
+    study = replace(study, collection=attach(collection, table, rows, details))
+    source = Imported(table.path.resolve(), table.options)
+    recipe, stored = with_part(collection, target, source, rows)
+    earlier = _Earlier(target.name, recipe, target.metric, target.components)
+    replaced = np.isin(rows[table.complete_rows()], target.rows).sum()
+    whole, all_rows = with_stored_rows(target, table, rows, stored)
+    space = _space(study, replace(wanted, table=whole), all_rows, recipe, earlier, details)
+    study = without_deleted_cells(old, study.replacing(space), table, rows, details)
+    added = counted(len(np.setdiff1d(space.rows, target.rows)), "vector")
+    notes.append(
+        f"Added {added} to '{space.name}'{f', and replaced {replaced:,}' if replaced else ''}."
+    )
+    notes += [Note(f"  {each}", getattr(each, "option", "")) for each in details]
+    return study, rows
+
+
+def _imported(study: Study) -> list[_Earlier]:
+    known = [(s.name, s.recipe, s.metric, s.components) for s in study.spaces]
+    lost = [(d.name, d.recipe, d.metric, d.components) for d in study.damaged]
+    return [
+        _Earlier(name, recipe, metric, components)
+        for name, recipe, metric, components in [*known, *lost]
+        if isinstance(recipe, Imported)
+    ]
+
+
+def _from_file(study: Study, path: Path) -> list[_Earlier]:
+    """The spaces from this file or, if it has moved, from a file of its name that is gone."""
+    files = [(each, each.recipe.file) for each in _imported(study)]
+    same = [
+        each
+        for each, file in files
+        if file == path or (file.exists() and path.exists() and file.samefile(path))
+    ]
+    return same or [each for each, file in files if file.name == path.name and not file.exists()]
+
+
+def _as_before(study: Study, wanted: Import) -> tuple[FeatureTable, bool]:
+    """The table, read with the choices of its earlier import where none is made now."""
+    table = wanted.table
+    own = _from_file(study, table.path.resolve())
+    named = [each for each in _imported(study) if each.name == wanted.name]
+    earlier = next(iter([each for each in own if each in named] or own or named), None)
+    if earlier is None:
+        if len(study.collection) and gives_columns(study, wanted):
+            table = as_columns(table)
+        return table, wanted.keep_labels is not False
+    keep_labels = earlier.recipe.keep_labels if wanted.keep_labels is None else wanted.keep_labels
+    options = table.options.over(earlier.recipe.options)
+    if not own:
+        options = replace(options, shards=table.options.shards)
+    if options == table.options:
+        return table, keep_labels
+    if own:
+        return read_table(table.path, options), keep_labels
+    # Another file takes over those choices only if they make it a table of the same kind.
+    with suppress(TableError):
+        if (again := read_table(table.path, options)).components == earlier.components:
+            return again, keep_labels
+    return table, keep_labels
+
+
+def gives_columns(study: Study, wanted: Import) -> bool:
+    """Whether the table's few numbers are metadata, given that there are items to attach to."""
+    as_space = wanted.name or wanted.metric or _from_file(study, wanted.table.path.resolve())
+    return wanted.table.may_be_metadata and not as_space
+
+
+def remembered_options(study: Study, path: Path, options: TableOptions) -> TableOptions:
+    """`options`, with the choices of this file's earlier import where they make none."""
+    earlier = _from_file(study, path.resolve())
+    if not earlier:
+        return options
+    # Which shards go with it is decided when all the given files are known.
+    return options.over(replace(earlier[0].recipe.options, shards=None))
+
+
+def _renewed(study: Study, name: str | None, recipe: Imported) -> _Earlier | None:
+    if name:
+        return next((each for each in _imported(study) if each.name == name), None)
+    own = [each for each in _from_file(study, recipe.file) if each.recipe.column == recipe.column]
+    # Each sheet of a workbook is a table of its own.
+    own = [each for each in own if each.recipe.options.sheet == recipe.options.sheet]
+    return min(own, key=lambda each: each.name != recipe.file.stem, default=None)
+
+
+def _space(
+    study: Study,
+    wanted: Import,
+    rows: IntArray,
+    recipe: Imported,
+    earlier: _Earlier | None,
+    notes: list[str],
+) -> Space:
+    table, ids = wanted.table, study.collection.ids
+    kept = np.flatnonzero((rows != MISSING) & table.complete_rows())
+    if not len(kept):
+        raise TableError(f"{table.path}: no complete row belongs to the study; check its ids.")
+    kept = kept[np.argsort(rows[kept])]
+    vectors: np.ndarray = table.vectors
+    shape = len(kept), vectors.shape[1]
+    if not np.array_equal(kept, np.arange(len(rows))):
+        vectors = stack_rows(
+            (vectors[kept[block]] for block in blocks(*shape)), shape, vectors.dtype
+        )
+    before = earlier and earlier.metric
+    if before and before.name == HAMMING:
+        before = None  # bits are recognised anew
+    chosen = before or wanted.metric not in (None, HAMMING) or wanted.scale
+    if not chosen and all(name == f"byte {n}" for n, name in enumerate(table.components, 1)):
+        raise TableError(
+            f"{table.path}: it holds the bytes of codes, whose differences are no distances; "
+            "import the space that they were shrunk from, or choose a metric."
+        )
+    if not chosen and are_bits(table.components) and np.isin(vectors, (0, 1)).all():
+        vectors, metric = np.packbits(vectors > 0, axis=1), Metric(HAMMING)
+    elif before:
+        metric = fit_metric(vectors, wanted.metric or before.name, wanted.scale or before.scaling)
+    else:
+        metric = fit_metric(vectors, wanted.metric, wanted.scale)
+    name = earlier.name if earlier else _new_name(study, wanted)
+    space = Space(name, rows[kept], vectors, table.components, metric, recipe)
+    why = ", as before" if before else ", chosen from the values"
+    notes.append(f"Measured by {metric.describe()}{'' if wanted.metric or wanted.scale else why}.")
+    if metric.limits is not None:
+        wild = space.rows[outlier_rows(vectors)]
+        notes.append(
+            f"Values far beyond all others, perhaps error codes, in {counted(len(wild), 'row')}: "
+            f"{listed(ids[row] for row in wild)}. They are kept, and clipped wherever they would "
+            "disturb other items."
+        )
+    if space.dimensions > 1 and not space.is_coded and len(zeros := space.rows[zero_rows(vectors)]):
+        notes.append(
+            f"Only zeros in {counted(len(zeros), 'row')}: {listed(ids[r] for r in zeros)}."
+        )
+    if len(kept) < len(ids):
+        lacking = [ids[row] for row in np.setdiff1d(np.arange(len(ids)), space.rows)]
+        notes.append(f"No vector for {counted(len(lacking), 'item')}: {listed(lacking)}.")
+    return space
+
+
+def _new_name(study: Study, wanted: Import) -> str:
+    if wanted.name and wanted.name != FUSED:
+        study.check_new_name(wanted.name)
+        return wanted.name
+    path = wanted.table.path
+    name = wanted.name or (table_name(path) if wanted.table.options.shards else path.stem)
+    if wanted.table.column:
+        name = f"{name}-{wanted.table.column}"
+    return study.free_name(f"{name}-table" if name == FUSED else name)

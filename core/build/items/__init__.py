@@ -1,0 +1,1 @@
+"""Which files or rows are the items, and following them from one build to the next."""

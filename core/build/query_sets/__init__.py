@@ -1,0 +1,1 @@
+"""Adding outside queries and their answers."""

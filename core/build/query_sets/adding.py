@@ -1,0 +1,405 @@
+"""Adding sets of outside queries, and their answers, to a study."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ...errors import ShapescopeError
+from ...media.registry import MESH
+from ...model.identity import IdIndex
+from ...model.outcome import Outcome
+from ...model.queries import Query, QuerySet
+from ...model.recipes import Imported
+from ...model.space import Space
+from ...model.study import Study
+from ...progress import SILENT, Progress
+from ...search.encoding import reaches
+from ...tables.names import plain
+from ...tables.questions.columns import IsItem
+from ...tables.questions.reading import (
+    Answers,
+    Questions,
+    answers_of,
+    questions_of,
+    read_answers,
+    read_questions,
+)
+from ...wording import Note, counted, listed
+from .answers import answer_notes, by_item_id, by_query_id, with_marks_of
+from .beir import QRELS, answer_files, is_beir, questions_file
+from .sources import Given, check_count, from_folder, from_texts, from_vectors, item_test
+from .vectors import described
+
+_TELLING_NAME = re.compile(r"(?<![a-z])(questions|queries|qrels?|answers|topics)(?![a-z])")
+
+
+def queries(
+    study: Study,
+    source: Any,
+    *,
+    answers: str | Path | Mapping[Any, Any] | None = None,
+    name: str | None = None,
+    space: str | None = None,
+    part: bool = False,
+    text_column: str | None = None,
+    progress: Progress = SILENT,
+) -> Outcome:
+    """Add a set of outside queries to `study`, and return the new study with notes.
+
+    `source` is a file with a list or a table of texts, a BEIR folder, a folder of files like the
+    study's, a list of texts, or a dict of texts by id. With `space`, it is a table or an array of
+    the queries' vectors in that imported space, and these join an existing set of that name.
+    With `part`, it is a folder of pieces of meshes, which the piece index searches too.
+    `text_column` names the table's column, or the tag of TREC's topics, that holds the questions.
+
+    `answers` is a file of BEIR's or TREC's qrels, a table of question, item and perhaps grade, or a
+    dict from each question to its grades by item, or to a list of ids. If `source` is None, or is
+    itself a file of answers, they go to the existing set.
+
+    The set has the source's `name` unless one is given, and replaces any other of that name.
+    `progress` follows the reading and describing, and can cancel them.
+    """
+    is_folder = isinstance(source, str | os.PathLike) and Path(source).expanduser().is_dir()
+    if part and (space or not is_folder or study.collection.medium is not MESH):
+        raise ShapescopeError("Pieces are a folder of mesh files, for a study built from meshes.")
+    if text_column and (space or is_folder or not isinstance(source, str | os.PathLike)):
+        raise ShapescopeError("A column of questions can only be chosen in a file of texts.")
+    after, notes = _with_queries(study, source, answers, name, space, part, text_column, progress)
+    files = [Path(f).expanduser().resolve() for f in (source, answers) if isinstance(f, str | Path)]
+    earlier = {each.name: each for each in study.query_sets}
+    for asked in after.query_sets:
+        if asked is not (old := earlier.get(asked.name)):
+            sources = dict.fromkeys([*(old.sources if old else ()), *files])
+            after = after.with_query_set(replace(asked, sources=tuple(sources)))
+    return Outcome(after, notes)
+
+
+def _with_queries(
+    study: Study,
+    source: Any,
+    answers: str | Path | Mapping[Any, Any] | None,
+    name: str | None,
+    space: str | None,
+    part: bool,
+    text_column: str | None,
+    progress: Progress,
+) -> Outcome:
+    study = study.whole()
+    if not len(study.collection):
+        raise ShapescopeError("The study has no items to search; build or import some first.")
+    if name is not None:
+        name = _checked_name(name)
+    path = Path(source).expanduser().resolve() if isinstance(source, str | os.PathLike) else None
+    origin, notes = str(path or "The source"), list[str]()
+    reading = progress.part(0, 0.1, "Reading the queries")
+    answered = None if answers is None else _read_answers(study, answers, notes, reading)
+    if source is None:
+        if answered is None:
+            raise ShapescopeError("Give the queries to add, or answers for a set that exists.")
+        return _answers_added(study, name, *answered, notes)
+    if path and not os.path.exists(path):  # noqa: PTH110
+        raise ShapescopeError(f"{path}: there is no such file or folder; check the path.")
+    target = None if space is None else _imported_space(study, space)
+    if target:
+        given = from_vectors(study.collection, path or source, target, notes, reading)
+    elif path and (file := questions_file(path)):
+        if answered is None:
+            return _beir_added(study, path, answer_files(path), name, progress)
+        given = _beir_questions(study, file, notes, reading)
+    elif path and path.name == QRELS and questions_file(path.parent):
+        return _beir_added(study, path.parent, answer_files(path.parent), name, progress)
+    elif path and path.is_dir():
+        given = from_folder(study.collection, path, notes, reading, part=part)
+    else:
+        if path:
+            found = read_questions(path, _is_item(study), reading, column=text_column)
+        else:
+            found = _in_memory(source)
+        notes += found.notes
+        if path and found.answers and not found.texts:
+            return _answer_file_added(study, path, name, found.answers, notes, progress)
+        is_new = bool(name) and not _existing(study, name or "")
+        if path and not (answered or is_new) and only_answers(study, found):
+            return _answers_added(study, name, *_read_answers(study, path, [], reading), notes)
+        given = from_texts(study.collection, found, origin, notes)
+    check_count(len(given.queries), origin)
+    name = name or _checked_name((path.name if path.is_dir() else path.stem) if path else "queries")
+    asked = _as_set(study, name, given, target, origin, notes)
+    if answered or given.answers:
+        asked = _answered(study, asked, *(answered or (given.answers, origin)), notes)
+    return _added(study, asked, notes, progress.part(0.1, 1, "Describing the queries"))
+
+
+def remove_queries(study: Study, name: str) -> Study:
+    """Return `study` without the query set called `name`, and without that set's answers."""
+    gone = study.query_set(name)
+    return replace(study, query_sets=tuple(each for each in study.query_sets if each is not gone))
+
+
+def looks_like_queries(study: Study, path: Path) -> bool:
+    """Return whether a dropped file or folder is, by its name, meant as queries or answers."""
+    collection, path = study.collection, path.resolve()
+    if not len(collection) or path == collection.origin or is_beir(path):
+        return False
+    if path in replace(study, query_sets=()).sources():
+        return False
+    if collection.medium and not collection.takes_texts and collection.medium.reads(path):
+        return False
+    return path.parent.name.lower() == QRELS or bool(_TELLING_NAME.search(plain(path.name)))
+
+
+def only_answers(study: Study, found: Questions) -> bool:
+    """Return whether a file has answers, and no question that the study lacks."""
+    named = set(found.texts.values())
+    ids = {name for asked in study.query_sets for name in asked.ids}
+    texts = {query.text for asked in study.query_sets for query in asked.queries.values()}
+    # A column of ids reads like one of questions, and may have a few that are unknown.
+    return bool(found.answers) and (named <= texts or 2 * len(named & ids) > len(named))
+
+
+def describe_set(asked: QuerySet) -> str:
+    """Return one line on a set's queries and answers."""
+    kind = "file" if asked.first.file else "text" if asked.first.text else "vector"
+    if asked.first.part:
+        kind = "piece"
+    right = [sum(grade > 0 for grade in each.values()) for each in asked.answers.values()]
+    answers = "no answers"
+    if any(right):
+        answers = f"{counted(sum(right), 'answer')} to {sum(map(bool, right)):,} of them"
+    return f"'{asked.name}': {counted(len(asked), kind)}, with {answers}"
+
+
+def with_beir_sets(
+    study: Study,
+    folder: Path,
+    files: Mapping[str, Path],
+    notes: list[str],
+    progress: Progress,
+) -> Study:
+    """Add a set, not yet described, for each of the `files` of answers that can be used.
+
+    Without such files, all the questions form one set.
+    """
+    if not (usual := questions_file(folder)):
+        raise ShapescopeError(f"{folder} has no questions; add queries.jsonl to it.")
+    read, faults = cache(lambda file: _beir_questions(study, file, notes, progress.quiet())), []
+    if not files:
+        check_count(len(read(usual).queries), str(usual))
+        return _stored(study, QuerySet("queries", read(usual).queries), notes)
+    for name, file in progress.over(files.items()):
+        given = read(questions_file(folder, file))
+        details: list[str] = []
+        try:
+            grades, source = _read_answers(study, file, details, progress.quiet())
+            grades = by_query_id(given.queries, grades, source, details)
+            check_count(len(grades), source)
+            own = {key: query for key, query in given.queries.items() if key in grades}
+            asked = QuerySet(_checked_name(name), own, by_item_id(study.collection, grades, source))
+        except ShapescopeError as error:
+            faults.append(error)
+            notes.append(f"No query set '{name}' was added. {error}")
+        else:
+            study = _stored(study, asked, notes, details)
+    if len(faults) == len(files):
+        del notes[-len(faults) :]
+        raise faults[-1]
+    return study
+
+
+def _checked_name(name: str) -> str:
+    name = name.strip()
+    if not name or name.lower() == "none" or name.isdecimal():
+        raise ShapescopeError(
+            f"A query set cannot be called '{name}', as 'none' and numbers have other meanings; "
+            "give another name.",
+            option="name",
+        )
+    return name
+
+
+def _is_item(study: Study) -> IsItem:
+    return item_test(study.collection)
+
+
+def _existing(study: Study, name: str) -> QuerySet | None:
+    return next((each for each in study.query_sets if each.name == name), None)
+
+
+def _imported_space(study: Study, name: str) -> Space:
+    if not isinstance((space := study.space(name)).recipe, Imported):
+        raise ShapescopeError(
+            f"'{name}' was not imported, so it takes no vectors; give the queries themselves, or "
+            "name an imported space."
+        )
+    return space
+
+
+def _in_memory(source: Any) -> Questions:
+    if hasattr(source, "columns") or not hasattr(source, "__iter__"):
+        raise ShapescopeError("Give the queries as a path, a list of texts, or texts by id.")
+    return questions_of(dict(source.items()) if hasattr(source, "items") else source)
+
+
+def _read_answers(
+    study: Study, given: Any, notes: list[str], progress: Progress
+) -> tuple[Answers, str]:
+    """Return the answers, and what messages call their source."""
+    if isinstance(given, Mapping):
+        return answers_of(given), "The dict of answers"
+    if not isinstance(given, str | os.PathLike):
+        raise ShapescopeError("Give the answers as a path, or as a dict by question.")
+    found = read_answers(Path(given).expanduser(), _is_item(study), progress)
+    notes += found.notes
+    return found.answers, str(given)
+
+
+def _answered(
+    study: Study, asked: QuerySet, given: Answers, source: str, notes: list[str]
+) -> QuerySet:
+    answers = by_query_id(asked.queries, given, source, notes)
+    return replace(asked, answers=by_item_id(study.collection, answers, source))
+
+
+def _answers_added(
+    study: Study, name: str | None, given: Answers, source: str, notes: list[str]
+) -> Outcome:
+    if name is None and len(study.query_sets) != 1:
+        names = listed(each.name for each in study.query_sets)
+        remedy = f"name their set, one of {names}" if names else "add the questions first"
+        raise ShapescopeError(
+            f"{source} holds only answers; {remedy}.", option="name" if names else ""
+        )
+    asked = study.query_set(name) if name else study.query_sets[0]
+    told: list[str] = []
+    return Outcome(_stored(study, _answered(study, asked, given, source, notes), told, notes), told)
+
+
+def _answer_file_added(
+    study: Study, path: Path, name: str | None, given: Answers, notes: list[str], progress: Progress
+) -> Outcome:
+    """BEIR's answers bring their questions, unless they are for a set that the user names."""
+    folder = path.parent.parent
+    is_beirs = path.parent.name == QRELS and questions_file(folder)
+    if is_beirs and not (name and _existing(study, name)):
+        files = {key: file for key, file in answer_files(folder).items() if file == path}
+        return _beir_added(study, folder, files or {path.stem: path}, name, progress)
+    return _answers_added(study, name, given, str(path), notes)
+
+
+def _beir_questions(study: Study, file: Path, notes: list[str], progress: Progress) -> Given:
+    found = read_questions(file, _is_item(study), progress)
+    notes += found.notes
+    given = from_texts(study.collection, found, str(file), notes)
+    return replace(given, answers={})
+
+
+def _beir_added(
+    study: Study, folder: Path, files: Mapping[str, Path], name: str | None, progress: Progress
+) -> Outcome:
+    """A `name` is that of the only set, picks the file of its name, or else precedes each name."""
+    if name and not files:
+        return queries(study, questions_file(folder), name=name, progress=progress)
+    if name and name in files:
+        files = {name: files[name]}
+    elif name:
+        files = {name if len(files) == 1 else f"{name}-{key}": file for key, file in files.items()}
+    notes: list[str] = []
+    new = with_beir_sets(study, folder, files, notes, progress.part(0, 0.1, "Reading the queries"))
+    added = [new.query_set(key) for key in files or ["queries"] if _existing(new, key)]
+    for asked, part in progress.part(0.1, 1, "Describing the queries").split(added):
+        new = remove_queries(new, asked.name).with_query_set(described(new, asked, notes, part)[0])
+    return Outcome(new, notes)
+
+
+def _as_set(
+    study: Study, name: str, given: Given, space: Space | None, source: str, notes: list[str]
+) -> QuerySet:
+    """Vectors join the set of that name, unless it holds nothing but their earlier version."""
+    earlier = _existing(study, name)
+    if space is None or given.vectors is None:
+        vectors = {}
+    elif earlier and (earlier.first != Query() or earlier.vectors.keys() - {space.name}):
+        joined = given.vectors[_places(earlier, given, source, notes)]
+        return replace(earlier, vectors={**earlier.vectors, space.name: joined})
+    else:
+        vectors = {space.name: given.vectors}
+    if given.numbered:
+        notes.append("There are no ids, so the queries are numbered from 0.")
+    return QuerySet(name, given.queries, vectors=vectors)
+
+
+def _places(asked: QuerySet, given: Given, source: str, notes: list[str]) -> list[int]:
+    """Return the row among the given vectors of each query of the set."""
+    names = list(given.queries)
+    rows = {row: place for place, row in IdIndex(asked.ids).match(names)[0].items()}
+    if given.numbered and (names[0] == "0" or len(rows) < len(asked)):
+        first = int(names[0] == "1")
+        if names != [str(first + row) for row in range(len(asked))]:
+            raise ShapescopeError(
+                f"{source} has no ids and {counted(len(names), 'whole row')}, but '{asked.name}' "
+                f"has {counted(len(asked), 'query')}; add an id column, or give another name."
+            )
+        notes.append("There are no ids, so the vectors join the queries by order.")
+        return list(range(len(asked)))
+    if lacking := [name for row, name in enumerate(asked.ids) if row not in rows]:
+        raise ShapescopeError(
+            f"{source} has no vector for {counted(len(lacking), 'query')} of '{asked.name}' "
+            f"({listed(lacking, 3)}); add those, or give another name."
+        )
+    used = set(rows.values())
+    if extra := [name for place, name in enumerate(names) if place not in used]:
+        notes.append(f"Left out, as they are not in '{asked.name}': {listed(extra)}.")
+    return [rows[row] for row in range(len(asked))]
+
+
+def _with_vectors_of(
+    study: Study, earlier: QuerySet, asked: QuerySet, notes: list[str]
+) -> QuerySet:
+    """Return `asked` with the earlier vectors that still hold. A file may have changed."""
+    places = {name: place for place, name in enumerate(earlier.ids)}
+    same = all(
+        earlier.queries.get(name) in (query, Query()) for name, query in asked.queries.items()
+    )
+    keys = [key for key in earlier.vectors if key not in asked.vectors]
+    imported = [key for key in keys if key in study.names]
+    if not same:
+        if imported:
+            notes.append(f"The queries have changed, so add their vectors for {listed(imported)}.")
+        return asked
+    rows = [places[name] for name in asked.ids]
+    kept = {key: earlier.vectors[key][rows] for key in (imported if asked.first.file else keys)}
+    return replace(asked, vectors={**kept, **asked.vectors})
+
+
+def _stored(study: Study, asked: QuerySet, notes: list[str], details: Sequence[str] = ()) -> Study:
+    """Return the study with that set, which keeps what still holds of the one that it replaces."""
+    details = list(details)
+    if earlier := _existing(study, asked.name):
+        asked = with_marks_of(earlier, _with_vectors_of(study, earlier, asked, details))
+    details += answer_notes(study, asked)
+    notes.append(f"{'Renewed' if earlier else 'Added'} the queries {describe_set(asked)}.")
+    notes += [Note(f"  {each}", getattr(each, "option", "")) for each in details]
+    return study.with_query_set(asked)
+
+
+def _added(study: Study, asked: QuerySet, details: list[str], progress: Progress) -> Outcome:
+    """Describe the set, leave out its unreadable files, and make it the study's last."""
+    asked, faults = described(study, asked, details, progress)
+    if len(faults) == len(asked):
+        name, cause = next(iter(faults.items()))
+        raise ShapescopeError(f"None of the query files can be read; {name}: {cause}")
+    if faults:
+        details += [f"Skipped {name}: {cause}" for name, cause in faults.items()]
+        asked = asked.take([place for place, name in enumerate(asked.ids) if name not in faults])
+        asked = replace(asked, answers={n: a for n, a in asked.answers.items() if n not in faults})
+    notes: list[str] = []
+    asked = _stored(study, asked, notes, details).query_set(asked.name)
+    imported = (space for space in study.spaces if isinstance(space.recipe, Imported))
+    if lacking := [space.name for space in imported if not reaches(study, space, asked)]:
+        notes.append(Note(f"  To search {listed(lacking)}, add the queries' vectors.", "space"))
+    others = (each for each in study.query_sets if each.name != asked.name)
+    return Outcome(replace(study, query_sets=(*others, asked)), notes)

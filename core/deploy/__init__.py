@@ -1,0 +1,1 @@
+"""Taking a space to other programs: exports, recipes, and applying a recipe."""

@@ -1,0 +1,80 @@
+"""Files and texts through the extractor that a recipe names."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from ..errors import ServiceError, ShapescopeError, explain
+from ..media.extractor import Extractor
+from ..media.medium import Source
+from ..progress import Progress
+from .recipe_files import Chain
+from .vector_tables import Passage, Rows
+
+
+def described(
+    chain: Chain,
+    sources: Mapping[str, Source],
+    skipped: dict[str, str],
+    *,
+    as_queries: bool,
+    progress: Progress,
+) -> Iterator[Rows]:
+    """Yield the chain's input for the `sources`, in their order. Add each failure to `skipped`."""
+    assert chain.extraction
+    medium, levels = chain.extraction.medium, chain.extraction.levels
+    extractor = progress.wait_for(_extractor, chain, as_queries)
+    in_passages = chain.gives_passages and not as_queries
+
+    def describe(contents: Mapping[str, Any]) -> Iterator[Rows]:
+        try:
+            if in_passages:
+                yield _passages(extractor, contents)
+            else:
+                items = [medium.prepare(content) for content in contents.values()]
+                yield Rows(list(contents), extractor.describe(items))
+        except ServiceError:
+            raise
+        except ShapescopeError as error:
+            if len(contents) == 1:
+                skipped[next(iter(contents))] = str(error)
+                return
+            for name, content in contents.items():
+                yield from describe({name: content})
+
+    names = list(sources)
+    for start in progress.over(range(0, len(names), medium.batch)):
+        contents = {}
+        for name in names[start : start + medium.batch]:
+            try:
+                contents[name] = medium.with_levels(medium.load(sources[name]), levels)
+            except Exception as error:  # decoders raise anything, and one file must not end the run
+                skipped[name] = explain(error).removeprefix(f"{sources[name]!s}: ")
+        if contents:
+            yield from describe(contents)
+
+
+def _extractor(chain: Chain, as_queries: bool) -> Extractor:
+    assert chain.extraction
+    recipe = chain.extraction.recipe
+    try:
+        extractor = recipe.find(chain.extraction.medium)
+    except (LookupError, ValueError) as error:
+        raise ShapescopeError(
+            f"The recipe's fit of '{recipe.extractor}' is damaged; export the recipe again."
+        ) from error
+    if len(extractor.components) != len(chain.stages[0].inputs):
+        raise ShapescopeError("The recipe's steps do not fit its extractor; export it again.")
+    takes_questions = chain.index is None or chain.gives_passages
+    if as_queries and takes_questions and extractor.for_questions:
+        return replace(extractor, compute=extractor.for_questions)
+    return extractor
+
+
+def _passages(extractor: Extractor, documents: Mapping[str, Any]) -> Rows:
+    ids, passages = [], []
+    for name, document in documents.items():
+        for start, end in extractor.passages(document.text).tolist():
+            ids.append(name)
+            passages.append(Passage.of(document, start, end))
+    return Rows(ids, extractor.describe_passages([each.text or "" for each in passages]), passages)

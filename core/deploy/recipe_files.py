@@ -1,0 +1,250 @@
+"""The chain that makes a space, as a file, which treats new items and vectors the same way."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..algorithms.compression.pruning import Merge
+from ..algorithms.manifold.learning import Projection
+from ..algorithms.metrics.distances import HAMMING
+from ..algorithms.metrics.encoding import Encoding
+from ..algorithms.metrics.metric import Metric
+from ..arrays import FloatArray, IntArray, map_rows
+from ..errors import ShapescopeError
+from ..files import write_text
+from ..media.extractor import names
+from ..media.registry import TEXT
+from ..model.recipes import Extracted, Learned, Pruned, Reduced, Shrunk
+from ..model.space import Space
+from ..model.study import Study
+from ..storage.places import Places
+from ..storage.space_codec import MALFORMED
+from ..storage.step_codec import Step, StepReader, StepWriter
+from ..tables.bits import byte_names
+from ..tables.components import find_components
+from .indexing import QUESTIONS, USES, IndexForm, check_single
+from .recipe_models import Extraction, extraction_entry, read_extraction
+
+_FORMAT = "shapescope-recipe"
+# 3 adds codebooks, and 4 adds indexes and stages without steps. The lowest that serves is written.
+_VERSION = 4
+_FORMAT_1 = "shapescope-pruning-recipe"
+_MOST_BYTES = 2**30
+_WORKING_WIDTH = 2000
+
+
+class Derivation(NamedTuple):
+    """The `steps` that make one space from the one before, whose columns are the `inputs`."""
+
+    inputs: tuple[str, ...]
+    steps: tuple[Step, ...]
+
+    @property
+    def takes_bits(self) -> bool:
+        first = self.steps[0] if self.steps else None
+        return isinstance(first, Projection) and first.linear.metric.name == HAMMING
+
+
+@dataclass(frozen=True, eq=False)
+class Chain:
+    """A recipe's `stages`, the names of its output columns, and its `metric` if that is known.
+
+    The `extraction` makes its input from items. With an `index`, it is ready: it ends in the rows
+    for that index, and not in the vectors that a study holds.
+    """
+
+    stages: tuple[Derivation, ...]
+    outputs: tuple[str, ...]
+    metric: Metric | None
+    extraction: Extraction | None = None
+    index: IndexForm | None = None
+
+    @property
+    def gives_passages(self) -> bool:
+        return bool(self.extraction and self.index and self.index.use == QUESTIONS)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The names of the columns that `apply` returns for items."""
+        if self.index is None or self.index.is_binary:
+            return self.outputs
+        return names("dimension {}", self.index.dimensions)
+
+    def apply(self, vectors: FloatArray, *, as_queries: bool = False) -> FloatArray:
+        """Return the rows to store, or those to search with, which only a binary index rounds."""
+
+        def through(block: FloatArray) -> FloatArray:
+            for stage in self.stages:
+                if stage.takes_bits and block.shape[1] == len(stage.inputs):
+                    block = block.astype(np.uint8)  # a table holds its bytes as floats
+                for step in stage.steps:
+                    if as_queries and isinstance(step, Encoding):
+                        block = step.apply_to_query(block)
+                    else:
+                        block = step.apply(block)
+            if self.index:
+                return self.index.queries(block) if as_queries else self.index.rows(block)
+            return block
+
+        return map_rows(through, vectors, working_width=_WORKING_WIDTH)
+
+    def entered_by(self, components: Sequence[str], source: str) -> tuple["Chain", IntArray]:
+        """Return the chain from the stage that takes `components`, and the order it needs."""
+        lacking = [not set(stage.inputs) <= set(components) for stage in self.stages]
+        for start in sorted(range(len(lacking)), key=lacking.__getitem__):
+            with suppress(ShapescopeError):
+                places = find_components(self.stages[start].inputs, components, source)
+                return replace(self, stages=self.stages[start:]), places
+        return self, find_components(self.stages[0].inputs, components, source)
+
+
+def stored_columns(space: Space) -> tuple[str, ...]:
+    """Return the names of the stored columns. In a binary or packed space, they are bytes."""
+    if space.vectors.dtype != np.uint8:
+        return space.components
+    if space.metric.name == HAMMING:
+        return byte_names(space.bytes_an_item)
+    return tuple(f"byte {number + 1}" for number in range(space.bytes_an_item))
+
+
+def chain_of(study: Study, space: Space, index: IndexForm | None = None) -> Chain:
+    """Return the chain that makes `space`, from its extractor or from its imported ancestor."""
+    check_single(space)
+    stages, origin = list[Derivation](), space
+    while isinstance(recipe := origin.recipe, Reduced):
+        origin = study.space(recipe.parent)
+        stages.insert(0, Derivation(stored_columns(origin), _steps(recipe)))
+    collection = study.collection
+    extraction = None
+    if isinstance(origin.recipe, Extracted) and collection.medium:
+        extraction = Extraction(collection.medium, origin.recipe, collection.levels)
+    outputs = stored_columns(space)
+    stages = stages or [Derivation(outputs, ())]
+    return Chain(tuple(stages), outputs, space.metric, extraction, index)
+
+
+def _steps(recipe: Reduced) -> tuple[Step, ...]:
+    match recipe:
+        case Pruned():
+            return (recipe.merge,)
+        case Learned():
+            return (recipe.projection,)
+        case Shrunk():
+            return recipe.shrinking.reduction, recipe.shrinking.encoding
+
+
+class _Lists:
+    """Arrays as plain JSON numbers, which a program in any language can read."""
+
+    def write(self, array: np.ndarray) -> dict[str, Any]:
+        return {"type": array.dtype.name, "values": array.tolist()}
+
+    def read(self, entry: dict[str, Any]) -> np.ndarray:
+        if entry["type"] not in ("float32", "float64", "int32", "int64"):
+            raise ValueError("unknown type")
+        return np.array(entry["values"], entry["type"])
+
+
+def _version(chain: Chain) -> int:
+    steps = [step for stage in chain.stages for step in stage.steps]
+    if chain.index or not steps:
+        return 4
+    return 3 if any(isinstance(step, Encoding) and step.metric.codebook for step in steps) else 2
+
+
+def _index_entry(chain: Chain, index: IndexForm) -> dict[str, Any]:
+    """Only `for` is read again. The rest tells other programs what the rows are."""
+    return {
+        "for": index.use,
+        "rows": "passages" if chain.gives_passages else "items",
+        "measure": index.measure,
+        "dimensions": index.dimensions,
+        "faiss": index.faiss,
+        "preparation": index.searched.describe(),
+    }
+
+
+def write_chain(chain: Chain, path: Path) -> None:
+    writer = StepWriter(_Lists())
+    recipe = {
+        "format": _FORMAT,
+        "version": _version(chain),
+        "index": chain.index and _index_entry(chain, chain.index),
+        "extractor": chain.extraction and extraction_entry(chain.extraction, _places(path)),
+        "stages": [
+            {"inputs": stage.inputs, "steps": list(map(writer.step, stage.steps))}
+            for stage in chain.stages
+        ],
+        "outputs": chain.outputs,
+        "metric": chain.metric and writer.metric(chain.metric),
+    }
+    write_text(path, json.dumps(recipe))
+
+
+def _places(path: Path) -> Places:
+    return Places(path.resolve().parent)
+
+
+def read_recipe(path: Path) -> Chain:
+    try:
+        if path.stat().st_size > _MOST_BYTES:
+            raise ValueError("too large")
+        recipe = json.loads(path.read_bytes())
+        if recipe["format"] == _FORMAT and recipe["version"] > _VERSION:
+            raise ShapescopeError(f"{path} is in a newer format; upgrade Shapescope to use it.")
+        chain = {_FORMAT: _from_format_2, _FORMAT_1: _from_format_1}[recipe["format"]](recipe)
+        for start, stage in enumerate(chain.stages):  # each part must fit the next
+            rest = Chain(chain.stages[start:], chain.outputs, None)
+            output = rest.apply(np.ones((1, len(stage.inputs)), np.float32))
+            if output.shape[1] != len(chain.outputs):
+                raise ValueError("the steps do not fit together")
+        if entry := recipe.get("extractor"):
+            chain = replace(chain, extraction=read_extraction(entry, _places(path)))
+        return _with_index(chain, recipe["index"]["for"]) if recipe.get("index") else chain
+    except (*MALFORMED, ArithmeticError) as error:
+        raise ShapescopeError(f"{path} is not a recipe; export one as .json.") from error
+
+
+def _with_index(chain: Chain, use: str) -> Chain:
+    if use not in USES or chain.metric is None:
+        raise ValueError("unknown index")
+    dimensions = len(chain.outputs) * (8 if chain.metric.name == HAMMING else 1)
+    if chain.metric.codebook:
+        dimensions = len(chain.metric.codebook.direction)
+    ready = replace(chain, index=IndexForm(chain.metric, dimensions, use))
+    if ready.gives_passages and ready.extraction and ready.extraction.medium is not TEXT:
+        raise ValueError("only texts have passages")
+    trial = np.ones((1, len(chain.stages[0].inputs)), np.float32)
+    for as_queries in (False, True):
+        if ready.apply(trial, as_queries=as_queries).shape[1] != len(ready.columns):
+            raise ValueError("the metric does not fit the steps")
+    return ready
+
+
+def _from_format_2(recipe: dict[str, Any]) -> Chain:
+    reader = StepReader(_Lists())
+    first, *rest = (
+        Derivation(tuple(map(str, stage["inputs"])), tuple(map(reader.step, stage["steps"])))
+        for stage in recipe["stages"]
+    )
+    metric = recipe["metric"] and reader.metric(recipe["metric"])
+    return Chain((first, *rest), tuple(map(str, recipe["outputs"])), metric)
+
+
+def _from_format_1(recipe: dict[str, Any]) -> Chain:
+    """Read format 1, which gives each output as a weighted sum of columns and has no metric."""
+    outputs = recipe["outputs"]
+    sources = np.array([c for output in outputs for c in output["columns"]], np.int64)
+    weights = np.array([w for output in outputs for w in output["weights"]], float)
+    starts = np.cumsum([0] + [len(output["columns"]) for output in outputs[:-1]])
+    if sources.shape != weights.shape or sources.min() < 0:
+        raise ValueError("the columns do not fit their weights")
+    if np.abs(weights).max() < 1e30:  # well within the range of float32
+        weights = weights.astype(np.float32)
+    stage = Derivation(tuple(map(str, recipe["inputs"])), (Merge(sources, weights, starts),))
+    return Chain((stage,), tuple(str(output["name"]) for output in outputs), None)

@@ -1,1 +1,0 @@
-"""Making spaces from spaces."""

@@ -1,0 +1,1 @@
+"""Finding copies, grouping them, and counting each group once."""

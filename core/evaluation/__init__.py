@@ -1,0 +1,1 @@
+"""How well a space retrieves: measures, relevance and cross-validation."""

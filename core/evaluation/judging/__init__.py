@@ -1,0 +1,1 @@
+"""Blind relevance judging, which settles a verdict without labels."""

@@ -1,0 +1,1 @@
+"""Which space is best, how sure that is, and why."""

@@ -1,0 +1,377 @@
+"""Ranking a study's spaces, for a query set or for finding like items."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ...algorithms.estimate.estimate import Estimate
+from ...algorithms.estimate.evidence import agreement_matrix
+from ...arrays import FloatArray, IntArray
+from ...duplicates.cache import Duplicates, was_searched
+from ...duplicates.finding import known_duplicates
+from ...duplicates.grouping import counted_once, grouped
+from ...errors import ShapescopeError
+from ...model.queries import QuerySet
+from ...model.space import Space
+from ...model.study import FUSED, Study
+from ...parallel import spread
+from ...progress import SILENT, Progress
+from ...search.encoding import out_of_reach, reaches
+from ...wording import Note, counted, listed
+from .. import answer_measures
+from ..answer_measures import SetEvaluation, score_set
+from ..class_measures import MEASURES
+from ..cross_validation import is_fitted
+from ..judging.item_judging import Assessment, assess
+from ..judging.question_judging import assess_set, invitation_to_ask, purpose_of
+from ..relevance import FEWEST_JUDGEMENTS, Basis, are_enough, choose_basis, choose_queries
+from ..scoring import QUICK_QUERIES, quick_score
+from .camps import Camp, find_camps
+from .estimating import estimate_spaces
+from .fusion_rival import Rival, fusion_rival
+from .verdict import (
+    Verdict,
+    by_answers,
+    by_estimate,
+    by_forecast,
+    by_judgements,
+    by_labels,
+    with_interval,
+)
+
+UNCOUNTED = "Some items seem to be copies; look for duplicates to count them."
+_MANY_COPIES = 0.01  # a smaller share of duplicates is not worth a warning
+_INFLATED = 0.01  # nor is a smaller rise of the score
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """The spaces in order, with the `best`, whether that is `sure`, and the `verdict` in words.
+
+    `decision` has the `basis`, the `contenders` and the `reason`. `estimates` has each space's
+    label-free estimate, best first. `tiers` has each query's first tier if labels decide. For the
+    query set that was `asked`, `answered` has the measures if its answers decide. `judged` is the
+    forecast from judgements or from questions alone. `fusions` are never named the best; nor, by
+    the estimate, are `fitted` spaces or those that seem `shuffled`. `agreement` is the share of
+    their `neighbours` that two spaces have in common on the sample `rows`. `copies` is a warning,
+    set when duplicates raise the scores. `invitation` asks for questions, and `notes` has the rest.
+    A `rival` is a single space that clearly beats `fused`, and `credit` says what each step of the
+    fusion adds.
+    """
+
+    estimates: dict[str, Estimate]
+    tiers: dict[str, FloatArray]
+    judged: Assessment | None
+    decision: Verdict
+    fusions: list[str]
+    shuffled: list[str]
+    rows: IntArray
+    neighbours: dict[str, IntArray]
+    agreement: FloatArray
+    copies: str
+    notes: list[str]
+    asked: QuerySet | None
+    answered: dict[str, SetEvaluation]
+    fitted: list[str]
+    invitation: str
+    rival: Rival | None = None
+    credit: str = ""
+
+    @property
+    def best(self) -> str:
+        return self.decision.best
+
+    @property
+    def sure(self) -> bool:
+        return self.decision.sure
+
+    @property
+    def basis(self) -> Basis:
+        return self.decision.basis
+
+    @property
+    def contenders(self) -> list[str]:
+        return list(self.decision.contenders)
+
+    @property
+    def camps(self) -> list[Camp]:
+        """Groups of spaces that disagree on what is alike, as long as nothing settles that."""
+        return list(self.decision.camps)
+
+    @property
+    def reason(self) -> str:
+        return self.decision.reason
+
+    @property
+    def can_be_settled(self) -> bool:
+        """Whether judging could still tell the single spaces apart."""
+        equal = self.judged and self.judged.outcome == "equal"
+        return (
+            not (self.sure or equal or self.answered)
+            and len(self.estimates) - len(self.fusions) > 1
+        )
+
+    @property
+    def aside(self) -> str:
+        """A sentence on why a fusion is not named the best, however high it stands."""
+        if not self.fusions:
+            return ""
+        if len(self.fusions) == 1:
+            return f"{self.fusions[0]} is left out, as it combines spaces."
+        return f"{listed(self.fusions, 3)} are left out, as they combine spaces."
+
+    @property
+    def warning(self) -> str:
+        if not self.shuffled:
+            return ""
+        return (
+            f"Probably shuffled: {listed(self.shuffled, 3)}. Joined by row order, it agrees with "
+            "no other space; give it ids."
+        )
+
+    @property
+    def remarks(self) -> str:
+        """What else to know before acting: on the fusion, and on deploying the best."""
+        parts = [self.credit, self.rival and self.rival.sentence, self.decision.advice]
+        return " ".join(filter(None, parts))
+
+    @property
+    def verdict(self) -> str:
+        parts = [self.decision.headline, self.aside, self.remarks, self.warning]
+        return " ".join(filter(None, parts))
+
+    @property
+    def per_query(self) -> dict[str, FloatArray]:
+        """Each space's score for each query, if labels or answers decide."""
+        return self.tiers or {name: each.ndcg for name, each in self.answered.items()}
+
+    @property
+    def first_tiers(self) -> dict[str, float]:
+        return {name: float(values.mean()) for name, values in self.tiers.items()}
+
+    @property
+    def measure(self) -> str:
+        """The name of the score that decides."""
+        if self.asked:
+            return "nDCG@10" if self.answered else "Forecast"
+        return {"labels": "First tier", "judgements": "Judged"}.get(self.basis, "Estimate")
+
+    @cached_property
+    def scores(self) -> dict[str, tuple[float, float, float]]:
+        """That score of each space that has one, with its 95% interval."""
+        if self.judged:
+            return {
+                n: (share, *self.judged.intervals[n]) for n, share in self.judged.shares.items()
+            }
+        if per_query := self.per_query:
+            return {name: with_interval(values) for name, values in per_query.items()}
+        return {name: (each.value, *each.interval) for name, each in self.estimates.items()}
+
+    def score_text(self, name: str) -> str:
+        """A space's score by the verdict's basis, in words; empty if it has none."""
+        measure = self.measure if self.answered else self.measure.lower()
+        return f"{measure} {self.scores[name][0]:.2f}" if name in self.scores else ""
+
+    def clearly_above(self, name: str, other: str) -> bool:
+        """Whether the verdict on just these two would be sure of `name`."""
+        if self.judged:
+            return self.judged.outcome == "settled" and name == self.best
+        pair = by_estimate({each: self.estimates[each] for each in (name, other)}, len(self.rows))
+        if self.tiers:
+            pair = by_labels({each: self.tiers[each] for each in (name, other)}, pair)
+        elif self.answered:
+            pair = by_answers(
+                {n: e.ndcg for n, e in self.answered.items() if n in (name, other)}
+                or {"": np.zeros(1)},
+                "",
+            )
+        return pair.sure and pair.best == name
+
+    def standing(self, name: str) -> str:
+        """A word on where the verdict leaves a space."""
+        if name in (*self.fusions, *self.fitted) or name not in self.scores:
+            return "left out"
+        if name not in self.contenders:
+            return "shuffled?" if name in self.shuffled else ""
+        if self.judged and self.judged.outcome == "equal":
+            return "as good"
+        return "best" if self.sure else "contender"
+
+
+def rank(
+    study: Study,
+    names: Iterable[str] | None = None,
+    *,
+    use_labels: bool = True,
+    queries: str | None = None,
+    progress: Progress = SILENT,
+) -> Ranking:
+    """Rank the spaces called `names`, or all, on the items that they share."""
+    chosen = study.chosen(names)
+    shared = study.shared_rows(chosen)
+    found = estimate_spaces(study, chosen, shared, progress.part(0, 0.7))
+    notes = list(found.notes)
+    if len(shared) < max(len(space.rows) for space in chosen):
+        notes.append(f"The spaces are compared on the {len(shared):,} items that they share.")
+    singles = [space.name for space in chosen if not space.fusion] or list(found.estimates)
+    # The estimate looks at the very neighbourhoods that these were fitted to.
+    fitted = [space.name for space in chosen if is_fitted(study, space)]
+    trusted = [name for name in singles if name not in (*found.shuffled, *fitted)]
+    if not trusted:
+        trusted, fitted = singles, []
+    estimates = {name: found.estimates[name] for name in trusted}
+    decision = by_estimate(estimates, len(found.rows), find_camps(found, singles))
+    if found.shuffled:
+        decision = replace(decision, sure=False)
+    scores = {name: each.value for name, each in found.estimates.items()}
+    asked = choose_queries(study, queries, use_labels=use_labels)
+    basis = choose_basis(study, shared, use_labels=use_labels, asked=asked)
+    tiers: dict[str, FloatArray] = {}
+    answered: dict[str, SetEvaluation] = {}
+    judged: Assessment | None = None
+    if asked:
+        asked = asked if use_labels else _only_marks(asked)
+        answered, judged = _for_queries(study, chosen, asked, shared, notes, progress.part(0.7, 1))
+        ndcg = {name: each.ndcg for name, each in answered.items()}
+        scores = dict.fromkeys(scores, -1.0) | {name: each.mean() for name, each in ndcg.items()}
+        ndcg = {name: ndcg[name] for name in singles if name in ndcg} or ndcg
+        decision = by_forecast(judged) if judged else by_answers(ndcg, purpose_of(asked))
+    elif basis == "labels":
+        tiers = _first_tiers(study, chosen, shared, notes, progress.part(0.7, 1))
+        decision = by_labels({name: tiers[name] for name in singles}, decision)
+        scores = {name: float(values.mean()) for name, values in tiers.items()}
+        if len(study.likenesses) >= FEWEST_JUDGEMENTS:
+            judgements = counted(len(study.likenesses), "judgement")
+            notes.append(f"Labels decide, and not the {judgements}.")
+    elif use_labels and study.collection.class_names:
+        notes.append("Too few of these items share a class for the labels to decide.")
+    # Fusions get no score by judgements, since they may have been fitted to them.
+    if basis == "judgements" and (unfused := [space for space in chosen if not space.fusion]):
+        judged = assess(study, unfused, shared, progress=progress.part(0.7, 1))
+        decision = by_judgements(judged, decision)
+    if judged:
+        scores = dict.fromkeys(scores, -1.0) | judged.shares
+    fitted = fitted if decision.basis == "estimate" else []
+    if fitted:
+        notes.append(
+            f"Left out, as the estimate flatters what was fitted to the items: {listed(fitted)}."
+        )
+    copies = UNCOUNTED if _seem_copied(study, shared, found.near_copies) else ""
+    order = sorted(scores, key=lambda name: -scores[name])
+    ranking = Ranking(
+        estimates={name: found.estimates[name] for name in order},
+        tiers={name: tiers[name] for name in order if tiers},
+        judged=judged,
+        decision=decision,
+        fusions=[name for name in order if name not in singles],
+        shuffled=found.shuffled,
+        rows=found.rows,
+        neighbours={name: found.neighbourhoods[name].near for name in order},
+        agreement=agreement_matrix([found.neighbourhoods[name] for name in order]),
+        copies=copies,
+        asked=asked,
+        answered={name: answered[name] for name in order if name in answered},
+        fitted=fitted,
+        invitation="" if asked else invitation_to_ask(study),
+        notes=[*notes, copies] if copies else notes,
+        rival=fusion_rival(study, use_labels=use_labels) if FUSED in scores and not asked else None,
+    )
+    known = known_duplicates(study) if copies or was_searched(study) else None
+    return with_copies(study, ranking, known, progress.quiet()) if known else ranking
+
+
+def _only_marks(asked: QuerySet) -> QuerySet:
+    """Without the answers that came with it, which are labels too."""
+    return replace(asked, answers={name: asked.answers[name] for name in asked.marked})
+
+
+def _for_queries(
+    study: Study,
+    spaces: list[Space],
+    asked: QuerySet,
+    rows: IntArray,
+    notes: list[str],
+    progress: Progress,
+) -> tuple[dict[str, SetEvaluation], Assessment | None]:
+    """The measures by the answers if enough queries have whole ones, and else a forecast."""
+    reached = [space for space in spaces if reaches(study, space, asked)]
+    if not reached:
+        raise ShapescopeError(out_of_reach(study, spaces[0], asked))
+    if lacking := [space.name for space in spaces if space not in reached]:
+        notes.append(f"The queries '{asked.name}' have no vectors for {listed(lacking)}.")
+    relevance, left_out = answer_measures.by_answers(study, asked, rows)
+    whole = sum(asked.ids[place] not in asked.marked for place in relevance.queries)
+    if whole and are_enough(whole, len(asked)):
+        notes += left_out
+        return {
+            s.name: score_set(study, s, asked, rows, p) for s, p in progress.split(reached)
+        }, None
+    if not asked.marked:
+        notes += left_out[:1]
+    # A fusion gets no forecast: it would be measured against itself.
+    singles = [space for space in reached if not space.fusion] or reached
+    return {}, assess_set(study, singles, asked, rows, progress)
+
+
+def _seem_copied(study: Study, rows: IntArray, near_copies: IntArray) -> bool:
+    """Whether equal files, near-equal vectors or the user's decisions make a search worthwhile."""
+    files = (
+        [file.digest for row in rows.tolist() if (file := study.collection.file(row))]
+        if study.collection.files
+        else []
+    )
+    confirmed = sum(each.relation == "copy" for each in study.judgements)
+    hints = max(len(files) - len(set(files)), len(near_copies), confirmed)
+    return hints >= max(2, _MANY_COPIES * len(rows))
+
+
+def with_copies(study: Study, ranking: Ranking, found: Duplicates, progress: Progress) -> Ranking:
+    """The ranking with the count of copies that the search for duplicates has `found`."""
+    rows = study.shared_rows(study.chosen(ranking.estimates))
+    best = study.space(ranking.best) if ranking.tiers else None
+    copies = _on_copies(study, rows, found, best, progress)
+    notes = [note for note in ranking.notes if note != UNCOUNTED]
+    return replace(
+        ranking, copies=copies, notes=[*notes, Note(copies, "count_once")] if copies else notes
+    )
+
+
+def _on_copies(
+    study: Study, rows: IntArray, found: Duplicates, best: Space | None, progress: Progress
+) -> str:
+    """A warning if duplicates distort the comparison, with what they add to the `best` space."""
+    view = study.only(rows)
+    fewer = counted_once(view, grouped(view, found).same).collection.kept(rows)
+    copies = f"{counted(len(rows) - len(fewer), 'item')} of {len(rows):,} are copies"
+    if len(rows) - len(fewer) < max(2, _MANY_COPIES * len(rows)):
+        return ""
+    if best is None:
+        return f"{copies}, and take the places of other results."
+    if not study.collection.can_score(fewer):
+        return ""
+    raised, true = (quick_score(study, best, each, progress).means() for each in (rows, fewer))
+    measure = max(("first_tier", "nn"), key=lambda name: raised[name] - true[name])
+    if raised[measure] - true[measure] < _INFLATED:
+        return ""
+    name = "first tier" if measure == "first_tier" else "nearest-neighbour score"
+    change = f"from {true[measure]:.2f} to {raised[measure]:.2f}"
+    return f"{copies}. They raise the {name} of {best.name} {change}."
+
+
+def _first_tiers(
+    study: Study,
+    spaces: Sequence[Space],
+    rows: IntArray,
+    notes: list[str],
+    progress: Progress,
+) -> dict[str, FloatArray]:
+    """Each space's first tier for each query."""
+    evaluations = spread(
+        lambda space: quick_score(study, space, rows, progress.quiet()), spaces, progress
+    )
+    if evaluations[0].sampled:
+        notes.append(f"First tier is from a sample of {QUICK_QUERIES} queries.")
+    column = MEASURES.index("first_tier")
+    return {space.name: found.values[:, column] for space, found in zip(spaces, evaluations)}

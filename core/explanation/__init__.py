@@ -1,0 +1,1 @@
+"""Why a query and an item match."""

@@ -1,1 +1,0 @@
-"""Bringing files and tables into a study."""

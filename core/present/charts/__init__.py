@@ -1,0 +1,1 @@
+"""Charts as data, which both the window and the figures draw."""

@@ -1,0 +1,194 @@
+"""Pictures of one self-organizing map."""
+
+from collections import Counter
+
+import numpy as np
+
+from ...algorithms.maps.grid import Grid
+from ...algorithms.maps.regions import commonest
+from ...algorithms.maps.umatrix import u_matrix
+from ...algorithms.maps.uniformity import distance_histogram
+from ...arrays import ByteArray, FloatArray, IntArray
+from ...mapping.atlas import atlas_of, explore
+from ...mapping.maps import SpaceMap
+from ...model.collection import Collection
+from ...model.columns import Column
+from ...model.space import Space
+from ...model.study import Study
+from ...progress import SILENT, Progress
+from ...wording import counted, listed
+from ..colours import class_colours, colour_map, paint
+from ..scenes.previews import display_of
+from ..tables.table import brief
+from .atlas_charts import region_names, tile_layers
+from .chart import Axis, Bars, Chart, ColourBar, Dots, Layer, Line, Raster, Texts, picture_chart
+
+MODES = ("U-matrix", "Hit counts", "Classes", "Items")
+BY_COLUMN = "column:"  # followed by a column's name, this is a mode too
+_ITEMS_ACROSS = 4  # more are illegible on a small map
+_SHARED_TOP = 3.0  # in means of a map: higher clips fewer cells, but flattens the contrast
+
+
+def cell_picture(grid: Grid, positions: FloatArray, colours: ByteArray, step: float) -> Raster:
+    """Return a picture of squares or hexagons that are `step` wide, centred on `positions`."""
+    low, high = positions.min(axis=0), positions.max(axis=0)
+    if not grid.hexagonal:
+        column, row = np.round(positions / step).astype(int).T
+        rgba = np.zeros((row.max() + 1, column.max() + 1, 4), np.uint8)
+        rgba[row, column] = colours
+        return Raster(rgba, (*(low - step / 2), *(high + step / 2)))
+    from scipy.spatial import KDTree
+
+    low, high = low - 0.6 * step, high + 0.6 * step
+    pixels = np.ceil((high - low) * 420 / (high - low).max()).astype(int)
+    x, y = (low[i] + (np.arange(pixels[i]) + 0.5) * (high - low)[i] / pixels[i] for i in (0, 1))
+    places = np.stack(np.meshgrid(x, y), axis=-1)
+    nearest = KDTree(positions).query(places)[1]
+    dx, dy = np.moveaxis(np.abs(places - positions[nearest]), -1, 0)
+    rgba = colours[nearest]
+    rgba[np.maximum(dx, dx / 2 + dy * 3**0.5 / 2) > step / 2 + 1e-6] = 0
+    return Raster(rgba, (*low, *high), smooth=True)
+
+
+def cells_chart(title: str, grid: Grid, colours: ByteArray, bar: ColourBar | None = None) -> Chart:
+    return picture_chart(title, cell_picture(grid, grid.positions, colours, 1), bar)
+
+
+def u_matrix_chart(
+    name: str, trained: SpaceMap, shared_scale: bool = False, pale: bool = False
+) -> Chart:
+    """Return the U-matrix, where bright is near. A shared scale is relative to each map's mean."""
+    grid, distances = trained.som.grid, trained.distances
+    positions, values = u_matrix(grid, distances)
+    low, high = distances.min(), distances.max()
+    if shared_scale:
+        low, high = 0, _SHARED_TOP * distances.mean()
+    ends = ("0", f"{_SHARED_TOP:g} × mean") if shared_scale else (brief(low), brief(high))
+    colours = paint((values - low) / max(high - low, 1e-30), "cividis_r")
+    key = colour_map("cividis_r")
+    if pale:  # so that items stand out on it
+        colours, key = (255 - (255 - each) // 5 * 3 for each in (colours, key))
+    bar = ColourBar(key, *ends, "apart")
+    return picture_chart(f"{name}: U-matrix", cell_picture(grid, positions, colours, 0.5), bar)
+
+
+def _hits_chart(name: str, trained: SpaceMap, shared_scale: bool) -> Chart:
+    hits = trained.som.hits
+    top = int(np.ceil(_SHARED_TOP * hits.mean())) if shared_scale else hits.max()
+    bar = ColourBar(colour_map("viridis"), "0", f"{top:,}{'+' if shared_scale else ''}", "items")
+    return cells_chart(f"{name}: hit counts", trained.som.grid, paint(hits / top, "viridis"), bar)
+
+
+def _column_chart(name: str, trained: SpaceMap, column: Column) -> Chart:
+    """Return the map coloured by each cell's mean value or, for text, its commonest value."""
+    grid, empty = trained.som.grid, np.array([128, 128, 128, 40], np.uint8)
+    if column.kind == "text":
+        majority = commonest(trained.som, column.categories[1][trained.rows])[0]
+        palette = class_colours()
+        colours = np.where(majority[:, None] >= 0, palette[majority % len(palette)], empty)
+        return cells_chart(f"{name}: commonest {column.name}", grid, colours)
+    known = column.present[trained.rows]
+    cells, values = trained.som.cells[known], column.values[trained.rows][known]
+    counts = np.bincount(cells, minlength=grid.size)
+    means = np.bincount(cells, values, grid.size) / np.maximum(counts, 1)
+    low, high = (means[counts > 0].min(), means[counts > 0].max()) if known.any() else (0, 1)
+    colours = paint((means - low) / (high - low or 1), "viridis")
+    colours[counts == 0] = empty
+    bar = ColourBar(colour_map("viridis"), _figure(column, low), _figure(column, high))
+    return cells_chart(f"{name}: mean {column.name}", grid, colours, bar)
+
+
+def _figure(column: Column, value: float) -> str:
+    if column.kind == "date":
+        return str(np.datetime64(int(value), "s"))[:10]
+    return f"{value:.0%}" if column.kind == "flag" else brief(value, 4)
+
+
+def colouring_column(mode: str, collection: Collection) -> Column | None:
+    """Return the column that a map's `mode` shows, if any. Classes are returned as text."""
+    if mode == "Classes":
+        labels = collection.label_column
+        return labels if labels is None or labels.kind == "text" else labels.as_text()
+    return next((each for each in collection.metadata if BY_COLUMN + each.name == mode), None)
+
+
+def _items(study: Study, space: Space, trained: SpaceMap, progress: Progress) -> list[Layer]:
+    """Return typical items to lay on a small map or, for texts, the words of its regions."""
+    grid = trained.som.grid
+    if study.collection.shows_texts:
+        return region_names(
+            explore(study, space, trained, "", progress.quiet()), grid.columns / 3.3
+        )
+    atlas = atlas_of(space, trained, progress.quiet())
+    tiles = atlas.tiles(max(grid.columns, grid.rows) / _ITEMS_ACROSS)
+    if display_of(study.collection).form != "surface":  # opaque pictures would hide the map
+        tiles = tiles._replace(sides=0.75 * tiles.sides)
+    return tile_layers(study, trained, atlas, tiles, 640, progress)
+
+
+def map_chart(
+    mode: str,
+    space: Space,
+    trained: SpaceMap,
+    study: Study,
+    shared_scale: bool,
+    progress: Progress = SILENT,
+) -> Chart:
+    if mode == "Items":
+        ground = u_matrix_chart(space.name, trained, shared_scale, pale=True)
+        return ground.adding(*_items(study, space, trained, progress))
+    if column := colouring_column(mode, study.collection):
+        return _column_chart(space.name, trained, column)
+    chart = _hits_chart if mode == "Hit counts" else u_matrix_chart
+    return chart(space.name, trained, shared_scale)
+
+
+def item_marks(grid: Grid, cells: IntArray, colour: str = "mark", largest: float = 14) -> Dots:
+    """Return a dot for each distinct cell, whose area grows with its count in `cells`."""
+    cells, counts = np.unique(cells, return_counts=True)
+    sizes = largest * np.sqrt(np.maximum(counts / max(counts.max(initial=0), 4), 0.2))
+    x, y = grid.positions[cells].T
+    return Dots(x, y, colour, sizes, outlined=True)
+
+
+def item_ring(grid: Grid, cells: IntArray) -> Dots:
+    """Return a ring around the cell of one item, such as the query."""
+    x, y = grid.positions[cells].T
+    return Dots(x, y, "white", 17, hollow=True)
+
+
+def describe_cell(collection: Collection, trained: SpaceMap, mode: str, x: float, y: float) -> str:
+    grid = trained.som.grid
+    if (cell := grid.cell_at(x, y)) is None:
+        return ""
+    rows = trained.rows_in([cell])
+    distance = trained.distances[(grid.edges == cell).any(axis=1)].mean()
+    down, across = divmod(cell, grid.columns)
+    lines = [f"Column {across}, row {down}: {counted(len(rows), 'item')}"]
+    column = collection.caption_column if mode in MODES else colouring_column(mode, collection)
+    column = collection.label_column if mode == "Classes" else column
+    known = rows[column.present[rows]] if column else rows[:0]
+    if not (column and len(known)):
+        lines.append(listed(map(collection.name, rows[:2000]), 3))
+    elif column.kind == "text" or column.name == collection.labels:
+        values = Counter(column.text(row)[:60] for row in known[:2000]).most_common()
+        lines.append(f"{column.name}: {listed([value for value, _ in values], 3)}")
+    else:
+        lines.append(f"Mean {column.name}: {_figure(column, column.values[known].mean())}")
+    lines.append(f"Mean distance to adjacent prototypes: {brief(distance)}")
+    return "\n".join(filter(None, lines))
+
+
+def histogram_chart(name: str, trained: SpaceMap) -> Chart:
+    shares, edges = distance_histogram(trained.distances, trained.bins)
+    trials = trained.uniformities
+    bins, top = len(shares), max(0.5, float(np.ceil(shares.max() * 4) / 4))
+    layers: list[Layer] = [
+        Bars(np.arange(bins) + 0.5, shares, 0.86, ["accent"] * bins),
+        Line([0, bins], [1 / bins] * 2, "ink", dashed=True, width=1),
+        Texts([0], [top * 1.12], [f"uniformity {trials.mean():.2f} ± {trials.std():.2f}"]),
+    ]
+    low, high = brief(edges[0], 2), brief(edges[-1], 2)
+    x = Axis("", (0, bins), [(0.08 * bins, low), (bins / 2, "distance"), (0.9 * bins, high)])
+    y = Axis("", (0, top * 1.35), [(0, "0"), (top, f"{top:.0%}")])
+    return Chart(f"{name}: distances between adjacent prototypes", layers, x, y)

@@ -1,0 +1,1 @@
+"""What the viewer and the cards show of items and queries."""

@@ -1,0 +1,332 @@
+"""The tables that the commands, the window and the report all show."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...arrays import IntArray
+from ...build.items.linking import link_notes
+from ...errors import ShapescopeError
+from ...evaluation.class_measures import Evaluation
+from ...evaluation.verdict.comparing import Comparison
+from ...mapping.maps import SpaceMap
+from ...model.collection import Collection
+from ...model.queries import Query
+from ...model.study import Study
+from ...search.best_passage import Passage
+from ...search.engine import Results
+from ...search.pieces.matching import PieceMatches
+from ...search.pieces.results import PIECE_INDEX
+from ...search.word_search import find_text_encoder, what_a_network_adds
+from ...tables.table import FeatureTable
+from ...transforms.learn.sweeping import METHODS, Sweep
+from ...transforms.prune.preview import Trial
+from ..glossary import MEASURE_NAMES
+from ..scenes.previews import passage_words
+from .answer_tables import answers_table
+from .table import Table
+
+_HIGHER = (
+    "nDCG@10",
+    "Forecast",
+    "First tier",
+    "Whitened",
+    "Re-ranked",
+    "Raw vectors",
+    "Judged",
+    "Chance",
+    "Estimate",
+    "Structure",
+    "Breadth",
+    "Consensus",
+)
+_BETTER = dict.fromkeys((*_HIGHER, "Heterogeneity"), max) | {"Uniformity": min}
+
+
+def spaces_table(study: Study) -> Table:
+    rows: list[list[str | int]] = [
+        [
+            s.name,
+            len(s.rows),
+            s.dimensions,
+            s.bytes_an_item,
+            "fused" if s.fusion else s.metric.name,
+            s.metric.scaling,
+            f"{s.recipe.verb} {', '.join(s.recipe.parents)}",
+        ]
+        for s in study.spaces
+    ]
+    return Table(
+        "Spaces", ["Space", "Items", "Dimensions", "Bytes", "Metric", "Scaling", "Made by"], rows
+    )
+
+
+def items_table(collection: Collection, rows: IntArray) -> Table:
+    columns = collection.metadata
+    cells = [
+        [
+            collection.ids[row],
+            *(c.text(row) if c.kind in ("text", "flag") else c.value(row) for c in columns),
+        ]
+        for row in rows.tolist()
+    ]
+    return Table("Items", ["id", *(column.name for column in columns)], cells)
+
+
+def judgements_table(study: Study) -> Table:
+    if not study.judgements:
+        raise ShapescopeError("The study has no judgements yet; judge some items first.")
+    rows = [[each.first, each.second, each.relation, each.source] for each in study.judgements]
+    return Table("Judgements", ["First", "Second", "Relation", "Source"], rows)
+
+
+def comparison_table(comparison: Comparison, *, all_measures: bool = False) -> Table:
+    """With `all_measures`, it also has the other measures by a query set's answers."""
+    ranking, rows = comparison.ranking, []
+    unused = _unused_columns(comparison)
+    answered = ranking.answered | ({PIECE_INDEX: comparison.pieces} if comparison.pieces else {})
+    measures = answers_table(answered) if all_measures and answered else None
+    for name, estimate in ranking.estimates.items():
+        trained, cost = comparison.maps[name], comparison.costs[name]
+        steps = comparison.steps.get(name)
+        row = {
+            "Space": name,
+            "Verdict": "combined" if name in ranking.fusions else ranking.standing(name),
+            ranking.measure: ranking.scores.get(name, [None])[0],
+            "Whitened": float(steps.whitened.mean()) if steps else None,
+            "Re-ranked": float(steps.reranked.mean()) if steps else None,
+            "Raw vectors": comparison.raw[name].mean if name in comparison.raw else None,
+            "Item ms": _milliseconds(cost.item),
+            "Query ms": _milliseconds(cost.query),
+            "Bytes": cost.bytes,
+            **(_other_measures(measures, name) if measures else {}),
+            "Chance": ranking.judged and ranking.judged.stated_chances.get(name),
+            "Estimate": estimate.value,
+            "Interval": "{:.3f}–{:.3f}".format(*estimate.interval),
+            "Structure": estimate.structure,
+            "Breadth": None if estimate.breadth is None else round(estimate.breadth),
+            "Consensus": estimate.consensus,
+            "Dimensions": trained.som.prototypes.shape[1],
+            "Uniformity": float(trained.uniformities.mean()),
+            "Spread": float(trained.uniformities.std()),
+            "Heterogeneity": trained.heterogeneity,
+            "Quantisation error": trained.som.quantisation_error,
+            "Topographic error": trained.som.topographic_error,
+        }
+        rows.append({header: cell for header, cell in row.items() if header not in unused})
+    if comparison.pieces:
+        known = {"Space": PIECE_INDEX, "Verdict": "by alignment"}
+        scores = {ranking.measure: comparison.pieces.means()["ndcg10"]}
+        others = _other_measures(measures, PIECE_INDEX) if measures else {}
+        rows.append({**dict.fromkeys(rows[0]), **known, **scores, **others})
+    table = Table("Scores", list(rows[0]), [list(row.values()) for row in rows])
+    singles = [
+        line for line, name in enumerate(ranking.estimates) if ranking.standing(name) != "left out"
+    ]
+    return _with_best(table, singles)
+
+
+def _other_measures(measures: Table, name: str) -> dict[str, str | int | float | None]:
+    """A space's cells after its name and its nDCG@10; empty ones if the queries miss it."""
+    missed = [None] * len(measures.headers)
+    row = next((row for row in measures.rows if row[0] == name), missed)
+    return dict(zip(measures.headers[2:], row[2:]))
+
+
+def _unused_columns(comparison: Comparison) -> set[str]:
+    costs = comparison.costs.values()
+    used = {
+        "Whitened": len(comparison.steps) > 1,
+        "Re-ranked": len(comparison.steps) > 1,
+        "Raw vectors": comparison.raw,
+        "Item ms": any(cost.item is not None for cost in costs),
+        "Query ms": any(cost.query != cost.item for cost in costs),
+        "Chance": comparison.ranking.judged,
+    }
+    return {header for header, is_used in used.items() if not is_used}
+
+
+def _milliseconds(seconds: float | None) -> float | None:
+    """To two digits, as timing is no more exact."""
+    return None if seconds is None else float(f"{1000 * seconds:.2g}")
+
+
+def _with_best(table: Table, among: Sequence[int]) -> Table:
+    """With each score's best value `among` those rows marked, if they differ."""
+    best = set()
+    for place, header in enumerate(table.headers):
+        cells = ((line, table.rows[line][place]) for line in among)
+        values = {line: cell for line, cell in cells if isinstance(cell, int | float)}
+        if header in _BETTER and len(set(values.values())) > 1:
+            top = _BETTER[header](values.values())
+            best |= {(line, place) for line, value in values.items() if value == top}
+    return replace(table, best=frozenset(best))
+
+
+def cells_table(collection: Collection, maps: Mapping[str, SpaceMap]) -> Table:
+    """Each item's column and row on every map, counted from 0 at the top left."""
+    rows = next(iter(maps.values())).rows
+    places = np.hstack(
+        [np.stack(np.divmod(m.som.cells, m.som.grid.columns)[::-1], axis=1) for m in maps.values()]
+    )
+    headers = [f"{name} {axis}" for name in maps for axis in ("column", "row")]
+    return Table(
+        "Cells",
+        ["id", *headers],
+        [[collection.ids[row], *place] for row, place in zip(rows, places.tolist())],
+    )
+
+
+def measures_table(evaluations: Mapping[str, Evaluation], by_class: bool = False) -> Table:
+    rows: list[list[str | float]] = [
+        [name, *e.means(by_class).values()] for name, e in evaluations.items()
+    ]
+    return Table("Measures", ["Space", *MEASURE_NAMES], rows)
+
+
+def classes_table(collection: Collection, evaluation: Evaluation) -> Table:
+    rows = [
+        [collection.class_names[kind], int(count), *values.tolist()]
+        for kind, count, values in zip(*evaluation.class_means())
+    ]
+    return Table("Classes", ["Class", "Queries", *MEASURE_NAMES], rows)
+
+
+def results_table(
+    collection: Collection,
+    results: Mapping[str, Results],
+    passages: Mapping[int, Passage] | None = None,
+) -> Table:
+    rows: list[list[str | float]] = [
+        [space, rank, collection.ids[row], collection.label(row), distance]
+        for space, found in results.items()
+        for rank, (row, distance) in enumerate(
+            zip(found.rows.tolist(), found.distances.tolist()), 1
+        )
+    ]
+    headers = ["Space", "Rank", "Id", "Class", "Distance"]
+    found_rows = (row for found in results.values() for row in found.rows.tolist())
+    if passages:
+        for cells, row in zip(rows, found_rows):
+            cells.append(passage_words(passages[row], 80) if row in passages else "")
+        headers.append("Passage")
+    elif collection.table and (texts := collection.content_column) and texts.kind == "text":
+        rows = [
+            [*cells, " ".join(texts.text(row).split())[:80]] for cells, row in zip(rows, found_rows)
+        ]
+        headers.append("Text")
+    return Table("Results", headers, rows)
+
+
+def piece_table(collection: Collection, found: PieceMatches, top: int) -> Table:
+    rows: list[list[str | float]] = [
+        [
+            rank,
+            collection.ids[match.row],
+            "exact" if match.is_exact else "similar",
+            match.fit,
+            len(match.places),
+            match.scale,
+        ]
+        for rank, match in enumerate(found.matches[:top], 1)
+    ]
+    return Table("Results", ["Rank", "Id", "Match", "Fit", "Occurrences", "Scale"], rows)
+
+
+def sweep_table(sweep: Sweep) -> Table:
+    rows: list[list[str | float]] = []
+    for method, name in enumerate(METHODS.values()):
+        for place, size in enumerate(sweep.sizes):
+            quality, reduction, total = (
+                a[method, place]
+                for a in (sweep.quality, sweep.reduction_seconds, sweep.total_seconds)
+            )
+            rows.append(
+                [
+                    name,
+                    size,
+                    *map(float, (quality.mean(), quality.std(), reduction.mean(), total.mean())),
+                ]
+            )
+    measure = "MAP" if sweep.labelled else "Neighbours kept"
+    return Table("Sweep", ["Reduction", "L", measure, "±", "Reduction (s)", "Total (s)"], rows)
+
+
+def components_table(trial: Trial) -> Table:
+    flags = trial.flags
+    words = np.select(
+        [flags.flat, flags.correlated, flags.noisy], ["flat", "correlated", "noisy"], ""
+    )
+    columns = (words, flags.deviation, flags.explained, flags.correlation)
+    rows = list(zip(trial.space.components, *(column.tolist() for column in columns)))
+    return Table("Components", ["Component", "Flag", "Deviation", "Explained", "Correlation"], rows)
+
+
+def trial_table(trial: Trial) -> Table:
+    maps, rows = {"Original": trial.before, "Pruned": trial.after}, []
+    all_seeds = [name for name in maps if len(maps[name].trials) == len(trial.before.trials)]
+    for name, fidelity in trial.fidelities.items():
+        row = {
+            "Version": name,
+            "Dimensions": maps.get(name, trial.after).som.prototypes.shape[1],
+            "Neighbours kept": fidelity.neighbours_kept,
+            "First tier": fidelity.first_tier,
+            "Uniformity": float(maps[name].uniformities.mean()) if name in all_seeds else None,
+            "Heterogeneity": maps[name].heterogeneity if name in maps else None,
+        }
+        if fidelity.first_tier is None:
+            del row["First tier"]
+        rows.append(row)
+    return Table("Before and after", list(rows[0]), [list(row.values()) for row in rows])
+
+
+def queries_table(collection: Collection, evaluation: Evaluation, places: IntArray) -> Table:
+    """The measures of the evaluation's queries at `places`."""
+    items = evaluation.queries[places]
+    rows = [
+        [collection.name(item), collection.label(item), *values]
+        for item, values in zip(items, evaluation.values[places].tolist())
+    ]
+    return Table("Worst queries", ["Query", "Class", *MEASURE_NAMES], rows)
+
+
+def columns_table(collection: Collection) -> Table:
+    rows: list[list[str | int]] = []
+    for column in collection.columns:
+        use = "label set" if column.name in collection.label_sets else ""
+        count = int(np.count_nonzero(column.present))
+        rows.append(
+            [column.name, column.kind, count, "labels" if column.name == collection.labels else use]
+        )
+    return Table("Columns", ["Column", "Type", "Items", "Use"], rows)
+
+
+def preview_table(table: FeatureTable, most: int = 30) -> Table:
+    """The first rows as they were understood, with the first features and the last."""
+    rows, width = range(min(most, len(table.vectors))), len(table.components)
+    cells = {"Id": table.ids[:most]} if table.ids else {}
+    for column in table.metadata[:most]:
+        heading = f"{column.name} ({table.roles.get(column.name, 'preview')})"
+        cells[heading] = [
+            ("a sound" if column.medium.display.plays else "a picture")
+            if column.kind == "image"
+            else column.text(row)
+            for row in rows
+        ]
+    for place in sorted({*range(min(most, width)), *range(width)[-1:]}):
+        cells[f"{table.components[place]} "] = [
+            f"{value:g}" for value in table.vectors[:most, place]
+        ]
+    return Table(table.path.name, [name.strip() for name in cells], list(zip(*cells.values())))
+
+
+def query_notes(study: Study, query: Query, results: Results) -> list[str]:
+    """Warnings that words were only looked for in names, or that the results' files changed."""
+    collection, notes = study.collection, []
+    if query.words(collection) and not find_text_encoder(study):
+        notes.append(what_a_network_adds(study))
+    if not len(results.rows):
+        notes.append("Nothing matches the query in this space.")
+    rows = [*results.rows[:100].tolist(), *collection.rows(query.item or ()).tolist()]
+    return notes + link_notes(collection, rows)

@@ -1,0 +1,170 @@
+"""Turning outside examples into vectors of a space, by the recipes that its items went through."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..arrays import FloatArray
+from ..errors import ShapescopeError
+from ..media.files import file_type
+from ..media.medium import Medium, Source
+from ..media.registry import IMAGE, medium_of
+from ..media.text.models.service import missing_consent
+from ..memo import Memo
+from ..model.collection import Collection
+from ..model.queries import Query, QuerySet
+from ..model.recipes import Extracted, Fused, Imported
+from ..model.space import Space
+from ..model.study import Study
+from ..progress import SILENT, Progress
+from ..wording import one, plural
+from .queries.query_files import file_of
+
+# A query goes to many spaces, and is read and described only once for all of them.
+_contents: Memo[Any] = Memo(4)
+_prepared: Memo[Any] = Memo(4)
+_vectors: Memo[FloatArray] = Memo(2**25, lambda vectors: vectors.size + 10_000)
+
+
+def outside_medium(collection: Collection, query: Query) -> Medium | None:
+    """The medium of an outside file or text; None for an item, a vector or a description."""
+    if query.is_picture(collection):
+        return None
+    if not query.file:
+        is_text = query.is_typed and query.text and collection.takes_texts
+        return collection.medium if is_text else None
+    if isinstance(query.file, Path):
+        medium = medium_of(query.file)
+    else:  # a pasted picture, or something that was made from an item
+        medium = IMAGE if IMAGE.recognises(query.file) else collection.medium or IMAGE
+    name = query.file.name if isinstance(query.file, Path) else "That"
+    if medium is None and collection.takes_texts and not file_type(name):
+        medium = collection.medium
+    if medium is None:
+        raise ShapescopeError(
+            f"{name} is a file that no space can describe; give an item's id, or give it as a "
+            "vector.",
+            option="vector",
+        )
+    if (held := collection.medium) and held is not medium:
+        raise ShapescopeError(
+            f"{name} is {one(medium.name)}, but the study holds {plural(held.name)}; "
+            f"query by {one(held.name)}."
+        )
+    return medium
+
+
+def _source(medium: Medium, query: Query) -> tuple[Source, Hashable]:
+    """What to load, and a key that changes whenever its content may have."""
+    source = file_of(query) or query.text
+    if isinstance(source, Path):
+        return source, (source.resolve(), medium.stamp(source) or medium.load(source).digest)
+    return source, source
+
+
+def outside_content(collection: Collection, query: Query) -> Any:
+    """The content of an outside file or text; None for an item, a vector or a description."""
+    if (medium := outside_medium(collection, query)) is None:
+        return None
+    source, key = _source(medium, query)
+    return medium.with_levels(_contents.get(key, lambda: medium.load(source)), collection.levels)
+
+
+def vectors_key(space: Space) -> str:
+    """What a query set keeps its vectors for that space under."""
+    return space.recipe.version if isinstance(space.recipe, Extracted) else space.name
+
+
+def _given(space: Space, asked: QuerySet) -> FloatArray | None:
+    vectors = asked.vectors.get(space.name, asked.vectors.get(vectors_key(space)))
+    return None if vectors is None or np.isnan(vectors[:, 0]).any() else vectors
+
+
+def _withheld(space: Space) -> str:
+    """Why nothing may be sent to the space's service; empty if it may, or if there is none."""
+    return missing_consent(space.recipe.extractor) if isinstance(space.recipe, Extracted) else ""
+
+
+def reaches(study: Study, space: Space, asked: Query | QuerySet) -> bool:
+    """Whether those outside examples can be turned into vectors of `space`."""
+    asked = QuerySet.of(asked) if isinstance(asked, Query) else asked
+    if asked.first.is_picture(study.collection):
+        return False
+    describable = isinstance(space.recipe, Extracted) and (asked.first.file or asked.first.text)
+    if (describable and not _withheld(space)) or _given(space, asked) is not None:
+        return True
+    return any(reaches(study, parent, asked) for parent in study.parents(space))
+
+
+def encode(
+    study: Study, space: Space, asked: Query | QuerySet, progress: Progress = SILENT
+) -> FloatArray:
+    """The vectors (Q, D) in `space` of outside examples."""
+    asked = QuerySet.of(asked) if isinstance(asked, Query) else asked
+    recipe, parents = space.recipe, study.parents(space)
+    if (given := _given(space, asked)) is not None:
+        with np.errstate(over="ignore"):
+            vectors = given.astype(space.vectors.dtype, copy=False)
+        if vectors.shape[1] != space.vectors.shape[1] or not np.isfinite(vectors).all():
+            raise ShapescopeError(f"The query's vector does not fit '{space.name}'.")
+        return vectors
+    if isinstance(recipe, Imported) or not reaches(study, space, asked):
+        raise ShapescopeError(out_of_reach(study, space, asked))
+    if isinstance(recipe, Extracted):
+        return _described(study.collection, recipe, asked, progress)
+    if isinstance(recipe, Fused):
+        return recipe.apply(
+            *(
+                encode(study, p, asked, progress) if reaches(study, p, asked) else None
+                for p in parents
+            )
+        )
+    return recipe.apply_to_query(encode(study, parents[0], asked, progress))
+
+
+def out_of_reach(study: Study, space: Space, asked: QuerySet) -> str:
+    """Why those queries cannot search that space."""
+    if refusal := next(filter(None, map(_withheld, study.origins(space))), ""):
+        return refusal
+    if asked.first.is_picture(study.collection):
+        return f"A picture has no vector in '{space.name}'; it can only be a single query."
+    if asked.name:
+        return f"The queries '{asked.name}' have no vectors for '{space.name}'; add those to them."
+    if medium := outside_medium(study.collection, asked.first):
+        return (
+            f"'{space.name}' comes from a table, so it cannot describe {one(medium.name)}; "
+            "query it by an item's id, or by a vector."
+        )
+    return f"The query is a vector of '{asked.first.space}', from which this space is not made."
+
+
+def _described(
+    collection: Collection, recipe: Extracted, asked: QuerySet, progress: Progress
+) -> FloatArray:
+    """The extractor's vectors, of which the set may hold some already."""
+    medium, held = outside_medium(collection, asked.first), asked.vectors.get(recipe.version)
+    assert medium
+    lacking = np.arange(len(asked)) if held is None else np.flatnonzero(np.isnan(held[:, 0]))
+    queries = [asked.queries[asked.ids[place]] for place in lacking]
+    keys = tuple((_source(medium, query)[1], collection.levels) for query in queries)
+
+    def prepared(key: Hashable, query: Query) -> Any:
+        return _prepared.get(key, lambda: medium.prepare(outside_content(collection, query)))
+
+    def describe() -> FloatArray:
+        extractor = recipe.find(medium)
+        if asked.first.is_typed and extractor.for_questions:
+            extractor = replace(extractor, compute=extractor.for_questions)
+        parts = [slice(i, i + medium.batch) for i in range(0, len(keys), medium.batch)]
+        batches = ([*map(prepared, keys[part], queries[part])] for part in progress.over(parts))
+        return np.vstack([*map(extractor.describe, batches)])
+
+    found = _vectors.get((recipe.version, keys), describe)
+    if held is None:
+        return found
+    vectors = np.array(held)
+    vectors[lacking] = found
+    return vectors

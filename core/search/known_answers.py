@@ -1,0 +1,36 @@
+"""What the study's query sets already hold of a query."""
+
+from typing import NamedTuple
+
+from ..evaluation.answer_measures import graded_rows
+from ..model.queries import Query, QuerySet
+from ..model.study import Study
+
+
+class Known(NamedTuple):
+    """A query as a set of one with its stored vectors, and the rows of its known `answers`."""
+
+    asked: QuerySet | None
+    answers: frozenset[int]
+
+
+def answer_rows(study: Study, asked: QuerySet, place: int) -> frozenset[int]:
+    name = asked.ids[place]
+    alone = QuerySet(asked.name, {name: asked.queries[name]}, {name: asked.answers.get(name, {})})
+    grades = graded_rows(study, alone)[0][0]
+    return frozenset(
+        row for row, grade in grades.items() if grade > 0 and row < len(study.collection)
+    )
+
+
+def look_up(study: Study, query: Query) -> Known:
+    """Return what the study's query sets hold of `query`."""
+    example, first, answers = query.example, None, frozenset[int]()
+    for asked in study.query_sets if example.text or example.file else ():
+        for place, each in enumerate(asked.queries.values()):
+            if each == example:
+                first = first or asked.take([place])
+                answers |= answer_rows(study, asked, place)
+    if query.origin and not query.part:
+        answers |= {study.collection.row(query.origin)}
+    return Known(first, answers)

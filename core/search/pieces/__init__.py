@@ -1,0 +1,1 @@
+"""Finding the meshes that hold a piece of surface."""

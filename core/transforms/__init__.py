@@ -1,0 +1,1 @@
+"""Spaces that are made from other spaces."""

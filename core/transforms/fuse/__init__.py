@@ -1,0 +1,1 @@
+"""Searching several spaces as one."""

@@ -1,0 +1,1 @@
+"""Learning a distance without labels."""

@@ -1,0 +1,1 @@
+"""Fitting a space into so many bytes an item."""
