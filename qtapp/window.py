@@ -22,28 +22,28 @@ from .explore.atlas_view import AtlasView
 from .judge.workspace import JudgeWorkspace
 from .learn.workspace import LearnWorkspace
 from .log import keep_log
-from .model.bookmarks import Bookmarks
-from .model.search import Search
+from .model.retrieval.bookmarks import Bookmarks
+from .model.retrieval.search import Search
 from .model.workbench import Workbench
 from .prune.workspace import PruneWorkspace
 from .retrieve.workspace import RetrieveWorkspace
-from .shell.autosave import Autosave
-from .shell.building import restore_device
-from .shell.exports import Exports
-from .shell.files import Files
+from .shell.actions.autosave import Autosave
+from .shell.actions.building import restore_device
+from .shell.actions.exports import Exports
+from .shell.actions.files import Files
+from .shell.actions.items import Items
+from .shell.actions.last_view import Memory
 from .shell.filter_bar import FilterBar
 from .shell.inspector import Inspector
-from .shell.items import Items
-from .shell.memory import Memory
 from .shell.menus import Commands, Menus
 from .shell.spaces import SpaceList
 from .shell.status import Banner, JobBar
 from .shell.welcome import Welcome
 from .stage.stage import Stage
 from .theme import GAP, apply_theme, icon
-from .widgets.cards import CardList
+from .widgets.charts.plot import Plot
 from .widgets.controls import Name, button, column, panel, row, split
-from .widgets.plot import Plot
+from .widgets.items.cards import CardList
 
 # The inspector's share of the width. Retrieve needs room for the query beside a result.
 _PANEL_SHARES = {"compare": 0.19, "retrieve": 0.28}

@@ -6,7 +6,7 @@ from shapescope.core.evaluation.verdict.ranking import Ranking
 from shapescope.core.present.charts.score_charts import agreement_chart
 
 from ..model.workbench import Workbench
-from ..widgets.chart_view import ChartView
+from ..widgets.charts.chart_view import ChartView
 from ..widgets.controls import card, column, hint_label
 from ..widgets.lazy_view import LazyView
 

@@ -10,7 +10,7 @@ from shapescope.core.present.charts.pair_charts import class_chart
 
 from ..model.workbench import Workbench
 from ..theme import GAP
-from ..widgets.chart_view import ChartView
+from ..widgets.charts.chart_view import ChartView
 from ..widgets.controls import card, column, hint_label
 from ..widgets.lazy_view import LazyView
 

@@ -18,7 +18,8 @@ from shapescope.core.progress import Progress
 
 from ..model.workbench import Workbench
 from ..theme import GAP
-from ..widgets.chart_view import ChartView
+from ..widgets.charts.chart_view import ChartView
+from ..widgets.charts.map_view import MapView
 from ..widgets.controls import (
     Name,
     button,
@@ -29,7 +30,6 @@ from ..widgets.controls import (
     styled,
     tip,
 )
-from ..widgets.map_view import MapView
 
 
 class Column(QFrame):

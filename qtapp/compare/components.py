@@ -30,8 +30,8 @@ from shapescope.core.progress import Progress
 from ..model.workbench import Workbench
 from ..theme import GAP
 from ..viewer.flat import FlatViewer
-from ..widgets.cards import CardList, Cards, card_width
-from ..widgets.chart_view import ChartView
+from ..widgets.charts.chart_view import ChartView
+from ..widgets.charts.map_view import MapView
 from ..widgets.controls import (
     Choice,
     Name,
@@ -44,8 +44,8 @@ from ..widgets.controls import (
     row,
     split,
 )
+from ..widgets.items.cards import CardList, Cards, card_width
 from ..widgets.lazy_view import LazyView
-from ..widgets.map_view import MapView
 from ..widgets.table_view import TableView
 
 _PATTERNS = 30

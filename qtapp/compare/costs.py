@@ -6,7 +6,7 @@ from shapescope.core.present.charts.cost_charts import CostPlot, cost_in_words, 
 
 from ..model.workbench import Workbench
 from ..theme import GAP
-from ..widgets.chart_view import ChartView
+from ..widgets.charts.chart_view import ChartView
 from ..widgets.controls import card, column
 from ..widgets.lazy_view import LazyView
 

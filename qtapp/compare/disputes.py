@@ -17,12 +17,12 @@ from shapescope.core.search.known_answers import answer_rows
 from shapescope.core.search.questions import search_set
 
 from ..model.pictures import Shown, to_shown
-from ..model.search import words_to_mark
+from ..model.retrieval.search import words_to_mark
 from ..model.workbench import Workbench
 from ..theme import GAP
-from ..widgets.cards import CardList, Cards, card_width
 from ..widgets.controls import Name, WrappedName, column, label, panel, row, styled
-from ..widgets.portrait import Portrait
+from ..widgets.items.cards import CardList, Cards, card_width
+from ..widgets.items.portrait import Portrait
 
 _RESULTS, _PICTURE = 10, 256
 

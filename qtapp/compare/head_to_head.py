@@ -14,7 +14,8 @@ from shapescope.core.progress import Progress
 
 from ..model.workbench import Workbench
 from ..theme import GAP
-from ..widgets.chart_view import ChartView
+from ..widgets.charts.chart_view import ChartView
+from ..widgets.charts.map_view import MapView
 from ..widgets.controls import (
     Choice,
     Name,
@@ -28,7 +29,6 @@ from ..widgets.controls import (
     split,
 )
 from ..widgets.lazy_view import LazyView
-from ..widgets.map_view import MapView
 from ..widgets.table_view import TableView
 from .disputes import Dispute, Disputed, search_both
 

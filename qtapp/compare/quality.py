@@ -10,7 +10,7 @@ from shapescope.core.present.charts.quality_charts import FINDINGS, Finding
 from shapescope.core.present.tables.table import Table
 
 from ..model.workbench import Workbench
-from ..widgets.chart_view import ChartView
+from ..widgets.charts.chart_view import ChartView
 from ..widgets.controls import card, column, hint_label
 from ..widgets.lazy_view import LazyView
 from ..widgets.table_view import TableView

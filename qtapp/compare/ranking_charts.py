@@ -12,7 +12,7 @@ from shapescope.core.present.glossary import GLOSSARY
 
 from ..model.workbench import Workbench
 from ..theme import GAP
-from ..widgets.chart_view import ChartView
+from ..widgets.charts.chart_view import ChartView
 from ..widgets.controls import card, column, row, scrolling
 from ..widgets.lazy_view import LazyView
 

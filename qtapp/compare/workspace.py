@@ -27,7 +27,7 @@ from ..widgets.controls import (
 from .components import Components
 from .head_to_head import HeadToHeadView
 from .maps import Maps
-from .robustness import RobustnessView
+from .robustness.overview import RobustnessView
 from .score_table import ScoreTable
 
 _JUDGING = (

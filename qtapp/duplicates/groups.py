@@ -13,9 +13,9 @@ from shapescope.core.present.tables.duplicate_tables import short_words
 
 from ..model.workbench import Workbench
 from ..theme import GAP
-from ..widgets.card_painter import SMOOTH, draw_face
 from ..widgets.drawing import draw_box
-from ..widgets.prose import draw_elided
+from ..widgets.items.card_painter import SMOOTH, draw_face
+from ..widgets.items.prose import draw_elided
 from ..widgets.table_view import Index
 
 _FLAG = Qt.AlignmentFlag

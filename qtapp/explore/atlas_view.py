@@ -16,7 +16,7 @@ from ..model.workbench import Workbench
 from ..theme import colour
 from ..widgets.controls import tip_text
 from ..widgets.drawing import transition
-from ..widgets.prose import draw_message
+from ..widgets.items.prose import draw_message
 from .painter import Camera, Ground, forget_tiles, paint_dots, paint_frames, paint_ring, paint_tiles
 
 # The least pixels of a tile: of one that a cell has to itself, of one among several, and of a text.

@@ -26,7 +26,7 @@ from shapescope.core.present.colours import LIGHT, class_colour
 from ..model.pictures import to_image
 from ..model.workbench import Workbench
 from ..theme import colour
-from ..widgets.prose import draw_prose
+from ..widgets.items.prose import draw_prose
 
 _HINT, _CACHED_KILOBYTES = QPainter.RenderHint, 48_000
 _RULED, _MOST_RULED = 110, 1000  # pixels from which cells get a border, and how many may

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 from ..model.pictures import Shown
 from ..model.workbench import Workbench
 from ..theme import GAP, colour
-from ..widgets.card_painter import SMOOTH, draw_face
 from ..widgets.controls import tip
 from ..widgets.drawing import draw_box
-from ..widgets.prose import draw_elided
+from ..widgets.items.card_painter import SMOOTH, draw_face
+from ..widgets.items.prose import draw_elided
 
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 _LETTER = 0.85  # a letter's area in wrapped text, as a share of the font size squared

@@ -14,10 +14,10 @@ from shapescope.core.transforms.learn.learning import describe_change
 from shapescope.core.transforms.shrink.fidelity import reference_for
 
 from ..model.workbench import Workbench
-from ..widgets.chart_view import ChartView
+from ..widgets.charts.chart_view import ChartView
 from ..widgets.controls import card, column, label, panel, row
+from ..widgets.items.paired_results import PairedResults
 from ..widgets.lazy_view import LazyView
-from ..widgets.paired_results import PairedResults
 from ..widgets.space_choice import chosen_parent
 from ..widgets.table_view import TableView
 

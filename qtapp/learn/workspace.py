@@ -14,7 +14,7 @@ from shapescope.core.transforms.learn.sweeping import Sweep, sweep
 
 from ..model.workbench import Workbench
 from ..theme import GAP
-from ..widgets.chart_view import ChartView
+from ..widgets.charts.chart_view import ChartView
 from ..widgets.controls import Name, button, card, column, fold, hint_label, panel, row, scrolling
 from ..widgets.lazy_view import LazyView
 from ..widgets.space_choice import chosen_parent

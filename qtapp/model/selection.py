@@ -12,7 +12,7 @@ from shapescope.core.model.queries import Query
 from shapescope.core.model.space import Space
 
 from .document import Document
-from .history import History
+from .editing.history import History
 from .notes import Notes
 
 

@@ -13,14 +13,14 @@ from shapescope.core.progress import Progress
 from .analysis import Analysis
 from .copies import Copies
 from .document import Document
-from .drafts import Drafts
-from .edits import Edits
+from .editing.drafts import Drafts
+from .editing.edits import Edits
+from .editing.history import History
+from .editing.saving import Saving
 from .filtered_view import FilteredView
-from .history import History
 from .notes import Notes
 from .pictures import Pictures
 from .questions import Questions
-from .saving import Saving
 from .selection import Selection
 from .tasks import Tasks
 

@@ -14,7 +14,7 @@ from shapescope.core.progress import Progress
 from shapescope.core.transforms.shrink.shrinking import Point, TradeOff, trade_off_in_steps
 
 from ..model.workbench import Workbench
-from ..widgets.chart_view import ChartView
+from ..widgets.charts.chart_view import ChartView
 from ..widgets.controls import Choice, Name, column, fold, form, panel, row
 from ..widgets.space_choice import chosen_parent
 

@@ -10,7 +10,7 @@ from shapescope.core.present.charts.plane_charts import PlaneArray
 from shapescope.core.present.tables.table import Table
 from shapescope.core.transforms.prune.preview import Trial
 
-from ..widgets.chart_view import ChartView
+from ..widgets.charts.chart_view import ChartView
 from ..widgets.controls import (
     Choice,
     button,

@@ -27,10 +27,10 @@ from shapescope.core.transforms.shrink.shrinking import NO_LOSS_OF_NEIGHBOURS, P
 
 from ..model.workbench import Workbench
 from ..theme import GAP
+from ..widgets.charts.map_view import MapView
 from ..widgets.controls import Choice, button, card, column, label, panel, row, spin, split
+from ..widgets.items.paired_results import PairedResults
 from ..widgets.lazy_view import LazyView
-from ..widgets.map_view import MapView
-from ..widgets.paired_results import PairedResults
 from ..widgets.space_choice import chosen_parent
 from ..widgets.table_view import TableView
 from .curve import Curve

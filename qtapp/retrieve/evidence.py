@@ -11,13 +11,13 @@ from shapescope.core.present.charts.chart import Chart, Layer
 from shapescope.core.present.charts.query_maps import MARKED, marked_map
 from shapescope.core.present.charts.retrieval_charts import precision_recall_chart
 
-from ..model.search import Search
+from ..model.retrieval.search import Search
 from ..model.workbench import Workbench
 from ..theme import GAP
-from ..widgets.chart_view import ChartView
+from ..widgets.charts.chart_view import ChartView
+from ..widgets.charts.map_view import MapView
 from ..widgets.controls import Name, card, column, hint_label, row, scrolling
 from ..widgets.lazy_view import LazyView
-from ..widgets.map_view import MapView
 
 _CURVES = 4
 

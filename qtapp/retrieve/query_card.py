@@ -14,7 +14,6 @@ from shapescope.core.wording import counted
 
 from ..model.pictures import Shown, to_shown
 from ..model.workbench import Workbench
-from ..widgets.cards import CardList, Cards
 from ..widgets.controls import (
     Name,
     button,
@@ -22,7 +21,8 @@ from ..widgets.controls import (
     column,
     row,
 )
-from ..widgets.portrait import Portrait
+from ..widgets.items.cards import CardList, Cards
+from ..widgets.items.portrait import Portrait
 
 _HINT = "Double-click a result to query by it."
 

@@ -11,11 +11,11 @@ from shapescope.core.model.space import Space
 from shapescope.core.present.captions import answer_place
 from shapescope.core.search.pieces.results import PIECE_INDEX
 
-from ..model.search import Search, is_by_name
+from ..model.retrieval.search import Search, is_by_name
 from ..model.workbench import Workbench
 from ..theme import GAP
-from ..widgets.cards import CardList, Cards, card_height, card_width
 from ..widgets.controls import Name, column, hint_label, label, row, scrolling, styled, tip
+from ..widgets.items.cards import CardList, Cards, card_height, card_width
 
 _LARGE = 160  # the least side of a picture, when one space is shown
 _FEW_MATCHES = 9  # of a piece; so few share all the room

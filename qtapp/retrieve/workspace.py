@@ -12,8 +12,8 @@ from shapescope.core.present.tables.duplicate_tables import held_words
 from shapescope.core.search.picture_search import takes_pictures
 from shapescope.core.transforms.fuse.fusing import with_fused
 
-from ..model.bookmarks import Bookmarks
-from ..model.search import Search
+from ..model.retrieval.bookmarks import Bookmarks
+from ..model.retrieval.search import Search
 from ..model.workbench import Workbench
 from ..theme import GAP
 from ..widgets.change_slider import ChangeSlider

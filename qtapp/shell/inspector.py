@@ -16,7 +16,7 @@ from shapescope.core.present.scenes.viewer_items import viewer_items
 from shapescope.core.progress import Progress
 from shapescope.core.wording import counted, listed
 
-from ..model.search import Search
+from ..model.retrieval.search import Search
 from ..model.workbench import Workbench
 from ..retrieve.workspace import RetrieveWorkspace
 from ..viewer import player
@@ -25,7 +25,6 @@ from ..viewer.changes import Changes
 from ..viewer.flat import FlatViewer
 from ..viewer.piece_tools import PieceTools
 from ..viewer.why import Why
-from ..widgets.cards import CardList, Cards
 from ..widgets.controls import (
     Choice,
     Name,
@@ -37,6 +36,7 @@ from ..widgets.controls import (
     row,
     split,
 )
+from ..widgets.items.cards import CardList, Cards
 from ..widgets.lazy_view import LazyView
 
 _GALLERY = 8

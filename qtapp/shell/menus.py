@@ -19,21 +19,21 @@ from shapescope.core.transforms.metric_change import regauge
 from shapescope.core.transforms.refresh import remove
 from shapescope.core.wording import counted, listed
 
-from ..model.bookmarks import Bookmarks
-from ..model.search import Search
+from ..model.retrieval.bookmarks import Bookmarks
+from ..model.retrieval.search import Search
 from ..model.workbench import Workbench
 from ..retrieve.weights import WeightsDialog, fuse
 from ..theme import THEMES
 from ..widgets import dialogs
 from ..widgets.controls import column, form, menu_text
 from ..widgets.metric_choices import metric_choices
-from .building import DescriptorDialog, WorkersDialog, update
-from .exports import Exports
-from .files import Files
+from .actions.building import DescriptorDialog, WorkersDialog, update
+from .actions.exports import Exports
+from .actions.files import Files
+from .actions.items import Items
+from .actions.last_view import VIEWS
+from .actions.services import ServicesDialog
 from .help import PAGES
-from .items import Items
-from .memory import VIEWS
-from .services import ServicesDialog
 
 
 class Commands(NamedTuple):

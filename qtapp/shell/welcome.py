@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from ..model.workbench import Workbench
 from ..theme import GAP, icon
 from ..widgets.controls import button, column, hint_label, label, menu_text, panel, row
-from .files import Files
+from .actions.files import Files
 
 
 class Welcome(QWidget):

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
-from ..model.search import Search
+from ..model.retrieval.search import Search
 from ..model.workbench import Workbench
 from ..theme import GAP
 from ..viewer.brush_viewer import BrushViewer

@@ -16,7 +16,7 @@ from shapescope.core.present.scenes.query_poses import query_pose
 from shapescope.core.present.scenes.viewer_items import query_content
 
 from ..model.pictures import Shown, to_shown
-from ..model.query_changes import QueryChanges, is_same_example
+from ..model.retrieval.query_changes import QueryChanges, is_same_example
 from ..model.tasks import Tasks
 from ..model.workbench import Workbench
 from ..retrieve.pad import Pad
@@ -25,7 +25,7 @@ from ..theme import GAP
 from ..viewer.viewer import Viewer
 from ..widgets.change_slider import ChangeSlider
 from ..widgets.controls import WrappedName, column, label, styled
-from ..widgets.portrait import Portrait
+from ..widgets.items.portrait import Portrait
 
 _DEGREES_A_SECOND = 30
 

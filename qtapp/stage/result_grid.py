@@ -16,12 +16,12 @@ from shapescope.core.present.scenes.piece_pictures import ShownPiece, marked_pic
 from shapescope.core.progress import Progress
 
 from ..model.pictures import to_image
-from ..model.query_changes import is_same_example
+from ..model.retrieval.query_changes import is_same_example
 from ..model.workbench import Workbench
 from ..theme import GAP
-from ..widgets.card_painter import ORIGINAL, SMOOTH, draw_face, match_line
 from ..widgets.drawing import best_grid, draw_box, transition
-from ..widgets.prose import draw_elided, draw_message
+from ..widgets.items.card_painter import ORIGINAL, SMOOTH, draw_face, match_line
+from ..widgets.items.prose import draw_elided, draw_message
 
 _GLIDE_MILLISECONDS, _MOST_PIXELS = 550, 560
 

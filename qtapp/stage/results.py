@@ -10,7 +10,7 @@ from shapescope.core.media.registry import MESH
 from shapescope.core.search.engine import Results
 from shapescope.core.wording import counted
 
-from ..model.search import Search
+from ..model.retrieval.search import Search
 from ..model.workbench import Workbench
 from ..theme import GAP
 from ..widgets.controls import Name, column, label, panel, row

@@ -12,13 +12,13 @@ from shapescope.core.present.charts.score_charts import ranking_chart, scores
 from shapescope.core.search.picture_search import takes_pictures
 
 from ..explore.explorer import Explorer
-from ..model.bookmarks import Bookmarks
-from ..model.search import Search
+from ..model.retrieval.bookmarks import Bookmarks
+from ..model.retrieval.search import Search
 from ..model.workbench import Workbench
 from ..retrieve.query_input import QueryInput
 from ..retrieve.words_box import WordsBox
 from ..theme import GAP
-from ..widgets.chart_view import ChartView
+from ..widgets.charts.chart_view import ChartView
 from ..widgets.controls import card, column, hint_label, label, row
 from .results import StagedResults
 

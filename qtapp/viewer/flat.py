@@ -25,7 +25,7 @@ from ..theme import GAP, colour
 from ..widgets.controls import Name, button, column, hint_label, panel, row
 from ..widgets.dialogs import text_box
 from ..widgets.drawing import best_grid
-from ..widgets.prose import draw_elided, in_utf16, marking
+from ..widgets.items.prose import draw_elided, in_utf16, marking
 
 _MOST_MARKS = 2000
 _BRIEF = 4  # a question so many times shorter than a text gets that much less room

@@ -18,7 +18,7 @@ from shapescope.core.present.scenes.piece_scenes import (
 )
 from shapescope.core.progress import Progress
 
-from ..model.search import Search
+from ..model.retrieval.search import Search
 from ..model.workbench import Workbench
 from ..theme import GAP
 from ..widgets.controls import button, check, column, hint_label, label, panel, row, tip

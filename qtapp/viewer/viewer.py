@@ -19,7 +19,7 @@ from shapescope.core.present.scenes.mesh_scenes import Panel
 
 from ..model.tasks import Tasks
 from ..widgets.drawing import best_grid
-from ..widgets.prose import draw_elided, draw_message
+from ..widgets.items.prose import draw_elided, draw_message
 from .frames import Frames
 
 _HOME = (30.0, 25.0, 1.0)  # azimuth, elevation and zoom that show three sides of a box

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
-from ..model.query_changes import STEPS, QueryChanges
+from ..model.retrieval.query_changes import STEPS, QueryChanges
 from ..theme import GAP
 from .controls import Choice, row, tip
 

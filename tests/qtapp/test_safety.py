@@ -34,7 +34,7 @@ from PySide6.QtWidgets import (
 from shapescope.core import api
 from shapescope.core.media.models import networks
 from shapescope.core.model.outcome import Outcome
-from shapescope.qtapp.widgets.plot import Plot
+from shapescope.qtapp.widgets.charts.plot import Plot
 
 
 def add_pruned(window, gate=None):

@@ -8,7 +8,7 @@ from mock_service import serving
 from shapescope.core.media.models import networks
 from shapescope.core.media.models.consent import allow_service, allowed_services
 from shapescope.core.media.models.devices import chosen_device, use_device
-from shapescope.qtapp.shell.building import restore_device
+from shapescope.qtapp.shell.actions.building import restore_device
 
 
 def open_descriptors(window, folder):

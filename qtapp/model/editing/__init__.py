@@ -1,0 +1,1 @@
+"""Changing the open study: edits, undo, drafts and saving."""

@@ -1,0 +1,78 @@
+"""The queue of edits that a worker computes."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from shapescope.core.model.merging import keeps_items, with_judged_meanwhile
+from shapescope.core.model.outcome import Outcome
+from shapescope.core.model.study import Study
+from shapescope.core.progress import Progress
+
+from ..document import Document, same_but_for_judgements
+from ..notes import Notes
+from ..tasks import Tasks
+from .history import History
+
+Edit = Callable[[Study, Progress], Outcome]
+
+
+def warmed(study: Study) -> Study:
+    """On a worker thread: fill the caches that views read, which take a while for many items."""
+    collection = study.collection
+    _ = collection.classes, collection.label_sets, [each.present for each in collection.columns]
+    _ = collection.shows_texts, collection.metadata, collection.index.match(collection.ids[:9])
+    return study
+
+
+class Edits:
+    """Edits run in turn. One whose study changed meanwhile runs again on the new study."""
+
+    def __init__(self, tasks: Tasks, document: Document, history: History, notes: Notes) -> None:
+        self._tasks, self._document, self._history, self._notes = tasks, document, history, notes
+        self.queue: list[tuple[str, Edit, Callable[[], Any] | None]] = []
+        tasks.stopped.connect(self._drop)
+        document.replaced.connect(self._drop)
+
+    def run(self, title: str, edit: Edit, then: Callable[[], Any] | None = None) -> None:
+        self.queue.append((title, edit, then))
+        if len(self.queue) == 1:
+            self._run_next()
+
+    def _run_next(self) -> None:
+        if not self.queue:
+            return
+        title, edit, then = self.queue[0]
+        base = self._document.study
+
+        def work(progress: Progress) -> Outcome:
+            outcome = edit(base, progress)
+            warmed(outcome.study)
+            return outcome
+
+        def done(outcome: Outcome) -> None:
+            study, now = outcome.study, self._document.study
+            if now is not base:
+                # Judging meanwhile need not cost a long edit, as long as it keeps the items.
+                if not (same_but_for_judgements(now, base) and keeps_items(study, base)):
+                    self._run_next()
+                    return
+                study = with_judged_meanwhile(study, base, now)
+            if self._document.view.is_ready(study, partial(done, outcome)):
+                del self.queue[0]
+                self._history.apply(title, study)
+                self._run_next()
+                self._notes.post(outcome.notes)
+                if then:
+                    then()
+
+        def failed(cause: str) -> None:
+            del self.queue[0]
+            self._run_next()
+            self._tasks.report(cause)
+
+        self._tasks.run("edit", work, done, failed, lane="work", title=title)
+
+    def _drop(self) -> None:
+        self.queue.clear()
+        self._tasks.cancel("edit")

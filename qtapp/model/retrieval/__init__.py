@@ -1,0 +1,1 @@
+"""The present query, its results, its live changes and the bookmarks."""

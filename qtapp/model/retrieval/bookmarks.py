@@ -1,0 +1,77 @@
+"""The study's bookmarked queries, and the place among them."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from shapescope.core.model.queries import Query
+from shapescope.core.search.queries.query_files import bookmark_notes, with_copy
+
+from ..workbench import Workbench
+
+
+class Bookmarks(QObject):
+    """`place` is that of the bookmark that was shown last, or -1."""
+
+    changed = Signal()
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench.tasks)
+        self._bench = bench
+        self.place = -1
+        bench.document.replaced.connect(self._rewind)
+        bench.document.judged.connect(self.changed)
+        bench.document.changed.connect(self.changed)
+        bench.selection.query_changed.connect(self.changed)
+
+    def _rewind(self) -> None:
+        self.place = -1
+
+    @property
+    def bookmarks(self) -> tuple[Query, ...]:
+        return self._bench.study.bookmarks
+
+    @property
+    def has_query(self) -> bool:
+        """Whether the present query is bookmarked."""
+        return self._bench.selection.query in self.bookmarks
+
+    def toggle(self) -> None:
+        """Add the present query as the last bookmark, or remove its bookmark."""
+        query = self._bench.selection.query
+        if query is None:
+            return
+        if self.has_query:
+            self._record("Dropping the bookmark of", query, self._others(query))
+        elif isinstance(query.file, Path):
+            slot = f"bookmark {query.file}"
+            self._bench.compute(slot, lambda _: with_copy(query), self._add, lane="query")
+        else:
+            self._add(query)
+
+    def _others(self, query: Query) -> tuple[Query, ...]:
+        return tuple(each for each in self.bookmarks if each != query)
+
+    def _add(self, query: Query) -> None:
+        self._record("Bookmarking", query, (*self._others(query), query))
+        if notes := bookmark_notes(query):
+            self._bench.notes.post(notes)
+
+    def _record(self, verb: str, query: Query, bookmarks: tuple[Query, ...]) -> None:
+        study = self._bench.document.study
+        title = f"{verb} {query.name(study.collection)}"
+        self._bench.history.record(title, judged=replace(study, bookmarks=bookmarks))
+
+    def step(self, step: int) -> None:
+        if self.bookmarks:
+            self.go(min(max(self.place + step, 0), len(self.bookmarks) - 1))
+
+    def go(self, place: int) -> None:
+        study, self.place = self._bench.study, place
+
+        def work(_: object) -> Query:
+            return study.bookmarks[place].renamed(study.collection)
+
+        self._bench.compute("file_query", work, self._bench.selection.ask, lane="query")
+        self.changed.emit()

@@ -1,0 +1,288 @@
+"""The current query's results in every shown space."""
+
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from shapescope.core.arrays import IntArray
+from shapescope.core.errors import ShapescopeError
+from shapescope.core.evaluation.verdict.default_space import is_by_example
+from shapescope.core.media.mesh.mesh import Mesh
+from shapescope.core.media.models import networks
+from shapescope.core.media.registry import MESH, medium_of
+from shapescope.core.model.queries import Query, QuerySet
+from shapescope.core.model.recipes import Extracted
+from shapescope.core.model.space import Space, with_reranking
+from shapescope.core.model.study import FUSED, Study
+from shapescope.core.present.scenes.piece_pictures import ShownPiece, shown_piece
+from shapescope.core.present.scenes.viewer_items import query_words
+from shapescope.core.progress import Progress
+from shapescope.core.search.answering import can_answer, retrieve
+from shapescope.core.search.encoding import outside_medium
+from shapescope.core.search.engine import Results
+from shapescope.core.search.known_answers import look_up
+from shapescope.core.search.pieces.index import has_piece_index, piece_index
+from shapescope.core.search.pieces.results import PIECE_INDEX, matches_with_origin, piece_results
+from shapescope.core.search.questions import search_set
+from shapescope.core.search.word_search import find_text_encoder
+
+from ..tasks import in_window_words
+from ..workbench import Workbench
+from .query_changes import QueryChanges
+
+_INDEXING = "The meshes are being indexed for pieces, which is done once. You can go on brushing."
+_STOPPED = "The index of pieces is not finished. Ask again to go on with it."
+
+
+class _Found(NamedTuple):
+    query: Query
+    answers: dict[str, Results | str]
+    words: frozenset[str]
+    known: frozenset[int]
+    piece: ShownPiece | None = None
+
+
+def _needs_download(study: Study, space: Space, query: Query, stored: QuerySet | None) -> bool:
+    if not (medium := outside_medium(study.collection, query)):
+        return False
+    vectors = stored.vectors if stored else {}
+    held = [version for version, each in vectors.items() if not np.isnan(each).any()]
+    recipes = [each.recipe for each in study.origins(space) if isinstance(each.recipe, Extracted)]
+    models = (each.model(medium) for each in recipes if each.version not in held)
+    return any(model and networks.needs_download(model) for model in models)
+
+
+def _answer(study: Study, space: Space, query: Query, stored: QuerySet | None) -> Results | str:
+    """A query that is `stored` in a set is searched by its vectors there, and needs no model."""
+    try:
+        if _needs_download(study, space, query, stored):
+            return (
+                "This space needs a model that is not here yet; "
+                "update the study (Ctrl+R) to download it."
+            )
+        if stored:
+            found = search_set(study, space, stored, None).of(0)
+        else:
+            found = retrieve(study, space, query)
+        if space.index and query.is_typed and not len(found.rows):
+            return "No text has any of these words."
+        return found
+    except ShapescopeError as error:
+        return in_window_words(str(error), error)
+
+
+def _piece_answer(
+    study: Study, query: Query, whole: Mesh | None, waiting: str, progress: Progress
+) -> _Found:
+    """While there is a reason for `waiting`, the piece is only shown."""
+    answer: Results | str = waiting
+    found = shown = None
+    try:
+        if not waiting:
+            found = matches_with_origin(study, query, progress)
+            answer = piece_results(found)
+    except ShapescopeError as error:
+        answer = str(error)
+    with suppress(ShapescopeError):  # the answer has the cause
+        shown = shown_piece(study.collection, query, found, whole)
+    return _Found(query, {PIECE_INDEX: answer}, frozenset(), look_up(study, query).answers, shown)
+
+
+def is_by_name(study: Study, query: Query) -> bool:
+    return query.is_words(study.collection) and not (query.good or find_text_encoder(study))
+
+
+def words_to_mark(study: Study, query: Query) -> frozenset[str]:
+    try:
+        return query_words(study.collection, query) if study.collection.shows_texts else frozenset()
+    except ShapescopeError:  # its file is gone
+        return frozenset()
+
+
+class Search(QObject):
+    """`answers` has each space's whole ranking, or the reason why it has none.
+
+    `words` are those of a text query that are worth marking in its results, and `known` are the
+    rows that a query set has as its answers. `changes` change the query live. A `piece` has one
+    answer, under `PIECE_INDEX`.
+    """
+
+    answered = Signal()
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench.tasks)
+        self._bench = bench
+        self.changes = QueryChanges(bench)
+        self.rerank = True
+        self.query: Query | None = None
+        self.answers: dict[str, Results | str] = {}
+        self.words: frozenset[str] = frozenset()
+        self.known: frozenset[int] = frozenset()
+        self._direct: dict[Space, Space] = {}
+        self.piece: ShownPiece | None = None
+        self._wholes: dict[Path | bytes | None, Mesh] = {}
+        bench.document.changed.connect(self._forget)
+        bench.document.replaced.connect(self._wholes.clear)
+        bench.tasks.stopped.connect(self._stopped)
+
+    def _forget(self) -> None:
+        self.query, self.answers, self._direct = None, {}, {}
+        self.piece = None
+
+    @property
+    def _default(self) -> str:
+        """The space that answers unless the user selects one: `fused`, or one that beats it."""
+        comparison, query = self._bench.analysis.comparison, self._bench.selection.query
+        rival = comparison and comparison.ranking.rival
+        return rival.name if rival and query and is_by_example(self._bench.study, query) else FUSED
+
+    @property
+    def spaces(self) -> list[Space]:
+        """Any pair, the default and `fused` first, then the others from the best down."""
+        comparison = self._bench.analysis.comparison
+        ranked = comparison.ranking.estimates if comparison else ()
+        ranks = {name: rank for rank, name in enumerate(ranked)}
+        pair = self._bench.selection.pair
+        others = [space for space in self._bench.selection.shown if space.name not in pair]
+        others.sort(
+            key=lambda space: (
+                space.name != self._default,
+                space.name != FUSED,
+                ranks.get(space.name, 0),
+            )
+        )
+        shown = [*map(self._bench.study.space, pair), *others]
+        if query := self._bench.selection.query:
+            shown = [s for s in shown if can_answer(self._bench.study, s, query)] or shown
+            if query.part or is_by_name(
+                self._bench.study, query
+            ):  # every space would give the same
+                shown = shown[:1]
+        for space in shown:
+            if space.fusion and space.fusion.rerank != self.rerank and space not in self._direct:
+                self._direct[space] = with_reranking(space, self.rerank)
+        return [
+            self._direct[s] if s.fusion and s.fusion.rerank != self.rerank else s for s in shown
+        ]
+
+    def _offered(self) -> IntArray:
+        """The items of the first space that pass the filter, if any does."""
+        rows = (self.spaces or self._bench.study.spaces)[0].rows
+        kept = self._bench.study.collection.kept(rows)
+        return kept if len(kept) else rows
+
+    def ask_first(self) -> None:
+        selection = self._bench.selection
+        if selection.current is not None:
+            selection.ask_by(selection.current)
+        elif examples := self._bench.questions.examples:
+            selection.ask(examples[0])
+        else:
+            selection.ask_by(int(self._offered()[0]))
+
+    def ask_at_random(self) -> None:
+        """Ask one of the chosen set's queries, or else by an item."""
+        rng = np.random.default_rng()
+        if examples := self._bench.questions.examples:
+            self._bench.selection.ask(examples[rng.integers(len(examples))])
+        else:
+            self._bench.selection.ask_by(int(rng.choice(self._offered())))
+
+    def step_forward(self) -> None:
+        """Go forward through the earlier queries, and after them through the chosen set."""
+        selection, examples = self._bench.selection, self._bench.questions.examples
+        if selection.can_step(1) or not examples:
+            selection.step(1)
+            return
+        present = selection.query.example if selection.query else None
+        # Counted from the last of equal questions, as the first would lead back to it.
+        place = max((n for n, each in enumerate(examples) if each == present), default=-1)
+        selection.ask(examples[(place + 1) % len(examples)])
+
+    def turn_reranking(self) -> None:
+        self.rerank = not self.rerank
+        if query := self._bench.selection.query:
+            self._bench.selection.ask(query)
+
+    @property
+    def rankings(self) -> dict[str, Results]:
+        """The answers of those spaces that have a ranking."""
+        return {name: each for name, each in self.answers.items() if isinstance(each, Results)}
+
+    def original_place(self, space: str) -> str:
+        """Where that space ranks the item from which the query was made, if there is one."""
+        results = self.rankings.get(space)
+        if not (self.query and self.query.origin and results):
+            return ""
+        places = np.flatnonzero(results.rows == self._bench.study.collection.row(self.query.origin))
+        return f"original at rank {places[0] + 1:,}" if len(places) else "original not found"
+
+    def run(self) -> None:
+        study, spaces, query = self._bench.study, self.spaces, self._bench.selection.query
+        if query is None:
+            return
+        if query.part:
+            self._run_piece("" if self.index_pieces() else _INDEXING)
+            return
+
+        def work(progress: Progress) -> _Found:
+            answers: dict[str, Results | str] = {}
+            words = words_to_mark(study, query)
+            stored, known = look_up(study, query)
+            if query != query.example:  # marks or a size change the search
+                stored = None
+            for space in progress.over(spaces):
+                answers[space.name] = _answer(study, space, query, stored)
+                if len(study.collection) > 5000:
+                    so_far = _Found(query, dict(answers), words, known)
+                    self._bench.tasks.deliver(progress, partial(self._take, so_far))
+            return _Found(query, answers, words, known)
+
+        is_quick = query.item or query.vector or query.strokes or query.words(study.collection)
+        title = "" if is_quick else "Describing the query"
+        self._bench.compute("search", work, self._take, lane="query", title=title)
+
+    def is_mesh_file(self, query: Query) -> bool:
+        """Whether it is a file that could be searched both whole and as a piece."""
+        is_mesh = isinstance(query.file, Path) and medium_of(query.file) is MESH
+        return is_mesh and self._bench.study.collection.medium is MESH
+
+    def ask_piece(self, query: Query, whole: Mesh) -> None:
+        """An outside mesh is remembered, so that more of it can be brushed."""
+        if not query.origin:
+            self._wholes[query.file] = whole
+        self._bench.selection.ask(query)
+
+    def index_pieces(self) -> bool:
+        """Return whether the index is ready, and else build it in a job that outlasts queries."""
+        study = self._bench.study
+        if has_piece_index(study):
+            return True
+        if not self._bench.tasks.running("piece index"):
+            self._bench.compute(
+                "piece index",
+                partial(piece_index, study),
+                lambda _: self._run_piece(),
+                self._run_piece,
+                lane="pieces",
+                title="Indexing the pieces",
+            )
+        return False
+
+    def _stopped(self) -> None:
+        if not has_piece_index(self._bench.study):
+            self._run_piece(_STOPPED)
+
+    def _run_piece(self, waiting: str = "") -> None:
+        if (query := self._bench.selection.query) and query.part:
+            whole = self._wholes.get(query.file)
+            work = partial(_piece_answer, self._bench.study, query, whole, waiting)
+            self._bench.compute("search", work, self._take, lane="query")
+
+    def _take(self, found: _Found) -> None:
+        self.query, self.answers, self.words, self.known, self.piece = found
+        self.answered.emit()

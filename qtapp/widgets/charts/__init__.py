@@ -1,0 +1,1 @@
+"""Charts and maps on the screen."""

@@ -1,0 +1,185 @@
+"""Drawing one card: a picture or a text, with the item's name, caption and mark."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QPoint, QRect, QSize, Qt
+from PySide6.QtGui import QPainter, QPen
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from shapescope.core.arrays import FloatArray, IntArray
+from shapescope.core.media.text.words import spans_of
+from shapescope.core.model.collection import Collection
+from shapescope.core.model.queries import Query
+from shapescope.core.present.captions import caption
+from shapescope.core.present.scenes.piece_pictures import ShownPiece
+from shapescope.core.search.pieces.matching import PieceMatch
+
+from ...model.pictures import Pictures, Shown
+from ...theme import GAP, colour
+from ..drawing import draw_box
+from ..table_view import Index
+from .prose import draw_elided, draw_message, draw_prose
+
+_FLAG = Qt.AlignmentFlag
+_Line = tuple[str, str]  # a text and its colour
+ORIGINAL = "★ the original"
+SMOOTH = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+
+
+@dataclass(frozen=True, eq=False)
+class Cards:
+    """With a `query`, cards show its marks and offer more; with `distances`, hits and misses too.
+
+    In texts, the `words` are marked. Cards from `complete` on come after the whole class was found.
+    The rows that are known `answers` to the query are ticked. `space` found them.
+    The matches of a `piece` show where it lies, and how well it fits.
+    """
+
+    collection: Collection = field(default_factory=Collection)
+    rows: IntArray = field(default_factory=lambda: np.empty(0, np.int64))
+    distances: FloatArray | None = None
+    query: Query | None = None
+    words: frozenset[str] = frozenset()
+    complete: int | None = None
+    answers: frozenset[int] = frozenset()
+    space: str = ""
+    piece: ShownPiece | None = None
+
+    @property
+    def are_texts(self) -> bool:
+        return self.collection.shows_texts
+
+    def is_original(self, row: int) -> bool:
+        """Whether the query is that item, changed."""
+        return bool(self.query and not self.piece and self.query.origin == self.collection.ids[row])
+
+    @property
+    def take_marks(self) -> bool:
+        return bool(self.query and not self.query.part)
+
+
+def match_line(match: PieceMatch) -> _Line:
+    return (f"● {match.words}", "ink") if match.is_exact else (f"○ {match.words}", "muted")
+
+
+def mark_areas(cards: Cards, card: QRect) -> dict[bool, QRect]:
+    """Return the places of a card's good and bad marks. On a text they avoid the words."""
+    if cards.are_texts:
+        card = QRect(card.center().x() - 26, card.bottom() - 28, 52, 28)
+    side = min(26, max(20, card.width() // 6))
+    good = QRect(card.left() + 4, card.top() + 4, side, side)
+    return {True: good, False: good.translated(card.width() - side - 8, 0)}
+
+
+def _draw_marks(painter: QPainter, areas: dict[bool, QRect], mark: str, active: bool) -> None:
+    for good, area in areas.items():
+        role = "good" if good else "bad"
+        marked = mark == role
+        if marked or active:
+            painter.setPen(QPen(colour(role), 1.2))
+            painter.setBrush(colour(role if marked else "paper"))
+            painter.drawEllipse(area)
+            painter.setPen(colour("paper" if marked else role))
+            painter.drawText(area, _FLAG.AlignCenter, "+" if good else "−")
+
+
+class CardPainter(QStyledItemDelegate):
+    def __init__(self, view: QListView, pictures: Pictures, markable: bool) -> None:
+        super().__init__(view)
+        self._view, self._pictures, self._markable = view, pictures, markable
+        self.cards = Cards()
+        self.has_captions = False
+        self.face_height = 0
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return self._view.gridSize()
+
+    def paint(self, painter: QPainter, option: Any, index: Index) -> None:
+        view, state, box = self._view, option.state, option.rect.adjusted(1, 1, -1, -1)
+        cards, row = self.cards, int(self.cards.rows[index.row()])
+        current = bool(state & QStyle.StateFlag.State_Selected)
+        active = current or bool(state & QStyle.StateFlag.State_MouseOver)
+        painter.save()
+        painter.setRenderHints(SMOOTH)
+        painter.setFont(option.font)
+        if cards.is_original(row):
+            draw_box(painter, box.adjusted(1, 1, -1, -1), "good", "tint" if active else "paper", 2)
+        elif active or cards.are_texts:
+            ground = "tint" if active else "ground"
+            draw_box(painter, box, "accent" if current and view.hasFocus() else ground, ground)
+        pixels = self.face_height * view.devicePixelRatio()
+        asked = (cards.space, cards.query) if cards.query and cards.space else None
+        seen = self._pictures.get(cards.collection, row, pixels, cards.piece or asked)
+        lines = self._lines(index.row())
+        if cards.are_texts:
+            self._paint_text(painter, box, seen, lines)
+        else:
+            self._paint_picture(painter, box, seen, lines)
+        if cards.query and cards.take_marks and self._markable:
+            mark = cards.query.mark(cards.collection.ids[row])
+            _draw_marks(painter, mark_areas(cards, option.rect), mark, active)
+        painter.restore()
+
+    def _lines(self, place: int) -> list[_Line]:
+        """The item's name and its caption. The last of them tells a hit from a miss."""
+        cards = self.cards
+        collection, query, row = cards.collection, cards.query, int(cards.rows[place])
+        wanted = query.label(collection) if query and cards.distances is not None else ""
+        lines = [(collection.name(row), "muted" if cards.are_texts else "ink")]
+        if self.has_captions:
+            lines.append((caption(collection, row), "muted"))
+        if cards.is_original(row):
+            lines[-1] = ORIGINAL, "good"
+        elif row in cards.answers or (wanted and collection.label(row) == wanted):
+            lines[-1] = f"✓ {lines[-1][0]}", "good"
+        elif wanted and (cards.complete is None or place < cards.complete):  # a hit is left
+            lines[-1] = f"✗ {lines[-1][0]}", "bad"
+        if cards.piece:
+            lines.append(match_line(cards.piece.matches[row]))
+        return lines
+
+    def _paint_picture(
+        self, painter: QPainter, box: QRect, seen: Shown | None, lines: list[_Line]
+    ) -> None:
+        line = painter.fontMetrics().height()
+        height = self.face_height - line if self.cards.piece else self.face_height
+        frame = QRect(box.left() + 3, box.top() + 2, box.width() - 6, height)
+        draw_face(painter, frame, seen)
+        area = QRect(box.left() + 2, frame.bottom() + 2, box.width() - 4, line)
+        for place, (text, role) in enumerate(lines):
+            draw_elided(painter, area.translated(0, place * line), text, role=role)
+
+    def _paint_text(
+        self, painter: QPainter, box: QRect, seen: Shown | None, lines: list[_Line]
+    ) -> None:
+        """The name and the caption share the last line."""
+        line = painter.fontMetrics().height()
+        frame = box.adjusted(GAP, GAP - 2, -GAP, 0)
+        frame.setHeight(self.face_height)
+        draw_face(painter, frame, seen, self.cards.words)
+        area = QRect(frame.left(), frame.bottom() + 3, frame.width(), line)
+        if self.has_captions:
+            text, role = lines[1]
+            name, wide = (painter.fontMetrics().horizontalAdvance(each[0]) + 2 for each in lines)
+            wide = min(wide, max(area.width() - name - GAP, area.width() // 2))
+            draw_elided(painter, area.adjusted(area.width() - wide, 0, 0, 0), text, role=role)
+            area.adjust(0, 0, -wide - GAP, 0)
+        draw_elided(painter, area, lines[0][0], _FLAG.AlignLeft, lines[0][1])
+
+
+def draw_face(
+    painter: QPainter, frame: QRect, seen: Shown | None, words: frozenset[str] = frozenset()
+) -> None:
+    """A text fills the `frame`, and a picture the largest square in its middle."""
+    if seen is None:  # it is still being drawn
+        return
+    if isinstance(seen, str):
+        draw_prose(painter, frame, seen, spans_of(words, seen) if words else ())
+    elif seen.isNull():
+        draw_message(painter, frame, "no preview")
+    else:
+        square = QRect(QPoint(), QSize(1, 1) * min(frame.width(), frame.height()))
+        square.moveCenter(frame.center())
+        painter.drawImage(square, seen)
