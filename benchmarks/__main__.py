@@ -53,7 +53,8 @@ def main() -> None:
         print(f"\n## {options.parts[0]} ({os.cpu_count()} cores, {platform.machine()})", flush=True)
         options.work.mkdir(parents=True, exist_ok=True)
         bench = Bench(Path(os.environ["SHAPESCOPE_DATA"]), options.work.resolve())
-        importlib.import_module(f".{options.parts[0]}", __package__).run(bench)
+        (file,) = Path(__file__).parent.glob(f"*/{options.parts[0]}.py")
+        importlib.import_module(f".{file.parent.name}.{file.stem}", __package__).run(bench)
         return
     for part in options.parts or PARTS:  # each in its own process, so that none warms another
         subprocess.run(

@@ -1,0 +1,1 @@
+"""Whether copies are found, and like items left alone."""

@@ -1,0 +1,1 @@
+"""How well the product retrieves, ranks and shrinks."""
