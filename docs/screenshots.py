@@ -13,7 +13,7 @@ from shapescope.qtapp.launch import application
 from shapescope.qtapp.window import MainWindow
 
 DOCS = Path(__file__).parent
-sys.path.insert(0, str(DOCS.parent / "tests"))
+sys.path.insert(0, str(DOCS.parent / "tests/support"))
 import driving  # noqa: E402
 import parts  # noqa: E402
 

@@ -2,23 +2,23 @@
 
 import json
 import re
-from pathlib import Path
 
 import pytest
 from document_samples import PICTURE, paragraph, pdf, run, save, text_at, word
+from samples import CASES
 
 from shapescope.core import api
 from shapescope.core.errors import ItemError
 from shapescope.core.media.text.reading import read_text
 
-CASES = Path(__file__).parents[2] / "cases" / "documents"
-EXPECTED = json.loads((CASES / "readers.json").read_text(encoding="utf-8"))
+DOCUMENTS = CASES / "documents"
+EXPECTED = json.loads((DOCUMENTS / "readers.json").read_text(encoding="utf-8"))
 
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_a_case_is_built_and_found(name):
     case = EXPECTED[name]
-    study = api.build(api.Study(), CASES / name, descriptors=["bm25"]).study
+    study = api.build(api.Study(), DOCUMENTS / name, descriptors=["bm25"]).study
     assert len(study.collection) == case["items"]
     for asked, item in case.get("finds", ()):
         assert api.query(study, text=asked)[0][0] == item
@@ -29,7 +29,9 @@ def test_a_case_is_built_and_found(name):
         assert not any(words in text for text in texts)
 
 
-@pytest.mark.parametrize("path", sorted((CASES / "turned_pages").iterdir()), ids=lambda p: p.stem)
+@pytest.mark.parametrize(
+    "path", sorted((DOCUMENTS / "turned_pages").iterdir()), ids=lambda p: p.stem
+)
 def test_a_turned_page_is_read_from_its_top(path):
     paragraphs = read_text(path).text.split("\n\n")
     names = [re.findall(r"[ab]\d", each) for each in paragraphs]

@@ -2,17 +2,17 @@
 
 import shutil
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 from document_samples import PICTURE, paragraph, pdf, run, save, text_at, word
+from samples import CASES
 
 from shapescope.core import api
 from shapescope.core.media.text.copies.check import Wording, match_texts
 from shapescope.core.media.text.reading import read_text
 from shapescope.core.model.queries import Query, QuerySet
 
-DIFFERENT = Path(__file__).parents[2] / "cases" / "documents" / "not_the_same"
+DIFFERENT = CASES / "documents" / "not_the_same"
 WORDS = "The valve is not safe"
 LINE = text_at(72, 700, WORDS)
 PROSE = paragraph(run(WORDS))

@@ -17,7 +17,7 @@ from shapescope.core import api
 from shapescope.core.model.columns import Column
 from shapescope.core.tables.table import FeatureTable
 
-CASES = Path(__file__).parent / "cases"
+CASES = Path(__file__).parents[1] / "cases"
 COMMAND = [sys.executable, "-m", "shapescope.cli"]
 QUICK = ["depth", "sprh", "d2", "ray"]
 

@@ -1,7 +1,6 @@
 import io
 import struct
 import zlib
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +8,7 @@ import tifffile
 from imagecodecs import png_encode
 from media_samples import drawing
 from PIL import Image
+from samples import CASES
 
 from shapescope.core.build.building import build
 from shapescope.core.errors import ItemError
@@ -200,4 +200,4 @@ def test_deep_bands_with_one_mean_are_not_the_same():
 
 
 def test_heic_is_read():
-    assert seen(Path(__file__).parents[2] / "cases/collections/phone_heic/IMG_0000.HEIC").std() > 5
+    assert seen(CASES / "collections/phone_heic/IMG_0000.HEIC").std() > 5

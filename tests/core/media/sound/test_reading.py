@@ -1,12 +1,12 @@
 import hashlib
 import sys
-from pathlib import Path
 
 import numpy as np
 import pyarrow.parquet
 import pytest
 import soundfile
 from media_samples import tune
+from samples import CASES
 from scipy.signal import stft
 
 from shapescope.core import api
@@ -99,9 +99,6 @@ def test_broken_and_overlong_sounds_are_refused_by_cause(tmp_path, monkeypatch):
         SOUND.load(path)
 
 
-CASES = Path(__file__).parents[2] / "cases/collections"
-
-
 @pytest.mark.parametrize("codec", ["GSM610", "G721_32"])
 def test_telephone_codecs_are_read_whole_and_in_excerpts(codec, tmp_path, monkeypatch):
     samples = 0.5 * np.sin(np.arange(32000) ** 2 / 1e5)
@@ -130,7 +127,7 @@ def test_an_mp3_of_variable_rate_without_a_xing_header_is_read_to_its_end(tmp_pa
 
 def test_m4a_is_read_with_its_extra():
     pytest.importorskip("av")
-    sound = SOUND.load(CASES / "aac_sounds/memo0.m4a")
+    sound = SOUND.load(CASES / "collections/aac_sounds/memo0.m4a")
     assert len(sound.samples()) == pytest.approx(16000 * sound.seconds, abs=2)
     assert sound.samples().std() > 0.01
 
@@ -138,7 +135,7 @@ def test_m4a_is_read_with_its_extra():
 def test_m4a_without_its_extra_is_refused_with_the_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "av", None)
     with pytest.raises(ItemError, match=r"m4a.*(install|inject)"):
-        SOUND.load(CASES / "aac_sounds/memo0.m4a")
+        SOUND.load(CASES / "collections/aac_sounds/memo0.m4a")
 
 
 def test_no_fault_of_a_decoder_ends_a_build(tmp_path, monkeypatch):
