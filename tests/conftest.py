@@ -6,7 +6,8 @@ import platformdirs
 import pytest
 from hypothesis import settings
 from parts import write_parts
-from samples import QUICK
+from projects import write
+from samples import QUICK, clusters, ok
 
 from shapescope.core import api
 from shapescope.core.media.mesh.demo.synthetic import write_collection
@@ -76,3 +77,13 @@ def downloads():
     pytest.importorskip("transformers")
     if "SHAPESCOPE_DOWNLOADS" not in os.environ:
         pytest.skip("SHAPESCOPE_DOWNLOADS does not allow downloading a model")
+
+
+@pytest.fixture
+def project(own_meshes, tmp_path):
+    """A study of 60 meshes with a descriptor, an imported space and its labels."""
+    ok("build", tmp_path / "s", own_meshes, "--descriptors", "d2", "--labels", "none")
+    ids = api.open_study(tmp_path / "s").collection.ids
+    labels = [name.split("/")[0] for name in ids]
+    ok("import", tmp_path / "s", write(tmp_path / "mine.csv", ids, clusters(60)[0], label=labels))
+    return tmp_path / "s"

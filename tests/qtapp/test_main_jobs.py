@@ -6,6 +6,8 @@ import shutil
 import numpy as np
 import pytest
 from driving import (
+    CTRL,
+    KEY,
     accept,
     button_called,
     choose,
@@ -23,13 +25,10 @@ from driving import (
     until,
 )
 from PIL import Image
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton
 from samples import views_of_one_world, write_turned
 
 from shapescope.core import api
-
-KEY, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 
 
 @pytest.mark.slow

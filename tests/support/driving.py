@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
 )
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+KEY, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 
 
 def pause(milliseconds):

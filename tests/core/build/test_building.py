@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from media_samples import WRITERS
 from PIL import Image
-from samples import QUICK, clusters, run, study_of
+from samples import QUICK, clusters, ok, run, study_of
 
 from shapescope.core import api
 from shapescope.core.errors import Cancelled
@@ -199,3 +199,9 @@ def test_a_cluster_describes_images_texts_and_sounds_as_threads_do(cluster, tmp_
         remote = api.build(api.Study(), folder, scheduler=cluster[0]).study
         for space in api.build(api.Study(), folder).study.originals:
             assert np.allclose(remote.space(space.name).vectors, space.vectors, atol=1e-4)
+
+
+def test_labels_chosen_after_a_build_select_nothing(project, own_meshes, tmp_path):
+    (tmp_path / "few.cla").write_text("PSB 1 1 2 car 0 2 car-01 car-02")
+    ok("relabel", project, tmp_path / "few.cla")
+    assert "60 items, 1 class" in ok("build", project, own_meshes).stdout

@@ -268,3 +268,20 @@ def test_input_past_the_limits_is_refused_under_a_memory_cap(tmp_path, name):
         text=True,
     )
     assert done.returncode == 1 and "limit" in done.stderr and len(done.stderr.splitlines()) == 1
+
+
+def test_the_api_saves_over_its_own_work_but_not_over_another_writers(saved):
+    study = api.open_study(saved)
+    api.save_study(api.prune(study, "d2", name="first"), saved)
+    api.save_study(api.prune(study, "d2", name="second"), saved)
+    ok("prune", saved, "d2", "--name", "theirs")
+    with pytest.raises(api.ShapescopeError, match="someone else"):
+        api.save_study(api.remove(study, "fused"), saved)
+    assert "theirs" in api.open_study(saved).names
+
+
+def test_arrays_without_their_manifest_are_left_alone(project, tmp_path):
+    (project / "study.json").unlink()
+    arrays = sorted(project.glob("arrays/*"))
+    assert "no study.json" in run("import", project, tmp_path / "mine.csv").stderr
+    assert sorted(project.glob("arrays/*")) == arrays

@@ -1,13 +1,11 @@
 import pytest
-from driving import click, controls_in_view, drag, drop, press, settle, shown_rows
+from driving import CTRL, KEY, click, controls_in_view, drag, drop, press, settle, shown_rows
 from listening import with_sight
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
 from shapescope.core import api
 from shapescope.core.media.image.drawings import strokes_image
-
-KEY, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 
 
 @pytest.fixture

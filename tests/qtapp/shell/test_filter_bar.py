@@ -5,6 +5,8 @@ import json
 import numpy as np
 import pytest
 from driving import (
+    CTRL,
+    KEY,
     accept,
     button_called,
     choose,
@@ -22,8 +24,6 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from samples import clusters
 
 from shapescope.core import api
-
-KEY, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 
 
 @pytest.fixture
@@ -131,3 +131,21 @@ def test_a_workers_traceback_is_in_the_log(opened):
     menu(opened, "Open the Log")
     text = dialog(opened).findChild(QPlainTextEdit).toPlainText()
     assert "Traceback" in text and "1 / 0" in text
+
+
+@pytest.mark.slow
+def test_one_box_takes_filters_and_keys_are_not_typed_into_it(opened):
+    press(opened, KEY.Key_L, CTRL)
+    click(opened.tabs["retrieve"])
+    settle(opened)
+    asked = opened.bench.selection.query
+    for _ in range(4):
+        press(opened, KEY.Key_R)
+    assert opened.bench.selection.can_step(-1) and not opened.filter_bar.expression.text()
+    opened.bench.selection.ask(asked)
+    QTest.keyClicks(opened.retrieve.words.text, "folder = chair\r")
+    settle(opened)
+    assert opened.filter_bar.state.text() == "3 of 60" and len(shown_rows(opened)) == 3
+    click(opened.filter_bar.done)
+    settle(opened)
+    assert opened.filter_bar.isHidden() and len(shown_rows(opened)) > 3

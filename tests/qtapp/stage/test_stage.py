@@ -1,13 +1,11 @@
 import pytest
-from driving import click, drag, drop, menu, pick_space, press, settle, shown_rows, until
+from driving import CTRL, KEY, click, drag, drop, menu, pick_space, press, settle, shown_rows, until
 from listening import with_text_encoder
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
 from shapescope.core import api
 from shapescope.core.media.mesh.demo import synthetic
-
-KEY, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 
 
 @pytest.fixture

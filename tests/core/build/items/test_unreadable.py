@@ -1,5 +1,6 @@
 """What cannot be read is neither empty nor gone, and what cannot be written stops no reading."""
 
+import os
 import shutil
 import tempfile
 from itertools import count
@@ -159,3 +160,17 @@ def test_a_read_only_study_with_caches_is_analysed_again(texts, tmp_path):
     with read_only(study):
         assert ok("robustness", study, "--items", 6, "--json")["items"] == 6
         ok("query", study, "a/n0.txt", "--count-once")
+
+
+def test_an_unreadable_folder_keeps_its_items(project, own_meshes, monkeypatch):
+    scandir = os.scandir
+
+    def refuse(path):  # permissions do not bind root, who often runs the tests
+        if str(path).endswith("mug"):
+            raise PermissionError(13, "Permission denied", str(path))
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", refuse)
+    said = ok("build", project, own_meshes).stderr
+    assert "mug: Permission denied" in said and "removed" not in said
+    assert len(api.open_study(project).space("d2").rows) == 60

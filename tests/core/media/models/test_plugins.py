@@ -1,3 +1,4 @@
+import functools
 import shutil
 import sys
 
@@ -75,3 +76,29 @@ def test_the_command_for_an_extra_installs_into_this_environment(tmp_path, monke
     monkeypatch.setattr(sys, "prefix", str(tmp_path))
     (tmp_path / "pipx_metadata.json").write_text("{}")
     assert f"run: pipx inject {tmp_path.name} " in errors.needs_extra("cad", "STEP")
+
+
+def reach(shape, factor):
+    return [factor * shape.radii.max(), 1]
+
+
+@pytest.mark.parametrize("kind", ["closure", "partial", "array"])
+def test_a_plugin_is_computed_again_only_when_a_value_that_it_uses_changes(meshes, kind):
+    calls = []
+
+    def closure(factor):
+        return lambda shape: calls.append(1) or reach(shape, factor)
+
+    make = {
+        "closure": closure,
+        "partial": lambda factor: functools.partial(reach, factor=factor),
+        "array": lambda factor: closure(np.array(factor)),
+    }[kind]
+    study, found = api.Study(), []
+    for factor in (1, 2):
+        calls.clear()
+        api.register(make(factor), name="reach")
+        study = api.build(study, meshes / "mug", descriptors=["reach"]).study
+        assert api.build(study, meshes / "mug").study.spaces == study.spaces
+        found.append(study.space("reach").vectors[:, 0])
+    assert found[1] == pytest.approx(2 * found[0])
