@@ -12,6 +12,7 @@ from driving import (
     result_row,
     settle,
     shown_rows,
+    visit_everything,
 )
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QTextDocument
@@ -41,13 +42,6 @@ def test_no_view_is_crowded_and_results_are_large(opened):
     row, viewer = result_row(opened), opened.inspector.viewer
     area = row.width() * row.height() + viewer.parent().width() * viewer.parent().height()
     assert area >= 0.65 * 1440 * 900 and row.strip.gridSize().width() >= 168
-
-
-def visit_everything(window):
-    for view in window.workspaces:
-        click(window.tabs[view])
-        settle(window)
-        yield view
 
 
 @pytest.mark.parametrize("shape", [(2, 1), (3, 5), (50, 4096)])

@@ -191,3 +191,10 @@ def controls_in_view(window):
         w for w in seen if isinstance(w, kinds) and not isinstance(w.parent(), (*kinds, QMenuBar))
     ]
     return sum(each.count() if isinstance(each, QTabBar) else 1 for each in own)
+
+
+def visit_everything(window):
+    for view in window.workspaces:
+        click(window.tabs[view])
+        settle(window)
+        yield view

@@ -12,6 +12,7 @@ from driving import (
     pick_space,
     press,
     settle,
+    visit_everything,
 )
 from PySide6.QtTest import QTest
 from samples import clusters, study_of

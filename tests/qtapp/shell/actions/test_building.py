@@ -1,5 +1,3 @@
-import threading
-
 import pytest
 from driving import (
     accept,
@@ -9,7 +7,6 @@ from driving import (
     menu,
     settle,
     shown_rows,
-    until,
 )
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -18,14 +15,6 @@ from PySide6.QtWidgets import (
 )
 
 from shapescope.core.media.models import networks
-
-
-def test_a_job_is_cancelled_from_the_job_bar(opened):
-    add_pruned(opened, threading.Event())
-    until(opened.job_bar.cancel.isVisible)
-    click(opened.job_bar.cancel)
-    settle(opened)
-    assert not opened.bench.saving.modified and not opened.failures
 
 
 @pytest.mark.slow

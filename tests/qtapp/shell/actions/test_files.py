@@ -91,3 +91,11 @@ def test_the_notice_of_missing_files_goes_once_they_are_found(window, own_meshes
     menu(window, "Relink Files…")
     settle(window)
     assert window.banner.isHidden()
+
+
+def test_a_job_is_cancelled_from_the_job_bar(opened):
+    add_pruned(opened, threading.Event())
+    until(opened.job_bar.cancel.isVisible)
+    click(opened.job_bar.cancel)
+    settle(opened)
+    assert not opened.bench.saving.modified and not opened.failures
