@@ -67,7 +67,7 @@ def compare(
       shapescope compare parts.study --size 20x15 --hexagonal --cells cells.csv
     """
     from shapescope.core.algorithms.maps.grid import Grid, suggested_grid
-    from shapescope.core.evaluation.verdict import comparing
+    from shapescope.core.comparison import comparing
     from shapescope.core.mapping.maps import MapSettings
     from shapescope.core.present.json_records import comparison_record
     from shapescope.core.present.tables.summaries import cells_table, comparison_table
@@ -132,7 +132,7 @@ def versus(
     Example:
       shapescope versus psb.study depth sprh --table leads.csv
     """
-    from shapescope.core.evaluation.head_to_head import head_to_head
+    from shapescope.core.comparison.head_to_head import head_to_head
     from shapescope.core.present.charts.pair_charts import leads_table
     from shapescope.core.present.json_records import head_to_head_record
 

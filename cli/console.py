@@ -15,8 +15,8 @@ from shapescope.core.wording import as_list, with_option
 
 if TYPE_CHECKING:
     from shapescope.core.model.study import Study
-    from shapescope.core.present.tables.table import Table
     from shapescope.core.storage.folder import StudyFolder
+    from shapescope.core.tables.writing import Table
 
 StudyPath = Annotated[Path, typer.Argument(metavar="STUDY", help="The study's folder.")]
 SpaceName = Annotated[str, typer.Argument(metavar="SPACE", help="A feature space's name.")]
@@ -99,7 +99,7 @@ def say_json(value: object) -> None:
 
 
 def say_table(table: "Table", leave_out: Iterable[str] = ()) -> None:
-    from shapescope.core.present.tables.table import shown
+    from shapescope.core.tables.writing import shown
 
     cells = [list(table.headers), *([shown(cell) for cell in row] for row in table.rows)]
     widths = [max(map(len, column)) for column in zip(*cells)]
@@ -116,8 +116,8 @@ def say_table(table: "Table", leave_out: Iterable[str] = ()) -> None:
 def keep_table(
     table: "Table", path: Path | None, study: "Study | None", inputs: Iterable[Path] = ()
 ) -> None:
-    from shapescope.core.present.tables.table import save_table
     from shapescope.core.storage.outputs import check_output
+    from shapescope.core.tables.writing import save_table
 
     if path:
         check_output(path, study, inputs)

@@ -26,6 +26,9 @@ from .build.importing import arrays as in_memory
 from .build.importing.tables import add_table
 from .build.items import linking
 from .build.query_sets.adding import queries, remove_queries
+from .comparison import comparing
+from .comparison.comparing import Comparison
+from .comparison.head_to_head import head_to_head
 from .deploy import exporting
 from .deploy.applying import apply
 from .deploy.exporting import export_judgements
@@ -33,13 +36,10 @@ from .duplicates import grouping
 from .duplicates.finding import copies_of
 from .errors import ShapescopeError
 from .evaluation.answer_measures import score_pieces, score_set
-from .evaluation.head_to_head import head_to_head
 from .evaluation.judging import item_judging, question_judging
 from .evaluation.judging.item_judging import Question
 from .evaluation.relevance import choose_queries
 from .evaluation.scoring import score, score_by_judgements
-from .evaluation.verdict import comparing
-from .evaluation.verdict.comparing import Comparison
 from .evaluation.verdict.default_space import default_notes, space_to_search
 from .evaluation.verdict.ranking import Ranking
 from .explanation.explaining import Explanation, can_explain, explain_in
@@ -71,7 +71,6 @@ from .present.tables.duplicate_tables import (
 )
 from .present.tables.robustness_tables import export_changed
 from .present.tables.summaries import query_notes
-from .present.tables.table import save_table
 from .progress import SILENT, Progress
 from .robustness.measuring import Robustness, robustness
 from .search.answering import retrieve
@@ -84,6 +83,7 @@ from .search.word_search import checked_vocabulary
 from .storage.folder import StudyFolder
 from .storage.outputs import check_output
 from .tables.reading import read_table
+from .tables.writing import save_table
 from .transforms.fuse.fusing import refitted, with_spaces
 from .transforms.fuse.tuning import fuse_and_tune
 from .transforms.learn import learning

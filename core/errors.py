@@ -123,3 +123,7 @@ def is_readable(path: Path) -> bool:
             return True
     except OSError:
         return False
+
+
+# What reading JSON raises if its values are not what the reader expects.
+MALFORMED = (LookupError, TypeError, ValueError, AttributeError, RecursionError)

@@ -15,9 +15,8 @@ from ..media.extractor import Fittable
 from ..media.registry import medium_named
 from ..model.collection import Collection, ItemFile, Skipped
 from ..model.columns import MISSING
-from ..model.outcome import Outcome
 from ..model.recipes import Imported
-from ..model.study import Study
+from ..model.study import Outcome, Study
 from ..model.table_options import TableOptions
 from ..parallel import blas_threads
 from ..progress import SILENT, Progress

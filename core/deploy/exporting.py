@@ -15,16 +15,15 @@ from ..files import replacing, write_text
 from ..mapping.maps import MapSettings, map_space
 from ..model.space import Space
 from ..model.study import Study
-from ..present.tables.answer_tables import write_run
-from ..present.tables.summaries import judgements_table
-from ..present.tables.table import save_table
 from ..progress import SILENT, Progress
 from ..storage.outputs import check_output
 from ..tables.labels.files import read_labels, write_cla
+from ..tables.writing import Table, save_table
 from ..wording import Note, listed
 from .index_files import how_to_index, recipe_beside, write_ready
 from .indexing import index_form
 from .recipe_files import Chain, chain_of, stored_columns, write_chain
+from .runs import write_run
 from .vector_tables import PARQUET, Rows, write_rows
 from .vocabularies import without_excluded_words, word_notes
 
@@ -246,3 +245,10 @@ def _write_matrix(
         for block in _distance_rows(space, places, progress):
             file.write(block.astype("<f4").tobytes())
     return written
+
+
+def judgements_table(study: Study) -> Table:
+    if not study.judgements:
+        raise ShapescopeError("The study has no judgements yet; judge some items first.")
+    rows = [[each.first, each.second, each.relation, each.source] for each in study.judgements]
+    return Table("Judgements", ["First", "Second", "Relation", "Source"], rows)

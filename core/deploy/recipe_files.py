@@ -15,7 +15,7 @@ from ..algorithms.metrics.distances import HAMMING
 from ..algorithms.metrics.encoding import Encoding
 from ..algorithms.metrics.metric import Metric
 from ..arrays import FloatArray, IntArray, map_rows
-from ..errors import ShapescopeError
+from ..errors import MALFORMED, ShapescopeError
 from ..files import write_text
 from ..media.extractor import names
 from ..media.registry import TEXT
@@ -23,10 +23,9 @@ from ..model.recipes import Extracted, Learned, Pruned, Reduced, Shrunk
 from ..model.space import Space
 from ..model.study import Study
 from ..storage.places import Places
-from ..storage.space_codec import MALFORMED
 from ..storage.step_codec import Step, StepReader, StepWriter
-from ..tables.bits import byte_names
-from ..tables.components import find_components
+from ..tables.columns.bits import byte_names
+from ..tables.columns.components import find_components
 from .indexing import QUESTIONS, USES, IndexForm, check_single
 from .recipe_models import Extraction, extraction_entry, read_extraction
 

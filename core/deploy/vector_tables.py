@@ -11,7 +11,7 @@ import numpy as np
 from ..errors import ShapescopeError
 from ..files import replacing
 from ..media.text.reading import Text
-from ..present.tables.table import write_csv
+from ..tables.writing import write_csv
 
 PARQUET = ".parquet"
 _MOST_PADDED_CHARACTERS = 2**27  # NumPy pads all texts to the longest, at 4 bytes a character

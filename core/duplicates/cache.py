@@ -6,11 +6,10 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ..errors import ShapescopeError, is_readable
+from ..errors import MALFORMED, ShapescopeError, is_readable
 from ..files import write_text
 from ..media.copies import DUPLICATE_RELATIONS, Match
 from ..model.study import Study
-from ..storage.space_codec import MALFORMED
 
 Pair = tuple[int, int]
 

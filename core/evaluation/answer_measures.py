@@ -13,6 +13,7 @@ from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
 from ..search.engine import Results
+from ..search.known_answers import graded_rows
 from ..search.pieces.results import search_pieces
 from ..search.questions import search_set
 from ..wording import counted, listed
@@ -30,28 +31,6 @@ class Answered(NamedTuple):
 
     relevance: Relevance
     notes: list[str]
-
-
-def graded_rows(study: Study, asked: QuerySet) -> tuple[dict[int, dict[int, float]], list[str]]:
-    """Each query's grades by row, under its place; and the ids that name no item.
-
-    Those ids are numbered on from the last row. The answer to a copy that is not counted goes to
-    the item that stands in for it.
-    """
-    collection, rows, unknown = study.collection, {}, list[str]()
-    for name in dict.fromkeys(item for each in asked.answers.values() for item in each):
-        if len(found := collection.index.find(name, longer=False)) == 1:
-            rows[name] = collection.stand_ins.get(found[0], found[0])
-        else:
-            rows[name] = len(collection) + len(unknown)
-            unknown.append(name)
-    grades: dict[int, dict[int, float]] = {}
-    for place, name in enumerate(asked.ids):
-        if name in asked.answers:
-            own = grades[place] = {}
-            for item, grade in asked.answers[name].items():
-                own[rows[item]] = max(grade, own.get(rows[item], 0.0))
-    return grades, unknown
 
 
 def by_answers(study: Study, asked: QuerySet, rows: IntArray) -> Answered:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -241,3 +241,10 @@ class Study:
             self.collection.table and self.collection.table.path,
         ]
         return {path for path in paths if path}
+
+
+class Outcome(NamedTuple):
+    """The new `study`, and `notes` that tell the user what was done and what was left out."""
+
+    study: Study
+    notes: list[str]

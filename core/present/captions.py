@@ -10,8 +10,8 @@ from ..model.collection import Collection
 from ..model.queries import Query
 from ..model.study import Study
 from ..search.word_search import find_text_encoder
+from ..tables.writing import brief
 from ..wording import natural_key
-from .tables.table import brief
 
 _HOVER_COLUMNS = 20
 _HOVER_LETTERS = 200

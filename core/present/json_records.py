@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
-from ..evaluation.head_to_head import HeadToHead, Lead
-from ..evaluation.verdict.comparing import Comparison
+from ..comparison.comparing import Comparison
+from ..comparison.head_to_head import HeadToHead, Lead
 from ..media.copies import Match
 from ..model.collection import Collection
 from ..search.best_passage import Passage

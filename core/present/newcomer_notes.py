@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..evaluation.verdict.comparing import Comparison
+from ..comparison.comparing import Comparison
 from ..evaluation.verdict.ranking import Ranking
 
 _FEWEST = 4  # spaces; among fewer, a correlation of ranks says nothing

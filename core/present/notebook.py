@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from html import escape
 
-from ..evaluation.verdict.comparing import Comparison
+from ..comparison.comparing import Comparison
+from ..tables.writing import shown
 from .charts.score_charts import ranking_chart, scores
 from .figures.drawing import Page, data_uri, render
 from .tables.summaries import comparison_table
-from .tables.table import shown
 
 _COLUMNS = (
     "Space",

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from ..evaluation.answer_measures import graded_rows
 from ..model.queries import Query, QuerySet
 from ..model.study import Study
 
@@ -34,3 +33,25 @@ def look_up(study: Study, query: Query) -> Known:
     if query.origin and not query.part:
         answers |= {study.collection.row(query.origin)}
     return Known(first, answers)
+
+
+def graded_rows(study: Study, asked: QuerySet) -> tuple[dict[int, dict[int, float]], list[str]]:
+    """Each query's grades by row, under its place; and the ids that name no item.
+
+    Those ids are numbered on from the last row. The answer to a copy that is not counted goes to
+    the item that stands in for it.
+    """
+    collection, rows, unknown = study.collection, {}, list[str]()
+    for name in dict.fromkeys(item for each in asked.answers.values() for item in each):
+        if len(found := collection.index.find(name, longer=False)) == 1:
+            rows[name] = collection.stand_ins.get(found[0], found[0])
+        else:
+            rows[name] = len(collection) + len(unknown)
+            unknown.append(name)
+    grades: dict[int, dict[int, float]] = {}
+    for place, name in enumerate(asked.ids):
+        if name in asked.answers:
+            own = grades[place] = {}
+            for item, grade in asked.answers[name].items():
+                own[rows[item]] = max(grade, own.get(rows[item], 0.0))
+    return grades, unknown

@@ -9,13 +9,12 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from ..errors import StudyError
+from ..errors import MALFORMED, StudyError
 from ..files import write_text
 from ..model.study import Study
 from ..progress import SILENT, Progress
 from .arrays import ArrayStore
 from .manifest import FORMAT, VERSION, from_manifest, to_manifest
-from .space_codec import MALFORMED
 
 MANIFEST = "study.json"
 MAX_MANIFEST_BYTES = 2**30

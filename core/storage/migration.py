@@ -3,8 +3,8 @@
 from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 from typing import Any
 
+from ..errors import MALFORMED
 from .places import Place, place_key
-from .space_codec import MALFORMED
 
 Entry = dict[str, Any]
 

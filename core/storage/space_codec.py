@@ -8,7 +8,7 @@ from ..algorithms.compression.shrinking import METHODS, CodeSize, Shrinking
 from ..algorithms.fusion.diffusion import Profiles
 from ..algorithms.fusion.fusion import Fusion
 from ..algorithms.manifold.learning import Settings
-from ..errors import ShapescopeError, StudyError
+from ..errors import MALFORMED, ShapescopeError, StudyError
 from ..media.models.weights import Weights
 from ..media.text.descriptors.bm25 import TermIndex
 from ..media.text.models.probe import Probe
@@ -33,7 +33,6 @@ from .arrays import ArrayStore
 from .places import Places
 from .step_codec import Entry, StepReader, StepWriter
 
-MALFORMED = (LookupError, TypeError, ValueError, AttributeError, RecursionError)
 _INDEX_ARRAYS = ("terms", "starts", "places", "weights")
 
 

@@ -10,9 +10,9 @@ from ..media.registry import SOUND
 from ..model.columns import PICTURES, Column
 from ..model.table_options import TableOptions
 from ..progress import SILENT, Progress
-from .names import is_text_name, is_worded
+from .columns.names import is_text_name, is_worded
+from .columns.roles import OTHER_NUMBERS
 from .reading import read_table
-from .roles import OTHER_NUMBERS
 from .shards import other_shards
 from .table import FeatureTable
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ..errors import TableError
 from ..wording import listed
-from .cells import counts_up, elements, is_missing, is_whole, number, text
+from .columns.cells import counts_up, elements, is_missing, is_whole, number, text
+from .columns.names import id_rank, is_label_name, is_text_name, plain
 from .frame import Field, Frame, check_size, objects
-from .names import id_rank, is_label_name, is_text_name, plain
 
 Row = tuple[int, Sequence[object]]
 SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average"}

@@ -14,15 +14,11 @@ from ..model.columns import Column
 from ..model.table_options import TableOptions
 from ..progress import SILENT, Progress
 from ..wording import Note, counted, listed
-from .bits import unpacked
-from .formats.recognition import TABLE_SUFFIXES, read_frame
-from .frame import Field, Frame, check_size, objects
-from .labels.spelling import tidy_labels
-from .names import id_rank, is_worded
-from .precision import narrowed, narrowed_columns
-from .roles import OTHER_NUMBERS, Roles, assign_roles
-from .table import FeatureTable, VectorColumn, complete_rows
-from .values import (
+from .columns.bits import unpacked
+from .columns.names import id_rank, is_worded
+from .columns.precision import narrowed, narrowed_columns
+from .columns.roles import OTHER_NUMBERS, Roles, assign_roles
+from .columns.values import (
     as_metadata,
     as_names,
     as_numbers,
@@ -32,6 +28,10 @@ from .values import (
     find_decimal_mark,
     holds_image_paths,
 )
+from .formats.recognition import TABLE_SUFFIXES, read_frame
+from .frame import Field, Frame, check_size, objects
+from .labels.spelling import tidy_labels
+from .table import FeatureTable, VectorColumn, complete_rows
 
 
 def is_table_file(path: Path) -> bool:

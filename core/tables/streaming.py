@@ -7,9 +7,9 @@ from pathlib import Path
 from ..errors import TableError
 from ..model.table_options import TableOptions
 from ..progress import SILENT, Progress
+from .columns.roles import feature_roles
 from .formats.recognition import read_frames
 from .reading import interpret_frame
-from .roles import feature_roles
 from .table import FeatureTable
 
 

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QRectF
 
-from shapescope.core.evaluation.head_to_head import ClassScores, class_scores
+from shapescope.core.comparison.head_to_head import ClassScores, class_scores
 from shapescope.core.evaluation.verdict.ranking import Ranking
 from shapescope.core.present.charts.pair_charts import class_chart
 

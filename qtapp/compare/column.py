@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame
 
-from shapescope.core.evaluation.verdict.comparing import Comparison
+from shapescope.core.comparison.comparing import Comparison
 from shapescope.core.mapping.maps import SpaceMap
 from shapescope.core.model.space import Space
 from shapescope.core.present.charts.chart import Chart

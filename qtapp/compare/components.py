@@ -24,8 +24,8 @@ from shapescope.core.present.charts.plane_charts import (
     values_chart,
 )
 from shapescope.core.present.scenes.descriptor_inputs import MarkedInput, marked_input
-from shapescope.core.present.tables.table import Table
 from shapescope.core.progress import Progress
+from shapescope.core.tables.writing import Table
 
 from ..model.workbench import Workbench
 from ..theme import GAP

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtWidgets import QFrame
 
-from shapescope.core.evaluation.head_to_head import HeadToHead
+from shapescope.core.comparison.head_to_head import HeadToHead
 from shapescope.core.model.queries import Query
 from shapescope.core.model.study import Study
 from shapescope.core.present.captions import answer_place

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, Signal
 from PySide6.QtGui import QResizeEvent
 
 from shapescope.core.arrays import IntArray
-from shapescope.core.evaluation.head_to_head import HeadToHead, Lead, head_to_head
+from shapescope.core.comparison.head_to_head import HeadToHead, Lead, head_to_head
 from shapescope.core.present.charts.map_charts import item_marks, u_matrix_chart
 from shapescope.core.present.charts.pair_charts import leads_chart, leads_table, shown_leads
 from shapescope.core.progress import Progress

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 
 from shapescope.core.arrays import IntArray
 from shapescope.core.present.charts.quality_charts import FINDINGS, Finding
-from shapescope.core.present.tables.table import Table
+from shapescope.core.tables.writing import Table
 
 from ..model.workbench import Workbench
 from ..widgets.charts.chart_view import ChartView

@@ -9,8 +9,7 @@ from PySide6.QtGui import QHideEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from shapescope.core.evaluation.judging.item_judging import CANDIDATES, ENOUGH, Question
-from shapescope.core.model.outcome import Outcome
-from shapescope.core.model.study import FUSED, Study
+from shapescope.core.model.study import FUSED, Outcome, Study
 from shapescope.core.present.scenes.previews import sound_file
 from shapescope.core.progress import Progress
 from shapescope.core.transforms.fuse.fusing import refitted

@@ -4,8 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QTabWidget
 
-from shapescope.core.model.outcome import Outcome
-from shapescope.core.model.study import Study
+from shapescope.core.model.study import Outcome, Study
 from shapescope.core.present.charts.retrieval_charts import sweep_charts
 from shapescope.core.present.tables.summaries import sweep_table
 from shapescope.core.progress import Progress

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from shapescope.core.evaluation.verdict.comparing import Comparison, compare_in_steps
+from shapescope.core.comparison.comparing import Comparison, compare_in_steps
 from shapescope.core.evaluation.verdict.ranking import UNCOUNTED
 from shapescope.core.mapping.maps import MapSettings
 from shapescope.core.progress import Progress

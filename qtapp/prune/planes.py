@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtWidgets import QLayout, QSlider, QWidget
 
 from shapescope.core.present.charts.plane_charts import PlaneArray
-from shapescope.core.present.tables.table import Table
+from shapescope.core.tables.writing import Table
 from shapescope.core.transforms.prune.preview import Trial
 
 from ..widgets.charts.chart_view import ChartView

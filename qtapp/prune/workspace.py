@@ -10,16 +10,15 @@ from PySide6.QtWidgets import QLineEdit
 from shapescope.core.algorithms.compression.pruning import Plan, merge, merge_with_partners, remove
 from shapescope.core.algorithms.maps.planes import ORDERS, plane_order
 from shapescope.core.mapping.maps import SpaceMap, map_space
-from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.recipes import Pruned, Shrunk
 from shapescope.core.model.space import Space
-from shapescope.core.model.study import Study
+from shapescope.core.model.study import Outcome, Study
 from shapescope.core.present.charts.chart import Chart
 from shapescope.core.present.charts.map_charts import u_matrix_chart
 from shapescope.core.present.charts.plane_charts import PlaneArray, pattern_array, plane_array
 from shapescope.core.present.tables.summaries import components_table, trial_table
-from shapescope.core.present.tables.table import Table
 from shapescope.core.progress import Progress
+from shapescope.core.tables.writing import Table
 from shapescope.core.transforms.prune import pruning
 from shapescope.core.transforms.prune.preview import Trial, try_plan, with_baselines
 from shapescope.core.transforms.shrink import shrinking

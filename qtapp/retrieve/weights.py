@@ -3,8 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QSlider, QWidget
 
-from shapescope.core.model.outcome import Outcome
-from shapescope.core.model.study import FUSED, Study
+from shapescope.core.model.study import FUSED, Outcome, Study
 from shapescope.core.progress import Progress
 from shapescope.core.transforms.fuse import fusing
 

@@ -10,8 +10,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
 from shapescope.core.build.annotations.labelling import FOLDERS, NAMES, NO_LABELS
 from shapescope.core.media.registry import MESH
-from shapescope.core.model.outcome import Outcome
-from shapescope.core.model.study import FUSED, Study
+from shapescope.core.model.study import FUSED, Outcome, Study
 from shapescope.core.progress import Progress
 from shapescope.core.search.word_search import find_text_encoder, read_vocabulary
 from shapescope.core.transforms.fuse.fusing import refitted

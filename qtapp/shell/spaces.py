@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QTreeWidgetItem,
 )
 
-from shapescope.core.evaluation.fusion_steps import combined_share
+from shapescope.core.comparison.fusion_steps import combined_share
 from shapescope.core.present.glossary import GLOSSARY
 from shapescope.core.wording import counted
 

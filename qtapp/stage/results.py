@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtGui import QResizeEvent
 
-from shapescope.core.evaluation.duel import Duel
+from shapescope.core.comparison.duel import Duel
 from shapescope.core.media.mesh.render.pictures import orbit_camera
 from shapescope.core.media.registry import MESH
 from shapescope.core.search.engine import Results

@@ -16,7 +16,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTableView
 
 from shapescope.core.present.glossary import GLOSSARY
-from shapescope.core.present.tables.table import Table, shown
+from shapescope.core.tables.writing import Table, shown
 from shapescope.core.wording import natural_key
 
 from ..theme import GAP, colour

@@ -15,8 +15,7 @@ from ...media.recognition import item_files
 from ...model.collection import Collection, LabelSource, Skipped
 from ...model.columns import MISSING, Column
 from ...model.identity import AMBIGUOUS, IdIndex
-from ...model.outcome import Outcome
-from ...model.study import Study
+from ...model.study import Outcome, Study
 from ...progress import SILENT, Progress
 from ...tables.labels.files import Labels, is_classification, read_labels
 from ...tables.labels.folders import (

@@ -13,9 +13,8 @@ from ...media.mesh.mesh import Direction, direction_of
 from ...media.mesh.orientation.upright import AXES, AXIS_NAMES
 from ...media.registry import MESH
 from ...model.collection import Collection
-from ...model.outcome import Outcome
 from ...model.recipes import Extracted
-from ...model.study import Study
+from ...model.study import Outcome, Study
 from ...model.ups import EVERYWHERE, holds, with_up
 from ...wording import as_list, counted, listed
 

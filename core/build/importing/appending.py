@@ -11,8 +11,8 @@ from ...model.columns import MISSING
 from ...model.recipes import Imported
 from ...model.space import Space
 from ...model.study import Study
-from ...tables.cells import counts_up
-from ...tables.components import find_components
+from ...tables.columns.cells import counts_up
+from ...tables.columns.components import find_components
 from ...tables.table import FeatureTable
 from ...wording import listed
 

@@ -8,9 +8,8 @@ import numpy as np
 
 from ...errors import ShapescopeError
 from ...model.columns import Column
-from ...model.outcome import Outcome
-from ...model.study import Study
-from ...tables.precision import narrowed
+from ...model.study import Outcome, Study
+from ...tables.columns.precision import narrowed
 from ...tables.table import FeatureTable
 from .tables import Import, import_tables
 

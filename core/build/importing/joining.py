@@ -9,7 +9,7 @@ from ...errors import TableError
 from ...model.collection import Collection
 from ...model.columns import MISSING, PICTURES, Column
 from ...model.identity import AMBIGUOUS
-from ...tables.cells import counts_up
+from ...tables.columns.cells import counts_up
 from ...tables.labels.spelling import spelled_like
 from ...tables.table import FeatureTable
 from ...wording import counted, listed

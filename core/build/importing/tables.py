@@ -15,14 +15,13 @@ from ...arrays import IntArray, blocks, stack_rows
 from ...errors import ShapescopeError, TableError
 from ...model.columns import MISSING
 from ...model.judgements import lapsed
-from ...model.outcome import Outcome
 from ...model.recipes import Imported
 from ...model.space import Space
-from ...model.study import FUSED, Study
+from ...model.study import FUSED, Outcome, Study
 from ...model.table_options import TableOptions
 from ...progress import SILENT, Progress
-from ...tables.bits import are_bits
-from ...tables.cells import counts_up
+from ...tables.columns.bits import are_bits
+from ...tables.columns.cells import counts_up
 from ...tables.reading import as_columns, read_table
 from ...tables.shards import is_named_as_shard, shard_key, table_name
 from ...tables.table import FeatureTable

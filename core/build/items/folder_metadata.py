@@ -12,11 +12,11 @@ from ...model.columns import MISSING, Column
 from ...model.identity import IdIndex
 from ...model.table_options import TableOptions
 from ...progress import SILENT, Progress
+from ...tables.columns.names import id_rank, is_counter_name, is_label_name, plain
+from ...tables.columns.values import as_metadata, as_names, content_of, find_decimal_mark
 from ...tables.formats.recognition import read_frame
 from ...tables.frame import Field
 from ...tables.labels.spelling import tidy_labels
-from ...tables.names import id_rank, is_counter_name, is_label_name, plain
-from ...tables.values import as_metadata, as_names, content_of, find_decimal_mark
 from ...wording import Note, counted, listed
 
 _NAMES = ("metadata.csv", "metadata.tsv", "metadata.jsonl", "metadata.parquet")

@@ -11,14 +11,13 @@ from typing import Any
 from ...errors import ShapescopeError
 from ...media.registry import MESH
 from ...model.identity import IdIndex
-from ...model.outcome import Outcome
 from ...model.queries import Query, QuerySet
 from ...model.recipes import Imported
 from ...model.space import Space
-from ...model.study import Study
+from ...model.study import Outcome, Study
 from ...progress import SILENT, Progress
 from ...search.encoding import reaches
-from ...tables.names import plain
+from ...tables.columns.names import plain
 from ...tables.questions.columns import IsItem
 from ...tables.questions.reading import (
     Answers,

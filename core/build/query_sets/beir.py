@@ -10,14 +10,14 @@ from pathlib import Path
 from ...errors import TableError
 from ...model.table_options import TableOptions
 from ...progress import Progress
-from ...tables.cells import text
+from ...tables.columns.cells import text
+from ...tables.columns.roles import OTHER_NUMBERS
+from ...tables.columns.values import as_names
 from ...tables.formats.recognition import read_frame
 from ...tables.frame import Field, objects
 from ...tables.reading import interpret_frame, is_table_file
-from ...tables.roles import OTHER_NUMBERS
 from ...tables.shards import is_named_as_shard, other_shards, table_name
 from ...tables.table import FeatureTable
-from ...tables.values import as_names
 
 CORPUS, QUERIES, QRELS = "corpus", "queries", "qrels"
 ITEM_COLUMN = "title and text"

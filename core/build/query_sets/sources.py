@@ -17,16 +17,16 @@ from ...model.queries import Query
 from ...model.space import Space
 from ...model.table_options import TableOptions
 from ...progress import Progress
-from ...tables.cells import text
-from ...tables.components import find_components
+from ...tables.columns.cells import text
+from ...tables.columns.components import find_components
+from ...tables.columns.roles import feature_roles
+from ...tables.columns.values import as_names, content_of
 from ...tables.formats.recognition import read_frame
 from ...tables.questions.columns import IsItem, Layout, named_layout
 from ...tables.questions.reading import Answers, Questions, answers_in
 from ...tables.questions.rows import Rows
 from ...tables.reading import interpret_frame
-from ...tables.roles import feature_roles
 from ...tables.table import FeatureTable
-from ...tables.values import as_names, content_of
 from ...wording import counted, listed, plural
 from ..importing.arrays import as_matrix
 

@@ -13,9 +13,10 @@ from ...model.queries import QuerySet
 from ...model.space import Space
 from ...model.study import Study
 from ...progress import Progress
+from ...search.known_answers import graded_rows
 from ...search.own_items import own_rows
 from ...search.questions import evidence, search_set
-from ..answer_measures import DISCOUNTS, graded_rows
+from ..answer_measures import DISCOUNTS
 
 MOST_QUESTIONS = 500  # more would change a forecast or a tuning by less than their own error
 _SPARE = 20  # candidates beyond every space's first ten

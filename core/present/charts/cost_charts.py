@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import FloatArray
-from ...evaluation.costs import SpaceCost, frontier
-from ...evaluation.verdict.comparing import Comparison
+from ...comparison.comparing import Comparison
+from ...comparison.costs import SpaceCost, frontier
 from ...wording import in_bytes, in_seconds
 from .chart import Axis, Chart, Dots, Layer, Line
 from .label_placement import dot_names

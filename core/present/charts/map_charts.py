@@ -16,10 +16,10 @@ from ...model.columns import Column
 from ...model.space import Space
 from ...model.study import Study
 from ...progress import SILENT, Progress
+from ...tables.writing import brief
 from ...wording import counted, listed
 from ..colours import class_colours, colour_map, paint
 from ..scenes.previews import display_of
-from ..tables.table import brief
 from .atlas_charts import region_names, tile_layers
 from .chart import Axis, Bars, Chart, ColourBar, Dots, Layer, Line, Raster, Texts, picture_chart
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...evaluation.head_to_head import ClassScores, HeadToHead, Lead
+from ...comparison.head_to_head import ClassScores, HeadToHead, Lead
+from ...tables.writing import Table
 from ..colours import SERIES, colour_map, paint
-from ..tables.table import Table
 from .chart import Axis, Chart, ColourBar, Dots, Layer, Line, Raster, Texts
 from .score_charts import shortened
 

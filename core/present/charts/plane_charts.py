@@ -12,9 +12,9 @@ from ...algorithms.maps.som import Som
 from ...arrays import FloatArray, IntArray
 from ...mapping.components import Profile
 from ...model.collection import Collection
+from ...tables.writing import Table, brief
 from ...wording import counted
 from ..colours import LIGHT, class_colour, colour_map, paint
-from ..tables.table import Table, brief
 from .chart import Axis, Bars, Chart, ColourBar, Layer, Raster, Texts, picture_chart
 from .map_charts import cells_chart
 from .score_charts import shortened

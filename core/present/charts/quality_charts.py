@@ -10,8 +10,8 @@ from ...model.collection import UNLABELLED
 from ...model.space import Space
 from ...model.study import Study
 from ...progress import Progress
+from ...tables.writing import Table
 from ..tables.summaries import classes_table, queries_table
-from ..tables.table import Table
 from .chart import Chart
 from .retrieval_charts import precision_recall_chart, tier_chart
 

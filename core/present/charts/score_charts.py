@@ -6,7 +6,7 @@ import numpy as np
 
 from ...algorithms.maps.uniformity import fit_exponential
 from ...arrays import FloatArray
-from ...evaluation.verdict.comparing import Comparison
+from ...comparison.comparing import Comparison
 from ...evaluation.verdict.ranking import Ranking
 from ..colours import colour_map, paint
 from .chart import Axis, Bars, Chart, ColourBar, Dots, Layer, Line, Raster, Texts

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from ...algorithms.compression.shrinking import METHODS
+from ...tables.writing import Table
 from ...transforms.shrink.shrinking import Point, TradeOff
 from ..colours import SERIES
-from ..tables.table import Table
 from .chart import Axis, Chart, Dots, Layer, Line, Texts, Whiskers
 
 _LOWEST = 0.5  # of the original's quality: a lower axis shows more points, but flattens the rest

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from ...comparison.comparing import Comparison, compare
 from ...deploy.vocabularies import without_excluded_names
 from ...errors import ShapescopeError
-from ...evaluation.verdict.comparing import Comparison, compare
 from ...evaluation.verdict.default_space import space_to_search
 from ...mapping.atlas import explore
 from ...model.study import Study

@@ -9,7 +9,6 @@ import numpy as np
 
 from ...algorithms.metrics.neighbours import shared_share
 from ...arrays import IntArray, sample_rows
-from ...evaluation.answer_measures import graded_rows
 from ...evaluation.class_measures import MEASURES
 from ...evaluation.scoring import quick_score
 from ...evaluation.verdict.ranking import Ranking
@@ -18,6 +17,7 @@ from ...model.space import Space
 from ...model.study import Study
 from ...progress import Progress
 from ...search.answering import retrieve
+from ...search.known_answers import graded_rows
 from ...search.questions import search_set
 from ..scenes.previews import Face, display_of, face, query_face, result_face
 

@@ -7,16 +7,17 @@ from importlib import metadata, resources
 from pathlib import Path
 
 from ...arrays import IntArray
+from ...comparison.comparing import Comparison, compare
+from ...comparison.head_to_head import HeadToHead, head_to_head
 from ...deploy.vocabularies import without_excluded_names
 from ...errors import ShapescopeError
-from ...evaluation.head_to_head import HeadToHead, head_to_head
 from ...evaluation.scoring import score
-from ...evaluation.verdict.comparing import Comparison, compare
 from ...files import write_text
 from ...mapping.maps import MapSettings
 from ...model.study import Study
 from ...progress import SILENT, Progress
 from ...storage.outputs import check_output
+from ...tables.writing import Table, shown
 from ...transforms.learn.sweeping import Sweep
 from ...transforms.shrink.shrinking import TradeOff, trade_off
 from ..charts.chart import Chart
@@ -34,7 +35,6 @@ from ..newcomer_notes import about_uniformity
 from ..recipe_words import maps_in_words, recipe_in_words
 from ..tables.answer_tables import answers_table
 from ..tables.summaries import comparison_table, measures_table, sweep_table
-from ..tables.table import Table, shown
 from .examples import Examples, worst_queries
 from .summary import bars, facts, leaders
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from ...evaluation.costs import SpaceCost
-from ...evaluation.verdict.comparing import Comparison
+from ...comparison.comparing import Comparison
+from ...comparison.costs import SpaceCost
 from ...evaluation.verdict.ranking import Ranking
 from ...model.space import Space
 from ...model.study import Study

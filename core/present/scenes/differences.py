@@ -19,9 +19,9 @@ from ...media.mesh.size import unit_name
 from ...model.collection import Collection
 from ...model.queries import Query
 from ...progress import SILENT, Progress
+from ...tables.writing import brief
 from ..charts.chart import ColourBar
 from ..tables.duplicate_tables import match_words
-from ..tables.table import brief
 from .mesh_scenes import MAX_SHOWN_FACES, Body, Panel
 from .viewer_items import query_content
 

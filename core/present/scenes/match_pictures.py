@@ -13,12 +13,12 @@ from ...media.mesh.mesh import Mesh
 from ...media.mesh.orientation.heading import turned_like
 from ...media.mesh.render.cutting import coarse
 from ...media.mesh.render.pictures import display_pose, orbit_camera
+from ...tables.writing import Table, brief
 from ..charts.chart import Axis, Bars, Chart, ColourBar, Raster, picture_chart
 from ..charts.result_charts import panel_chart
 from ..charts.score_charts import shortened
 from ..colours import paint
 from ..figures.drawing import Page, save_figure
-from ..tables.table import Table, brief
 from .mesh_scenes import MAX_SHOWN_FACES, Body, Panel
 from .viewer_items import MAX_SHOWN_LETTERS, Tint, ViewerItem
 

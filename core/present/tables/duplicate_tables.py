@@ -7,8 +7,8 @@ from ...duplicates.grouping import Grouping
 from ...media.copies import DuplicateRelation, Match
 from ...media.mesh.size import UNIT_SLIPS
 from ...model.collection import Collection
+from ...tables.writing import Table, brief
 from ...wording import counted
-from .table import Table, brief
 
 _SLIP_TOLERANCE = 2e-3  # relative: wider allows for rounding, but blames units for more scalings
 

@@ -14,8 +14,8 @@ from ...progress import SILENT, Progress
 from ...robustness.changed_items import plan_for
 from ...robustness.measuring import FEWEST_ITEMS, ITEMS, Robustness
 from ...search.queries.changed_queries import change_named, item_content
+from ...tables.writing import Table, write_csv
 from ...wording import listed
-from .table import Table, write_csv
 
 
 def _known(share: float) -> float | None:

@@ -7,9 +7,8 @@ import numpy as np
 
 from ...arrays import IntArray
 from ...build.items.linking import link_notes
-from ...errors import ShapescopeError
+from ...comparison.comparing import Comparison
 from ...evaluation.class_measures import Evaluation
-from ...evaluation.verdict.comparing import Comparison
 from ...mapping.maps import SpaceMap
 from ...model.collection import Collection
 from ...model.queries import Query
@@ -20,12 +19,12 @@ from ...search.pieces.matching import PieceMatches
 from ...search.pieces.results import PIECE_INDEX
 from ...search.word_search import find_text_encoder, what_a_network_adds
 from ...tables.table import FeatureTable
+from ...tables.writing import Table
 from ...transforms.learn.sweeping import METHODS, Sweep
 from ...transforms.prune.preview import Trial
 from ..glossary import MEASURE_NAMES
 from ..scenes.previews import passage_words
 from .answer_tables import answers_table
-from .table import Table
 
 _HIGHER = (
     "nDCG@10",
@@ -72,13 +71,6 @@ def items_table(collection: Collection, rows: IntArray) -> Table:
         for row in rows.tolist()
     ]
     return Table("Items", ["id", *(column.name for column in columns)], cells)
-
-
-def judgements_table(study: Study) -> Table:
-    if not study.judgements:
-        raise ShapescopeError("The study has no judgements yet; judge some items first.")
-    rows = [[each.first, each.second, each.relation, each.source] for each in study.judgements]
-    return Table("Judgements", ["First", "Second", "Relation", "Source"], rows)
 
 
 def comparison_table(comparison: Comparison, *, all_measures: bool = False) -> Table:

@@ -16,8 +16,8 @@ from ...model.queries import Query
 from ...model.space import Space
 from ...model.study import Study
 from ...model.table_options import TableOptions
-from ...tables.cells import elements, number
-from ...tables.components import find_components
+from ...tables.columns.cells import elements, number
+from ...tables.columns.components import find_components
 from ...tables.reading import read_table
 from ...wording import listed
 

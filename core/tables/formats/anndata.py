@@ -8,7 +8,7 @@ from ...errors import TableError
 from ...model.table_options import TableOptions
 from ...progress import Progress
 from ...wording import Note, listed
-from ..cells import text
+from ..columns.cells import text
 from ..frame import Field, Frame, check_size, matrix_field, objects
 
 _MOST_VALUES = 200_000_000  # a larger X, made dense, fills the memory that its embeddings spare

@@ -22,9 +22,9 @@ from ...errors import TableError
 from ...model.table_options import TableOptions
 from ...progress import Progress
 from ...wording import Note, listed
-from ..cells import text
+from ..columns.cells import text
+from ..columns.names import id_rank, is_label_name, plain
 from ..frame import MAX_VALUES, PART_BYTES, Field, Frame, check_size, matrix_field, objects
-from ..names import id_rank, is_label_name, plain
 from .anndata import is_anndata, read_anndata
 from .groups import frame_by_item
 

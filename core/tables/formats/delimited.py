@@ -13,10 +13,10 @@ from ...errors import TableError
 from ...model.table_options import TableOptions
 from ...parallel import spread
 from ...progress import Progress
-from ..cells import decimal_mark, is_missing, is_whole, number, text, without_guard
+from ..columns.cells import decimal_mark, is_missing, is_whole, number, text, without_guard
+from ..columns.names import id_rank, is_label_name, is_text_name, is_worded
 from ..frame import Field, Frame, check_size, objects
 from ..header import HEAD_ROWS, SUMMARIES, Row, cell_at, frame_of_rows, split_header
-from ..names import id_rank, is_label_name, is_text_name, is_worded
 
 csv.field_size_limit(2**30)  # a cell may hold a whole vector
 _TORN_PENALTY = 1.5  # above 1, so that a wrongly cut cell outweighs a number that the cut yields

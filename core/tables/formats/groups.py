@@ -7,8 +7,8 @@ import numpy as np
 
 from ...errors import TableError
 from ...wording import listed
+from ..columns.names import id_rank, is_label_name
 from ..frame import Field, Frame, check_size, matrix_field, objects
-from ..names import id_rank, is_label_name
 
 _MOST_SIZES = 4  # so few whole numbers are an image's size or a box, not a vector
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from ...errors import TableError
 from ...wording import listed
+from ..columns.names import id_rank, plain
 from ..frame import Field, Frame, check_size, objects
-from ..names import id_rank, plain
 
 
 def read_json(text: str, *, by_line: bool = False) -> Frame:

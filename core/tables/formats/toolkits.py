@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ...errors import TableError
-from ..cells import counts_up
+from ..columns.cells import counts_up
 from ..frame import Field, Frame, check_size, matrix_field, objects
 
 _FLOAT = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"

@@ -10,7 +10,7 @@ from ...errors import TableError
 from ...model.table_options import TableOptions
 from ...progress import Progress
 from ...wording import Note
-from ..cells import text
+from ..columns.cells import text
 from ..frame import MAX_BYTES, Frame
 from ..header import HEAD_ROWS, frame_of_rows, split_header
 

@@ -14,11 +14,11 @@ from ...errors import TableError
 from ...model.columns import Column
 from ...model.table_options import TableOptions
 from ...progress import SILENT
+from ..columns.names import is_counter_name
+from ..columns.roles import OTHER_NUMBERS, assign_roles
+from ..columns.values import as_metadata, as_names, content_of
 from ..formats.recognition import read_frame
 from ..frame import MAX_BYTES
-from ..names import is_counter_name
-from ..roles import OTHER_NUMBERS, assign_roles
-from ..values import as_metadata, as_names, content_of
 from .spelling import tidy_labels
 
 

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from pathlib import PurePosixPath
 
-from ..names import plain
+from ..columns.names import plain
 from .spelling import tidy_labels
 
 _SPLIT = re.compile(

@@ -7,7 +7,7 @@ from dataclasses import replace
 from unicodedata import normalize
 
 from ...model.columns import Column
-from ..cells import blanks
+from ..columns.cells import blanks
 from ..frame import objects
 
 

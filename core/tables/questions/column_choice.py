@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from ...errors import TableError
 from ...wording import listed
-from ..cells import number, text
+from ..columns.cells import number, text
+from ..columns.names import find_column, plain
 from ..header import cell_at
-from ..names import find_column, plain
 from .columns import (
     IsItem,
     Layout,

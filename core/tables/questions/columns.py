@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ..cells import elements, number, text
+from ..columns.cells import elements, number, text
+from ..columns.names import is_text_name, plain
 from ..header import Row, cell_at
-from ..names import is_text_name, plain
 
 IsItem = Callable[[str], bool]
 _QUESTION = "(q|query|question|topic)"

@@ -12,7 +12,7 @@ from unicodedata import normalize
 from ...errors import TableError
 from ...progress import SILENT, Progress
 from ...wording import Note
-from ..cells import number, text
+from ..columns.cells import number, text
 from ..header import cell_at
 from .column_choice import choose_layout, with_answer_column
 from .columns import IsItem, Layout, holds_vectors, is_trec, item_names, named_layout

@@ -15,7 +15,7 @@ from ...errors import TableError
 from ...model.table_options import TableOptions
 from ...progress import Progress
 from ...wording import listed
-from ..cells import number, text, without_guard
+from ..columns.cells import number, text, without_guard
 from ..formats.delimited import cut_lines
 from ..formats.recognition import plain_text, read_frame
 from ..frame import MAX_ROWS

@@ -12,11 +12,10 @@ from ...errors import ShapescopeError
 from ...evaluation.answer_measures import by_answers, score_set
 from ...evaluation.judging.pooling import MOST_QUESTIONS, pool_of
 from ...evaluation.relevance import FEWEST_QUERIES, NO_QUERIES, choose_queries
-from ...model.outcome import Outcome
 from ...model.queries import QuerySet
 from ...model.recipes import Fused
 from ...model.space import Space
-from ...model.study import Study
+from ...model.study import Outcome, Study
 from ...progress import SILENT, Progress
 from ...search.questions import are_questions, kind_of, members_for, query_key
 from ...wording import counted

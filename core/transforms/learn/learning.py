@@ -20,7 +20,7 @@ from ...model.space import Space
 from ...model.study import Study
 from ...progress import SILENT, Progress
 from ...storage.folder import StudyFolder
-from ...tables.components import find_components
+from ...tables.columns.components import find_components
 from ..fuse.fusing import as_parent
 from ..prune.pruning import check_prunable
 

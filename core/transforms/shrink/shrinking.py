@@ -10,11 +10,10 @@ from ...algorithms.metrics.encoding import PACKED, PRECISIONS
 from ...errors import ShapescopeError
 from ...evaluation.relevance import Basis, choose_basis, choose_queries
 from ...memo import Memo
-from ...model.outcome import Outcome
 from ...model.queries import QuerySet
 from ...model.recipes import MetricChoice, Pruned, Shrunk
 from ...model.space import Space
-from ...model.study import Study
+from ...model.study import Outcome, Study
 from ...progress import SILENT, Progress
 from ...search.encoding import reaches
 from ...search.passages import passage_space

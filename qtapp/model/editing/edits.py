@@ -5,8 +5,7 @@ from functools import partial
 from typing import Any
 
 from shapescope.core.model.merging import keeps_items, with_judged_meanwhile
-from shapescope.core.model.outcome import Outcome
-from shapescope.core.model.study import Study
+from shapescope.core.model.study import Outcome, Study
 from shapescope.core.progress import Progress
 
 from ..document import Document, same_but_for_judgements

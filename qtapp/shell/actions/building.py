@@ -36,9 +36,8 @@ from shapescope.core.media.models.devices import (
 from shapescope.core.media.models.plugins import is_model, summaries
 from shapescope.core.media.text.models.service import SERVICE_PREFIX, service_of
 from shapescope.core.media.text.passages import LONGEST
-from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.recipes import Extracted
-from shapescope.core.model.study import Study
+from shapescope.core.model.study import Outcome, Study
 from shapescope.core.model.table_options import TableOptions
 from shapescope.core.progress import Progress
 from shapescope.core.wording import listed

@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
-from shapescope.core.deploy.exporting import export
+from shapescope.core.deploy.exporting import export, judgements_table
 from shapescope.core.deploy.indexing import check_single
 from shapescope.core.deploy.script import python_script
 from shapescope.core.errors import ShapescopeError
@@ -21,16 +21,11 @@ from shapescope.core.present.figures.drawing import FORMATS, Page, save_figure
 from shapescope.core.present.figures.sheets import sheet
 from shapescope.core.present.report.page import write_report
 from shapescope.core.present.tables.duplicate_tables import groups_table
-from shapescope.core.present.tables.summaries import (
-    cells_table,
-    items_table,
-    judgements_table,
-    results_table,
-)
-from shapescope.core.present.tables.table import Table, save_table
+from shapescope.core.present.tables.summaries import cells_table, items_table, results_table
 from shapescope.core.progress import Progress
 from shapescope.core.search.engine import Results
 from shapescope.core.storage.outputs import check_output
+from shapescope.core.tables.writing import Table, save_table
 from shapescope.core.transforms.learn.sweeping import Sweep
 
 from ...explore.explorer import Explorer

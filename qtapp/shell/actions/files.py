@@ -17,8 +17,7 @@ from shapescope.core.build.items.linking import link_notes, relink
 from shapescope.core.build.items.sources import Offer, offers, table_offers
 from shapescope.core.build.query_sets.adding import looks_like_queries
 from shapescope.core.media.models import networks
-from shapescope.core.model.outcome import Outcome
-from shapescope.core.model.study import Study
+from shapescope.core.model.study import Outcome, Study
 from shapescope.core.model.table_options import TableOptions
 from shapescope.core.progress import Progress
 from shapescope.core.storage.folder import MANIFEST, StudyFolder, is_study

@@ -19,10 +19,9 @@ from shapescope.core.build.query_sets.vectors import described
 from shapescope.core.errors import ShapescopeError
 from shapescope.core.evaluation.judging.question_judging import TYPED, keeping
 from shapescope.core.evaluation.relevance import FEWEST_QUERIES
-from shapescope.core.model.outcome import Outcome
 from shapescope.core.model.queries import Query
 from shapescope.core.model.recipes import Imported
-from shapescope.core.model.study import FUSED, Study
+from shapescope.core.model.study import FUSED, Outcome, Study
 from shapescope.core.progress import Progress
 from shapescope.core.search.queries.parsing import typed_text
 from shapescope.core.tables.formats.recognition import TABLE_SUFFIXES

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from shapescope.core.model.table_options import FILLS, ROLES, TableOptions
-from shapescope.core.tables.roles import OTHER_NUMBERS
+from shapescope.core.tables.columns.roles import OTHER_NUMBERS
 
 from ...widgets.controls import Choice, check, column, fold, form, panel
 from ...widgets.metric_choices import metric_choices

@@ -7,7 +7,7 @@ from listening import with_text_encoder
 from samples import CASES, ok
 
 from shapescope.core import api
-from shapescope.core.evaluation.duel import Duel
+from shapescope.core.comparison.duel import Duel
 from shapescope.core.mapping.atlas import explore
 from shapescope.core.media.registry import MESH
 from shapescope.core.model.queries import Query

@@ -10,7 +10,7 @@ from samples import clusters
 from shapescope.core import api
 from shapescope.core.build.annotations.tagging import tagged
 from shapescope.core.model import study as study_module
-from shapescope.core.model.outcome import Outcome
+from shapescope.core.model.study import Outcome
 from shapescope.core.transforms import refresh
 from shapescope.qtapp.retrieve import workspace
 

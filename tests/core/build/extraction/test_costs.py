@@ -6,8 +6,8 @@ from media_samples import write_images, write_texts
 
 from shapescope.core import api
 from shapescope.core.build.extraction import costs, running
+from shapescope.core.comparison.costs import cost_of
 from shapescope.core.errors import ServiceError
-from shapescope.core.evaluation.costs import cost_of
 from shapescope.core.media.extractor import Extractor
 from shapescope.core.media.registry import IMAGE, TEXT
 from shapescope.core.model.queries import Query, QuerySet

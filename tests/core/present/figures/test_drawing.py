@@ -15,7 +15,7 @@ from shapescope.core.present.charts.score_charts import ranking_chart, scores
 from shapescope.core.present.colours import class_colours
 from shapescope.core.present.figures.drawing import WIDTHS, save_figure
 from shapescope.core.present.figures.drawing import Page as Sheet
-from shapescope.core.present.tables.table import Table, latex, save_table
+from shapescope.core.tables.writing import Table, latex, save_table
 
 NAMES = ["<b>x</b>", r"$\nosuch$", "=1+1"]
 

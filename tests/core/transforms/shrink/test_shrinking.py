@@ -23,7 +23,7 @@ from shapescope.core.evaluation.answer_measures import score_set
 from shapescope.core.model import space as spaces
 from shapescope.core.model.queries import Query, QuerySet
 from shapescope.core.search.engine import Batch, search
-from shapescope.core.tables import precision
+from shapescope.core.tables.columns import precision
 from shapescope.core.tables.formats import arrays as array_files
 from shapescope.core.tables.formats import arrow, recognition
 from shapescope.core.transforms.shrink import shrinking

@@ -12,7 +12,7 @@ from driving import (
 )
 
 from shapescope.core import api
-from shapescope.core.model.outcome import Outcome
+from shapescope.core.model.study import Outcome
 
 
 def add_pruned(window, gate=None):

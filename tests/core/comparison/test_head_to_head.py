@@ -4,7 +4,7 @@ from samples import clusters, ok, run, study_of
 from scipy import stats
 
 from shapescope.core import api
-from shapescope.core.evaluation.head_to_head import class_scores
+from shapescope.core.comparison.head_to_head import class_scores
 from shapescope.core.evaluation.scoring import score
 
 VECTORS, CLASSES = clusters(120, 6, noise=0.7)

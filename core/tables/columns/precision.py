@@ -6,9 +6,9 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ..arrays import HUGE_VALUES, FloatArray, blocks, mapping_of, stack_rows
-from ..parallel import spread
-from ..progress import SILENT
+from ...arrays import HUGE_VALUES, FloatArray, blocks, mapping_of, stack_rows
+from ...parallel import spread
+from ...progress import SILENT
 
 _BLOCK_ROWS = 512  # so many stay in the processor's cache while they are transposed
 _FLOAT32_SPREAD = 1e-4  # of a column's magnitude: below it, float32 keeps too few digits of it

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-from ...errors import ShapescopeError
-from ...files import replacing, write_text
-from ...tables.cells import looks_like_formula
+from ..errors import ShapescopeError
+from ..files import replacing, write_text
+from .columns.cells import looks_like_formula
 
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}

@@ -3,17 +3,17 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from ...algorithms.maps.som import TRAINING_ROWS
-from ...duplicates.finding import find_duplicates
-from ...errors import ItemError
-from ...mapping.maps import MapSettings, SpaceMap, map_spaces
-from ...model.study import Study
-from ...progress import SILENT, Progress
-from ..answer_measures import SetEvaluation, score_pieces
-from ..costs import SpaceCost, cheaper_advice, cost_of
-from ..fusion_steps import NEEDS_LABELS, StepScores, credit, step_scores, winner_with_steps
-from ..raw_scores import RawScore, raw_scores, reversal
-from .ranking import UNCOUNTED, Ranking, rank, with_copies
+from ..algorithms.maps.som import TRAINING_ROWS
+from ..duplicates.finding import find_duplicates
+from ..errors import ItemError
+from ..evaluation.answer_measures import SetEvaluation, score_pieces
+from ..evaluation.verdict.ranking import UNCOUNTED, Ranking, rank, with_copies
+from ..mapping.maps import MapSettings, SpaceMap, map_spaces
+from ..model.study import Study
+from ..progress import SILENT, Progress
+from .costs import SpaceCost, cheaper_advice, cost_of
+from .fusion_steps import NEEDS_LABELS, StepScores, credit, step_scores, winner_with_steps
+from .raw_scores import RawScore, raw_scores, reversal
 
 _SEARCHED_UNASKED = 5000  # items; among more, counting their copies could take minutes
 

@@ -9,12 +9,12 @@ from unicodedata import normalize
 
 import numpy as np
 
-from ..arrays import FloatArray
-from ..errors import TableError
-from ..media.registry import IMAGE, MEDIA
-from ..model.columns import Column
+from ...arrays import FloatArray
+from ...errors import TableError
+from ...media.registry import IMAGE, MEDIA
+from ...model.columns import Column
+from ..frame import Field, Frame, check_size
 from .cells import blanks, decimal_evidence, elements, is_missing, is_whole, number, text
-from .frame import Field, Frame, check_size
 
 _SAMPLE = 200
 _FLAGS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}

@@ -4,17 +4,17 @@ from dataclasses import dataclass, replace
 
 from ..algorithms.metrics.metric import Metric
 from ..arrays import FloatArray
+from ..evaluation.answer_measures import score_set
+from ..evaluation.class_measures import MEASURES
+from ..evaluation.relevance import FEWEST_QUERIES
+from ..evaluation.scoring import quick_score
+from ..evaluation.verdict.ranking import Ranking
+from ..evaluation.verdict.verdict import half_interval
 from ..model.space import Space
 from ..model.study import Study
 from ..parallel import spread
 from ..progress import Progress
 from ..search.questions import are_questions
-from .answer_measures import score_set
-from .class_measures import MEASURES
-from .relevance import FEWEST_QUERIES
-from .scoring import quick_score
-from .verdict.ranking import Ranking
-from .verdict.verdict import half_interval
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import FloatArray
+from ..evaluation.class_measures import MEASURES
+from ..evaluation.scoring import quick_score
+from ..evaluation.verdict.pseudo_labels import varies
+from ..evaluation.verdict.ranking import Ranking
+from ..evaluation.verdict.verdict import half_interval
 from ..memo import Memo, rows_key
 from ..model.recipes import Fused, FusionRequest
 from ..model.space import Space, fused_space, with_reranking
@@ -13,11 +18,6 @@ from ..model.study import Study
 from ..parallel import spread
 from ..progress import Progress
 from ..wording import counted
-from .class_measures import MEASURES
-from .scoring import quick_score
-from .verdict.pseudo_labels import varies
-from .verdict.ranking import Ranking
-from .verdict.verdict import half_interval
 
 NEEDS_LABELS = "Only labels can score the steps of a fusion; the estimate flatters re-ranking."
 _SCORED_UNASKED = 5000  # items; among more, even one space's steps take seconds

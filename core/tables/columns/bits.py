@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .table import VectorColumn
+from ..table import VectorColumn
 
 
 def byte_names(count: int) -> tuple[str, ...]:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import IntArray
-from ..errors import ShapescopeError
-from ..wording import listed
+from ...arrays import IntArray
+from ...errors import ShapescopeError
+from ...wording import listed
 from .names import plain
 
 _NUMBERED = re.compile(r"(\D*)(\d+)\]?")

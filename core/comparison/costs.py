@@ -7,6 +7,7 @@ from statistics import NormalDist
 import numpy as np
 
 from ..arrays import FloatArray
+from ..evaluation.verdict.ranking import Ranking
 from ..model.queries import QuerySet
 from ..model.recipes import Extracted
 from ..model.space import Space
@@ -15,7 +16,6 @@ from ..search.encoding import reaches
 from ..search.passages import passage_space
 from ..search.questions import are_questions, members_for
 from ..wording import in_bytes, in_seconds
-from .verdict.ranking import Ranking
 
 SMALL_LOSS = 0.02  # of the best score: more names a cheaper space sooner, and a worse one too
 _RISK = 0.025  # that any space which is called as good loses more than that

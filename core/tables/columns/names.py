@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from ..errors import TableError
+from ...errors import TableError
 from .cells import text
 
 _LABEL = re.compile(

@@ -6,12 +6,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..algorithms.metrics.metric import NARROW
-from ..errors import TableError
-from ..media.registry import medium_of
-from ..model.table_options import TableOptions
+from ...algorithms.metrics.metric import NARROW
+from ...errors import TableError
+from ...media.registry import medium_of
+from ...model.table_options import TableOptions
+from ..frame import Field, Frame
 from .cells import counts_up, elements, is_whole, text
-from .frame import Field, Frame
 from .names import (
     find_column,
     id_rank,

@@ -8,6 +8,11 @@ import numpy as np
 from ..algorithms.metrics.neighbours import shared_share
 from ..arrays import FloatArray, IntArray, sample_rows
 from ..errors import ShapescopeError
+from ..evaluation.answer_measures import by_answers, measure
+from ..evaluation.class_measures import ALL_QUERIES_LIMIT, MEASURES
+from ..evaluation.relevance import NO_QUERIES, choose_queries
+from ..evaluation.scoring import QUICK_QUERIES, score
+from ..evaluation.verdict.estimating import ESTIMATE_ROWS, neighbourhoods_of
 from ..model.collection import Collection, usable_queries
 from ..model.columns import MISSING, Column
 from ..model.queries import QuerySet
@@ -16,11 +21,6 @@ from ..model.study import Study
 from ..progress import SILENT, Progress
 from ..search.questions import search_set
 from ..wording import counted, listed
-from .answer_measures import by_answers, measure
-from .class_measures import ALL_QUERIES_LIMIT, MEASURES
-from .relevance import NO_QUERIES, choose_queries
-from .scoring import QUICK_QUERIES, score
-from .verdict.estimating import ESTIMATE_ROWS, neighbourhoods_of
 
 _FIRST_TIER = MEASURES.index("first_tier")
 

@@ -6,8 +6,8 @@ from samples import clusters, study_of
 
 from shapescope.core import api
 from shapescope.core.algorithms.metrics.metric import fit_metric
-from shapescope.core.evaluation.costs import SpaceCost, cheaper_equal, cost_of, frontier
-from shapescope.core.evaluation.verdict.comparing import compare
+from shapescope.core.comparison.comparing import compare
+from shapescope.core.comparison.costs import SpaceCost, cheaper_equal, cost_of, frontier
 from shapescope.core.mapping.maps import MapSettings
 from shapescope.core.model.recipes import Cost, Extracted
 from shapescope.core.present.charts.cost_charts import cost_plot

@@ -1,0 +1,1 @@
+"""Setting spaces side by side: by every score, by cost, and head to head."""
