@@ -72,7 +72,7 @@ class Bench:
 
 
 def originals(study: api.Study, least_width: int = 0) -> list[str]:
-    return [s.name for s in study.spaces if not s.recipe.parents and s.dimensions >= least_width]
+    return [s.name for s in study.spaces if not s.parents and s.dimensions >= least_width]
 
 
 def with_vectors(study: api.Study, name: str, vectors: np.ndarray, metric: str) -> api.Study:

@@ -219,7 +219,7 @@ def learn(
             before,
             space,
             name=name,
-            corpus=corpus,
+            corpus=load(corpus) if corpus else None,
             settings=settings,
             tuned=tune,
             progress=progress,
@@ -278,7 +278,7 @@ def sweep(
         result = sweeping.sweep(
             found,
             space,
-            corpus=corpus,
+            corpus=load(corpus) if corpus else None,
             sizes=samples,
             trials=trials,
             settings=settings,

@@ -80,17 +80,18 @@ from .search.pieces.results import PIECE_INDEX, PieceResult, piece_list, piece_r
 from .search.queries.parsing import named_query
 from .search.queries.query_files import bookmark_notes, with_copy
 from .search.word_search import checked_vocabulary
-from .storage.folder import StudyFolder
+from .storage.folder import StudyFolder, as_study
 from .storage.outputs import check_output
 from .tables.reading import read_table
 from .tables.writing import save_table
-from .transforms.fuse.fusing import refitted, with_spaces
+from .transforms.fuse.fusing import refit_to_judgements, with_spaces
 from .transforms.fuse.tuning import fuse_and_tune
-from .transforms.learn import learning
-from .transforms.learn.learning import tune
-from .transforms.learn.sweeping import Sweep, sweep
+from .transforms.learn import learning, sweeping
+from .transforms.learn.learning import Tuning
+from .transforms.learn.sweeping import Sweep
 from .transforms.metric_change import regauge
 from .transforms.refresh import remove
+from .transforms.registry import TRANSFORMS
 from .transforms.shrink import shrinking
 from .transforms.shrink.shrinking import trade_off
 from .wording import as_list
@@ -121,6 +122,7 @@ __all__ = [
     "copies_of_file",
     "count_once",
     "demo",
+    "derive",
     "duplicates",
     "evaluate",
     "explain",
@@ -303,8 +305,72 @@ def learn(
     It learns without labels, from its own items or from the study or study folder `corpus`.
     """
     return learning.learn(
-        study, space, name=name, corpus=corpus, settings=settings, progress=progress
+        study, space, name=name, corpus=as_study(corpus), settings=settings, progress=progress
     ).study
+
+
+def tune(
+    study: Study,
+    space: str,
+    *,
+    corpus: Study | str | Path | None = None,
+    settings: Settings | None = None,
+    progress: Progress = SILENT,
+) -> Tuning:
+    """Search for the `settings` with which `learn` does best on `space` and `corpus`.
+
+    Neighbours, dimensions and bandwidth are chosen on half of the classes, and scored on the rest.
+    """
+    return learning.tune(
+        study, space, corpus=as_study(corpus), settings=settings, progress=progress
+    )
+
+
+def sweep(
+    study: Study,
+    space: str,
+    *,
+    corpus: Study | str | Path | None = None,
+    sizes: Sequence[int] | None = None,
+    trials: int = 5,
+    settings: Settings | None = None,
+    progress: Progress = SILENT,
+) -> Sweep:
+    """Run the sample-reduction experiment of Endoh, Yanagimachi and Ohbuchi on `space`.
+
+    It learns from `corpus` with `settings`, `trials` times for each reduction and the `sizes`.
+    """
+    return sweeping.sweep(
+        study,
+        space,
+        corpus=as_study(corpus),
+        sizes=sizes,
+        trials=trials,
+        settings=settings,
+        progress=progress,
+    )
+
+
+def derive(
+    study: Study,
+    kind: str,
+    spaces: Iterable[str],
+    *,
+    name: str,
+    progress: Progress = SILENT,
+    **parameters: Any,
+) -> Study:
+    """Return `study` with the space `name`, which a transform of that `kind` makes of `spaces`.
+
+    Copy as Python writes this call, with the transform's own `parameters`, where no other function
+    would make exactly the same space.
+    """
+    kinds = {each.kind: each for each in TRANSFORMS}
+    if kind not in kinds:
+        raise ShapescopeError(f"There is no transform '{kind}'; choose {', '.join(kinds)}.")
+    study.check_new_name(name)
+    transform = kinds[kind](parents=tuple(as_list(spaces)), **parameters)
+    return study.adding(transform.derive(study, name, progress))
 
 
 def fuse(
@@ -415,7 +481,11 @@ def answer(study: Study, question: Question, alike: Iterable[str] = ()) -> Study
         return study
     screens = {each.first for each in study.judgements if each.source == item_judging.SCREEN}
     is_due = question.choices or len(screens) % _SCREENS_A_FIT == 0
-    return refitted(study) if is_due and len(study.collection) <= _QUICK_FIT_ITEMS else study
+    return (
+        refit_to_judgements(study)
+        if is_due and len(study.collection) <= _QUICK_FIT_ITEMS
+        else study
+    )
 
 
 def query(

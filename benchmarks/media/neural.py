@@ -62,8 +62,8 @@ def originals_found(study: api.Study, turned: api.Study) -> float:
     """The copies' vectors are those that a query by their files would have."""
     fused, collection = study.space("fused"), study.collection
     copies = [turned.collection.row(collection.name(row)) for row in fused.rows]
-    vectors = fused.recipe.apply(
-        *(turned.space(name).vectors[copies] for name in fused.recipe.parents)
+    vectors = fused.transform.transform(
+        *(turned.space(name).vectors[copies] for name in fused.parents)
     )
     return float(np.mean(fused.distances_to(vectors).argmin(axis=1) == np.arange(len(copies))))
 

@@ -11,10 +11,9 @@ import numpy as np
 from shapescope.core import api
 from shapescope.core.algorithms.fusion.fusion import Blending, fit_fusion, fit_member
 from shapescope.core.evaluation.scoring import score
-from shapescope.core.model.recipes import Fitted, Fused, FusionRequest
-from shapescope.core.model.space import fused_space
 from shapescope.core.progress import SILENT
 from shapescope.core.transforms.fuse.members import Exponents, choose_members
+from shapescope.core.transforms.fuse.transform import Fuse
 
 from ..harness import Bench, table
 from .labelled import DEFAULT_BUILDS, IMPORTED, default_build, left_out, pools, single_tiers
@@ -46,8 +45,8 @@ def fused_tier(study: api.Study, exponents: Exponents, blending: Blending) -> fl
         np.array(list(used.values())),
         blending=blending,
     )
-    recipe = Fused(tuple(space.name for space in used), fusion, FusionRequest())
-    return score(study, fused_space("fused", Fitted(recipe, rows, vectors))).means()["first_tier"]
+    fused = Fuse().holding("fused", list(used), fusion, rows, vectors)
+    return score(study, fused).means()["first_tier"]
 
 
 def report_default_builds(bench: Bench) -> None:

@@ -16,7 +16,7 @@ from shapescope.core.algorithms.metrics.distances import distances
 from shapescope.core.arrays import unit_rows
 from shapescope.core.estimators import Pruner
 from shapescope.core.evaluation.answer_measures import score_set
-from shapescope.core.transforms.shrink.fidelity import Wanted, all_distances, part_of
+from shapescope.core.transforms.shrink.fidelity import Wanted, all_distances
 from shapescope.core.transforms.shrink.shrinking import NO_LOSS_OF_NEIGHBOURS, shrunk
 
 from ..harness import EMBEDDED, NETWORKS, Bench, originals, table
@@ -77,7 +77,7 @@ def on_new_items(study: api.Study, name: str) -> float:
     )
     gaps = pruner.distances(pruner.fit(space.vectors[::2]).transform(space.vectors[1::2]))
     return first_tier(study, name, gaps, 2) / first_tier(
-        study, name, all_distances(part_of(space, rest)), 2
+        study, name, all_distances(space.take(rest)), 2
     )
 
 
@@ -116,7 +116,7 @@ def for_questions(study: api.Study, name: str) -> np.ndarray:
         found = score_set(study.adding(child), child, asked).ndcg.mean()
         return found / whole, size.bytes / parent.bytes_an_item
 
-    chosen = api.prune(blind, name, name="small", bytes=32).space("small").recipe.shrinking.size
+    chosen = api.prune(blind, name, name="small", bytes=32).space("small").recipe.size
     marks = map(api.trade_off(blind, name).smallest_keeping, THRESHOLDS)
     return np.array([kept(chosen), *(kept(mark and mark.size) for mark in marks)])
 

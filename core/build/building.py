@@ -15,7 +15,6 @@ from ..media.extractor import Fittable
 from ..media.registry import medium_named
 from ..model.collection import Collection, ItemFile, Skipped
 from ..model.columns import MISSING
-from ..model.recipes import Imported
 from ..model.study import Outcome, Study
 from ..model.table_options import TableOptions
 from ..parallel import blas_threads
@@ -117,9 +116,7 @@ def build(
         tracked = track(study, items, found | unread, {entry.id for entry in skipped})
         study = _without_lost_vectors(study, tracked, items, notes)
         collection = _placed(replace(tracked.study.collection, ups=ups), items, skipped, notes)
-        originals = {
-            s.name: tracked.follow(s) for s in study.spaces if isinstance(s.recipe, Imported)
-        }
+        originals = {space.name: tracked.follow(space) for space in study.imported}
         originals |= vectors.spaces(collection, progress.part(0.9, 0.92, "Collecting vectors"))
     for name, extractor in chosen.items():
         if isinstance(extractor, Fittable) and name in originals:
@@ -256,9 +253,7 @@ def _changes(
     study: Study, tracked: Tracked, items: Items, unread: Mapping[str, ItemFile]
 ) -> list[str]:
     old, new = study.collection, tracked.study.collection
-    imported = {
-        row for s in study.originals if isinstance(s.recipe, Imported) for row in s.rows.tolist()
-    }
+    imported = {row for space in study.imported for row in space.rows.tolist()}
     events = defaultdict(list)
     for row, (name, moved) in enumerate(zip(old.ids, tracked.moves)):
         before, now = old.file(row), None if moved == MISSING else new.file(moved)

@@ -9,7 +9,6 @@ import numpy as np
 from ..arrays import FloatArray
 from ..evaluation.verdict.ranking import Ranking
 from ..model.queries import QuerySet
-from ..model.recipes import Extracted
 from ..model.space import Space
 from ..model.study import Study
 from ..search.encoding import reaches
@@ -41,7 +40,7 @@ def cost_of(study: Study, space: Space, asked: QuerySet | None) -> SpaceCost:
     searched = members_for(study, space, asked) if asked and questions and space.fusion else [space]
     size = sum(_question_bytes(study, s) if questions else s.bytes_an_item for s in searched)
     origins = {origin for each in searched for origin in study.origins(each)}
-    costs = [s.recipe.cost for s in origins if isinstance(s.recipe, Extracted) and s.recipe.cost]
+    costs = [recipe.cost for recipe in study.extractors(*searched) if recipe.cost]
     if len(costs) < len(origins):
         return SpaceCost(size)
     return SpaceCost(size, sum(each.item for each in costs), sum(each.query for each in costs))

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-import numpy as np
-
 from ..arrays import FloatArray
 from ..evaluation.class_measures import MEASURES
 from ..evaluation.scoring import quick_score
@@ -12,11 +10,11 @@ from ..evaluation.verdict.pseudo_labels import varies
 from ..evaluation.verdict.ranking import Ranking
 from ..evaluation.verdict.verdict import half_interval
 from ..memo import Memo, rows_key
-from ..model.recipes import Fused, FusionRequest
-from ..model.space import Space, fused_space, with_reranking
+from ..model.space import Space, with_reranking
 from ..model.study import Study
 from ..parallel import spread
 from ..progress import Progress
+from ..transforms.fuse.transform import Fuse
 from ..wording import counted
 
 NEEDS_LABELS = "Only labels can score the steps of a fusion; the estimate flatters re-ranking."
@@ -48,8 +46,7 @@ def step_scores(
     spaces = [s for s in study.originals if s.name in names and varies(s.vectors)]
 
     def compute(space: Space) -> StepScores:
-        fitted = Fused.fit({space.name: space}, np.ones(1), FusionRequest(), 0, progress.quiet())
-        alone = fused_space(space.name, fitted)
+        alone = Fuse().combine(space.name, {space: 1.0}, progress.quiet())
         whitened, reranked = (
             quick_score(study, with_reranking(alone, rerank), rows, progress.quiet())
             for rerank in (False, True)
@@ -66,7 +63,7 @@ def step_scores(
 
 def combined_share(study: Study, fusion: Space) -> str:
     """Return how many spaces a fusion has, such as "4 of 18 spaces"."""
-    members = set(fusion.recipe.parents)
+    members = set(fusion.parents)
     offered = members | {space.name for space in study.originals}
     spaces = counted(len(offered), "space")
     return spaces if members == offered else f"{len(members)} of {spaces}"

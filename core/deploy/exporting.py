@@ -96,7 +96,7 @@ def export(
         notes = write_run(study, chosen, queries, path, progress)
     elif suffix == ".json":
         write_chain(chain_of(study, chosen), path)
-        if not chosen.recipe.parents:
+        if not chosen.parents:
             notes = [Note("This recipe gives raw vectors; for an index, export it ready.", "ready")]
     elif suffix == ".cod":
         som = map_space(chosen, settings or MapSettings(), rows, progress).som

@@ -9,7 +9,6 @@ from ..algorithms.metrics.metric import Metric
 from ..arrays import FloatArray, unit_rows
 from ..errors import ShapescopeError
 from ..evaluation.relevance import NO_QUERIES, choose_queries
-from ..model.recipes import Extracted
 from ..model.space import Space
 from ..model.study import Study
 from ..search.questions import are_questions
@@ -124,9 +123,9 @@ def _check_questions(study: Study, space: Space) -> None:
     origin = study.origins(space)[0]
     if space.index:
         cause = "answers questions by their words, and no index of vectors can do that"
-    elif isinstance(origin.recipe, Extracted) and not study.collection.takes_texts:
+    elif origin.extracted and not study.collection.takes_texts:
         cause = "does not describe texts, so it takes no questions"
-    elif not isinstance(origin.recipe, Extracted) and not origin.has_unit_rows:
+    elif not origin.extracted and not origin.has_unit_rows:
         cause = "has no vectors of length 1, so it treats questions as it does items"
     else:
         return

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -19,11 +19,11 @@ from ..errors import MALFORMED, ShapescopeError
 from ..files import write_text
 from ..media.extractor import names
 from ..media.registry import TEXT
-from ..model.recipes import Extracted, Learned, Pruned, Reduced, Shrunk
 from ..model.space import Space
 from ..model.study import Study
+from ..model.transform import Step
+from ..storage.codec import Codec
 from ..storage.places import Places
-from ..storage.step_codec import Step, StepReader, StepWriter
 from ..tables.columns.bits import byte_names
 from ..tables.columns.components import find_components
 from .indexing import QUESTIONS, USES, IndexForm, check_single
@@ -37,7 +37,8 @@ _MOST_BYTES = 2**30
 _WORKING_WIDTH = 2000
 
 
-class Derivation(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Derivation:
     """The `steps` that make one space from the one before, whose columns are the `inputs`."""
 
     inputs: tuple[str, ...]
@@ -115,26 +116,18 @@ def chain_of(study: Study, space: Space, index: IndexForm | None = None) -> Chai
     """Return the chain that makes `space`, from its extractor or from its imported ancestor."""
     check_single(space)
     stages, origin = list[Derivation](), space
-    while isinstance(recipe := origin.recipe, Reduced):
-        origin = study.space(recipe.parent)
-        stages.insert(0, Derivation(stored_columns(origin), _steps(recipe)))
+    while reduction := origin.reduction:
+        if not reduction.steps:
+            raise ShapescopeError(f"'{origin.name}' has no recipe; export its raw vectors.")
+        (origin,) = study.parents(origin)
+        stages.insert(0, Derivation(stored_columns(origin), reduction.steps))
     collection = study.collection
     extraction = None
-    if isinstance(origin.recipe, Extracted) and collection.medium:
-        extraction = Extraction(collection.medium, origin.recipe, collection.levels)
+    if origin.extracted and collection.medium:
+        extraction = Extraction(collection.medium, origin.extracted, collection.levels)
     outputs = stored_columns(space)
     stages = stages or [Derivation(outputs, ())]
     return Chain(tuple(stages), outputs, space.metric, extraction, index)
-
-
-def _steps(recipe: Reduced) -> tuple[Step, ...]:
-    match recipe:
-        case Pruned():
-            return (recipe.merge,)
-        case Learned():
-            return (recipe.projection,)
-        case Shrunk():
-            return recipe.shrinking.reduction, recipe.shrinking.encoding
 
 
 class _Lists:
@@ -169,24 +162,21 @@ def _index_entry(chain: Chain, index: IndexForm) -> dict[str, Any]:
 
 
 def write_chain(chain: Chain, path: Path) -> None:
-    writer = StepWriter(_Lists())
+    codec = _codec(path)
     recipe = {
         "format": _FORMAT,
         "version": _version(chain),
         "index": chain.index and _index_entry(chain, chain.index),
-        "extractor": chain.extraction and extraction_entry(chain.extraction, _places(path)),
-        "stages": [
-            {"inputs": stage.inputs, "steps": list(map(writer.step, stage.steps))}
-            for stage in chain.stages
-        ],
+        "extractor": chain.extraction and extraction_entry(chain.extraction, codec),
+        "stages": list(map(codec.unstructure, chain.stages)),
         "outputs": chain.outputs,
-        "metric": chain.metric and writer.metric(chain.metric),
+        "metric": chain.metric and codec.unstructure(chain.metric),
     }
     write_text(path, json.dumps(recipe))
 
 
-def _places(path: Path) -> Places:
-    return Places(path.resolve().parent)
+def _codec(path: Path) -> Codec:
+    return Codec(_Lists(), Places(path.resolve().parent))
 
 
 def read_recipe(path: Path) -> Chain:
@@ -196,14 +186,18 @@ def read_recipe(path: Path) -> Chain:
         recipe = json.loads(path.read_bytes())
         if recipe["format"] == _FORMAT and recipe["version"] > _VERSION:
             raise ShapescopeError(f"{path} is in a newer format; upgrade Shapescope to use it.")
-        chain = {_FORMAT: _from_format_2, _FORMAT_1: _from_format_1}[recipe["format"]](recipe)
+        codec = _codec(path)
+        if recipe["format"] not in (_FORMAT, _FORMAT_1):
+            raise ValueError("unknown format")
+        is_first = recipe["format"] == _FORMAT_1
+        chain = _from_format_1(recipe) if is_first else _from_format_2(recipe, codec)
         for start, stage in enumerate(chain.stages):  # each part must fit the next
             rest = Chain(chain.stages[start:], chain.outputs, None)
             output = rest.apply(np.ones((1, len(stage.inputs)), np.float32))
             if output.shape[1] != len(chain.outputs):
                 raise ValueError("the steps do not fit together")
         if entry := recipe.get("extractor"):
-            chain = replace(chain, extraction=read_extraction(entry, _places(path)))
+            chain = replace(chain, extraction=read_extraction(entry, codec))
         return _with_index(chain, recipe["index"]["for"]) if recipe.get("index") else chain
     except (*MALFORMED, ArithmeticError) as error:
         raise ShapescopeError(f"{path} is not a recipe; export one as .json.") from error
@@ -225,13 +219,9 @@ def _with_index(chain: Chain, use: str) -> Chain:
     return ready
 
 
-def _from_format_2(recipe: dict[str, Any]) -> Chain:
-    reader = StepReader(_Lists())
-    first, *rest = (
-        Derivation(tuple(map(str, stage["inputs"])), tuple(map(reader.step, stage["steps"])))
-        for stage in recipe["stages"]
-    )
-    metric = recipe["metric"] and reader.metric(recipe["metric"])
+def _from_format_2(recipe: dict[str, Any], codec: Codec) -> Chain:
+    first, *rest = codec.structure(recipe["stages"], list[Derivation])
+    metric = recipe["metric"] and codec.structure(recipe["metric"], Metric)
     return Chain((first, *rest), tuple(map(str, recipe["outputs"])), metric)
 
 

@@ -2,7 +2,6 @@
 
 import base64
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -12,10 +11,10 @@ from ..media.intensity import Levels, Span
 from ..media.medium import Medium
 from ..media.models.weights import Weights, is_at_hand
 from ..media.registry import MEDIA, TEXT
+from ..media.text.models.probe import Probe
+from ..media.text.models.prompts import Prompts
 from ..model.recipes import Extracted
-from ..storage.places import Places
-from ..storage.space_codec import prompts_and_probe_entry, read_probe, read_prompts
-from ..storage.step_codec import Entry
+from ..storage.codec import Codec, Entry
 
 _TYPES = ("uint8", "uint32", "uint64", "int32", "int64", "float32", "float64")
 
@@ -28,31 +27,27 @@ class Extraction(NamedTuple):
     levels: Levels
 
 
-def extraction_entry(extraction: Extraction, places: Places) -> Entry:
+def extraction_entry(extraction: Extraction, codec: Codec) -> Entry:
     recipe = extraction.recipe
     weights = recipe.model(extraction.medium)
+    of_texts = {"prompts": recipe.prompts, "probe": recipe.probe}
     return {
         "medium": extraction.medium.name,
         "name": recipe.extractor,
         "version": recipe.version,
         "summary": recipe.summary,
-        "model": weights and _model_entry(weights, extraction, places),
+        "model": weights and _model_entry(weights, extraction, codec),
         "passage_length": recipe.passage_length,
         "levels": [span._asdict() for span in extraction.levels.windows],
         "fit": recipe.fit and {name: _array_entry(array) for name, array in recipe.fit.items()},
-        **prompts_and_probe_entry(recipe),
+        **{key: codec.unstructure(value) for key, value in of_texts.items() if value is not None},
     }
 
 
-def _model_entry(weights: Weights, extraction: Extraction, places: Places) -> Entry:
+def _model_entry(weights: Weights, extraction: Extraction, codec: Codec) -> Entry:
     """These prompts are for other programs, and are also given where a space records none."""
-    return {
-        "name": weights.name,
-        "folder": weights.folder and places.write(weights.folder),
-        "revision": weights.revision,
-        "precision": weights.precision,
-        "prompts": _prompts(extraction.recipe, weights) if extraction.medium is TEXT else None,
-    }
+    prompts = _prompts(extraction.recipe, weights) if extraction.medium is TEXT else None
+    return codec.unstructure(weights) | {"prompts": prompts}
 
 
 def _prompts(recipe: Extracted, weights: Weights) -> Entry | None:
@@ -74,32 +69,22 @@ def _array_entry(array: np.ndarray) -> Entry:
     }
 
 
-def read_extraction(entry: Entry, places: Places) -> Extraction:
+def read_extraction(entry: Entry, codec: Codec) -> Extraction:
     fit = entry["fit"] and {str(name): _read_array(each) for name, each in entry["fit"].items()}
     recipe = Extracted(
         str(entry["name"]),
         str(entry["version"]),
         str(entry["summary"]),
         fit=fit,
-        weights=_read_weights(entry["model"], places) if entry["model"] else None,
+        weights=entry["model"] and codec.structure(entry["model"], Weights),
         passage_length=int(entry["passage_length"]),
-        prompts=read_prompts(entry),
-        probe=read_probe(entry),
+        prompts=entry.get("prompts") and codec.structure(entry["prompts"], Prompts),
+        probe=entry.get("probe") and codec.structure(entry["probe"], Probe),
     )
     if recipe.passage_length < 0:
         raise ValueError("a negative length")
     windows = (Span(str(s["kind"]), float(s["low"]), float(s["high"])) for s in entry["levels"])
     return Extraction(MEDIA[entry["medium"]], recipe, Levels(tuple(windows)))
-
-
-def _read_weights(entry: Entry, places: Places) -> Weights:
-    folder: Path | None = places.read(entry["folder"]) if entry["folder"] else None
-    return Weights(
-        name=str(entry["name"]),
-        folder=folder,
-        revision=str(entry["revision"]),
-        precision=str(entry["precision"]),
-    )
 
 
 def _read_array(entry: Entry) -> np.ndarray:

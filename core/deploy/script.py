@@ -1,11 +1,13 @@
 """A Python script that makes a space again from its sources."""
 
-from dataclasses import asdict
+from dataclasses import is_dataclass
 
+from ..algorithms.metrics.metric import MetricChoice
 from ..media.registry import TEXT
-from ..model.recipes import Extracted, Fused, Imported, Learned, MetricChoice, Pruned, Shrunk
+from ..model.recipes import Imported
 from ..model.space import Space
-from ..model.study import Study
+from ..model.study import FUSED, Study
+from ..model.transform import Call
 
 
 def python_script(study: Study, name: str) -> str:
@@ -13,14 +15,17 @@ def python_script(study: Study, name: str) -> str:
     needed = _ancestry(study, study.space(name))
     spaces = [space for space in study.spaces if space in needed]
     lines = ["from shapescope.core import api", "", "study = api.Study()", *_items(study, spaces)]
-    for space in spaces:
+    for space in sorted(spaces, key=lambda each: bool(each.transform)):
         lines += _steps(study, space)
     return "\n".join([*lines, f"space = study.space({name!r})", ""])
 
 
 def _ancestry(study: Study, space: Space) -> list[Space]:
-    older = [each for parent in study.parents(space) for each in _ancestry(study, parent)]
-    return [space, *older]
+    """Return `space`, and every space that making it or searching it reads."""
+    read = [*space.transform.inputs(study), *study.parents(space)] if space.transform else []
+    if space.combination and space.combination.tuned and FUSED in set(study.names) - {space.name}:
+        read.append(study.space(FUSED))  # tuned weights are relative to those of `fused`
+    return [space, *(each for other in read for each in _ancestry(study, other))]
 
 
 def _items(study: Study, spaces: list[Space]) -> list[str]:
@@ -31,7 +36,7 @@ def _items(study: Study, spaces: list[Space]) -> list[str]:
         return [] if first in spaces else _steps(study, first)
     sources = sorted(collection.label_sources, key=lambda source: not source.selects)
     labels = next((str(s.path or s.kind) for s in sources if not s.guessed), None)
-    recipes = [s.recipe for s in spaces if isinstance(s.recipe, Extracted)]
+    recipes = [space.extracted for space in spaces if space.extracted]
     chosen = {
         r.extractor: r.prompts for r in recipes if r.prompts is not None and r.prompts.are_chosen
     }
@@ -46,7 +51,8 @@ def _items(study: Study, spaces: list[Space]) -> list[str]:
         f"descriptors={[name]!r}, query_prompt={each.query!r}, document_prompt={each.document!r}"
         for name, each in chosen.items()
     ]
-    return [f"study = api.build(study, {str(collection.origin)!r}, {b}).study" for b in builds]
+    origin = str(collection.origin)
+    return [f"study = api.build(study, {origin!r}, {each}, fuse=False).study" for each in builds]
 
 
 def _reading(recipe: Imported) -> str:
@@ -54,55 +60,51 @@ def _reading(recipe: Imported) -> str:
     return f"table = api.read_table({str(recipe.file)!r}, {options})"
 
 
-def _call(function: str, *arguments: object, **keywords: object) -> str:
-    """Return the source of a call to an API function that takes the study first."""
-    literals = [*map(repr, arguments), *(f"{key}={value!r}" for key, value in keywords.items())]
-    return f"api.{function}(study, {', '.join(literals)})"
+def _source(call: Call) -> str:
+    arguments = [
+        *map(_literal, call.arguments),
+        *(f"{key}={_literal(value)}" for key, value in call.keywords.items()),
+    ]
+    return f"study = api.{call.function}(study, {', '.join(arguments)})"
+
+
+def _literal(value: object) -> str:
+    """A dataclass among the parameters is one that the API offers, such as `Settings`."""
+    return f"api.{value!r}" if is_dataclass(value) else repr(value)
 
 
 def _steps(study: Study, space: Space) -> list[str]:
-    name, recipe = space.name, space.recipe
-    own = _measuring(name, MetricChoice.of(space.metric))
-    match recipe:
-        case Extracted():
-            return [own]
-        case Imported():
-            adding = f"study = api.add_table(study, table, name={name!r}"
-            appending = f"{adding}, append=True, fuse=False).study"
-            return [
-                _reading(recipe),
-                f"table = next(part for part in table.parts if part.column == {recipe.column!r})",
-                f"{adding}, metric={space.metric.name!r}, scale={space.metric.scaling!r}, "
-                f"keep_labels={recipe.keep_labels!r}, fuse=False).study",
-                *(line for part in recipe.appended for line in (_reading(part), appending)),
-            ]
-        case Pruned():
-            making = _call("prune", recipe.parent, name=name, plan=recipe.merge.plan)
-        case Shrunk():
-            size = recipe.shrinking.size
-            how = {"bytes": int(size.bytes), "method": size.method, "precision": size.precision}
-            making = _call("prune", recipe.parent, name=name, **how)
-        case Learned():
-            corpus = recipe.corpus and str(recipe.corpus)
-            making = (
-                f"api.learn(study, {recipe.parent!r}, name={name!r}, corpus={corpus!r}, "
-                f"settings=api.Settings(**{asdict(recipe.settings)!r}))"
-            )
-        case Fused():
-            making = _call("fuse", name=name, weights=recipe.weights, rerank=recipe.fusion.rerank)
+    if space.imported:
+        return _importing(space, space.imported)
+    own = [] if space.fusion or space.is_coded else [_measuring(space.name, space.metric.choice)]
+    if not (transform := space.transform):
+        return own
+    call = transform.call()
     # Each parent must measure as it did when this space was made, and afterwards as it does now.
-    changed = [
-        (parent, then)
-        for parent, then in zip(study.parents(space), recipe.parent_metrics)
-        if then != MetricChoice.of(parent.metric)
-    ]
+    changed = {
+        parent: then
+        for parent, then in zip(study.parents(space), transform.parent_metrics)
+        if then != parent.metric.choice and not parent.is_coded
+    }
     return [
-        *(_measuring(parent.name, then) for parent, then in changed),
-        f"study = {making}",
-        *(_measuring(parent.name, MetricChoice.of(parent.metric)) for parent, _ in changed),
-        *([] if space.fusion or space.is_coded else [own]),
+        *(_measuring(parent.name, then) for parent, then in changed.items()),
+        _source(call._replace(keywords={"name": space.name, **call.keywords})),
+        *(_measuring(parent.name, parent.metric.choice) for parent in changed),
+        *own,
+    ]
+
+
+def _importing(space: Space, recipe: Imported) -> list[str]:
+    adding = f"study = api.add_table(study, table, name={space.name!r}"
+    appending = f"{adding}, append=True, fuse=False).study"
+    return [
+        _reading(recipe),
+        f"table = next(part for part in table.parts if part.column == {recipe.column!r})",
+        f"{adding}, metric={space.metric.name!r}, scale={space.metric.scaling!r}, "
+        f"keep_labels={recipe.keep_labels!r}, fuse=False).study",
+        *(line for part in recipe.appended for line in (_reading(part), appending)),
     ]
 
 
 def _measuring(name: str, metric: MetricChoice) -> str:
-    return f"study = {_call('regauge', name, metric.name, metric.scaling)}"
+    return _source(Call("regauge", (name, *metric), {}))

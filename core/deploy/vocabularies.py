@@ -4,22 +4,20 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from ..algorithms.compression.pruning import Merge
 from ..errors import ItemError, ShapescopeError
 from ..media.extractor import Fittable
 from ..media.models.chunking import base_name
 from ..model.collection import Collection
-from ..model.recipes import Extracted, Pruned, Reduced, Shrunk
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import Progress
-from ..transforms.prune.pruning import merged_names
+from ..transforms.prune.transform import merged_names
 
 
 def _fittable(study: Study, space: Space) -> Fittable | None:
     """Return the extractor behind an unfused space, if its fit holds words."""
-    recipe, medium = study.origins(space)[0].recipe, study.collection.medium
-    if space.fusion or not (medium and isinstance(recipe, Extracted) and recipe.fit):
+    recipe, medium = study.origins(space)[0].extracted, study.collection.medium
+    if space.fusion or not (medium and recipe and recipe.fit):
         return None
     extractor = medium.built_in.get(base_name(medium, recipe.extractor))
     return extractor if isinstance(extractor, Fittable) and extractor.restrict else None
@@ -27,17 +25,11 @@ def _fittable(study: Study, space: Space) -> Fittable | None:
 
 def has_word_components(study: Study, space: Space) -> bool:
     """Whether the names of the space's components are words of the collection."""
-    if isinstance(recipe := space.recipe, Reduced):
-        return bool(_merge_of(recipe)) and has_word_components(study, study.space(recipe.parent))
-    if not (isinstance(recipe, Extracted) and recipe.fit and _fittable(study, space)):
+    if space.transform:
+        return bool(space.transform.merge) and has_word_components(study, study.parents(space)[0])
+    if not ((recipe := space.extracted) and recipe.fit and _fittable(study, space)):
         return False
     return recipe.fit["terms"].tobytes().startswith(space.components[0].encode(errors="replace"))
-
-
-def _merge_of(recipe: Reduced) -> Merge | None:
-    step = recipe.shrinking.reduction if isinstance(recipe, Shrunk) else None
-    step = recipe.merge if isinstance(recipe, Pruned) else step
-    return step if isinstance(step, Merge) else None
 
 
 def _texts(collection: Collection, space: Space, progress: Progress) -> Iterator[str]:
@@ -55,8 +47,8 @@ def without_excluded_words(study: Study, space: Space, progress: Progress) -> St
     fittable, origin = _fittable(study, space), study.origins(space)[0]
     if study.collection.mask is None or not (fittable and fittable.restrict):
         return study
-    recipe = origin.recipe
-    assert isinstance(recipe, Extracted) and recipe.fit
+    recipe = origin.extracted
+    assert recipe and recipe.fit
     fit = {name: array for name, array in recipe.fit.items() if name != "items"}
     if not (texts := list(_texts(study.collection, origin, progress))):
         raise ShapescopeError(
@@ -69,8 +61,8 @@ def without_excluded_words(study: Study, space: Space, progress: Progress) -> St
     recipe = replace(recipe, version=version, fit=extractor.fit)
     study = study.replacing(replace(origin, components=extractor.components, recipe=recipe))
     for child in map(study.space, (n for n in study.family(origin.name) if n in study.names)):
-        if isinstance(child.recipe, Reduced) and (merge := _merge_of(child.recipe)):
-            components = merged_names(study.space(child.recipe.parent), merge.plan)
+        if child.transform and (merge := child.transform.merge):
+            components = merged_names(study.parents(child)[0], merge.plan)
             study = study.replacing(replace(child, components=components))
     return study
 

@@ -15,7 +15,6 @@ from ..media.image.copies.turns import invariant_layout
 from ..media.image.descriptors.colour import LAYOUT
 from ..model.collection import Collection
 from ..model.queries import Query
-from ..model.recipes import Extracted
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import Progress
@@ -37,8 +36,8 @@ _FEWEST_CHECKED = 400  # the closest pairs are checked even if none stands out
 def proposers(study: Study, check: CopyCheck | None) -> Mapping[Space, int]:
     """Return the spaces that propose candidates, each with its number of neighbours per item."""
     named = check.proposers if check else {}
-    spaces = [s for s in study.chosen(None) if not s.recipe.parents]
-    extracted = {s: s.recipe.extractor for s in spaces if isinstance(s.recipe, Extracted)}
+    spaces = [space for space in study.chosen(None) if not space.parents]
+    extracted = {space: recipe.extractor for space, recipe in study.extracted.items()}
     own = {space: named[name] for space, name in extracted.items() if name in named}
     if own and len(own) == len(named):
         return own
@@ -48,7 +47,7 @@ def proposers(study: Study, check: CopyCheck | None) -> Mapping[Space, int]:
 
 def _invariant(space: Space) -> Callable[[FloatArray], FloatArray] | None:
     """Return the map of the space's vectors under which turned copies coincide, if it has one."""
-    is_layout = isinstance(space.recipe, Extracted) and space.components == tuple(LAYOUT.components)
+    is_layout = space.extracted and space.components == tuple(LAYOUT.components)
     return invariant_layout if is_layout and not space.is_coded else None
 
 

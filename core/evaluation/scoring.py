@@ -6,13 +6,12 @@ from ..arrays import IntArray, blocks, sample_rows
 from ..errors import ShapescopeError
 from ..memo import Memo, rows_key
 from ..model.collection import UNLABELLED, Collection
-from ..model.recipes import Fused
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
 from ..search.engine import Batch, mask_of, search
 from .class_measures import ALL_QUERIES_LIMIT, Evaluation, Ranker, evaluate, sampled
-from .cross_validation import folds, is_fitted, twin_without
+from .cross_validation import folds, is_fitted, refit_excluding
 from .relevance import Relevance, by_classes, by_judgements
 
 QUICK_QUERIES = 200
@@ -34,16 +33,16 @@ def _evaluate(
     limit: int | None,
     progress: Progress,
 ) -> Evaluation:
-    """A space that was fitted to the items ranks each query by a twin that never saw it."""
+    """A space that was fitted to the items ranks each query by a refit that never saw it."""
     if not is_fitted(study, space) or not len(relevance):
         return evaluate(ranker(space, rows), relevance, len(rows), limit=limit, progress=progress)
     used, parts = sampled(relevance, len(rows), limit), []
     groups = folds(len(used), len(space.rows))
     for group, part in progress.split(groups):
         asked = used.take(group)
-        twin = twin_without(study, space, asked.queries, part.quiet())
+        refitted = refit_excluding(study, space, asked.queries, part.quiet())
         parts.append(
-            evaluate(ranker(twin, rows), asked, len(rows), limit=len(asked), progress=part)
+            evaluate(ranker(refitted, rows), asked, len(rows), limit=len(asked), progress=part)
         )
     order = np.argsort(np.concatenate(groups))
     values = np.vstack([each.values for each in parts])[order]
@@ -70,7 +69,7 @@ def score(
 
 
 def score_by_judgements(study: Study, space: Space) -> Evaluation:
-    if isinstance(space.recipe, Fused) and space.recipe.judgements:
+    if space.combination and space.combination.judgements:
         raise ShapescopeError(
             f"'{space.name}' was fitted to the judgements, so they cannot score it; use labels."
         )

@@ -13,11 +13,9 @@ from ..arrays import BoolArray, FloatArray
 from ..errors import ShapescopeError
 from ..media.medium import Medium
 from ..media.mesh.mesh import Mesh
-from ..media.models import networks
 from ..media.regions import Regions
 from ..memo import Memo, rows_key
 from ..model.queries import Query, QuerySet
-from ..model.recipes import Extracted
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
@@ -95,9 +93,9 @@ class Occlusion:
         ]
         origins = {each.name: each for member in members for each in study.origins(member)}
         self._recipes = [
-            each.recipe
+            each.extracted
             for each in origins.values()
-            if isinstance(each.recipe, Extracted) and can_explain(study, each)
+            if each.extracted and can_explain(study, each)
         ]
 
     def _divided(self, content: Any, *, is_question: bool) -> _Divided:
@@ -149,14 +147,12 @@ def can_explain(study: Study, space: Space) -> bool:
 def needs_download(study: Study, space: Space, query: Query, row: int) -> bool:
     """Whether an explanation would first have to fetch a network's weights."""
     medium, members = study.collection.medium, Match(study, query.example, row).members(space)
-    recipes = [each.recipe for member in members for each in study.origins(member)]
-    models = [each.model(medium) for each in recipes if medium and isinstance(each, Extracted)]
-    return any(model and networks.needs_download(model) for model in models)
+    return any(medium and each.needs_download(medium) for each in study.extractors(*members))
 
 
 def _checked_medium(study: Study, space: Space, query: Query, row: int) -> Medium:
     collection, medium = study.collection, study.collection.medium
-    if not medium or not any(isinstance(each.recipe, Extracted) for each in study.origins(space)):
+    if not medium or not study.describes_files(space):
         raise ShapescopeError(
             f"'{space.name}' comes from a table, so it cannot describe an item with a part "
             "removed; choose a space that was built from the items' files."

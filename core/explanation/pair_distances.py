@@ -1,13 +1,12 @@
 """How far apart a query and one item are in a space, when either has been changed."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import FloatArray
 from ..model.queries import Query, QuerySet
-from ..model.recipes import Extracted, Reduced
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT
@@ -61,18 +60,16 @@ class Match:
         found = self._encoded(space, items, is_stored=True)
         if space.fusion:
             return space.fusion.between_versions(space.vectors, asked, found)
-        recipe = space.recipe
-        if isinstance(recipe, Extracted):
-            recipe = replace(recipe, index=None, parts=None)
-        few = replace(space, rows=np.arange(items.count), vectors=found, recipe=recipe)
+        few = space.with_vectors(np.arange(items.count), found)
         return (few.uncentred if self.query.is_typed else few).distances_to(asked)
 
     def _encoded(self, space: Space, versions: Versions, *, is_stored: bool) -> FloatArray:
         """A shrunk space holds its items as codes, but takes an outside query in floats."""
         queries = {str(number): Query() for number in range(versions.count)}
         given = QuerySet("", queries, vectors=versions.vectors)
-        if is_stored and isinstance(space.recipe, Reduced):
-            return space.recipe.apply(encode(self.study, self.study.parents(space)[0], given))
+        if is_stored and space.reduction:
+            (parent,) = self.study.parents(space)
+            return space.reduction.transform(encode(self.study, parent, given))
         return encode(self.study, space, given)
 
     def _keyword_scores(self, space: Space, queries: Versions, items: Versions) -> FloatArray:

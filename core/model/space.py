@@ -15,12 +15,13 @@ from ..algorithms.metrics.distances import (
     distances,
     pairwise,
 )
-from ..algorithms.metrics.metric import Metric
+from ..algorithms.metrics.metric import Metric, fit_metric
 from ..arrays import HUGE_VALUES, FloatArray, IntArray, map_rows, read_only, sample_rows
 from ..errors import ShapescopeError
 from ..media.text.descriptors.bm25 import TermIndex
 from .parts import PartIndex
-from .recipes import Extracted, Fitted, Fused, Recipe
+from .recipes import Extracted, Imported, Recipe
+from .transform import Combination, Transform
 
 _SCANNED_VALUES = 200_000  # these stay in the processor's cache through all the steps
 
@@ -68,16 +69,41 @@ class Space:
         return self.vectors.dtype.kind != "f"
 
     @property
+    def extracted(self) -> Extracted | None:
+        return self.recipe if isinstance(self.recipe, Extracted) else None
+
+    @property
+    def imported(self) -> Imported | None:
+        return self.recipe if isinstance(self.recipe, Imported) else None
+
+    @property
+    def transform(self) -> Transform | None:
+        return self.recipe if isinstance(self.recipe, Transform) else None
+
+    @property
+    def combination(self) -> Combination | None:
+        return self.recipe if isinstance(self.recipe, Combination) else None
+
+    @property
+    def reduction(self) -> Transform | None:
+        """The transform, if it maps each vector of one parent on its own."""
+        return None if self.combination else self.transform
+
+    @property
+    def parents(self) -> tuple[str, ...]:
+        return self.transform.parents if self.transform else ()
+
+    @property
     def fusion(self) -> Fusion | None:
-        return self.recipe.fusion if isinstance(self.recipe, Fused) else None
+        return self.combination.state if self.combination else None
 
     @property
     def index(self) -> TermIndex | None:
-        return self.recipe.index if isinstance(self.recipe, Extracted) else None
+        return self.extracted.index if self.extracted else None
 
     @property
     def parts(self) -> PartIndex | None:
-        return self.recipe.parts if isinstance(self.recipe, Extracted) else None
+        return self.extracted.parts if self.extracted else None
 
     @cached_property
     def has_unit_rows(self) -> bool:
@@ -94,7 +120,7 @@ class Space:
     @property
     def weights(self) -> dict[str, float]:
         """Each member's share in a fused space."""
-        return self.recipe.weights if isinstance(self.recipe, Fused) else {}
+        return dict(zip(self.parents, self.fusion.weights.tolist())) if self.fusion else {}
 
     @property
     def summary(self) -> str:
@@ -135,6 +161,25 @@ class Space:
     def vectors_of(self, rows: IntArray) -> FloatArray:
         """The vectors of ascending collection `rows`, all of which this space has."""
         return self.vectors if len(rows) == len(self.rows) else self.vectors[self.places(rows)]
+
+    def with_vectors(self, rows: IntArray, vectors: FloatArray) -> "Space":
+        """The space with other items, and without the indexes that belong to its own."""
+        recipe = replace(self.extracted, index=None, parts=None) if self.extracted else self.recipe
+        return replace(self, rows=rows, vectors=vectors, recipe=recipe)
+
+    def take(self, rows: IntArray) -> "Space":
+        """The space with only those ascending collection `rows`."""
+        return self.with_vectors(rows, self.vectors_of(rows))
+
+    def measured_by(self, name: str, scaling: str) -> "Space":
+        """The space with that distance and scaling; itself if it has them, or holds codes."""
+        now = self.metric
+        if self.is_coded or (name, scaling) == now.choice:
+            return self
+        fitted = fit_metric(self.vectors, name, scaling)
+        if fitted.scaling == now.scaling != "centred":  # a pruned space keeps its parent's factors
+            fitted = replace(now, name=fitted.name)
+        return self if fitted.choice == now.choice else replace(self, metric=fitted)
 
     @property
     def is_euclidean(self) -> bool:
@@ -204,19 +249,8 @@ class Space:
         return -self.distances_to(vectors)
 
 
-def fused_space(name: str, fitted: Fitted) -> Space:
-    recipe = fitted.recipe
-    assert isinstance(recipe, Fused)
-    components = tuple(
-        f"{parent}, axis {axis + 1}"
-        for parent, width in zip(recipe.parents, np.diff(recipe.fusion.bounds))
-        for axis in range(width)
-    )
-    return Space(name, fitted.rows, fitted.vectors, components, Metric("l2"), recipe)
-
-
 def with_reranking(space: Space, rerank: bool) -> Space:
-    recipe = space.recipe
-    assert isinstance(recipe, Fused)
-    fusion, request = replace(recipe.fusion, rerank=rerank), replace(recipe.request, rerank=rerank)
-    return replace(space, recipe=replace(recipe, fusion=fusion, request=request))
+    recipe = space.combination
+    assert recipe
+    fusion = replace(recipe.state, rerank=rerank)
+    return replace(space, recipe=replace(recipe, state=fusion, rerank=rerank))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -16,10 +16,11 @@ from .collection import Collection
 from .filters import filtered
 from .judgements import Judgement
 from .queries import Query, QuerySet
-from .recipes import Extracted, FusionRequest, Imported, Recipe
+from .recipes import Extracted, Imported, Recipe
 from .space import Space
 
 FUSED = "fused"
+R = TypeVar("R", bound=Recipe)
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Damaged:
     name: str
     cause: str
     entry: dict[str, Any]
-    recipe: Recipe | FusionRequest | None = None
+    recipe: Recipe | None = None
     metric: Metric | None = None
     components: tuple[str, ...] = ()
     parents: tuple[str, ...] = ()
@@ -85,7 +86,20 @@ class Study:
     @property
     def originals(self) -> list[Space]:
         """The extracted and imported spaces."""
-        return [space for space in self.spaces if not space.recipe.parents]
+        return [space for space in self.spaces if not space.parents]
+
+    @property
+    def extracted(self) -> dict[Space, Extracted]:
+        return {space: space.extracted for space in self.spaces if space.extracted}
+
+    @property
+    def imported(self) -> dict[Space, Imported]:
+        return {space: space.imported for space in self.spaces if space.imported}
+
+    def recipes(self, kind: type[R]) -> dict[str, R]:
+        """The recipes of one kind by their spaces' names, those of damaged spaces too."""
+        known: list[Space | Damaged] = [*self.spaces, *self.damaged]
+        return {each.name: each.recipe for each in known if isinstance(each.recipe, kind)}
 
     def space(self, name: str) -> Space:
         for space in self.spaces:
@@ -100,21 +114,26 @@ class Study:
         raise ShapescopeError(f"There is no space '{name}'; choose from {listed(self.names, 30)}.")
 
     def parents(self, space: Space) -> list[Space]:
-        return [self.space(name) for name in space.recipe.parents]
+        return [self.space(name) for name in space.parents]
 
     def origins(self, space: Space) -> list[Space]:
         """The extracted or imported spaces that `space` was made from; itself, if it is one."""
         found = [origin for parent in self.parents(space) for origin in self.origins(parent)]
         return list(dict.fromkeys(found)) or [space]
 
+    def extractors(self, *spaces: Space) -> list[Extracted]:
+        """The recipes of the extracted spaces that `spaces` were made from."""
+        origins = dict.fromkeys(origin for space in spaces for origin in self.origins(space))
+        return [origin.extracted for origin in origins if origin.extracted]
+
     def describes_files(self, space: Space) -> bool:
-        return any(isinstance(origin.recipe, Extracted) for origin in self.origins(space))
+        return bool(self.extractors(space))
 
     def family(self, name: str) -> list[str]:
         """`name` and everything that was made from it."""
         names = [name]
         for space in self.spaces:
-            if set(space.recipe.parents) & set(names):
+            if set(space.parents) & set(names):
                 names.append(space.name)
         for lost in self.damaged:
             if any(parent in names for parent in lost.parents):
@@ -227,11 +246,7 @@ class Study:
 
     def sources(self) -> set[Path]:
         """The tables and label files that the study was made from."""
-        recipes = [
-            *(space.recipe for space in self.spaces),
-            *(lost.recipe for lost in self.damaged),
-        ]
-        tables = [part for r in recipes if isinstance(r, Imported) for part in (r, *r.appended)]
+        tables = [part for recipe in self.recipes(Imported).values() for part in recipe.tables]
         paths = [
             *(part.file for part in tables),
             *(part.file.parent / name for part in tables for name in part.options.shards or ()),

@@ -12,7 +12,8 @@ from ..search.best_passage import Passage
 from ..search.engine import Results
 from ..search.pieces.matching import PieceMatches
 from ..search.pieces.results import PIECE_INDEX, piece_list, piece_results
-from ..transforms.learn.sweeping import METHODS, Sweep
+from ..transforms.learn.sweeping import Sweep
+from ..transforms.learn.transform import REDUCTION_TITLES
 from .tables.duplicate_tables import pair_of
 
 
@@ -148,7 +149,7 @@ def sweep_record(sweep: Sweep) -> dict[str, Any]:
             "reduction_seconds": float(sweep.reduction_seconds[method, place].mean()),
             "total_seconds": float(sweep.total_seconds[method, place].mean()),
         }
-        for method, name in enumerate(METHODS.values())
+        for method, name in enumerate(REDUCTION_TITLES.values())
         for place, size in enumerate(sweep.sizes)
     ]
     return {"runs": runs, "baselines": sweep.baselines}

@@ -14,9 +14,7 @@ from ..errors import ShapescopeError
 from ..evaluation.verdict.verdict import half_interval
 from ..media.change import Change
 from ..media.extractor import Extractor
-from ..media.models import networks
 from ..model.queries import Query, QuerySet
-from ..model.recipes import Extracted
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
@@ -199,13 +197,12 @@ def _extractors(
     if study.collection.takes_texts and any(space.fusion for space in spaces):
         origins |= dict.fromkeys(study.originals)
     for space in progress.over([each for each in origins if not each.index]):
-        if not (medium and isinstance(space.recipe, Extracted)):
+        if not (medium and space.extracted):
             continue
         try:
-            model = space.recipe.model(medium)
-            if model and networks.needs_download(model):
+            if space.extracted.needs_download(medium):
                 raise ShapescopeError("Its model is not on this computer; build the study again.")
-            found.append(progress.wait_for(space.recipe.find, medium))
+            found.append(progress.wait_for(space.extracted.find, medium))
         except ShapescopeError as error:
             notes.append(Note(f"'{space.name}' is left out. {error}", error.option))
     return found

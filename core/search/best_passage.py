@@ -9,13 +9,11 @@ import numpy as np
 
 from ..arrays import FloatArray, IntArray
 from ..errors import ShapescopeError
-from ..media.models import networks
 from ..media.text.passages import DEFAULT_LENGTH, SENTENCE, split
 from ..media.text.words import telling_words, words
 from ..memo import Memo
 from ..model.parts import PartIndex
 from ..model.queries import Query, QuerySet
-from ..model.recipes import Extracted
 from ..model.space import Space
 from ..model.study import Study
 from .encoding import encode
@@ -101,10 +99,8 @@ def _voters_for(study: Study, space: Space, query: Query) -> list[_Voter]:
 
 def _is_at_hand(study: Study, space: Space, asked: QuerySet) -> bool:
     """Whether the question can be described without a download."""
-    recipe, medium = study.origins(space)[0].recipe, study.collection.medium
-    assert isinstance(recipe, Extracted) and medium
-    model = recipe.model(medium)
-    return not model or recipe.version in asked.vectors or not networks.needs_download(model)
+    (recipe,), medium = study.extractors(space), study.collection.medium
+    return recipe.version in asked.vectors or not (medium and recipe.needs_download(medium))
 
 
 def _scorer(

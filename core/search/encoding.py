@@ -16,7 +16,7 @@ from ..media.text.models.service import missing_consent
 from ..memo import Memo
 from ..model.collection import Collection
 from ..model.queries import Query, QuerySet
-from ..model.recipes import Extracted, Fused, Imported
+from ..model.recipes import Extracted
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
@@ -75,7 +75,7 @@ def outside_content(collection: Collection, query: Query) -> Any:
 
 def vectors_key(space: Space) -> str:
     """What a query set keeps its vectors for that space under."""
-    return space.recipe.version if isinstance(space.recipe, Extracted) else space.name
+    return space.extracted.version if space.extracted else space.name
 
 
 def _given(space: Space, asked: QuerySet) -> FloatArray | None:
@@ -85,7 +85,7 @@ def _given(space: Space, asked: QuerySet) -> FloatArray | None:
 
 def _withheld(space: Space) -> str:
     """Why nothing may be sent to the space's service; empty if it may, or if there is none."""
-    return missing_consent(space.recipe.extractor) if isinstance(space.recipe, Extracted) else ""
+    return missing_consent(space.extracted.extractor) if space.extracted else ""
 
 
 def reaches(study: Study, space: Space, asked: Query | QuerySet) -> bool:
@@ -93,7 +93,7 @@ def reaches(study: Study, space: Space, asked: Query | QuerySet) -> bool:
     asked = QuerySet.of(asked) if isinstance(asked, Query) else asked
     if asked.first.is_picture(study.collection):
         return False
-    describable = isinstance(space.recipe, Extracted) and (asked.first.file or asked.first.text)
+    describable = space.extracted and (asked.first.file or asked.first.text)
     if (describable and not _withheld(space)) or _given(space, asked) is not None:
         return True
     return any(reaches(study, parent, asked) for parent in study.parents(space))
@@ -104,25 +104,22 @@ def encode(
 ) -> FloatArray:
     """The vectors (Q, D) in `space` of outside examples."""
     asked = QuerySet.of(asked) if isinstance(asked, Query) else asked
-    recipe, parents = space.recipe, study.parents(space)
     if (given := _given(space, asked)) is not None:
         with np.errstate(over="ignore"):
             vectors = given.astype(space.vectors.dtype, copy=False)
         if vectors.shape[1] != space.vectors.shape[1] or not np.isfinite(vectors).all():
             raise ShapescopeError(f"The query's vector does not fit '{space.name}'.")
         return vectors
-    if isinstance(recipe, Imported) or not reaches(study, space, asked):
+    if not reaches(study, space, asked):
         raise ShapescopeError(out_of_reach(study, space, asked))
-    if isinstance(recipe, Extracted):
-        return _described(study.collection, recipe, asked, progress)
-    if isinstance(recipe, Fused):
-        return recipe.apply(
-            *(
-                encode(study, p, asked, progress) if reaches(study, p, asked) else None
-                for p in parents
-            )
-        )
-    return recipe.apply_to_query(encode(study, parents[0], asked, progress))
+    if space.extracted:
+        return _described(study.collection, space.extracted, asked, progress)
+    assert space.transform
+    encoded = (
+        encode(study, parent, asked, progress) if reaches(study, parent, asked) else None
+        for parent in study.parents(space)
+    )
+    return space.transform.transform_queries(*encoded)
 
 
 def out_of_reach(study: Study, space: Space, asked: QuerySet) -> str:

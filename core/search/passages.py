@@ -1,14 +1,12 @@
 """Questions against long texts: each is scored by its best passage."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from ..arrays import FloatArray, blocks, map_rows, unit_rows
 from ..memo import Memo
 from ..model.parts import PartIndex
-from ..model.recipes import Extracted, Reduced
 from ..model.space import Space
 from ..model.study import Study
 
@@ -19,27 +17,25 @@ _passage_spaces: Memo[Space] = Memo(8)
 
 def parts_of(study: Study, space: Space) -> PartIndex | None:
     """The passages of the space, or of the one that it was reduced from."""
-    if isinstance(space.recipe, Reduced):
+    if space.reduction:
         return parts_of(study, study.parents(space)[0])
     return space.parts
 
 
 def passage_space(study: Study, space: Space) -> Space | None:
     """The space with a row for each passage; None unless its passages have vectors."""
-    parts, recipe = parts_of(study, space), space.recipe
+    parts = parts_of(study, space)
     if not parts or parts.vectors is None:
         return None
 
     def make() -> Space:
         rows = np.arange(len(parts))
-        if isinstance(recipe, Extracted):
+        if not space.reduction:
             assert parts.vectors is not None
-            return replace(
-                space, rows=rows, vectors=parts.vectors, recipe=replace(recipe, parts=None)
-            )
+            return space.with_vectors(rows, parts.vectors)
         parent = passage_space(study, study.parents(space)[0])
-        assert parent and isinstance(recipe, Reduced)
-        return replace(space, rows=rows, vectors=map_rows(recipe.apply, parent.vectors))
+        assert parent
+        return space.with_vectors(rows, map_rows(space.reduction.transform, parent.vectors))
 
     return _passage_spaces.get((space, parts), make)
 
@@ -59,7 +55,7 @@ def as_distances(passages: Space, scores: FloatArray) -> FloatArray:
 def _is_plain_cosine(passages: Space) -> bool:
     metric = passages.metric
     is_cosine = metric.name == "cosine" and not metric.roots
-    return is_cosine and isinstance(passages.recipe, Extracted) and passages.has_unit_rows
+    return is_cosine and not passages.transform and passages.has_unit_rows
 
 
 def by_best_vector(parts: PartIndex, passages: Space, questions: FloatArray) -> FloatArray:

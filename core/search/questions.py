@@ -13,7 +13,6 @@ from ..arrays import BoolArray, FloatArray, IntArray
 from ..errors import ShapescopeError
 from ..media.models.chunking import base_name
 from ..model.queries import QuerySet
-from ..model.recipes import Extracted, Fused
 from ..model.space import Space
 from ..model.study import FUSED, Study
 from ..progress import SILENT, Progress
@@ -78,9 +77,9 @@ def as_batch(
 
 def adds_scores(study: Study, space: Space, asked: QuerySet) -> bool:
     """Whether it is a fusion that ranks those queries by the sum of its members' evidence."""
-    if not isinstance(space.recipe, Fused):
+    if not space.combination:
         return False
-    return are_questions(study, space, asked) or kind_of(asked) in space.recipe.request.tuned
+    return are_questions(study, space, asked) or kind_of(asked) in space.combination.tuned
 
 
 def scores_in(study: Study, space: Space, asked: QuerySet, progress: Progress) -> LazyRows:
@@ -173,8 +172,8 @@ def _family(study: Study, space: Space, asked: QuerySet) -> tuple[bool | None, f
     if not are_questions(study, space, asked):
         weights = study.space(FUSED).weights if FUSED in study.names else {}
         return True, weights.get(space.name, _OUTSIDER)
-    medium, recipe = study.collection.medium, space.recipe
-    if medium and study.collection.takes_texts and isinstance(recipe, Extracted):
+    medium, recipe = study.collection.medium, space.extracted
+    if medium and study.collection.takes_texts and recipe:
         if (name := base_name(medium, recipe.extractor)) in medium.question_priors:
             return True, medium.question_priors[name]
         if medium.model_of(recipe.extractor):
@@ -209,10 +208,7 @@ def query_key(asked: QuerySet, place: int) -> str:
 
 def members_for(study: Study, fused: Space, asked: QuerySet) -> list[Space]:
     """The spaces that a fusion may use for those queries. It need not use them for like items."""
-    assert isinstance(fused.recipe, Fused)
-    request = fused.recipe.request
-    wanted = [name for name in request.weights or request.candidates if name in study.names]
-    spaces = study.chosen(wanted) if wanted else study.originals
+    spaces = fused.transform.inputs(study) if fused.transform else []
     if not (members := [space for space in spaces if reaches(study, space, asked)]):
         raise ShapescopeError(out_of_reach(study, fused, asked))
     return members
@@ -223,8 +219,8 @@ def weighted_evidence(study: Study, fused: Space, asked: QuerySet, progress: Pro
 
     A query whose answer helped to tune the weights gets those that were fitted without it.
     """
-    assert isinstance(fused.recipe, Fused)
-    request, members = fused.recipe.request, members_for(study, fused, asked)
+    request, members = fused.combination, members_for(study, fused, asked)
+    assert request
     names = [space.name for space in members]
     chosen: list[Mapping[str, float]] = [request.weights or dict.fromkeys(names, 1.0)] * len(asked)
     if set(names) <= set(overall := request.tuned.get(kind_of(asked), {})):

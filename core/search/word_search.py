@@ -17,7 +17,6 @@ from ..media.mesh.descriptors.multiview import ALL_AROUND
 from ..media.models import networks
 from ..media.models.weights import Weights
 from ..memo import Memo
-from ..model.recipes import Extracted
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
@@ -70,9 +69,8 @@ def find_text_encoder(study: Study, *, may_download: bool = False) -> TextEncode
     medium = study.collection.medium
     if not (medium and medium.phrases and networks.can_run_networks()):
         return None
-    for space in study.originals:
-        recipe = space.recipe
-        if not isinstance(recipe, Extracted) or recipe.extractor.endswith(ALL_AROUND):
+    for space, recipe in study.extracted.items():
+        if recipe.extractor.endswith(ALL_AROUND):
             continue
         model = recipe.model(medium)
         if not model or not knows_captions(str(model)):

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, get_args
+from typing import get_args
 
 import numpy as np
 
@@ -17,35 +17,25 @@ from ..media.mesh.size import Size
 from ..media.registry import MEDIA
 from ..model.collection import Collection, ItemFile, ItemTable, LabelSource, Skipped
 from ..model.columns import NUMERIC, Column, Kind
-from ..model.table_options import TableOptions
 from .arrays import ArrayStore
+from .codec import Codec, Entry
 from .places import Places
-from .space_codec import options_entry
 
-Entry = dict[str, Any]
 _MOST_FOLDERS = 16
 
 
-def write_collection(collection: Collection, store: ArrayStore, places: Places) -> Entry:
+def write_collection(
+    collection: Collection, codec: Codec, store: ArrayStore, places: Places
+) -> Entry:
     return {
         "medium": collection.medium and collection.medium.name,
         "folder": collection.folder and places.write(collection.folder),
-        "table": collection.table and _write_table(collection.table, places),
+        "table": collection.table and codec.unstructure(collection.table),
         "encoding": collection.encoding,
         "synthetic": collection.synthetic,
         "labels": collection.labels,
         "guesses_labels": collection.guesses_labels,
-        "label_sources": [
-            {
-                "column": source.column,
-                "file": source.path and places.write(source.path),
-                "digest": source.digest,
-                "selects": source.selects,
-                "guessed": source.guessed,
-                "kind": source.kind,
-            }
-            for source in collection.label_sources
-        ],
+        "label_sources": codec.unstructure(collection.label_sources, tuple[LabelSource, ...]),
         "skipped": [[entry.id, entry.cause] for entry in collection.skipped],
         "ids": collection.ids,
         "former_ids": dict(collection.former_ids),
@@ -58,7 +48,7 @@ def write_collection(collection: Collection, store: ArrayStore, places: Places) 
     }
 
 
-def read_collection(entry: Entry, store: ArrayStore, places: Places) -> Collection:
+def read_collection(entry: Entry, codec: Codec, store: ArrayStore, places: Places) -> Collection:
     ids = list(map(str, entry["ids"]))
     known = set(ids if entry["former_ids"] else ())
     sizes = {name: _read_size(*values) for name, values in entry.get("sizes", {}).items()}
@@ -72,7 +62,7 @@ def read_collection(entry: Entry, store: ArrayStore, places: Places) -> Collecti
         columns=tuple(_read_column(each, len(ids), store, places) for each in entry["columns"]),
         labels=entry["labels"] and str(entry["labels"]),
         medium=entry["medium"] and MEDIA[entry["medium"]],
-        table=entry["table"] and _read_table(entry["table"], places),
+        table=entry["table"] and codec.structure(entry["table"], ItemTable),
         files={
             name: ItemFile(
                 str(digest),
@@ -86,17 +76,7 @@ def read_collection(entry: Entry, store: ArrayStore, places: Places) -> Collecti
         },
         former_ids={old: new for old, new in entry["former_ids"].items() if new in known},
         skipped=tuple(Skipped(str(name), str(cause)) for name, cause in entry["skipped"]),
-        label_sources=tuple(
-            LabelSource(
-                column=str(source["column"]),
-                path=source["file"] and places.read(source["file"]),
-                digest=str(source["digest"]),
-                selects=bool(source["selects"]),
-                guessed=bool(source["guessed"]),
-                kind=str(source.get("kind", "folders")),
-            )
-            for source in entry["label_sources"]
-        ),
+        label_sources=codec.structure(entry["label_sources"], tuple[LabelSource, ...]),
         guesses_labels=bool(entry["guesses_labels"]),
         encoding=entry.get("encoding") and checked_encoding(entry["encoding"]),
         synthetic=bool(entry["synthetic"]),
@@ -120,21 +100,6 @@ def _read_size(
 ) -> Size:
     x, y, z = map(float, extents)
     return Size(x, y, z, float(span), float(area), volume and float(volume), int(faces), str(unit))
-
-
-def _write_table(table: ItemTable, places: Places) -> Entry:
-    return {
-        "file": places.write(table.path),
-        "column": table.column,
-        "options": options_entry(table.options),
-        "numbered": table.numbered,
-    }
-
-
-def _read_table(entry: Entry, places: Places) -> ItemTable:
-    options = TableOptions(**entry["options"])
-    numbered = bool(entry.get("numbered"))
-    return ItemTable(places.read(entry["file"]), str(entry["column"]), options, numbered)
 
 
 def _write_column(column: Column, store: ArrayStore, places: Places) -> Entry:

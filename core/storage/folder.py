@@ -26,6 +26,11 @@ def is_study(path: Path) -> bool:
     return (path / MANIFEST).is_file()
 
 
+def as_study(source: Study | str | Path | None) -> Study | None:
+    """Return the study, or the one that is saved in that folder."""
+    return StudyFolder(source).load() if isinstance(source, str | Path) else source
+
+
 class StudyFolder:
     """Where a study is kept. It is never saved over the work of another writer."""
 

@@ -7,22 +7,25 @@ from ..model.judgements import RELATIONS, Judgement
 from ..model.space import Space
 from ..model.study import Damaged, Study, Waiting
 from .arrays import ArrayStore
+from .codec import Codec
 from .collection_codec import read_collection, write_collection
-from .migration import from_format_1
+from .migrations.format_1 import from_format_1
+from .migrations.format_4 import from_format_4
 from .places import Places
 from .query_codec import read_query, read_query_set, write_query, write_query_set
-from .space_codec import SpaceReader, SpaceWriter
+from .space_codec import SpaceCodec
 
-FORMAT, VERSION = "shapescope-study", 4
+FORMAT, VERSION = "shapescope-study", 5
 
 
 def to_manifest(study: Study, home: Path, store: ArrayStore) -> dict[str, Any]:
     places = Places(home)
-    writer = SpaceWriter(store, places)
+    codec = Codec(store, places)
+    spaces = SpaceCodec(codec, store, len(study.collection))
     return {
         "format": FORMAT,
         "version": VERSION,
-        "spaces": [*map(writer.space, study.spaces), *(lost.entry for lost in study.damaged)],
+        "spaces": [*map(spaces.write, study.spaces), *(lost.entry for lost in study.damaged)],
         "judgements": list(map(_write_judgement, study.judgements)),
         "waiting": {
             "judgements": list(map(_write_judgement, study.waiting.judgements)),
@@ -32,7 +35,7 @@ def to_manifest(study: Study, home: Path, store: ArrayStore) -> dict[str, Any]:
         "query_sets": [write_query_set(each, store, places) for each in study.query_sets],
         "fusion_waits": study.fusion_waits,
         "vocabulary": study.vocabulary,
-        "collection": write_collection(study.collection, store, places),
+        "collection": write_collection(study.collection, codec, store, places),
     }
 
 
@@ -40,13 +43,17 @@ def from_manifest(
     manifest: dict[str, Any], home: Path, store: ArrayStore, only: str | None = None
 ) -> Study:
     places = Places(home)
-    if manifest["version"] == 1:
+    version = manifest["version"]
+    if version == 1:
         manifest, places.former = from_format_1(manifest)
-    collection = read_collection(manifest["collection"], store, places)
+    if version < 5:
+        manifest = from_format_4(manifest)
+    codec = Codec(store, places)
+    collection = read_collection(manifest["collection"], codec, store, places)
     entries = manifest["spaces"]
     if any(entry["name"] == only for entry in entries):
         entries = [e for e in entries if e["name"] == only or len(e["parents"]) < 2]
-    spaces = list(map(SpaceReader(store, places, len(collection)).space, entries))
+    spaces = list(map(SpaceCodec(codec, store, len(collection)).read, entries))
     judgements = tuple(Judgement(*entry) for entry in manifest["judgements"])
     ids = set(collection.ids if judgements else ())
     if not all(j.relation in RELATIONS and {j.first, j.second} <= ids for j in judgements):

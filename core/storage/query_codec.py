@@ -8,8 +8,8 @@ import numpy as np
 from ..errors import StudyError
 from ..model.queries import Query, QuerySet
 from .arrays import ArrayStore
+from .codec import Entry
 from .places import Places
-from .step_codec import Entry
 
 
 def write_query(query: Query, store: ArrayStore, places: Places) -> Entry:

@@ -1,10 +1,6 @@
 """Changing how a space measures."""
 
-from dataclasses import replace
-
-from ..algorithms.metrics.metric import fit_metric
 from ..errors import ShapescopeError
-from ..model.recipes import MetricChoice
 from ..model.study import Study
 
 
@@ -22,10 +18,5 @@ def regauge(study: Study, name: str, metric: str | None = None, scale: str | Non
         raise ShapescopeError(
             f"'{name}' is stored as codes, which fix its metric; change its parent."
         )
-    now = space.metric
-    fitted = fit_metric(space.vectors, metric or now.name, scale or now.scaling)
-    if MetricChoice.of(fitted) == MetricChoice.of(now):
-        return study
-    if fitted.scaling == now.scaling != "centred":  # a pruned space keeps its parent's factors
-        fitted = replace(now, name=fitted.name)
-    return study.replacing(replace(space, metric=fitted))
+    measured = space.measured_by(metric or space.metric.name, scale or space.metric.scaling)
+    return study if measured is space else study.replacing(measured)

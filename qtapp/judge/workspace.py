@@ -12,7 +12,7 @@ from shapescope.core.evaluation.judging.item_judging import CANDIDATES, ENOUGH, 
 from shapescope.core.model.study import FUSED, Outcome, Study
 from shapescope.core.present.scenes.previews import sound_file
 from shapescope.core.progress import Progress
-from shapescope.core.transforms.fuse.fusing import refitted
+from shapescope.core.transforms.fuse.fusing import refit_to_judgements
 from shapescope.core.wording import counted
 
 from ..model.judging import Judging
@@ -116,7 +116,7 @@ class JudgeWorkspace(QWidget):
             return
 
         def work(study: Study, progress: Progress) -> Outcome:
-            fitted = refitted(study, progress)
+            fitted = refit_to_judgements(study, progress)
             notes = [f"The study has {counted(len(study.likenesses), 'judgement')}."]
             if fitted is not study and FUSED in fitted.names:
                 notes[0] += f" {FUSED}: {fitted.space(FUSED).summary}"

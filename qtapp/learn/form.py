@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from shapescope.core.algorithms.manifold.learning import MAX_SAMPLES, Settings
-from shapescope.core.transforms.learn.sweeping import METHODS
+from shapescope.core.transforms.learn.transform import REDUCTION_TITLES
 
 from ..widgets import dialogs
 from ..widgets.controls import Choice, check, column, fold, form, panel, spin, tip
@@ -18,7 +18,9 @@ class LearnForm(QWidget):
         super().__init__()
         self.corpus: Path | None = None
         self._corpus = Choice((), self._choose_corpus, "What to learn from. It needs no labels.")
-        reductions = {title: method for method, title in METHODS.items()} | {"None": "none"}
+        reductions = {title: method for method, title in REDUCTION_TITLES.items()} | {
+            "None": "none"
+        }
         self._reduce = Choice(
             reductions, self._enable, "How the corpus is reduced to training samples."
         )

@@ -5,12 +5,12 @@ from functools import partial
 from shapescope.core.evaluation.class_measures import Evaluation
 from shapescope.core.evaluation.scoring import quick_score
 from shapescope.core.mapping.layouts import Layouts, lay_out
-from shapescope.core.model.recipes import Learned
 from shapescope.core.model.space import Space
 from shapescope.core.present.charts.retrieval_charts import layout_chart, precision_recall_chart
 from shapescope.core.present.tables.summaries import measures_table
 from shapescope.core.progress import Progress
 from shapescope.core.transforms.learn.learning import describe_change
+from shapescope.core.transforms.learn.transform import Learn
 from shapescope.core.transforms.shrink.fidelity import reference_for
 
 from ..model.workbench import Workbench
@@ -44,8 +44,9 @@ class LearnResult(LazyView):
 
     def _learned(self) -> Space | None:
         selected = chosen_parent(self.bench)
-        children = [s for s in self.bench.study.spaces if s.recipe.parents == (selected.name,)]
-        return next((s for s in (selected, *children[::-1]) if isinstance(s.recipe, Learned)), None)
+        children = [s for s in self.bench.study.spaces if s.parents == (selected.name,)]
+        learned = self.bench.study.recipes(Learn)
+        return next((s for s in (selected, *children[::-1]) if s.name in learned), None)
 
     def refresh(self) -> None:
         child, study = self._learned(), self.bench.study

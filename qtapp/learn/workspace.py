@@ -8,6 +8,7 @@ from shapescope.core.model.study import Outcome, Study
 from shapescope.core.present.charts.retrieval_charts import sweep_charts
 from shapescope.core.present.tables.summaries import sweep_table
 from shapescope.core.progress import Progress
+from shapescope.core.storage.folder import as_study
 from shapescope.core.transforms.learn import learning
 from shapescope.core.transforms.learn.sweeping import Sweep, sweep
 
@@ -75,7 +76,7 @@ class LearnWorkspace(LazyView):
                 study,
                 space,
                 name=name,
-                corpus=folder,
+                corpus=as_study(folder),
                 settings=settings,
                 tuned=tune,
                 progress=progress,
@@ -103,6 +104,8 @@ class LearnWorkspace(LazyView):
             self.runs.show_table(sweep_table(result))
 
         def work(progress: Progress) -> Sweep:
-            return sweep(study, parent.name, corpus=folder, settings=settings, progress=progress)
+            return sweep(
+                study, parent.name, corpus=as_study(folder), settings=settings, progress=progress
+            )
 
         self.bench.compute("sweep", work, done, lane="work", title="Sweep")

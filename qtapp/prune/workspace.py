@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QLineEdit
 from shapescope.core.algorithms.compression.pruning import Plan, merge, merge_with_partners, remove
 from shapescope.core.algorithms.maps.planes import ORDERS, plane_order
 from shapescope.core.mapping.maps import SpaceMap, map_space
-from shapescope.core.model.recipes import Pruned, Shrunk
 from shapescope.core.model.space import Space
 from shapescope.core.model.study import Outcome, Study
 from shapescope.core.present.charts.chart import Chart
@@ -37,6 +36,10 @@ from .planes import Planes
 
 _LEGIBLE, _PATTERNS = 100, 40
 _SAFE = f"To be safe for any search, it must surely keep {NO_LOSS_OF_NEIGHBOURS:.0%} of neighbours."
+
+
+def _is_compressed(space: Space) -> bool:
+    return bool(space.transform and space.transform.compresses)
 
 
 class PruneWorkspace(LazyView):
@@ -172,7 +175,7 @@ class PruneWorkspace(LazyView):
         """A space that is too small to cut further shows its results beside its parent's."""
         self._say(cause)
         self._lower.hide()
-        if isinstance(self._parent.recipe, Shrunk):
+        if _is_compressed(self._parent):
             self.planes.hide()
             self.results.show()
             self.results.show_spaces(self.bench.study.parents(self._parent)[0], self._parent)
@@ -192,7 +195,7 @@ class PruneWorkspace(LazyView):
         """The size that loses nothing, unless the space has been or is being cut already."""
         parent, found = self._parent, self.curve.found
         whole = len(self.bench.drafts.of(parent).plan) == parent.dimensions
-        first = whole and not isinstance(parent.recipe, Pruned | Shrunk)
+        first = whole and not _is_compressed(parent)
         return found.lossless if found and self.curve.finished and first else None
 
     def _verdict(self, parent: Space, plan: Plan, point: Point | None) -> tuple[str, str]:
@@ -214,7 +217,7 @@ class PruneWorkspace(LazyView):
                 detail += f", in a sample of {len(trial.space.rows):,} items"
             return f"{size} finds {same} items.", f"{detail}. {_SAFE}"
         size = f"{name} takes {parent.bytes_an_item:,} bytes an item"
-        if isinstance(parent.recipe, Pruned | Shrunk):
+        if _is_compressed(parent):
             source = self.bench.study.parents(parent)[0]
             before = f"where {source.name} takes {source.bytes_an_item:,}"
             return f"{size}, {before}.", "Export its vectors or its recipe from the Space menu."

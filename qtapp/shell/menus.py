@@ -13,7 +13,7 @@ from shapescope.core.media.registry import MESH
 from shapescope.core.model.study import FUSED, Outcome, Study
 from shapescope.core.progress import Progress
 from shapescope.core.search.word_search import find_text_encoder, read_vocabulary
-from shapescope.core.transforms.fuse.fusing import refitted
+from shapescope.core.transforms.fuse.fusing import refit_to_judgements
 from shapescope.core.transforms.metric_change import regauge
 from shapescope.core.transforms.refresh import remove
 from shapescope.core.wording import counted, listed
@@ -248,7 +248,7 @@ class Menus(QMenuBar):
         def work(study: Study, progress: Progress) -> Outcome:
             note = f"Forgot {counted(len(study.judgements), 'judgement')}; Undo brings them back."
             study = replace(study, judgements=(), waiting=replace(study.waiting, judgements=()))
-            return Outcome(refitted(study, progress), [note])
+            return Outcome(refit_to_judgements(study, progress), [note])
 
         self._bench.edits.run("Forgetting", work)
 

@@ -99,8 +99,8 @@ class SpaceList(QFrame):
                 if space.fusion:
                     item.setText(0, f"{space.name}: {combined_share(self._bench.study, space)}")
                     self.tree.insertTopLevelItem(self.tree.indexOfTopLevelItem(self._title), item)
-                elif space.recipe.parents:
-                    self.items[space.recipe.parents[0]].addChild(item)
+                elif space.parents:
+                    self.items[space.parents[0]].addChild(item)
                 else:
                     self.tree.addTopLevelItem(item)
             self.tree.expandAll()

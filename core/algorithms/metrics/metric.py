@@ -1,6 +1,7 @@
 """A space's distance function, and the scaling that is applied to its vectors first."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from ...errors import ShapescopeError
 from ...progress import SILENT
 from .codebook import Codebook
 from .cohesion import cohesion, scales
-from .distances import HAMMING, check_metric, neighbour_lists
+from .distances import HAMMING, METRICS, check_metric, neighbour_lists
 from .outliers import ordinary_range, zero_rows
 
 SCALINGS = ("centred", "balanced", "standard", "none")
@@ -21,6 +22,13 @@ _KEPT_VARIANCE = 0.5  # if unit length keeps less than this share, lengths carry
 _TRIAL_ROWS, _FEWEST_TRIAL_ROWS = 800, 100
 _ALL_ROWS, _CHOOSING_ROWS = 5000, 1000
 _FIT_VALUES = 4_000_000
+
+
+class MetricChoice(NamedTuple):
+    """What a user chooses of a metric. The rest is fitted."""
+
+    name: str
+    scaling: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +51,14 @@ class Metric:
     roots: bool = False
     centre: FloatArray | None = None
     codebook: Codebook | None = None
+
+    def __post_init__(self) -> None:
+        if self.name not in (*METRICS, HAMMING):
+            raise ValueError("unknown metric")
+
+    @property
+    def choice(self) -> MetricChoice:
+        return MetricChoice(self.name, self.scaling)
 
     @property
     def is_identity(self) -> bool:

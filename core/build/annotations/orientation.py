@@ -13,7 +13,6 @@ from ...media.mesh.mesh import Direction, direction_of
 from ...media.mesh.orientation.upright import AXES, AXIS_NAMES
 from ...media.registry import MESH
 from ...model.collection import Collection
-from ...model.recipes import Extracted
 from ...model.study import Outcome, Study
 from ...model.ups import EVERYWHERE, holds, with_up
 from ...wording import as_list, counted, listed
@@ -50,10 +49,8 @@ def with_up_in(study: Study, places: list[str], up: Direction | None) -> Outcome
 def _upright_spaces(study: Study) -> list[str]:
     return [
         space.name
-        for space in study.spaces
-        if isinstance(recipe := space.recipe, Extracted)
-        and recipe.model(MESH)
-        and not recipe.extractor.endswith(ALL_AROUND)
+        for space, recipe in study.extracted.items()
+        if recipe.model(MESH) and not recipe.extractor.endswith(ALL_AROUND)
     ]
 
 

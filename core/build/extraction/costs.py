@@ -92,17 +92,16 @@ def _measured(
 
 def with_costs(study: Study, costs: Mapping[str, Cost]) -> Study:
     """Return the study with those costs in its recipes. Derived spaces stay as they are."""
-    for space in study.spaces:
-        if space.name in costs and isinstance(space.recipe, Extracted):
-            recipe = replace(space.recipe, cost=costs[space.name])
-            study = study.replacing(replace(space, recipe=recipe))
+    for space, recipe in study.extracted.items():
+        if space.name in costs:
+            study = study.replacing(replace(space, recipe=replace(recipe, cost=costs[space.name])))
     return study
 
 
 def _recipe(study: Study, name: str, extractor: Extractor) -> Extracted | None:
     """Return the recipe of the space `name`, if this version of the extractor made it."""
-    recipe = study.space(name).recipe if name in study.names else None
-    return recipe if isinstance(recipe, Extracted) and recipe.version == extractor.key else None
+    recipe = study.space(name).extracted if name in study.names else None
+    return recipe if recipe and recipe.version == extractor.key else None
 
 
 def _needs_timing(recipe: Extracted | None, extractor: Extractor, has_run: bool) -> bool:

@@ -23,12 +23,6 @@ FIT_ITEMS = 20_000
 _FIT_CHARACTERS = 20_000_000
 
 
-def _recipes(study: Study) -> dict[str, Extracted]:
-    recipes = {lost.name: lost.recipe for lost in study.damaged}
-    recipes |= {space.name: space.recipe for space in study.spaces}
-    return {name: each for name, each in recipes.items() if isinstance(each, Extracted)}
-
-
 def choose_extractors(
     study: Study,
     medium: Medium,
@@ -42,7 +36,7 @@ def choose_extractors(
 
     Any `prompts` are for the text models among those that are `asked` for.
     """
-    recipes = _recipes(study)
+    recipes = study.recipes(Extracted)
     ids = {name: recipe.extractor for name, recipe in recipes.items()}
     new = expanded(medium, list(asked or ()) or ([] if ids else [DEFAULT]))
     for name in (name for name in new if name not in ids):
@@ -90,7 +84,7 @@ def fitted(
     same items, or while some are out of reach, whose digests are `away`: a new fit would leave
     those without vectors.
     """
-    recipes, extractors, renewed = _recipes(study), {}, []
+    recipes, extractors, renewed = study.recipes(Extracted), {}, []
     # In the order of their digests, so that neither names nor order change a fit.
     names = {digest: name for name, digest in sorted(digests.items(), key=lambda each: each[1])}
     present = np.unique(np.array([int(digest[:16], 16) for digest in names], np.uint64))

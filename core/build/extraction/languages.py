@@ -7,7 +7,6 @@ from contextlib import suppress
 from ...errors import ShapescopeError
 from ...media.text.words import words
 from ...model.collection import Collection
-from ...model.recipes import Extracted
 from ...model.study import Study
 from ...wording import listed
 
@@ -47,9 +46,7 @@ def language_notes(study: Study) -> list[str]:
     if not (medium := study.collection.medium):
         return []
     models = {
-        space.name: medium.model_of(space.recipe.extractor)
-        for space in study.spaces
-        if isinstance(space.recipe, Extracted)
+        space.name: medium.model_of(recipe.extractor) for space, recipe in study.extracted.items()
     }
     english = {each.model for each in medium.networks.values() if each.english_only}
     misfits = [name for name, model in models.items() if model in english]

@@ -12,7 +12,6 @@ from ...media.text.descriptors.bm25 import TermIndex
 from ...media.text.passages import split
 from ...model.collection import Collection
 from ...model.parts import TO_THE_END, PartIndex
-from ...model.recipes import Extracted
 from ...model.space import Space
 from ...model.study import Study
 from ...progress import Progress
@@ -32,8 +31,8 @@ def indexed(
 
     A text that cannot be read just now keeps the entries that it has in the `old` study.
     """
-    recipe, medium = space.recipe, items.medium
-    if not (extractor.index and isinstance(recipe, Extracted) and recipe.fit):
+    recipe, medium = space.extracted, items.medium
+    if not (extractor.index and recipe and recipe.fit):
         return space
     if recipe.index and _is_current(recipe.index, old.collection):
         return space

@@ -36,7 +36,8 @@ class VectorCache:
     def __init__(self, study: Study, items: Items, journal: Journal) -> None:
         self._before, self._items, self._journal = study.collection, items, journal
         self._journalled = journal.contents()
-        self._old = {s.name: s for s in study.spaces if isinstance(s.recipe, Extracted)}
+        self._old = {space.name: space for space in study.extracted}
+        self._recipes = {space.name: recipe for space, recipe in study.extracted.items()}
         self._extractors: dict[str, Extractor] = {}
         self._places: dict[str, dict[str, int]] = {}
         self._stamps: dict[str, str] = {}
@@ -140,8 +141,8 @@ class VectorCache:
 
     def _usable_ups(self, names: Sequence[str], ups: Ups) -> dict[str, Direction | None]:
         """Return the up to describe each item with. Changes wait while a network cannot run."""
-        stalled = (s.recipe for name, s in self._old.items() if name not in self._extractors)
-        if any(isinstance(each, Extracted) and each.model(self._items.medium) for each in stalled):
+        stalled = (each for name, each in self._recipes.items() if name not in self._extractors)
+        if any(each.model(self._items.medium) for each in stalled):
             former = {file.digest: file.up for file in self._before.files.values()}
             return {name: former.get(self.digests.get(name, "")) for name in names}
         return {name: up_at(ups, name) for name in names} if ups else {}
@@ -160,8 +161,7 @@ class VectorCache:
     def _forget_unsplit(self, names: Sequence[str], progress: Progress) -> None:
         """Drop the vectors of long texts that a saved space did not describe in passages."""
         for space, places in self._places.items():
-            extractor, recipe = self._extractors.get(space), self._old[space].recipe
-            assert isinstance(recipe, Extracted)
+            extractor, recipe = self._extractors.get(space), self._recipes[space]
             if not extractor or recipe.passage_length == extractor.passage_length:
                 continue
             for name in progress.over(
@@ -248,8 +248,8 @@ class VectorCache:
 
     def _with_settings(self, space: Space) -> Space:
         """Kept vectors may have got their settings recorded, or a new place."""
-        recipe, extractor = space.recipe, self._extractors.get(space.name)
-        if not (extractor and isinstance(recipe, Extracted)):
+        recipe, extractor = space.extracted, self._extractors.get(space.name)
+        if not (extractor and recipe):
             return space
         names = ("weights", "passage_length", "prompts", "probe")
         settings = {name: getattr(extractor, name) for name in names}
@@ -284,8 +284,7 @@ class VectorCache:
             parts = gathered_parts(wanted, vectors, old, places, self._passages.get(name))
         if old and name in self._places:
             metric = _metric(vectors, old.metric.name, old.metric.scaling)
-            assert isinstance(old.recipe, Extracted)
-            recipe = replace(old.recipe, index=None, parts=parts)  # an index is made anew
+            recipe = replace(self._recipes[name], index=None, parts=parts)  # an index is made anew
             return replace(old, rows=rows, vectors=vectors, metric=metric, recipe=recipe)
         assert extractor
         # The user's choice of metric still holds.

@@ -19,14 +19,13 @@ from ...wording import listed
 
 def extendable(study: Study, table: FeatureTable) -> list[Space]:
     """Return the imported spaces whose vectors are as long as the table's."""
-    imported = [space for space in study.spaces if isinstance(space.recipe, Imported)]
-    return [s for s in imported if s.dimensions == len(table.components) and not table.others]
+    return [s for s in study.imported if s.dimensions == len(table.components) and not table.others]
 
 
 def space_to_extend(study: Study, table: FeatureTable, name: str | None) -> Space:
     if table.others:
         raise TableError(f"{table.path}: it holds several spaces; append one at a time.")
-    if name and not isinstance(study.space(name).recipe, Imported):
+    if name and not study.space(name).imported:
         raise TableError(f"'{name}' was not imported, so no rows can be added to it.")
     fitting = [study.space(name)] if name else extendable(study, table)
     if not fitting:
@@ -77,8 +76,8 @@ def with_part(
     A file that was appended before, and still has most of those rows, has deleted the others.
     Any other file of that name is a new batch.
     """
-    recipe = space.recipe
-    assert isinstance(recipe, Imported)
+    recipe = space.imported
+    assert recipe
     if not recipe.appended:
         recipe = replace(recipe, ids=ids_at(collection, space.rows))
     others = [each for each in recipe.appended if each.file != part.file]

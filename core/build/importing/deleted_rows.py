@@ -8,7 +8,6 @@ import numpy as np
 
 from ...arrays import BoolArray, IntArray
 from ...model.columns import MISSING, Column
-from ...model.recipes import Imported
 from ...model.study import Study
 from ...tables.table import FeatureTable
 from ...wording import counted, listed
@@ -59,11 +58,10 @@ def _emptied(column: Column, rows: BoolArray) -> Column:
 def _rows_by_file(study: Study, later: Study) -> dict[Path, BoolArray]:
     """Return for each imported file the items, among the `later` ones, that have its vectors."""
     found: dict[Path, BoolArray] = {}
-    for space in study.spaces:
-        if isinstance(recipe := space.recipe, Imported):
-            for part in (recipe, *recipe.appended):
-                held = found.setdefault(part.file, np.zeros(len(later.collection), bool))
-                held[part_rows(study.collection, space, part)] = True
+    for space, recipe in study.imported.items():
+        for part in recipe.tables:
+            held = found.setdefault(part.file, np.zeros(len(later.collection), bool))
+            held[part_rows(study.collection, space, part)] = True
     return found
 
 

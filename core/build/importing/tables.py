@@ -17,7 +17,7 @@ from ...model.columns import MISSING
 from ...model.judgements import lapsed
 from ...model.recipes import Imported
 from ...model.space import Space
-from ...model.study import FUSED, Outcome, Study
+from ...model.study import FUSED, Damaged, Outcome, Study
 from ...model.table_options import TableOptions
 from ...progress import SILENT, Progress
 from ...tables.columns.bits import are_bits
@@ -222,9 +222,8 @@ def _is_only_source(study: Study, table: FeatureTable) -> bool:
 def _append(study: Study, wanted: Import, notes: list[str]) -> tuple[Study, IntArray]:
     old = study
     target = space_to_extend(study, wanted.table, wanted.name)
-    assert isinstance(target.recipe, Imported)
     table, details = wanted.table, list(wanted.table.notes)
-    if wanted.keep_labels is False or not target.recipe.keep_labels:
+    if wanted.keep_labels is False or not study.imported[target].keep_labels:
         table = table.without_labels()
     table = numbered_on(study.collection, table, details)
     collection, rows = join(study.collection, table, details, appending=True)
@@ -245,12 +244,12 @@ def _append(study: Study, wanted: Import, notes: list[str]) -> tuple[Study, IntA
 
 
 def _imported(study: Study) -> list[_Earlier]:
-    known = [(s.name, s.recipe, s.metric, s.components) for s in study.spaces]
-    lost = [(d.name, d.recipe, d.metric, d.components) for d in study.damaged]
+    recipes = study.recipes(Imported)
+    known: list[Space | Damaged] = [*study.spaces, *study.damaged]
     return [
-        _Earlier(name, recipe, metric, components)
-        for name, recipe, metric, components in [*known, *lost]
-        if isinstance(recipe, Imported)
+        _Earlier(each.name, recipes[each.name], each.metric, each.components)
+        for each in known
+        if each.name in recipes
     ]
 
 

@@ -12,7 +12,6 @@ from ...arrays import IntArray
 from ...model.collection import Collection, ItemFile
 from ...model.columns import MISSING
 from ...model.identity import IdIndex
-from ...model.recipes import Imported
 from ...model.space import Space
 from ...model.study import Study
 from ...model.ups import Ups, followed
@@ -160,17 +159,14 @@ def _by_id(
 
 def is_from_item_table(space: Space, old: Collection, items: Items) -> bool:
     """Return whether the space's vectors stood beside the items, in their table."""
-    recipe = space.recipe
-    return isinstance(recipe, Imported) and recipe.file in (items.path, old.origin)
+    return bool(space.imported and space.imported.file in (items.path, old.origin))
 
 
 def _imported(study: Study, items: Items) -> np.ndarray:
     """Return which items have a vector from another file than their own table."""
     kept = np.zeros(len(study.collection), bool)
-    for space in study.spaces:
-        if isinstance(recipe := space.recipe, Imported) and (
-            recipe.appended or not is_from_item_table(space, study.collection, items)
-        ):
+    for space, recipe in study.imported.items():
+        if recipe.appended or not is_from_item_table(space, study.collection, items):
             kept[space.rows] = True
     return kept
 

@@ -35,9 +35,8 @@ def without_renewals(
     So many files are `away`, and would lose their vectors.
     """
     waiting = []
-    for space in study.originals if away else ():
-        recipe, extractor = space.recipe, chosen.get(space.name)
-        if extractor and isinstance(recipe, Extracted):
+    for space, recipe in study.extracted.items() if away else ():
+        if extractor := chosen.get(space.name):
             present = recipe.fitted(extractor) if isinstance(extractor, Fittable) else extractor
             if not (present and recipe.agrees_with(Extracted.by(present))):
                 waiting.append(space.name)

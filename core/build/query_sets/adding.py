@@ -12,7 +12,6 @@ from ...errors import ShapescopeError
 from ...media.registry import MESH
 from ...model.identity import IdIndex
 from ...model.queries import Query, QuerySet
-from ...model.recipes import Imported
 from ...model.space import Space
 from ...model.study import Outcome, Study
 from ...progress import SILENT, Progress
@@ -229,7 +228,7 @@ def _existing(study: Study, name: str) -> QuerySet | None:
 
 
 def _imported_space(study: Study, name: str) -> Space:
-    if not isinstance((space := study.space(name)).recipe, Imported):
+    if not (space := study.space(name)).imported:
         raise ShapescopeError(
             f"'{name}' was not imported, so it takes no vectors; give the queries themselves, or "
             "name an imported space."
@@ -397,8 +396,7 @@ def _added(study: Study, asked: QuerySet, details: list[str], progress: Progress
         asked = replace(asked, answers={n: a for n, a in asked.answers.items() if n not in faults})
     notes: list[str] = []
     asked = _stored(study, asked, notes, details).query_set(asked.name)
-    imported = (space for space in study.spaces if isinstance(space.recipe, Imported))
-    if lacking := [space.name for space in imported if not reaches(study, space, asked)]:
+    if lacking := [space.name for space in study.imported if not reaches(study, space, asked)]:
         notes.append(Note(f"  To search {listed(lacking)}, add the queries' vectors.", "space"))
     others = (each for each in study.query_sets if each.name != asked.name)
     return Outcome(replace(study, query_sets=(*others, asked)), notes)

@@ -8,7 +8,7 @@ import numpy as np
 from ...errors import ShapescopeError
 from ...media.extractor import Extractor
 from ...model.queries import QuerySet
-from ...model.recipes import Extracted, Imported
+from ...model.recipes import Extracted
 from ...model.space import Space
 from ...model.study import Study
 from ...progress import Progress
@@ -26,10 +26,10 @@ def described(
 ) -> tuple[QuerySet, dict[str, str]]:
     """Return the set with vectors for the extracted spaces, and the causes of unreadable files."""
     keys = {vectors_key(space) for space in study.originals if not space.index}
-    for lost in study.damaged:
-        keys.add(lost.recipe.version if isinstance(lost.recipe, Extracted) else lost.name)
+    recipes = study.recipes(Extracted)
+    keys |= {recipes[d.name].version if d.name in recipes else d.name for d in study.damaged}
     asked = replace(asked, vectors={k: each for k, each in asked.vectors.items() if k in keys})
-    extracted = [s for s in study.spaces if isinstance(s.recipe, Extracted) and not s.index]
+    extracted = [space for space in study.extracted if not space.index]
     spaces = [space for space in extracted if _lacking(asked, vectors_key(space))]
     if spaces and asked.first.file:
         return _files_described(study, asked, spaces, notes, progress, jobs)
@@ -61,7 +61,7 @@ def without_rescaled(old: Study, new: Study) -> Study:
     """Return `new` without the vectors of query files, if black and white have moved."""
     if old.collection.levels == new.collection.levels:
         return new
-    keys = {vectors_key(space) for space in new.spaces if isinstance(space.recipe, Extracted)}
+    keys = set(map(vectors_key, new.extracted))
     for asked in new.query_sets:
         if asked.first.file:
             kept = {key: each for key, each in asked.vectors.items() if key not in keys}
@@ -76,7 +76,7 @@ def without_outdated(old: Study, new: Study, notes: list[str]) -> Study:
     """
     before = {space.name: space for space in old.spaces}
     needed = {key for asked in new.query_sets for key in asked.vectors}
-    imported = (s for s in new.spaces if isinstance(s.recipe, Imported) and s.name in needed)
+    imported = (space for space in new.imported if space.name in needed)
     changed = {s.name for s in imported if s.name not in before or _is_other(before[s.name], s)}
     for asked in new.query_sets:
         if gone := sorted(changed & asked.vectors.keys()):
@@ -131,9 +131,8 @@ def _files_described(
     tasks: dict[str, list[Extractor]] = {name: [] for name in files}
     keys = {}
     for space in spaces:
-        assert isinstance(space.recipe, Extracted)
         try:
-            extractor = progress.wait_for(space.recipe.find, medium)
+            extractor = progress.wait_for(study.extracted[space].find, medium)
         except ShapescopeError as error:
             notes.append(_unavailable(asked, space, error))
             continue

@@ -22,7 +22,6 @@ from ...algorithms.estimate.neighbourhoods import (
 )
 from ...arrays import FloatArray, IntArray, sample_rows
 from ...memo import Memo, rows_key
-from ...model.recipes import Imported
 from ...model.space import Space
 from ...model.study import Study
 from ...parallel import spread
@@ -88,7 +87,7 @@ def estimate_spaces(
     sample = shared[sample_rows(len(shared), ESTIMATE_ROWS)]
     if len(sample) < len(shared):
         notes.append(f"The estimate uses a sample of {len(sample):,} of the {len(shared):,} items.")
-    voters = [s for s in study.spaces if not s.recipe.parents and (s.places(sample) >= 0).all()]
+    voters = [s for s in study.spaces if not s.parents and (s.places(sample) >= 0).all()]
     found = _all_neighbourhoods(voters or chosen, sample, progress.part(0, 0.2))
     rows = sample[distinct_rows(found)]
     near_copies = np.setdiff1d(sample, rows)
@@ -146,7 +145,7 @@ def _estimates(
 def _seems_shuffled(study: Study, space: Space, estimates: dict[Space, Estimate]) -> bool:
     """Return whether the rows seem joined in the wrong order: structured, but unlike any space."""
     (origin,) = study.origins(space)
-    by_order = isinstance(origin.recipe, Imported) and origin.recipe.by_order
+    by_order = bool(origin.imported and origin.imported.by_order)
     return by_order and origin in estimates and estimates[origin].isolated
 
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from ...arrays import FloatArray, IntArray
 from ...evaluation.class_measures import RECALLS
-from ...transforms.learn.sweeping import METHODS, Sweep
+from ...transforms.learn.sweeping import Sweep
+from ...transforms.learn.transform import REDUCTION_TITLES
 from ..colours import SERIES, class_colour
 from .chart import Axis, Chart, Dots, Layer, Line, Raster, Whiskers
 from .score_charts import shortened
@@ -68,7 +69,7 @@ def sweep_charts(name: str, sweep: Sweep) -> tuple[Chart, Chart]:
     """Return quality and time against the number of samples, as in Endoh et al."""
     quality: list[Layer] = []
     times: list[Layer] = []
-    for method, (label, colour) in enumerate(zip(METHODS.values(), SERIES)):
+    for method, (label, colour) in enumerate(zip(REDUCTION_TITLES.values(), SERIES)):
         quality += _trials(sweep.sizes, sweep.quality[method], colour, label)
         times += _trials(sweep.sizes, sweep.total_seconds[method], colour, label)
         times += _trials(sweep.sizes, sweep.reduction_seconds[method], colour, "", dashed=True)

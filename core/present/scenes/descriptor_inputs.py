@@ -8,7 +8,6 @@ import numpy as np
 from ...arrays import BoolArray, ByteArray, FloatArray
 from ...errors import ShapescopeError
 from ...media.models.chunking import base_name
-from ...model.recipes import Extracted, Pruned
 from ...model.space import Space
 from ...model.study import Study
 from ..colours import LIGHT
@@ -29,15 +28,15 @@ def marked_input(study: Study, space: Space, component: int, row: int) -> Marked
     """Return what the space's descriptor sees of the item in `row`, and how to read that."""
     collection, medium = study.collection, study.collection.medium
     sources = [component]
-    while isinstance(space.recipe, Pruned):
-        plan = space.recipe.merge.plan
+    while space.transform and space.transform.merge:
+        plan = space.transform.merge.plan
         sources = [source for each in sources for source in plan[each]]
         space = study.parents(space)[0]
-    if space.recipe.parents:
+    if space.parents:
         raise ShapescopeError(
             "This space mixes other spaces' components, so its own have no place."
         )
-    extractor = space.recipe.extractor if isinstance(space.recipe, Extracted) else ""
+    extractor = space.extracted.extractor if space.extracted else ""
     show = medium.inputs.get(base_name(medium, extractor)) if medium else None
     if not (medium and show):
         raise ShapescopeError("Only a built-in descriptor can show where a component lies.")

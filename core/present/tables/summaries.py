@@ -20,7 +20,8 @@ from ...search.pieces.results import PIECE_INDEX
 from ...search.word_search import find_text_encoder, what_a_network_adds
 from ...tables.table import FeatureTable
 from ...tables.writing import Table
-from ...transforms.learn.sweeping import METHODS, Sweep
+from ...transforms.learn.sweeping import Sweep
+from ...transforms.learn.transform import REDUCTION_TITLES
 from ...transforms.prune.preview import Trial
 from ..glossary import MEASURE_NAMES
 from ..scenes.previews import passage_words
@@ -52,7 +53,7 @@ def spaces_table(study: Study) -> Table:
             s.bytes_an_item,
             "fused" if s.fusion else s.metric.name,
             s.metric.scaling,
-            f"{s.recipe.verb} {', '.join(s.recipe.parents)}",
+            f"{s.recipe.kind} {', '.join(s.parents)}",
         ]
         for s in study.spaces
     ]
@@ -228,7 +229,7 @@ def piece_table(collection: Collection, found: PieceMatches, top: int) -> Table:
 
 def sweep_table(sweep: Sweep) -> Table:
     rows: list[list[str | float]] = []
-    for method, name in enumerate(METHODS.values()):
+    for method, name in enumerate(REDUCTION_TITLES.values()):
         for place, size in enumerate(sweep.sizes):
             quality, reduction, total = (
                 a[method, place]

@@ -91,7 +91,7 @@ def spaces_for_vector(study: Study, length: int, searched: str | None = None) ->
     if not found:
         lengths = listed((f"{each.dimensions:,} in '{each.name}'" for each in origins), 8)
         raise ShapescopeError(f"The vector has {length:,} values, but vectors have {lengths}.")
-    return [each for each in found if not each.recipe.parents] or found
+    return [each for each in found if not each.parents] or found
 
 
 def vector_query(study: Study, vector: NamedVector, searched: str | None = None) -> Query:

@@ -13,7 +13,6 @@ from ...evaluation.answer_measures import by_answers, score_set
 from ...evaluation.judging.pooling import MOST_QUESTIONS, pool_of
 from ...evaluation.relevance import FEWEST_QUERIES, NO_QUERIES, choose_queries
 from ...model.queries import QuerySet
-from ...model.recipes import Fused
 from ...model.space import Space
 from ...model.study import Outcome, Study
 from ...progress import SILENT, Progress
@@ -50,8 +49,7 @@ def tuned(study: Study, name: str, asked: QuerySet, progress: Progress = SILENT)
     Each of these queries keeps weights that were fitted without it, so none is scored on its fit.
     """
     fused = study.space(name)
-    assert isinstance(fused.recipe, Fused)
-    if fused.recipe.request.weights:
+    if not fused.combination or fused.combination.weights:
         raise ShapescopeError("Weights are either given or tuned to answers, but not both.")
     answered = by_answers(study, asked, fused.rows).relevance.queries
     if len(answered) < FEWEST_QUERIES:
@@ -84,6 +82,5 @@ def tuned(study: Study, name: str, asked: QuerySet, progress: Progress = SILENT)
 
 
 def _with_weights(fused: Space, table: dict[str, dict[str, float]]) -> Space:
-    assert isinstance(fused.recipe, Fused)
-    request = replace(fused.recipe.request, tuned=table)
-    return replace(fused, recipe=replace(fused.recipe, request=request))
+    assert fused.combination
+    return replace(fused, recipe=replace(fused.combination, tuned=table))

@@ -9,20 +9,17 @@ import numpy as np
 
 from ...algorithms.manifold import learning
 from ...algorithms.manifold.learning import LearningRun, Settings
-from ...algorithms.metrics.metric import Metric
 from ...arrays import FloatArray
 from ...errors import ShapescopeError
 from ...evaluation.scoring import score
-from ...media.extractor import names
 from ...model.collection import usable_queries
-from ...model.recipes import Extracted, Imported, Learned
 from ...model.space import Space
 from ...model.study import Study
 from ...progress import SILENT, Progress
-from ...storage.folder import StudyFolder
 from ...tables.columns.components import find_components
-from ..fuse.fusing import as_parent
-from ..prune.pruning import check_prunable
+from ..prune.transform import check_prunable
+from ..reduction import as_parent
+from .transform import Learn, fit_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,19 +30,15 @@ class Corpus:
     source: Path | None = None
 
 
-CorpusSource = Study | str | Path | None
-
-
-def find_corpus(parent: Space, source: CorpusSource) -> Corpus:
+def find_corpus(parent: Space, other: Study | None) -> Corpus:
     """The other study's space of the same name, or its only imported one of that width."""
-    if source is None:
+    if other is None:
         return Corpus(parent.vectors)
-    other = source if isinstance(source, Study) else StudyFolder(source).load()
     home = next(reversed(other.revisions), Path("an unsaved study"))
     as_wide = [s for s in other.originals if s.dimensions == parent.dimensions]
     found = [space for space in as_wide if space.name == parent.name]
-    found = found or [space for space in as_wide if isinstance(space.recipe, Imported)]
-    recipes = [s.recipe for s in (parent, *found) if isinstance(s.recipe, Extracted)]
+    found = found or [space for space in as_wide if space.imported]
+    recipes = [space.extracted for space in (parent, *found) if space.extracted]
     if len(found) != 1 or not all(each.agrees_with(recipes[0]) for each in recipes):
         raise ShapescopeError(
             f"The corpus has no extracted or imported space like '{parent.name}', with "
@@ -62,9 +55,8 @@ def learned(
     if parent.index:
         check_prunable(parent)
     run = learning.learn(corpus.vectors, parent.vectors, parent.metric, settings, progress)
-    components = names(f"{settings.embedding} {{}}", run.vectors.shape[1])
-    recipe = Learned(parent.name, run.projection, settings, run.settings, corpus.source)
-    return Space(name, parent.rows, run.vectors, components, Metric("cosine"), recipe), run
+    fit = fit_of(run, corpus.source)
+    return Learn(settings=settings).applied(name, parent, fit, vectors=run.vectors), run
 
 
 class Learning(NamedTuple):
@@ -80,12 +72,12 @@ def learn(
     space: str,
     *,
     name: str,
-    corpus: CorpusSource = None,
+    corpus: Study | None = None,
     settings: Settings | None = None,
     tuned: bool = False,
     progress: Progress = SILENT,
 ) -> Learning:
-    """Add a space learned from the study `corpus`, or the one saved there, or from its own items.
+    """Add a space learned from the study `corpus`, or from its own items.
 
     No label is read, unless its settings are to be `tuned`.
     """
@@ -147,7 +139,7 @@ def tune(
     study: Study,
     space: str,
     *,
-    corpus: CorpusSource = None,
+    corpus: Study | None = None,
     settings: Settings | None = None,
     progress: Progress = SILENT,
 ) -> Tuning:

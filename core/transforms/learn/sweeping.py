@@ -15,11 +15,10 @@ from ...evaluation.scoring import score
 from ...model.space import Space
 from ...model.study import Study
 from ...progress import SILENT, Progress
-from ..fuse.fusing import as_parent
+from ..reduction import as_parent
 from ..shrink.fidelity import reference_for
-from .learning import Corpus, CorpusSource, find_corpus, learned
-
-METHODS = {"erc": "ERC tree", "kmeans": "k-means", "qrs": "Quasi-random"}
+from .learning import Corpus, find_corpus, learned
+from .transform import REDUCTION_TITLES
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +56,7 @@ def sweep(
     study: Study,
     space: str,
     *,
-    corpus: CorpusSource | Corpus = None,
+    corpus: Study | Corpus | None = None,
     sizes: Sequence[int] | None = None,
     trials: int = 5,
     settings: Settings | None = None,
@@ -81,9 +80,9 @@ def sweep(
     labelled, settings = collection.can_score(parent.rows), settings or Settings()
     if settings.embedding == "pca":
         raise ShapescopeError("PCA uses no samples; sweep LLE or the diffusion map.")
-    for method in METHODS:  # loading a kernel is no part of any method's time
+    for method in REDUCTION_TITLES:  # loading a kernel is no part of any method's time
         reduce_samples(np.eye(4, dtype=np.float32), method, count=2)
-    runs = list(product(METHODS, sizes, range(trials)))
+    runs = list(product(REDUCTION_TITLES, sizes, range(trials)))
     measured = []
     for (method, size, trial), part in progress.part(0, 0.97).split(runs, "Sweep"):
         chosen = replace(
@@ -95,6 +94,8 @@ def sweep(
         else:
             quality = reference_for(collection.classes, parent).of(child).neighbours_kept
         measured.append((quality, result.seconds[STAGES[1]], sum(result.seconds.values())))
-    qualities, reduction, total = np.array(measured).T.reshape(3, len(METHODS), len(sizes), trials)
+    qualities, reduction, total = np.array(measured).T.reshape(
+        3, len(REDUCTION_TITLES), len(sizes), trials
+    )
     baselines = raw_baselines(study, parent, progress.quiet()) if labelled else {}
     return Sweep(sizes, labelled, qualities, reduction, total, baselines)

@@ -7,8 +7,9 @@ from ...mapping.maps import MapSettings, SpaceMap, map_space
 from ...model.collection import Collection
 from ...model.space import Space
 from ...progress import SILENT, Progress
-from ..shrink.fidelity import Fidelity, part_of, reference_for
-from .pruning import check_prunable, pruned
+from ..shrink.fidelity import Fidelity, reference_for
+from .pruning import pruned
+from .transform import check_prunable
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,7 @@ def try_plan(
     check_prunable(parent)
     reference, quiet = reference_for(collection.classes, parent), progress.quiet()
     if len(reference.rows) < len(parent.rows):
-        parent = part_of(parent, reference.rows)
+        parent = parent.take(reference.rows)
     before = after = map_space(parent, settings, progress=quiet)
     space, fidelities = parent, {"Original": reference.original}
     if len(plan) < parent.dimensions:

@@ -1,24 +1,12 @@
 """Pruned spaces."""
 
-import numpy as np
-
-from ...algorithms.compression.pruning import Plan, fit_merge, suggest
+from ...algorithms.compression.pruning import Plan, suggest
 from ...errors import ShapescopeError
-from ...model.recipes import MetricChoice, Pruned
 from ...model.space import Space
 from ...model.study import Study
 from ...progress import SILENT, Progress
-from ..fuse.fusing import as_parent
-
-
-def check_prunable(space: Space) -> None:
-    if space.index:
-        raise ShapescopeError(
-            f"'{space.name}' searches an index of words, not vectors, so it cannot be pruned, "
-            "shrunk or learned from; choose another space."
-        )
-    if space.vectors.dtype == np.uint8:
-        raise ShapescopeError(f"'{space.name}' is stored as bits; start from its parent instead.")
+from ..reduction import as_parent
+from .transform import Prune, check_prunable
 
 
 def suggested_plan(space: Space, keep: float) -> Plan:
@@ -28,20 +16,9 @@ def suggested_plan(space: Space, keep: float) -> Plan:
     return suggest(space.points, max(1, round(keep * space.dimensions)))
 
 
-def merged_names(parent: Space, plan: Plan) -> tuple[str, ...]:
-    return tuple(
-        f"{parent.components[first]} + {len(rest)} more" if rest else parent.components[first]
-        for first, *rest in plan
-    )
-
-
 def pruned(parent: Space, plan: Plan, name: str, progress: Progress = SILENT) -> Space:
-    check_prunable(parent)
-    merge, metric = fit_merge(plan, parent.vectors, parent.metric)
-    fitted = Pruned(parent.name, merge, MetricChoice.of(parent.metric)).refit([parent], progress)
-    return Space(
-        name, fitted.rows, fitted.vectors, merged_names(parent, plan), metric, fitted.recipe
-    )
+    transform = Prune(plan=plan)
+    return transform.applied(name, parent, transform.fit(parent, progress), progress)
 
 
 def prune(

@@ -1,7 +1,7 @@
 """What a smaller space keeps of its parent, for queries that had no part in its fit."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -17,7 +17,6 @@ from ...arrays import BoolArray, FloatArray, IntArray, sample_rows, unit_rows
 from ...evaluation.verdict.estimating import ESTIMATE_ROWS
 from ...memo import Memo, rows_key
 from ...model.collection import UNLABELLED
-from ...model.recipes import Extracted, Pruned, Shrunk
 from ...model.space import Space
 from ...search.engine import NO_RESULT, Batch, mask_of, search
 from ..prune.pruning import pruned
@@ -108,13 +107,6 @@ def sample_with_neighbours(space: Space) -> IntArray:
     return space.rows[np.union1d(near, sample_rows(len(space.rows), ESTIMATE_ROWS // 2))]
 
 
-def part_of(space: Space, rows: IntArray) -> Space:
-    recipe = space.recipe
-    if isinstance(recipe, Extracted):
-        recipe = replace(recipe, index=None, parts=None)
-    return replace(space, rows=rows, vectors=space.vectors_of(rows), recipe=recipe)
-
-
 def all_distances(space: Space) -> FloatArray:
     """The square matrix of a small space. No item is near to itself."""
     matrix = pairwise(space.metric.apply(space.vectors), space.metric.name)
@@ -195,7 +187,7 @@ class Reference:
             rows = np.union1d(rows, search(view, batch, count, self.whole.mask).rows)
         return Reference(
             self.training,
-            part_of(self.whole.space, rows[rows != NO_RESULT]),
+            self.whole.space.take(rows[rows != NO_RESULT]),
             self.queries,
             like_items=self._like_items,
             like_questions=self._like_questions,
@@ -215,8 +207,13 @@ class Reference:
 
     def search(self, child: Space) -> list[FloatArray]:
         """The distances (Q, N) in a reduction of `stored`, for each way of searching."""
-        assert isinstance(child.recipe, Pruned | Shrunk)
-        return self._search(child, child.recipe.apply_to_query(self.queries))
+        assert child.transform
+        return self._search(child, child.transform.transform_queries(self.queries))
+
+    def reduced_like(self, child: Space) -> Space:
+        """The `stored` items, through the transform of a `child` that was fitted elsewhere."""
+        assert child.transform
+        return child.with_vectors(self.stored.rows, child.transform.transform(self.stored.vectors))
 
     def neighbours_kept(self, found: list[FloatArray]) -> Kept:
         """The share of the ten nearest, by whichever way of searching keeps fewer."""
@@ -241,8 +238,8 @@ class HeldOut(Reference):
             self._asked = self._kept
         rest = np.setdiff1d(parent.rows, rows[~self._kept])
         super().__init__(
-            part_of(parent, rest[sample_rows(len(rest), 2 * FIT_ROWS)]),
-            part_of(parent, rows[self._kept]),
+            parent.take(rest[sample_rows(len(rest), 2 * FIT_ROWS)]),
+            parent.take(rows[self._kept]),
             parent.vectors_of(rows[self._asked]),
             like_items=True,
             like_questions=like_questions,
@@ -274,7 +271,7 @@ class HeldOut(Reference):
 
     @cached_property
     def by_surroundings(self) -> Wanted:
-        matrix = all_distances(part_of(self.parent, self.rows))
+        matrix = all_distances(self.parent.take(self.rows))
         return self.wanting(surroundings(matrix, squared=self.parent.metric.name == "cosine"))
 
     def _fidelity(self, found_by: Callable[[Reference], list[FloatArray]]) -> Fidelity:
@@ -296,14 +293,7 @@ class HeldOut(Reference):
 
     def of_plan(self, plan: Plan) -> Fidelity:
         fitted = pruned(self.training, plan, "")
-        recipe = fitted.recipe
-        assert isinstance(recipe, Pruned)
-
-        def found_by(reference: Reference) -> list[FloatArray]:
-            rows, vectors = reference.stored.rows, recipe.apply(reference.stored.vectors)
-            return reference.search(replace(fitted, rows=rows, vectors=vectors))
-
-        return self._fidelity(found_by)
+        return self._fidelity(lambda reference: reference.search(reference.reduced_like(fitted)))
 
     @cached_property
     def _principal(self) -> tuple[FloatArray, FloatArray]:

@@ -4,33 +4,31 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from ...algorithms.compression.pruning import Merge, Plan
-from ...algorithms.compression.shrinking import METHODS, CodeSize, Shrinker, Shrinking
+from ...algorithms.compression.pruning import Plan
+from ...algorithms.compression.shrinking import METHODS, CodeSize
 from ...algorithms.metrics.encoding import PACKED, PRECISIONS
 from ...errors import ShapescopeError
 from ...evaluation.relevance import Basis, choose_basis, choose_queries
-from ...memo import Memo
 from ...model.queries import QuerySet
-from ...model.recipes import MetricChoice, Pruned, Shrunk
 from ...model.space import Space
 from ...model.study import Outcome, Study
 from ...progress import SILENT, Progress
 from ...search.encoding import reaches
-from ...search.passages import passage_space
 from ...wording import counted
-from ..fuse.fusing import as_parent
-from ..prune.pruning import check_prunable, merged_names, prune, suggested_plan
+from ..prune.pruning import prune, suggested_plan
+from ..prune.transform import check_prunable
+from ..reduction import as_parent
 from .fidelity import (
     NEAR,
     Kept,
     Wanted,
     all_distances,
-    part_of,
     reference_for,
     sample_with_neighbours,
     surroundings,
 )
 from .size_queries import SizeQueries, by_items, by_set, without_labels
+from .transform import Shrink, shrinker_of, stored_rows
 
 _BUDGETS = (4, 8, 16, 32, 64, 128, 256, 512, 1024)
 _FINER_BUDGETS = (48, 96, 192, 384)  # for detail, on which the mark mostly falls
@@ -47,7 +45,6 @@ _MEASURES = {
     "answers": "nDCG@10",
     "queries": "best results",
 }
-_shrinkers: Memo[Shrinker] = Memo(3)
 
 
 class Point(NamedTuple):
@@ -144,11 +141,6 @@ class TradeOff:
         return f"Every smaller size may lose some {self.measure}{what}."
 
 
-def _shrinker(parent: Space) -> Shrinker:
-    check_prunable(parent)
-    return _shrinkers.get(parent.key, lambda: Shrinker(parent.vectors, parent.metric))
-
-
 def _query_set(
     study: Study, parent: Space, name: str | None, classes_only: bool, use_labels: bool = False
 ) -> QuerySet | None:
@@ -172,11 +164,12 @@ def _empty_curve(parent: Space, trial: SizeQueries, classes_only: bool) -> Trade
 
 def _point(trial: SizeQueries, size: CodeSize) -> Point:
     reference, wanted, around = trial.reference, trial.wanted, trial.reference.neighbourhood
-    shrinking = _shrinker(reference.training).fit(size)
-    found = reference.search(with_shrinking(reference.stored, shrinking, ""))
+    transform = Shrink(size=size)
+    fit = transform.fit(reference.training)
+    found = reference.search(transform.applied("", reference.stored, fit))
     quality = Kept.of(wanted.scores(found[0]), wanted.scores(reference.distances[0]))
     if around is not reference:
-        found = around.search(with_shrinking(around.stored, shrinking, ""))
+        found = around.search(transform.applied("", around.stored, fit))
     return Point(size, quality, around.neighbours_kept(found))
 
 
@@ -185,10 +178,11 @@ def _among_all(trial: SizeQueries, point: Point, progress: Progress) -> Point:
     around = trial.reference.neighbourhood
     if not around.whole:
         return point
-    shrinking = _shrinker(around.training).fit(point.size)
-    child = with_shrinking(around.whole.space, shrinking, "", progress)
-    around = around.with_nearest(child, shrinking.apply_to_query(around.queries), NEAR)
-    found = around.search(with_shrinking(around.stored, shrinking, ""))
+    transform = Shrink(size=point.size)
+    fit = transform.fit(around.training)
+    child = transform.applied("", around.whole.space, fit, progress)
+    around = around.with_nearest(child, fit.state.apply_to_query(around.queries), NEAR)
+    found = around.search(transform.applied("", around.stored, fit))
     return point._replace(neighbours=around.neighbours_kept(found))
 
 
@@ -208,7 +202,8 @@ def trade_off_in_steps(
         trial = by_set(study, parent, asked, basis == "answers", progress.part(0, 0.1))
     else:
         trial = by_items(study, parent, use_labels, progress.part(0, 0.1))
-    shrinker, found = _shrinker(trial.reference.training), _empty_curve(parent, trial, classes_only)
+    shrinker = shrinker_of(trial.reference.training)
+    found = _empty_curve(parent, trial, classes_only)
     for method, part in progress.part(0.1, 0.9).split(METHODS):
         budgets = sorted(_BUDGETS + _FINER_BUDGETS) if method == "detail" else _BUDGETS
         smaller = (budget for budget in budgets if budget < parent.bytes_an_item)
@@ -251,59 +246,32 @@ def trade_off(
     return [*steps][-1]
 
 
-def _shrinker_in(study: Study, parent: Space) -> Shrinker:
-    """Fitted to what the space stores, which for long texts is their passages."""
-    return _shrinker(passage_space(study, parent) or parent)
-
-
 def shrunk(
     study: Study, parent: Space, size: CodeSize, name: str, progress: Progress = SILENT
 ) -> Space:
-    return with_shrinking(parent, _shrinker_in(study, parent).fit(size), name, progress)
-
-
-def shrunk_like(
-    study: Study, parent: Space, size: CodeSize, name: str, progress: Progress = SILENT
-) -> Space:
-    """Shrink to the bytes of `size`, by its method and precision, as far as `parent` allows."""
-    sizes = _shrinker_in(study, parent).sizes(size.bytes, size.method)
-    if not (alike := [each for each in sizes if each.precision == size.precision]):
-        raise ShapescopeError(f"'{parent.name}' has become too small for '{name}'; remove that.")
-    return shrunk(study, parent, alike[0], name, progress)
-
-
-def with_shrinking(
-    parent: Space, shrinking: Shrinking, name: str, progress: Progress = SILENT
-) -> Space:
-    size, reduction = shrinking.size, shrinking.reduction
-    if isinstance(reduction, Merge):
-        components = merged_names(parent, reduction.plan)
-    else:
-        word = "bit" if size.precision == "bits" else "axis"
-        count = reduction.apply(parent.vectors[:1]).shape[1]  # a fit to few items has fewer axes
-        components = tuple(f"{word} {number + 1}" for number in range(count))
-    recipe = Shrunk(parent.name, shrinking, MetricChoice.of(parent.metric))
-    vectors = recipe.refit([parent], progress).vectors
-    return Space(name, parent.rows, vectors, components, shrinking.encoding.measure, recipe)
+    return Shrink(parents=(parent.name,), size=size).derive(study, name, progress)
 
 
 def previewed(
     study: Study, parent: Space, size: CodeSize, progress: Progress = SILENT
 ) -> tuple[Space, Space]:
     """The sample of the parent on which plans are tried, and the same items at that size."""
-    sample = part_of(parent, reference_for(study.collection.classes, parent).rows)
-    return sample, with_shrinking(sample, _shrinker_in(study, parent).fit(size), "Shrunk", progress)
+    sample = parent.take(reference_for(study.collection.classes, parent).rows)
+    transform = Shrink(size=size)
+    fit = transform.fit(stored_rows(study, parent))
+    return sample, transform.applied("Shrunk", sample, fit, progress)
 
 
 def _best_for_classes(parent: Space, sizes: list[CodeSize], progress: Progress) -> CodeSize:
     """The label-free quality rewards likeness to the parent, and so underrates learning."""
-    sample = part_of(parent, sample_with_neighbours(parent))
+    sample = parent.take(sample_with_neighbours(parent))
     matrix = all_distances(sample)
     wanted = Wanted.first_tier(surroundings(matrix, squared=parent.metric.name == "cosine"))
     original = wanted.scores(matrix).mean() or 1
 
     def merit(size: CodeSize) -> tuple[float, int]:
-        child = with_shrinking(sample, _shrinker(parent).fit(size), "")
+        transform = Shrink(size=size)
+        child = transform.applied("", sample, transform.fit(parent))
         share = wanted.scores(all_distances(child)).mean() / original
         head_start = _LEARNING_HEAD_START if size.method == "learned" else 0
         return round(share + head_start, 3), -size.bytes
@@ -337,7 +305,7 @@ def shrink(
             )
     if budget != int(budget) or budget < 1:
         raise ShapescopeError("The budget is a whole number of bytes, of 1 or more.")
-    shrinker = _shrinker_in(study, parent)
+    shrinker = shrinker_of(stored_rows(study, parent))
     asked = _query_set(study, parent, queries, classes_only)
     methods = [
         each for each in METHODS if each != "detail" or not classes_only or precision == PACKED
@@ -354,10 +322,8 @@ def shrink(
         raise ShapescopeError(f"That does not fit into {counted(int(budget), 'byte')}; allow more.")
     trying = progress.part(0, 0.5, "Trying the methods")
     if classes_only:
-        sizes, trying = (
-            [_best_for_classes(passage_space(study, parent) or parent, sizes, trying)],
-            trying.quiet(),
-        )
+        sizes = [_best_for_classes(stored_rows(study, parent), sizes, trying)]
+        trying = trying.quiet()
     blind = trying.quiet()
     trial = by_set(study, parent, asked, False, blind) if asked else without_labels(study, parent)
     curve = _empty_curve(parent, trial, classes_only)
@@ -410,10 +376,7 @@ def reduce_space(
     parent, child = study.space(space), study.space(name)
     if asked:
         reference = by_set(study, parent, asked, False, progress.quiet()).reference
-        assert isinstance(child.recipe, Pruned)
-        stored = reference.stored
-        tried = replace(child, rows=stored.rows, vectors=child.recipe.apply(stored.vectors))
-        kept = reference.neighbours_kept(reference.search(tried))
+        kept = reference.neighbours_kept(reference.search(reference.reduced_like(child)))
     else:
         held = reference_for(study.collection.classes, parent)
         kept = held.of_plan(plan or suggested_plan(held.training, share)).neighbours

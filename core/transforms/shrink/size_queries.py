@@ -22,7 +22,6 @@ from .fidelity import (
     Reference,
     Wanted,
     all_distances,
-    part_of,
     reference_for,
     sample_with_neighbours,
     surroundings,
@@ -86,7 +85,7 @@ def _preferred(study: Study, parent: Space, rows: IntArray, progress: Progress) 
     preference = assess(study, spaces, rows, progress=progress).preference
     apart = np.zeros((len(rows), len(rows)), np.float32)
     for space, weight in zip(spaces, preference.weights / preference.weights.sum()):
-        ranks = np.argsort(ranking(all_distances(part_of(space, rows)))) + 1
+        ranks = np.argsort(ranking(all_distances(space.take(rows)))) + 1
         apart += weight * np.log(ranks + _RANK_OFFSET)
         progress.check()
     apart = np.exp(apart)
@@ -132,7 +131,7 @@ def _among_items(
     questions = are_questions(study, parent, asked)
     return rows, Reference(
         passage_space(study, parent) or parent,
-        part_of(parent, rows),
+        parent.take(rows),
         encode(study, parent, asked, progress),
         like_items=not questions,
         like_questions=questions,
@@ -157,7 +156,7 @@ def _among_passages(
                 found.append(parts.starts[[place]] + scores[0, parts.of(place)].argmax())
         chosen = np.unique(np.concatenate(found))
     places, starts = np.unique(parts.starts.searchsorted(chosen, "right") - 1, return_index=True)
-    stored = part_of(passages, chosen)
+    stored = passages.take(chosen)
     reference = Reference(
         passages, stored, questions, like_items=False, like_questions=True, starts=starts
     )

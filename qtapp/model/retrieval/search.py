@@ -12,10 +12,8 @@ from shapescope.core.arrays import IntArray
 from shapescope.core.errors import ShapescopeError
 from shapescope.core.evaluation.verdict.default_space import is_by_example
 from shapescope.core.media.mesh.mesh import Mesh
-from shapescope.core.media.models import networks
 from shapescope.core.media.registry import MESH, medium_of
 from shapescope.core.model.queries import Query, QuerySet
-from shapescope.core.model.recipes import Extracted
 from shapescope.core.model.space import Space, with_reranking
 from shapescope.core.model.study import FUSED, Study
 from shapescope.core.present.scenes.piece_pictures import ShownPiece, shown_piece
@@ -51,9 +49,7 @@ def _needs_download(study: Study, space: Space, query: Query, stored: QuerySet |
         return False
     vectors = stored.vectors if stored else {}
     held = [version for version, each in vectors.items() if not np.isnan(each).any()]
-    recipes = [each.recipe for each in study.origins(space) if isinstance(each.recipe, Extracted)]
-    models = (each.model(medium) for each in recipes if each.version not in held)
-    return any(model and networks.needs_download(model) for model in models)
+    return any(r.version not in held and r.needs_download(medium) for r in study.extractors(space))
 
 
 def _answer(study: Study, space: Space, query: Query, stored: QuerySet | None) -> Results | str:

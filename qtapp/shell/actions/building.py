@@ -36,7 +36,6 @@ from shapescope.core.media.models.devices import (
 from shapescope.core.media.models.plugins import is_model, summaries
 from shapescope.core.media.text.models.service import SERVICE_PREFIX, service_of
 from shapescope.core.media.text.passages import LONGEST
-from shapescope.core.model.recipes import Extracted
 from shapescope.core.model.study import Outcome, Study
 from shapescope.core.model.table_options import TableOptions
 from shapescope.core.progress import Progress
@@ -133,7 +132,7 @@ def with_models(
     parent: QWidget, bench: Workbench, action: Callable[[], None], descriptors: Sequence[str] = ()
 ) -> None:
     """Call `action`, unless it needs a model that is not here and the user declines to fetch it."""
-    medium, recipes = bench.study.collection.medium, [each.recipe for each in bench.study.spaces]
+    medium, recipes = bench.study.collection.medium, bench.study.extracted.values()
 
     def start(models: list[str]) -> None:
         question = f"Download from Hugging Face what is not on this computer: {listed(models)}?"
@@ -145,7 +144,7 @@ def with_models(
             return []
         sizes = {each.model: f" ({each.megabytes} MB)" for each in medium.networks.values()}
         new = [medium.model_of(name) for name in descriptors]
-        old = [each.model(medium) for each in recipes if isinstance(each, Extracted)]
+        old = [each.model(medium) for each in recipes]
         absent = [str(model) for model in [*new, *old] if model and networks.needs_download(model)]
         return [model + sizes.get(model, "") for model in dict.fromkeys(absent)]
 

@@ -20,7 +20,6 @@ from shapescope.core.errors import ShapescopeError
 from shapescope.core.evaluation.judging.question_judging import TYPED, keeping
 from shapescope.core.evaluation.relevance import FEWEST_QUERIES
 from shapescope.core.model.queries import Query
-from shapescope.core.model.recipes import Imported
 from shapescope.core.model.study import FUSED, Outcome, Study
 from shapescope.core.progress import Progress
 from shapescope.core.search.queries.parsing import typed_text
@@ -133,7 +132,7 @@ class QuerySets:
 
     def _add_questions(self, path: Path, contents: _Contents) -> None:
         study, space, name = self._bench.study, None, None
-        imported = [each.name for each in study.spaces if isinstance(each.recipe, Imported)]
+        imported = [each.name for each in study.imported]
         if imported and not contents.only_answers:
             imported.sort(key=lambda each: each != self._bench.selection.space)
             kinds: dict[str, str | None] = {_TEXTS: None} if study.collection.takes_texts else {}

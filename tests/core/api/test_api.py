@@ -36,7 +36,7 @@ def test_a_lone_descriptor_is_one_descriptor(meshes):
 
 
 def test_a_parent_is_not_removed_with_its_children_unasked(built, saved):
-    parent = built.space("fused").recipe.parents[0]
+    parent = built.space("fused").parents[0]
     with pytest.raises(api.ShapescopeError) as refusal:
         api.remove(built, parent)
     assert str(refusal.value) in run("remove", saved, parent).stderr

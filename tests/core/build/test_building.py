@@ -41,7 +41,7 @@ def test_a_rebuild_does_only_what_changed_and_says_so(own_meshes):
     fresh = api.build(api.Study(), own_meshes, descriptors=["d2"]).study
     assert np.array_equal(again.space("d2").vectors, fresh.space("d2").vectors)
     assert np.array_equal(
-        again.space("p").vectors, study.space("p").recipe.apply(fresh.space("d2").vectors)
+        again.space("p").vectors, study.space("p").transform.transform(fresh.space("d2").vectors)
     )
     assert api.build(again, own_meshes).study.spaces == again.spaces
 

@@ -108,7 +108,6 @@ def test_a_copy_comes_first_although_one_member_sees_it_otherwise(study):
     study = api.fuse(study, weights={"multiview": 5, "depth": 1, "sprh": 1})
     fused = study.space("fused")
     parts = [
-        study.space(name).vectors[[30 if name == "multiview" else 0]]
-        for name in fused.recipe.parents
+        study.space(name).vectors[[30 if name == "multiview" else 0]] for name in fused.parents
     ]
-    assert np.argmin(fused.distances_to(fused.recipe.apply(*parts))) == 0
+    assert np.argmin(fused.distances_to(fused.transform.transform(*parts))) == 0

@@ -53,7 +53,7 @@ def test_the_format_1_fixture_opens_whole():
         json.loads((CASES / "format-1.json").read_text()),
     )
     assert study.names == list(expected) and not study.damaged
-    assert {space.recipe.verb for space in study.spaces} == {
+    assert {space.recipe.kind for space in study.spaces} == {
         "extract",
         "import",
         "prune",
@@ -66,10 +66,10 @@ def test_the_format_1_fixture_opens_whole():
             results, abs=1e-4
         )
         space = study.space(name)
-        if space.recipe.parents:
-            assert space.recipe.apply(*(p.vectors for p in study.parents(space))) == pytest.approx(
-                space.vectors, abs=1e-3
-            )
+        if space.parents:
+            assert space.transform.transform(
+                *(p.vectors for p in study.parents(space))
+            ) == pytest.approx(space.vectors, abs=1e-3)
 
 
 KILL_AT_EACH_STEP = """

@@ -72,7 +72,7 @@ def test_a_point_of_the_curve_is_previewed_and_kept(opened):
     click(prune.keep)
     settle(opened)
     study = opened.bench.study
-    assert study.space("sprh-16b").recipe.shrinking.size == size and prune.planes.isVisible()
+    assert study.space("sprh-16b").recipe.size == size and prune.planes.isVisible()
     assert opened.bench.selection.space == "sprh-16b" and "where sprh takes" in prune.answer.text()
     assert opened.menus.named["Export Recipe…"].isEnabled()
     found = api.query(study, study.collection.ids[0], space="sprh-16b", top=len(shown))
@@ -98,7 +98,7 @@ def test_the_size_that_loses_nothing_is_the_answer_and_one_click_keeps_it(window
     assert controls_in_view(window) <= 15
     click(prune.keep)
     settle(window)
-    assert window.bench.study.space(window.bench.selection.space).recipe.shrinking.size == size
+    assert window.bench.study.space(window.bench.selection.space).recipe.size == size
     assert not prune.keep.isEnabled() and not window.failures
 
 

@@ -8,7 +8,6 @@ from samples import clusters, study_of
 
 from shapescope.core import api
 from shapescope.core.algorithms.maps.grid import Grid
-from shapescope.core.deploy.script import python_script
 from shapescope.core.present.charts.map_charts import u_matrix_chart
 from shapescope.core.present.charts.plane_charts import plane_array
 from shapescope.core.present.charts.score_charts import ranking_chart, scores
@@ -65,22 +64,6 @@ def test_tables_keep_names_as_text(tmp_path):
     with (tmp_path / "t.csv").open() as file:
         assert list(csv.reader(file))[1:] == [["'=1+1", "-0.5"], ["a_b & $c", "2"]]
     assert r"a\_b \& \$c & 2 \\" in latex(table)
-
-
-def test_the_copied_script_rebuilds_the_space(built, tmp_path):
-    np.savez(tmp_path / "it's.npz", ids=built.collection.ids, vectors=clusters(60)[0])
-    study = api.add_table(
-        built, api.read_table(tmp_path / "it's.npz"), metric="cosine", scale="standard"
-    ).study
-    study = api.learn(
-        api.prune(study, "sprh", name="p"), "p", name="l", settings=api.Settings(samples=40, seed=3)
-    )
-    study = api.fuse(study, name="mix", weights={"l": 2, "it's": 1})
-    variables = {}
-    exec(python_script(study, "mix"), variables)
-    assert variables["space"].distances_from(np.arange(5)) == pytest.approx(
-        study.space("mix").distances_from(np.arange(5)), abs=1e-4
-    )
 
 
 @pytest.mark.parametrize("kind", ["atlas", "histograms", "patterns"])

@@ -149,7 +149,7 @@ def test_na_is_a_value_among_codes_like_it(tmp_path, values, last):
 def test_exported_bits_come_back_as_bits(tmp_path, name):
     np.save(tmp_path / "t.npy", np.random.default_rng(0).normal(size=(60, 32)))
     study = api.add_table(api.Study(), api.read_table(tmp_path / "t.npy")).study
-    bits = shrunk(study, study.space("t"), CodeSize("pca", "bits", 16), "small")
+    bits = shrunk(study, study.space("t"), CodeSize("truncation", "bits", 16), "small")
     with pytest.warns(UserWarning, match="eight bits"):
         api.export(study.adding(bits), bits.name, tmp_path / name)
     back = api.Study()

@@ -65,7 +65,7 @@ def test_a_space_is_stored_searched_and_applied_within_its_budget(
         found = np.load(tmp_path / file)["vectors"]
         assert found.dtype == small.vectors.dtype and np.array_equal(found, small.vectors)
     found = dict(api.query(made, vector=VECTORS[7], space="p", top=300))
-    own = small.recipe.apply_to_query(VECTORS[7:8]).astype(float)
+    own = small.transform.transform_queries(VECTORS[7:8]).astype(float)
     if precision == "bits":  # a bit that differs counts by how sure the query is of it
         expected = ((own > 0.5) != values) @ np.abs(2 * own[0] - 1)
     else:
@@ -163,7 +163,7 @@ def test_the_learned_step_has_a_head_start_for_classes():
     )
     wanted = Wanted.first_tier(surroundings(all_distances(tight.space("s")), squared=True))
     ours, theirs = (wanted.scores(all_distances(each)).mean() for each in (chosen, axes))
-    assert chosen.recipe.shrinking.size.method == "learned" and ours < theirs
+    assert chosen.recipe.size.method == "learned" and ours < theirs
 
 
 @pytest.mark.slow
@@ -402,7 +402,7 @@ def test_a_large_collection_keeps_the_neighbours_that_are_stated():
 
     def really_kept(small):
         asked = Batch(vectors=vectors[-150:])
-        given = Batch(vectors=small.recipe.apply_to_query(asked.vectors))
+        given = Batch(vectors=small.transform.transform_queries(asked.vectors))
         return shared_share(search(study.space("e"), asked, 10).rows, search(small, given, 10).rows)
 
     point = api.trade_off(study, "e").lossless

@@ -29,7 +29,7 @@ os._exit(9)
 def test_unsaved_work_is_offered_back_after_a_crash(new_window, saved, pytestconfig):
     assert (
         subprocess.run(
-            [sys.executable, "-c", CRASH, saved], cwd=pytestconfig.rootpath / "tests"
+            [sys.executable, "-c", CRASH, saved], cwd=pytestconfig.rootpath / "tests/support"
         ).returncode
         == 9
     )

@@ -1,12 +1,10 @@
-"""Manifests of earlier formats, as those of the present one. No array is read or changed."""
+"""Format 1 as format 2."""
 
 from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
-from typing import Any
 
-from ..errors import MALFORMED
-from .places import Place, place_key
-
-Entry = dict[str, Any]
+from ...errors import MALFORMED
+from ..codec import Entry
+from ..places import Place, place_key
 
 
 def from_format_1(manifest: Entry) -> tuple[Entry, dict[str, Path]]:

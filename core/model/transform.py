@@ -1,0 +1,131 @@
+"""What the engine needs to know of a transform, which makes a space from other spaces.
+
+The transforms themselves are in `core/transforms`.
+"""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ..algorithms.compression.pruning import Merge
+from ..algorithms.fusion.fusion import Fusion
+from ..algorithms.manifold.learning import Projection
+from ..algorithms.metrics.encoding import Encoding
+from ..algorithms.metrics.metric import MetricChoice
+from ..arrays import FloatArray
+from ..progress import SILENT, Progress
+from .recipes import Recipe
+
+if TYPE_CHECKING:
+    from .space import Space
+    from .study import Damaged, Study
+
+Step = Merge | Projection | Encoding  # what an exported recipe is made of
+UNFITTED: Any = None
+
+
+class Call(NamedTuple):
+    """A call of the API's `function`, after its first argument, the study."""
+
+    function: str
+    arguments: tuple[object, ...]
+    keywords: Mapping[str, object]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Transform(Recipe):
+    """A way to make a space from the spaces called `parents`, as a frozen dataclass.
+
+    A subclass's fields are its parameters. A fit adds the `state`, whose type the subclass
+    declares, and the `parent_metrics` at that time. All of them are saved by their annotations.
+    """
+
+    parents: tuple[str, ...] = ()
+    parent_metrics: tuple[MetricChoice, ...] = ()
+    state: Any = UNFITTED
+
+    @abstractmethod
+    def derive(self, study: "Study", name: str, progress: Progress = SILENT) -> "Space":
+        """Fit the transform to its parents, and return the space whose recipe is the fitted one."""
+
+    @abstractmethod
+    def transform(self, *vectors: Any) -> FloatArray:
+        """Return the rows to store for each parent's vectors, of which some may be None."""
+
+    def transform_queries(self, *vectors: Any) -> FloatArray:
+        """Return the rows to search with."""
+        return self.transform(*vectors)
+
+    @abstractmethod
+    def follow(self, space: "Space", old: "Study", new: "Study", progress: Progress) -> "Space":
+        """Return `space`, which this made in `old`, for the parents that a rebuild gave `new`."""
+
+    @abstractmethod
+    def restore(
+        self, lost: "Damaged", old: "Study", new: "Study", progress: Progress
+    ) -> "Space | Damaged":
+        """Return a damaged space made again in `new`, or else as it is to be kept."""
+
+    @property
+    def is_cross_validated(self) -> bool:
+        """Whether it was fitted to the items, and so is scored through `refit`."""
+        return False
+
+    def refit(
+        self, space: "Space", whole: "Space", parent: "Space", training: "Space", progress: Progress
+    ) -> "Space":
+        """Return `space` as a fit to `training` makes it from `parent`, which replaces `whole`."""
+        return space
+
+    def inputs(self, study: "Study") -> "list[Space]":
+        """Return the spaces that a search of this one may read."""
+        return study.chosen(self.parents)
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        """The steps of an exported recipe; none if it cannot be exported."""
+        return ()
+
+    @property
+    def merge(self) -> Merge | None:
+        """The sums that make the components, if each is a sum of the parent's."""
+        return next((step for step in self.steps[:1] if isinstance(step, Merge)), None)
+
+    @property
+    def compresses(self) -> bool:
+        """Whether its purpose is a smaller version of its parent."""
+        return False
+
+    @property
+    def parameters(self) -> dict[str, object]:
+        inherited = {each.name for each in fields(Transform)}
+        return {f.name: getattr(self, f.name) for f in fields(self) if f.name not in inherited}
+
+    def call(self) -> Call:
+        """Return the call that makes the same space again, given a `name`."""
+        return Call("derive", (self.kind, list(self.parents)), self.parameters)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Combination(Transform):
+    """A transform whose space is searched through its members, and has no metric of its own.
+
+    It has these `weights`, or the best of the `candidates`, or the best of whatever extracted and
+    imported spaces the study has. `judgements` counts those that its weights were fitted to.
+
+    Outside queries may have weights that were `tuned` to answers. Those under their kind were
+    fitted to all the answers, and those under a query's key to all but its own.
+    """
+
+    candidates: tuple[str, ...] = ()
+    weights: Mapping[str, float] = field(default_factory=dict)
+    tuned: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    rerank: bool = True
+    judgements: int = 0
+    state: Fusion = UNFITTED
+
+    def inputs(self, study: "Study") -> "list[Space]":
+        """A question also reads the candidates that like items leave out."""
+        wanted = [name for name in self.weights or self.candidates if name in study.names]
+        return study.chosen(wanted) if wanted else study.originals

@@ -1,0 +1,1 @@
+"""Manifests of earlier formats, as those of the next. No array is read or changed."""
