@@ -68,6 +68,13 @@ def score(
     )
 
 
+def score_as_fitted(study: Study, space: Space, progress: Progress = SILENT) -> Evaluation:
+    """The measures of the very vectors that `space` holds, without cross-validation."""
+    rows = study.collection.kept(space.rows)
+    relevance = by_classes(study.collection.classes, rows)
+    return evaluate(ranker(space, rows), relevance, len(rows), progress=progress)
+
+
 def score_by_judgements(study: Study, space: Space) -> Evaluation:
     if space.combination and space.combination.judgements:
         raise ShapescopeError(

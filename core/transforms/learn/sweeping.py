@@ -11,7 +11,7 @@ from ...algorithms.manifold.reduction import reduce_samples
 from ...algorithms.metrics.metric import Metric
 from ...arrays import FloatArray
 from ...errors import ShapescopeError
-from ...evaluation.scoring import score
+from ...evaluation.scoring import score, score_as_fitted
 from ...model.space import Space
 from ...model.study import Study
 from ...progress import SILENT, Progress
@@ -64,7 +64,8 @@ def sweep(
 ) -> Sweep:
     """Run the sample-reduction experiment of Endoh, Yanagimachi and Ohbuchi on `space`.
 
-    It learns from `corpus` with `settings`, `trials` times for each reduction and the `sizes`.
+    As in the paper, each trial learns once from exactly that many samples, and all items then
+    search the space that it made.
     """
     collection, parent = study.collection, as_parent(study, space)
     source = corpus if isinstance(corpus, Corpus) else find_corpus(parent, corpus)
@@ -90,7 +91,7 @@ def sweep(
         )
         child, result = learned(parent, source, chosen, "trial", part.quiet())
         if labelled:
-            quality = score(study, child, progress=part.quiet()).means()["map"]
+            quality = score_as_fitted(study, child, part.quiet()).means()["map"]
         else:
             quality = reference_for(collection.classes, parent).of(child).neighbours_kept
         measured.append((quality, result.seconds[STAGES[1]], sum(result.seconds.values())))

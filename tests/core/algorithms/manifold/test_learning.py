@@ -182,3 +182,15 @@ def test_a_corpus_with_its_columns_in_another_order_is_matched_by_name(tmp_path)
     mirrored = replace(parent, vectors=POINTS[:, ::-1], components=parent.components[::-1])
     api.save_study(study.replacing(mirrored), tmp_path)
     assert np.array_equal(find_corpus(parent, api.open_study(tmp_path)).vectors, POINTS)
+
+
+def test_each_point_of_a_sweep_is_the_score_of_that_reduction_at_that_size():
+    spaces, labels = views_of_one_world({"raw": 0.7}, count=120)
+    study = study_of(spaces, labels)
+    found = sweep(study, "raw", trials=1)
+    for method, quality in zip(("erc", "kmeans", "qrs"), found.quality[:, -1, 0]):
+        settings = api.Settings(reduce=method, samples=found.sizes[-1])
+        vectors = api.learn(study, "raw", name="s", settings=settings).space("s").vectors
+        alone = study_of({"s": vectors}, labels, metric="cosine", scale="none")
+        assert quality == pytest.approx(api.evaluate(alone, "s")["map"], abs=1e-4)
+    assert len(set(found.quality[:, -1, 0])) == 3
