@@ -106,7 +106,7 @@ def sizes(
     )
     from shapescope.core.present.figures.drawing import Page, save_figure
     from shapescope.core.storage.outputs import check_output
-    from shapescope.core.transforms.shrink.shrinking import trade_off
+    from shapescope.core.transforms.shrink.size_curve import trade_off
 
     found = load(study)
     with progress_bar() as progress:

@@ -93,7 +93,7 @@ from .transforms.metric_change import regauge
 from .transforms.refresh import remove
 from .transforms.registry import TRANSFORMS
 from .transforms.shrink import shrinking
-from .transforms.shrink.shrinking import trade_off
+from .transforms.shrink.size_curve import trade_off
 from .wording import as_list
 
 __all__ = [

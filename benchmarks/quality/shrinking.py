@@ -17,7 +17,8 @@ from shapescope.core.arrays import unit_rows
 from shapescope.core.estimators import Pruner
 from shapescope.core.evaluation.answer_measures import score_set
 from shapescope.core.transforms.shrink.fidelity import Wanted, all_distances
-from shapescope.core.transforms.shrink.shrinking import NO_LOSS_OF_NEIGHBOURS, shrunk
+from shapescope.core.transforms.shrink.shrinking import shrunk
+from shapescope.core.transforms.shrink.size_curve import NO_LOSS_OF_NEIGHBOURS
 
 from ..harness import EMBEDDED, NETWORKS, Bench, originals, table
 from . import questions

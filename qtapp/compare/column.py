@@ -20,16 +20,7 @@ from ..model.workbench import Workbench
 from ..theme import GAP
 from ..widgets.charts.chart_view import ChartView
 from ..widgets.charts.map_view import MapView
-from ..widgets.controls import (
-    Name,
-    button,
-    column,
-    hint_label,
-    label,
-    row,
-    styled,
-    tip,
-)
+from ..widgets.controls import Name, button, column, hint_label, label, row, styled, tip
 
 
 class Column(QFrame):

@@ -11,7 +11,7 @@ from shapescope.core.evaluation.relevance import NO_QUERIES
 from shapescope.core.present.charts.chart import Dots
 from shapescope.core.present.charts.size_charts import drawn_points, place_of, trade_off_chart
 from shapescope.core.progress import Progress
-from shapescope.core.transforms.shrink.shrinking import Point, TradeOff, trade_off_in_steps
+from shapescope.core.transforms.shrink.size_curve import Point, TradeOff, trade_off_in_steps
 
 from ..model.workbench import Workbench
 from ..widgets.charts.chart_view import ChartView

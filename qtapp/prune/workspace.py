@@ -21,7 +21,7 @@ from shapescope.core.tables.writing import Table
 from shapescope.core.transforms.prune import pruning
 from shapescope.core.transforms.prune.preview import Trial, try_plan, with_baselines
 from shapescope.core.transforms.shrink import shrinking
-from shapescope.core.transforms.shrink.shrinking import NO_LOSS_OF_NEIGHBOURS, Point
+from shapescope.core.transforms.shrink.size_curve import NO_LOSS_OF_NEIGHBOURS, Point
 
 from ..model.workbench import Workbench
 from ..theme import GAP

@@ -14,13 +14,7 @@ from shapescope.core.wording import counted
 
 from ..model.pictures import Shown, to_shown
 from ..model.workbench import Workbench
-from ..widgets.controls import (
-    Name,
-    button,
-    check,
-    column,
-    row,
-)
+from ..widgets.controls import Name, button, check, column, row
 from ..widgets.items.cards import CardList, Cards
 from ..widgets.items.portrait import Portrait
 

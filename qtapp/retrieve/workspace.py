@@ -17,16 +17,7 @@ from ..model.retrieval.search import Search
 from ..model.workbench import Workbench
 from ..theme import GAP
 from ..widgets.change_slider import ChangeSlider
-from ..widgets.controls import (
-    button,
-    check,
-    column,
-    fold,
-    label,
-    panel,
-    row,
-    styled,
-)
+from ..widgets.controls import button, check, column, fold, label, panel, row, styled
 from ..widgets.lazy_view import LazyView
 from .evidence import Evidence
 from .pad import Pad

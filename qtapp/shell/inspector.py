@@ -25,17 +25,7 @@ from ..viewer.changes import Changes
 from ..viewer.flat import FlatViewer
 from ..viewer.piece_tools import PieceTools
 from ..viewer.why import Why
-from ..widgets.controls import (
-    Choice,
-    Name,
-    button,
-    card,
-    check,
-    column,
-    hint_label,
-    row,
-    split,
-)
+from ..widgets.controls import Choice, Name, button, card, check, column, hint_label, row, split
 from ..widgets.items.cards import CardList, Cards
 from ..widgets.lazy_view import LazyView
 

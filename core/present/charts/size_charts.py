@@ -8,7 +8,7 @@ import numpy as np
 
 from ...algorithms.compression.shrinking import METHODS
 from ...tables.writing import Table
-from ...transforms.shrink.shrinking import Point, TradeOff
+from ...transforms.shrink.size_curve import Point, TradeOff
 from ..colours import SERIES
 from .chart import Axis, Chart, Dots, Layer, Line, Texts, Whiskers
 

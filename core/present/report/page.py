@@ -19,7 +19,7 @@ from ...progress import SILENT, Progress
 from ...storage.outputs import check_output
 from ...tables.writing import Table, shown
 from ...transforms.learn.sweeping import Sweep
-from ...transforms.shrink.shrinking import TradeOff, trade_off
+from ...transforms.shrink.size_curve import TradeOff, trade_off
 from ..charts.chart import Chart
 from ..charts.cost_charts import cost_plot
 from ..charts.map_charts import histogram_chart, u_matrix_chart

@@ -7,7 +7,7 @@ from ...comparison.costs import SpaceCost
 from ...evaluation.verdict.ranking import Ranking
 from ...model.space import Space
 from ...model.study import Study
-from ...transforms.shrink.shrinking import TradeOff
+from ...transforms.shrink.size_curve import TradeOff
 from ...wording import counted, in_bytes, in_seconds
 from ..newcomer_notes import about_the_best
 

@@ -1,15 +1,5 @@
 import pytest
-from driving import (
-    CTRL,
-    KEY,
-    click,
-    click_chart,
-    click_line,
-    drop,
-    press,
-    settle,
-    show_chart,
-)
+from driving import CTRL, KEY, click, click_chart, click_line, drop, press, settle, show_chart
 from PySide6.QtTest import QTest
 from samples import clusters, study_of
 

@@ -1,7 +1,4 @@
-from driving import (
-    click,
-    click_tab,
-)
+from driving import click, click_tab
 from PySide6.QtCore import QPoint, Qt
 
 

@@ -1,10 +1,5 @@
 import pytest
-from driving import (
-    click,
-    controls_in_view,
-    pick_space,
-    settle,
-)
+from driving import click, controls_in_view, pick_space, settle
 
 
 @pytest.mark.slow

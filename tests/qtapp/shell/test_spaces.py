@@ -1,15 +1,5 @@
 import pytest
-from driving import (
-    CTRL,
-    KEY,
-    accept,
-    choose,
-    dialog,
-    menu,
-    pick_space,
-    press,
-    settle,
-)
+from driving import CTRL, KEY, accept, choose, dialog, menu, pick_space, press, settle
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox
 from samples import QUICK

@@ -3,17 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from driving import (
-    click,
-    controls_in_view,
-    drag,
-    drop,
-    export_shown,
-    menu,
-    press,
-    settle,
-    until,
-)
+from driving import click, controls_in_view, drag, drop, export_shown, menu, press, settle, until
 from PySide6.QtCore import QPoint, Qt
 
 from shapescope.core import api

@@ -34,7 +34,8 @@ from shapescope.core.transforms.shrink.fidelity import (
     reference_for,
     surroundings,
 )
-from shapescope.core.transforms.shrink.shrinking import Point, TradeOff, reduce_space
+from shapescope.core.transforms.shrink.shrinking import reduce_space
+from shapescope.core.transforms.shrink.size_curve import Point, TradeOff
 
 VECTORS, LABELS = clusters(300, classes=12, width=96, noise=2.0)
 

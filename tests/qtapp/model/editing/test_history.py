@@ -1,12 +1,5 @@
 import pytest
-from driving import (
-    CTRL,
-    KEY,
-    click,
-    pick_space,
-    press,
-    settle,
-)
+from driving import CTRL, KEY, click, pick_space, press, settle
 
 
 @pytest.mark.slow

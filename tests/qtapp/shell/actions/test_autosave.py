@@ -2,11 +2,7 @@ import subprocess
 import sys
 
 import pytest
-from driving import (
-    button_called,
-    click,
-    settle,
-)
+from driving import button_called, click, settle
 
 CRASH = """
 import os, sys

@@ -1,18 +1,8 @@
 import pytest
-from driving import (
-    accept,
-    click,
-    dialog,
-    drop,
-    menu,
-    settle,
-    shown_rows,
-)
+from driving import accept, click, dialog, drop, menu, settle, shown_rows
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import (
-    QPlainTextEdit,
-)
+from PySide6.QtWidgets import QPlainTextEdit
 
 from shapescope.core.media.models import networks
 

@@ -1,15 +1,7 @@
 import threading
 
 import pytest
-from driving import (
-    button_called,
-    click,
-    drop,
-    menu,
-    pick_space,
-    settle,
-    until,
-)
+from driving import button_called, click, drop, menu, pick_space, settle, until
 
 from shapescope.core import api
 from shapescope.core.model.study import Outcome

@@ -1,9 +1,5 @@
 import pytest
-from driving import (
-    accept,
-    click,
-    dialog,
-)
+from driving import accept, click, dialog
 from PySide6.QtGui import QContextMenuEvent, QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox

@@ -1,15 +1,5 @@
 import pytest
-from driving import (
-    CTRL,
-    KEY,
-    click,
-    drop,
-    pick_space,
-    press,
-    settle,
-    shown_rows,
-    until,
-)
+from driving import CTRL, KEY, click, drop, pick_space, press, settle, shown_rows, until
 from PySide6.QtTest import QTest
 
 

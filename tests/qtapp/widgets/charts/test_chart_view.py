@@ -1,12 +1,5 @@
 import pytest
-from driving import (
-    CTRL,
-    KEY,
-    menu,
-    press,
-    settle,
-    show_chart,
-)
+from driving import CTRL, KEY, menu, press, settle, show_chart
 from pyqtgraph import AxisItem
 from PySide6.QtCore import Qt
 
