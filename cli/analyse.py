@@ -31,7 +31,8 @@ from .console import (
 )
 
 if TYPE_CHECKING:
-    from shapescope.core.model.queries import Query, QuerySet
+    from shapescope.core.model.queries.query import Query
+    from shapescope.core.model.queries.query_set import QuerySet
     from shapescope.core.model.study import Study
 
 Spaces = Annotated[list[str] | None, Option("--space", help="Only this space; repeat for several.")]
@@ -375,11 +376,11 @@ def _evaluate_set(
 ) -> None:
     from shapescope.core.evaluation.answer_measures import score_pieces, score_set
     from shapescope.core.present.tables.answer_tables import answers_record, answers_table
-    from shapescope.core.search.encoding import out_of_reach, reaches
+    from shapescope.core.search.encoding import can_encode, out_of_reach
     from shapescope.core.search.pieces.results import PIECE_INDEX
 
     chosen = study.chosen(names)
-    spaces = [space for space in chosen if names or reaches(study, space, asked)] or chosen
+    spaces = [space for space in chosen if names or can_encode(study, space, asked)] or chosen
     found = {
         s.name: score_set(study, s, asked, None, p)
         for s, p in progress.split(spaces, "Scoring spaces")

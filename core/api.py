@@ -53,7 +53,8 @@ from .media.models.devices import use_device
 from .media.models.plugins import register
 from .media.sound.recording import Recording
 from .model.judgements import RELATIONS, Judgement, Relation
-from .model.queries import Query, QuerySet
+from .model.queries.query import Query
+from .model.queries.query_set import QuerySet
 from .model.space import Space
 from .model.study import FUSED, Study
 from .model.table_options import TableOptions
@@ -77,8 +78,8 @@ from .search.answering import retrieve
 from .search.best_passage import Passage, best_passage
 from .search.pieces.matching import piece_matches
 from .search.pieces.results import PIECE_INDEX, PieceResult, piece_list, piece_results
+from .search.queries.file import bookmark_notes, with_copy
 from .search.queries.parsing import named_query
-from .search.queries.query_files import bookmark_notes, with_copy
 from .search.word_search import checked_vocabulary
 from .storage.folder import StudyFolder, as_study
 from .storage.outputs import check_output

@@ -10,11 +10,12 @@ from scipy.spatial.transform import Rotation
 
 from shapescope.core import api
 from shapescope.core.media.mesh.mesh import Mesh, make_mesh
+from shapescope.core.media.mesh.pieces.matches import PieceMatch, PieceMatches
 from shapescope.core.media.mesh.registration.icp import moved
 from shapescope.core.media.mesh.render.cutting import halved
 from shapescope.core.media.mesh.writing import mesh_bytes
 from shapescope.core.search.pieces import index
-from shapescope.core.search.pieces.matching import PieceMatch, PieceMatches, find_piece, surface_of
+from shapescope.core.search.pieces.matching import find_piece, surface_of
 
 from ..harness import Bench, command, table
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from shapescope.core import api
-from shapescope.core.model.queries import Query
+from shapescope.core.model.queries.query import Query
 from shapescope.core.search.answering import retrieve
 
 from ..harness import Bench, table

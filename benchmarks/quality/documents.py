@@ -12,7 +12,7 @@ from shapescope.core import api
 from shapescope.core.arrays import unit_rows
 from shapescope.core.evaluation.answer_measures import score_set
 from shapescope.core.model.parts import PartIndex
-from shapescope.core.model.queries import Query
+from shapescope.core.model.queries.query import Query
 from shapescope.core.present.scenes.previews import result_face
 from shapescope.core.search.answering import retrieve
 

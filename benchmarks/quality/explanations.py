@@ -11,7 +11,7 @@ import numpy as np
 
 from shapescope.core import api
 from shapescope.core.explanation.explaining import Occlusion, Side, explain_match
-from shapescope.core.model.queries import Query
+from shapescope.core.model.queries.query import Query
 from shapescope.core.search.answering import retrieve
 
 from ..harness import Bench, table

@@ -16,7 +16,7 @@ from shapescope.core.evaluation.judging.question_judging import assess_singles
 from shapescope.core.evaluation.verdict.ranking import rank
 from shapescope.core.media.registry import TEXT
 from shapescope.core.media.text.descriptors.bm25 import BM25
-from shapescope.core.model.queries import Query
+from shapescope.core.model.queries.query import Query
 from shapescope.core.model.recipes import Extracted
 from shapescope.core.search import questions
 

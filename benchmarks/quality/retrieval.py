@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 
 from shapescope.core import api
 from shapescope.core.model.collection import usable_queries
-from shapescope.core.model.queries import Query
+from shapescope.core.model.queries.query import Query
 from shapescope.core.search.answering import retrieve
 
 from ..harness import Bench, originals, table

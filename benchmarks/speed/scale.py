@@ -13,7 +13,7 @@ from shapescope.core.algorithms.metrics.distances import distances, smallest
 from shapescope.core.algorithms.metrics.neighbours import approximate_nearest, shared_share
 from shapescope.core.arrays import sample_rows
 from shapescope.core.media.mesh.demo.synthetic import CLASSES, write_collection
-from shapescope.core.model.queries import Query
+from shapescope.core.model.queries.query import Query
 from shapescope.core.search.answering import retrieve
 from shapescope.core.search.engine import Batch, search
 

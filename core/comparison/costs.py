@@ -8,10 +8,10 @@ import numpy as np
 
 from ..arrays import FloatArray
 from ..evaluation.verdict.ranking import Ranking
-from ..model.queries import QuerySet
+from ..model.queries.query_set import QuerySet
 from ..model.space import Space
 from ..model.study import Study
-from ..search.encoding import reaches
+from ..search.encoding import can_encode
 from ..search.passages import passage_space
 from ..search.questions import are_questions, members_for
 from ..wording import in_bytes, in_seconds
@@ -36,7 +36,9 @@ class SpaceCost:
 
 def cost_of(study: Study, space: Space, asked: QuerySet | None) -> SpaceCost:
     """Return the cost of searching `space` by the queries `asked`, or else by like items."""
-    questions = bool(asked and reaches(study, space, asked) and are_questions(study, space, asked))
+    questions = bool(
+        asked and can_encode(study, space, asked) and are_questions(study, space, asked)
+    )
     searched = members_for(study, space, asked) if asked and questions and space.fusion else [space]
     size = sum(_question_bytes(study, s) if questions else s.bytes_an_item for s in searched)
     origins = {origin for each in searched for origin in study.origins(each)}

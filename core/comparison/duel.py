@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ..model.collection import Collection
-from ..model.queries import Query
+from ..model.queries.query import Query
 
 
 @dataclass

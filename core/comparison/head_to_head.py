@@ -15,7 +15,7 @@ from ..evaluation.scoring import QUICK_QUERIES, score
 from ..evaluation.verdict.estimating import ESTIMATE_ROWS, neighbourhoods_of
 from ..model.collection import Collection, usable_queries
 from ..model.columns import MISSING, Column
-from ..model.queries import QuerySet
+from ..model.queries.query_set import QuerySet
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress

@@ -14,7 +14,7 @@ from ..media.copies import CopyCheck
 from ..media.image.copies.turns import invariant_layout
 from ..media.image.descriptors.colour import LAYOUT
 from ..model.collection import Collection
-from ..model.queries import Query
+from ..model.queries.query import Query
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import Progress

@@ -17,7 +17,7 @@ from ..media.registry import IMAGE, TEXT
 from ..memo import Memo
 from ..model.collection import Collection
 from ..model.columns import PICTURES
-from ..model.queries import Query
+from ..model.queries.query import Query
 from ..model.space import Space
 from ..model.study import Study
 from ..parallel import spread

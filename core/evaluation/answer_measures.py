@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import FloatArray, IntArray
 from ..errors import ShapescopeError
 from ..memo import Memo, rows_key
-from ..model.queries import QuerySet
+from ..model.queries.query_set import QuerySet
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress

@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import BoolArray, FloatArray, IntArray, blocks
 from ..errors import ShapescopeError
 from ..model.collection import Collection
-from ..model.queries import Query
+from ..model.queries.query import Query
 from ..progress import SILENT, Progress
 from ..search.engine import Results
 from ..wording import Note

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import IntArray, sample_rows
 from ..model.collection import UNLABELLED, usable_queries
-from ..model.queries import QuerySet
+from ..model.queries.query_set import QuerySet
 from ..model.study import Study
 from ..search.engine import NO_RESULT
 

@@ -15,13 +15,14 @@ from ..media.medium import Medium
 from ..media.mesh.mesh import Mesh
 from ..media.regions import Regions
 from ..memo import Memo, rows_key
-from ..model.queries import Query, QuerySet
+from ..model.queries.query import Query
+from ..model.queries.query_set import QuerySet
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
 from ..search.answering import retrieve
 from ..search.best_passage import Passage, best_passage
-from ..search.encoding import out_of_reach, outside_content, reaches
+from ..search.encoding import can_encode, out_of_reach, outside_content
 from ..search.passages import parts_of
 from ..wording import listed, plural
 from .pair_distances import Match, Versions
@@ -141,7 +142,7 @@ class Occlusion:
 
 def can_explain(study: Study, space: Space) -> bool:
     """Whether any of the space's extractors is at hand to describe a changed item."""
-    return reaches(study, space, Query(text="any"))
+    return can_encode(study, space, Query(text="any"))
 
 
 def needs_download(study: Study, space: Space, query: Query, row: int) -> bool:

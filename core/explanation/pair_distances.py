@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import FloatArray
-from ..model.queries import Query, QuerySet
+from ..model.queries.query import Query
+from ..model.queries.query_set import QuerySet
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT

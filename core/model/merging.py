@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from .queries import QuerySet
+from .queries.query_set import QuerySet
 from .study import Study
 
 

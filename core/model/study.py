@@ -15,7 +15,8 @@ from ..wording import as_list, counted, listed
 from .collection import Collection
 from .filters import filtered
 from .judgements import Judgement
-from .queries import Query, QuerySet
+from .queries.query import Query
+from .queries.query_set import QuerySet
 from .recipes import Extracted, Imported, Recipe
 from .space import Space
 

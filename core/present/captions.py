@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import IntArray
 from ..media.mesh.size import Size
 from ..model.collection import Collection
-from ..model.queries import Query
+from ..model.queries.query import Query
 from ..model.study import Study
 from ..search.word_search import find_text_encoder
 from ..tables.writing import brief

@@ -7,10 +7,10 @@ from typing import Any
 from ..comparison.comparing import Comparison
 from ..comparison.head_to_head import HeadToHead, Lead
 from ..media.copies import Match
+from ..media.mesh.pieces.matches import PieceMatches
 from ..model.collection import Collection
 from ..search.best_passage import Passage
 from ..search.engine import Results
-from ..search.pieces.matching import PieceMatches
 from ..search.pieces.results import PIECE_INDEX, piece_list, piece_results
 from ..transforms.learn.sweeping import Sweep
 from ..transforms.learn.transform import REDUCTION_TITLES

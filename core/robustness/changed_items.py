@@ -18,10 +18,10 @@ from ..media.change import Change
 from ..media.extractor import Extractor
 from ..media.medium import Medium
 from ..model.collection import Collection
+from ..model.contents import content_medium, item_content
 from ..model.study import Study
 from ..parallel import cores, threads
 from ..progress import Progress
-from ..search.queries.changed_queries import content_medium, item_content
 
 ALTERED = "altered"  # beside the extractors' keys: 1 if the change made a difference, and else 0
 _VERSION = 2  # of the changes: raise it whenever one gives other items

@@ -14,13 +14,15 @@ from ..errors import ShapescopeError
 from ..evaluation.verdict.verdict import half_interval
 from ..media.change import Change
 from ..media.extractor import Extractor
-from ..model.queries import Query, QuerySet
+from ..model.contents import item_content
+from ..model.queries.query import Query
+from ..model.queries.query_set import QuerySet
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
 from ..search.encoding import vectors_key
 from ..search.engine import NO_RESULT, Batch, search
-from ..search.queries.changed_queries import change_named, changed_query, item_content
+from ..search.queries.changed import change_named, changed_query
 from ..search.questions import search_set
 from ..wording import Note, counted, listed
 from .changed_items import ALTERED, Described, Plan, Trial, describe, medium_to_change, plan_for

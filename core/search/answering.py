@@ -9,7 +9,8 @@ from ..arrays import BoolArray, FloatArray
 from ..errors import ShapescopeError
 from ..media.mesh.size import Size
 from ..model.collection import Collection
-from ..model.queries import Query, QuerySet
+from ..model.queries.query import Query
+from ..model.queries.query_set import QuerySet
 from ..model.space import Space
 from ..model.study import Study
 from .encoding import outside_content, outside_medium

@@ -13,7 +13,8 @@ from ..media.text.passages import DEFAULT_LENGTH, SENTENCE, split
 from ..media.text.words import telling_words, words
 from ..memo import Memo
 from ..model.parts import PartIndex
-from ..model.queries import Query, QuerySet
+from ..model.queries.query import Query
+from ..model.queries.query_set import QuerySet
 from ..model.space import Space
 from ..model.study import Study
 from .encoding import encode

@@ -15,13 +15,14 @@ from ..media.registry import IMAGE, medium_of
 from ..media.text.models.service import missing_consent
 from ..memo import Memo
 from ..model.collection import Collection
-from ..model.queries import Query, QuerySet
+from ..model.queries.query import Query
+from ..model.queries.query_set import QuerySet
 from ..model.recipes import Extracted
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
 from ..wording import one, plural
-from .queries.query_files import file_of
+from .queries.file import file_of
 
 # A query goes to many spaces, and is read and described only once for all of them.
 _contents: Memo[Any] = Memo(4)
@@ -88,7 +89,7 @@ def _withheld(space: Space) -> str:
     return missing_consent(space.extracted.extractor) if space.extracted else ""
 
 
-def reaches(study: Study, space: Space, asked: Query | QuerySet) -> bool:
+def can_encode(study: Study, space: Space, asked: Query | QuerySet) -> bool:
     """Whether those outside examples can be turned into vectors of `space`."""
     asked = QuerySet.of(asked) if isinstance(asked, Query) else asked
     if asked.first.is_picture(study.collection):
@@ -96,7 +97,7 @@ def reaches(study: Study, space: Space, asked: Query | QuerySet) -> bool:
     describable = space.extracted and (asked.first.file or asked.first.text)
     if (describable and not _withheld(space)) or _given(space, asked) is not None:
         return True
-    return any(reaches(study, parent, asked) for parent in study.parents(space))
+    return any(can_encode(study, parent, asked) for parent in study.parents(space))
 
 
 def encode(
@@ -110,13 +111,13 @@ def encode(
         if vectors.shape[1] != space.vectors.shape[1] or not np.isfinite(vectors).all():
             raise ShapescopeError(f"The query's vector does not fit '{space.name}'.")
         return vectors
-    if not reaches(study, space, asked):
+    if not can_encode(study, space, asked):
         raise ShapescopeError(out_of_reach(study, space, asked))
     if space.extracted:
         return _described(study.collection, space.extracted, asked, progress)
     assert space.transform
     encoded = (
-        encode(study, parent, asked, progress) if reaches(study, parent, asked) else None
+        encode(study, parent, asked, progress) if can_encode(study, parent, asked) else None
         for parent in study.parents(space)
     )
     return space.transform.transform_queries(*encoded)

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from ..model.queries import Query, QuerySet
+from ..model.queries.query import Query
+from ..model.queries.query_set import QuerySet
 from ..model.study import Study
 
 

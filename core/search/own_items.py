@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import IntArray
 from ..errors import ShapescopeError
 from ..model.collection import Collection
-from ..model.queries import QuerySet
+from ..model.queries.query_set import QuerySet
 from ..model.study import Study
 from .engine import NO_RESULT, Results
 

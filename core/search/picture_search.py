@@ -19,12 +19,12 @@ from ..media.models import networks
 from ..media.registry import IMAGE
 from ..memo import Memo
 from ..model.collection import Collection
-from ..model.queries import Query
+from ..model.queries.query import Query
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
 from ..wording import plural
-from .queries.query_files import file_of
+from .queries.file import file_of
 from .word_search import TextEncoder, captioned_network, find_text_encoder
 
 _SKETCH = "a sketch of a {}."

@@ -12,11 +12,11 @@ import numpy as np
 from ..arrays import BoolArray, FloatArray, IntArray
 from ..errors import ShapescopeError
 from ..media.models.chunking import base_name
-from ..model.queries import QuerySet
+from ..model.queries.query_set import QuerySet
 from ..model.space import Space
 from ..model.study import FUSED, Study
 from ..progress import SILENT, Progress
-from .encoding import encode, out_of_reach, reaches
+from .encoding import can_encode, encode, out_of_reach
 from .engine import NO_RESULT, Batch, LazyRows, Results, search
 from .own_items import own_rows, without_own
 from .passages import as_distances, by_best_vector, by_keywords, parts_of, passage_space
@@ -33,7 +33,7 @@ def are_questions(study: Study, space: Space, asked: QuerySet) -> bool:
     """True for typed texts, and for a set of vectors from models that were trained for cosine."""
     if not asked.first.is_typed:
         return False
-    origins = (each for each in study.origins(space) if reaches(study, each, asked))
+    origins = (each for each in study.origins(space) if can_encode(study, each, asked))
     return bool(asked.first.text) or all(each.has_unit_rows for each in origins)
 
 
@@ -209,7 +209,7 @@ def query_key(asked: QuerySet, place: int) -> str:
 def members_for(study: Study, fused: Space, asked: QuerySet) -> list[Space]:
     """The spaces that a fusion may use for those queries. It need not use them for like items."""
     spaces = fused.transform.inputs(study) if fused.transform else []
-    if not (members := [space for space in spaces if reaches(study, space, asked)]):
+    if not (members := [space for space in spaces if can_encode(study, space, asked)]):
         raise ShapescopeError(out_of_reach(study, fused, asked))
     return members
 

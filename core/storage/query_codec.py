@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import StudyError
-from ..model.queries import Query, QuerySet
+from ..model.queries.query import Query
+from ..model.queries.query_set import QuerySet
 from .arrays import ArrayStore
 from .codec import Entry
 from .places import Places

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtWidgets import QFrame
 
 from shapescope.core.comparison.head_to_head import HeadToHead
-from shapescope.core.model.queries import Query
+from shapescope.core.model.queries.query import Query
 from shapescope.core.model.study import Study
 from shapescope.core.present.captions import answer_place
 from shapescope.core.present.scenes.previews import query_face

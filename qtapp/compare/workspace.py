@@ -5,8 +5,8 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from shapescope.core.evaluation.relevance import NO_QUERIES
+from shapescope.core.model.contents import content_medium
 from shapescope.core.present.newcomer_notes import about_the_best
-from shapescope.core.search.queries.changed_queries import content_medium
 
 from ..explore.explorer import Explorer
 from ..model.workbench import Workbench

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from shapescope.core.duplicates.grouping import decide
 from shapescope.core.model.judgements import Relation
-from shapescope.core.model.queries import Query
+from shapescope.core.model.queries.query import Query
 from shapescope.core.present.scenes.differences import difference_of
 from shapescope.core.present.scenes.mesh_scenes import CHANGES, SCENES, scene
 from shapescope.core.present.scenes.viewer_items import pair_of_copies

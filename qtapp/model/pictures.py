@@ -12,13 +12,13 @@ from shapescope.core.arrays import ByteArray
 from shapescope.core.errors import ItemError
 from shapescope.core.media.mesh.render.pictures import orbit_camera
 from shapescope.core.model.collection import Collection
-from shapescope.core.model.queries import Query
+from shapescope.core.model.contents import picture_column
+from shapescope.core.model.queries.query import Query
 from shapescope.core.model.study import Study
 from shapescope.core.present.scenes.glyphs import glyph_space
 from shapescope.core.present.scenes.piece_pictures import ShownPiece, marked_picture
 from shapescope.core.present.scenes.previews import Face, face, result_face
 from shapescope.core.progress import Progress
-from shapescope.core.search.queries.changed_queries import picture_column
 
 from .document import Document
 from .tasks import Tasks

@@ -3,7 +3,8 @@
 from PySide6.QtCore import QObject, Signal
 
 from shapescope.core.evaluation.relevance import NO_QUERIES, choose_queries
-from shapescope.core.model.queries import Query, QuerySet
+from shapescope.core.model.queries.query import Query
+from shapescope.core.model.queries.query_set import QuerySet
 
 from .document import Document
 

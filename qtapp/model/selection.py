@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from shapescope.core.arrays import IntArray
 from shapescope.core.evaluation.judging.question_judging import TYPED, keeping_mark
 from shapescope.core.model.judgements import Judgement, Relation
-from shapescope.core.model.queries import Query
+from shapescope.core.model.queries.query import Query
 from shapescope.core.model.space import Space
 
 from .document import Document

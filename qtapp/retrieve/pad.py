@@ -15,7 +15,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QFrame, QWidget
 
 from shapescope.core.media.image.drawings import PAD_PEN, PAD_SIDE, Stroke
-from shapescope.core.model.queries import Query
+from shapescope.core.model.queries.query import Query
 from shapescope.core.search.picture_search import (
     prepare_picture,
     takes_pictures,

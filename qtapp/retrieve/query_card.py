@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QFrame
 
-from shapescope.core.model.queries import Query
+from shapescope.core.model.queries.query import Query
 from shapescope.core.model.study import Study
 from shapescope.core.present.captions import query_caption
 from shapescope.core.present.scenes.previews import query_face

@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QWidget
 from shapescope.core.errors import ShapescopeError
 from shapescope.core.media.registry import IMAGE, medium_of
 from shapescope.core.model.collection import Collection
-from shapescope.core.model.queries import Query
+from shapescope.core.model.queries.query import Query
 from shapescope.core.progress import Progress
 from shapescope.core.search.encoding import outside_content
 from shapescope.core.search.picture_search import prepare_picture, takes_pictures
 from shapescope.core.search.queries.parsing import typed_text
-from shapescope.core.search.queries.vector_files import (
+from shapescope.core.search.queries.vector_reading import (
     NamedVector,
     read_vector,
     spaces_for_vector,

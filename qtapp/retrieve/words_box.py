@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from shapescope.core.model.queries import Query
+from shapescope.core.model.queries.query import Query
 from shapescope.core.present.filter_words import starts_like_a_filter
 from shapescope.core.search.word_search import find_text_encoder, what_a_network_adds
 

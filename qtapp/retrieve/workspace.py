@@ -6,7 +6,7 @@ from PySide6.QtGui import QHideEvent, QKeySequence, QResizeEvent, QShortcut, QSh
 
 from shapescope.core.duplicates.finding import copies_of
 from shapescope.core.media.copies import Match
-from shapescope.core.model.queries import Query
+from shapescope.core.model.queries.query import Query
 from shapescope.core.model.study import Outcome
 from shapescope.core.present.tables.duplicate_tables import held_words
 from shapescope.core.search.picture_search import takes_pictures

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame
 from shapescope.core.media.mesh.render.cutting import coarse
 from shapescope.core.media.mesh.render.pictures import orbit_camera
 from shapescope.core.model.collection import Collection
-from shapescope.core.model.queries import Query
+from shapescope.core.model.queries.query import Query
 from shapescope.core.present.scenes.mesh_scenes import AMBER, MAX_SHOWN_FACES, Body, Panel
 from shapescope.core.present.scenes.previews import query_face
 from shapescope.core.present.scenes.query_poses import query_pose

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from shapescope.core.arrays import ByteArray, FloatArray
 from shapescope.core.errors import ItemError
-from shapescope.core.model.queries import Query
+from shapescope.core.model.queries.query import Query
 from shapescope.core.present.captions import caption
 from shapescope.core.present.scenes.mesh_scenes import Body, portrait
 from shapescope.core.present.scenes.piece_pictures import ShownPiece, marked_picture

@@ -7,7 +7,7 @@ from dataclasses import replace
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSlider, QWidget
 
-from shapescope.core.model.queries import Query
+from shapescope.core.model.queries.query import Query
 from shapescope.core.present.scenes.mesh_scenes import Panel
 from shapescope.core.present.scenes.piece_scenes import (
     MarkedPanel,

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from shapescope.core.errors import ShapescopeError
 from shapescope.core.explanation.explaining import can_explain, explain_in, needs_download
-from shapescope.core.model.queries import Query
+from shapescope.core.model.queries.query import Query
 from shapescope.core.model.space import Space
 from shapescope.core.present.charts.chart import ColourBar
 from shapescope.core.present.scenes.match_pictures import (

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...model.collection import Collection
 from ...model.judgements import lapsed
-from ...model.queries import Query
+from ...model.queries.query import Query
 from ...model.study import Study, Waiting
 from ...wording import counted, listed
 from ..query_sets.answers import following

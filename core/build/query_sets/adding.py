@@ -11,11 +11,12 @@ from typing import Any
 from ...errors import ShapescopeError
 from ...media.registry import MESH
 from ...model.identity import IdIndex
-from ...model.queries import Query, QuerySet
+from ...model.queries.query import Query
+from ...model.queries.query_set import QuerySet
 from ...model.space import Space
 from ...model.study import Outcome, Study
 from ...progress import SILENT, Progress
-from ...search.encoding import reaches
+from ...search.encoding import can_encode
 from ...tables.columns.names import plain
 from ...tables.questions.columns import IsItem
 from ...tables.questions.reading import (
@@ -396,7 +397,7 @@ def _added(study: Study, asked: QuerySet, details: list[str], progress: Progress
         asked = replace(asked, answers={n: a for n, a in asked.answers.items() if n not in faults})
     notes: list[str] = []
     asked = _stored(study, asked, notes, details).query_set(asked.name)
-    if lacking := [space.name for space in study.imported if not reaches(study, space, asked)]:
+    if lacking := [space.name for space in study.imported if not can_encode(study, space, asked)]:
         notes.append(Note(f"  To search {listed(lacking)}, add the queries' vectors.", "space"))
     others = (each for each in study.query_sets if each.name != asked.name)
     return Outcome(replace(study, query_sets=(*others, asked)), notes)

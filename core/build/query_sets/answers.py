@@ -11,7 +11,8 @@ from ...errors import ShapescopeError
 from ...evaluation.answer_measures import by_answers
 from ...model.collection import Collection
 from ...model.identity import IdIndex
-from ...model.queries import Query, QuerySet
+from ...model.queries.query import Query
+from ...model.queries.query_set import QuerySet
 from ...model.study import Study
 from ...tables.questions.reading import Answers
 from ...wording import counted, listed

@@ -13,7 +13,7 @@ from ...media.files import find_files
 from ...media.recognition import item_files
 from ...media.registry import TEXT
 from ...model.collection import Collection
-from ...model.queries import Query
+from ...model.queries.query import Query
 from ...model.space import Space
 from ...model.table_options import TableOptions
 from ...progress import Progress

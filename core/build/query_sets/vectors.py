@@ -7,7 +7,7 @@ import numpy as np
 
 from ...errors import ShapescopeError
 from ...media.extractor import Extractor
-from ...model.queries import QuerySet
+from ...model.queries.query_set import QuerySet
 from ...model.recipes import Extracted
 from ...model.space import Space
 from ...model.study import Study

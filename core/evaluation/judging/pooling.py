@@ -9,7 +9,7 @@ from ...algorithms.metrics.distances import smallest
 from ...algorithms.preference.answer_model import Pool
 from ...arrays import IntArray, blocks, sample_rows
 from ...memo import Memo, rows_key
-from ...model.queries import QuerySet
+from ...model.queries.query_set import QuerySet
 from ...model.space import Space
 from ...model.study import Study
 from ...progress import Progress

@@ -9,11 +9,12 @@ from ...algorithms.preference import answer_model
 from ...algorithms.preference.answer_model import VERDICT_DOUBT, Pool, Weights
 from ...arrays import IntArray
 from ...errors import ShapescopeError
-from ...model.queries import Query, QuerySet
+from ...model.queries.query import Query
+from ...model.queries.query_set import QuerySet
 from ...model.space import Space
 from ...model.study import Study
 from ...progress import SILENT, Progress
-from ...search.encoding import reaches
+from ...search.encoding import can_encode
 from ...wording import Note, counted
 from ..relevance import FEWEST_QUERIES, choose_queries
 from . import item_judging
@@ -62,7 +63,7 @@ def assess_set(
     progress: Progress = SILENT,
 ) -> SetAssessment:
     """Every extracted or imported space has a say, so hiding one changes no other's forecast."""
-    members = [space for space in study.originals if reaches(study, space, asked)]
+    members = [space for space in study.originals if can_encode(study, space, asked)]
     used = asked.take(pooled_places(asked))
     pool = pool_of(study, members or spaces, spaces, used, rows, progress)
     weights = answer_model.fit_weights(pool, VERDICT_DOUBT)
@@ -90,7 +91,7 @@ def assess_singles(
     singles = [space for space in study.chosen(names) if not space.fusion]
     asked = choose_queries(study, queries)
     if asked:
-        singles = [space for space in singles if reaches(study, space, asked)]
+        singles = [space for space in singles if can_encode(study, space, asked)]
     if len(singles) < 2:
         raise ShapescopeError("Judging compares spaces, so it needs two that are not fused.")
     rows = study.shared_rows(singles)

@@ -1,9 +1,9 @@
 """The space that answers a query, unless the user names one."""
 
-from ...model.queries import Query
+from ...model.queries.query import Query
 from ...model.space import Space
 from ...model.study import FUSED, Study
-from ...search.encoding import outside_medium, reaches
+from ...search.encoding import can_encode, outside_medium
 from ...search.word_search import find_text_encoder
 from ..relevance import NO_QUERIES
 from .fusion_rival import NEARLY_ALL, fusion_rival
@@ -20,7 +20,7 @@ def space_to_search(study: Study, name: str | None, query: Query | None = None) 
         return study.space(name)
     spaces = study.chosen(None)
     if query and outside_medium(study.collection, query):
-        spaces = [space for space in spaces if reaches(study, space, query)] or spaces
+        spaces = [space for space in spaces if can_encode(study, space, query)] or spaces
     if FUSED in (space.name for space in spaces):
         rival = fusion_rival(study) if query and is_by_example(study, query) else None
         if query and rival and _can_search(study, study.space(rival.name), query):
@@ -47,7 +47,7 @@ def is_by_example(study: Study, query: Query) -> bool:
 def _can_search(study: Study, space: Space, query: Query) -> bool:
     if query.item:
         return bool(space.places(study.collection.rows([query.item]))[0] >= 0)
-    return reaches(study, space, query)
+    return can_encode(study, space, query)
 
 
 def default_notes(study: Study, name: str | None, query: Query, searched: Space) -> list[str]:

@@ -13,12 +13,12 @@ from ...duplicates.cache import Duplicates, was_searched
 from ...duplicates.finding import known_duplicates
 from ...duplicates.grouping import counted_once, grouped
 from ...errors import ShapescopeError
-from ...model.queries import QuerySet
+from ...model.queries.query_set import QuerySet
 from ...model.space import Space
 from ...model.study import FUSED, Study
 from ...parallel import spread
 from ...progress import SILENT, Progress
-from ...search.encoding import out_of_reach, reaches
+from ...search.encoding import can_encode, out_of_reach
 from ...wording import Note, counted, listed
 from .. import answer_measures
 from ..answer_measures import SetEvaluation, score_set
@@ -296,7 +296,7 @@ def _for_queries(
     progress: Progress,
 ) -> tuple[dict[str, SetEvaluation], Assessment | None]:
     """The measures by the answers if enough queries have whole ones, and else a forecast."""
-    reached = [space for space in spaces if reaches(study, space, asked)]
+    reached = [space for space in spaces if can_encode(study, space, asked)]
     if not reached:
         raise ShapescopeError(out_of_reach(study, spaces[0], asked))
     if lacking := [space.name for space in spaces if space not in reached]:

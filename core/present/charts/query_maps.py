@@ -2,7 +2,7 @@
 
 from ...algorithms.maps.som import place
 from ...mapping.maps import SpaceMap
-from ...model.queries import Query
+from ...model.queries.query import Query
 from ...model.space import Space
 from ...model.study import Study
 from ...progress import Progress

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...arrays import FloatArray
 from ...media.mesh.render.pictures import orbit_camera
-from ...model.queries import Query
+from ...model.queries.query import Query
 from ...model.study import Study
 from ...progress import SILENT, Progress
 from ...search.engine import Results

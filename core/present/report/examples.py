@@ -12,7 +12,8 @@ from ...arrays import IntArray, sample_rows
 from ...evaluation.class_measures import MEASURES
 from ...evaluation.scoring import quick_score
 from ...evaluation.verdict.ranking import Ranking
-from ...model.queries import Query, QuerySet
+from ...model.queries.query import Query
+from ...model.queries.query_set import QuerySet
 from ...model.space import Space
 from ...model.study import Study
 from ...progress import Progress

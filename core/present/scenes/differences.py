@@ -17,7 +17,7 @@ from ...media.mesh.render.cutting import coarse, cut, halved
 from ...media.mesh.render.pictures import display_pose
 from ...media.mesh.size import unit_name
 from ...model.collection import Collection
-from ...model.queries import Query
+from ...model.queries.query import Query
 from ...progress import SILENT, Progress
 from ...tables.writing import brief
 from ..charts.chart import ColourBar

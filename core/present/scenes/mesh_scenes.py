@@ -13,7 +13,7 @@ from ...media.mesh.render.cutting import coarse
 from ...media.mesh.render.pictures import CLAY, display_pose, draw
 from ...media.mesh.size import size_of
 from ...model.collection import Collection
-from ...model.queries import Query
+from ...model.queries.query import Query
 from ...progress import SILENT, Progress
 from ..captions import size_words
 from ..charts.chart import ColourBar

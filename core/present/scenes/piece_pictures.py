@@ -12,6 +12,7 @@ from ...errors import ShapescopeError
 from ...media.mesh.mesh import Mesh
 from ...media.mesh.pieces.brushing import NO_PIECE
 from ...media.mesh.pieces.fitting import NEAR, Place
+from ...media.mesh.pieces.matches import PieceMatch, PieceMatches
 from ...media.mesh.registration.icp import moved, scale_of
 from ...media.mesh.registration.surface import Surface
 from ...media.mesh.render.cutting import halved
@@ -19,9 +20,9 @@ from ...media.mesh.render.pictures import CLAY, draw, orbit_camera
 from ...media.mesh.render.raster import rasterise
 from ...media.mesh.specks import without_specks
 from ...model.collection import Collection
-from ...model.queries import Query
+from ...model.queries.query import Query
 from ...search.encoding import outside_content
-from ...search.pieces.matching import PieceMatch, PieceMatches, surface_of
+from ...search.pieces.matching import surface_of
 from .query_poses import upright_rotation
 
 Colour = tuple[float, float, float]

@@ -13,7 +13,7 @@ from ...media.mesh.render.cutting import coarse
 from ...media.mesh.render.pictures import CLAY
 from ...media.mesh.writing import mesh_bytes
 from ...model.collection import Collection
-from ...model.queries import Query
+from ...model.queries.query import Query
 from .mesh_scenes import MAX_SHOWN_FACES, Body, Panel
 from .piece_pictures import LIFT, Marked, ShownPiece, loose_faces, standing
 from .viewer_items import query_content

@@ -11,13 +11,13 @@ from ...media.medium import Content, Display, Medium
 from ...media.mesh.render.pictures import draw, orbit_camera
 from ...media.registry import IMAGE, TEXT
 from ...model.collection import Collection
-from ...model.queries import Query
+from ...model.contents import column_image, content_medium, picture_column
+from ...model.queries.query import Query
 from ...model.space import Space
 from ...model.study import FUSED, Study
 from ...search.best_passage import Passage, best_passage
-from ...search.encoding import encode, outside_content, outside_medium, reaches
+from ...search.encoding import can_encode, encode, outside_content, outside_medium
 from ...search.picture_search import picture_face
-from ...search.queries.changed_queries import column_image, content_medium, picture_column
 from .glyphs import glyph, glyph_space
 from .piece_pictures import piece_picture
 from .query_poses import query_pose
@@ -73,7 +73,7 @@ def query_face(study: Study, query: Query, size: int) -> Face:
             return _face_of(medium, content, size)
         if query.vector:
             shown = glyph_space(study)
-            space = shown if reaches(study, shown, query) else study.space(query.space)
+            space = shown if can_encode(study, shown, query) else study.space(query.space)
             return glyph(space, encode(study, space, query)[0], size)
     return query.text or None
 

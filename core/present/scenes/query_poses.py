@@ -8,7 +8,7 @@ from ...media.mesh.render.pictures import display_pose
 from ...media.mesh.specks import without_specks
 from ...memo import Memo
 from ...model.collection import Collection
-from ...model.queries import Query
+from ...model.queries.query import Query
 
 _rotations: Memo[FloatArray] = Memo(16)
 

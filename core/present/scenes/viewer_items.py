@@ -11,12 +11,12 @@ from ...arrays import ByteArray
 from ...media.medium import Display
 from ...media.text.words import spans_of, telling_words
 from ...model.collection import Collection
-from ...model.queries import Query
+from ...model.contents import item_content
+from ...model.queries.query import Query
 from ...model.study import Study
 from ...progress import SILENT, Progress
 from ...search.best_passage import Passage, best_passage
 from ...search.encoding import outside_content, outside_medium
-from ...search.queries.changed_queries import item_content
 from .previews import display_of, sound_file
 
 _MOST_PIXELS, _GALLERY_PIXELS = 4096, 768

@@ -9,11 +9,12 @@ from typing import Any
 from ...errors import ItemError, ShapescopeError
 from ...media.mesh.writing import mesh_suffix
 from ...media.registry import IMAGE, SOUND
+from ...model.contents import item_content
 from ...model.study import Study
 from ...progress import SILENT, Progress
 from ...robustness.changed_items import plan_for
 from ...robustness.measuring import FEWEST_ITEMS, ITEMS, Robustness
-from ...search.queries.changed_queries import change_named, item_content
+from ...search.queries.changed import change_named
 from ...tables.writing import Table, write_csv
 from ...wording import listed
 

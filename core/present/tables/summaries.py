@@ -10,12 +10,12 @@ from ...build.items.linking import link_notes
 from ...comparison.comparing import Comparison
 from ...evaluation.class_measures import Evaluation
 from ...mapping.maps import SpaceMap
+from ...media.mesh.pieces.matches import PieceMatches
 from ...model.collection import Collection
-from ...model.queries import Query
+from ...model.queries.query import Query
 from ...model.study import Study
 from ...search.best_passage import Passage
 from ...search.engine import Results
-from ...search.pieces.matching import PieceMatches
 from ...search.pieces.results import PIECE_INDEX
 from ...search.word_search import find_text_encoder, what_a_network_adds
 from ...tables.table import FeatureTable

@@ -3,16 +3,15 @@
 import math
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from ...arrays import FloatArray
 from ...errors import ShapescopeError
 from ...media.mesh.mesh import Mesh
-from ...media.mesh.pieces.fitting import Piece, Place, places_of
+from ...media.mesh.pieces.fitting import Piece, places_of
+from ...media.mesh.pieces.matches import PieceMatch, PieceMatches
 from ...media.mesh.pieces.patches import Patches, patches_of, power_below, true_area
 from ...media.mesh.pieces.poses import Target, propose
 from ...media.mesh.registration.icp import scale_of
@@ -20,11 +19,11 @@ from ...media.mesh.registration.surface import Surface
 from ...media.registry import MESH
 from ...memo import Memo, rows_key
 from ...model.collection import Collection
-from ...model.queries import Query
+from ...model.queries.query import Query
 from ...model.study import Study
 from ...parallel import cores, threads
 from ...progress import SILENT, Progress
-from ...wording import counted, listed
+from ...wording import listed
 from ..encoding import outside_content
 from .index import PieceIndex, piece_index
 
@@ -42,53 +41,6 @@ _matches: Memo["PieceMatches"] = Memo(8)
 _surfaces: Memo[Surface] = Memo(2**28, lambda surface: surface.nbytes)
 
 Candidate = tuple[int, float]  # a mesh's number in the index, and the scale of the piece in it
-
-
-class PieceMatch(NamedTuple):
-    """The item `row` holds the piece, `scale` times as large, at these `places`, the best first.
-
-    They are all exact, or else all only similar.
-    """
-
-    row: int
-    places: list[Place]
-    scale: float
-
-    @property
-    def is_exact(self) -> bool:
-        return self.places[0].is_exact
-
-    @property
-    def fit(self) -> float:
-        return self.places[0].fit
-
-    @property
-    def words(self) -> str:
-        fit = "exact" if self.is_exact else f"similar, {min(self.fit, 0.99):.0%} fits"
-        times = f"{len(self.places)} times" if len(self.places) > 1 else ""
-        size = f"{self.scale:.3g}× as large" if abs(self.scale - 1) > 0.005 else ""
-        return ", ".join(filter(None, [fit, times, size]))
-
-
-@dataclass(frozen=True, eq=False)
-class PieceMatches:
-    """The `matches` of a `piece`: the exact ones, then the similar ones by how well they fit."""
-
-    piece: Piece
-    matches: list[PieceMatch]
-    notes: list[str]
-
-    @property
-    def summary(self) -> str:
-        exact = sum(match.is_exact for match in self.matches)
-        told = "No mesh was found that holds this piece."
-        if exact:
-            told = f"This piece was found in {counted(exact, 'mesh')}."
-        if similar := len(self.matches) - exact:
-            told += (
-                f" Something similar was found in {counted(similar, 'other' if exact else 'mesh')}."
-            )
-        return told
 
 
 def surface_of(collection: Collection, row: int) -> Surface:

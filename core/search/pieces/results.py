@@ -7,14 +7,16 @@ import numpy as np
 
 from ...errors import ItemError, ShapescopeError
 from ...media.mesh.pieces.fitting import places_of
+from ...media.mesh.pieces.matches import PieceMatch, PieceMatches
 from ...model.collection import Collection
-from ...model.queries import Query, QuerySet
+from ...model.queries.query import Query
+from ...model.queries.query_set import QuerySet
 from ...model.study import Study
 from ...progress import SILENT, Progress
 from ...wording import listed
 from ..engine import NO_RESULT, Results
 from .index import piece_index
-from .matching import PieceMatch, PieceMatches, piece_matches, surface_of
+from .matching import piece_matches, surface_of
 
 PIECE_INDEX = "piece index"  # it stands where a space's name would
 

@@ -13,10 +13,10 @@ from ...media.image.descriptors.network import image_model
 from ...media.models.networks import pinned
 from ...media.registry import MESH, medium_of
 from ...model.collection import Collection
-from ...model.queries import Query
+from ...model.queries.query import Query
 from ...model.study import Study
 from ..word_search import find_text_encoder
-from .vector_files import NamedVector, checked_vector, read_vector, vector_query
+from .vector_reading import NamedVector, checked_vector, read_vector, vector_query
 
 
 def named_query(

@@ -12,7 +12,7 @@ from ...errors import ShapescopeError
 from ...evaluation.answer_measures import by_answers, score_set
 from ...evaluation.judging.pooling import MOST_QUESTIONS, pool_of
 from ...evaluation.relevance import FEWEST_QUERIES, NO_QUERIES, choose_queries
-from ...model.queries import QuerySet
+from ...model.queries.query_set import QuerySet
 from ...model.space import Space
 from ...model.study import Outcome, Study
 from ...progress import SILENT, Progress

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from ...algorithms.compression.shrinking import METHODS, CodeSize
 from ...errors import ShapescopeError
 from ...evaluation.relevance import Basis, choose_basis, choose_queries
-from ...model.queries import QuerySet
+from ...model.queries.query_set import QuerySet
 from ...model.space import Space
 from ...model.study import Study
 from ...progress import SILENT, Progress
-from ...search.encoding import reaches
+from ...search.encoding import can_encode
 from ...wording import counted
 from ..prune.transform import check_prunable
 from ..reduction import as_parent
@@ -136,7 +136,7 @@ def query_set_for(
     if asked and name and classes_only:
         raise ShapescopeError("Shrink either for classes only or for a query set; give one.")
     if asked and not name:
-        usable = len(asked) >= _FEWEST_QUERIES and reaches(study, parent, asked)
+        usable = len(asked) >= _FEWEST_QUERIES and can_encode(study, parent, asked)
         return asked if usable and not classes_only else None
     return asked
 

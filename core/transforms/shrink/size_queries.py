@@ -9,7 +9,7 @@ from ...arrays import FloatArray, IntArray, sample_rows
 from ...evaluation.answer_measures import DISCOUNTS, by_answers, ideal_dcg
 from ...evaluation.judging.item_judging import assess
 from ...evaluation.relevance import Basis, choose_basis, judged_among
-from ...model.queries import QuerySet
+from ...model.queries.query_set import QuerySet
 from ...model.space import Space
 from ...model.study import Study
 from ...progress import Progress

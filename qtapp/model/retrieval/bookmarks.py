@@ -5,8 +5,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from shapescope.core.model.queries import Query
-from shapescope.core.search.queries.query_files import bookmark_notes, with_copy
+from shapescope.core.model.queries.query import Query
+from shapescope.core.search.queries.file import bookmark_notes, with_copy
 
 from ..workbench import Workbench
 

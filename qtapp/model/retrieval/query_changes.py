@@ -3,8 +3,8 @@
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from shapescope.core.media.change import Change
-from shapescope.core.model.queries import Query
-from shapescope.core.search.queries.changed_queries import changed_query
+from shapescope.core.model.queries.query import Query
+from shapescope.core.search.queries.changed import changed_query
 
 from ..workbench import Workbench
 

@@ -13,7 +13,8 @@ from shapescope.core.errors import ShapescopeError
 from shapescope.core.evaluation.verdict.default_space import is_by_example
 from shapescope.core.media.mesh.mesh import Mesh
 from shapescope.core.media.registry import MESH, medium_of
-from shapescope.core.model.queries import Query, QuerySet
+from shapescope.core.model.queries.query import Query
+from shapescope.core.model.queries.query_set import QuerySet
 from shapescope.core.model.space import Space, with_reranking
 from shapescope.core.model.study import FUSED, Study
 from shapescope.core.present.scenes.piece_pictures import ShownPiece, shown_piece

@@ -12,9 +12,9 @@ from PySide6.QtWidgets import QComboBox, QMenu, QWidget
 from shapescope.core.arrays import IntArray
 from shapescope.core.build.annotations.tagging import tagged
 from shapescope.core.media.registry import MESH, medium_of
+from shapescope.core.model.contents import picture_column
 from shapescope.core.model.study import Outcome, Study
 from shapescope.core.progress import Progress
-from shapescope.core.search.queries.changed_queries import picture_column
 from shapescope.core.wording import counted
 
 from ...model.workbench import Workbench

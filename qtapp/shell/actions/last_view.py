@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from shapescope.core.errors import ShapescopeError
-from shapescope.core.model.queries import Query
+from shapescope.core.model.queries.query import Query
 
 from ...model.workbench import Workbench
 

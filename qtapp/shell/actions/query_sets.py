@@ -19,7 +19,7 @@ from shapescope.core.build.query_sets.vectors import described
 from shapescope.core.errors import ShapescopeError
 from shapescope.core.evaluation.judging.question_judging import TYPED, keeping
 from shapescope.core.evaluation.relevance import FEWEST_QUERIES
-from shapescope.core.model.queries import Query
+from shapescope.core.model.queries.query import Query
 from shapescope.core.model.study import FUSED, Outcome, Study
 from shapescope.core.progress import Progress
 from shapescope.core.search.queries.parsing import typed_text

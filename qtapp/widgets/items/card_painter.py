@@ -9,12 +9,12 @@ from PySide6.QtGui import QPainter, QPen
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from shapescope.core.arrays import FloatArray, IntArray
+from shapescope.core.media.mesh.pieces.matches import PieceMatch
 from shapescope.core.media.text.words import spans_of
 from shapescope.core.model.collection import Collection
-from shapescope.core.model.queries import Query
+from shapescope.core.model.queries.query import Query
 from shapescope.core.present.captions import caption
 from shapescope.core.present.scenes.piece_pictures import ShownPiece
-from shapescope.core.search.pieces.matching import PieceMatch
 
 from ...model.pictures import Pictures, Shown
 from ...theme import GAP, colour

@@ -18,7 +18,8 @@ from shapescope.core import api
 from shapescope.core.arrays import unit_rows
 from shapescope.core.estimators import Pruner
 from shapescope.core.media.registry import IMAGE
-from shapescope.core.model.queries import Query, QuerySet
+from shapescope.core.model.queries.query import Query
+from shapescope.core.model.queries.query_set import QuerySet
 from shapescope.core.search.engine import Batch, search
 from shapescope.core.search.questions import search_set
 

@@ -6,7 +6,7 @@ from samples import clusters, study_of
 
 from shapescope.core import api
 from shapescope.core.evaluation.relevance import by_judgements, choose_basis
-from shapescope.core.model.queries import Query
+from shapescope.core.model.queries.query import Query
 
 LINE = np.array([[0], [5.0], [1], [20], [21]])
 

@@ -15,7 +15,7 @@ from shapescope.core.errors import Cancelled, ShapescopeError
 from shapescope.core.media.models import plugins
 from shapescope.core.media.registry import MEDIA, MESH, SOUND, TEXT
 from shapescope.core.search.answering import retrieve
-from shapescope.core.search.queries.changed_queries import change_named
+from shapescope.core.search.queries.changed import change_named
 
 CALLS = []
 

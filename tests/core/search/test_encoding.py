@@ -4,7 +4,7 @@ import trimesh
 from samples import clusters, study_of
 
 from shapescope.core import api
-from shapescope.core.model.queries import Query
+from shapescope.core.model.queries.query import Query
 from shapescope.core.search.encoding import encode
 
 

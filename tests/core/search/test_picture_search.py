@@ -10,10 +10,10 @@ from samples import ok
 
 from shapescope.core import api
 from shapescope.core.media.image.drawings import strokes_image
-from shapescope.core.model.queries import Query
+from shapescope.core.model.queries.query import Query
 from shapescope.core.search.answering import retrieve
 from shapescope.core.search.feedback import with_neighbours
-from shapescope.core.search.queries import query_files
+from shapescope.core.search.queries import file
 
 TALL = (((400, 100), (600, 100), (600, 900), (400, 900), (400, 100)),)
 
@@ -79,6 +79,6 @@ def test_bookmarks_outlive_their_files(study, sketch, meshes, tmp_path):
 
 
 def test_a_file_too_large_to_keep_is_reported(study, sketch, monkeypatch):
-    monkeypatch.setattr(query_files, "MOST_KEPT_MIB", 0)
+    monkeypatch.setattr(file, "MOST_KEPT_MIB", 0)
     with pytest.warns(UserWarning, match="no copy of tall.png"):
         assert not api.bookmark(study, sketch).bookmarks[0].copy

@@ -10,7 +10,7 @@ from shapescope.core import api
 from shapescope.core.comparison.duel import Duel
 from shapescope.core.mapping.atlas import explore
 from shapescope.core.media.registry import MESH
-from shapescope.core.model.queries import Query
+from shapescope.core.model.queries.query import Query
 from shapescope.core.search.word_search import find_text_encoder, read_vocabulary
 
 

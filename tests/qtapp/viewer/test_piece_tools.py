@@ -8,7 +8,7 @@ from PySide6.QtCore import QPoint, Qt
 
 from shapescope.core import api
 from shapescope.core.media.mesh.render.pictures import orbit_camera
-from shapescope.core.model.queries import Query
+from shapescope.core.model.queries.query import Query
 from shapescope.qtapp.model.retrieval import search
 
 pytestmark = pytest.mark.slow

@@ -10,7 +10,8 @@ from shapescope.core.comparison.costs import cost_of
 from shapescope.core.errors import ServiceError
 from shapescope.core.media.extractor import Extractor
 from shapescope.core.media.registry import IMAGE, TEXT
-from shapescope.core.model.queries import Query, QuerySet
+from shapescope.core.model.queries.query import Query
+from shapescope.core.model.queries.query_set import QuerySet
 from shapescope.core.model.recipes import Cost
 
 

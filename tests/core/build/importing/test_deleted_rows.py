@@ -9,7 +9,7 @@ from samples import clusters, ok, study_of
 
 from shapescope.core import api
 from shapescope.core.model.judgements import Judgement
-from shapescope.core.model.queries import Query
+from shapescope.core.model.queries.query import Query
 
 VECTORS = clusters(40, width=3)[0]
 

@@ -14,7 +14,8 @@ from shapescope.core.build.building import build
 from shapescope.core.errors import ItemError
 from shapescope.core.media.intensity import Levels, Span
 from shapescope.core.media.registry import IMAGE
-from shapescope.core.model.queries import Query, QuerySet
+from shapescope.core.model.queries.query import Query
+from shapescope.core.model.queries.query_set import QuerySet
 from shapescope.core.model.study import Study
 from shapescope.core.search.encoding import encode
 from shapescope.core.storage.folder import StudyFolder

@@ -8,7 +8,7 @@ from shapescope.core.media.mesh.reading import read_mesh
 from shapescope.core.media.mesh.render.pictures import draw
 from shapescope.core.media.mesh.shape import Shape
 from shapescope.core.model.collection import Collection
-from shapescope.core.model.queries import Query
+from shapescope.core.model.queries.query import Query
 from shapescope.core.present.scenes.mesh_scenes import MAX_SHOWN_FACES, scene
 
 

@@ -8,7 +8,8 @@ from samples import clusters, study_of
 from shapescope.core import api
 from shapescope.core.evaluation.verdict.ranking import rank
 from shapescope.core.mapping.maps import MapSettings
-from shapescope.core.model.queries import Query, QuerySet
+from shapescope.core.model.queries.query import Query
+from shapescope.core.model.queries.query_set import QuerySet
 from shapescope.core.present.recipe_words import recipe_in_words
 from shapescope.core.present.report.examples import Examples, worst_queries
 from shapescope.core.present.report.summary import bars, facts

@@ -8,7 +8,7 @@ from parts import as_mesh, bracket
 
 from shapescope.core import api
 from shapescope.core.media.mesh.render.cutting import cut
-from shapescope.core.model.queries import Query
+from shapescope.core.model.queries.query import Query
 from shapescope.core.present.scenes.differences import difference_of, difference_panel
 from shapescope.core.present.scenes.mesh_scenes import scene
 from shapescope.core.present.scenes.viewer_items import pair_of_copies

@@ -8,7 +8,7 @@ from shapescope.core.algorithms.fusion import diffusion
 from shapescope.core.algorithms.fusion.fusion import choose_weights
 from shapescope.core.algorithms.metrics.neighbours import approximate_nearest, nearest, shared_share
 from shapescope.core.arrays import unit_rows
-from shapescope.core.model.queries import Query
+from shapescope.core.model.queries.query import Query
 from shapescope.core.search.answering import retrieve
 
 SPACES, LABELS = views_of_one_world({"a": 0.7, "b": 0.7, "c": 0.8})

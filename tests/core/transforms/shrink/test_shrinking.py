@@ -21,7 +21,8 @@ from shapescope.core.deploy.script import python_script
 from shapescope.core.estimators import Pruner
 from shapescope.core.evaluation.answer_measures import score_set
 from shapescope.core.model import space as spaces
-from shapescope.core.model.queries import Query, QuerySet
+from shapescope.core.model.queries.query import Query
+from shapescope.core.model.queries.query_set import QuerySet
 from shapescope.core.search.engine import Batch, search
 from shapescope.core.tables.columns import precision
 from shapescope.core.tables.formats import arrays as array_files

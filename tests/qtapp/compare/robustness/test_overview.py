@@ -19,10 +19,10 @@ from samples import clusters, ok, study_of
 from shapescope.core import api
 from shapescope.core.media.mesh.render.pictures import display_pose
 from shapescope.core.media.models import plugins
-from shapescope.core.model.queries import Query
+from shapescope.core.model.queries.query import Query
 from shapescope.core.present.scenes.query_poses import query_pose
 from shapescope.core.search.encoding import outside_content
-from shapescope.core.search.queries.changed_queries import change_named, changed_query
+from shapescope.core.search.queries.changed import change_named, changed_query
 from shapescope.qtapp.retrieve import workspace
 
 

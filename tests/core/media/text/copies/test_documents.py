@@ -10,7 +10,8 @@ from samples import CASES
 from shapescope.core import api
 from shapescope.core.media.text.copies.check import Wording, match_texts
 from shapescope.core.media.text.reading import read_text
-from shapescope.core.model.queries import Query, QuerySet
+from shapescope.core.model.queries.query import Query
+from shapescope.core.model.queries.query_set import QuerySet
 
 DIFFERENT = CASES / "documents" / "not_the_same"
 WORDS = "The valve is not safe"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...errors import is_readable
 from ...files import replacing
-from ...model.queries import Query
+from ...model.queries.query import Query
 
 MOST_KEPT_MIB = 32
 

@@ -1,16 +1,11 @@
 """What a user asks of a space, as a plain value that a study can save."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 
-import numpy as np
-
-from ..arrays import FloatArray, IntArray
-from ..media.image.drawings import Stroke
-from ..media.registry import IMAGE, MESH, medium_of
-from .collection import Collection
+from ...media.image.drawings import Stroke
+from ...media.registry import IMAGE, MESH, medium_of
+from ..collection import Collection
 
 
 @dataclass(frozen=True)
@@ -125,66 +120,3 @@ class Query:
         """The class of a stored example, or of the item that it was made from, if it has one."""
         item = self.item or self.origin
         return collection.label(collection.row(item)) if item and not self.part else ""
-
-
-@dataclass(frozen=True, eq=False)
-class QuerySet:
-    """Outside `queries` by their ids, under a `name`, with any graded `answers` by item id.
-
-    An item that a query's answers lack counts as wrong, unless that query was only `marked` on a
-    screen. `vectors` has a row for each query, under the name of an imported space or the version
-    of an extractor. A row of NaN is missing. No export may overwrite the files in `sources`.
-    """
-
-    name: str
-    queries: Mapping[str, Query]
-    answers: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
-    marked: frozenset[str] = frozenset()
-    vectors: Mapping[str, FloatArray] = field(default_factory=dict)
-    sources: tuple[Path, ...] = ()
-
-    def __post_init__(self) -> None:
-        if not self.queries or any(len(each) != len(self) for each in self.vectors.values()):
-            raise ValueError("the vectors do not fit the queries")
-
-    def __len__(self) -> int:
-        return len(self.queries)
-
-    @classmethod
-    def of(cls, query: Query) -> "QuerySet":
-        vectors = {query.space: np.array([query.vector])} if query.vector else {}
-        return cls("", {"": query.example}, vectors=vectors)
-
-    @cached_property
-    def ids(self) -> list[str]:
-        return list(self.queries)
-
-    @property
-    def first(self) -> Query:
-        """One that stands for the kind of all: texts, files, or nothing but `vectors`."""
-        return next(iter(self.queries.values()))
-
-    def title(self, name: str) -> str:
-        """What to call the query with that id."""
-        return self.queries[name].text or name
-
-    def take(self, places: Sequence[int] | IntArray) -> "QuerySet":
-        """The set with only the queries at those places."""
-        queries = {self.ids[place]: self.queries[self.ids[place]] for place in places}
-        vectors = {key: each[np.asarray(places)] for key, each in self.vectors.items()}
-        return replace(self, queries=queries, vectors=vectors)
-
-    def with_query(self, name: str, query: Query) -> "QuerySet":
-        if name in self.queries:
-            return self
-        vectors = {
-            key: np.pad(each, ((0, 1), (0, 0)), constant_values=np.nan)
-            for key, each in self.vectors.items()
-        }
-        return replace(self, queries={**self.queries, name: query}, vectors=vectors)
-
-    def with_marks(self, name: str, marks: Mapping[str, float]) -> "QuerySet":
-        """The set with `marks` as all that is known of that query's answers."""
-        answers = {key: each for key, each in {**self.answers, name: marks}.items() if each}
-        marked = frozenset(answers.keys() & {*self.marked, name})
-        return replace(self, answers=answers, marked=marked)

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from ...arrays import FloatArray
 from ...errors import ShapescopeError, TableError
-from ...model.queries import Query
+from ...model.queries.query import Query
 from ...model.space import Space
 from ...model.study import Study
 from ...model.table_options import TableOptions

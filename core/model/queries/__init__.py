@@ -1,0 +1,1 @@
+"""What a user asks, alone or in sets, and what comes back."""
