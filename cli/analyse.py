@@ -31,7 +31,7 @@ from .console import (
 )
 
 if TYPE_CHECKING:
-    from shapescope.core.model.queries.query import Query
+    from shapescope.core.model.queries.answer import Answer
     from shapescope.core.model.queries.query_set import QuerySet
     from shapescope.core.model.study import Study
 
@@ -204,9 +204,9 @@ def query(
     from shapescope.core.evaluation.verdict.default_space import default_notes, space_to_search
     from shapescope.core.present.json_records import copies_record, results_record
     from shapescope.core.present.tables.duplicate_tables import held_words
-    from shapescope.core.present.tables.summaries import query_notes, results_table
-    from shapescope.core.search.answering import retrieve
-    from shapescope.core.search.best_passage import long_passages
+    from shapescope.core.present.tables.summaries import answer_notes, results_table
+    from shapescope.core.search.answering import answer
+    from shapescope.core.search.engine import Results
     from shapescope.core.search.queries.parsing import named_query
     from shapescope.core.storage.arrays import is_whole
 
@@ -226,46 +226,51 @@ def query(
         part=part,
         any_scale=any_scale,
     )
-    if asked.part:
-        _query_piece(found, asked, top, table, as_json)
-        return
     chosen = space_to_search(found, space, asked)
     with ThreadPoolExecutor(1) as checker:
         whole = checker.submit(is_whole, chosen.vectors)
-        results = retrieve(found, chosen, asked, top)
+        results = answer(found, asked, chosen, top)
     if not whole.result():
         load(study).space(chosen.name)  # which says what is damaged
         raise ShapescopeError(f"{study} changed while it was read; try again.")
-    passages = long_passages(found, chosen, asked, results.rows)
-    listing = results_table(collection, {chosen.name: results}, passages)
+    if results.places:
+        _say_places(results, top, table, [Path(example or "")], any_scale, as_json)
+        return
+    passages = results.passages
+    listing = results_table([results], passages)
     keep_table(listing, table, found, [Path(each) for each in (example, vector) if each])
     held = copies_of(found, asked)
     if as_json:
-        record = results_record(collection, chosen.name, results, passages)
+        record = results_record(
+            collection, chosen.name, Results(results.rows, results.distances), passages
+        )
         say_json(record | copies_record(collection, held))
     else:
         warn([held_words(collection, held)] if held else [])
         say_table(listing, leave_out=[] if collection.class_names else ["Class"])
-    warn([*default_notes(found, space, asked, chosen), *query_notes(found, asked, results)])
+    warn([*default_notes(found, space, asked, chosen), *answer_notes(results)])
 
 
-def _query_piece(
-    study: "Study", asked: "Query", top: int, table: Path | None, as_json: bool
+def _say_places(
+    answer: "Answer",
+    top: int,
+    table: Path | None,
+    inputs: list[Path],
+    any_scale: bool,
+    as_json: bool,
 ) -> None:
     from shapescope.core.present.json_records import piece_record
     from shapescope.core.present.tables.summaries import piece_table
-    from shapescope.core.search.pieces.matching import piece_matches
 
-    assert isinstance(asked.file, Path)
-    with progress_bar() as progress:
-        found = piece_matches(study, asked, progress)
+    study, found = answer.study, answer.places
+    assert found
     listing = piece_table(study.collection, found, top)
-    keep_table(listing, table, study, [asked.file])
+    keep_table(listing, table, study, inputs)
     if as_json:
         say_json(piece_record(study.collection, found, top))
     else:
         if listing.rows:
-            say_table(listing, leave_out=[] if asked.any_scale else ["Scale"])
+            say_table(listing, leave_out=[] if any_scale else ["Scale"])
         say(found.summary)
     warn(found.notes)
 
@@ -375,9 +380,9 @@ def _evaluate_set(
     progress: Progress,
 ) -> None:
     from shapescope.core.evaluation.answer_measures import score_pieces, score_set
+    from shapescope.core.model.queries.answer import PIECE_INDEX
     from shapescope.core.present.tables.answer_tables import answers_record, answers_table
     from shapescope.core.search.encoding import can_encode, out_of_reach
-    from shapescope.core.search.pieces.results import PIECE_INDEX
 
     chosen = study.chosen(names)
     spaces = [space for space in chosen if names or can_encode(study, space, asked)] or chosen
@@ -385,9 +390,10 @@ def _evaluate_set(
         s.name: score_set(study, s, asked, None, p)
         for s, p in progress.split(spaces, "Scoring spaces")
     }
-    if asked.first.part and not names:
+    if not names:
         try:
-            found[PIECE_INDEX] = score_pieces(study, asked, None, progress)
+            if pieces := score_pieces(study, asked, None, progress):
+                found[PIECE_INDEX] = pieces
         except ItemError as error:
             warn([str(error)])
     keep_table(answers_table(found), table, study)

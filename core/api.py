@@ -53,7 +53,7 @@ from .media.models.devices import use_device
 from .media.models.plugins import register
 from .media.sound.recording import Recording
 from .model.judgements import RELATIONS, Judgement, Relation
-from .model.queries.query import Query
+from .model.queries.answer import PIECE_INDEX, Passage
 from .model.queries.query_set import QuerySet
 from .model.space import Space
 from .model.study import FUSED, Study
@@ -71,15 +71,12 @@ from .present.tables.duplicate_tables import (
     pair_of,
 )
 from .present.tables.robustness_tables import export_changed
-from .present.tables.summaries import query_notes
+from .present.tables.summaries import answer_notes
 from .progress import SILENT, Progress
 from .robustness.measuring import Robustness, robustness
-from .search.answering import retrieve
-from .search.best_passage import Passage, best_passage
-from .search.pieces.matching import piece_matches
-from .search.pieces.results import PIECE_INDEX, PieceResult, piece_list, piece_results
-from .search.queries.file import bookmark_notes, with_copy
-from .search.queries.parsing import named_query
+from .search import answering
+from .search.pieces.results import PieceResult, piece_list
+from .search.queries.parsing import file_query, named_query
 from .search.word_search import checked_vocabulary
 from .storage.folder import StudyFolder, as_study
 from .storage.outputs import check_output
@@ -431,7 +428,7 @@ def count_once(study: Study, *, where: str | None = None, progress: Progress = S
 
 def copies_of_file(study: Study, path: str | Path) -> list[DuplicatePair]:
     """Return the items that the file at `path` is a copy or a revision of, the closest first."""
-    matches = copies_of(study, Query(file=Path(path))) or {}
+    matches = copies_of(study, file_query(study.collection, Path(path))) or {}
     return [pair_of(study.collection.ids[row], str(path), each) for row, each in matches.items()]
 
 
@@ -442,8 +439,9 @@ def bookmark(
 
     A file that is a `part` is searched as a piece. The study keeps a file of up to 32 MiB.
     """
-    asked = with_copy(named_query(study, example, text=text, part=part))
-    _warn(bookmark_notes(asked))
+    notes: list[str] = []
+    asked = named_query(study, example, text=text, part=part).as_bookmark(notes)
+    _warn(notes)
     return replace(study, bookmarks=(*study.bookmarks, asked))
 
 
@@ -525,16 +523,11 @@ def query(
         part=part,
         any_scale=any_scale,
     )
-    if asked.part:
-        matches = piece_matches(study.where(where), asked)
-        _warn(matches.notes)
-        found = piece_results(matches)
-    else:
-        study = with_spaces(study, space or asked.space or FUSED)
-        searched = space_to_search(study, space, asked)
-        found = retrieve(study.where(where), searched, asked, top)
-        _warn([*default_notes(study, space, asked, searched), *query_notes(study, asked, found)])
-    ids = (study.collection.ids[row] for row in found.rows[:top])
+    study = with_spaces(study, space or asked.space or FUSED)
+    searched = space_to_search(study, space, asked)
+    found = answering.answer(study.where(where), asked, searched, top)
+    _warn([*default_notes(study, space, asked, searched), *answer_notes(found)])
+    ids = (study.collection.ids[row] for row in found.rows)
     return list(zip(ids, found.distances.tolist()))
 
 
@@ -551,9 +544,9 @@ def find_piece(
     With `any_scale` it may be larger or smaller there. The index is made on first use.
     """
     asked = named_query(study, file, part=True, any_scale=any_scale)
-    found = piece_matches(study.where(where), asked, progress)
+    found = answering.answer(study.where(where), asked, study.chosen(None)[0], progress=progress)
     _warn(found.notes)
-    return piece_list(study.collection, found)
+    return piece_list(study.collection, found.places) if found.places else []
 
 
 def passage(study: Study, item: str, text: str, *, space: str | None = None) -> Passage | None:
@@ -563,7 +556,7 @@ def passage(study: Study, item: str, text: str, *, space: str | None = None) -> 
     """
     asked, study = named_query(study, None, text=text), with_spaces(study, space or FUSED)
     searched = space_to_search(study, space, asked)
-    return best_passage(study, searched, asked, study.collection.row(item))
+    return asked.passage(study, searched, study.collection.row(item))
 
 
 def explain(
@@ -611,8 +604,11 @@ def evaluate(
     `by_class` gives each class one vote. For a set of pieces the default is the piece index.
     """
     asked = None if judged else choose_queries(study.where(where), queries)
-    if asked and asked.first.part and space in (None, PIECE_INDEX):
-        scored = score_pieces(study.where(where), asked)
+    if (
+        asked
+        and space in (None, PIECE_INDEX)
+        and (scored := score_pieces(study.where(where), asked))
+    ):
         _warn(scored.notes)
         return scored.means()
     study = with_spaces(study, space or FUSED)

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from shapescope.core import api
-from shapescope.core.model.queries.query import Query
-from shapescope.core.search.answering import retrieve
+from shapescope.core.search.answering import answer
+from shapescope.core.search.queries.picture import PictureQuery, SketchQuery
 
 from ..harness import Bench, table
 from .neural import built
@@ -40,7 +40,7 @@ def scores(study: api.Study, picture: Path, classes: Sequence[str]) -> list[floa
     """NN and R-precision in `multiview`, and then in `fused`."""
     collection, figures = study.collection, []
     for name in ("multiview", "fused"):
-        rows = retrieve(study, study.space(name), Query(file=picture)).rows
+        rows = answer(study, PictureQuery(picture), study.space(name)).rows
         hits = np.isin([collection.label(row) for row in rows], classes)
         figures += [float(hits[0]), float(hits[: hits.sum()].mean())]
     return figures
@@ -67,7 +67,7 @@ def stroke_times(study: api.Study, count: int = 15) -> list[float]:
     strokes = [tuple(map(tuple, rng.integers(100, 900, (4, 2)).tolist())) for _ in range(count + 1)]
     for drawn in range(1, count + 2):
         start = time.perf_counter()
-        retrieve(study, study.space("fused"), Query(strokes=tuple(strokes[:drawn])))
+        answer(study, SketchQuery(tuple(strokes[:drawn])), study.space("fused"))
         times.append(1000 * (time.perf_counter() - start))
     return times[1:]
 

@@ -12,9 +12,9 @@ from shapescope.core import api
 from shapescope.core.arrays import unit_rows
 from shapescope.core.evaluation.answer_measures import score_set
 from shapescope.core.model.parts import PartIndex
-from shapescope.core.model.queries.query import Query
 from shapescope.core.present.scenes.previews import result_face
-from shapescope.core.search.answering import retrieve
+from shapescope.core.search.answering import answer
+from shapescope.core.search.queries.text import TextQuery
 
 from ..harness import Bench, command, seconds, table
 
@@ -84,8 +84,8 @@ def scale(bench: Bench, with_network: api.Study) -> None:
     questions = (json.loads(line)["text"] for line in lines)
 
     def ask(found: api.Study) -> None:
-        query, space = Query(text=next(questions)), found.space("fused")
-        for row in retrieve(found, space, query).rows[:10].tolist():
+        query, space = TextQuery(next(questions)), found.space("fused")
+        for row in answer(found, query, space).rows[:10].tolist():
             result_face(found, space, query, row, 0)
 
     times = [1000 * seconds(lambda found=found: ask(found), 21) for found in (study, both)]

@@ -12,7 +12,8 @@ import numpy as np
 from shapescope.core import api
 from shapescope.core.explanation.explaining import Occlusion, Side, explain_match
 from shapescope.core.model.queries.query import Query
-from shapescope.core.search.answering import retrieve
+from shapescope.core.search.answering import answer
+from shapescope.core.search.queries.item import ItemQuery
 
 from ..harness import Bench, table
 from ..media import media
@@ -42,7 +43,7 @@ def trials(study: api.Study, name: str, queries: Sequence[Query]) -> Iterator[li
     alone, from the result alone, and from both at once; then the seconds. A tie is a loss."""
     space, rng = study.space(name), np.random.default_rng(1)
     for query in queries:
-        if not len(rows := retrieve(study, space, query, FIRST_RESULTS).rows):
+        if not len(rows := answer(study, query, space, FIRST_RESULTS).rows):
             continue
         row, start = int(rng.choice(rows)), time.perf_counter()
         found = explain_match(study, space, query, row)
@@ -62,7 +63,7 @@ def summary(
     if asks:
         offered = list(study.query_set("test").queries.values())
     else:
-        offered = [Query(item) for item in study.collection.ids]
+        offered = [ItemQuery(item) for item in study.collection.ids]
     by_space = {}
     for name in names:
         queries = [offered[place] for place in rng.choice(len(offered), count, replace=False)]

@@ -16,9 +16,9 @@ from shapescope.core.evaluation.judging.question_judging import assess_singles
 from shapescope.core.evaluation.verdict.ranking import rank
 from shapescope.core.media.registry import TEXT
 from shapescope.core.media.text.descriptors.bm25 import BM25
-from shapescope.core.model.queries.query import Query
 from shapescope.core.model.recipes import Extracted
 from shapescope.core.search import questions
+from shapescope.core.search.queries.text import TextQuery
 
 from ..harness import Bench, command, originals, seconds, table
 
@@ -172,7 +172,7 @@ def speed(bench: Bench, count: int = 100_000) -> None:
     recipe = Extracted("bm25", "", "", index=BM25.index(BM25.fit(texts[:2000]), texts))
     found = api.from_arrays({"a": rng.random((count, 2))}, fuse=False)
     space = replace(found.space("a"), metric=Metric("cosine"), recipe=recipe)
-    typed = api.QuerySet("typed", {str(i): Query(text=text) for i, text in enumerate(asked)})
+    typed = api.QuerySet("typed", {str(i): TextQuery(text) for i, text in enumerate(asked)})
     peer = bm25s.BM25()
     peer.index(peer_tokens(texts), show_progress=False)
     ours = seconds(lambda: questions.search_set(found, space, typed, 10))

@@ -6,8 +6,8 @@ from scipy.spatial.transform import Rotation
 
 from shapescope.core import api
 from shapescope.core.model.collection import usable_queries
-from shapescope.core.model.queries.query import Query
-from shapescope.core.search.answering import retrieve
+from shapescope.core.search.answering import answer
+from shapescope.core.search.queries.item import ItemQuery
 
 from ..harness import Bench, originals, table
 
@@ -21,13 +21,13 @@ def feedback_gain(study: api.Study) -> str:
     """Mark the top 10 from the labels. Both rankings are scored without the marked items."""
     classes, space, tiers = study.collection.classes, study.space("fused"), []
     for example in usable_queries(classes).tolist():
-        query = Query(study.collection.ids[example])
-        before = retrieve(study, space, query).rows
+        query = ItemQuery(study.collection.ids[example])
+        before = answer(study, query, space).rows
         good = classes[before[:10]] == classes[example]
         if left := (classes[before[10:]] == classes[example]).sum():
             for row, is_good in zip(before[:10], good):
                 query = query.marking(study.collection.ids[row], is_good)
-            after = retrieve(study, space, query).rows
+            after = answer(study, query, space).rows
             rankings = before[10:], after[~np.isin(after, before[:10])]
             tiers.append([(classes[rows[:left]] == classes[example]).mean() for rows in rankings])
     plain, marked = np.mean(tiers, axis=0)

@@ -13,9 +13,9 @@ from shapescope.core.algorithms.metrics.distances import distances, smallest
 from shapescope.core.algorithms.metrics.neighbours import approximate_nearest, shared_share
 from shapescope.core.arrays import sample_rows
 from shapescope.core.media.mesh.demo.synthetic import CLASSES, write_collection
-from shapescope.core.model.queries.query import Query
-from shapescope.core.search.answering import retrieve
+from shapescope.core.search.answering import answer
 from shapescope.core.search.engine import Batch, search
+from shapescope.core.search.queries.item import ItemQuery
 
 from ..harness import Bench, command, seconds, table, with_vectors
 
@@ -73,10 +73,10 @@ def query(study: api.Study, metric: str) -> list[object]:
     )
     flat.add(space.points)
     assert (
-        retrieve(study, space, Query("0"), 20).rows.tolist()
+        answer(study, ItemQuery("0"), space, 20).rows.tolist()
         == peer.kneighbors(vectors[:1])[1][0, 1:].tolist()
     )
-    ours = seconds(lambda: retrieve(study, space, Query(str(next(examples))), 20), 41)
+    ours = seconds(lambda: answer(study, ItemQuery(str(next(examples))), space, 20), 41)
     theirs = [
         seconds(lambda find=find: find(vectors[next(examples)][None], 21), 41)
         for find in (peer.kneighbors, flat.search)

@@ -237,7 +237,7 @@ def by_a_piece(bench: Bench, window: MainWindow) -> dict[str, str]:
     def is_drawn() -> bool:
         QApplication.processEvents()  # the cards ask for their pictures when they are painted
         QApplication.processEvents()
-        return bool(window.search.query and window.search.query.part)
+        return bool(window.search.is_piece)
 
     found["A stroke's end to drawn results, among 1,000 parts"] = watch.latency(
         lambda _: QTest.mouseRelease(viewer, Qt.MouseButton.LeftButton),

@@ -80,12 +80,13 @@ def compare_in_steps(
     raw = raw_scores(study, ranking, progress.part(0.4, 0.45, "Scoring the raw vectors"))
     stepped = step_scores(study, ranking, progress.part(0.45, 0.5, "Re-ranking"), every=steps)
     advice = [reversal(ranking, raw), cheaper_advice(study, ranking, costs)]
-    if ranking.asked and ranking.answered and ranking.asked.first.part:
+    if ranking.asked and ranking.answered:
+        pieces = None
         try:
             pieces = score_pieces(study, ranking.asked, study.shared_rows(spaces), progress)
         except ItemError as error:
             advice = [str(error)]
-        else:
+        if pieces:
             comparison = replace(comparison, pieces=pieces)
             advice = [
                 "A space takes each piece for a whole mesh. The piece index, which Retrieve uses "

@@ -1,33 +1,38 @@
 """A running score of two spaces over the queries of a demonstration."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ..model.collection import Collection
+import numpy as np
+
+from ..arrays import IntArray
+from ..model.queries.answer import Answer
 from ..model.queries.query import Query
 
 
 @dataclass
 class Duel:
-    """Counts hits: results in the query's class or, if it has none, results marked as good.
+    """Counts hits: known answers and results in the query's class, or else those marked as good.
 
     Only results shown before any feedback count, since marked items come first in both spaces.
     """
 
     names: tuple[str, str]
-    _shown: dict[object, list[Sequence[int]]] = field(default_factory=dict)
-    _hits: dict[object, list[int]] = field(default_factory=dict)
+    _shown: dict[tuple[Query, str], list[IntArray]] = field(default_factory=dict)
+    _hits: dict[tuple[Query, str], list[int]] = field(default_factory=dict)
 
-    def note(self, collection: Collection, query: Query, results: list[Sequence[int]]) -> None:
-        asked, wanted = (query.example, query.text), query.label(collection)
+    def note(self, answers: list[Answer], count: int) -> None:
+        """Take the two spaces' answers to one query, of which so many results are shown."""
+        first, query = answers[0], answers[0].query
+        if query.is_live:
+            return
+        asked = query.example, query.words
         if not (query.good or query.bad):
-            self._shown[asked] = results
-        good = collection.rows(query.good)
+            self._shown[asked] = [each.rows[:count] for each in answers]
+        right = [*first.known, *first.study.collection.rows(query.good)]
+        if classmates := [each.classmates for each in answers if each.classmates is not None]:
+            right = list(np.concatenate(classmates))
         if asked in self._shown:
-            self._hits[asked] = [
-                sum(collection.label(row) == wanted if wanted else row in good for row in rows)
-                for rows in self._shown[asked]
-            ]
+            self._hits[asked] = [int(np.isin(rows, right).sum()) for rows in self._shown[asked]]
 
     @property
     def queries(self) -> int:

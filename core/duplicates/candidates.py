@@ -18,7 +18,7 @@ from ..model.queries.query import Query
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import Progress
-from ..search.answering import retrieve
+from ..search.answering import answer
 from ..search.encoding import encode
 
 _AXES = 64  # fewer axes search faster, but bring unrelated items closer
@@ -56,7 +56,7 @@ def near_outside(study: Study, check: CopyCheck, query: Query) -> list[int]:
     rows: list[int] = []
     for space, count in proposers(study, check).items():
         with suppress(ShapescopeError):  # the space cannot describe it
-            rows += retrieve(study.whole(), space, query.example, count + 1).rows.tolist()
+            rows += answer(study.whole(), query.example, space, count + 1).rows.tolist()
             if invariant := _invariant(space):
                 asked = invariant(encode(study, space, query.example))[0]
                 likeness = map_rows(invariant, space.vectors) @ asked

@@ -22,7 +22,6 @@ from ..model.space import Space
 from ..model.study import Study
 from ..parallel import spread
 from ..progress import SILENT, Progress
-from ..search.encoding import outside_content, outside_medium
 from ..wording import counted
 from .cache import Duplicates, Pair, keep_duplicates, read_duplicates
 from .candidates import Proposals, near_outside, proposers
@@ -289,11 +288,11 @@ def _by_neighbourhood(pairs: list[Pair]) -> list[Pair]:
 
 def copies_of(study: Study, query: Query, progress: Progress = SILENT) -> dict[int, Match] | None:
     """Return the duplicates of an outside file or text, closest first; None for other queries."""
-    collection, medium = study.collection, outside_medium(study.collection, query)
-    if medium is None:
+    collection = study.collection
+    if not (query.may_be_a_copy and (medium := query.medium(collection))):
         return None
     check = medium.copies
-    content = outside_content(collection, query)
+    content = query.content(collection)
     asked, matches = check.sketch(content), {}
     for row in progress.over(near_outside(study, check, query)):
         with suppress(ItemError):

@@ -122,9 +122,9 @@ def score_set(
 
 def score_pieces(
     study: Study, asked: QuerySet, rows: IntArray | None = None, progress: Progress = SILENT
-) -> SetEvaluation:
-    """The measures of the piece index, for a set of pieces. A featureless one finds nothing."""
-    return _scored(study, None, asked, rows, progress)
+) -> SetEvaluation | None:
+    """The measures of the piece index, for a set of pieces; None for any other set."""
+    return None if asked.first.searches_spaces else _scored(study, None, asked, rows, progress)
 
 
 def _scored(

@@ -7,10 +7,8 @@ import numpy as np
 
 from ..arrays import BoolArray, FloatArray, IntArray, blocks
 from ..errors import ShapescopeError
-from ..model.collection import Collection
-from ..model.queries.query import Query
+from ..model.queries.answer import Answer
 from ..progress import SILENT, Progress
-from ..search.engine import Results
 from ..wording import Note
 from .relevance import Relevance
 
@@ -107,13 +105,10 @@ def first_tier(ranker: Ranker, relevance: Relevance) -> float | None:
     return float(((hits & (np.arange(counts.max()) < counts[:, None])).sum(axis=1) / counts).mean())
 
 
-def precision_curve(collection: Collection, query: Query, results: Results) -> FloatArray | None:
+def precision_curve(answer: Answer) -> FloatArray | None:
     """The precisions of a whole ranking without its marked items; None if it has no hit."""
-    if not query.label(collection):
+    if answer.classmates is None:
         return None
-    unmarked = results.rows[~np.isin(results.rows, collection.rows(query.good | query.bad))]
-    hits = (
-        collection.classes[unmarked]
-        == collection.classes[collection.row(query.item or query.origin)]
-    )
+    marked = answer.study.collection.rows(answer.query.good | answer.query.bad)
+    hits = np.isin(answer.rows[~np.isin(answer.rows, marked)], answer.classmates)
     return measure(hits[None])[1][0] if hits.any() else None

@@ -15,15 +15,16 @@ from ..media.medium import Medium
 from ..media.mesh.mesh import Mesh
 from ..media.regions import Regions
 from ..memo import Memo, rows_key
+from ..model.queries.answer import Passage
 from ..model.queries.query import Query
 from ..model.queries.query_set import QuerySet
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
-from ..search.answering import retrieve
-from ..search.best_passage import Passage, best_passage
-from ..search.encoding import can_encode, out_of_reach, outside_content
+from ..search.answering import answer
+from ..search.encoding import can_encode, out_of_reach
 from ..search.passages import parts_of
+from ..search.queries.text import TextQuery
 from ..wording import listed, plural
 from .pair_distances import Match, Versions
 
@@ -81,13 +82,11 @@ class Occlusion:
         collection, query = study.collection, query.example
         self._medium = _checked_medium(study, space, query, row)
         self._study, self._space = study, space
-        passage = best_passage(study, space, query, row)
+        passage = query.passage(study, space, row)
         self.passage = None if passage is None or passage.is_whole else passage
         self.match = Match(study, query, row, (passage.start + passage.end) // 2 if passage else 0)
-        own = query.row(collection)
-        asked = outside_content(collection, query) if own is None else collection.load(own)
         found = self._medium.load(self.passage.text) if self.passage else collection.load(row)
-        self.query = self._divided(asked, is_question=query.is_typed)
+        self.query = self._divided(query.content(collection), is_question=query.is_question)
         self.item = self._divided(found, is_question=False)
         members = [
             member for member in self.match.members(space) if not self.match.is_scored(member)
@@ -142,7 +141,7 @@ class Occlusion:
 
 def can_explain(study: Study, space: Space) -> bool:
     """Whether any of the space's extractors is at hand to describe a changed item."""
-    return can_encode(study, space, Query(text="any"))
+    return can_encode(study, space, TextQuery("any"))
 
 
 def needs_download(study: Study, space: Space, query: Query, row: int) -> bool:
@@ -162,7 +161,7 @@ def _checked_medium(study: Study, space: Space, query: Query, row: int) -> Mediu
         raise ShapescopeError(out_of_reach(study, space, QuerySet.of(query)))
     if not medium.regions:
         raise ShapescopeError(f"There is no way to divide {plural(medium.name)} into regions.")
-    if query.vector or query.is_description(collection):
+    if not query.source and query.row(collection) is None:
         raise ShapescopeError(
             "Only a query like the items has regions; query by an item or a file."
         )
@@ -182,7 +181,7 @@ def explain_match(
     distances = occlusion.distances(from_query, from_item, progress)
     whole = float(distances[0, 0])
     is_scored = occlusion.match.is_scored(space)
-    searched = retrieve(study.only(np.array([row])), space, query.example)
+    searched = answer(study.only(np.array([row])), query.example, space)
     # An item is no result of itself, nor is a text that has none of the keywords.
     distance = next(iter(searched.distances.tolist()), np.inf if is_scored else 0.0)
     notes = _notes(study, space, is_scored)

@@ -12,6 +12,7 @@ from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT
 from ..search.encoding import encode
+from ..search.queries.vector import VectorRow
 from ..search.questions import adds_scores, members_for, scores_in, weighted_evidence
 
 
@@ -36,11 +37,15 @@ class Match:
     row: int
     offset: int = 0
 
+    @property
+    def _is_stored(self) -> bool:
+        return self.query.row(self.study.collection) is not None
+
     def is_scored(self, space: Space) -> bool:
         """Whether the space ranks this query by a score, and not by a distance of vectors."""
-        if self.query.item:
+        if self._is_stored:
             return False
-        is_keywords = bool(space.index and self.query.is_typed)
+        is_keywords = bool(space.index and self.query.text)
         return is_keywords or adds_scores(self.study, space, QuerySet.of(self.query))
 
     def members(self, space: Space) -> list[Space]:
@@ -57,16 +62,16 @@ class Match:
         if self.is_scored(space):
             score = self._fused_scores if space.fusion else self._keyword_scores
             return -score(space, queries, items)
-        asked = self._encoded(space, queries, is_stored=bool(self.query.item))
+        asked = self._encoded(space, queries, is_stored=self._is_stored)
         found = self._encoded(space, items, is_stored=True)
         if space.fusion:
             return space.fusion.between_versions(space.vectors, asked, found)
         few = space.with_vectors(np.arange(items.count), found)
-        return (few.uncentred if self.query.is_typed else few).distances_to(asked)
+        return (few.uncentred if self.query.is_question else few).distances_to(asked)
 
     def _encoded(self, space: Space, versions: Versions, *, is_stored: bool) -> FloatArray:
         """A shrunk space holds its items as codes, but takes an outside query in floats."""
-        queries = {str(number): Query() for number in range(versions.count)}
+        queries = {str(number): VectorRow() for number in range(versions.count)}
         given = QuerySet("", queries, vectors=versions.vectors)
         if is_stored and space.reduction:
             (parent,) = self.study.parents(space)

@@ -139,6 +139,15 @@ class Collection:
             raise ShapescopeError(f"There is no item '{name}'; give an id{example}.")
         return rows[0]
 
+    def whole_id(self, name: str) -> str | None:
+        """The id that `name` stands for; None unless it stands for exactly one."""
+        rows = self.index.find(name, longer=False)
+        return self.ids[rows[0]] if len(rows) == 1 else None
+
+    def name_of(self, item: str) -> str:
+        """The short name of the item with that id, or the id itself if the item has left."""
+        return self.name(self.row(item)) if self.whole_id(item) else item
+
     def rows(self, names: str | Iterable[str]) -> IntArray:
         """The rows of several items, or of one."""
         return np.array([self.row(name) for name in as_list(names)], np.int64)

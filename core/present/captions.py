@@ -1,15 +1,11 @@
 """Captions and tooltips for items."""
 
-from pathlib import Path
-
 import numpy as np
 
 from ..arrays import IntArray
 from ..media.mesh.size import Size
 from ..model.collection import Collection
-from ..model.queries.query import Query
-from ..model.study import Study
-from ..search.word_search import find_text_encoder
+from ..model.queries.answer import Answer, Grade
 from ..tables.writing import brief
 from ..wording import natural_key
 
@@ -64,26 +60,35 @@ def blind_words(collection: Collection, row: int) -> str:
     return " · ".join([collection.ids[row].replace("\\", "/").rpartition("/")[2], *facts])
 
 
-def answer_place(results: IntArray, answers: frozenset[int]) -> str:
-    """Return where the first of the known `answers` is among the ranked rows."""
-    if not answers:
+def answer_place(answer: Answer) -> str:
+    """Return where the query's original, or its first known answer, is among the results."""
+    original = answer.query.original(answer.study.collection)
+    wanted = answer.known if original is None else {original}
+    places = np.flatnonzero(np.isin(answer.rows, list(wanted)))
+    if original is not None:
+        return f"original at rank {places[0] + 1:,}" if len(places) else "original not found"
+    if not wanted:
         return ""
-    places = np.flatnonzero(np.isin(results, list(answers)))
     if not len(places):
-        return f"no answer among these {len(results):,}"
-    return f"{'first ' if len(answers) > 1 else ''}answer at rank {places[0] + 1:,}"
+        return f"no answer among these {len(answer.rows):,}"
+    return f"{'first ' if len(wanted) > 1 else ''}answer at rank {places[0] + 1:,}"
 
 
-def query_caption(study: Study, query: Query) -> str:
-    """Return the line below a query's name: a stored item's caption, or the kind of query."""
-    collection = study.collection
-    if query.item:
-        return caption(collection, collection.row(query.item))
-    if query.part:
-        scale = "at any scale" if query.any_scale else "at its true scale"
-        return f"as a piece, {scale}" if isinstance(query.file, Path) else scale
-    if query.is_picture(collection):
-        return "by what it shows"
-    if query.is_words(collection):
-        return "by what they show" if find_text_encoder(study) else "in names and columns"
-    return "outside file" if isinstance(query.file, Path) else "not in the study"
+def result_tally(answer: Answer, page: slice) -> str:
+    """Return how many of a page of results are in the query's class, or else `answer_place`."""
+    if answer.classmates is None or answer.query.original(answer.study.collection) is not None:
+        return answer_place(answer)
+    rows, others = answer.rows[page], len(answer.classmates)
+    if answer.class_complete_at - page.start >= len(rows):
+        return f"{np.isin(rows, answer.classmates).sum()} of {len(rows)} in the class"
+    if others > 1:
+        return f"all {others} others of the class found"
+    return "the only other of the class found" if others else "the class has no other item"
+
+
+def graded(words: str, grade: Grade) -> tuple[str, str]:
+    """Return a result's caption with the sign of its grade, and the role of its colour."""
+    if grade == "original":
+        return "★ the original", "good"
+    signs = {"hit": (f"✓ {words}", "good"), "miss": (f"✗ {words}", "bad")}
+    return signs.get(grade, (words, ""))

@@ -9,9 +9,9 @@ from ..comparison.head_to_head import HeadToHead, Lead
 from ..media.copies import Match
 from ..media.mesh.pieces.matches import PieceMatches
 from ..model.collection import Collection
-from ..search.best_passage import Passage
+from ..model.queries.answer import PIECE_INDEX, Passage
 from ..search.engine import Results
-from ..search.pieces.results import PIECE_INDEX, piece_list, piece_results
+from ..search.pieces.results import piece_list, piece_results
 from ..transforms.learn.sweeping import Sweep
 from ..transforms.learn.transform import REDUCTION_TITLES
 from .tables.duplicate_tables import pair_of

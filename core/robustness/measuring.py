@@ -23,6 +23,9 @@ from ..progress import SILENT, Progress
 from ..search.encoding import vectors_key
 from ..search.engine import NO_RESULT, Batch, search
 from ..search.queries.changed import change_named, changed_query
+from ..search.queries.item import ItemQuery
+from ..search.queries.text import TextQuery
+from ..search.queries.vector import VectorQuery
 from ..search.questions import search_set
 from ..wording import Note, counted, listed
 from .changed_items import ALTERED, Described, Plan, Trial, describe, medium_to_change, plan_for
@@ -110,7 +113,7 @@ class Robustness:
     def query(self, row: int, change: Change, strength: float) -> Query:
         """The changed item itself. This reads its file."""
         collection = self.plan.collection
-        return changed_query(collection, Query(collection.ids[row]), change, strength)
+        return changed_query(collection, ItemQuery(collection.ids[row]), change, strength)
 
     def sentence(self, space: str) -> str:
         """What the space ignores, and what it depends on."""
@@ -252,8 +255,8 @@ def _first_results(
     if not tried.any():
         return firsts
     cells = [(place, trial) for place, trial in np.argwhere(tried).tolist()]
-    queries = {
-        str(cell): Query(text=described.texts[cell]) if described.texts else Query(vector=(0,))
+    queries: dict[str, Query] = {
+        str(cell): TextQuery(described.texts[cell]) if described.texts else VectorQuery((), "")
         for cell in cells
     }
     asked = QuerySet("", queries, vectors={key: matrix[tried] for key, matrix in held.items()})

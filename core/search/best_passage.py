@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import FloatArray, IntArray
+from ..arrays import FloatArray
 from ..errors import ShapescopeError
 from ..media.text.passages import DEFAULT_LENGTH, SENTENCE, split
 from ..media.text.words import telling_words, words
 from ..memo import Memo
 from ..model.parts import PartIndex
+from ..model.queries.answer import Passage
 from ..model.queries.query import Query
 from ..model.queries.query_set import QuerySet
 from ..model.space import Space
@@ -21,21 +22,6 @@ from .encoding import encode
 from .known_answers import look_up
 from .passages import parts_of, passage_scores, passage_space
 from .questions import members_for
-
-
-class Passage(NamedTuple):
-    """The `text` from `start` to `end` of its document, and the `page` that its `focus` is on.
-
-    The focus is where its sentence with most of the question's words starts in the document.
-    It `is_whole` if the document has no other.
-    """
-
-    text: str
-    start: int
-    end: int
-    focus: int
-    page: int | None
-    is_whole: bool
 
 
 class _Voter(NamedTuple):
@@ -51,17 +37,17 @@ def best_passage(study: Study, space: Space, query: Query, row: int) -> Passage 
     """The passage of that item which answers a typed question best, as `space` sees it.
 
     In a fusion the members vote. A space that reads texts whole goes by the question's words.
-    It is None for any other kind of query, and for a text that cannot be read.
+    It is None for a text that cannot be read.
     """
     collection = study.collection
-    if not (query.is_typed and query.text and collection.takes_texts):
+    if not collection.takes_texts:
         return None
     try:
         content = collection.load(row)
     except ShapescopeError:
         return None
     text, wanted = content.text, telling_words(query.text)
-    voters = _voters.get((space, query.example), lambda: _voters_for(study, space, query))
+    voters = _voters.get((space, query), lambda: _voters_for(study, space, query))
     spans = None
     votes: FloatArray = np.zeros(1)
     for voter in voters:
@@ -80,12 +66,6 @@ def best_passage(study: Study, space: Space, query: Query, row: int) -> Passage 
     best = max(sentences, key=lambda each: len(wanted.intersection(words(each[0]))), default=None)
     focus = best.start() if best else start
     return Passage(text[start:end], start, end, focus, content.page_at(focus), len(spans) == 1)
-
-
-def long_passages(study: Study, space: Space, query: Query, rows: IntArray) -> dict[int, Passage]:
-    """The best passage of each of those items that has several, or pages."""
-    found = {row: best_passage(study, space, query, row) for row in rows.tolist()}
-    return {row: each for row, each in found.items() if each and (each.page or not each.is_whole)}
 
 
 def _voters_for(study: Study, space: Space, query: Query) -> list[_Voter]:

@@ -9,9 +9,7 @@ import numpy as np
 
 from ..arrays import FloatArray
 from ..errors import ShapescopeError
-from ..media.files import file_type
 from ..media.medium import Medium, Source
-from ..media.registry import IMAGE, medium_of
 from ..media.text.models.service import missing_consent
 from ..memo import Memo
 from ..model.collection import Collection
@@ -21,8 +19,7 @@ from ..model.recipes import Extracted
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
-from ..wording import one, plural
-from .queries.file import file_of
+from ..wording import one
 
 # A query goes to many spaces, and is read and described only once for all of them.
 _contents: Memo[Any] = Memo(4)
@@ -30,48 +27,17 @@ _prepared: Memo[Any] = Memo(4)
 _vectors: Memo[FloatArray] = Memo(2**25, lambda vectors: vectors.size + 10_000)
 
 
-def outside_medium(collection: Collection, query: Query) -> Medium | None:
-    """The medium of an outside file or text; None for an item, a vector or a description."""
-    if query.is_picture(collection):
-        return None
-    if not query.file:
-        is_text = query.is_typed and query.text and collection.takes_texts
-        return collection.medium if is_text else None
-    if isinstance(query.file, Path):
-        medium = medium_of(query.file)
-    else:  # a pasted picture, or something that was made from an item
-        medium = IMAGE if IMAGE.recognises(query.file) else collection.medium or IMAGE
-    name = query.file.name if isinstance(query.file, Path) else "That"
-    if medium is None and collection.takes_texts and not file_type(name):
-        medium = collection.medium
-    if medium is None:
-        raise ShapescopeError(
-            f"{name} is a file that no space can describe; give an item's id, or give it as a "
-            "vector.",
-            option="vector",
-        )
-    if (held := collection.medium) and held is not medium:
-        raise ShapescopeError(
-            f"{name} is {one(medium.name)}, but the study holds {plural(held.name)}; "
-            f"query by {one(held.name)}."
-        )
-    return medium
-
-
-def _source(medium: Medium, query: Query) -> tuple[Source, Hashable]:
-    """What to load, and a key that changes whenever its content may have."""
-    source = file_of(query) or query.text
+def _key(medium: Medium, source: Source | None) -> Hashable:
+    """A key that changes whenever the content of the `source` may have."""
     if isinstance(source, Path):
-        return source, (source.resolve(), medium.stamp(source) or medium.load(source).digest)
-    return source, source
+        return source.resolve(), medium.stamp(source) or medium.load(source).digest
+    return source
 
 
-def outside_content(collection: Collection, query: Query) -> Any:
-    """The content of an outside file or text; None for an item, a vector or a description."""
-    if (medium := outside_medium(collection, query)) is None:
-        return None
-    source, key = _source(medium, query)
-    return medium.with_levels(_contents.get(key, lambda: medium.load(source)), collection.levels)
+def load_source(collection: Collection, medium: Medium, source: Source) -> Any:
+    """The content of an outside file or text, read as the collection's items are."""
+    content = _contents.get(_key(medium, source), lambda: medium.load(source))
+    return medium.with_levels(content, collection.levels)
 
 
 def vectors_key(space: Space) -> str:
@@ -92,9 +58,7 @@ def _withheld(space: Space) -> str:
 def can_encode(study: Study, space: Space, asked: Query | QuerySet) -> bool:
     """Whether those outside examples can be turned into vectors of `space`."""
     asked = QuerySet.of(asked) if isinstance(asked, Query) else asked
-    if asked.first.is_picture(study.collection):
-        return False
-    describable = space.extracted and (asked.first.file or asked.first.text)
+    describable = space.extracted and asked.first.source
     if (describable and not _withheld(space)) or _given(space, asked) is not None:
         return True
     return any(can_encode(study, parent, asked) for parent in study.parents(space))
@@ -127,34 +91,34 @@ def out_of_reach(study: Study, space: Space, asked: QuerySet) -> str:
     """Why those queries cannot search that space."""
     if refusal := next(filter(None, map(_withheld, study.origins(space))), ""):
         return refusal
-    if asked.first.is_picture(study.collection):
-        return f"A picture has no vector in '{space.name}'; it can only be a single query."
     if asked.name:
         return f"The queries '{asked.name}' have no vectors for '{space.name}'; add those to them."
-    if medium := outside_medium(study.collection, asked.first):
-        return (
-            f"'{space.name}' comes from a table, so it cannot describe {one(medium.name)}; "
-            "query it by an item's id, or by a vector."
-        )
-    return f"The query is a vector of '{asked.first.space}', from which this space is not made."
+    return asked.first.why_not_encoded(study.collection, space)
+
+
+def comes_from_a_table(space: Space, medium: Medium) -> str:
+    return (
+        f"'{space.name}' comes from a table, so it cannot describe {one(medium.name)}; "
+        "query it by an item's id, or by a vector."
+    )
 
 
 def _described(
     collection: Collection, recipe: Extracted, asked: QuerySet, progress: Progress
 ) -> FloatArray:
     """The extractor's vectors, of which the set may hold some already."""
-    medium, held = outside_medium(collection, asked.first), asked.vectors.get(recipe.version)
+    medium, held = asked.first.medium(collection), asked.vectors.get(recipe.version)
     assert medium
     lacking = np.arange(len(asked)) if held is None else np.flatnonzero(np.isnan(held[:, 0]))
     queries = [asked.queries[asked.ids[place]] for place in lacking]
-    keys = tuple((_source(medium, query)[1], collection.levels) for query in queries)
+    keys = tuple((_key(medium, query.source), collection.levels) for query in queries)
 
     def prepared(key: Hashable, query: Query) -> Any:
-        return _prepared.get(key, lambda: medium.prepare(outside_content(collection, query)))
+        return _prepared.get(key, lambda: medium.prepare(query.content(collection)))
 
     def describe() -> FloatArray:
         extractor = recipe.find(medium)
-        if asked.first.is_typed and extractor.for_questions:
+        if asked.first.is_question and extractor.for_questions:
             extractor = replace(extractor, compute=extractor.for_questions)
         parts = [slice(i, i + medium.batch) for i in range(0, len(keys), medium.batch)]
         batches = ([*map(prepared, keys[part], queries[part])] for part in progress.over(parts))

@@ -26,13 +26,13 @@ def answer_rows(study: Study, asked: QuerySet, place: int) -> frozenset[int]:
 def look_up(study: Study, query: Query) -> Known:
     """Return what the study's query sets hold of `query`."""
     example, first, answers = query.example, None, frozenset[int]()
-    for asked in study.query_sets if example.text or example.file else ():
+    for asked in study.query_sets if example.source else ():
         for place, each in enumerate(asked.queries.values()):
             if each == example:
                 first = first or asked.take([place])
                 answers |= answer_rows(study, asked, place)
-    if query.origin and not query.part:
-        answers |= {study.collection.row(query.origin)}
+    if (original := query.original(study.collection)) is not None:
+        answers |= {original}
     return Known(first, answers)
 
 

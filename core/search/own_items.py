@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import IntArray
 from ..errors import ShapescopeError
+from ..media.medium import Source
 from ..model.collection import Collection
 from ..model.queries.query_set import QuerySet
 from ..model.study import Study
@@ -21,7 +22,7 @@ def own_rows(study: Study, asked: QuerySet) -> IntArray:
     """
     collection, rows = study.collection, np.full(len(asked), NO_RESULT)
     for place, name in enumerate(asked.ids if asked.name else ()):
-        item = _id_in_folder(collection, asked.queries[name].file) or name
+        item = _id_in_folder(collection, asked.files.get(name)) or name
         found = collection.index.find(item, longer=False)
         if len(found) != 1 or collection.ids[found[0]] != item:
             continue
@@ -32,7 +33,7 @@ def own_rows(study: Study, asked: QuerySet) -> IntArray:
     return rows
 
 
-def _id_in_folder(collection: Collection, file: Path | bytes | None) -> str:
+def _id_in_folder(collection: Collection, file: Source | None) -> str:
     if isinstance(file, Path) and collection.folder and file.is_relative_to(collection.folder):
         return file.relative_to(collection.folder).as_posix()
     return ""
@@ -46,8 +47,8 @@ def _is_item(study: Study, asked: QuerySet, place: int, row: int) -> bool:
     collection, name = study.collection, asked.ids[place]
     query = asked.queries[name]
     with suppress(OSError, ShapescopeError):
-        if query.file:
-            folder, file = collection.folder, query.file
+        if file := asked.files.get(name):
+            folder = collection.folder
             if not (folder and isinstance(file, Path)):
                 return False
             return filecmp.cmp(file, folder / collection.ids[row], shallow=False)

@@ -4,28 +4,26 @@ A drawing lies far from any rendering or photo, whatever it shows. The text towe
 direction: from "a 3D model of a thing" to "a sketch of a thing". The query is moved back along it.
 """
 
-from pathlib import Path
-
 import numpy as np
 
-from ..arrays import ByteArray, FloatArray, IntArray, map_rows, sample_rows
+from ..arrays import FloatArray, IntArray, map_rows, sample_rows
 from ..errors import ShapescopeError, needs_extra
 from ..media.image.descriptors.network import describe_pictures
 from ..media.image.descriptors.quick_network import embed_drawing
-from ..media.image.drawings import find_ink, strokes_image, strokes_ink
+from ..media.image.drawings import Stroke, find_ink, strokes_ink
 from ..media.image.picture import Picture
-from ..media.image.reading import ImageFile, read_image, thumbnail
+from ..media.image.reading import ImageFile
 from ..media.models import networks
 from ..media.registry import IMAGE
 from ..memo import Memo
 from ..model.collection import Collection
-from ..model.queries.query import Query
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
 from ..wording import plural
-from .queries.file import file_of
 from .word_search import TextEncoder, captioned_network, find_text_encoder
+
+Depiction = ImageFile | tuple[Stroke, ...]
 
 _SKETCH = "a sketch of a {}."
 # How much of the style gap and of the items' mean is taken off a picture's vector. Both are chosen
@@ -65,38 +63,20 @@ def _encoder(study: Study) -> TextEncoder:
     return encoder
 
 
-def _image_file(query: Query) -> ImageFile:
-    file = file_of(query)
-    assert isinstance(file, Path | bytes)
-    return read_image(file)
-
-
-def picture_face(query: Query, size: int) -> ByteArray:
-    """The sketch or the image, as RGBA (size, size, 4)."""
-    if query.strokes:
-        return np.array(strokes_image(query.strokes, size).convert("RGBA"))
-    return thumbnail(_image_file(query), size)
-
-
-def _vector(encoder: TextEncoder, query: Query, progress: Progress) -> FloatArray:
-    """The picture's embedding, less the style gap if it is a drawing."""
-    file = None if query.strokes else _image_file(query)
+def picture_vector(study: Study, shown: Depiction, progress: Progress = SILENT) -> FloatArray:
+    """The picture's embedding, less the style gap if it is a drawing. It is remembered."""
+    encoder = _encoder(study)
 
     def embed() -> FloatArray:
         model = networks.pinned(encoder.model)
-        ink = find_ink(file) if file else strokes_ink(query.strokes)
+        ink = find_ink(shown) if isinstance(shown, ImageFile) else strokes_ink(shown)
         if ink is None:
-            assert file
-            return describe_pictures(model, [Picture.of(file)])[0]
+            assert isinstance(shown, ImageFile)
+            return describe_pictures(model, [Picture.of(shown)])[0]
         return embed_drawing(model, ink) - _GAP_SHARE * encoder.style_gap(_SKETCH, progress)
 
-    key = encoder.model, encoder.medium.name, file.digest if file else query.strokes
-    return _embedded.get(key, embed)
-
-
-def prepare_picture(study: Study, query: Query, progress: Progress = SILENT) -> None:
-    """Load the network and embed the picture, so that a search is quick, or say why not."""
-    progress.wait_for(_vector, _encoder(study), query, progress)
+    content = shown.digest if isinstance(shown, ImageFile) else shown
+    return _embedded.get((encoder.model, encoder.medium.name, content), embed)
 
 
 def _whitening(space: Space) -> tuple[FloatArray, FloatArray, FloatArray]:
@@ -112,7 +92,7 @@ def _whitening(space: Space) -> tuple[FloatArray, FloatArray, FloatArray]:
     return mean, matrix, np.maximum(lengths[:, 0], 1e-3)
 
 
-def picture_distances(study: Study, query: Query, rows: IntArray) -> FloatArray:
+def picture_distances(study: Study, shown: Depiction, rows: IntArray) -> FloatArray:
     """How badly the picture fits each of those items, in standard deviations from the best fit.
 
     It is infinite for an item that the network has not described.
@@ -120,7 +100,7 @@ def picture_distances(study: Study, query: Query, rows: IntArray) -> FloatArray:
     encoder = _encoder(study)
     space = encoder.space
     mean, matrix, lengths = _whitenings.get(space, lambda: _whitening(space))
-    vector = matrix @ ((_vector(encoder, query, SILENT) - _MEAN_SHARE * mean) @ matrix)
+    vector = matrix @ ((picture_vector(study, shown) - _MEAN_SHARE * mean) @ matrix)
     fits = (space.vectors @ vector - mean @ vector) / lengths
     places = space.places(rows)
     return np.where(places >= 0, (fits.max() - fits[places]) / (fits.std() or 1), np.inf)

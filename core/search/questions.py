@@ -31,7 +31,7 @@ _LEXICAL_SKEW = 0.8  # lower takes networks for lexical spaces, and higher the r
 
 def are_questions(study: Study, space: Space, asked: QuerySet) -> bool:
     """True for typed texts, and for a set of vectors from models that were trained for cosine."""
-    if not asked.first.is_typed:
+    if not asked.first.is_question:
         return False
     origins = (each for each in study.origins(space) if can_encode(study, each, asked))
     return bool(asked.first.text) or all(each.has_unit_rows for each in origins)
@@ -79,7 +79,7 @@ def adds_scores(study: Study, space: Space, asked: QuerySet) -> bool:
     """Whether it is a fusion that ranks those queries by the sum of its members' evidence."""
     if not space.combination:
         return False
-    return are_questions(study, space, asked) or kind_of(asked) in space.combination.tuned
+    return are_questions(study, space, asked) or asked.first.tuned_as in space.combination.tuned
 
 
 def scores_in(study: Study, space: Space, asked: QuerySet, progress: Progress) -> LazyRows:
@@ -181,24 +181,10 @@ def _family(study: Study, space: Space, asked: QuerySet) -> tuple[bool | None, f
     return None, 1.0
 
 
-def kind_of(asked: QuerySet) -> str:
-    """Weights that were tuned to one kind of query serve only that kind."""
-    first = asked.first
-    return (
-        "files"
-        if first.file
-        else "texts"
-        if first.text
-        else "a vector"
-        if first.vector
-        else "vectors"
-    )
-
-
 def query_key(asked: QuerySet, place: int) -> str:
     """A key by which a query is known again in any set: by its text, its file or its vector."""
     query = asked.queries[asked.ids[place]]
-    content = (" ".join(query.text.casefold().split()) or str(query.file or "")).encode(
+    content = (" ".join(query.text.casefold().split()) or str(query.source or "")).encode(
         errors="replace"
     )
     if not content:
@@ -223,7 +209,7 @@ def weighted_evidence(study: Study, fused: Space, asked: QuerySet, progress: Pro
     assert request
     names = [space.name for space in members]
     chosen: list[Mapping[str, float]] = [request.weights or dict.fromkeys(names, 1.0)] * len(asked)
-    if set(names) <= set(overall := request.tuned.get(kind_of(asked), {})):
+    if set(names) <= set(overall := request.tuned.get(asked.first.tuned_as, {})):
         keys = (query_key(asked, place) for place in range(len(asked)))
         chosen = [request.tuned.get(key, overall) for key in keys]
     weights = np.array([[each[name] for name in names] for each in chosen], np.float32)

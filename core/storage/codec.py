@@ -4,6 +4,7 @@ A file names no class. Where several could stand, its `kind` chooses among those
 """
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Protocol, get_origin
 
@@ -17,11 +18,14 @@ from ..algorithms.manifold.learning import Projection
 from ..algorithms.metrics.codebook import Codebook
 from ..algorithms.metrics.encoding import Encoding
 from ..algorithms.metrics.metric import Metric
+from ..errors import StudyError
 from ..media.text.models.probe import Probe
 from ..media.text.models.prompts import Prompts
 from ..model.collection import ItemTable, LabelSource
+from ..model.queries.query import Query
 from ..model.recipes import Extracted, Imported, Recipe
 from ..model.transform import Step
+from ..search.queries.registry import QUERIES
 from ..transforms.registry import TRANSFORMS
 from .places import Places
 
@@ -50,6 +54,15 @@ class Codec(Converter):
             lambda probe: list(probe.values),
             lambda values: Probe(tuple(map(float, values))),
         )
+        self.register_unstructure_hook(
+            bytes, lambda data: store.write(np.frombuffer(data, np.uint8))
+        )
+        self.register_structure_hook(bytes, lambda name, _: _bytes_if_whole(store, name))
+        self._convert(
+            lambda kind: kind == Path | bytes,
+            self.unstructure,
+            lambda entry: self.structure(entry, bytes if isinstance(entry, str) else Path),
+        )
         self.adjust(Codebook, is_unit=override(omit=True))
         self.adjust(Metric, codebook=override(omit_if_default=True))
         self.adjust(Prompts, are_chosen=override(rename="chosen"))
@@ -60,6 +73,12 @@ class Codec(Converter):
         self._tag(Step, steps | {"encode": Encoding})
         recipes: list[type[Recipe]] = [Extracted, Imported, *TRANSFORMS]
         self._tag(Recipe, {each.kind: each for each in recipes})
+        self._tag(Query, {each.kind: each for each in QUERIES})
+        # Sets hold many queries, of which most fields are empty.
+        self.register_unstructure_hook_factory(
+            lambda kind: kind in QUERIES,
+            lambda kind: make_dict_unstructure_fn(kind, self, _cattrs_omit_if_default=True),
+        )
 
     def adjust(self, kind: type, **fields: Any) -> None:
         """Treat some `fields` of a dataclass in their own way."""
@@ -79,6 +98,13 @@ class Codec(Converter):
             lambda value: {"kind": tags[type(value)], **self.unstructure(value)},
             lambda entry: self.structure(entry, kinds[entry["kind"]]),
         )
+
+
+def _bytes_if_whole(store: Store, name: Any) -> bytes:
+    """One lost file of a bookmark must not keep the study from opening."""
+    with suppress(StudyError):
+        return store.read(name).tobytes()
+    return b""
 
 
 def _is_array(kind: Any) -> bool:

@@ -1,9 +1,14 @@
 """The content of `study.json`."""
 
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ..errors import StudyError
 from ..model.judgements import RELATIONS, Judgement
+from ..model.queries.query import Query
+from ..model.queries.query_set import QuerySet
 from ..model.space import Space
 from ..model.study import Damaged, Study, Waiting
 from .arrays import ArrayStore
@@ -12,7 +17,6 @@ from .collection_codec import read_collection, write_collection
 from .migrations.format_1 import from_format_1
 from .migrations.format_4 import from_format_4
 from .places import Places
-from .query_codec import read_query, read_query_set, write_query, write_query_set
 from .space_codec import SpaceCodec
 
 FORMAT, VERSION = "shapescope-study", 5
@@ -31,8 +35,8 @@ def to_manifest(study: Study, home: Path, store: ArrayStore) -> dict[str, Any]:
             "judgements": list(map(_write_judgement, study.waiting.judgements)),
             "tags": study.waiting.tags,
         },
-        "bookmarks": [write_query(each, store, places) for each in study.bookmarks],
-        "query_sets": [write_query_set(each, store, places) for each in study.query_sets],
+        "bookmarks": codec.unstructure(study.bookmarks, tuple[Query, ...]),
+        "query_sets": list(map(codec.unstructure, study.query_sets)),
         "fusion_waits": study.fusion_waits,
         "vocabulary": study.vocabulary,
         "collection": write_collection(study.collection, codec, store, places),
@@ -63,12 +67,21 @@ def from_manifest(
         tuple(space for space in spaces if isinstance(space, Space)),
         tuple(space for space in spaces if isinstance(space, Damaged)),
         judgements,
-        bookmarks=tuple(read_query(each, store, places) for each in manifest.get("bookmarks", ())),
-        query_sets=tuple(read_query_set(e, store, places) for e in manifest.get("query_sets", ())),
+        bookmarks=codec.structure(manifest["bookmarks"], tuple[Query, ...]),
+        query_sets=tuple(_read_query_set(each, codec, store) for each in manifest["query_sets"]),
         fusion_waits=bool(manifest.get("fusion_waits")),
         vocabulary=tuple(map(str, manifest.get("vocabulary", ()))),
         waiting=_read_waiting(manifest["waiting"]) if "waiting" in manifest else Waiting(),
     )
+
+
+def _read_query_set(entry: dict[str, Any], codec: Codec, store: ArrayStore) -> QuerySet:
+    """Vectors that are lost are described again, or their space says that it lacks them."""
+    vectors = {}
+    for key, name in entry["vectors"].items():
+        with suppress(StudyError):
+            vectors[str(key)] = store.read(name)
+    return replace(codec.structure(entry | {"vectors": {}}, QuerySet), vectors=vectors)
 
 
 def _write_judgement(judgement: Judgement) -> list[str]:

@@ -6,15 +6,15 @@ import numpy as np
 from PySide6.QtWidgets import QFrame
 
 from shapescope.core.comparison.head_to_head import HeadToHead
+from shapescope.core.model.queries.answer import Answer
 from shapescope.core.model.queries.query import Query
 from shapescope.core.model.study import Study
 from shapescope.core.present.captions import answer_place
-from shapescope.core.present.scenes.previews import query_face
+from shapescope.core.present.scenes.query_views import query_face
 from shapescope.core.progress import Progress
-from shapescope.core.search.answering import retrieve
-from shapescope.core.search.engine import Results
-from shapescope.core.search.known_answers import answer_rows
-from shapescope.core.search.questions import search_set
+from shapescope.core.search.answering import answer
+from shapescope.core.search.known_answers import Known, answer_rows
+from shapescope.core.search.queries.item import ItemQuery
 
 from ..model.pictures import Shown, to_shown
 from ..model.retrieval.search import words_to_mark
@@ -31,10 +31,9 @@ class Disputed(NamedTuple):
     """A query and each space's `results`. One from a set has a `title`, and perhaps a `picture`."""
 
     query: Query
-    results: list[Results]
+    results: list[Answer]
     title: str = ""
     picture: Shown | None = None
-    answers: frozenset[int] = frozenset()
     words: frozenset[str] = frozenset()
 
 
@@ -42,16 +41,15 @@ def search_both(study: Study, found: HeadToHead, place: int, progress: Progress)
     """On a worker thread. `place` is an item's row, or a place in the set that was asked."""
     pair, asked = [found.first, found.second], found.asked
     if not asked:
-        query = Query(study.collection.ids[place])
-        return Disputed(query, [retrieve(study, space, query, _RESULTS) for space in pair])
+        item = ItemQuery(study.collection.ids[place])
+        return Disputed(item, [answer(study, item, space, _RESULTS) for space in pair])
     view, alone = study.only(study.shared_rows(pair)), asked.take([place])
-    query = alone.first
+    query, known = alone.first, Known(alone, answer_rows(study, asked, place))
     return Disputed(
         query=query,
-        results=[search_set(view, s, alone, _RESULTS, p).of(0) for s, p in progress.split(pair)],
+        results=[answer(view, query, s, _RESULTS, known=known) for s in progress.over(pair)],
         title=asked.title(asked.ids[place]),
-        picture=to_shown(query_face(study, query, _PICTURE)) if query.file else None,
-        answers=answer_rows(study, asked, place),
+        picture=to_shown(query_face(study, query, _PICTURE)) if alone.files else None,
         words=words_to_mark(study, query),
     )
 
@@ -78,36 +76,26 @@ class Dispute(QFrame):
         styled(self, "card").setLayout(column(self.title, sides, margin=GAP // 2, gap=GAP // 2))
 
     def show_answers(self, disputed: Disputed, pair: list[str], width: int) -> None:
-        collection, query = self._bench.study.collection, disputed.query
-        beside = bool(query.item) or disputed.picture is not None
+        collection = self._bench.study.collection
+        own = disputed.query.row(collection)
+        beside = own is not None or disputed.picture is not None
         narrowest = card_width(collection, self.fontMetrics().height())
         across = min(_RESULTS, max(2, width // narrowest - beside))
         side = width // (across + 1)
         self.title.setText(disputed.title)
         self.title.setVisible(bool(disputed.title))
         self._asked.setVisible(beside)
-        self.query.setVisible(bool(query.item))
+        self.query.setVisible(own is not None)
         self._portrait.setVisible(disputed.picture is not None)
-        if query.item:
+        if own is not None:
             self.query.setFixedWidth(side)
-            self.query.show_cards(Cards(collection, np.array([collection.row(query.item)])))
+            self.query.show_cards(Cards(collection, np.array([own])))
         elif disputed.picture is not None:
             self._portrait.seen = disputed.picture
             self._portrait.setFixedSize(side, side)
             self._portrait.update()
         for number, found in enumerate(disputed.results):
             self._names[number].setText(pair[number])
-            self._places[number].setText(answer_place(found.rows, disputed.answers))
+            self._places[number].setText(answer_place(found))
             self.strips[number].across = across
-            rows, distances = found.rows[:across], found.distances[:across]
-            self.strips[number].show_cards(
-                Cards(
-                    collection,
-                    rows,
-                    distances,
-                    query,
-                    disputed.words,
-                    answers=disputed.answers,
-                    space=pair[number],
-                )
-            )
+            self.strips[number].show_cards(Cards.of(found, slice(0, across), disputed.words))

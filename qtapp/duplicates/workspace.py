@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QWidget
 
 from shapescope.core.duplicates.grouping import decide
 from shapescope.core.model.judgements import Relation
-from shapescope.core.model.queries.query import Query
 from shapescope.core.present.scenes.differences import difference_of
 from shapescope.core.present.scenes.mesh_scenes import CHANGES, SCENES, scene
 from shapescope.core.present.scenes.viewer_items import pair_of_copies
 from shapescope.core.present.tables.duplicate_tables import match_words, summary
+from shapescope.core.search.queries.item import ItemQuery
 
 from ..model.workbench import Workbench
 from ..theme import GAP
@@ -145,7 +145,7 @@ class DuplicatesWorkspace(QWidget):
             return
         self._shown = first, other, is_overlay
         compute = partial(self._bench.compute, "duplicate scene", lane="scene")
-        query = Query(collection.ids[first])
+        query = ItemQuery(collection.ids[first])
         if not is_3d:
             work = partial(
                 pair_of_copies, collection, (first, other), match.regions if match else ()

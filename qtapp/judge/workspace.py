@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from shapescope.core.evaluation.judging.item_judging import CANDIDATES, ENOUGH, Question
 from shapescope.core.model.study import FUSED, Outcome, Study
 from shapescope.core.present.scenes.previews import sound_file
+from shapescope.core.present.scenes.query_views import query_sound
 from shapescope.core.progress import Progress
 from shapescope.core.transforms.fuse.fusing import refit_to_judgements
 from shapescope.core.wording import counted
@@ -165,8 +166,9 @@ class JudgeWorkspace(QWidget):
         if tile.row is not None:
             file = sound_file(study.collection, tile.row)
         elif tile is self.query and question and question.queries:
-            file = study.query_set(question.queries).queries[question.query].file
-        if file and self._bench.display.plays:
+            asked = study.query_set(question.queries)
+            file = query_sound(study.collection, asked.queries[question.query])
+        if file:
             self.played.emit(file)
 
     def play_current(self) -> None:

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
-from shapescope.core.evaluation.judging.question_judging import TYPED
 from shapescope.core.model.study import Study
+from shapescope.core.search.queries.text import TYPED
 
 from .filtered_view import FilteredView
 

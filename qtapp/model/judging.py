@@ -10,7 +10,8 @@ from shapescope.core.evaluation.judging.question_judging import ask, assess_sing
 from shapescope.core.evaluation.relevance import NO_QUERIES
 from shapescope.core.model.study import Study
 from shapescope.core.present.captions import blind_words
-from shapescope.core.present.scenes.previews import long_text, query_face
+from shapescope.core.present.scenes.previews import long_text
+from shapescope.core.present.scenes.query_views import query_face
 from shapescope.core.progress import Progress
 
 from .pictures import Shown, to_shown

@@ -89,7 +89,7 @@ class Pictures(QObject):
         the places of a piece.
         """
         if isinstance(asked, tuple):
-            is_question = asked[1].is_typed and collection.takes_texts
+            is_question = asked[1].text and collection.takes_texts
             asked = (asked[0], asked[1].example) if is_question else None
         self._size = 128 if pixels <= 140 else 256 if pixels <= 280 else 400
         key = self._key(collection, row, asked)

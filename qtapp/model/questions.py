@@ -42,7 +42,7 @@ class Questions(QObject):
     def examples(self) -> list[Query]:
         """The chosen set's texts or files. Bare vectors have nothing to show."""
         asked = self.asked
-        return list(asked.queries.values()) if asked and asked.first != Query() else []
+        return list(asked.queries.values()) if asked and asked.first.source else []
 
     def choose(self, name: str) -> None:
         before, self._wanted = self.name, name

@@ -6,10 +6,10 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from shapescope.core.arrays import IntArray
-from shapescope.core.evaluation.judging.question_judging import TYPED, keeping_mark
-from shapescope.core.model.judgements import Judgement, Relation
 from shapescope.core.model.queries.query import Query
 from shapescope.core.model.space import Space
+from shapescope.core.search.queries.item import ItemQuery
+from shapescope.core.search.queries.text import TYPED
 
 from .document import Document
 from .editing.history import History
@@ -119,12 +119,12 @@ class Selection(QObject):
         return self._queries[self._place] if self._queries else None
 
     def ask(self, query: Query) -> None:
-        """Asking the present query again runs it again."""
-        if query != self.query:
+        """Asking the present query again runs it again, with any copy of its file."""
+        if query == self.query:
+            self._queries[self._place] = query
+        else:
             self._place += 1
             self._queries[self._place :] = [query]
-        elif query.copy:
-            self._queries[self._place] = query
         self.query_changed.emit()
 
     def amend(self, query: Query) -> None:
@@ -132,43 +132,22 @@ class Selection(QObject):
         self._queries[self._place :] = [query]
         self.query_changed.emit()
 
-    def ask_changed(self, query: Query) -> Query | None:
-        """Ask a changed query in place of an unmarked changed one, which is then returned."""
-        present, replaced = self.query, None
-        if present and present.change and present == present.example:
-            replaced = self._queries.pop(self._place)
-            self._place -= 1
-        self.ask(query)
-        return replaced
-
-    def unchange(self, original: Query) -> None:
-        """Return from a changed query to its `original`."""
-        if not (self.query and self.query.change):
-            return
-        if self._place and self._queries[self._place - 1].example == original:
-            self.step(-1)
-        else:
-            self.ask(original)
+    @property
+    def previous_query(self) -> Query | None:
+        return self._queries[self._place - 1] if self._place > 0 else None
 
     def ask_by(self, row: int) -> None:
-        self.ask(Query(self._document.study.collection.ids[row]))
+        self.ask(ItemQuery(self._document.study.collection.ids[row]))
 
     def mark(self, row: int, good: bool) -> None:
         """A mark is also a judgement on a stored item, or an answer to a typed question."""
         before, study = self.query, self._document.study
         name, ids = study.collection.name(row), study.collection.ids
-        if before is None or before.part or ids[row] == before.item:
-            self.ask(before or Query(ids[row]))
+        query = before and before.marking(ids[row], good)
+        if before is None or query is None or query == before:
+            self.ask(before or ItemQuery(ids[row]))
             return
-        query, judged = before.marking(ids[row], good), None
-        mark = query.mark(ids[row])
-        if query.item and mark:
-            relation: Relation = "alike" if good else "unlike"
-            judged = study.judging(Judgement(query.item, ids[row], relation, "mark"))
-        elif query.item:
-            judged = study.unjudging(query.item, [ids[row]])
-        elif query.is_typed and study.collection.takes_texts and not query.change:
-            judged = keeping_mark(study, query, ids[row])
+        judged, mark = query.recording_mark(study, ids[row]), query.mark(ids[row])
         title = f"Marking {name} {mark}" if mark else f"Unmarking {name}"
 
         def return_to(wanted: Query) -> None:
@@ -177,7 +156,7 @@ class Selection(QObject):
 
         self._history.record(title, partial(return_to, before), partial(return_to, query), judged)
         self.ask(query)
-        if judged and query.is_typed and not self._told_of_keeping:
+        if judged and query.text and not self._told_of_keeping:
             self._told_of_keeping = True
             self._notes.post([f"A question that you mark is kept with its answers, in '{TYPED}'."])
 

@@ -40,7 +40,7 @@ class Evidence(LazyView):
         bench.selection.space_changed.connect(self.invalidate)
 
     def _draw_curves(self) -> None:
-        collection, query = self.bench.study.collection, self._search.query
+        query = self._search.query
         rankings = self._search.rankings
         names = sorted(rankings, key=lambda name: name != self.bench.selection.space)[:_CURVES]
 
@@ -54,7 +54,7 @@ class Evidence(LazyView):
         if query:
             self.bench.compute(
                 "query curves",
-                lambda _: {n: precision_curve(collection, query, rankings[n]) for n in names},
+                lambda _: {n: precision_curve(rankings[n]) for n in names},
                 done,
                 lane="query",
             )
@@ -62,7 +62,7 @@ class Evidence(LazyView):
     def refresh(self) -> None:
         self._draw_curves()
         comparison, search = self.bench.analysis.comparison, self._search
-        maps, query = comparison.maps if comparison else {}, search.query
+        maps = comparison.maps if comparison else {}
         spaces = [
             space
             for space in search.spaces
@@ -72,9 +72,8 @@ class Evidence(LazyView):
             name.setVisible(number < len(spaces))
             view.setVisible(number < len(spaces))
         for number, space in enumerate(spaces):
-            trained, results = maps[space.name], search.rankings.get(space.name)
-            assert query and results
-            work = partial(marked_map, self.bench.study, space, trained, query, results)
+            trained = maps[space.name]
+            work = partial(marked_map, trained, search.rankings[space.name])
             done = partial(self._show, number, space.name, trained)
             self.bench.compute(f"query map {number}", work, done, lane="charts")
 

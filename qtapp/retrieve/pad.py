@@ -16,18 +16,15 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from shapescope.core.media.image.drawings import PAD_PEN, PAD_SIDE, Stroke
 from shapescope.core.model.queries.query import Query
-from shapescope.core.search.picture_search import (
-    prepare_picture,
-    takes_pictures,
-    what_pictures_need,
-)
+from shapescope.core.search.picture_search import takes_pictures, what_pictures_need
+from shapescope.core.search.queries.picture import SketchQuery
 
 from ..model.workbench import Workbench
 from ..theme import GAP, colour
 from ..widgets.controls import button, column, hint_label, row
 
 _LEAST_STEP = 4  # of the pad's side of 1,000: nearer points add nothing to a stroke
-_DOT = Query(strokes=(((PAD_SIDE // 2, PAD_SIDE // 2),),))
+_DOT = SketchQuery((((PAD_SIDE // 2, PAD_SIDE // 2),),))
 
 
 class Canvas(QWidget):
@@ -176,7 +173,7 @@ class Pad(QFrame):
         if not needs and not self._bench.tasks.running("pad"):
             self._bench.compute(
                 "pad",
-                lambda progress: prepare_picture(study, _DOT, progress),
+                lambda progress: _DOT.prepare(study, progress),
                 lambda _: None,
                 self._say,
                 lane="query",
@@ -188,16 +185,19 @@ class Pad(QFrame):
         self.needs.setVisible(bool(needs))
         self.canvas.setEnabled(not needs)
 
+    def is_showing(self, query: Query) -> bool:
+        return isinstance(query, SketchQuery)
+
     def _follow_query(self) -> None:
         query = self._bench.selection.query
         example = query.example if query else None
         if example == self._followed:
             return
         self._followed = example
-        if example and example.strokes:
+        if isinstance(example, SketchQuery):
             self._is_new = False
             self._show(example.strokes)
-        self._set_open(bool(example and example.strokes))
+        self._set_open(isinstance(example, SketchQuery))
 
     def _show(self, strokes: tuple[Stroke, ...]) -> None:
         self.canvas.show_strokes(strokes)
@@ -212,11 +212,11 @@ class Pad(QFrame):
         if not strokes:
             self._is_new = True
             self._followed = present.example if present else None
-        elif present and present.strokes and not self._is_new:
+        elif isinstance(present, SketchQuery) and not self._is_new:
             selection.amend(replace(present, strokes=strokes))
         else:
             self._is_new = False
-            selection.ask(Query(strokes=strokes))
+            selection.ask(SketchQuery(strokes))
 
     def _undo(self) -> None:
         self._draw(self.canvas.strokes[:-1])

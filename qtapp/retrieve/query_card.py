@@ -7,9 +7,7 @@ import numpy as np
 from PySide6.QtWidgets import QFrame
 
 from shapescope.core.model.queries.query import Query
-from shapescope.core.model.study import Study
-from shapescope.core.present.captions import query_caption
-from shapescope.core.present.scenes.previews import query_face
+from shapescope.core.present.scenes.query_views import query_caption, query_face
 from shapescope.core.wording import counted
 
 from ..model.pictures import Shown, to_shown
@@ -19,14 +17,6 @@ from ..widgets.items.cards import CardList, Cards
 from ..widgets.items.portrait import Portrait
 
 _HINT = "Double-click a result to query by it."
-
-
-def query_titles(study: Study, query: Query) -> tuple[str, str]:
-    """The query's name and the line below it, which tells of any change."""
-    name = query.name(study.collection)
-    if query.change:
-        return name.removesuffix(f", {query.change}"), query.change
-    return name, query_caption(study, query)
 
 
 class QueryCard(QFrame):
@@ -50,18 +40,15 @@ class QueryCard(QFrame):
 
     def show_query(self, query: Query) -> None:
         study, collection = self._bench.study, self._bench.study.collection
-        name, caption = query_titles(study, query)
-        self.name.setText(name)
-        self._class.setText(caption or _HINT)
+        self.name.setText(query.heading(collection))
+        self._class.setText(query_caption(study, query) or _HINT)
         marked = np.concatenate([np.sort(collection.rows(ids)) for ids in (query.good, query.bad)])
         self.marks.across = max(8, len(marked))
         self.marks.show_cards(Cards(collection, marked, query=query))
         self.marks.setVisible(bool(len(marked)))
         self.clear.setVisible(bool(len(marked)))
         self.clear.setText(f"Clear {counted(len(marked), 'mark')}")
-        size = collection.size(collection.row(query.item)) if query.item else None
-        is_whole_mesh = query.file and not (query.part or query.is_picture(collection))
-        self.sized.setVisible(bool(collection.size_columns and (size or is_whole_mesh)))
+        self.sized.setVisible(bool(collection.size_columns and query.has_real_size(collection)))
         self.sized.setChecked(query.same_size)
         pixels = int(self._portrait.width() * self.devicePixelRatio())
         compute = partial(self._bench.compute, "portrait", lane="charts")

@@ -1,7 +1,6 @@
 """Querying by something new: a file, a typed text, or whatever is pasted or dropped."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMimeData
@@ -13,9 +12,8 @@ from shapescope.core.media.registry import IMAGE, medium_of
 from shapescope.core.model.collection import Collection
 from shapescope.core.model.queries.query import Query
 from shapescope.core.progress import Progress
-from shapescope.core.search.encoding import outside_content
-from shapescope.core.search.picture_search import prepare_picture, takes_pictures
-from shapescope.core.search.queries.parsing import typed_text
+from shapescope.core.search.picture_search import takes_pictures
+from shapescope.core.search.queries.parsing import file_query, with_typed
 from shapescope.core.search.queries.vector_reading import (
     NamedVector,
     read_vector,
@@ -55,7 +53,7 @@ class QueryInput:
     def by_file(self, path: Path, otherwise: Callable[[], object] | None = None) -> None:
         """A table that holds no single vector is left to `otherwise`, if that is given."""
         if is_example(path, self._bench.study.collection):
-            self._by_content(lambda: Query(file=path))
+            self._by_content(lambda: path)
             return
         self._bench.tasks.run(
             "file_query",
@@ -69,18 +67,16 @@ class QueryInput:
     def by_text(self, text: str, *, qualifying: bool = False) -> None:
         """Among meshes and photos these are words, which may be `qualifying` the present query."""
         study, selection = self._bench.study, self._bench.selection
-        present = selection.query
-        if present is None or present.is_typed or not qualifying:
-            present = Query()
+        present = selection.query if qualifying else None
         if not text.strip():
-            if not present.is_typed:
-                selection.ask(replace(present, text=""))
+            if plain := present and present.qualified(""):
+                selection.ask(plain)
             return
-        query = replace(present, text=typed_text(study.collection, text))
+        query = with_typed(study.collection, present, text)
 
         def work(progress: Progress) -> bool:
             if encoder := find_text_encoder(study):
-                progress.wait_for(encoder.vectors, [query.text])
+                progress.wait_for(encoder.vectors, [query.words or query.text])
             return bool(encoder)
 
         def done(encoded: bool) -> None:
@@ -112,7 +108,7 @@ class QueryInput:
             self.by_file(files[0])
         elif data.hasImage() and not (collection.takes_texts and text):
             image = QImage(data.imageData())
-            self._by_content(lambda: Query(file=_as_png(image)))
+            self._by_content(lambda: _as_png(image))
         elif collection.takes_texts and text.strip():
             self.by_text(text)
         elif (values := typed_vector(text[: 2**20])) is not None:
@@ -121,15 +117,12 @@ class QueryInput:
             kinds = f"{one(medium.name)} or its file, or " if medium else ""
             self._bench.tasks.report(f"To query by it, copy {kinds}a vector's numbers.")
 
-    def _by_content(self, make: Callable[[], Query]) -> None:
+    def _by_content(self, read: Callable[[], Path | bytes]) -> None:
         study, ask = self._bench.study, self._bench.selection.ask
 
         def work(progress: Progress) -> Query:
-            query = make()
-            if query.is_picture(study.collection):
-                prepare_picture(study, query, progress)
-            else:
-                progress.wait_for(outside_content, study.collection, query)
+            query = file_query(study.collection, read())
+            query.prepare(study, progress)
             return query
 
         self._bench.tasks.run("file_query", work, ask, lane="query", title="Reading the query")

@@ -2,16 +2,14 @@
 
 import math
 
-import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from shapescope.core.model.space import Space
-from shapescope.core.present.captions import answer_place
-from shapescope.core.search.pieces.results import PIECE_INDEX
+from shapescope.core.present.captions import result_tally
+from shapescope.core.search.queries.words import WordsQuery
 
-from ..model.retrieval.search import Search, is_by_name
+from ..model.retrieval.search import Search
 from ..model.workbench import Workbench
 from ..theme import GAP
 from ..widgets.controls import Name, column, hint_label, label, row, scrolling, styled, tip
@@ -20,7 +18,7 @@ from ..widgets.items.cards import CardList, Cards, card_height, card_width
 _LARGE = 160  # the least side of a picture, when one space is shown
 _FEW_MATCHES = 9  # of a piece; so few share all the room
 _NO_MATCH = "Try a smaller piece, any scale, or a looser filter."
-_FEW = ("the class has no other item", "the only other of the class found")
+_NOTHING = "Nothing was found. Try other words, or loosen the filter."
 
 
 class ResultRow(QFrame):
@@ -40,72 +38,30 @@ class ResultRow(QFrame):
             column(heading, self.cause, self.strip, margin=GAP // 2, gap=0)
         )
 
-    def show_matches(self, search: Search, page: slice) -> None:
-        """Show the meshes that hold a piece."""
-        answer, self.name = search.answers[PIECE_INDEX], PIECE_INDEX
-        found = search.piece and search.piece.found
-        self.title.setText(found.summary if found else "By a piece")
-        self.strip.setAccessibleName("Meshes that hold the piece")
-        rows = np.empty(0, np.int64) if isinstance(answer, str) else answer.rows
-        told = [answer] if isinstance(answer, str) else []
-        if found:
-            told = found.notes if len(rows) else [_NO_MATCH, *found.notes]
+    def show_page(self, name: str, search: Search, page: slice) -> None:
+        """Show the results of the space of that name, or the meshes that hold a piece."""
+        self.name, query, answer = name, search.query, search.answers[name]
+        title, study = search.title(name), self._bench.study
+        if search.is_piece:
+            self.title.setText(title)
+            self.strip.setAccessibleName("Meshes that hold the piece")
+        else:
+            by_name = isinstance(query, WordsQuery) and query.is_by_name(study)
+            self.title.setText("Found in names and columns" if by_name else f"Nearest in {title}")
+            tip(self.title, study.space(name).summary)
+            self.strip.setAccessibleName(f"Results in {name}")
+        if isinstance(answer, str):
+            told, tally, cards = [answer], "", Cards(study.collection)
+        else:
+            nothing = [] if len(answer.rows) else [_NO_MATCH if search.is_piece else _NOTHING]
+            told = [*nothing, *answer.notes]
+            tally = result_tally(answer, page) if len(answer.rows) else ""
+            cards = Cards.of(answer, page, search.words, search.piece)
         self.cause.setText(" ".join(told))
         self.cause.setVisible(bool(told))
-        self.strip.setVisible(bool(len(rows)))
-        styled(self.hits, "muted").setText(answer_place(rows, search.known))
-        cards = Cards(
-            self._bench.study.collection,
-            rows[page],
-            query=search.query,
-            answers=search.known,
-            piece=search.piece,
-        )
+        styled(self.hits, "active" if query and query.is_live else "muted").setText(tally)
+        self.strip.setVisible(bool(len(cards.rows)))
         self.strip.show_cards(cards)
-
-    def show_page(self, space: Space, search: Search, page: slice) -> None:
-        query, answer = search.query, search.answers[space.name]
-        assert query
-        collection, self.name = self._bench.study.collection, space.name
-        direct = space.fusion and not space.fusion.rerank
-        title = f"{space.name}, without re-ranking" if direct else space.name
-        by_name = is_by_name(self._bench.study, query)
-        self.title.setText("Found in names and columns" if by_name else f"Nearest in {title}")
-        tip(self.title, space.summary)
-        self.strip.setAccessibleName(f"Results in {space.name}")
-        if not isinstance(answer, str) and not len(answer.rows):
-            answer = "Nothing was found. Try other words, or loosen the filter."
-        self.cause.setVisible(isinstance(answer, str))
-        self.strip.setVisible(not isinstance(answer, str))
-        styled(self.hits, "active" if query.origin else "muted")
-        if isinstance(answer, str):
-            self.cause.setText(answer)
-            self.hits.setText("")
-            return
-        rows, wanted = answer.rows[page], query.label(collection)
-        complete, told = None, answer_place(answer.rows, search.known)
-        if wanted:
-            own = collection.classes[collection.row(query.item or query.origin)]
-            ranks = np.flatnonzero(collection.classes[answer.rows] == own)
-            hits = np.count_nonzero((ranks >= page.start) & (ranks < page.stop))
-            complete = int(ranks.max(initial=-1)) + 1 - page.start
-            told = f"{hits} of {len(rows)} in the class"
-            if complete < len(rows):
-                several = f"all {len(ranks)} others of the class found"
-                told = several if len(ranks) > 1 else _FEW[len(ranks)]
-        self.hits.setText(search.original_place(space.name) or told)
-        self.strip.show_cards(
-            Cards(
-                collection,
-                rows,
-                answer.distances[page],
-                query=query,
-                words=search.words,
-                complete=complete,
-                answers=search.known,
-                space=space.name,
-            )
-        )
 
 
 class ResultRows(QWidget):
@@ -167,13 +123,15 @@ class ResultRows(QWidget):
         if name != self.active:
             self._bench.selection.choose_space(name)
 
-    def _spaces(self) -> list[Space]:
-        if PIECE_INDEX in self._search.answers:  # one row, in which no space has a part
-            return list(self._bench.study.spaces[:1])
-        answered = [each for each in self._search.spaces if each.name in self._search.answers]
+    def _shown(self) -> list[str]:
+        """The names of the answers that get a row."""
+        answers = self._search.answers
+        if self._search.is_piece:
+            return list(answers)
+        answered = [each.name for each in self._search.spaces if each.name in answers]
         if self.every:
             return answered
-        return [each for each in answered if each.name == self.active] or answered[:1]
+        return [self.active] if self.active in answered else answered[:1]
 
     def turn(self, step: int) -> None:
         if 0 <= self.start + step * self.across < self.total or step < 0:
@@ -189,22 +147,18 @@ class ResultRows(QWidget):
     def _fill(self) -> None:
         search = self._search
         self._fit_width()
-        spaces = self._spaces()
+        names = self._shown()
         focused = next((each for each in self.rows if each.strip.hasFocus()), None)
         place = focused.strip.currentIndex().row() if focused else 0
-        while len(self.rows) < len(spaces):
+        while len(self.rows) < len(names):
             self._add_row()
-        for each, space in zip(self.rows, spaces):
+        for each, name in zip(self.rows, names):
             each.strip.across, each.strip.lines = self.across // self._lines, self._lines
             each.strip.least_height = self._tall
-            page = slice(self.start, self.start + self.across)
-            if PIECE_INDEX in search.answers:
-                each.show_matches(search, page)
-            else:
-                each.show_page(space, search, page)
+            each.show_page(name, search, slice(self.start, self.start + self.across))
             styled(each.title, "active" if each.name == self.active else "heading")
         for number, each in enumerate(self.rows):
-            each.setVisible(number < len(spaces))
+            each.setVisible(number < len(names))
         if focused:
             focused.strip.go_to(place)
         elif self.hasFocus():
@@ -232,7 +186,7 @@ class ResultRows(QWidget):
     def _fit_width(self) -> None:
         """A few rows take several lines each."""
         collection, line = self._bench.study.collection, self.fontMetrics().height()
-        count, width = max(1, len(self._spaces())), self.width() - 3 * GAP
+        count, width = max(1, len(self._shown())), self.width() - 3 * GAP
         narrowest = card_width(collection, line) if count > 1 else _LARGE + GAP
         in_line = min(10, max(2, width // narrowest))
         if collection.shows_texts and count == 1:

@@ -2,7 +2,6 @@
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from shapescope.core.model.queries.query import Query
 from shapescope.core.present.filter_words import starts_like_a_filter
 from shapescope.core.search.word_search import find_text_encoder, what_a_network_adds
 
@@ -36,11 +35,11 @@ class WordsBox(QWidget):
 
     def _follow_query(self) -> None:
         query = self._bench.selection.query
-        if query and query.is_typed and not query.change and query.text != self.text.text().strip():
-            self.text.setText(query.text)
+        typed = query.typed if query else None
+        is_editing = self.text.hasFocus() and not (query and query.text)
+        if typed not in (None, self.text.text().strip()) and not is_editing:
+            self.text.setText(typed)
             self.text.setCursorPosition(0)
-        elif query and query.strokes and not self.text.hasFocus():
-            self.text.setText(query.text)  # earlier words would seem to qualify the sketch
 
     def _ask(self) -> None:
         text, collection = self.text.text().strip(), self._bench.study.collection
@@ -48,10 +47,9 @@ class WordsBox(QWidget):
             self.text.clear()
             self._bench.view.filter_by(text)
         elif text in collection.ids and not collection.takes_texts:
-            self._bench.selection.ask(Query(text))
+            self._bench.selection.ask_by(collection.ids.index(text))
         else:
-            query = self._bench.selection.query
-            qualifying = self.qualifying.isChecked() and not (query and query.part)
+            qualifying = self.qualifying.isChecked()
             is_drawing = self._pad.is_open and bool(self._pad.canvas.strokes)
             self._query_input.by_text(text, qualifying=qualifying or is_drawing)
 

@@ -166,9 +166,8 @@ class RetrieveWorkspace(LazyView):
         self.back.setEnabled(selection.can_step(-1))
         self.forward.setEnabled(selection.can_step(1) or bool(self.bench.questions.examples))
         self.rerank.setEnabled(any(space.fusion for space in selection.shown))
-        is_question = selection.query.is_typed and study.collection.takes_texts
-        has_spaces = not selection.query.part
-        self.rerank.setVisible(has_spaces and not is_question)
+        has_spaces = selection.query.searches_spaces
+        self.rerank.setVisible(has_spaces and not selection.query.is_question)
         self.weights.setVisible(has_spaces)
         self.explain.setVisible(has_spaces)
         self.evidence.setVisible(has_spaces and self.explain.isChecked())
@@ -181,11 +180,11 @@ class RetrieveWorkspace(LazyView):
         """Find copies of an outside query, and report them."""
         self._show_held(None)
         self.bench.tasks.cancel("held")
-        if not (query.item or query.change or query.part):
+        if query.may_be_a_copy:
             work = partial(copies_of, self.bench.study, query)
 
-            def done(matches: dict[int, Match]) -> None:
-                if matches or not query.is_typed:  # nobody expects a copy of a question
+            def done(matches: dict[int, Match] | None) -> None:
+                if matches or not query.is_question:  # nobody expects a copy of a question
                     self._show_held(matches)
 
             self.bench.compute("held", work, done, lambda _: None, lane="held")

@@ -12,6 +12,7 @@ from shapescope.core.present.captions import in_reading_order
 from shapescope.core.present.scenes.differences import difference_of
 from shapescope.core.present.scenes.mesh_scenes import BRUSH, CHANGES, SCENES, WHY, scene
 from shapescope.core.present.scenes.previews import sound_file
+from shapescope.core.present.scenes.query_views import query_sound
 from shapescope.core.present.scenes.viewer_items import viewer_items
 from shapescope.core.progress import Progress
 from shapescope.core.wording import counted, listed
@@ -100,7 +101,8 @@ class Inspector(LazyView):
         if query and results and len(results.rows) and query.example != self._example:
             self._example = query.example
             ids, rows = self.bench.study.collection.ids, results.rows[:2].tolist()
-            if query.part and ids[rows[0]] == query.origin:  # which the viewer shows already
+            piece = self._search.piece
+            if piece and ids[rows[0]] == piece.query.item:  # which the viewer shows already
                 rows.reverse()
             self.bench.selection.look_at(rows[0])
         self._show_scene()
@@ -162,7 +164,7 @@ class Inspector(LazyView):
         collection, current = self.bench.study.collection, self.bench.selection.current
         query = self._search.query if self.retrieving else None
         results = self._search.rankings.get(self._rows.active)
-        is_piece = bool(query and query.part)
+        is_piece = self.retrieving and self._search.is_piece
         self._offer_modes(is_piece)
         kind, rows = self.mode.value, [current or 0]
         if query and results and kind == "Gallery":
@@ -214,11 +216,9 @@ class Inspector(LazyView):
         self.play_example(self.bench.selection.current or 0)
 
     def play_query(self) -> None:
-        if self.retrieving and (query := self.bench.selection.query):
-            if query.item:
-                self.play_example(self.bench.study.collection.row(query.item))
-            elif query.file and self.bench.display.plays:
-                self.play(query.file)
+        query = self.bench.selection.query if self.retrieving else None
+        if sound := query and query_sound(self.bench.study.collection, query):
+            self.play(sound)
 
     def play_example(self, row: int) -> None:
         if path := sound_file(self.bench.study.collection, row):

@@ -336,7 +336,7 @@ class Menus(QMenuBar):
 
         menu.clear()
         for place, each in enumerate(self._bench.study.bookmarks):
-            text = ", but ".join(filter(None, [each.item, each.text]))[:80]
+            text = (each.text or each.name(self._bench.study.collection))[:80]
             menu.addAction(menu_text(f"{place + 1}  {text}"), partial(show, place))
         if menu.isEmpty():
             menu.addAction("No query is bookmarked yet").setEnabled(False)

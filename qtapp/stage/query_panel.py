@@ -11,16 +11,13 @@ from shapescope.core.media.mesh.render.pictures import orbit_camera
 from shapescope.core.model.collection import Collection
 from shapescope.core.model.queries.query import Query
 from shapescope.core.present.scenes.mesh_scenes import AMBER, MAX_SHOWN_FACES, Body, Panel
-from shapescope.core.present.scenes.previews import query_face
-from shapescope.core.present.scenes.query_poses import query_pose
-from shapescope.core.present.scenes.viewer_items import query_content
+from shapescope.core.present.scenes.query_views import query_caption, query_face, query_pose
 
 from ..model.pictures import Shown, to_shown
 from ..model.retrieval.query_changes import QueryChanges, is_same_example
 from ..model.tasks import Tasks
 from ..model.workbench import Workbench
 from ..retrieve.pad import Pad
-from ..retrieve.query_card import query_titles
 from ..theme import GAP
 from ..viewer.viewer import Viewer
 from ..widgets.change_slider import ChangeSlider
@@ -31,8 +28,8 @@ _DEGREES_A_SECOND = 30
 
 
 def _body(collection: Collection, query: Query) -> Body:
-    mesh = query_content(collection, query)
-    return Body(*coarse(query_pose(collection, query, mesh), mesh.faces, MAX_SHOWN_FACES), AMBER)
+    mesh = query.content(collection)
+    return Body(*coarse(query_pose(query, collection, mesh), mesh.faces, MAX_SHOWN_FACES), AMBER)
 
 
 class Turntable(Viewer):
@@ -113,11 +110,10 @@ class QueryPanel(QFrame):
 
     def show_query(self, query: Query) -> None:
         study, example = self._bench.study, query.example
-        collection, is_words = study.collection, query.is_words(study.collection)
-        name, caption = query_titles(study, query)
-        self.name.setText("" if is_words else name)
-        self._kind.setText(caption)
-        if self.pad.is_open and not query.strokes:
+        collection, is_words = study.collection, bool(query.text and not query.source)
+        self.name.setText("" if is_words else query.heading(collection))
+        self._kind.setText(query_caption(study, query))
+        if self.pad.is_open and not self.pad.is_showing(query):
             self.name.setText("")
             self._kind.setText("")
         if example == self._example:
@@ -129,7 +125,7 @@ class QueryPanel(QFrame):
         is_new = not (is_same_example(self._example, example) and self.turntable.panels)
         self._example = example
         is_3d = self._bench.display.form == "surface"
-        turns = is_3d and bool(query.item or query.file) and not query.is_picture(collection)
+        turns = is_3d and (query.row(collection) is not None or bool(query.source))
         self.turntable.setVisible(turns)
         self._words.setVisible(is_words)
         self._portrait.setVisible(not turns and not is_words)
@@ -161,9 +157,9 @@ class QueryPanel(QFrame):
     def _turn(self, query: Query, is_new: bool, body: Body) -> None:
         """A changed mesh stands still, so that all that moves is its change."""
         self.turntable.show_panels([Panel("", (body,))])
-        if is_new or (query.change and self.turntable.is_turning):
+        if is_new or (query.is_live and self.turntable.is_turning):
             self.turntable.reset()
-        if query.change:
+        if query.is_live:
             self.turntable.stop()
         elif is_new:
             self.turntable.start()

@@ -1,6 +1,5 @@
 """One space's first results as large cards, which glide to their places when the order changes."""
 
-from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QRect, QRectF, QSize, Signal
@@ -9,10 +8,9 @@ from PySide6.QtWidgets import QWidget
 
 from shapescope.core.arrays import ByteArray, FloatArray
 from shapescope.core.errors import ItemError
-from shapescope.core.model.queries.query import Query
-from shapescope.core.present.captions import caption
+from shapescope.core.present.captions import caption, graded
 from shapescope.core.present.scenes.mesh_scenes import Body, portrait
-from shapescope.core.present.scenes.piece_pictures import ShownPiece, marked_picture
+from shapescope.core.present.scenes.piece_pictures import marked_picture
 from shapescope.core.progress import Progress
 
 from ..model.pictures import to_image
@@ -20,7 +18,7 @@ from ..model.retrieval.query_changes import is_same_example
 from ..model.workbench import Workbench
 from ..theme import GAP
 from ..widgets.drawing import best_grid, draw_box, transition
-from ..widgets.items.card_painter import ORIGINAL, SMOOTH, draw_face, match_line
+from ..widgets.items.card_painter import SMOOTH, Cards, draw_face, match_line
 from ..widgets.items.prose import draw_elided, draw_message
 
 _GLIDE_MILLISECONDS, _MOST_PIXELS = 550, 560
@@ -35,30 +33,31 @@ class ResultGrid(QWidget):
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
         self._bench = bench
-        self.rows: Sequence[int] = ()
-        self.query: Query | None = None
-        self.words: frozenset[str] = frozenset()
+        self.cards = Cards()
         self.current: int | None = None
-        self.piece: ShownPiece | None = None
-        self.message = self.space = ""
+        self.message = ""
         self.portraits: dict[int, QImage] = {}
         self._turn: tuple[Body | None, FloatArray] | None = None
         self._from: dict[int, QRectF] = {}
         self.gliding = transition(self, _GLIDE_MILLISECONDS, self._settle)
         self.setAccessibleName("Results")
         bench.pictures.arrived.connect(self.update)
-        bench.document.changed.connect(lambda: self.show_rows(None, ()))
+        bench.document.changed.connect(lambda: self.show_cards(Cards()))
 
-    def show_rows(self, query: Query | None, rows: Sequence[int], message: str = "") -> None:
+    @property
+    def rows(self) -> list[int]:
+        return self.cards.rows.tolist()
+
+    def show_cards(self, cards: Cards, message: str = "") -> None:
         """Cards glide as long as the example stays the same, however it is changed."""
-        if not is_same_example(self.query, query):
+        if not is_same_example(self.cards.query, cards.query):
             self.portraits, self._turn, self._from = {}, None, {}
             self._bench.tasks.cancel(f"portraits {id(self)}")
-        elif list(rows) != list(self.rows):
+        elif cards.rows.tolist() != self.rows:
             self._from = self.boxes()
             self.gliding.stop()
             self.gliding.start()
-        self.query, self.rows, self.message = query, rows, message
+        self.cards, self.message = cards, message
         self._paint_portraits()
         self.update()
 
@@ -76,7 +75,7 @@ class ResultGrid(QWidget):
         if not (self._turn and rows):
             return
         collection, (like, camera) = self._bench.study.collection, self._turn
-        box, piece = self._cell(), self.piece
+        box, piece = self._cell(), self.cards.piece
         pixels = min(_MOST_PIXELS, round(min(box.width(), box.height()) * self.devicePixelRatio()))
         if again:
             self.portraits = {row: image for row, image in self.portraits.items() if row in rows}
@@ -123,35 +122,33 @@ class ResultGrid(QWidget):
             for place, (row, box) in reversed(list(enumerate(self.boxes().items()))):
                 self._paint_card(painter, box.toRect().adjusted(4, 4, -4, -4), row, place)
 
+    def caption(self, place: int) -> tuple[str, str]:
+        """Return the words under a card, and the role of their colour."""
+        cards, row = self.cards, self.rows[place]
+        if marked := cards.query and cards.query.mark(cards.collection.ids[row]):
+            return f"marked {marked}", marked
+        words = (not cards.piece and caption(cards.collection, row)) or cards.collection.name(row)
+        words, role = graded(words, cards.grade(place))
+        return words, role or ("ink" if cards.piece else "muted")
+
     def _paint_card(self, painter: QPainter, box: QRect, row: int, place: int) -> None:
-        assert self.query
-        collection, metrics = self._bench.study.collection, painter.fontMetrics()
-        marked = self.query.mark(collection.ids[row])
-        is_original = collection.ids[row] == self.query.origin and not self.piece
+        cards, metrics = self.cards, painter.fontMetrics()
+        marked = cards.query.mark(cards.collection.ids[row]) if cards.query else ""
+        is_original = cards.grade(place) == "original"
         edge = "good" if is_original else "accent" if place == self.current else marked
         draw_box(painter, box, edge or "line", "paper", 3 if edge else 1)
-        room = box.adjusted(GAP, GAP, -GAP, -metrics.height() - GAP // 2)
-        if self.piece:
-            room.adjust(0, 0, 0, -metrics.height())
+        lines = [self.caption(place)]
+        if cards.piece:
+            lines.append(match_line(cards.piece.matches[row]))
+        room = box.adjusted(GAP, GAP, -GAP, -len(lines) * metrics.height() - GAP // 2)
         pixels = min(room.width(), room.height()) * self.devicePixelRatio()
         seen = self.portraits.get(row) or self._bench.pictures.get(
-            collection, row, pixels, self.piece or (self.space, self.query)
+            cards.collection, row, pixels, cards.asked
         )
-        draw_face(painter, room, seen, self.words)
-        words, role = caption(collection, row) or collection.name(row), "muted"
-        if marked:
-            words, role = f"marked {marked}", marked
-        elif is_original:
-            words, role = ORIGINAL, "good"
-        elif wanted := self.query.label(collection):
-            sign, role = ("✓", "good") if collection.label(row) == wanted else ("✗", "bad")
-            words = f"{sign} {words}"
+        draw_face(painter, room, seen, cards.words)
         line = QRect(room.left(), room.bottom(), room.width(), metrics.height())
-        if self.piece:
-            draw_elided(painter, line, collection.name(row), role="ink")
-            line.translate(0, metrics.height())
-            words, role = match_line(self.piece.matches[row])
-        draw_elided(painter, line, words, role=role)
+        for number, (words, role) in enumerate(lines):
+            draw_elided(painter, line.translated(0, number * metrics.height()), words, role=role)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._paint_portraits(again=True)

@@ -7,13 +7,14 @@ from PySide6.QtGui import QResizeEvent
 from shapescope.core.comparison.duel import Duel
 from shapescope.core.media.mesh.render.pictures import orbit_camera
 from shapescope.core.media.registry import MESH
-from shapescope.core.search.engine import Results
+from shapescope.core.present.captions import answer_place
 from shapescope.core.wording import counted
 
 from ..model.retrieval.search import Search
 from ..model.workbench import Workbench
 from ..theme import GAP
 from ..widgets.controls import Name, column, label, panel, row
+from ..widgets.items.card_painter import Cards
 from ..widgets.lazy_view import LazyView
 from .piece_panel import PiecePanel
 from .query_panel import QueryPanel
@@ -84,13 +85,13 @@ class StagedResults(LazyView):
             self.piece_panel.tools.ask_whole()
         else:
             self._is_brushing = self.bench.study.collection.medium is MESH
-            if (query := self.bench.selection.query) and self._search.is_mesh_file(query):
+            if self.piece_panel.tools.mesh_file:
                 self.piece_panel.tools.take_offer()
         self._fill()
 
     def _face_as_the_piece(self) -> None:
         viewer = self.piece_panel.viewer
-        if self.grids[0].piece:
+        if self.grids[0].cards.piece:
             self.grids[0].turn(None, orbit_camera(viewer.azimuth, viewer.elevation))
 
     def turn_duel(self) -> None:
@@ -114,37 +115,30 @@ class StagedResults(LazyView):
         answered = [name for name in self._wanted if name in search.answers]
         self.names = answered or list(search.answers)[:1]
         count = _ALONE if len(self.names) == 1 else _IN_A_DUEL
-        if self.grids[0].query is None or self.grids[0].query.example != query.example:
+        if (before := self.grids[0].cards.query) is None or before.example != query.example:
             self.place = 0
         for grid, title, name in zip(self.grids, self.titles, self.names):
-            answer = search.answers[name]
-            grid.space = name
-            grid.words = search.words
-            grid.piece = search.piece
-            direct = not (search.rerank or query.part) and self.bench.study.space(name).fusion
-            shown = f"{name}, without re-ranking" if direct else name
-            title.setText(": ".join(filter(None, [shown, search.original_place(name)])))
-            if query.part:
-                found = search.piece and search.piece.found
-                title.setText(found.summary if found else "By a piece")
-            if isinstance(answer, Results):
-                message = "" if len(answer.rows) else "Nothing matches."
-                grid.show_rows(query, answer.rows[:count].tolist(), message)
+            answer, place = search.answers[name], ""
+            if isinstance(answer, str):
+                grid.show_cards(Cards(collection, query=query), answer)
             else:
-                grid.show_rows(query, (), answer)
+                cards = Cards.of(answer, slice(0, count), search.words, search.piece)
+                grid.show_cards(cards, "" if len(cards.rows) else "Nothing matches.")
+                place = answer_place(answer)
+            title.setText(": ".join(filter(None, [search.title(name), place])))
         if len(self.names) == 1:
-            self.grids[1].show_rows(None, ())
+            self.grids[1].show_cards(Cards())
             self.duel = None
         elif not self.duel or list(self.duel.names) != self.names:
             self.duel = Duel((self.names[0], self.names[1]))
             self.query_panel.send_pose()
-        if self.duel and not query.change:
-            self.duel.note(collection, query, [grid.rows for grid in self.grids])
+        if self.duel and set(self.names) <= search.rankings.keys():
+            self.duel.note([search.rankings[name] for name in self.names], count)
         self._played.setText(f"hits in {counted(self.duel.queries, 'query')}" if self.duel else "")
         for side, points in enumerate(self.points):
             points.setText(str(self.duel.scores[side]) if self.duel else "")
         self._sides[1].setVisible(bool(self.duel))
-        has_brush = query.part or (self._is_brushing and collection.medium is MESH)
+        has_brush = search.is_piece or (self._is_brushing and collection.medium is MESH)
         had_brush = self.query_panel.isHidden()
         self.query_panel.setVisible(not has_brush)
         self.piece_panel.setVisible(has_brush)

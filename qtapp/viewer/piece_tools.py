@@ -3,10 +3,12 @@
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSlider, QWidget
 
+from shapescope.core.media.registry import MESH
 from shapescope.core.model.queries.query import Query
 from shapescope.core.present.scenes.mesh_scenes import Panel
 from shapescope.core.present.scenes.piece_scenes import (
@@ -17,6 +19,9 @@ from shapescope.core.present.scenes.piece_scenes import (
     stroked,
 )
 from shapescope.core.progress import Progress
+from shapescope.core.search.queries.file import FileQuery
+from shapescope.core.search.queries.item import ItemQuery
+from shapescope.core.search.queries.piece import PieceQuery
 
 from ..model.retrieval.search import Search
 from ..model.workbench import Workbench
@@ -67,26 +72,39 @@ class PieceTools(QWidget):
     def is_busy(self) -> bool:
         """Whether the viewer shows a newer piece than the search has answered."""
         asked, answered = self._bench.selection.query, self._search.query
-        is_unanswered = asked != answered and any(each and each.part for each in (asked, answered))
+        is_unanswered = asked != answered and bool(self._piece or self._search.is_piece)
         return bool(self._viewer.path) or self._bench.tasks.running(self._job) or is_unanswered
+
+    @property
+    def _piece(self) -> PieceQuery | None:
+        query = self._bench.selection.query
+        return query if isinstance(query, PieceQuery) else None
+
+    @property
+    def mesh_file(self) -> Path | None:
+        """The present query's file, if it could be searched both whole and as a piece."""
+        query = self._bench.selection.query
+        file = query.file if isinstance(query, FileQuery) else None
+        is_among_meshes = self._bench.study.collection.medium is MESH
+        return file if is_among_meshes and isinstance(file, Path) else None
 
     def follow(self, *, brushing: bool, offering: bool = True) -> None:
         """Show the controls that suit the present query."""
-        query = self._bench.selection.query or Query()
+        piece, is_item = self._piece, isinstance(self._bench.selection.query, ItemQuery)
         if brushing and not self._viewer.is_brushing:
             self._search.index_pieces()
         self._viewer.set_brushing(brushing)
         self._brush.setVisible(brushing)
-        self.clear.setVisible(query.part and not self._search.is_mesh_file(query))
-        self.any_scale.setChecked(query.any_scale)
-        self.any_scale.setVisible(query.part)
+        self.clear.setVisible(bool(piece and not self.mesh_file))
+        self.any_scale.setChecked(bool(piece and piece.any_scale))
+        self.any_scale.setVisible(bool(piece))
         text = ""
-        if (query.item or query.part) and not brushing:
-            text = "Brush more…" if query.part else "Search by a piece…"
-        if self._search.is_mesh_file(query):
-            text = "Search as a whole" if query.part else "Search as a piece"
+        if (is_item or piece) and not brushing:
+            text = "Brush more…" if piece else "Search by a piece…"
+        if self.mesh_file:
+            text = "Search as a whole" if piece else "Search as a piece"
         self.offer.setText(text)
-        is_changing = self._search.changes.change and not query.part  # its slider takes the place
+        is_changing = self._search.changes.change and not piece  # its slider takes the place
         self.offer.setVisible(bool(text) and offering and not is_changing)
         for control in (self.any_scale, self.clear):  # or the mesh would move under the brush
             policy = control.sizePolicy()
@@ -95,14 +113,13 @@ class PieceTools(QWidget):
 
     def take_offer(self) -> None:
         """A file changes between a piece and a whole. Anything else wants the brush."""
-        query = self._bench.selection.query
-        if query and self._search.is_mesh_file(query):
-            self._bench.selection.ask(Query(file=query.file, part=not query.part))
+        if file := self.mesh_file:
+            self._bench.selection.ask(FileQuery(file) if self._piece else PieceQuery(file))
         else:
             self.brush_wanted.emit()
 
     def turn_scale(self) -> None:
-        if (query := self._bench.selection.query) and query.part:
+        if query := self._piece:
             self._bench.selection.ask(replace(query, any_scale=not query.any_scale))
 
     def _adjust(self) -> None:
@@ -111,14 +128,13 @@ class PieceTools(QWidget):
 
     def ask_whole(self) -> None:
         """Return from a piece to the mesh that it is of."""
-        query = self._bench.selection.query
-        if not (query and query.part):
+        if not (query := self._piece):
             return
         self.erase.setChecked(False)
         self._adjust()
-        whole = Query(query.origin) if query.origin else self._whole
-        if self._search.is_mesh_file(query) or whole is None:
-            whole = Query(file=query.file)
+        whole = ItemQuery(query.origin) if query.origin else self._whole
+        if self.mesh_file or whole is None:
+            whole = FileQuery(query.file)
         self._bench.selection.ask(whole)
 
     def show_scene(self, query: Query, rows: Sequence[int]) -> None:
@@ -127,7 +143,7 @@ class PieceTools(QWidget):
         def done(panels: list[Panel]) -> None:
             if self._viewer.path:
                 return
-            if shown and query.file != self._faced:
+            if shown and isinstance(query, PieceQuery) and query.file != self._faced:
                 self._faced = query.file
                 self._viewer.azimuth, self._viewer.elevation = shown.view
             self._viewer.show_panels(panels)
@@ -165,11 +181,11 @@ class PieceTools(QWidget):
         self._before = None if has_ended else before
         any_scale = self.any_scale.isChecked()
 
-        def work(_: Progress) -> tuple[MarkedPanel, Query | None]:
+        def work(_: Progress) -> tuple[MarkedPanel, PieceQuery | None]:
             after = stroked(before, stroke)
             return after, piece_query(after.marked, any_scale=any_scale) if has_ended else None
 
-        def done(made: tuple[MarkedPanel, Query | None]) -> None:
+        def done(made: tuple[MarkedPanel, PieceQuery | None]) -> None:
             after, query = made
             self._viewer.show_panels([*panels[:number], after, *panels[number + 1 :]])
             if has_ended and after is not before:
@@ -182,9 +198,9 @@ class PieceTools(QWidget):
 
         self._bench.compute(self._job, work, done, failed, lane="scene")
 
-    def _ask(self, query: Query | None, brushed: MarkedPanel, *, keeps_view: bool) -> None:
+    def _ask(self, query: PieceQuery | None, brushed: MarkedPanel, *, keeps_view: bool) -> None:
         present = self._bench.selection.query
-        if present and (not present.part or self._search.is_mesh_file(present)):
+        if present and (not self._piece or self.mesh_file):
             self._whole = present
         if query is None:
             self.ask_whole()

@@ -12,7 +12,7 @@ from ...model.study import Study
 from ...tables.table import FeatureTable
 from ...wording import counted, listed
 from ..items.renames import Tracked
-from ..items.user_work import with_work_of
+from ..items.user_work import remapped, with_work_of
 from .appending import part_rows
 
 
@@ -108,11 +108,5 @@ def _without_items(study: Study, kept: BoolArray, gone: set[str], notes: list[st
     moves = np.where(kept, np.cumsum(kept) - 1, MISSING)
     tracked = Tracked(replace(study, collection=collection, spaces=()), moves, renumbered=False)
     new = with_work_of(study, tracked.study, tracked, notes)
-    bookmarks = tuple(
-        replace(each, good=each.good - gone, bad=each.bad - gone)
-        for each in new.bookmarks
-        if each.item not in gone
-    )
-    if lost := len(new.bookmarks) - len(bookmarks):
-        notes.append(f"Lapsed, as their items are gone: {counted(lost, 'bookmark')}.")
+    bookmarks = remapped(new.bookmarks, lambda name: None if name in gone else name, notes)
     return replace(new, spaces=tuple(map(tracked.follow, study.originals)), bookmarks=bookmarks)

@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from ...model.collection import Collection
 from ...model.judgements import lapsed
-from ...model.queries.query import Query
+from ...model.queries.query import NewIds, Query
 from ...model.study import Study, Waiting
 from ...wording import counted, listed
 from ..query_sets.answers import following
@@ -94,24 +93,17 @@ def _with_bookmarks(
 ) -> Study:
     def present(name: str) -> str | None:
         """A missing item keeps its id in case it returns, unless that may mean another item."""
-        if (was := _whole_id(old.collection, name)) in ids:
+        if (was := old.collection.whole_id(name) or name) in ids:
             return ids[was]
         returned = was not in old.collection.files and name in new.collection.files
         taken = not returned and new.collection.index.find(name, longer=False)
         return None if renumbered or taken else name
 
-    def marks(names: frozenset[str]) -> frozenset[str]:
-        return frozenset(filter(None, map(present, names)))
+    return replace(new, bookmarks=remapped(old.bookmarks, present, notes))
 
-    kept: list[Query] = []
-    for each in old.bookmarks:
-        if (item := each.item and present(each.item)) is not None:
-            kept.append(replace(each, item=item, good=marks(each.good), bad=marks(each.bad)))
-    if lost := len(old.bookmarks) - len(kept):
+
+def remapped(bookmarks: tuple[Query, ...], new_ids: NewIds, notes: list[str]) -> tuple[Query, ...]:
+    kept = tuple(filter(None, (each.remap(new_ids) for each in bookmarks)))
+    if lost := len(bookmarks) - len(kept):
         notes.append(_fate(counted(lost, "bookmark"), waits=False))
-    return replace(new, bookmarks=tuple(kept))
-
-
-def _whole_id(collection: Collection, name: str) -> str:
-    rows = collection.index.find(name, longer=False)
-    return collection.ids[rows[0]] if len(rows) == 1 else name
+    return kept

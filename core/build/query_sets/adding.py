@@ -11,12 +11,12 @@ from typing import Any
 from ...errors import ShapescopeError
 from ...media.registry import MESH
 from ...model.identity import IdIndex
-from ...model.queries.query import Query
 from ...model.queries.query_set import QuerySet
 from ...model.space import Space
 from ...model.study import Outcome, Study
 from ...progress import SILENT, Progress
 from ...search.encoding import can_encode
+from ...search.queries.vector import VectorRow
 from ...tables.columns.names import plain
 from ...tables.questions.columns import IsItem
 from ...tables.questions.reading import (
@@ -162,14 +162,11 @@ def only_answers(study: Study, found: Questions) -> bool:
 
 def describe_set(asked: QuerySet) -> str:
     """Return one line on a set's queries and answers."""
-    kind = "file" if asked.first.file else "text" if asked.first.text else "vector"
-    if asked.first.part:
-        kind = "piece"
     right = [sum(grade > 0 for grade in each.values()) for each in asked.answers.values()]
     answers = "no answers"
     if any(right):
         answers = f"{counted(sum(right), 'answer')} to {sum(map(bool, right)):,} of them"
-    return f"'{asked.name}': {counted(len(asked), kind)}, with {answers}"
+    return f"'{asked.name}': {counted(len(asked), asked.first.noun)}, with {answers}"
 
 
 def with_beir_sets(
@@ -321,7 +318,7 @@ def _as_set(
     earlier = _existing(study, name)
     if space is None or given.vectors is None:
         vectors = {}
-    elif earlier and (earlier.first != Query() or earlier.vectors.keys() - {space.name}):
+    elif earlier and (earlier.first.source or earlier.vectors.keys() - {space.name}):
         joined = given.vectors[_places(earlier, given, source, notes)]
         return replace(earlier, vectors={**earlier.vectors, space.name: joined})
     else:
@@ -361,7 +358,7 @@ def _with_vectors_of(
     """Return `asked` with the earlier vectors that still hold. A file may have changed."""
     places = {name: place for place, name in enumerate(earlier.ids)}
     same = all(
-        earlier.queries.get(name) in (query, Query()) for name, query in asked.queries.items()
+        earlier.queries.get(name) in (query, VectorRow()) for name, query in asked.queries.items()
     )
     keys = [key for key in earlier.vectors if key not in asked.vectors]
     imported = [key for key in keys if key in study.names]
@@ -370,7 +367,7 @@ def _with_vectors_of(
             notes.append(f"The queries have changed, so add their vectors for {listed(imported)}.")
         return asked
     rows = [places[name] for name in asked.ids]
-    kept = {key: earlier.vectors[key][rows] for key in (imported if asked.first.file else keys)}
+    kept = {key: earlier.vectors[key][rows] for key in (imported if asked.files else keys)}
     return replace(asked, vectors={**kept, **asked.vectors})
 
 

@@ -17,6 +17,10 @@ from ...model.queries.query import Query
 from ...model.space import Space
 from ...model.table_options import TableOptions
 from ...progress import Progress
+from ...search.queries.file import FileQuery
+from ...search.queries.piece import PieceQuery
+from ...search.queries.text import TextQuery
+from ...search.queries.vector import VectorRow
 from ...tables.columns.cells import text
 from ...tables.columns.components import find_components
 from ...tables.columns.roles import feature_roles
@@ -68,7 +72,9 @@ def from_texts(collection: Collection, found: Questions, source: str, notes: lis
         )
     if empty := [name for name, each in found.texts.items() if not each]:
         notes.append(f"Skipped, as they have no text: {listed(empty)}.")
-    queries = {name: Query(text=each) for name, each in found.texts.items() if each}
+    queries: dict[str, Query] = {
+        name: TextQuery(each) for name, each in found.texts.items() if each
+    }
     return Given(queries, found.answers, found.numbered)
 
 
@@ -92,11 +98,12 @@ def from_folder(
     check_count(len(names), str(folder))
     notes += [f"Skipped {name}: {cause}" for name, cause in unreadable.items()]
     if medium is not TEXT:
-        return Given({name: Query(file=folder / name, part=part) for name in names})
-    queries = {}
+        kind = PieceQuery if part else FileQuery
+        return Given({name: kind(folder / name) for name in names})
+    queries: dict[str, Query] = {}
     for name in progress.over(names):
         try:
-            queries[name] = Query(text=medium.prepare(medium.load(folder / name)))
+            queries[name] = TextQuery(medium.prepare(medium.load(folder / name)))
         except ItemError as error:
             notes.append(f"Skipped {name}: {str(error).removeprefix(f'{folder / name}: ')}")
     return Given(queries)
@@ -122,7 +129,10 @@ def from_vectors(
         notes.append(
             f"Skipped for empty cells: {counted(len(lacking), 'row')} ({listed(lacking)})."
         )
-    queries = {ids[row]: Query(text=texts[row]) for row in np.flatnonzero(complete)}
+    queries: dict[str, Query] = {
+        ids[row]: TextQuery(texts[row]) if texts[row] else VectorRow()
+        for row in np.flatnonzero(complete)
+    }
     numbered = table.ids is None or table.ids_count_rows
     return Given(queries, answers, numbered, table.vectors[complete][:, places])
 

@@ -1,7 +1,6 @@
 """Keeping a query set's vectors in step with the spaces, so that scoring needs no model or file."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -31,7 +30,7 @@ def described(
     asked = replace(asked, vectors={k: each for k, each in asked.vectors.items() if k in keys})
     extracted = [space for space in study.extracted if not space.index]
     spaces = [space for space in extracted if _lacking(asked, vectors_key(space))]
-    if spaces and asked.first.file:
+    if spaces and asked.files:
         return _files_described(study, asked, spaces, notes, progress, jobs)
     vectors = dict(asked.vectors)
     for space, part in progress.split(spaces if asked.first.text else []):
@@ -63,7 +62,7 @@ def without_rescaled(old: Study, new: Study) -> Study:
         return new
     keys = set(map(vectors_key, new.extracted))
     for asked in new.query_sets:
-        if asked.first.file:
+        if asked.files:
             kept = {key: each for key, each in asked.vectors.items() if key not in keys}
             new = new.with_query_set(replace(asked, vectors=kept))
     return new
@@ -127,7 +126,7 @@ def _files_described(
     """Each file is read once for all the extractors."""
     medium, vectors = study.collection.medium, dict(asked.vectors)
     assert medium
-    files = {name: q.file for name, q in asked.queries.items() if isinstance(q.file, Path | bytes)}
+    files = asked.files
     tasks: dict[str, list[Extractor]] = {name: [] for name in files}
     keys = {}
     for space in spaces:

@@ -1,7 +1,7 @@
 """Ranking spaces for a query set that has few answers or none, and asking the user for more."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,7 +9,6 @@ from ...algorithms.preference import answer_model
 from ...algorithms.preference.answer_model import VERDICT_DOUBT, Pool, Weights
 from ...arrays import IntArray
 from ...errors import ShapescopeError
-from ...model.queries.query import Query
 from ...model.queries.query_set import QuerySet
 from ...model.space import Space
 from ...model.study import Study
@@ -21,13 +20,11 @@ from . import item_judging
 from .item_judging import CANDIDATES, Assessment, PairAssessment, Question
 from .pooling import pool_of, pooled_places
 
-TYPED = "typed"  # the query set that keeps what the user types
-
 
 def purpose_of(asked: QuerySet) -> str:
     if len(asked) == 1:
         return "for this query"
-    if asked.first.file:
+    if asked.files:
         return f"for these {counted(len(asked), 'query')}"
     return f"for answering these {counted(len(asked), 'question')}"
 
@@ -118,32 +115,3 @@ def ask(study: Study, found: Assessment, seed: int = 0, skip: Iterable[str] = ()
         (study.collection.ids[row] for row in rng.permutation(rows)),
     )
     return Question(name, tuple(candidates), asked.name, asked.queries[name].text)
-
-
-def keeping(study: Study, *queries: Query) -> Study:
-    """The study with those typed questions in the set `typed`, and their marks as its answers."""
-    asked = next((each for each in study.query_sets if each.name == TYPED), None)
-    for query in queries:
-        held = asked.queries if asked else {}
-        name = next((key for key, each in held.items() if each.text == query.text), query.text)
-        asked = (
-            asked.with_query(name, query.example)
-            if asked
-            else QuerySet(TYPED, {name: query.example})
-        )
-        marks = dict.fromkeys(sorted(query.bad), 0.0) | dict.fromkeys(sorted(query.good), 1.0)
-        asked = asked.with_marks(name, marks)
-    return study.with_query_set(asked) if asked else study
-
-
-def keeping_mark(study: Study, query: Query, item: str) -> Study:
-    """Return the study with the typed question and its mark on `item`, beside its earlier marks."""
-    grades: dict[str, float] = {}
-    for asked in study.query_sets:
-        for name, each in asked.queries.items() if asked.name == TYPED else ():
-            if each.text == query.text:
-                grades |= asked.answers.get(name, {})
-    grades.pop(item, None)
-    good = query.good | {name for name, grade in grades.items() if grade > 0}
-    bad = query.bad | {name for name, grade in grades.items() if grade <= 0}
-    return keeping(study, replace(query, good=good - query.bad, bad=bad - query.good))

@@ -3,8 +3,6 @@
 from ...model.queries.query import Query
 from ...model.space import Space
 from ...model.study import FUSED, Study
-from ...search.encoding import can_encode, outside_medium
-from ...search.word_search import find_text_encoder
 from ..relevance import NO_QUERIES
 from .fusion_rival import NEARLY_ALL, fusion_rival
 from .ranking import rank
@@ -19,40 +17,23 @@ def space_to_search(study: Study, name: str | None, query: Query | None = None) 
     if name := name or (query.space if query else ""):
         return study.space(name)
     spaces = study.chosen(None)
-    if query and outside_medium(study.collection, query):
-        spaces = [space for space in spaces if can_encode(study, space, query)] or spaces
+    if query:
+        spaces = [space for space in spaces if query.can_search(study, space)] or spaces
     if FUSED in (space.name for space in spaces):
-        rival = fusion_rival(study) if query and is_by_example(study, query) else None
-        if query and rival and _can_search(study, study.space(rival.name), query):
-            return study.space(rival.name)
-        return study.space(FUSED)
-    if query and query.is_typed and (lexical := [space for space in spaces if space.index]):
-        return lexical[0]
+        rival = fusion_rival(study) if query and query.wants_like_items else None
+        return study.space(rival.name if rival and study.space(rival.name) in spaces else FUSED)
+    if query and (preferred := query.preferred_space(study, spaces)):
+        return preferred
     most = max(len(space.rows) for space in spaces)
     names = [space.name for space in spaces if len(space.rows) > NEARLY_ALL * most]
-    if query and query.is_description(study.collection):
-        encoder = find_text_encoder(study)
-        return encoder.space if encoder else max(spaces, key=lambda space: len(space.rows))
     return study.space(
         names[0] if len(names) == 1 or most == 1 else rank(study, names, queries=NO_QUERIES).best
     )
 
 
-def is_by_example(study: Study, query: Query) -> bool:
-    """Whether the query asks for like items, which is what labels and judgements speak of."""
-    is_question = query.is_typed or query.text
-    return not (is_question or query.part or query.is_picture(study.collection))
-
-
-def _can_search(study: Study, space: Space, query: Query) -> bool:
-    if query.item:
-        return bool(space.places(study.collection.rows([query.item]))[0] >= 0)
-    return can_encode(study, space, query)
-
-
 def default_notes(study: Study, name: str | None, query: Query, searched: Space) -> list[str]:
     """A note if the user named no space, and a single one was `searched` in place of `fused`."""
-    if name or query.space or searched.fusion or not is_by_example(study, query):
+    if name or query.space or searched.fusion or not query.wants_like_items:
         return []
     rival = fusion_rival(study)
     return [rival.sentence] if rival and rival.name == searched.name else []

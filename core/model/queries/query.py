@@ -1,122 +1,191 @@
-"""What a user asks of a space, as a plain value that a study can save."""
+"""What the engine needs to know of a query. The kinds themselves are in `core/search/queries`."""
 
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from ...media.image.drawings import Stroke
-from ...media.registry import IMAGE, MESH, medium_of
+from ...arrays import FloatArray
+from ...media.medium import Medium, Source
+from ...progress import Progress
 from ..collection import Collection
 
+if TYPE_CHECKING:
+    from ..space import Space
+    from ..study import Study
+    from .answer import Answer, Passage
+    from .query_set import QuerySet
 
-@dataclass(frozen=True)
-class Query:
-    """An example to search by, with the user's feedback. A bookmark is a saved query.
+NewIds = Callable[[str], str | None]  # gives an item's present id, or None if it has left
 
-    The example is the stored `item` with that id, an outside `file` or its bytes, or a `vector` of
-    the named `space`. Among texts a `text` is an example too. Among other items it is words for
-    what they show, alone or to qualify an example. `good` and `bad` are the ids of marked results.
-    With `same_size`, only meshes of about the example's size are wanted.
 
-    A file or text that was made by a `change`, which is given in words, may name its `origin` item.
-    A file that is a `part` is a piece of surface to look for, at its true or at `any_scale`.
-    A sketch is its `strokes` on the pad. A bookmark has a `copy` of its file, in case that moves.
+@dataclass(frozen=True, kw_only=True)
+class Query(ABC):
+    """Something to search by, with the user's feedback. A bookmark is a saved query.
+
+    `good` and `bad` are the ids of marked results, and `words` qualify the example. With
+    `same_size`, only meshes of about its size are wanted. A subclass is a frozen dataclass, which
+    is saved by its annotations under the tag `kind`.
     """
 
-    item: str = ""
-    file: Path | bytes | None = None
-    vector: tuple[float, ...] = ()
-    space: str = ""
-    text: str = ""
+    kind: ClassVar[str]
+    noun: ClassVar[str] = "query"
+    tuned_as: ClassVar[str] = ""  # a fusion's weights that were tuned to such queries have this key
+    is_question: ClassVar[bool] = False  # it wants its answer, and not its like
+    is_live: ClassVar[bool] = False  # it is made anew as a slider moves, so views keep still
+    searches_spaces: ClassVar[bool] = True  # or else it has an index of its own, and takes no marks
+
+    text = ""  # what was typed, if that is the whole example
+    space = ""  # the space that it belongs to, if it belongs to one
+
     good: frozenset[str] = frozenset()
     bad: frozenset[str] = frozenset()
+    words: str = ""
     same_size: bool = False
-    origin: str = ""
-    change: str = ""
-    part: bool = False
-    any_scale: bool = False
-    strokes: tuple[Stroke, ...] = ()
-    copy: bytes = field(default=b"", compare=False, repr=False)
+
+    # Searching
+
+    @abstractmethod
+    def search(
+        self,
+        study: "Study",
+        space: "Space",
+        top: int | None,
+        stored: "QuerySet | None",
+        progress: Progress,
+    ) -> "Answer":
+        """Rank the items that pass the filter. A set may have `stored` the query's vectors."""
+
+    def prepare(self, study: "Study", progress: Progress) -> None:  # noqa: B027
+        """Read and load what a search needs, so that it is quick; or raise the reason why not."""
+
+    def can_search(self, study: "Study", space: "Space") -> bool:
+        return True
+
+    def preferred_space(self, study: "Study", spaces: "list[Space]") -> "Space | None":
+        """Return the one of those unfused `spaces` that suits this kind of query, if any does."""
+        return None
+
+    def distinct_spaces(self, study: "Study", spaces: "list[Space]") -> "list[Space]":
+        """Return those of the `spaces` whose answers are worth showing side by side."""
+        return spaces
+
+    def passage(self, study: "Study", space: "Space", row: int) -> "Passage | None":
+        """Return the place in that item's text which answers the query best."""
+        return None
 
     @property
-    def is_typed(self) -> bool:
-        """Whether the text is all that there is to search by."""
-        return not (self.item or self.file or self.vector or self.strokes)
+    def wants_like_items(self) -> bool:
+        """Whether it asks only for like items, which is what labels and judgements speak of."""
+        return False
 
-    @property
-    def example(self) -> "Query":
-        """The query without its marks, and without words that only qualify it."""
-        text = self.text if self.is_typed else ""
-        return replace(self, text=text, good=frozenset(), bad=frozenset(), same_size=False)
+    # The example
 
     def row(self, collection: Collection) -> int | None:
-        """The row of a stored example; None for an example from outside."""
-        return collection.row(self.item) if self.item else None
+        """Return the row of the stored item that the query is."""
+        return None
 
-    def words(self, collection: Collection) -> str:
-        """The text, unless the items are texts and it is therefore an example."""
-        return "" if collection.takes_texts else self.text
+    def original(self, collection: Collection) -> int | None:
+        """Return the row of the item of which the query is a changed copy."""
+        return None
 
-    def is_words(self, collection: Collection) -> bool:
-        return self.is_typed and not collection.takes_texts
+    @property
+    def source(self) -> Source | None:
+        """The outside file or text that extractors describe."""
+        return None
 
-    def is_picture(self, collection: Collection) -> bool:
-        """Whether it depicts what to find: a sketch from the pad, or an image among meshes."""
-        if not self.file or collection.medium is not MESH:
-            return bool(self.strokes)
-        if isinstance(self.file, Path):
-            return medium_of(self.file) is IMAGE
-        return IMAGE.recognises(self.file)
+    def medium(self, collection: Collection) -> Medium | None:
+        """Return the medium of the `source`."""
+        return None
 
-    def is_description(self, collection: Collection) -> bool:
-        """Whether it is words or a picture, which are not like the items and have no vectors."""
-        return self.is_words(collection) or self.is_picture(collection)
+    def content(self, collection: Collection) -> Any:
+        """Return the example as its medium reads it; None unless it is like the items."""
+        return None
 
-    def marking(self, item: str, good: bool) -> "Query":
-        """The query with `item` marked, or unmarked if it had that mark already."""
-        if item == self.item:
-            return self
+    @property
+    def vectors(self) -> Mapping[str, FloatArray]:
+        """The vectors (1, D) that it brings along, by the names of their spaces."""
+        return {}
+
+    def why_not_encoded(self, collection: Collection, space: "Space") -> str:
+        return f"A {self.noun} has no vector in '{space.name}'; it can only be a single query."
+
+    def has_real_size(self, collection: Collection) -> bool:
+        """Whether `same_size` can be asked for. This reads no file."""
+        return False
+
+    @property
+    def may_be_a_copy(self) -> bool:
+        """Whether the user would want to hear that the study holds the example already."""
+        return False
+
+    # Names
+
+    @abstractmethod
+    def title(self, collection: Collection) -> str:
+        """Return a short name of the example."""
+
+    def heading(self, collection: Collection) -> str:
+        """Return the title with any words, to stand above the `caption`."""
+        title = self.title(collection)
+        return f"{title}, but “{self.words}”" if self.words else title
+
+    def caption(self, study: "Study") -> str:
+        return "not in the study"
+
+    def name(self, collection: Collection) -> str:
+        """Return a name that stands on its own."""
+        return self.heading(collection)
+
+    @property
+    def typed(self) -> str | None:
+        """What the search box holds for it; None if it leaves the box alone."""
+        return None
+
+    def label(self, collection: Collection) -> str:
+        """Return the class that its results should have, if that is known."""
+        rows = (self.row(collection), self.original(collection))
+        return next((collection.label(row) for row in rows if row is not None), "")
+
+    # Feedback and bookmarks
+
+    @property
+    def example(self) -> Self:
+        """The query without the user's feedback."""
+        return replace(self, good=frozenset(), bad=frozenset(), words="", same_size=False)
+
+    def qualified(self, words: str) -> "Query | None":
+        """Return the query with those `words`; None if it takes none."""
+        return replace(self, words=words)
+
+    def mark(self, item: str) -> str:
+        """Return how `item` is marked: "good", "bad" or empty."""
+        return "good" if item in self.good else "bad" if item in self.bad else ""
+
+    def marking(self, item: str, good: bool) -> Self:
+        """Return the query with `item` marked, or unmarked if it had that mark already."""
         if good:
             return replace(self, good=self.good ^ {item}, bad=self.bad - {item})
         return replace(self, good=self.good - {item}, bad=self.bad ^ {item})
 
-    def mark(self, item: str) -> str:
-        """How `item` is marked: "good", "bad" or empty."""
-        return "good" if item in self.good else "bad" if item in self.bad else ""
+    def recording_mark(self, study: "Study", item: str) -> "Study | None":
+        """Return the study with what the mark on `item` says, if that outlasts the query."""
+        return None
 
-    def renamed(self, collection: Collection) -> "Query":
-        """The query with its items' present ids, and without marks on items that have left."""
+    def remap(self, new_ids: NewIds) -> Self | None:
+        """Return the query with its items' present ids; None if it means nothing without one."""
+        good, bad = (frozenset(filter(None, map(new_ids, ids))) for ids in (self.good, self.bad))
+        return replace(self, good=good, bad=bad)
 
-        def present(names: frozenset[str]) -> frozenset[str]:
-            found = (collection.index.find(name, longer=False) for name in names)
-            return frozenset(collection.ids[rows[0]] for rows in found if len(rows) == 1)
+    def among(self, collection: Collection) -> Self:
+        """Return a bookmark as it can be asked now, without marks on items that have left."""
+        self.row(collection)  # which says so if the example itself has left
+        return self.remap(collection.whole_id) or self
 
-        item = self.item and collection.ids[collection.row(self.item)]
-        origin = next(iter(present(frozenset([self.origin]))), "") if self.origin else ""
-        return replace(
-            self, item=item, origin=origin, good=present(self.good), bad=present(self.bad)
-        )
+    @property
+    def reads_a_file(self) -> bool:
+        return False
 
-    def name(self, collection: Collection) -> str:
-        """A short title."""
-        if self.part and not isinstance(self.file, Path):
-            origin = collection.name(collection.row(self.origin)) if self.origin else "your query"
-            return f"A piece of {origin}"
-        if self.change:
-            origin = collection.name(collection.row(self.origin)) if self.origin else "Your query"
-            return f"{origin}, {self.change}"
-        if self.is_typed:
-            return "Your text" if collection.takes_texts else f"“{self.text}”"
-        if self.item:
-            name = collection.name(collection.row(self.item))
-        elif isinstance(self.file, Path):
-            name = self.file.name
-        elif self.strokes:
-            name = "Your sketch"
-        else:
-            name = "Your vector" if self.vector else "Pasted image"
-        return f"{name}, but “{self.text}”" if self.text else name
-
-    def label(self, collection: Collection) -> str:
-        """The class of a stored example, or of the item that it was made from, if it has one."""
-        item = self.item or self.origin
-        return collection.label(collection.row(item)) if item and not self.part else ""
+    def as_bookmark(self, notes: list[str]) -> Self:
+        """Return the query with whatever it needs to be asked again on another day."""
+        return self

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ...arrays import FloatArray, IntArray
+from ...media.medium import Source
 from .query import Query
 
 
@@ -36,8 +37,7 @@ class QuerySet:
 
     @classmethod
     def of(cls, query: Query) -> "QuerySet":
-        vectors = {query.space: np.array([query.vector])} if query.vector else {}
-        return cls("", {"": query.example}, vectors=vectors)
+        return cls("", {"": query.example}, vectors=query.vectors)
 
     @cached_property
     def ids(self) -> list[str]:
@@ -47,6 +47,11 @@ class QuerySet:
     def first(self) -> Query:
         """One that stands for the kind of all: texts, files, or nothing but `vectors`."""
         return next(iter(self.queries.values()))
+
+    @cached_property
+    def files(self) -> dict[str, Source]:
+        """The files of those queries that are files, by their ids."""
+        return {name: q.source for name, q in self.queries.items() if q.source and not q.text}
 
     def title(self, name: str) -> str:
         """What to call the query with that id."""

@@ -1,21 +1,19 @@
 """Rows of results and the viewer's panels, as the figures that retrieval papers print."""
 
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 import numpy as np
 
 from ...arrays import FloatArray
 from ...media.mesh.render.pictures import orbit_camera
-from ...model.queries.query import Query
-from ...model.study import Study
+from ...model.queries.answer import Answer, Grade
 from ...progress import SILENT, Progress
-from ...search.engine import Results
-from ...search.pieces.results import matches_with_origin
-from ..captions import caption
+from ..captions import caption, graded, result_tally
 from ..scenes.mesh_scenes import Panel, draw_panel
-from ..scenes.piece_pictures import marked_picture, shown_piece
-from ..scenes.previews import Face, query_face, result_face
+from ..scenes.piece_pictures import marked_picture, piece_of
+from ..scenes.previews import Face, result_face
+from ..scenes.query_views import query_face
 from .chart import Axis, Chart, Layer, Line, Raster, Texts, picture_chart
 from .score_charts import shortened
 
@@ -26,38 +24,31 @@ _GAP = 0.25  # between the query and its results, in card widths
 
 
 def results_charts(
-    study: Study,
-    query: Query,
-    results: Mapping[str, Results],
-    count: int,
-    progress: Progress = SILENT,
+    answers: Sequence[Answer], count: int, progress: Progress = SILENT
 ) -> list[Chart]:
-    """Return a row for each space: the query, and `count` results framed as hits or misses."""
-    collection, wanted, charts = study.collection, query.label(study.collection), []
-    own = caption(collection, collection.row(query.item)) if query.item else ""
+    """Return a row for each answer: the query, and `count` results framed as hits or misses."""
     x, y = Axis("", (0, count + 1 + _GAP), shown=False), Axis("", (_HEIGHT, 0), shown=False)
-    piece = None
-    if query.part:
-        piece = shown_piece(collection, query, matches_with_origin(study, query))
-    for (space, found), part in progress.split(results.items()):
-        rows = found.rows[:count].tolist()
-        layers = _card(0, query_face(study, query, _CARD_PIXELS), own or "query", "accent")
-        for place, row in enumerate(part.over(rows), 1):
-            mark, colour = ("✓ ", "good") if collection.label(row) == wanted else ("✗ ", "bad")
-            words = caption(collection, row) or collection.name(row)
-            if not wanted:
-                mark, colour = "", "line"
+    charts = []
+    for answer, part in progress.split(answers):
+        study, query, collection = answer.study, answer.query, answer.study.collection
+        other: Grade = "" if answer.classmates is None else "miss"  # in print, all are marked
+        own, piece = query.row(collection), piece_of(answer)
+        words = "" if own is None else caption(collection, own)
+        layers = _card(0, query_face(study, query, _CARD_PIXELS), words or "query", "accent")
+        for place, row in enumerate(part.over(answer.rows[:count].tolist())):
             seen: Face
             if piece:
                 camera = orbit_camera(*piece.view)
                 seen = marked_picture(piece.marked(collection, row), camera, _CARD_PIXELS)
-                words = collection.name(row)
             else:
-                seen = result_face(study, study.space(space), query, row, _CARD_PIXELS)
-            layers += _card(place + _GAP, seen, mark + words, colour)
-        hits = sum(collection.label(row) == wanted for row in rows)
-        title = f"{space}: {hits} of {len(rows)} in the class" if wanted else space
-        charts.append(Chart(title, layers, x, y, square=True))
+                seen = result_face(study, study.space(answer.name), query, row, _CARD_PIXELS)
+            words = (not piece and caption(collection, row)) or collection.name(row)
+            words, colour = graded(words, answer.grade(place) or other)
+            layers += _card(place + 1 + _GAP, seen, words, colour or "line")
+        tally = result_tally(answer, slice(0, count))
+        charts.append(
+            Chart(": ".join(filter(None, [answer.name, tally])), layers, x, y, square=True)
+        )
     return charts
 
 

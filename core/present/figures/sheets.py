@@ -13,7 +13,7 @@ from ...evaluation.verdict.default_space import space_to_search
 from ...mapping.atlas import explore
 from ...model.study import Study
 from ...progress import SILENT, Progress
-from ...search.answering import retrieve
+from ...search.answering import answer
 from ...search.queries.parsing import named_query
 from ...storage.outputs import check_output
 from ..charts.atlas_charts import atlas_chart
@@ -105,6 +105,6 @@ def write_figure(
     else:
         query = named_query(study, example)
         spaces = study.chosen(names) if names else [space_to_search(study, None, query)]
-        found = {space.name: retrieve(study, space, query, RESULTS) for space in spaces}
-        charts = results_charts(study, query, found, RESULTS, progress)
+        found = [answer(study, query, space, RESULTS) for space in spaces]
+        charts = results_charts(found, RESULTS, progress)
     save_figure(charts, path, page)

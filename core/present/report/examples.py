@@ -12,15 +12,15 @@ from ...arrays import IntArray, sample_rows
 from ...evaluation.class_measures import MEASURES
 from ...evaluation.scoring import quick_score
 from ...evaluation.verdict.ranking import Ranking
-from ...model.queries.query import Query
 from ...model.queries.query_set import QuerySet
 from ...model.space import Space
 from ...model.study import Study
 from ...progress import Progress
-from ...search.answering import retrieve
-from ...search.known_answers import graded_rows
-from ...search.questions import search_set
-from ..scenes.previews import Face, display_of, face, query_face, result_face
+from ...search.answering import answer
+from ...search.known_answers import Known, graded_rows
+from ...search.queries.item import ItemQuery
+from ..scenes.previews import Face, display_of, face, result_face
+from ..scenes.query_views import query_face
 
 _PICTURES, _TEXTS = 4, 3  # results in a row
 _PIXELS = 160
@@ -75,14 +75,15 @@ class Examples:
         right: Container[int] | None = None
         if self.asked:
             alone = self.asked.take([query])
-            found = [search_set(study, s, alone, top, p).of(0) for s, p in progress.split(spaces)]
+            known = Known(alone, frozenset())
+            found = [answer(study, alone.first, s, top, known=known) for s in progress.over(spaces)]
             if grades := graded_rows(study, alone)[0].get(0):
                 right = [row for row, grade in grades.items() if grade > 0]
             shown = query_face(study, alone.first, _PIXELS)
             name = "" if alone.first.text else alone.ids[0]
             asking = Strip("", [Card(name, "", _words(shown))], _picture([shown]))
         else:
-            found = [retrieve(study, s, Query(collection.ids[query]), top) for s in spaces]
+            found = [answer(study, ItemQuery(collection.ids[query]), s, top) for s in spaces]
             if collection.label(query):
                 right = np.flatnonzero(collection.classes == collection.classes[query])
             asking = self._strip("", [query], None)

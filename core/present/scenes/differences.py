@@ -23,7 +23,6 @@ from ...tables.writing import brief
 from ..charts.chart import ColourBar
 from ..tables.duplicate_tables import match_words
 from .mesh_scenes import MAX_SHOWN_FACES, Body, Panel
-from .viewer_items import query_content
 
 _GREY = np.array([0.8, 0.81, 0.83])
 _HUES = np.array([[0.95, 0.45, 0.05], [0.1, 0.42, 0.95]])
@@ -54,11 +53,12 @@ def difference_of(
     collection: Collection, query: Query, row: int, progress: Progress = SILENT
 ) -> Difference:
     """Return the difference between the query's mesh and the item in `row`."""
-    if (mesh := query_content(collection, query)) is None:
+    if (mesh := query.content(collection)) is None:
         raise ShapescopeError("The query is not a mesh, so nothing can be laid on it.")
     names = query.example.name(collection), collection.name(row)
     if names[0] == names[1]:
-        names = query.item or "outside file", collection.ids[row]
+        own = query.row(collection)
+        names = "outside file" if own is None else collection.ids[own], collection.ids[row]
     return difference(names, (mesh, collection.load(row)), progress)
 
 

@@ -17,8 +17,7 @@ from ...model.queries.query import Query
 from ...progress import SILENT, Progress
 from ..captions import size_words
 from ..charts.chart import ColourBar
-from .query_poses import query_pose
-from .viewer_items import query_content
+from .query_views import query_pose
 
 CHANGES = "What changed"
 WHY = "Why they match"
@@ -66,13 +65,13 @@ def scene(
     """The items `rows`, after the query if there is one. Each fills its panel, or at `true_scale`
     only the largest does."""
     shown = [(collection.name(row), collection.load(row), CLAY) for row in progress.over(rows)]
-    mesh = query_content(collection, query)
+    mesh = query.content(collection) if query else None
     if query and mesh:
         caption = "Query" if len(shown) > 1 else prefix + query.name(collection)
         shown.insert(0, (caption, mesh, AMBER))
     poses = [(display_pose(mesh), mesh.faces) for _, mesh, _ in progress.over(shown)]
-    if query and query.change:  # the results stand still, so that only the change moves
-        poses[0] = query_pose(collection, query, mesh), mesh.faces
+    if query and mesh and query.is_live:  # the results stand still, so that only the change moves
+        poses[0] = query_pose(query, collection, mesh), mesh.faces
     elif query and mesh:
         poses[1:] = [(turned_like(*poses[0], *pose), pose[1]) for pose in poses[1:]]
     radii = np.array([_real_radius(mesh, *pose) for (_, mesh, _), pose in zip(shown, poses)])

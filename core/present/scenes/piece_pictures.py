@@ -16,14 +16,13 @@ from ...media.mesh.pieces.matches import PieceMatch, PieceMatches
 from ...media.mesh.registration.icp import moved, scale_of
 from ...media.mesh.registration.surface import Surface
 from ...media.mesh.render.cutting import halved
-from ...media.mesh.render.pictures import CLAY, draw, orbit_camera
+from ...media.mesh.render.pictures import CLAY, draw, orbit_camera, upright_rotation
 from ...media.mesh.render.raster import rasterise
 from ...media.mesh.specks import without_specks
 from ...model.collection import Collection
-from ...model.queries.query import Query
-from ...search.encoding import outside_content
+from ...model.queries.answer import Answer
 from ...search.pieces.matching import surface_of
-from .query_poses import upright_rotation
+from ...search.queries.piece import PieceQuery
 
 Colour = tuple[float, float, float]
 EXACT: Colour = (1.0, 0.62, 0.14)
@@ -79,11 +78,9 @@ def standing(mesh: Mesh, item: str = "", piece: FloatArray = NO_PIECE) -> Marked
     return Marked(mesh, _filling(mesh, upright_rotation(mesh).T), item, piece)
 
 
-def marked_query(collection: Collection, query: Query, whole: Mesh | None = None) -> Marked:
+def marked_query(collection: Collection, query: PieceQuery, whole: Mesh | None = None) -> Marked:
     """Return the piece on its origin, or on an outside `whole`, or else on itself."""
-    piece, item = outside_content(collection, query), ""
-    if not isinstance(piece, Mesh):
-        raise ShapescopeError("A piece is a mesh; give a mesh file.")
+    piece, item = query.mesh(collection), ""
     if query.origin:
         with suppress(ShapescopeError, OSError):  # a bookmark outlives its origin's file
             whole, item = collection.load(collection.row(query.origin)), query.origin
@@ -171,7 +168,7 @@ class ShownPiece:
 
 
 def shown_piece(
-    collection: Collection, query: Query, found: PieceMatches | None, whole: Mesh | None = None
+    collection: Collection, query: PieceQuery, found: PieceMatches | None, whole: Mesh | None = None
 ) -> ShownPiece:
     marked = marked_query(collection, query, whole)
     return ShownPiece(marked, best_view(marked), found)
@@ -192,7 +189,14 @@ def marked_picture(marked: Marked, camera: FloatArray, size: int) -> ByteArray:
     return picture
 
 
-def piece_picture(collection: Collection, query: Query, size: int) -> ByteArray:
+def piece_of(answer: Answer) -> ShownPiece | None:
+    """Return the piece that was answered, with its matches; None for any other query."""
+    if not isinstance(answer.query, PieceQuery):
+        return None
+    return shown_piece(answer.study.collection, answer.query, answer.places)
+
+
+def piece_picture(collection: Collection, query: PieceQuery, size: int) -> ByteArray:
     """Return the piece alone, facing as it does on its results."""
     marked = marked_query(collection, query)
     corners, camera = marked.corners, orbit_camera(*best_view(marked))

@@ -14,9 +14,9 @@ from ...media.mesh.render.pictures import CLAY
 from ...media.mesh.writing import mesh_bytes
 from ...model.collection import Collection
 from ...model.queries.query import Query
+from ...search.queries.piece import PieceQuery
 from .mesh_scenes import MAX_SHOWN_FACES, Body, Panel
 from .piece_pictures import LIFT, Marked, ShownPiece, loose_faces, standing
-from .viewer_items import query_content
 
 _RIM = 0.4  # of the brush, round a smooth patch: more says more of it, but takes in its neighbours
 
@@ -63,8 +63,11 @@ def piece_scene(
     if shown:
         is_whole = len(shown.query.piece) == len(shown.query.mesh.faces) and not shown.query.item
         panels.append(_panel(name, shown.query, count, continues=not is_whole))
-    elif isinstance(mesh := query_content(collection, query), Mesh):
-        panels.append(_panel(name, standing(mesh, query.item), count))
+    elif isinstance(mesh := query.content(collection), Mesh):
+        own = query.row(collection)
+        panels.append(
+            _panel(name, standing(mesh, "" if own is None else collection.ids[own]), count)
+        )
     for row in rows:
         if not shown:
             marked = standing(collection.load(row), collection.ids[row])
@@ -98,11 +101,11 @@ def stroked(panel: MarkedPanel, stroke: Stroke) -> MarkedPanel:
     return replace(panel, bodies=bodies, marked=marked, continues=True)
 
 
-def piece_query(marked: Marked, *, any_scale: bool) -> Query | None:
+def piece_query(marked: Marked, *, any_scale: bool) -> PieceQuery | None:
     """Return the query by the marked piece, in millimetres; None if nothing is marked."""
     if not len(marked.piece):
         return None
     corners = marked.piece.reshape(-1, 3) * (marked.mesh.millimetres or 1)
     vertices, numbers = np.unique(corners, axis=0, return_inverse=True)
     file = mesh_bytes(vertices, numbers.reshape(-1, 3), z_is_up=False)
-    return Query(file=file, origin=marked.item, part=True, any_scale=any_scale)
+    return PieceQuery(file, origin=marked.item, any_scale=any_scale)

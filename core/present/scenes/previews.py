@@ -8,19 +8,14 @@ import numpy as np
 from ...arrays import ByteArray
 from ...errors import ItemError, ShapescopeError
 from ...media.medium import Content, Display, Medium
-from ...media.mesh.render.pictures import draw, orbit_camera
 from ...media.registry import IMAGE, TEXT
 from ...model.collection import Collection
 from ...model.contents import column_image, content_medium, picture_column
+from ...model.queries.answer import Passage
 from ...model.queries.query import Query
 from ...model.space import Space
 from ...model.study import FUSED, Study
-from ...search.best_passage import Passage, best_passage
-from ...search.encoding import can_encode, encode, outside_content, outside_medium
-from ...search.picture_search import picture_face
 from .glyphs import glyph, glyph_space
-from .piece_pictures import piece_picture
-from .query_poses import query_pose
 
 _EXCERPT_LETTERS = 400
 _LONG_LETTERS = 3000
@@ -55,35 +50,12 @@ def preview(collection: Collection, row: int, size: int) -> ByteArray | None:
     return None
 
 
-def query_face(study: Study, query: Query, size: int) -> Face:
-    """What stands for the query's example."""
-    collection = study.collection
-    if query.item:
-        return face(study, collection.row(query.item), size)
-    with suppress(ShapescopeError, OSError):
-        if query.part:
-            return piece_picture(collection, query, size)
-        if query.is_picture(collection):
-            return picture_face(query, size)
-        if medium := outside_medium(collection, query):
-            content = outside_content(collection, query)
-            if query.change and medium.display.form == "surface":
-                vertices = query_pose(collection, query, content)
-                return draw(vertices, content.faces, orbit_camera(), size)
-            return _face_of(medium, content, size)
-        if query.vector:
-            shown = glyph_space(study)
-            space = shown if can_encode(study, shown, query) else study.space(query.space)
-            return glyph(space, encode(study, space, query)[0], size)
-    return query.text or None
-
-
 def face(study: Study, row: int, size: int) -> Face:
     """RGBA (size, size, 4) or a text; None if the item's file is gone."""
     collection = study.collection
     with suppress(ShapescopeError, OSError):
         if display_of(collection).form == "text":
-            return _face_of(collection.medium or TEXT, collection.load(row), size)
+            return content_face(collection.medium or TEXT, collection.load(row), size)
         if collection.has_pictures:
             return preview(collection, row, size)
         space = glyph_space(study)
@@ -94,7 +66,7 @@ def face(study: Study, row: int, size: int) -> Face:
 
 def result_face(study: Study, space: Space, query: Query, row: int, size: int) -> Face:
     """What stands for a result: for a question, the place in its text that matches."""
-    passage = best_passage(study, space, query, row)
+    passage = query.passage(study, space, row)
     return passage_words(passage, _EXCERPT_LETTERS) if passage else face(study, row, size)
 
 
@@ -118,7 +90,7 @@ def long_text(study: Study, row: int, query: Query | None = None) -> str:
         text = str((collection.medium or TEXT).display.large(collection.load(row), 0))
         if query and len(text) > _LONG_LETTERS:
             space = study.space(FUSED) if FUSED in study.names else study.spaces[0]
-            if passage := best_passage(study, space, query, row):
+            if passage := query.passage(study, space, row):
                 return passage_words(passage._replace(focus=passage.start), _LONG_LETTERS)
         return _on_one_line(text, _LONG_LETTERS)
     return ""
@@ -128,7 +100,7 @@ def _on_one_line(text: str, letters: int) -> str:
     return " ".join(text[: 4 * letters].split())[:letters]
 
 
-def _face_of(medium: Medium, content: Content, size: int) -> Face:
+def content_face(medium: Medium, content: Content, size: int) -> Face:
     if medium.display.form == "text":
         return _on_one_line(str(medium.display.large(content, 0)), _EXCERPT_LETTERS)
     return medium.preview(content, size) if medium.preview else None

@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...arrays import ByteArray
 from ...media.medium import Display
 from ...media.text.words import spans_of, telling_words
 from ...model.collection import Collection
 from ...model.contents import item_content
+from ...model.queries.answer import Passage
 from ...model.queries.query import Query
 from ...model.study import Study
 from ...progress import SILENT, Progress
-from ...search.best_passage import Passage, best_passage
-from ...search.encoding import outside_content, outside_medium
 from .previews import display_of, sound_file
+from .query_views import query_sound
 
 _MOST_PIXELS, _GALLERY_PIXELS = 4096, 768
 _MOST_COMPARED = 10_000  # words; the time of a comparison can grow as their square
@@ -47,13 +47,6 @@ class ViewerItem:
     tints: Sequence[Tint] = ()
 
 
-def query_content(collection: Collection, query: Query | None) -> Any:
-    """The content of the query's example; None for a vector or words."""
-    if query and query.item:
-        return item_content(collection, collection.row(query.item))
-    return query and outside_content(collection, query)
-
-
 def query_words(collection: Collection, query: Query | None) -> frozenset[str]:
     """Return the words to mark in the query's results."""
     shown = _query_item(collection, query, "", _GALLERY_PIXELS)
@@ -71,7 +64,7 @@ def viewer_items(
     pixels = _MOST_PIXELS if len(rows) + bool(query) <= 2 else _GALLERY_PIXELS
     items = [_stored_item(collection, row, pixels) for row in progress.over(rows)]
     if query and space in study.names:
-        passages = (best_passage(study, study.space(space), query, row) for row in rows)
+        passages = (query.passage(study, study.space(space), row) for row in rows)
         items = [*map(_opened_at, items, passages)]
     name = f"Query: {query.name(collection)}" if query and len(rows) <= 1 else "Query"
     shared: frozenset[str] = frozenset()
@@ -125,13 +118,11 @@ def _stored_item(collection: Collection, row: int, pixels: int) -> ViewerItem:
 def _query_item(
     collection: Collection, query: Query | None, name: str, pixels: int
 ) -> ViewerItem | None:
-    if not query or not (content := query_content(collection, query)):
+    if not query or not (content := query.content(collection)):
         return None
-    medium = outside_medium(collection, query)
+    medium = query.medium(collection)
     display = medium.display if medium else display_of(collection)
-    file = sound_file(collection, collection.row(query.item)) if query.item else query.file
-    sound = file if display.plays else None
-    return replace(_item(display, name, content, pixels), sound=sound)
+    return replace(_item(display, name, content, pixels), sound=query_sound(collection, query))
 
 
 def _item(display: Display, name: str, content: object, pixels: int) -> ViewerItem:

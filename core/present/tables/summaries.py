@@ -12,11 +12,8 @@ from ...evaluation.class_measures import Evaluation
 from ...mapping.maps import SpaceMap
 from ...media.mesh.pieces.matches import PieceMatches
 from ...model.collection import Collection
-from ...model.queries.query import Query
+from ...model.queries.answer import PIECE_INDEX, Answer, Passage
 from ...model.study import Study
-from ...search.best_passage import Passage
-from ...search.engine import Results
-from ...search.pieces.results import PIECE_INDEX
 from ...search.word_search import find_text_encoder, what_a_network_adds
 from ...tables.table import FeatureTable
 from ...tables.writing import Table
@@ -187,19 +184,18 @@ def classes_table(collection: Collection, evaluation: Evaluation) -> Table:
 
 
 def results_table(
-    collection: Collection,
-    results: Mapping[str, Results],
-    passages: Mapping[int, Passage] | None = None,
+    answers: Sequence[Answer], passages: Mapping[int, Passage] | None = None
 ) -> Table:
+    collection = answers[0].study.collection
     rows: list[list[str | float]] = [
-        [space, rank, collection.ids[row], collection.label(row), distance]
-        for space, found in results.items()
+        [found.name, rank, collection.ids[row], collection.label(row), distance]
+        for found in answers
         for rank, (row, distance) in enumerate(
             zip(found.rows.tolist(), found.distances.tolist()), 1
         )
     ]
     headers = ["Space", "Rank", "Id", "Class", "Distance"]
-    found_rows = (row for found in results.values() for row in found.rows.tolist())
+    found_rows = (row for found in answers for row in found.rows.tolist())
     if passages:
         for cells, row in zip(rows, found_rows):
             cells.append(passage_words(passages[row], 80) if row in passages else "")
@@ -314,12 +310,18 @@ def preview_table(table: FeatureTable, most: int = 30) -> Table:
     return Table(table.path.name, [name.strip() for name in cells], list(zip(*cells.values())))
 
 
-def query_notes(study: Study, query: Query, results: Results) -> list[str]:
+def answer_notes(answer: Answer) -> list[str]:
     """Warnings that words were only looked for in names, or that the results' files changed."""
-    collection, notes = study.collection, []
-    if query.words(collection) and not find_text_encoder(study):
+    study, query, collection = answer.study, answer.query, answer.study.collection
+    notes = list(answer.notes)
+    if answer.places:
+        return notes
+    has_words = (query.words or query.text) and not collection.takes_texts
+    if has_words and not find_text_encoder(study):
         notes.append(what_a_network_adds(study))
-    if not len(results.rows):
+    if not len(answer.rows):
         notes.append("Nothing matches the query in this space.")
-    rows = [*results.rows[:100].tolist(), *collection.rows(query.item or ()).tolist()]
+    rows = answer.rows[:100].tolist()
+    if (own := query.row(collection)) is not None:
+        rows.append(own)
     return notes + link_notes(collection, rows)

@@ -19,12 +19,10 @@ from ...media.mesh.registration.surface import Surface
 from ...media.registry import MESH
 from ...memo import Memo, rows_key
 from ...model.collection import Collection
-from ...model.queries.query import Query
 from ...model.study import Study
 from ...parallel import cores, threads
 from ...progress import SILENT, Progress
 from ...wording import listed
-from ..encoding import outside_content
 from .index import PieceIndex, piece_index
 
 # The piece's largest patches are up to this share of the root of its area. Each radius, down by
@@ -49,14 +47,14 @@ def surface_of(collection: Collection, row: int) -> Surface:
     return _surfaces.get(file and (file.digest, file.size), lambda: Surface(collection.load(row)))
 
 
-def piece_matches(study: Study, query: Query, progress: Progress = SILENT) -> PieceMatches:
-    """Return the matches of a query that is a piece. They are kept for the views that show them."""
-    collection, mesh = study.collection, outside_content(study.collection, query)
-    if not isinstance(mesh, Mesh):
-        raise ShapescopeError("A piece is a mesh; give a mesh file.")
+def piece_matches(
+    study: Study, mesh: Mesh, any_scale: bool, progress: Progress = SILENT
+) -> PieceMatches:
+    """Return the matches of a piece. They are kept for the views that show them."""
+    collection = study.collection
     mask = None if collection.mask is None else rows_key(collection.mask)
-    key = collection.files_key, mask, mesh.digest, mesh.millimetres, query.any_scale
-    find = partial(find_piece, study, mesh, any_scale=query.any_scale, progress=progress)
+    key = collection.files_key, mask, mesh.digest, mesh.millimetres, any_scale
+    find = partial(find_piece, study, mesh, any_scale=any_scale, progress=progress)
     return _matches.get(key, find)
 
 

@@ -9,16 +9,13 @@ from ...errors import ItemError, ShapescopeError
 from ...media.mesh.pieces.fitting import places_of
 from ...media.mesh.pieces.matches import PieceMatch, PieceMatches
 from ...model.collection import Collection
-from ...model.queries.query import Query
 from ...model.queries.query_set import QuerySet
 from ...model.study import Study
-from ...progress import SILENT, Progress
+from ...progress import Progress
 from ...wording import listed
 from ..engine import NO_RESULT, Results
 from .index import piece_index
 from .matching import piece_matches, surface_of
-
-PIECE_INDEX = "piece index"  # it stands where a space's name would
 
 
 class PieceResult(NamedTuple):
@@ -47,11 +44,9 @@ def piece_list(collection: Collection, found: PieceMatches) -> list[PieceResult]
     ]
 
 
-def matches_with_origin(study: Study, query: Query, progress: Progress = SILENT) -> PieceMatches:
-    """Return the piece's matches. One that was brushed is also tried where it came from, since the
-    index can miss a small one."""
-    collection, found = study.collection, piece_matches(study, query, progress)
-    rows = collection.kept(collection.rows([query.origin] if query.origin else []))
+def with_origin(collection: Collection, found: PieceMatches, origin: str) -> PieceMatches:
+    """Try a piece where it was brushed too, since the index can miss a small one."""
+    rows = collection.kept(collection.rows(origin))
     if not len(rows) or any(each.row == rows[0] and each.is_exact for each in found.matches):
         return found
     row, piece = int(rows[0]), found.piece
@@ -86,7 +81,7 @@ def search_pieces(
     featureless = []
     for place, (name, query) in enumerate(searching.over(asked.queries.items())):
         try:
-            matches = piece_matches(study, query, progress.quiet())
+            matches = piece_matches(study, query.content(study.collection), False, progress.quiet())
         except ItemError as error:
             raise ItemError(
                 f"The piece index cannot be scored, as the piece {name} cannot be read; add the "

@@ -1,14 +1,67 @@
 """Queries that are changed copies of an item, or of another query."""
 
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 from ...errors import ShapescopeError
 from ...media.change import Change
 from ...media.medium import Medium
 from ...model.collection import Collection
-from ...model.contents import item_content
-from ...model.queries.query import Query
-from ..encoding import outside_content
+from ...model.queries.query import NewIds, Query
+from ...model.study import Study
+from .file import FileQuery
+from .text import TextQuery
+
+
+@dataclass(frozen=True, kw_only=True)
+class Changed(Query):
+    """What the `change` of that name made of an example, at a `strength` that the `phrase` words.
+
+    `origin` is the example's id, if it was an item.
+    """
+
+    is_live = True
+    change: str
+    strength: float = field(compare=False)
+    phrase: str
+    origin: str = ""
+
+    def original(self, collection: Collection) -> int | None:
+        return collection.row(self.origin) if self.origin else None
+
+    @property
+    def may_be_a_copy(self) -> bool:
+        return False
+
+    def title(self, collection: Collection) -> str:
+        return collection.name_of(self.origin) if self.origin else "Your query"
+
+    def caption(self, study: Study) -> str:
+        return self.phrase
+
+    def name(self, collection: Collection) -> str:
+        return f"{self.title(collection)}, {self.phrase}"
+
+    @property
+    def typed(self) -> None:
+        return None
+
+    def recording_mark(self, study: Study, item: str) -> None:
+        return None
+
+    def remap(self, new_ids: NewIds) -> Self | None:
+        query = super().remap(new_ids)
+        return query and replace(query, origin=(self.origin and new_ids(self.origin)) or "")
+
+
+@dataclass(frozen=True)
+class ChangedFile(Changed, FileQuery):
+    kind = "changed file"
+
+
+@dataclass(frozen=True)
+class ChangedText(Changed, TextQuery):
+    kind = "changed text"
 
 
 def change_named(medium: Medium, name: str) -> Change:
@@ -19,17 +72,17 @@ def change_named(medium: Medium, name: str) -> Change:
     raise ShapescopeError(f"There is no change '{name}'; choose from {names}.")
 
 
-def as_query(changed: bytes | str, origin: str = "", change: str = "") -> Query:
-    if isinstance(changed, str):
-        return Query(text=changed, origin=origin, change=change)
-    return Query(file=changed, origin=origin, change=change)
-
-
-def changed_query(collection: Collection, query: Query, change: Change, strength: float) -> Query:
+def changed_query(
+    collection: Collection, query: Query, change: Change, strength: float
+) -> ChangedFile | ChangedText:
     """Return the query's example with that change, as a query from outside."""
-    content: Any = outside_content(collection, query)
-    if query.item:
-        content = item_content(collection, collection.row(query.item))
-    if content is None:
+    if (content := query.content(collection)) is None:
         raise ShapescopeError("Only an item, a file or a text can be changed.")
-    return as_query(change.apply(content, strength), query.item, change.words(strength))
+    made, row = change.apply(content, strength), query.row(collection)
+    how: dict[str, Any] = {
+        "change": change.name,
+        "strength": strength,
+        "phrase": change.words(strength),
+        "origin": "" if row is None else collection.ids[row],
+    }
+    return ChangedText(made, **how) if isinstance(made, str) else ChangedFile(made, **how)

@@ -11,12 +11,18 @@ from numpy.typing import ArrayLike
 from ...errors import ShapescopeError
 from ...media.image.descriptors.network import image_model
 from ...media.models.networks import pinned
-from ...media.registry import MESH, medium_of
+from ...media.registry import IMAGE, MESH, medium_of
 from ...model.collection import Collection
 from ...model.queries.query import Query
 from ...model.study import Study
 from ..word_search import find_text_encoder
+from .file import FileQuery
+from .item import ItemQuery
+from .picture import PictureQuery
+from .piece import PieceQuery
+from .text import TextQuery
 from .vector_reading import NamedVector, checked_vector, read_vector, vector_query
+from .words import WordsQuery
 
 
 def named_query(
@@ -48,20 +54,38 @@ def named_query(
         examples += 1
     if examples != 1:
         raise ShapescopeError("Query by one thing: an item's id, a file, a text or a vector.")
+    query: Query | None = None
     if isinstance(vector, str | Path):
         query = vector_query(study, read_vector(Path(vector)), space)
     elif vector is not None:
         query = vector_query(study, NamedVector(checked_vector(vector)), space)
-    else:
-        query = Query() if example is None else _named_example(collection, str(example))
+    elif example is not None:
+        query = _named_example(collection, str(example))
     if text is not None:
-        query = replace(query, text=typed_text(collection, text))
+        query = with_typed(collection, query, text)
         if encoder := find_text_encoder(study, may_download=True):
-            encoder.vectors([query.text])
-    if query.is_picture(collection) and (encoder := find_text_encoder(study, may_download=True)):
+            encoder.vectors([query.words or query.text])
+    assert query
+    if isinstance(query, PictureQuery) and (encoder := find_text_encoder(study, may_download=True)):
         image_model(pinned(encoder.model))
     marks = [frozenset(collection.ids[row] for row in collection.rows(ids)) for ids in (good, bad)]
     return replace(query, good=marks[0], bad=marks[1], same_size=same_size)
+
+
+def file_query(collection: Collection, file: Path | bytes) -> Query:
+    """Return the query by a file, which among meshes may be a picture of what to find."""
+    is_image = medium_of(file) is IMAGE if isinstance(file, Path) else IMAGE.recognises(file)
+    return PictureQuery(file) if is_image and collection.medium is MESH else FileQuery(file)
+
+
+def with_typed(collection: Collection, query: Query | None, text: str) -> Query:
+    """Return the `query` qualified by that text if it can be, and else the query by the text."""
+    if not text.strip():
+        raise ShapescopeError("The text is empty; type some words to search for.")
+    if collection.takes_texts:
+        return TextQuery(text)
+    words = " ".join(text.split())
+    return (query and query.qualified(words)) or WordsQuery(words)
 
 
 def _piece_query(file: str | Path | None, part: bool, any_scale: bool) -> Query:
@@ -69,30 +93,24 @@ def _piece_query(file: str | Path | None, part: bool, any_scale: bool) -> Query:
         raise ShapescopeError("Any scale is only for a piece; search by the file as a part.")
     if file is None or medium_of(str(file)) is not MESH:
         raise ShapescopeError("A piece is a mesh; give its file.")
-    return Query(file=Path(file).resolve(), part=True, any_scale=any_scale)
-
-
-def typed_text(collection: Collection, text: str) -> str:
-    if not text.strip():
-        raise ShapescopeError("The text is empty; type some words to search for.")
-    return text if collection.takes_texts else " ".join(text.split())
+    return PieceQuery(Path(file).resolve(), any_scale=any_scale)
 
 
 def _named_example(collection: Collection, name: str) -> Query:
     """The item with exactly that id, else an existing file, else an id in another spelling."""
     path, medium = Path(name), medium_of(name)
     if name in collection.ids:
-        return Query(name)
+        return ItemQuery(name)
     # A name without a type is sooner an id, but a path may lead to a text that has none.
     may_be_file = path.suffix or (
         collection.takes_texts and not collection.index.find(name, longer=False)
     )
     if not may_be_file or not os.path.isfile(name):  # noqa: PTH113  (an id may be too long a name)
         if medium and collection.medium and not collection.index.find(name, longer=False):
-            return Query(file=path)  # which will say that the file is missing
-        return Query(collection.ids[collection.row(name)])
+            return file_query(collection, path)  # which will say that the file is missing
+        return ItemQuery(collection.ids[collection.row(name)])
     if medium is None or medium is not collection.medium:
         for column in (column for column in collection.columns if column.kind == "path"):
             for row in np.flatnonzero(column.values == str(path.resolve())):
-                return Query(collection.ids[row])
-    return Query(file=path.resolve())
+                return ItemQuery(collection.ids[row])
+    return file_query(collection, path.resolve())

@@ -20,6 +20,7 @@ from ...tables.columns.cells import elements, number
 from ...tables.columns.components import find_components
 from ...tables.reading import read_table
 from ...wording import listed
+from .vector import VectorQuery
 
 _MOST_BYTES = 2**24
 
@@ -107,4 +108,4 @@ def vector_query(study: Study, vector: NamedVector, searched: str | None = None)
         )
     if vector.components:
         values = values[find_components(home.components, vector.components, "The vector")]
-    return Query(vector=tuple(values.tolist()), space=home.name)
+    return VectorQuery(tuple(values.tolist()), home.name)

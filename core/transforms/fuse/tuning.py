@@ -16,7 +16,7 @@ from ...model.queries.query_set import QuerySet
 from ...model.space import Space
 from ...model.study import Outcome, Study
 from ...progress import SILENT, Progress
-from ...search.questions import are_questions, kind_of, members_for, query_key
+from ...search.questions import are_questions, members_for, query_key
 from ...wording import counted
 from .fusing import fuse
 
@@ -67,7 +67,7 @@ def tuned(study: Study, name: str, asked: QuerySet, progress: Progress = SILENT)
         return {space.name: round(float(each), 3) for space, each in zip(members, found)}
 
     by_fold = [*map(weights, range(_FOLDS))]
-    table = {kind_of(used): weights(-1)} | {key: by_fold[f] for key, f in zip(keys, fold)}
+    table = {used.first.tuned_as: weights(-1)} | {key: by_fold[f] for key, f in zip(keys, fold)}
     versions = [_with_weights(fused, {}), _with_weights(fused, table)]
     before, after = (
         score_set(study.replacing(each), each, used, None, part).means()["ndcg10"]

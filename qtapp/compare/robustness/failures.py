@@ -12,7 +12,8 @@ from shapescope.core.model.queries.query import Query
 from shapescope.core.model.study import Study
 from shapescope.core.present.charts.chart import Dots
 from shapescope.core.present.charts.robustness_charts import strength_chart
-from shapescope.core.present.scenes.previews import face, query_face
+from shapescope.core.present.scenes.previews import face
+from shapescope.core.present.scenes.query_views import query_face
 from shapescope.core.progress import Progress
 from shapescope.core.robustness.measuring import Failure, Robustness
 from shapescope.core.wording import counted

@@ -1,14 +1,19 @@
 """The study's bookmarked queries, and the place among them."""
 
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
 from shapescope.core.model.queries.query import Query
-from shapescope.core.search.queries.file import bookmark_notes, with_copy
+from shapescope.core.progress import Progress
 
 from ..workbench import Workbench
+
+
+def _kept(query: Query, progress: Progress) -> tuple[Query, list[str]]:
+    notes: list[str] = []
+    return query.as_bookmark(notes), notes
 
 
 class Bookmarks(QObject):
@@ -44,18 +49,19 @@ class Bookmarks(QObject):
             return
         if self.has_query:
             self._record("Dropping the bookmark of", query, self._others(query))
-        elif isinstance(query.file, Path):
-            slot = f"bookmark {query.file}"
-            self._bench.compute(slot, lambda _: with_copy(query), self._add, lane="query")
+        elif query.reads_a_file:
+            slot = f"bookmark {hash(query)}"
+            self._bench.compute(slot, partial(_kept, query), self._add, lane="query")
         else:
-            self._add(query)
+            self._add((query, []))
 
     def _others(self, query: Query) -> tuple[Query, ...]:
         return tuple(each for each in self.bookmarks if each != query)
 
-    def _add(self, query: Query) -> None:
+    def _add(self, kept: tuple[Query, list[str]]) -> None:
+        query, notes = kept
         self._record("Bookmarking", query, (*self._others(query), query))
-        if notes := bookmark_notes(query):
+        if notes:
             self._bench.notes.post(notes)
 
     def _record(self, verb: str, query: Query, bookmarks: tuple[Query, ...]) -> None:
@@ -71,7 +77,7 @@ class Bookmarks(QObject):
         study, self.place = self._bench.study, place
 
         def work(_: object) -> Query:
-            return study.bookmarks[place].renamed(study.collection)
+            return study.bookmarks[place].among(study.collection)
 
         self._bench.compute("file_query", work, self._bench.selection.ask, lane="query")
         self.changed.emit()

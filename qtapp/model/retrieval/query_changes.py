@@ -4,7 +4,8 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from shapescope.core.media.change import Change
 from shapescope.core.model.queries.query import Query
-from shapescope.core.search.queries.changed import changed_query
+from shapescope.core.search.queries.changed import Changed, changed_query
+from shapescope.core.search.queries.item import ItemQuery
 
 from ..workbench import Workbench
 
@@ -21,10 +22,16 @@ def is_same_example(first: Query | None, second: Query | None) -> bool:
     """Whether both search by the same thing, however it is changed."""
     if first is None or second is None:
         return False
-    origin = first.origin or first.item
-    if second.change or (first.change and origin):
-        return origin == (second.origin or second.item)
+    if isinstance(second, Changed) or (isinstance(first, Changed) and first.origin):
+        return _origin(first) == _origin(second)
     return first.example == second.example
+
+
+def _origin(query: Query) -> str:
+    """Return the id of the item that the query is, or was made from."""
+    if isinstance(query, Changed):
+        return query.origin
+    return query.item if isinstance(query, ItemQuery) else ""
 
 
 class QueryChanges(QObject):
@@ -63,15 +70,10 @@ class QueryChanges(QObject):
     def original(self) -> Query | None:
         """What the present query is, or was made from; None for words, vectors and pieces."""
         query = self._bench.selection.query
-        if (
-            not query
-            or query.vector
-            or query.part
-            or query.is_description(self._bench.study.collection)
-        ):
+        if query and (item := _origin(query)):
+            return ItemQuery(item)
+        if not (query and query.source and query.searches_spaces):
             return None
-        if query.origin:
-            return Query(query.origin)
         return self._outside_originals.get(query.example, query.example)
 
     def choose(self, change: Change | None) -> None:
@@ -108,18 +110,22 @@ class QueryChanges(QObject):
         if original is None:
             return
         if not (change and self.step):
-            bench.selection.unchange(original)
+            self._return_to(original)
             return
         collection, strength = bench.study.collection, strength_at(change, self.step)
 
-        def done(made: Query) -> None:
-            if made == bench.selection.query:
+        def done(made: Changed) -> None:
+            present = bench.selection.query
+            if made == present:
                 return
             self._made = made
             if not made.origin:
                 self._outside_originals[made] = original
-            if replaced := bench.selection.ask_changed(made):
-                self._outside_originals.pop(replaced, None)
+            if present and present.is_live and present == present.example:  # one step of history
+                self._outside_originals.pop(present, None)
+                bench.selection.amend(made)
+            else:
+                bench.selection.ask(made)
 
         bench.compute(
             "change",
@@ -128,6 +134,15 @@ class QueryChanges(QObject):
             lane="query",
         )
 
+    def _return_to(self, original: Query) -> None:
+        selection = self._bench.selection
+        if not (selection.query and selection.query.is_live):
+            return
+        if selection.previous_query and selection.previous_query.example == original:
+            selection.step(-1)
+        else:
+            selection.ask(original)
+
     def _follow_study(self) -> None:
         if self.change not in self.offered:
             self.change = None
@@ -135,7 +150,7 @@ class QueryChanges(QObject):
         self._follow_query()
 
     def _follow_query(self) -> None:
-        """Another query ends the work on the last. Its words tell how it was changed, if at all."""
+        """Another query ends the work on the last. The slider shows how it was changed."""
         query = self._bench.selection.query
         if query and query.example == self._made:
             return
@@ -143,10 +158,8 @@ class QueryChanges(QObject):
         self._bench.tasks.cancel("change")
         self._made = None
         self.step = 0
-        for change in self.offered if query and query.change else ():
-            assert query
-            words = (change.words(strength_at(change, step)) for step in range(STEPS + 1))
-            if steps := [step for step, each in enumerate(words) if each == query.change]:
+        if isinstance(query, Changed):
+            for change in (each for each in self.offered if each.name == query.change):
                 self.change = change
-                self.step = STEPS if STEPS in steps else steps[len(steps) // 2]
+                self.step = round(STEPS * query.strength / change.strengths[-1])
         self.changed.emit()

@@ -10,9 +10,8 @@ from PySide6.QtCore import QObject, Signal
 
 from shapescope.core.arrays import IntArray
 from shapescope.core.errors import ShapescopeError
-from shapescope.core.evaluation.verdict.default_space import is_by_example
 from shapescope.core.media.mesh.mesh import Mesh
-from shapescope.core.media.registry import MESH, medium_of
+from shapescope.core.model.queries.answer import PIECE_INDEX, Answer
 from shapescope.core.model.queries.query import Query
 from shapescope.core.model.queries.query_set import QuerySet
 from shapescope.core.model.space import Space, with_reranking
@@ -20,14 +19,10 @@ from shapescope.core.model.study import FUSED, Study
 from shapescope.core.present.scenes.piece_pictures import ShownPiece, shown_piece
 from shapescope.core.present.scenes.viewer_items import query_words
 from shapescope.core.progress import Progress
-from shapescope.core.search.answering import can_answer, retrieve
-from shapescope.core.search.encoding import outside_medium
-from shapescope.core.search.engine import Results
-from shapescope.core.search.known_answers import look_up
+from shapescope.core.search.answering import answer
+from shapescope.core.search.known_answers import Known, look_up
 from shapescope.core.search.pieces.index import has_piece_index, piece_index
-from shapescope.core.search.pieces.results import PIECE_INDEX, matches_with_origin, piece_results
-from shapescope.core.search.questions import search_set
-from shapescope.core.search.word_search import find_text_encoder
+from shapescope.core.search.queries.piece import PieceQuery
 
 from ..tasks import in_window_words
 from ..workbench import Workbench
@@ -39,33 +34,29 @@ _STOPPED = "The index of pieces is not finished. Ask again to go on with it."
 
 class _Found(NamedTuple):
     query: Query
-    answers: dict[str, Results | str]
-    words: frozenset[str]
-    known: frozenset[int]
+    answers: dict[str, Answer | str]
+    words: frozenset[str] = frozenset()
     piece: ShownPiece | None = None
 
 
 def _needs_download(study: Study, space: Space, query: Query, stored: QuerySet | None) -> bool:
-    if not (medium := outside_medium(study.collection, query)):
+    if not (medium := query.medium(study.collection)):
         return False
     vectors = stored.vectors if stored else {}
     held = [version for version, each in vectors.items() if not np.isnan(each).any()]
     return any(r.version not in held and r.needs_download(medium) for r in study.extractors(space))
 
 
-def _answer(study: Study, space: Space, query: Query, stored: QuerySet | None) -> Results | str:
-    """A query that is `stored` in a set is searched by its vectors there, and needs no model."""
+def _answer(study: Study, space: Space, query: Query, known: Known) -> Answer | str:
+    """Return the space's whole ranking, or the reason why it has none."""
     try:
-        if _needs_download(study, space, query, stored):
+        if _needs_download(study, space, query, known.asked):
             return (
                 "This space needs a model that is not here yet; "
                 "update the study (Ctrl+R) to download it."
             )
-        if stored:
-            found = search_set(study, space, stored, None).of(0)
-        else:
-            found = retrieve(study, space, query)
-        if space.index and query.is_typed and not len(found.rows):
+        found = answer(study, query, space, known=known)
+        if space.index and query.text and not len(found.rows):
             return "No text has any of these words."
         return found
     except ShapescopeError as error:
@@ -73,24 +64,21 @@ def _answer(study: Study, space: Space, query: Query, stored: QuerySet | None) -
 
 
 def _piece_answer(
-    study: Study, query: Query, whole: Mesh | None, waiting: str, progress: Progress
+    study: Study, query: PieceQuery, whole: Mesh | None, waiting: str, progress: Progress
 ) -> _Found:
     """While there is a reason for `waiting`, the piece is only shown."""
-    answer: Results | str = waiting
-    found = shown = None
+    found: Answer | str = waiting
+    places = shown = None
     try:
         if not waiting:
-            found = matches_with_origin(study, query, progress)
-            answer = piece_results(found)
+            known = look_up(study, query)
+            found = answer(study, query, study.spaces[0], known=known, progress=progress)
+            places = found.places
     except ShapescopeError as error:
-        answer = str(error)
+        found = str(error)
     with suppress(ShapescopeError):  # the answer has the cause
-        shown = shown_piece(study.collection, query, found, whole)
-    return _Found(query, {PIECE_INDEX: answer}, frozenset(), look_up(study, query).answers, shown)
-
-
-def is_by_name(study: Study, query: Query) -> bool:
-    return query.is_words(study.collection) and not (query.good or find_text_encoder(study))
+        shown = shown_piece(study.collection, query, places, whole)
+    return _Found(query, {PIECE_INDEX: found}, piece=shown)
 
 
 def words_to_mark(study: Study, query: Query) -> frozenset[str]:
@@ -103,9 +91,8 @@ def words_to_mark(study: Study, query: Query) -> frozenset[str]:
 class Search(QObject):
     """`answers` has each space's whole ranking, or the reason why it has none.
 
-    `words` are those of a text query that are worth marking in its results, and `known` are the
-    rows that a query set has as its answers. `changes` change the query live. A `piece` has one
-    answer, under `PIECE_INDEX`.
+    `words` are those of a text query that are worth marking in its results, and `changes` change
+    the query live. A `piece` has one answer, under `PIECE_INDEX`.
     """
 
     answered = Signal()
@@ -116,12 +103,11 @@ class Search(QObject):
         self.changes = QueryChanges(bench)
         self.rerank = True
         self.query: Query | None = None
-        self.answers: dict[str, Results | str] = {}
+        self.answers: dict[str, Answer | str] = {}
         self.words: frozenset[str] = frozenset()
-        self.known: frozenset[int] = frozenset()
         self._direct: dict[Space, Space] = {}
         self.piece: ShownPiece | None = None
-        self._wholes: dict[Path | bytes | None, Mesh] = {}
+        self._wholes: dict[Path | bytes, Mesh] = {}
         bench.document.changed.connect(self._forget)
         bench.document.replaced.connect(self._wholes.clear)
         bench.tasks.stopped.connect(self._stopped)
@@ -135,7 +121,7 @@ class Search(QObject):
         """The space that answers unless the user selects one: `fused`, or one that beats it."""
         comparison, query = self._bench.analysis.comparison, self._bench.selection.query
         rival = comparison and comparison.ranking.rival
-        return rival.name if rival and query and is_by_example(self._bench.study, query) else FUSED
+        return rival.name if rival and query and query.wants_like_items else FUSED
 
     @property
     def spaces(self) -> list[Space]:
@@ -154,11 +140,7 @@ class Search(QObject):
         )
         shown = [*map(self._bench.study.space, pair), *others]
         if query := self._bench.selection.query:
-            shown = [s for s in shown if can_answer(self._bench.study, s, query)] or shown
-            if query.part or is_by_name(
-                self._bench.study, query
-            ):  # every space would give the same
-                shown = shown[:1]
+            shown = query.distinct_spaces(self._bench.study, shown)
         for space in shown:
             if space.fusion and space.fusion.rerank != self.rerank and space not in self._direct:
                 self._direct[space] = with_reranking(space, self.rerank)
@@ -206,49 +188,43 @@ class Search(QObject):
             self._bench.selection.ask(query)
 
     @property
-    def rankings(self) -> dict[str, Results]:
+    def rankings(self) -> dict[str, Answer]:
         """The answers of those spaces that have a ranking."""
-        return {name: each for name, each in self.answers.items() if isinstance(each, Results)}
+        return {name: each for name, each in self.answers.items() if isinstance(each, Answer)}
 
-    def original_place(self, space: str) -> str:
-        """Where that space ranks the item from which the query was made, if there is one."""
-        results = self.rankings.get(space)
-        if not (self.query and self.query.origin and results):
-            return ""
-        places = np.flatnonzero(results.rows == self._bench.study.collection.row(self.query.origin))
-        return f"original at rank {places[0] + 1:,}" if len(places) else "original not found"
+    @property
+    def is_piece(self) -> bool:
+        return PIECE_INDEX in self.answers
+
+    def title(self, name: str) -> str:
+        """Return what to call the answer of that space, or of the piece index."""
+        if self.is_piece:
+            return self.piece.found.summary if self.piece and self.piece.found else "By a piece"
+        is_direct = self._bench.study.space(name).fusion and not self.rerank
+        return f"{name}, without re-ranking" if is_direct else name
 
     def run(self) -> None:
         study, spaces, query = self._bench.study, self.spaces, self._bench.selection.query
         if query is None:
             return
-        if query.part:
+        if isinstance(query, PieceQuery):
             self._run_piece("" if self.index_pieces() else _INDEXING)
             return
 
         def work(progress: Progress) -> _Found:
-            answers: dict[str, Results | str] = {}
-            words = words_to_mark(study, query)
-            stored, known = look_up(study, query)
-            if query != query.example:  # marks or a size change the search
-                stored = None
+            answers: dict[str, Answer | str] = {}
+            words, known = words_to_mark(study, query), look_up(study, query)
             for space in progress.over(spaces):
-                answers[space.name] = _answer(study, space, query, stored)
+                answers[space.name] = _answer(study, space, query, known)
                 if len(study.collection) > 5000:
-                    so_far = _Found(query, dict(answers), words, known)
+                    so_far = _Found(query, dict(answers), words)
                     self._bench.tasks.deliver(progress, partial(self._take, so_far))
-            return _Found(query, answers, words, known)
+            return _Found(query, answers, words)
 
-        is_quick = query.item or query.vector or query.strokes or query.words(study.collection)
-        title = "" if is_quick else "Describing the query"
+        title = "Describing the query" if query.source else ""
         self._bench.compute("search", work, self._take, lane="query", title=title)
 
-    def is_mesh_file(self, query: Query) -> bool:
-        """Whether it is a file that could be searched both whole and as a piece."""
-        is_mesh = isinstance(query.file, Path) and medium_of(query.file) is MESH
-        return is_mesh and self._bench.study.collection.medium is MESH
-
-    def ask_piece(self, query: Query, whole: Mesh) -> None:
+    def ask_piece(self, query: PieceQuery, whole: Mesh) -> None:
         """An outside mesh is remembered, so that more of it can be brushed."""
         if not query.origin:
             self._wholes[query.file] = whole
@@ -275,11 +251,11 @@ class Search(QObject):
             self._run_piece(_STOPPED)
 
     def _run_piece(self, waiting: str = "") -> None:
-        if (query := self._bench.selection.query) and query.part:
+        if isinstance(query := self._bench.selection.query, PieceQuery):
             whole = self._wholes.get(query.file)
             work = partial(_piece_answer, self._bench.study, query, whole, waiting)
             self._bench.compute("search", work, self._take, lane="query")
 
     def _take(self, found: _Found) -> None:
-        self.query, self.answers, self.words, self.known, self.piece = found
+        self.query, self.answers, self.words, self.piece = found
         self.answered.emit()

@@ -23,7 +23,6 @@ from shapescope.core.present.report.page import write_report
 from shapescope.core.present.tables.duplicate_tables import groups_table
 from shapescope.core.present.tables.summaries import cells_table, items_table, results_table
 from shapescope.core.progress import Progress
-from shapescope.core.search.engine import Results
 from shapescope.core.storage.outputs import check_output
 from shapescope.core.tables.writing import Table, save_table
 from shapescope.core.transforms.learn.sweeping import Sweep
@@ -139,9 +138,9 @@ class Exports:
             self._figure(kind, lambda progress: charts(progress=progress))
 
     def result_rows(self, count: int) -> None:
-        search, found = self._search, self._search.rankings
+        search, found = self._search, list(self._search.rankings.values())
         if search.query and found:
-            charts = partial(results_charts, self._bench.study, search.query, found, min(count, 10))
+            charts = partial(results_charts, found, min(count, 10))
             self._figure(f"{search.query.name(self._bench.study.collection)} results", charts)
 
     def selection(self) -> None:
@@ -156,10 +155,9 @@ class Exports:
 
     def results(self) -> None:
         collection, search = self._bench.study.collection, self._search
-        rankings = search.rankings.items()
-        found = {name: Results(r.rows[:_RESULTS], r.distances[:_RESULTS]) for name, r in rankings}
-        if search.query:
-            table = partial(results_table, collection, found)
+        found = [each.first(_RESULTS) for each in search.rankings.values()]
+        if search.query and found:
+            table = partial(results_table, found)
             self._table(f"{search.query.name(collection)} results", table)
 
     def report(self, experiments: Mapping[str, Sweep]) -> None:

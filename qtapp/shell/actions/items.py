@@ -55,8 +55,8 @@ class Items:
         """Offer to stand up the meshes that the viewer shows."""
         collection, selection = self._bench.study.collection, self._bench.selection
         rows = [selection.current or 0]
-        if with_query and selection.query and selection.query.item:
-            rows.insert(0, collection.row(selection.query.item))
+        if with_query and selection.query and (own := selection.query.row(collection)) is not None:
+            rows.insert(0, own)
         for row in filter(self._has_up, dict.fromkeys(rows)):
             title = menu_text(f"Set the Up of {collection.name(row)}…")
             menu.addAction(title, partial(self._set_up, row))

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from shapescope.core.errors import ShapescopeError
-from shapescope.core.model.queries.query import Query
 
 from ...model.workbench import Workbench
 
@@ -30,12 +29,13 @@ class Memory:
         return f"left/{hashlib.sha256(os.fsencode(folder.path)).hexdigest()[:16]}"
 
     def keep(self) -> None:
-        selection = self._bench.selection
+        selection, collection = self._bench.selection, self._bench.study.collection
+        row = selection.query.row(collection) if selection.query else None
         left = {
             "view": self._view(),
             "hidden": sorted(selection.hidden),
             "space": selection.decided and selection.space,
-            "query": selection.query and selection.query.item,
+            "query": None if row is None else collection.ids[row],
         }
         if (key := self._key()) and self._bench.study.spaces:
             self._bench.settings.setValue(key, json.dumps(left))
@@ -52,6 +52,6 @@ class Memory:
             if left["space"]:
                 selection.choose_space(left["space"])
             if left["query"] in study.collection.ids:
-                selection.ask(Query(left["query"]))
+                selection.ask_by(study.collection.row(left["query"]))
             if not keeps_view and left["view"] in VIEWS:
                 self._go(left["view"])

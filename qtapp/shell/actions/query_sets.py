@@ -17,12 +17,10 @@ from shapescope.core.build.query_sets.beir import QRELS, questions_file
 from shapescope.core.build.query_sets.sources import item_test
 from shapescope.core.build.query_sets.vectors import described
 from shapescope.core.errors import ShapescopeError
-from shapescope.core.evaluation.judging.question_judging import TYPED, keeping
 from shapescope.core.evaluation.relevance import FEWEST_QUERIES
-from shapescope.core.model.queries.query import Query
 from shapescope.core.model.study import FUSED, Outcome, Study
 from shapescope.core.progress import Progress
-from shapescope.core.search.queries.parsing import typed_text
+from shapescope.core.search.queries.text import TYPED, TextQuery, keeping
 from shapescope.core.tables.formats.recognition import TABLE_SUFFIXES
 from shapescope.core.tables.questions.column_choice import UnclearQuestions
 from shapescope.core.tables.questions.reading import read_questions
@@ -169,7 +167,7 @@ class QuerySets:
         def work(study: Study, progress: Progress) -> Outcome:
             typed = (each for each in study.query_sets if each.name == TYPED)
             held = {query for each in typed for query in each.queries.values()}
-            wanted = (Query(text=typed_text(study.collection, text)) for text in texts)
+            wanted = map(TextQuery, texts)
             study = keeping(study, *(query for query in wanted if query not in held))
             notes = [f"Kept the questions {describe_set(study.query_set(TYPED))}."]
             asked, _ = described(study, study.query_set(TYPED), notes, progress)

@@ -8,15 +8,16 @@ from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QPainter, QPen
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from shapescope.core.arrays import FloatArray, IntArray
+from shapescope.core.arrays import IntArray
 from shapescope.core.media.mesh.pieces.matches import PieceMatch
 from shapescope.core.media.text.words import spans_of
 from shapescope.core.model.collection import Collection
+from shapescope.core.model.queries.answer import Answer, Grade
 from shapescope.core.model.queries.query import Query
-from shapescope.core.present.captions import caption
+from shapescope.core.present.captions import caption, graded
 from shapescope.core.present.scenes.piece_pictures import ShownPiece
 
-from ...model.pictures import Pictures, Shown
+from ...model.pictures import Asked, Pictures, Shown
 from ...theme import GAP, colour
 from ..drawing import draw_box
 from ..table_view import Index
@@ -24,40 +25,51 @@ from .prose import draw_elided, draw_message, draw_prose
 
 _FLAG = Qt.AlignmentFlag
 _Line = tuple[str, str]  # a text and its colour
-ORIGINAL = "★ the original"
 SMOOTH = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
 
 
 @dataclass(frozen=True, eq=False)
 class Cards:
-    """With a `query`, cards show its marks and offer more; with `distances`, hits and misses too.
+    """Items as cards. With a `query`, they show its marks and offer more.
 
-    In texts, the `words` are marked. Cards from `complete` on come after the whole class was found.
-    The rows that are known `answers` to the query are ticked. `space` found them.
-    The matches of a `piece` show where it lies, and how well it fits.
+    The results of an `answer` from the place `start` on also show their grades. In texts, the
+    `words` are marked. The matches of a `piece` show where it lies, and how well it fits.
     """
 
     collection: Collection = field(default_factory=Collection)
     rows: IntArray = field(default_factory=lambda: np.empty(0, np.int64))
-    distances: FloatArray | None = None
     query: Query | None = None
+    answer: Answer | None = None
+    start: int = 0
     words: frozenset[str] = frozenset()
-    complete: int | None = None
-    answers: frozenset[int] = frozenset()
-    space: str = ""
     piece: ShownPiece | None = None
+
+    @classmethod
+    def of(
+        cls,
+        answer: Answer,
+        page: slice,
+        words: frozenset[str] = frozenset(),
+        piece: ShownPiece | None = None,
+    ) -> "Cards":
+        collection, rows = answer.study.collection, answer.rows[page]
+        return cls(collection, rows, answer.query, answer, page.start, words, piece)
 
     @property
     def are_texts(self) -> bool:
         return self.collection.shows_texts
 
-    def is_original(self, row: int) -> bool:
-        """Whether the query is that item, changed."""
-        return bool(self.query and not self.piece and self.query.origin == self.collection.ids[row])
+    def grade(self, place: int) -> Grade:
+        return self.answer.grade(self.start + place) if self.answer else ""
+
+    @property
+    def asked(self) -> Asked | None:
+        """What decides the cards' faces, besides their items."""
+        return self.piece or ((self.answer.name, self.answer.query) if self.answer else None)
 
     @property
     def take_marks(self) -> bool:
-        return bool(self.query and not self.query.part)
+        return bool(self.query and self.query.searches_spaces)
 
 
 def match_line(match: PieceMatch) -> _Line:
@@ -104,14 +116,13 @@ class CardPainter(QStyledItemDelegate):
         painter.save()
         painter.setRenderHints(SMOOTH)
         painter.setFont(option.font)
-        if cards.is_original(row):
+        if cards.grade(index.row()) == "original":
             draw_box(painter, box.adjusted(1, 1, -1, -1), "good", "tint" if active else "paper", 2)
         elif active or cards.are_texts:
             ground = "tint" if active else "ground"
             draw_box(painter, box, "accent" if current and view.hasFocus() else ground, ground)
         pixels = self.face_height * view.devicePixelRatio()
-        asked = (cards.space, cards.query) if cards.query and cards.space else None
-        seen = self._pictures.get(cards.collection, row, pixels, cards.piece or asked)
+        seen = self._pictures.get(cards.collection, row, pixels, cards.asked)
         lines = self._lines(index.row())
         if cards.are_texts:
             self._paint_text(painter, box, seen, lines)
@@ -125,17 +136,12 @@ class CardPainter(QStyledItemDelegate):
     def _lines(self, place: int) -> list[_Line]:
         """The item's name and its caption. The last of them tells a hit from a miss."""
         cards = self.cards
-        collection, query, row = cards.collection, cards.query, int(cards.rows[place])
-        wanted = query.label(collection) if query and cards.distances is not None else ""
+        collection, row = cards.collection, int(cards.rows[place])
         lines = [(collection.name(row), "muted" if cards.are_texts else "ink")]
         if self.has_captions:
             lines.append((caption(collection, row), "muted"))
-        if cards.is_original(row):
-            lines[-1] = ORIGINAL, "good"
-        elif row in cards.answers or (wanted and collection.label(row) == wanted):
-            lines[-1] = f"✓ {lines[-1][0]}", "good"
-        elif wanted and (cards.complete is None or place < cards.complete):  # a hit is left
-            lines[-1] = f"✗ {lines[-1][0]}", "bad"
+        if grade := cards.grade(place):
+            lines[-1] = graded(lines[-1][0], grade)
         if cards.piece:
             lines.append(match_line(cards.piece.matches[row]))
         return lines

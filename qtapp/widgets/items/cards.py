@@ -42,8 +42,8 @@ class _Model(QAbstractListModel):
         if role not in (Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.AccessibleTextRole):
             return None
         details = item_details(self.cards.collection, int(self.cards.rows[index.row()]))
-        distances = self.cards.distances
-        distance = "" if distances is None else f"Distance {distances[index.row()]:.4g}"
+        answer, place = self.cards.answer, self.cards.start + index.row()
+        distance = f"Distance {answer.distances[place]:.4g}" if answer else ""
         if piece := self.cards.piece:
             distance = piece.matches[int(self.cards.rows[index.row()])].words.capitalize()
         text = "\n".join(filter(None, [*details, distance]))

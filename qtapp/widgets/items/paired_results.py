@@ -4,10 +4,11 @@ import numpy as np
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
+from shapescope.core.model.queries.answer import Answer
 from shapescope.core.model.queries.query import Query
 from shapescope.core.model.space import Space
-from shapescope.core.search.answering import retrieve
-from shapescope.core.search.engine import Results
+from shapescope.core.search.answering import answer
+from shapescope.core.search.queries.item import ItemQuery
 
 from ...model.workbench import Workbench
 from ...theme import GAP
@@ -25,7 +26,7 @@ class PairedResults(QFrame):
         self._bench, self._slot = bench, f"paired {titles}"
         self._rng, self._example = np.random.default_rng(0), 0.0
         self._spaces: tuple[Space, ...] = ()
-        self._found: tuple[Query, list[Results]] | None = None
+        self._found: tuple[Query, list[Answer]] | None = None
         self._query = Name()
         self.strips = [CardList(bench.pictures, strip=True) for _ in titles]
         self.another = button("Another query", self._ask_another, role="link")
@@ -48,15 +49,15 @@ class PairedResults(QFrame):
 
     def show_spaces(self, parent: Space, child: Space) -> None:
         study, self._spaces = self._bench.study, (parent, child)
-        query = Query(study.collection.ids[child.rows[int(self._example * len(child.rows))]])
+        query = ItemQuery(study.collection.ids[child.rows[int(self._example * len(child.rows))]])
 
-        def done(found: list[Results]) -> None:
+        def done(found: list[Answer]) -> None:
             self._found = query, found
             self._fill()
 
         self._bench.compute(
             self._slot,
-            lambda _: [retrieve(study, space, query, _MOST) for space in (parent, child)],
+            lambda _: [answer(study, query, space, _MOST) for space in (parent, child)],
             done,
             lane="query",
         )
@@ -71,9 +72,7 @@ class PairedResults(QFrame):
         across = min(_MOST, max(2, (self.width() - 10 * GAP) // max(narrowest, self.height() // 4)))
         for strip, results in zip(self.strips, found):
             strip.across = across
-            strip.show_cards(
-                Cards(collection, results.rows[:across], results.distances[:across], query)
-            )
+            strip.show_cards(Cards.of(results, slice(0, across)))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fill()

@@ -18,9 +18,10 @@ from shapescope.core import api
 from shapescope.core.arrays import unit_rows
 from shapescope.core.estimators import Pruner
 from shapescope.core.media.registry import IMAGE
-from shapescope.core.model.queries.query import Query
 from shapescope.core.model.queries.query_set import QuerySet
 from shapescope.core.search.engine import Batch, search
+from shapescope.core.search.queries.text import TextQuery
+from shapescope.core.search.queries.vector import VectorRow
 from shapescope.core.search.questions import search_set
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -72,7 +73,9 @@ def assert_takes_outside_vectors(study, name, outside, use, tmp_path):
     np.save(tmp_path / "q.npy", outside)
     api.apply(recipe_of(path), tmp_path / "q.npy", tmp_path / "q.npz", as_queries=True)
     found = index_of(path).search(np.load(tmp_path / "q.npz")["vectors"], 10)[1]
-    asked = QuerySet("q", {str(n): Query() for n in range(len(outside))}, vectors={"s": outside})
+    asked = QuerySet(
+        "q", {str(n): VectorRow() for n in range(len(outside))}, vectors={"s": outside}
+    )
     assert_same_top_ten(found.tolist(), search_set(study, study.space(name), asked, None))
 
 
@@ -164,7 +167,7 @@ def test_questions_find_the_same_documents_by_their_best_passages(documents, nam
     assert (len(rows) > 24) == (name != "words")
     found = index_of(path).search(np.load(tmp_path / "q.npz")["vectors"], len(rows))[1]
     best = [list(dict.fromkeys(each)) for each in rows[found].tolist()]
-    asked = QuerySet("q", {text: Query(text=text) for text in QUESTIONS})
+    asked = QuerySet("q", {text: TextQuery(text) for text in QUESTIONS})
     assert_same_top_ten(best, search_set(documents, documents.space(name), asked, None))
     for row, start, end, text in zip(rows, *(exported[k] for k in ("starts", "ends", "texts"))):
         assert text and documents.collection.load(row).text[start:end] == text

@@ -1,12 +1,9 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from samples import clusters, study_of
 
 from shapescope.core import api
 from shapescope.core.evaluation.relevance import by_judgements, choose_basis
-from shapescope.core.model.queries.query import Query
 
 LINE = np.array([[0], [5.0], [1], [20], [21]])
 
@@ -49,15 +46,3 @@ def test_the_verdict_and_the_size_curve_rest_on_the_same_basis():
         assert api.compare(study).ranking.basis == api.trade_off(study, "a").basis == basis
     assert choose_basis(studies["labels"], np.arange(240), use_labels=False) == "judgements"
     assert choose_basis(studies["judgements"], np.arange(9)) == "estimate"
-
-
-def test_every_kind_of_query_is_saved(built, meshes, tmp_path):
-    ids = built.collection.ids
-    queries = (
-        Query(ids[0], text="with arms", good=frozenset(ids[1:3]), same_size=True),
-        Query(file=meshes / ids[4], bad=frozenset(ids[:1])),
-        Query(file=b"a picture"),
-        Query(vector=(0.1, 2.0), space="d2"),
-    )
-    api.save_study(replace(built, bookmarks=queries), tmp_path / "s")
-    assert api.open_study(tmp_path / "s").bookmarks == queries

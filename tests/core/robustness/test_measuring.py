@@ -14,7 +14,7 @@ from shapescope.core import api
 from shapescope.core.errors import Cancelled, ShapescopeError
 from shapescope.core.media.models import plugins
 from shapescope.core.media.registry import MEDIA, MESH, SOUND, TEXT
-from shapescope.core.search.answering import retrieve
+from shapescope.core.search.answering import answer
 from shapescope.core.search.queries.changed import change_named
 
 CALLS = []
@@ -57,7 +57,7 @@ def test_each_space_fails_where_it_must(photos):
     turn = found.changes[0]
     for row, first in found.failures("outline", turn)[:3]:
         asked = found.query(row, turn, turn.usual)
-        assert retrieve(study, study.space("outline"), asked, 1).rows[0] == first != row
+        assert answer(study, asked, study.space("outline"), 1).rows[0] == first != row
 
 
 def test_a_copy_counts_as_found(photos):

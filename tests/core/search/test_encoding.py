@@ -4,21 +4,21 @@ import trimesh
 from samples import clusters, study_of
 
 from shapescope.core import api
-from shapescope.core.model.queries.query import Query
 from shapescope.core.search.encoding import encode
+from shapescope.core.search.queries.vector import VectorQuery
 
 
 def test_a_vector_reaches_only_its_own_space_and_those_made_from_it():
     vectors = clusters(40)[0]
     study = api.prune(study_of({"a": vectors, "z": -vectors}), "a", name="p", keep=0.5)
-    query = Query(vector=tuple(vectors[3]), space="a")
+    query = VectorQuery(vector=tuple(vectors[3]), space="a")
     for space in (study.space("a"), study.space("p")):
         assert encode(study, space, query) == pytest.approx(space.vectors[[3]], abs=1e-5)
     with pytest.raises(api.ShapescopeError, match="is not made"):
         encode(study, study.space("z"), query)
     for wrong in (query.vector[1:], (np.inf, *query.vector[1:])):
         with pytest.raises(api.ShapescopeError, match="does not fit"):
-            encode(study, study.space("a"), Query(vector=wrong, space="a"))
+            encode(study, study.space("a"), VectorQuery(vector=wrong, space="a"))
 
 
 def test_the_same_size_is_within_a_quarter_either_way(tmp_path):

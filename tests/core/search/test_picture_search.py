@@ -10,10 +10,10 @@ from samples import ok
 
 from shapescope.core import api
 from shapescope.core.media.image.drawings import strokes_image
-from shapescope.core.model.queries.query import Query
-from shapescope.core.search.answering import retrieve
+from shapescope.core.search.answering import answer
 from shapescope.core.search.feedback import with_neighbours
 from shapescope.core.search.queries import file
+from shapescope.core.search.queries.picture import SketchQuery
 
 TALL = (((400, 100), (600, 100), (600, 900), (400, 900), (400, 100)),)
 
@@ -66,13 +66,13 @@ def test_the_command_takes_a_picture_or_names_the_network(study, built, sketch, 
 def test_bookmarks_outlive_their_files(study, sketch, meshes, tmp_path):
     mesh = shutil.copy(meshes / "bolt/bolt-01.ply", tmp_path / "mine.ply")
     study = api.bookmark(api.bookmark(study, sketch), mesh)
-    study = replace(study, bookmarks=(*study.bookmarks, Query(strokes=TALL)))
+    study = replace(study, bookmarks=(*study.bookmarks, SketchQuery(TALL)))
     api.save_study(study, tmp_path / "s")
     sketch.unlink()
     mesh.unlink()
     study = api.open_study(tmp_path / "s")
     collection, spaces = study.collection, map(study.space, ["fused", "d2", "fused"])
-    found = [retrieve(study, space, each) for space, each in zip(spaces, study.bookmarks)]
+    found = [answer(study, each, space) for space, each in zip(spaces, study.bookmarks)]
     firsts = [collection.label(each.rows[0]) for each in found]
     assert firsts == ["vase", "bolt", "vase"]
     assert [each.name(collection) for each in study.bookmarks[:2]] == ["tall.png", "mine.ply"]

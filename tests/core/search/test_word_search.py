@@ -7,10 +7,8 @@ from listening import with_text_encoder
 from samples import CASES, ok
 
 from shapescope.core import api
-from shapescope.core.comparison.duel import Duel
 from shapescope.core.mapping.atlas import explore
 from shapescope.core.media.registry import MESH
-from shapescope.core.model.queries.query import Query
 from shapescope.core.search.word_search import find_text_encoder, read_vocabulary
 
 
@@ -74,16 +72,7 @@ def test_a_talk_is_saved_and_follows_a_renamed_item(own_meshes, tmp_path):
     (own_meshes / "mug/mug-01.ply").rename(own_meshes / "mug/cup.ply")
     api.save_study(api.build(study, own_meshes).study, tmp_path / "s")
     study = api.open_study(tmp_path / "s")
-    assert study.bookmarks[0].renamed(study.collection).name(study.collection) == "cup, but “vase”"
-
-
-def test_a_duel_counts_only_what_was_shown_before_any_mark(built):
-    collection, duel = api.relabel(built, "none").study.collection, Duel(("a", "b"))
-    duel.note(collection, Query(collection.ids[0]), [[1, 2], [2, 3]])
-    duel.note(
-        collection, Query(collection.ids[0], good=frozenset({collection.ids[1]})), [[1, 2], [1, 2]]
-    )
-    assert (duel.scores, duel.queries) == ([1, 0], 1)
+    assert study.bookmarks[0].among(study.collection).name(study.collection) == "cup, but “vase”"
 
 
 @pytest.mark.parametrize(

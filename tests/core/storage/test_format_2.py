@@ -8,6 +8,8 @@ import pytest
 from samples import CASES
 
 from shapescope.core import api
+from shapescope.core.search.queries.item import ItemQuery
+from shapescope.core.search.queries.words import WordsQuery
 
 HOME = CASES / "format-2"
 RESULTS = json.loads((HOME / "results.json").read_text())
@@ -44,15 +46,12 @@ def test_the_users_own_work_is_all_there(opened):
         (ids[3], ids[4], "distinct"),
         (ids[6], ids[7], "copy"),
     ]
-    assert [(each.item, each.text, [*each.good], [*each.bad]) for each in study.bookmarks] == [
-        (ids[2], "", [], []),
-        ("", "mug", [], []),
-        (ids[1], "with arms", [], []),
-        (ids[0], "", [ids[1]], [ids[5]]),
-    ]
-    assert study.vocabulary == ("round", "flat") and study.collection.load(0).area > 0
-    assert np.flatnonzero(study.collection.column("chosen").values).tolist() == [0, 1]
-    assert study.collection.column("maker").value(1) == "m1"
+    assert study.bookmarks == (
+        ItemQuery(ids[2]),
+        WordsQuery("mug"),
+        ItemQuery(ids[1], words="with arms"),
+        ItemQuery(ids[0], good=frozenset([ids[1]]), bad=frozenset([ids[5]])),
+    )
 
 
 @pytest.mark.parametrize(

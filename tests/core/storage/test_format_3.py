@@ -36,7 +36,7 @@ def test_questions_find_the_passages_that_they_did(opened):
 def test_an_up_and_a_bookmarked_piece_are_there(opened):
     study = opened[1]
     assert study.collection.ups == {study.collection.ids[1]: (-1, 0, 0)}
-    assert [each.part for each in study.bookmarks] == [True]
+    assert [each.kind for each in study.bookmarks] == ["piece"]
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

@@ -7,6 +7,7 @@ import pytest
 from samples import CASES
 
 from shapescope.core import api
+from shapescope.core.search.answering import answer
 
 HOME = CASES / "format-4"
 
@@ -39,3 +40,38 @@ def test_a_service_keeps_its_prompts_and_its_probe(opened):
     recipe = opened[1].spaces[0].recipe
     assert (recipe.prompts.query, recipe.prompts.document) == ("ask: ", "note: ")
     assert recipe.prompts.are_chosen and len(recipe.probe.values) == 16
+
+
+@pytest.fixture(params=["as released", "saved again"])
+def talks(request, tmp_path):
+    home = shutil.copytree(HOME / "talks", tmp_path / "copy")
+    (home / "beam.off").unlink()  # the bookmark has its copy
+    paths = {name: home / f"{name}.study" for name in ("boxes", "lines")}
+    if request.param == "saved again":
+        for path in paths.values():
+            api.save_study(api.open_study(path), path)
+    return {name: api.open_study(path) for name, path in paths.items()}
+
+
+def test_bookmarks_have_their_names_and_find_what_they_did(talks):
+    for name, results in json.loads((HOME / "talks/results.json").read_text()).items():
+        study = talks[name]
+        for query, expected in zip(study.bookmarks, results):
+            found = [
+                study.collection.ids[row] for row in answer(study, query, study.spaces[0]).rows
+            ]
+            assert {"name": query.name(study.collection), "ids": found} == expected
+
+
+def test_each_bookmark_gets_its_kind_and_keeps_its_details(talks):
+    bookmarks = [*talks["boxes"].bookmarks, *talks["lines"].bookmarks]
+    assert [each.kind for each in bookmarks] == [
+        *("file", "item", "words", "vector", "changed file", "picture", "picture"),
+        *("sketch", "piece", "text", "changed text"),
+    ]
+    turned, _, pasted, sketch, piece, _, mistyped = bookmarks[4:]
+    assert (turned.change, turned.origin) == ("turn", "plank.off")
+    assert turned.strength == pytest.approx(90, abs=0.5) and mistyped.strength == 1
+    assert pasted.file == (HOME / "talks/photo.png").read_bytes()
+    assert (sketch.strokes, sketch.words) == ((((1, 2), (30, 40)),), "round")
+    assert (piece.origin, piece.any_scale) == ("rod.off", True)

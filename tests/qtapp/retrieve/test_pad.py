@@ -43,10 +43,10 @@ def test_results_follow_each_stroke_in_one_step_of_the_history(seeing):
     assert first_class(seeing) == "vase"
     QTest.keyClicks(retrieve.words.text, "odd\r")
     settle(seeing)
-    assert (len(selection.query.strokes), selection.query.text) == (1, "odd")
+    assert (len(selection.query.strokes), selection.query.words) == (1, "odd")
     click(retrieve.pad.clear)
     stroke(seeing, retrieve.pad, 80, 5)
-    assert first_class(seeing) == "car" and not selection.query.text
+    assert first_class(seeing) == "car" and not selection.query.words
     for _ in range(3):  # the first sketch with its words, without them, and what came before
         press(seeing, KEY.Key_Backspace)
     assert selection.query == before and not retrieve.pad.is_open and not seeing.failures

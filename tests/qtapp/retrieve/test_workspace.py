@@ -79,11 +79,11 @@ def test_results_are_paged_marked_requeried_and_stepped_back_through(opened):
     press(opened, KEY.Key_Backspace)
     settle(opened)
     assert shown_rows(opened) == first
-    distances = strip.cards.distances
+    distances = strip.cards.answer.distances
     click(retrieve.more)
     click(retrieve.rerank)
     settle(opened)
-    assert not np.array_equal(strip.cards.distances[:4], distances[:4])
+    assert not np.array_equal(strip.cards.answer.distances[:4], distances[:4])
 
 
 @pytest.mark.slow
@@ -110,4 +110,5 @@ def test_a_class_that_was_found_whole_is_said_to_be(opened):
     opened.bench.selection.ask_by(study.collection.row(name))
     settle(opened)
     row = opened.retrieve.rows.rows[0]
-    assert row.hits.text() == "all 2 others of the class found" and row.strip.cards.complete == 2
+    assert row.hits.text() == "all 2 others of the class found"
+    assert [row.strip.cards.grade(place) for place in range(4)] == ["hit", "hit", "", ""]

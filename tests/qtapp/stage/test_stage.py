@@ -1,11 +1,29 @@
+from dataclasses import replace
+
 import pytest
-from driving import CTRL, KEY, click, drag, drop, menu, pick_space, press, settle, shown_rows, until
+import toy_query
+from driving import (
+    CTRL,
+    KEY,
+    click,
+    drag,
+    drop,
+    menu,
+    pick_space,
+    press,
+    result_row,
+    settle,
+    shown_rows,
+    until,
+)
 from listening import with_text_encoder
+from media_samples import text_rows, write_rows
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
 from shapescope.core import api
 from shapescope.core.media.mesh.demo import synthetic
+from shapescope.core.search.answering import answer
 
 
 @pytest.fixture
@@ -154,3 +172,36 @@ def test_the_demo_shows_its_first_maps_before_the_rest_is_made(window, monkeypat
         window.bench.study.collection
     ) == 40
     assert not window.bench.saving.modified and not window.bench.history.past
+
+
+def test_the_stage_ticks_known_answers_as_retrieve_does(window, tmp_path):
+    rows = [[name, text] for name, _, text in text_rows(4)]
+    study = api.build(api.Study(), write_rows(tmp_path / "t.csv", rows, ("id", "text"))).study
+    asked = write_rows(tmp_path / "q.csv", [["oven and flour?", "c2"]], ("question", "item"))
+    api.save_study(api.queries(study, asked).study, tmp_path / "s")
+    drop(window, tmp_path / "s")
+    settle(window)
+    click(window.tabs["retrieve"])
+    QTest.keyClicks(window.retrieve.words.text, "oven and flour?\r")
+    settle(window)
+    place = shown_rows(window).index(study.collection.row("c2"))
+    assert result_row(window).hits.text() == f"answer at rank {place + 1}"
+    keys(window, KEY.Key_F5)
+    results = window.stage.results
+    ticked = [n for n in range(12) if results.grids[0].caption(n) == ("✓ c2", "good")]
+    assert ticked == [place] and results.titles[0].text() == f"fused: answer at rank {place + 1}"
+
+
+def test_a_new_kind_of_query_is_a_step_of_a_talk(window, built, tmp_path):
+    between = toy_query.Between(("car/car-01.ply", "mug/mug-01.ply"))
+    with toy_query.registered():
+        api.save_study(replace(built, bookmarks=(between,)), tmp_path / "s")
+        drop(window, tmp_path / "s")
+        settle(window)
+    click(window.tabs["retrieve"])
+    keys(window, KEY.Key_F5, KEY.Key_Right)
+    results = window.stage.results
+    assert results.query_panel.name.text() == "Between car-01 and mug-01"
+    assert results.grids[0].rows == answer(built, between, built.space("fused"), 12).rows.tolist()
+    keys(window, KEY.Key_F5)
+    assert shown_rows(window)[:3] == results.grids[0].rows[:3] and not window.failures

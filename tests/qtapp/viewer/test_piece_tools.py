@@ -8,7 +8,7 @@ from PySide6.QtCore import QPoint, Qt
 
 from shapescope.core import api
 from shapescope.core.media.mesh.render.pictures import orbit_camera
-from shapescope.core.model.queries.query import Query
+from shapescope.core.search.queries.item import ItemQuery
 from shapescope.qtapp.model.retrieval import search
 
 pytestmark = pytest.mark.slow
@@ -20,7 +20,7 @@ def window(window, parts, tmp_path):
     drop(window, tmp_path / "parts.study")
     settle(window)
     window.go("retrieve")
-    window.bench.selection.ask(Query("bracket.stl"))
+    window.bench.selection.ask(ItemQuery("bracket.stl"))
     settle(window)
     return window
 
@@ -65,7 +65,7 @@ def test_a_brushed_piece_finds_its_part_and_is_kept_for_a_talk(window, user, tmp
     brush_a_corner(window.inspector.viewer)
     settle(window)
     piece, own = window.bench.selection.query, window.bench.study.collection.row("bracket.stl")
-    assert piece.part and piece.origin == "bracket.stl"
+    assert piece.kind == "piece" and piece.origin == "bracket.stl"
     assert (
         row.strip.cards.piece.matches[own].is_exact
         and "This piece was found in" in row.title.text()
@@ -78,15 +78,15 @@ def test_a_brushed_piece_finds_its_part_and_is_kept_for_a_talk(window, user, tmp
     assert api.open_study(tmp_path / "parts.study").bookmarks == (piece,)
     click(tools.clear)
     settle(window)
-    assert window.bench.selection.query == Query("bracket.stl")
+    assert window.bench.selection.query == ItemQuery("bracket.stl")
     window.present(True)
     settle(window)
     press(window, Qt.Key.Key_F)
     settle(window)
     brush_a_corner(window.stage.results.piece_panel.viewer)
     settle(window)
-    assert own in window.stage.results.grids[0].portraits and window.search.query.part
+    assert own in window.stage.results.grids[0].portraits and window.search.is_piece
     press(window, Qt.Key.Key_F)
     settle(window)
-    assert window.stage.results.query_panel.isVisible() and not window.search.query.part
+    assert window.stage.results.query_panel.isVisible() and not window.search.is_piece
     assert not window.failures

@@ -6,7 +6,7 @@ from ....arrays import ByteArray, FloatArray, IntArray
 from ..mesh import Mesh
 from ..orientation.upright import likely_ups
 from ..pose import face_normals, surface_moments
-from ..specks import find_specks
+from ..specks import find_specks, without_specks
 from .raster import look_from, rasterise
 
 CLAY = (0.56, 0.67, 0.82)
@@ -125,3 +125,13 @@ def draw(
 
 def thumbnail(mesh: Mesh, size: int) -> ByteArray:
     return draw(display_pose(mesh), mesh.faces, orbit_camera(), size)
+
+
+def upright_rotation(mesh: Mesh) -> FloatArray:
+    """The matrix (3, 3) by which `display_pose` turns the vertices, by Kabsch's method."""
+    mesh = without_specks(mesh)
+    left, _, right = np.linalg.svd(
+        (mesh.vertices - mesh.vertices.mean(axis=0)).T @ display_pose(mesh)
+    )
+    left[:, 2] *= np.sign(np.linalg.det(left @ right))  # a flat mesh leaves this sign open
+    return left @ right

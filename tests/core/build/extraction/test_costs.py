@@ -10,9 +10,9 @@ from shapescope.core.comparison.costs import cost_of
 from shapescope.core.errors import ServiceError
 from shapescope.core.media.extractor import Extractor
 from shapescope.core.media.registry import IMAGE, TEXT
-from shapescope.core.model.queries.query import Query
 from shapescope.core.model.queries.query_set import QuerySet
 from shapescope.core.model.recipes import Cost
+from shapescope.core.search.queries.text import TextQuery
 
 
 class Clock:
@@ -111,6 +111,6 @@ def test_questions_pay_for_every_passage_and_like_items_for_one_vector(monkeypat
     for number in range(4):
         (tmp_path / f"{number}.txt").write_text(f"This is one sentence of text {number}. " * 40)
     study = api.build(api.Study(), tmp_path, descriptors=["parts"], fuse=False).study
-    space, asked = study.space("parts"), QuerySet.of(Query(text="Which text?"))
+    space, asked = study.space("parts"), QuerySet.of(TextQuery("Which text?"))
     assert cost_of(study, space, None).bytes == 8
     assert cost_of(study, space, asked).bytes == space.parts.vectors.nbytes // 4 > 40

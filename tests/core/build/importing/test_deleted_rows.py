@@ -9,7 +9,7 @@ from samples import clusters, ok, study_of
 
 from shapescope.core import api
 from shapescope.core.model.judgements import Judgement
-from shapescope.core.model.queries.query import Query
+from shapescope.core.search.queries.item import ItemQuery
 
 VECTORS = clusters(40, width=3)[0]
 
@@ -133,7 +133,7 @@ def test_work_on_a_dropped_item_lapses_and_other_work_stays():
     study = study_of({"a": VECTORS}).judging(
         *(Judgement("item1", other, "alike", "user") for other in ("item2", "item39"))
     )
-    study = replace(study, bookmarks=(Query(item="item39"), Query(item="item3")))
+    study = replace(study, bookmarks=(ItemQuery("item39"), ItemQuery("item3")))
     study = study_of({"a": VECTORS[:39]}, study=study)
     assert [each.second for each in study.judgements] == ["item2"]
     assert [each.item for each in study.bookmarks] == ["item3"]

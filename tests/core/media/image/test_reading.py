@@ -14,10 +14,10 @@ from shapescope.core.build.building import build
 from shapescope.core.errors import ItemError
 from shapescope.core.media.intensity import Levels, Span
 from shapescope.core.media.registry import IMAGE
-from shapescope.core.model.queries.query import Query
 from shapescope.core.model.queries.query_set import QuerySet
 from shapescope.core.model.study import Study
 from shapescope.core.search.encoding import encode
+from shapescope.core.search.queries.file import FileQuery
 from shapescope.core.storage.folder import StudyFolder
 
 PLAIN = drawing("wedge", 1)
@@ -176,8 +176,8 @@ def test_a_collection_and_its_queries_share_one_scale(tmp_path):
     assert dim.min() < 30 and dim.max() < bright.min() and bright.max() > 225
     tifffile.imwrite(tmp_path / "query.tif", ramp + 5050, compression="zlib")
     space = study.space("layout")
-    assert np.allclose(encode(study, space, Query(file=tmp_path / "query.tif")), space.vectors[1])
-    asked = QuerySet("q", {"q": Query(file=tmp_path / "query.tif")})
+    assert np.allclose(encode(study, space, FileQuery(tmp_path / "query.tif")), space.vectors[1])
+    asked = QuerySet("q", {"q": FileQuery(tmp_path / "query.tif")})
     study = built(study.with_query_set(asked))
     updated, fresh = built(study, 5300), built(Study())
     (held,) = updated.query_set("q").vectors.values()

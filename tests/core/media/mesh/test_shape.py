@@ -8,8 +8,8 @@ from shapescope.core.media.mesh.reading import read_mesh
 from shapescope.core.media.mesh.render.pictures import draw
 from shapescope.core.media.mesh.shape import Shape
 from shapescope.core.model.collection import Collection
-from shapescope.core.model.queries.query import Query
 from shapescope.core.present.scenes.mesh_scenes import MAX_SHOWN_FACES, scene
+from shapescope.core.search.queries.file import FileQuery
 
 
 def mesh_of(solid):
@@ -55,7 +55,7 @@ def test_a_picture_of_a_sphere_covers_a_disc():
 def test_the_viewer_gets_a_coarser_scan_of_the_same_surface(tmp_path):
     trimesh.creation.icosphere(7).export(tmp_path / "scan.ply")
     ((body,),) = (
-        panel.bodies for panel in scene(Collection(), Query(file=tmp_path / "scan.ply"), [])
+        panel.bodies for panel in scene(Collection(), FileQuery(tmp_path / "scan.ply"), [])
     )
     assert len(body.faces) <= MAX_SHOWN_FACES
     assert trimesh.Trimesh(body.vertices, body.faces).area == pytest.approx(4 * np.pi, rel=0.03)

@@ -8,12 +8,12 @@ from samples import clusters, study_of
 from shapescope.core import api
 from shapescope.core.evaluation.verdict.ranking import rank
 from shapescope.core.mapping.maps import MapSettings
-from shapescope.core.model.queries.query import Query
 from shapescope.core.model.queries.query_set import QuerySet
 from shapescope.core.present.recipe_words import recipe_in_words
 from shapescope.core.present.report.examples import Examples, worst_queries
 from shapescope.core.present.report.summary import bars, facts
 from shapescope.core.progress import SILENT
+from shapescope.core.search.queries.vector import VectorRow
 
 NAMES = ["<b>x</b>", r"$\nosuch$"]
 ROWS = np.arange(60)
@@ -104,7 +104,7 @@ def test_without_labels_the_worst_query_is_the_one_that_spaces_disagree_on():
 
 def test_a_query_set_shows_its_own_queries_and_the_one_that_fails():
     answers = {f"q{row}": {f"item{row + (row == 3)}": 1.0} for row in range(12)}
-    asked = QuerySet("q", dict.fromkeys(answers, Query()), answers, vectors={"a": VECTORS[:12]})
+    asked = QuerySet("q", dict.fromkeys(answers, VectorRow()), answers, vectors={"a": VECTORS[:12]})
     study = replace(study_of({"a": VECTORS}), query_sets=(asked,))
     worst, words = worst_queries(study, rank(study), ROWS, 4, SILENT)
     assert worst.tolist() == [3] and "1 of 12 queries" in words

@@ -8,10 +8,10 @@ from parts import as_mesh, bracket
 
 from shapescope.core import api
 from shapescope.core.media.mesh.render.cutting import cut
-from shapescope.core.model.queries.query import Query
 from shapescope.core.present.scenes.differences import difference_of, difference_panel
 from shapescope.core.present.scenes.mesh_scenes import scene
 from shapescope.core.present.scenes.viewer_items import pair_of_copies
+from shapescope.core.search.queries.item import ItemQuery
 
 
 def area(triangles):
@@ -20,7 +20,7 @@ def area(triangles):
 
 def test_only_the_new_hole_is_coloured_and_in_the_files_units(parts):
     collection = parts.collection
-    found = difference_of(collection, Query("bracket"), collection.row("bracket_drilled"))
+    found = difference_of(collection, ItemQuery("bracket"), collection.row("bracket_drilled"))
     assert found.largest == pytest.approx(2, rel=0.1)
     to_real = bracket().surface_area() / area(found.triangles[0]).sum()
     caps, wall = (area(each)[each[..., 3].mean(axis=1) > 0.05].sum() for each in found.triangles)
@@ -32,7 +32,7 @@ def test_only_the_new_hole_is_coloured_and_in_the_files_units(parts):
 @pytest.mark.parametrize("copy", ["bracket_inch", "bracket_left"])
 def test_a_congruent_copy_shows_no_change(parts, copy):
     collection = parts.collection
-    found = difference_of(collection, Query("bracket"), collection.row(copy))
+    found = difference_of(collection, ItemQuery("bracket"), collection.row(copy))
     assert not any(each[..., 3].any() for each in found.triangles)
 
 
@@ -54,7 +54,7 @@ def test_a_section_agrees_with_trimesh(axis):
 
 def test_true_scale_draws_an_inch_as_25_millimetres(parts):
     collection = parts.collection
-    asked = collection, Query("bracket"), [collection.row("bracket_inch")]
+    asked = collection, ItemQuery("bracket"), [collection.row("bracket_inch")]
     for true_scale, ratio in ((False, 1), (True, 25.4)):
         bodies = [panel.bodies[0] for panel in scene(*asked, true_scale)]
         large, small = (area(body.vertices[body.faces]).sum() for body in bodies)

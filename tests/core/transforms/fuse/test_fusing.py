@@ -8,8 +8,8 @@ from shapescope.core.algorithms.fusion import diffusion
 from shapescope.core.algorithms.fusion.fusion import choose_weights
 from shapescope.core.algorithms.metrics.neighbours import approximate_nearest, nearest, shared_share
 from shapescope.core.arrays import unit_rows
-from shapescope.core.model.queries.query import Query
-from shapescope.core.search.answering import retrieve
+from shapescope.core.search.answering import answer
+from shapescope.core.search.queries.item import ItemQuery
 
 SPACES, LABELS = views_of_one_world({"a": 0.7, "b": 0.7, "c": 0.8})
 NOISE = {"noise": np.random.default_rng(0).normal(size=(len(LABELS), 40))}
@@ -76,12 +76,12 @@ def test_a_turned_copy_finds_its_original_through_every_kind_of_space(built, mes
 def test_feedback_brings_more_unmarked_hits_forward():
     study, gains = study_of({"a": SPACES["a"]}, LABELS), []
     for example in range(60):
-        query = Query(f"item{example}")
-        before = retrieve(study, study.space("a"), query).rows
+        query = ItemQuery(f"item{example}")
+        before = answer(study, query, study.space("a")).rows
         good = LABELS[before[:10]] == LABELS[example]
         for row, is_good in zip(before[:10], good):
             query = query.marking(f"item{row}", is_good)
-        after = retrieve(study, study.space("a"), query).rows
+        after = answer(study, query, study.space("a")).rows
         assert set(after[: good.sum()]) == set(before[:10][good])
         after = after[~np.isin(after, before[:10])]
         gains.append(

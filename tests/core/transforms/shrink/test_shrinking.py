@@ -21,9 +21,9 @@ from shapescope.core.deploy.script import python_script
 from shapescope.core.estimators import Pruner
 from shapescope.core.evaluation.answer_measures import score_set
 from shapescope.core.model import space as spaces
-from shapescope.core.model.queries.query import Query
 from shapescope.core.model.queries.query_set import QuerySet
 from shapescope.core.search.engine import Batch, search
+from shapescope.core.search.queries.vector import VectorRow
 from shapescope.core.tables.columns import precision
 from shapescope.core.tables.formats import arrays as array_files
 from shapescope.core.tables.formats import arrow, recognition
@@ -101,7 +101,7 @@ def asked():
     vectors, questions = embedded()
     names = [f"q{i}" for i in range(len(questions))]
     answers = {name: {f"item{i}": 1.0} for i, name in enumerate(names)}
-    queries = QuerySet("test", dict.fromkeys(names, Query()), answers, vectors={"s": questions})
+    queries = QuerySet("test", dict.fromkeys(names, VectorRow()), answers, vectors={"s": questions})
     return study_of({"s": vectors}, np.arange(600) % 10).with_query_set(queries)
 
 

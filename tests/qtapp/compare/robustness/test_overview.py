@@ -19,10 +19,10 @@ from samples import clusters, ok, study_of
 from shapescope.core import api
 from shapescope.core.media.mesh.render.pictures import display_pose
 from shapescope.core.media.models import plugins
-from shapescope.core.model.queries.query import Query
-from shapescope.core.present.scenes.query_poses import query_pose
-from shapescope.core.search.encoding import outside_content
+from shapescope.core.present.scenes.query_views import query_pose
 from shapescope.core.search.queries.changed import change_named, changed_query
+from shapescope.core.search.queries.item import ItemQuery
+from shapescope.core.search.queries.text import TextQuery
 from shapescope.qtapp.retrieve import workspace
 
 
@@ -66,7 +66,10 @@ def test_ticks_rank_the_spaces_and_a_failure_opens_in_retrieve(window, photos, t
     examples = view.failures.examples
     click(examples, examples.boxes()[0].center())
     settle(window)
-    assert window.view == "retrieve" and window.search.query.change == "turned by 90°"
+    assert (
+        window.view == "retrieve"
+        and window.search.query.caption(window.bench.study) == "turned by 90°"
+    )
     assert window.retrieve.rows.active == "hog"
     assert window.retrieve.rows.rows[0].hits.text() in [
         f"original at rank {n}" for n in range(2, 11)
@@ -125,9 +128,9 @@ def test_a_drag_is_one_step_of_the_history_and_few_searches(window, photos, tmp_
     choose(slider.kind, "Turned")
     for step in range(181, 301):
         slider.strength.setValue(step)
-    until(lambda: window.search.query.change == "turned by 150°")
+    until(lambda: window.search.query.caption(window.bench.study) == "turned by 150°")
     settle(window)
-    assert len(asked) == 2 and window.retrieve.rows.rows[0].strip.cards.is_original(0)
+    assert len(asked) == 2 and window.retrieve.rows.rows[0].strip.cards.grade(0) == "original"
     selection.step(-1)
     assert selection.query == original and slider.strength.value() == 0
     selection.step(1)
@@ -135,10 +138,10 @@ def test_a_drag_is_one_step_of_the_history_and_few_searches(window, photos, tmp_
     window.present(True)
     settle(window)
     press(window, Qt.Key.Key_Comma)
-    until(lambda: window.search.query.change == "turned by 132°")
+    until(lambda: window.search.query.caption(window.bench.study) == "turned by 132°")
     assert "original at rank" in window.stage.results.titles[0].text()
     press(window, Qt.Key.Key_X)
-    until(lambda: window.search.query.change == "mirrored")
+    until(lambda: window.search.query.caption(window.bench.study) == "mirrored")
     press(window, Qt.Key.Key_Comma)
     until(lambda: window.search.query == original)
     assert not selection.can_step(-1) and not window.failures
@@ -150,11 +153,16 @@ def test_a_typed_text_is_changed_from_what_was_typed(window, tmp_path):
         (folder / f"{number}.txt").write_text(text)
     show(window, built_from(folder, "words"), tmp_path / "s")
     window.go("retrieve")
-    typed, changes = Query(text="green apples grow slowly here"), window.search.changes
+    typed, changes = TextQuery("green apples grow slowly here"), window.search.changes
     window.bench.selection.ask(typed)
     for title in ("Mistyped", "Words dropped"):
         choose(window.retrieve.slider.kind, title)
-        until(lambda title=title: title.split()[-1].lower() in window.bench.selection.query.change)
+        until(
+            lambda title=title: (
+                title.split()[-1].lower()
+                in window.bench.selection.query.caption(window.bench.study)
+            )
+        )
     assert set(window.bench.selection.query.text.split()) < set(typed.text.split())
     assert window.retrieve.words.text.text() == typed.text
     changes.choose(None)
@@ -167,8 +175,8 @@ def test_a_turned_mesh_looks_turned_by_that_angle(tmp_path):
     collection = built_from(tmp_path, "d2").collection
     turn, upright = change_named(collection.medium, "turn"), display_pose(collection.load(0))
     for degrees in (0, 40):
-        query = changed_query(collection, Query(collection.ids[0]), turn, degrees)
-        shown = query_pose(collection, query, outside_content(collection, query))
+        query = changed_query(collection, ItemQuery(collection.ids[0]), turn, degrees)
+        shown = query_pose(query, collection, query.content(collection))
         rotation = np.linalg.lstsq(upright, shown, rcond=None)[0]
         assert np.trace(rotation) == pytest.approx(1 + 2 * np.cos(np.radians(degrees)), abs=1e-3)
 

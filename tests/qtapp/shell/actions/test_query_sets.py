@@ -70,7 +70,7 @@ def test_questions_and_answers_decide_the_verdict_and_are_exported(texts, tmp_pa
     settle(texts)
     name = pair.found.leads[0].group.removeprefix("q-")
     assert pair.disputes[0].title.text() == QUESTIONS[name]
-    assert pair.disputes[0].strips[0].cards.answers == {texts.bench.study.collection.row(name)}
+    assert pair.disputes[0].strips[0].cards.answer.known == {texts.bench.study.collection.row(name)}
     user.paths = [tmp_path / "out.run"]
     menu(texts, "Export TREC Run…")
     menu(texts, "Tune fused to the Answers")
@@ -132,7 +132,7 @@ def test_a_typed_question_is_kept_with_its_marks(texts):
         QTest.keyClick(row.strip, Qt.Key.Key_G)
         settle(texts)
         assert line or "kept" in texts.job_bar.note.text()
-    assert row.strip.cards.answers == set(marked)
+    assert row.strip.cards.answer.known == set(marked)
     menu(texts, "Undo")
     menu(texts, "Undo")
     assert len(texts.bench.study.query_set("typed")) == 2 and not texts.failures

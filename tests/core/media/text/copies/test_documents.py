@@ -10,8 +10,8 @@ from samples import CASES
 from shapescope.core import api
 from shapescope.core.media.text.copies.check import Wording, match_texts
 from shapescope.core.media.text.reading import read_text
-from shapescope.core.model.queries.query import Query
 from shapescope.core.model.queries.query_set import QuerySet
+from shapescope.core.search.queries.text import TextQuery
 
 DIFFERENT = CASES / "documents" / "not_the_same"
 WORDS = "The valve is not safe"
@@ -147,7 +147,7 @@ def test_an_older_study_keeps_the_work_on_files_that_are_read_anew(folder):
     study = api.judge(study, "contract-acme.pdf", "contract-zeta.pdf", "distinct")
     study = api.judge(study, "saved-a.html", "saved-b.html", "copy")
     answers = {"q": {"claim-bob.pdf": 1.0}}
-    study = study.with_query_set(QuerySet("set", {"q": Query(text="oscilloscope")}, answers))
+    study = study.with_query_set(QuerySet("set", {"q": TextQuery("oscilloscope")}, answers))
     (folder / "claim-bob.pdf").rename(folder / "claim-robert.pdf")
     (folder / "saved-b.html").unlink()
     save(folder / "saved-b.html", "Rewritten")
