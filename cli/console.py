@@ -2,21 +2,17 @@
 
 import json
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
 
-from shapescope.core.errors import StudyError
+from shapescope.core import api
 from shapescope.core.progress import SILENT, Progress
-from shapescope.core.wording import as_list, with_option
-
-if TYPE_CHECKING:
-    from shapescope.core.model.study import Study
-    from shapescope.core.storage.folder import StudyFolder
-    from shapescope.core.tables.writing import Table
+from shapescope.core.wording import with_option
 
 StudyPath = Annotated[Path, typer.Argument(metavar="STUDY", help="The study's folder.")]
 SpaceName = Annotated[str, typer.Argument(metavar="SPACE", help="A feature space's name.")]
@@ -25,8 +21,9 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 TableFile = Annotated[
     Path | None, typer.Option("--table", help="Also write the table, as .csv or .tex.")
 ]
-
-
+Spaces = Annotated[
+    list[str] | None, typer.Option("--space", help="Only this space; repeat for several.")
+]
 Where = Annotated[
     str | None, typer.Option(help="Only the items that pass this filter, such as 'year >= 2020'.")
 ]
@@ -98,30 +95,33 @@ def say_json(value: object) -> None:
     typer.echo(json.dumps(value, indent=2))
 
 
-def say_table(table: "Table", leave_out: Iterable[str] = ()) -> None:
-    from shapescope.core.tables.writing import shown
-
-    cells = [list(table.headers), *([shown(cell) for cell in row] for row in table.rows)]
-    widths = [max(map(len, column)) for column in zip(*cells)]
-    words = [isinstance(cell, str) for cell in next(iter(table.rows), table.headers)]
-    kept = [i for i, header in enumerate(table.headers) if header not in leave_out]
-    for row in cells:
-        say(
-            "  ".join(
-                row[i].ljust(widths[i]) if words[i] else row[i].rjust(widths[i]) for i in kept
-            ).rstrip()
-        )
+def show(listing: "api.Listing", table: Path | None = None, as_json: bool = False) -> None:
+    """Print a result, and write any `table` file."""
+    if table:
+        listing.save_table(table)
+    if as_json:
+        say_json(listing.record)
+    else:
+        for line in listing.lines:
+            say(line)
+    warn(listing.notes)
 
 
-def keep_table(
-    table: "Table", path: Path | None, study: "Study | None", inputs: Iterable[Path] = ()
-) -> None:
-    from shapescope.core.storage.outputs import check_output
-    from shapescope.core.tables.writing import save_table
+@contextmanager
+def notes_to(hear: Callable[[list[str]], object]) -> Iterator[None]:
+    """Pass the API's notes to `hear`, where a script would get them as warnings."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", api.NoteWarning)
+        show_other = warnings.showwarning
 
-    if path:
-        check_output(path, study, inputs)
-        save_table(table, path)
+        def show_note(message: Any, category: type[Warning], *details: Any) -> None:
+            if category is api.NoteWarning:
+                hear([message.args[0]])
+            else:
+                show_other(message, category, *details)
+
+        warnings.showwarning = show_note  # type: ignore[assignment]
+        yield
 
 
 @contextmanager
@@ -138,25 +138,11 @@ def progress_bar() -> Iterator[Progress]:
         yield Progress(lambda done, doing: bar.update(task, completed=done, description=doing))
 
 
-def load(
-    path: Path, spaces: object = (), *, deferring: bool = False, only: str | None = None
-) -> "Study":
-    """The study at `path`. If `spaces` names a `fused` that was waiting, it is made and saved."""
-    from shapescope.core.storage.folder import StudyFolder
-
-    folder = StudyFolder(path)
-    study = folder.load(deferring=deferring, only=only)
-    warn(study.damage_notes)
+def load(path: Path, spaces: Any = None, *, one_query: bool = False) -> "api.Study":
+    with progress_bar() as progress:
+        study = api.open_study(path, spaces, one_query=one_query, progress=progress)
     if study.collection.synthetic:
         warn(["The study's items are synthetic."])
-    if study.fusion_waits and "fused" in as_list(spaces):
-        from shapescope.core.transforms.fuse.fusing import with_fused
-
-        warn(["Making 'fused', once. To search without waiting, name another space."])
-        with progress_bar() as progress:
-            study = with_fused(folder.load(), progress)
-        with suppress(StudyError):  # a study that cannot be written can still be searched
-            folder.save(study)
     return study
 
 
@@ -165,35 +151,16 @@ def view(
     where: str | None,
     labels: str | None = None,
     once: bool = False,
-    spaces: object = (),
-) -> "Study":
+    spaces: Any = None,
+    *,
+    one_query: bool = False,
+) -> "api.Study":
     """The study at `path`, with these labels and this filter for now."""
-    from shapescope.core.build.annotations.labelling import relabel
-
-    study = load(path, spaces)
+    study = load(path, spaces, one_query=one_query)
     if labels:
-        study, notes = relabel(study, labels)
+        study, notes = api.relabel(study, labels)
         warn(notes[1:])
-    return limited(study, where, once)
-
-
-def limited(study: "Study", where: str | None, once: bool) -> "Study":
     if not once:
         return study.where(where)
-    from shapescope.core.duplicates import grouping
-
     with progress_bar() as progress:
-        return grouping.once(study.where(where), progress)
-
-
-@contextmanager
-def editing(path: Path, *, create: bool = False) -> Iterator[tuple["StudyFolder", "Study"]]:
-    """The study at `path`, locked against other writers until the block ends."""
-    from shapescope.core.model.study import Study
-    from shapescope.core.storage.folder import StudyFolder, is_study
-
-    folder = StudyFolder(path)
-    if not create and not is_study(folder.path):
-        folder.load()  # says why this is not a study
-    with folder.writing():
-        yield folder, load(folder.path) if is_study(folder.path) else Study()
+        return api.count_once(study, where=where, progress=progress)

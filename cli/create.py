@@ -5,10 +5,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from shapescope.core import api
 from shapescope.core.errors import ShapescopeError
 from shapescope.core.wording import counted, listed
 
-from .console import AsJson, StudyPath, editing, load, progress_bar, say, say_json, say_table, warn
+from .console import AsJson, StudyPath, load, progress_bar, say, say_json, show, warn
 
 _COLUMN = "A name, a place from 0 (-1 is the last), or 'none'."
 IdColumn = Annotated[str | None, Option(help=f"The column of ids. {_COLUMN}")]
@@ -26,11 +27,8 @@ def demo(study: StudyPath) -> None:
     Example:
       shapescope demo demo.study
     """
-    from shapescope.core.build.demo import write_demo
-    from shapescope.core.storage.folder import StudyFolder
-
     with progress_bar() as progress:
-        made = write_demo(StudyFolder(study), progress)
+        made = api.demo(study, progress=progress)
     say(f"{study}: {made.summary()}.")
 
 
@@ -81,18 +79,15 @@ def build(
       shapescope build tickets.study tickets.csv --text-column body
       shapescope build psb.study psb --labels train.cla --descriptors default,multiview
     """
-    from shapescope.core.build import building
-    from shapescope.core.journal import discard_journal
-    from shapescope.core.model.table_options import TableOptions
 
     names = [name.strip() for name in (descriptors or "").split(",") if name.strip()]
-    with editing(study, create=True) as (home, before), progress_bar() as progress:
-        after, notes = building.build(
+    with api.editing(study, create=True) as (home, before), progress_bar() as progress:
+        after, notes = api.build(
             before,
             source,
             medium=medium,
             text_column=text_column,
-            options=TableOptions(
+            options=api.TableOptions(
                 id_column=id_column, label_column=label_column, sheet=sheet, encoding=encoding
             ),
             labels=labels,
@@ -105,7 +100,7 @@ def build(
             progress=progress,
         )
         home.save(after)
-        discard_journal(home.cache)
+        home.discard_journal()
     warn(notes)
     say(f"{study}: {after.summary()}.")
 
@@ -156,11 +151,8 @@ def import_(
       shapescope import digits.study mfeat-*.csv --label-column -1
       shapescope import parts.study more.npz --append --name resnet
     """
-    from shapescope.core.build.importing.tables import Import, import_tables, remembered_options
-    from shapescope.core.model.table_options import TableOptions
-    from shapescope.core.tables.reading import read_table
 
-    options = TableOptions(
+    options = api.TableOptions(
         id_column=id_column,
         label_column=label_column,
         fill=fill,
@@ -170,22 +162,19 @@ def import_(
         encoding=encoding,
         roles=dict(each.rpartition("=")[::2] for each in role or []),
     )
-    keep_labels = False if ignore_labels else None
-    with editing(study, create=True) as (home, before), progress_bar() as progress:
-        imports = []
-        for path, part in progress.part(0, 0.5).split(tables, "Reading tables"):
-            table = read_table(path, remembered_options(before, path, options), part)
-            imports.append(
-                Import(
-                    table,
-                    name=name,
-                    metric=metric,
-                    scale=scale,
-                    keep_labels=keep_labels,
-                    append=append,
-                )
-            )
-        current, notes = import_tables(before, imports, fuse=fuse, progress=progress.part(0.5, 1))
+    with api.editing(study, create=True) as (home, before), progress_bar() as progress:
+        current, notes = api.import_tables(
+            before,
+            tables,
+            options,
+            name=name,
+            metric=metric,
+            scale=scale,
+            keep_labels=False if ignore_labels else None,
+            append=append,
+            fuse=fuse,
+            progress=progress,
+        )
         home.save(current)
     warn(notes)
     say(f"{study}: {current.summary()}.")
@@ -220,15 +209,14 @@ def queries(
       shapescope queries tickets.study --answers qrels.txt --name questions
       shapescope queries tickets.study --remove questions
     """
-    from shapescope.core.build.query_sets import adding
 
     if remove is not None and (source or answers or name or space or part or text_column):
         raise ShapescopeError("--remove takes only the set's name; add queries in another command.")
-    with editing(study) as (home, before), progress_bar() as progress:
+    with api.editing(study) as (home, before), progress_bar() as progress:
         if remove is not None:
-            after, notes = adding.remove_queries(before, remove), list[str]()
+            after, notes = api.remove_queries(before, remove), list[str]()
         else:
-            after, notes = adding.queries(
+            after, notes = api.queries(
                 before,
                 source,
                 answers=answers,
@@ -251,9 +239,8 @@ def inspect(mesh: Annotated[Path, Argument(help="A mesh file.")], as_json: AsJso
     Example:
       shapescope inspect bracket.stl --json
     """
-    from shapescope.core.media.mesh.reading import read_mesh
 
-    found = read_mesh(mesh)
+    found = api.read_mesh(mesh)
     if as_json:
         say_json({"faces": len(found.faces), "area": found.area, "extents": found.extents.tolist()})
     else:
@@ -268,22 +255,9 @@ def info(study: StudyPath) -> None:
     Example:
       shapescope info parts.study
     """
-    from shapescope.core.build.items.linking import link_notes
-    from shapescope.core.build.query_sets.adding import describe_set
-    from shapescope.core.present.tables.summaries import columns_table, spaces_table
-
     found = load(study)
     say(f"{study}: {found.summary()}.")
-    say_table(spaces_table(found))
-    if found.collection.columns:
-        say("")
-        say_table(columns_table(found.collection))
-    if found.query_sets:
-        say("")
-    for asked in found.query_sets:
-        say(f"Queries {describe_set(asked)}.")
-    warn(f"Skipped {entry.id}: {entry.cause}" for entry in found.collection.skipped)
-    warn(link_notes(found.collection))
+    show(api.listing(found))
 
 
 def relabel(
@@ -299,10 +273,9 @@ def relabel(
       shapescope relabel digits.study speaker
       shapescope relabel psb.study coarse1Train.cla
     """
-    from shapescope.core.build.annotations import labelling
 
-    with editing(study) as (home, before):
-        after, (summary, *notes) = labelling.relabel(before, labels)
+    with api.editing(study) as (home, before):
+        after, (summary, *notes) = api.relabel(before, labels)
         home.save(after)
     warn(notes)
     say(f"{study}: {summary}")
@@ -317,12 +290,10 @@ def relink(
     Example:
       shapescope relink parts.study archive/meshes
     """
-    from shapescope.core.build.items import linking
 
-    with editing(study) as (home, before):
-        after = linking.relink(before, folder)
+    with api.editing(study) as (home, before):
+        after = api.relink(before, folder)
         home.save(after)
-    warn(linking.link_notes(after.collection))
     say(f"{study}: its files are now read from {folder}.")
 
 
@@ -343,10 +314,9 @@ def up(
     Example:
       shapescope up parts.study z brackets
     """
-    from shapescope.core.build.annotations.orientation import set_up
 
-    with editing(study) as (home, before):
-        after, (summary, *notes) = set_up(before, axis, items or None)
+    with api.editing(study) as (home, before):
+        after, (summary, *notes) = api.set_up(before, axis, items or None)
         home.save(after)
     warn(notes)
     say(f"{study}: {summary}")
@@ -373,19 +343,13 @@ def services(
       shapescope services --allow https://api.openai.com/v1 --key-variable OPENAI_API_KEY
       shapescope services --withdraw https://api.openai.com/v1
     """
-    from shapescope.core.media.models.consent import (
-        allow_service,
-        allowed_services,
-        withdraw_service,
-    )
-
     if key_variable and not allow:
         raise ShapescopeError("--key-variable belongs to an address; give that with --allow.")
     if allow:
-        allow_service(allow, key_variable=key_variable)
+        api.allow_service(allow, key_variable=key_variable)
     if withdraw:
-        withdraw_service(withdraw)
-    if not (allowed := allowed_services()):
+        api.withdraw_service(withdraw)
+    if not (allowed := api.allowed_services()):
         say("No service is allowed.")
     for address, variable in allowed.items():
         key = f"with the key in {variable}" if variable else "without a key"

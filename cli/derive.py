@@ -1,11 +1,12 @@
 """Commands that make spaces from spaces."""
 
-from dataclasses import replace
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
+from shapescope.core import api
 from shapescope.core.errors import ShapescopeError
 
 from .console import (
@@ -15,16 +16,13 @@ from .console import (
     SpaceName,
     StudyPath,
     TableFile,
-    editing,
-    keep_table,
     load,
+    notes_to,
     progress_bar,
     say,
-    say_json,
-    say_table,
+    show,
     warn,
 )
-from .create import IdColumn, LabelColumn
 
 CorpusPath = Annotated[Path | None, Option(help="Another study to learn from; it needs no labels.")]
 Embedding = Annotated[str, Option(help="lle, diffusion or pca.")]
@@ -33,6 +31,19 @@ ClassesOnly = Annotated[
 ]
 Seed = Annotated[int, Option(min=0, help="The seed of the sample reduction.")]
 Scaled = Annotated[int | None, Option(help="By default, scaled to the data.")]
+
+
+def _add(
+    path: Path, make: Callable[..., "api.Study"], *arguments: Any, **keywords: Any
+) -> "api.Study":
+    """Save the study with the space that an API function makes. Its notes are the result."""
+    notes: list[str] = []
+    with api.editing(path) as (home, before), progress_bar() as progress, notes_to(notes.extend):
+        after = make(before, *arguments, **keywords, progress=progress)
+        home.save(after)
+    for note in notes:
+        say(note)
+    return after
 
 
 def prune(
@@ -62,23 +73,18 @@ def prune(
       shapescope prune parts.study sprh --name sprh-small --keep 0.25
       shapescope prune photos.study dinov2 --bytes 32 --classes-only
     """
-    from shapescope.core.transforms.shrink import shrinking
-
-    with editing(study) as (home, before), progress_bar() as progress:
-        after, (note,) = shrinking.reduce_space(
-            before,
-            space,
-            name=name,
-            keep=keep,
-            budget=budget,
-            method=method,
-            precision=precision,
-            queries=queries,
-            classes_only=classes_only,
-            progress=progress,
-        )
-        home.save(after)
-    say(note)
+    _add(
+        study,
+        api.prune,
+        space,
+        name=name,
+        keep=keep,
+        bytes=budget,
+        method=method,
+        precision=precision,
+        queries=queries,
+        classes_only=classes_only,
+    )
 
 
 def sizes(
@@ -99,18 +105,9 @@ def sizes(
     Example:
       shapescope sizes photos.study dinov2 --figure sizes.pdf
     """
-    from shapescope.core.present.charts.size_charts import (
-        trade_off_chart,
-        trade_off_record,
-        trade_off_table,
-    )
-    from shapescope.core.present.figures.drawing import Page, save_figure
-    from shapescope.core.storage.outputs import check_output
-    from shapescope.core.transforms.shrink.size_curve import trade_off
-
     found = load(study)
     with progress_bar() as progress:
-        curve = trade_off(
+        curve = api.trade_off(
             found,
             space,
             use_labels=not no_labels,
@@ -118,58 +115,10 @@ def sizes(
             classes_only=classes_only,
             progress=progress,
         )
-    keep_table(trade_off_table(curve), table, found)
+    listing = api.listing(found, curve)
     if figure:
-        check_output(figure, found)
-        save_figure([trade_off_chart(curve)], figure, Page(5.5))
-    if as_json:
-        say_json(trade_off_record(curve))
-    else:
-        say_table(trade_off_table(replace(curve, points=tuple(curve.best))))
-        say(curve.summary)
-
-
-def apply(
-    recipe: Annotated[Path, Argument(help="A recipe, from 'export'.")],
-    sources: Annotated[
-        list[Path] | None,
-        Argument(metavar="TABLE|FOLDER|FILE", help="Vectors, or items for its extractor."),
-    ] = None,
-    *,
-    out: Annotated[Path, Argument(help="The .parquet, .npz or .csv file to write.")],
-    text: Annotated[list[str] | None, Option(help="A text; repeatable.")] = None,
-    as_queries: Annotated[
-        bool, Option("--as-queries", help="Write rows to search with, not rows to store.")
-    ] = False,
-    text_column: Annotated[str | None, Option(help="The table's column of texts.")] = None,
-    id_column: IdColumn = None,
-    label_column: LabelColumn = None,
-) -> None:
-    """Pass files, texts or a table of vectors of any size through an exported recipe.
-
-    \b
-    Examples:
-      shapescope apply index.parquet.recipe.json new-documents more.parquet
-      shapescope apply index.parquet.recipe.json q.npz --text "who pays?" --as-queries
-      shapescope apply sprh-small.json new.csv new-small.csv
-    """
-    from shapescope.core.deploy import applying
-    from shapescope.core.model.table_options import TableOptions
-
-    options = TableOptions(id_column=id_column, label_column=label_column)
-    with progress_bar() as progress:
-        notes = applying.apply(
-            recipe,
-            sources,
-            out,
-            options,
-            texts=text,
-            text_column=text_column,
-            as_queries=as_queries,
-            progress=progress,
-        )
-    warn(notes)
-    say(f"Wrote {out}.")
+        listing.save_figure(figure)
+    show(listing, table, as_json)
 
 
 def learn(
@@ -200,11 +149,7 @@ def learn(
       shapescope learn parts.study sprh --name sprh-lle
       shapescope learn b.study sprh --name sprh-lle --corpus a.study --samples 300
     """
-    from shapescope.core.algorithms.manifold.learning import Settings
-    from shapescope.core.evaluation.scoring import quick_score
-    from shapescope.core.transforms.learn import learning
-
-    settings = Settings(
+    settings = api.Settings(
         reduce=reduce,
         samples=samples,
         min_size=s_min,
@@ -214,24 +159,9 @@ def learn(
         bandwidth=bandwidth,
         seed=seed,
     )
-    with editing(study) as (home, before), progress_bar() as progress:
-        after, _, notes = learning.learn(
-            before,
-            space,
-            name=name,
-            corpus=load(corpus) if corpus else None,
-            settings=settings,
-            tuned=tune,
-            progress=progress,
-        )
-        home.save(after)
-        pair = after.chosen([space, name])
-        if after.collection.can_score(pair[0].rows):
-            notes.append(
-                learning.describe_change(*(quick_score(after, s).means()["map"] for s in pair))
-            )
-    for line in notes:
-        say(line)
+    after = _add(study, api.learn, space, name=name, corpus=corpus, settings=settings, tune=tune)
+    if gain := api.learning_gain(after, name):
+        say(gain)
 
 
 def sweep(
@@ -259,13 +189,6 @@ def sweep(
     Example:
       shapescope sweep b.study sprh --corpus a.study --out figures --format pdf
     """
-    from shapescope.core.algorithms.manifold.learning import Settings
-    from shapescope.core.present.charts.retrieval_charts import sweep_charts
-    from shapescope.core.present.figures.drawing import save_figure
-    from shapescope.core.present.json_records import sweep_record
-    from shapescope.core.present.tables.summaries import sweep_table
-    from shapescope.core.transforms.learn import sweeping
-
     found = load(study)
     folder = out or study / "figures"
     if not out and folder.is_symlink():
@@ -273,29 +196,23 @@ def sweep(
             f"{folder} is a link that leads out of the study; name a folder with --out."
         )
     folder.mkdir(parents=True, exist_ok=True)
+    settings = api.Settings(embedding=embedding, seed=seed)
     with progress_bar() as progress:
-        settings = Settings(embedding=embedding, seed=seed)
-        result = sweeping.sweep(
+        result = api.sweep(
             found,
             space,
-            corpus=load(corpus) if corpus else None,
+            corpus=corpus,
             sizes=samples,
             trials=trials,
             settings=settings,
             progress=progress,
         )
+    listing = api.listing(found, result)
     stem = "".join(character if character.isalnum() else "-" for character in space)
     paths = [folder / f"sweep-{stem}-{what}.{kind}" for what in ("quality", "time")]
-    for chart, path in zip(sweep_charts(space, result), paths):
-        save_figure([chart], path)
-    rows = sweep_table(result)
-    keep_table(rows, table, found)
-    if as_json:
-        say_json(sweep_record(result))
-    else:
-        say_table(rows)
-        for baseline, value in result.baselines.items():
-            say(f"MAP, {baseline}: {value:.3f}")
+    for number, path in enumerate(paths):
+        listing.save_figure(path, number)
+    show(listing, table, as_json)
     warn([f"Wrote {paths[0]} and {paths[1]}."])
 
 
@@ -319,25 +236,18 @@ def fuse(
       shapescope fuse digits.study
       shapescope fuse parts.study depth sprh --weight 2 --weight 1 --name mix
     """
-    from shapescope.core.transforms.fuse.tuning import fuse_and_tune
-
     if weight and len(weight) != len(spaces or []):
         raise ShapescopeError("Give one --weight for each space that you name, or none.")
-    with editing(study) as (home, before), progress_bar() as progress:
-        weights = dict(zip(spaces or [], weight or []))
-        after, notes = fuse_and_tune(
-            before,
-            spaces,
-            name,
-            queries,
-            progress,
-            weights=weights,
-            rerank=rerank,
-            use_judgements=judgements,
-        )
-        home.save(after)
-    for line in notes:
-        say(line)
+    _add(
+        study,
+        api.fuse,
+        spaces,
+        name=name,
+        weights=dict(zip(spaces or [], weight or [])),
+        rerank=rerank,
+        use_judgements=judgements,
+        queries=queries,
+    )
 
 
 def measure(
@@ -352,10 +262,8 @@ def measure(
     Example:
       shapescope measure parts.study resnet --metric cosine --scale none
     """
-    from shapescope.core.transforms.metric_change import regauge
-
-    with editing(study) as (home, before):
-        after = regauge(before, space, metric, scale)
+    with api.editing(study) as (home, before):
+        after = api.regauge(before, space, metric, scale)
         home.save(after)
     chosen = after.space(space).metric
     say(f"{space}: metric {chosen.name}, scaling {chosen.scaling}.")
@@ -368,8 +276,6 @@ def remove(study: StudyPath, space: SpaceName) -> None:
     Example:
       shapescope remove parts.study sprh-small
     """
-    from shapescope.core.transforms import refresh
-
-    with editing(study) as (home, before):
-        home.save(refresh.remove(before, space))
+    with api.editing(study) as (home, before):
+        home.save(api.remove(before, space))
     say(f"Removed {space}.")

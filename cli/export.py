@@ -5,12 +5,14 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from .analyse import Spaces
+from shapescope.core import api
+
 from .console import (
     LabelSet,
     Once,
     Queries,
     SpaceName,
+    Spaces,
     StudyPath,
     Where,
     progress_bar,
@@ -18,6 +20,7 @@ from .console import (
     view,
     warn,
 )
+from .create import IdColumn, LabelColumn
 
 
 def export(
@@ -60,11 +63,9 @@ def export(
       shapescope export parts.study sprh sprh.npz --ready
       shapescope export psb.study fused fused.matrix --labels train.cla
     """
-    from shapescope.core.deploy import exporting
-
     found = view(study, where, None, once, space)
     with progress_bar() as progress:
-        written = exporting.export(
+        paths = api.export(
             found,
             space,
             out,
@@ -75,8 +76,7 @@ def export(
             queries=queries,
             progress=progress,
         )
-    warn(written.notes)
-    say(f"Wrote {' and '.join(map(str, written.paths))}.")
+    say(f"Wrote {' and '.join(map(str, paths))}.")
 
 
 def report(
@@ -96,13 +96,12 @@ def report(
     Example:
       shapescope report parts.study parts.html
     """
-    from shapescope.core.present.report.page import write_report
-    from shapescope.core.transforms.learn.sweeping import sweep
-
     found, title = view(study, where, labels, once), study.resolve().stem
     with progress_bar() as progress:
-        swept = {name: sweep(found, name, progress=progress) for name in experiment or []}
-        write_report(found, out, title=title, experiments=swept, queries=queries, progress=progress)
+        swept = {name: api.sweep(found, name, progress=progress) for name in experiment or []}
+        api.write_report(
+            found, out, title=title, experiments=swept, queries=queries, progress=progress
+        )
     say(f"Wrote {out}.")
 
 
@@ -129,10 +128,56 @@ def figure(
       shapescope figure psb.study atlas why.pdf --space pooled-views --space d2
       shapescope figure psb.study results rows.png --query m1298 --space fused --space d2
     """
-    from shapescope.core.present.figures.drawing import Page
-    from shapescope.core.present.figures.sheets import write_figure
-
-    found, page = view(study, where, labels, once, spaces), Page(width, across)
+    found = view(study, where, labels, once, spaces)
     with progress_bar() as progress:
-        write_figure(found, kind, out, spaces, example, page, progress)
+        api.write_figure(
+            found,
+            kind,
+            out,
+            names=spaces,
+            example=example,
+            width=width,
+            across=across,
+            progress=progress,
+        )
+    say(f"Wrote {out}.")
+
+
+def apply(
+    recipe: Annotated[Path, Argument(help="A recipe, from 'export'.")],
+    sources: Annotated[
+        list[Path] | None,
+        Argument(metavar="TABLE|FOLDER|FILE", help="Vectors, or items for its extractor."),
+    ] = None,
+    *,
+    out: Annotated[Path, Argument(help="The .parquet, .npz or .csv file to write.")],
+    text: Annotated[list[str] | None, Option(help="A text; repeatable.")] = None,
+    as_queries: Annotated[
+        bool, Option("--as-queries", help="Write rows to search with, not rows to store.")
+    ] = False,
+    text_column: Annotated[str | None, Option(help="The table's column of texts.")] = None,
+    id_column: IdColumn = None,
+    label_column: LabelColumn = None,
+) -> None:
+    """Pass files, texts or a table of vectors of any size through an exported recipe.
+
+    \b
+    Examples:
+      shapescope apply index.parquet.recipe.json new-documents more.parquet
+      shapescope apply index.parquet.recipe.json q.npz --text "who pays?" --as-queries
+      shapescope apply sprh-small.json new.csv new-small.csv
+    """
+    options = api.TableOptions(id_column=id_column, label_column=label_column)
+    with progress_bar() as progress:
+        notes = api.apply(
+            recipe,
+            sources,
+            out,
+            options,
+            texts=text,
+            text_column=text_column,
+            as_queries=as_queries,
+            progress=progress,
+        )
+    warn(notes)
     say(f"Wrote {out}.")

@@ -1,4 +1,4 @@
-"""The `shapescope` command. Each command imports what it needs, so that `--help` is instant."""
+"""The `shapescope` command. The API loads each topic on first use, so `--help` is instant."""
 
 import codecs
 import os
@@ -8,32 +8,21 @@ from typing import Annotated
 
 import typer
 
+from shapescope.core import api
 from shapescope.core.errors import ShapescopeError, explain
 
-from . import analyse, create, derive, explanation, export, robustness, window
-from .console import in_command_words, warn
+from . import compare, create, derive, export, search, window
+from .console import in_command_words, notes_to, warn
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
-    *(window.open_, create.demo, create.build, create.import_, create.queries, create.inspect),
-    *(
-        analyse.compare,
-        derive.prune,
-        derive.sizes,
-        derive.apply,
-        derive.learn,
-        derive.sweep,
-        derive.fuse,
-    ),
-    *(window.judge, analyse.versus, robustness.robustness, analyse.duplicates),
-    *(
-        analyse.query,
-        explanation.explain,
-        analyse.evaluate,
-        export.export,
-        export.report,
-        export.figure,
-    ),
+    window.open_,
+    *(create.demo, create.build, create.import_, create.queries, create.inspect),
+    compare.compare,
+    *(derive.prune, derive.sizes, export.apply, derive.learn, derive.sweep, derive.fuse),
+    *(window.judge, compare.versus, compare.robustness, search.duplicates),
+    *(search.query, search.explain, compare.evaluate),
+    *(export.export, export.report, export.figure),
     *(create.info, create.relabel, create.relink, create.services, derive.measure, derive.remove),
 ):
     app.command(command.__name__.rstrip("_"))(command)
@@ -67,13 +56,9 @@ def shapescope(
         typer.echo(metadata.version("shapescope"))
         raise typer.Exit
     if device:
-        from shapescope.core.media.models.devices import use_device
-
-        use_device(device)
+        api.use_device(device)
     for path in plugin or []:
-        from shapescope.core.media.models.plugins import load_plugin
-
-        load_plugin(path)
+        api.load_plugin(path)
     if context.invoked_subcommand is None:
         window.open_()
 
@@ -88,7 +73,8 @@ def _leave_ascii_locale() -> None:
 def main() -> None:
     _leave_ascii_locale()
     try:
-        app()
+        with notes_to(warn):
+            app()
     except (ShapescopeError, OSError, MemoryError) as error:
         warn([in_command_words(f"Error: {explain(error)}", error)])
         sys.exit(1)

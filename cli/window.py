@@ -8,10 +8,11 @@ from typing import Annotated, Literal
 
 import typer
 
+from shapescope.core import api
 from shapescope.core.errors import ShapescopeError
 
-from . import analyse, create
-from .console import StudyPath, load, say, warn
+from .compare import compare
+from .console import StudyPath, load, progress_bar, say, warn
 
 
 def _has_display() -> bool:
@@ -49,11 +50,12 @@ def open_(
         )
         if path or screenshot:
             raise ShapescopeError(f"{reason}; use a desktop or xvfb-run, or 'shapescope compare'.")
-        from shapescope.core.build.demo import demo_path
-
         warn([f"{reason}. Here is the synthetic demo's ranking instead."])
-        create.demo(demo_path())
-        analyse.compare(demo_path())
+        with progress_bar() as progress:
+            demo = api.demo(progress=progress)
+        (folder,) = demo.revisions
+        say(f"{folder}: {demo.summary()}.")
+        compare(folder)
         return
     from shapescope.qtapp import warming
 
@@ -89,9 +91,7 @@ def judge(
       shapescope judge digits.study --table judgements.csv
     """
     if table:
-        from shapescope.core.deploy.exporting import export_judgements
-
-        export_judgements(load(study), table)
+        api.export_judgements(load(study), table)
         say(f"Wrote {table}.")
     else:
         open_(study, view="judge", screenshot=screenshot)

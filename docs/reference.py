@@ -29,6 +29,7 @@ def parameters(value: typing.Any) -> list[str]:
 def public() -> dict[str, typing.Any]:
     """What `api` exports, and the types of ours that its functions return."""
     found = {name: getattr(api, name) for name in api.__all__}
+    found = {name: value for name, value in found.items() if not inspect.ismodule(value)}
     for function in filter(inspect.isfunction, list(found.values())):
         returned = typing.get_type_hints(function)["return"]
         for kind in (returned, *typing.get_args(returned)):

@@ -1,17 +1,14 @@
 """Results as JSON values. Scripts rely on these keys, so none is made from a table's header."""
 
-from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
 from ..comparison.comparing import Comparison
 from ..comparison.head_to_head import HeadToHead, Lead
 from ..media.copies import Match
-from ..media.mesh.pieces.matches import PieceMatches
 from ..model.collection import Collection
-from ..model.queries.answer import PIECE_INDEX, Passage
-from ..search.engine import Results
-from ..search.pieces.results import piece_list, piece_results
+from ..model.queries.answer import Answer
+from ..search.pieces.results import piece_list
 from ..transforms.learn.sweeping import Sweep
 from ..transforms.learn.transform import REDUCTION_TITLES
 from .tables.duplicate_tables import pair_of
@@ -106,31 +103,23 @@ def head_to_head_record(collection: Collection, found: HeadToHead, top: int) -> 
     }
 
 
-def results_record(
-    collection: Collection, space: str, results: Results, passages: Mapping[int, Passage]
-) -> dict[str, Any]:
-    entries = [
-        {
+def answer_record(answer: Answer) -> dict[str, Any]:
+    collection, entries = answer.study.collection, []
+    for row, distance in zip(answer.rows.tolist(), answer.distances.tolist()):
+        entry = {
             "id": collection.ids[row],
             "distance": distance,
             "label": collection.label(row) or None,
             "columns": {column.name: column.value(row) for column in collection.metadata},
-            **(
-                {"passage": passages[row].text, "page": passages[row].page}
-                if row in passages
-                else {}
-            ),
         }
-        for row, distance in zip(results.rows.tolist(), results.distances.tolist())
-    ]
-    return {"space": space, "results": entries}
-
-
-def piece_record(collection: Collection, found: PieceMatches, top: int) -> dict[str, Any]:
-    record = results_record(collection, PIECE_INDEX, piece_results(found), {})
-    details = piece_list(collection, found)[:top]
-    entries = [entry | each._asdict() for entry, each in zip(record["results"], details)]
-    return record | {"results": entries, "summary": found.summary}
+        if passage := answer.passages.get(row):
+            entry |= {"passage": passage.text, "page": passage.page}
+        entries.append(entry)
+    if not answer.places:
+        return {"space": answer.name, "results": entries}
+    details = piece_list(collection, answer.places)
+    entries = [entry | each._asdict() for entry, each in zip(entries, details)]
+    return {"space": answer.name, "results": entries, "summary": answer.places.summary}
 
 
 def copies_record(collection: Collection, matches: dict[int, Match] | None) -> dict[str, Any]:

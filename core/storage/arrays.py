@@ -4,6 +4,7 @@ import hashlib
 import re
 from contextlib import suppress
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from ..files import PARTIAL, replacing
 from ..progress import SILENT, Progress
 
 _NAME = re.compile(r"[0-9a-f]{32}\.npy")
+_unchecked: WeakValueDictionary[int, np.memmap] = WeakValueDictionary()
 
 
 def _name(array: np.ndarray) -> str:
@@ -22,9 +24,9 @@ def _name(array: np.ndarray) -> str:
 
 
 def is_whole(array: np.ndarray) -> bool:
-    """Return whether an array that is mapped from a study's file still has the hash in its name."""
-    file = getattr(mapping_of(array), "filename", None)
-    return file is None or _name(array) == Path(file).name
+    """Return whether an array has the hash in its file's name, if that check was deferred."""
+    mapping = _unchecked.get(id(mapping_of(array)))
+    return mapping is None or _name(array) == Path(mapping.filename or "").name
 
 
 class ArrayStore:
@@ -53,6 +55,8 @@ class ArrayStore:
         if not usable or not (deferred or _name(mapped) == name):
             del mapped  # or whoever keeps the error would keep the file mapped
             raise StudyError(f"arrays/{name} is damaged")
+        if deferred:
+            _unchecked[id(mapped)] = mapped
         return np.asarray(mapped) if mapped.size > SPILL_VALUES else np.array(mapped)
 
     def write(self, array: np.ndarray) -> str:

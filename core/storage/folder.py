@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 
 from ..errors import MALFORMED, StudyError
 from ..files import write_text
+from ..journal import discard_journal
 from ..model.study import Study
 from ..progress import SILENT, Progress
 from .arrays import ArrayStore
@@ -61,6 +62,10 @@ class StudyFolder:
             if not study.damaged or self._manifest_bytes() == text:
                 study.revisions[self.path] = hashlib.sha256(text).digest()
                 return study
+
+    def discard_journal(self) -> None:
+        """Delete an interrupted build's vectors, once the study holds them."""
+        discard_journal(self.cache)
 
     def load_or_start(self) -> Study:
         return self.load() if is_study(self.path) else Study()

@@ -80,3 +80,13 @@ def save_table(table: Table, path: Path) -> None:
         write_csv(path, table.headers, table.rows)
     else:
         raise ShapescopeError(f"{path}: a table's name must end in .csv or .tex.")
+
+
+def as_lines(table: Table, leave_out: Iterable[str] = ()) -> list[str]:
+    """Return the table in aligned columns, without those whose headers are in `leave_out`."""
+    cells = [list(table.headers), *([shown(cell) for cell in row] for row in table.rows)]
+    widths = [max(map(len, column)) for column in zip(*cells)]
+    first_row = next(iter(table.rows), table.headers)
+    aligned = [str.ljust if isinstance(cell, str) else str.rjust for cell in first_row]
+    kept = [place for place, header in enumerate(table.headers) if header not in leave_out]
+    return ["  ".join(aligned[i](row[i], widths[i]) for i in kept).rstrip() for row in cells]

@@ -75,6 +75,9 @@ class Grid:
 
 
 def suggested_grid(items: int, hexagonal: bool = False) -> Grid:
-    """Return about 3.6 sqrt(N) cells in the ratio 4:3: the paper's 12 x 9 for 900 items."""
+    """Return a grid for so many `items`, of square or `hexagonal` cells.
+
+    It has about 3.6 sqrt(N) cells in the ratio 4:3, which is the paper's 12 x 9 for 900 items.
+    """
     rows = int(np.clip(round((2.7 * items**0.5) ** 0.5), 2, 24))
     return Grid(round(rows * 4 / 3), rows, hexagonal)

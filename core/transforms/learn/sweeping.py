@@ -23,12 +23,13 @@ from .transform import REDUCTION_TITLES
 
 @dataclass(frozen=True, eq=False)
 class Sweep:
-    """The results of `sweep`, as arrays by reduction, place among the `sizes`, and trial.
+    """A sweep of a `space`, as arrays by reduction, place among the `sizes`, and trial.
 
     `quality` is MAP if `labelled`, and else the share of neighbours kept. `reduction_seconds` and
     `total_seconds` are the times. `baselines` has the raw space's MAP under three distances.
     """
 
+    space: str
     sizes: list[int]
     labelled: bool
     quality: FloatArray
@@ -99,4 +100,4 @@ def sweep(
         3, len(REDUCTION_TITLES), len(sizes), trials
     )
     baselines = raw_baselines(study, parent, progress.quiet()) if labelled else {}
-    return Sweep(sizes, labelled, qualities, reduction, total, baselines)
+    return Sweep(space, sizes, labelled, qualities, reduction, total, baselines)

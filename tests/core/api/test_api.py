@@ -1,6 +1,9 @@
 """The API does what the commands do."""
 
+import pickle
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -66,3 +69,32 @@ def test_in_a_large_study_fused_waits_until_it_is_searched(numbered, tmp_path, m
     assert "fused" in made.names and not made.fusion_waits
     np.save(tmp_path / "three.npy", clusters(seed=2)[0])
     assert api.add_table(made, api.read_table(tmp_path / "three.npy")).study.fusion_waits
+
+
+@pytest.mark.parametrize(
+    ("arguments", "make"),
+    [
+        (["prune", "sprh"], lambda study: api.prune(study, "sprh", name="new")),
+        (["learn", "sprh"], lambda study: api.learn(study, "sprh", name="new")),
+        (["fuse"], lambda study: api.fuse(study, name="new")),
+    ],
+)
+def test_a_script_hears_what_the_command_says_of_a_new_space(built, saved, arguments, make):
+    with pytest.warns(api.NoteWarning, match="^new: ") as caught:
+        make(built)
+    said = ok(arguments[0], saved, *arguments[1:], "--name", "new").stdout
+    assert str(caught[0].message) in said and caught[0].filename == __file__
+
+
+def test_a_listing_has_the_json_and_the_lines_of_the_command(built, saved):
+    item = built.collection.ids[3]
+    hits = api.query(built, item, top=4)
+    listing = api.listing(built, hits)
+    assert listing.record == ok("query", saved, item, "--top", 4, "--json")
+    assert listing.lines == ok("query", saved, item, "--top", 4).stdout.splitlines()
+    assert pickle.loads(pickle.dumps(hits)) == hits == [*hits] and len(pickle.dumps(hits)) < 500
+
+
+def test_help_loads_no_part_of_the_engine():
+    code = "import sys, shapescope.cli.main; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

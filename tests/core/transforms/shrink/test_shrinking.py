@@ -27,7 +27,7 @@ from shapescope.core.search.queries.vector import VectorRow
 from shapescope.core.tables.columns import precision
 from shapescope.core.tables.formats import arrays as array_files
 from shapescope.core.tables.formats import arrow, recognition
-from shapescope.core.transforms.shrink import shrinking
+from shapescope.core.transforms.shrink import shrinking, transform
 from shapescope.core.transforms.shrink.fidelity import (
     Kept,
     Wanted,
@@ -206,7 +206,7 @@ def test_the_curve_is_measured_on_items_outside_its_fit():
     noise = study_of({"s": vectors}, metric="l2", scale="none")
     held = reference_for(noise.collection.classes, noise.space("s"))
     assert len(held.queries) == 20 and cdist(held.queries, held.training.vectors).min() > 1
-    with mock.patch.object(shrinking, "Shrinker", wraps=Shrinker) as made:
+    with mock.patch.object(transform, "Shrinker", wraps=Shrinker) as made:
         curve = api.trade_off(noise, "s")
     assert curve.queries == 20 and made.call_count
     assert all(cdist(held.queries, call.args[0]).min() > 1 for call in made.call_args_list)

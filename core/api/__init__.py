@@ -1,0 +1,11 @@
+"""The Python API: everything that the commands do, as functions of a study.
+
+A `study` never changes: a function that edits one returns a new one, which `save_study` writes.
+`where` is a filter on the items, and `progress` follows and cancels the work. Wherever a list of
+names or ids is taken, so is a single one. What a command would tell the user is a `NoteWarning`.
+"""
+
+import lazy_loader
+
+# The stub beside this file lists the names. A topic is imported when one of its names is used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

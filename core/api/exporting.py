@@ -1,0 +1,105 @@
+"""Writing spaces, reports and figures to files."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from ..deploy import exporting
+from ..deploy.applying import apply
+from ..deploy.exporting import export_judgements
+from ..mapping.maps import MapSettings
+from ..model.study import Study
+from ..present.figures import sheets
+from ..present.figures.drawing import Page
+from ..present.report import page
+from ..progress import SILENT, Progress
+from ..transforms.fuse.fusing import with_spaces
+from ..transforms.learn.sweeping import Sweep
+from ..wording import as_list
+from .notes import issue_notes
+
+__all__ = ["apply", "export", "export_judgements", "write_figure", "write_report"]
+
+
+def export(
+    study: Study,
+    space: str,
+    path: str | Path,
+    *,
+    ready: bool | None = None,
+    use: str | None = None,
+    distances: bool = False,
+    labels: Path | None = None,
+    queries: str | None = None,
+    settings: MapSettings | None = None,
+    where: str | None = None,
+    progress: Progress = SILENT,
+) -> list[Path]:
+    """Write `space` in the form that the ending of `path` asks for, and return the files written.
+
+    Vectors and recipes are `ready` to index if asked, and by default in Parquet: for the `use`
+    "questions", as texts are by default, or "items". The recipe is then written beside the vectors.
+    `distances` replaces the vectors. A `.matrix` follows the order of the `.cla` file `labels`,
+    a `.cod` map is trained with `settings`, and a `.run` has the results of the set `queries`.
+    """
+    view = with_spaces(study, space, progress).where(where)
+    written = exporting.export(
+        view,
+        space,
+        path,
+        ready=ready,
+        use=use,
+        distances=distances,
+        labels=labels,
+        queries=queries,
+        settings=settings,
+        progress=progress,
+    )
+    issue_notes(written.notes)
+    return written.paths
+
+
+def write_report(
+    study: Study,
+    path: str | Path,
+    *,
+    title: str = "Shapescope report",
+    settings: MapSettings | None = None,
+    where: str | None = None,
+    experiments: Mapping[str, Sweep] | None = None,
+    queries: str | None = None,
+    progress: Progress = SILENT,
+) -> None:
+    """Write one offline page with that `title` to `path`, its maps trained with `settings`.
+
+    `experiments` gives, by space, the results of `sweep` to include. `queries` names a query set.
+    """
+    view = study.where(where)
+    page.write_report(
+        view,
+        path,
+        title=title,
+        settings=settings,
+        experiments=experiments,
+        queries=queries,
+        progress=progress,
+    )
+
+
+def write_figure(
+    study: Study,
+    kind: str,
+    path: str | Path,
+    *,
+    names: Iterable[str] | None = None,
+    example: str | Path | None = None,
+    width: float = Page().width,
+    across: int = 0,
+    where: str | None = None,
+    progress: Progress = SILENT,
+) -> None:
+    """Draw a figure of that `kind` to `path`, with a panel for each of the spaces called `names`.
+
+    It is `width` inches wide, with so many panels `across`. "results" needs an `example`.
+    """
+    view = with_spaces(study, names := as_list(names), progress).where(where)
+    sheets.write_figure(view, kind, Path(path), names, example, Page(width, across), progress)

@@ -1,0 +1,91 @@
+"""Opening, saving and describing studies."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from ..errors import ShapescopeError, StudyError
+from ..model.space import Space
+from ..model.study import FUSED, Study
+from ..progress import SILENT, Progress
+from ..storage.folder import StudyFolder, is_study
+from ..storage.outputs import check_output
+from ..tables.writing import as_lines
+from ..transforms.fuse.fusing import with_fused
+from ..wording import as_list
+from .listings import Listing, listing_of
+from .notes import issue_notes
+
+__all__ = [
+    "Progress",
+    "ShapescopeError",
+    "Space",
+    "Study",
+    "check_output",
+    "editing",
+    "open_study",
+    "save_study",
+]
+
+
+def open_study(
+    path: str | Path,
+    spaces: Iterable[str] | None = None,
+    *,
+    one_query: bool = False,
+    progress: Progress = SILENT,
+) -> Study:
+    """Read the study in the folder `path`, and warn of each space that is damaged.
+
+    If the `spaces` that will be used name a `fused` that waits, it is made now, and saved. For
+    `one_query` of a large study, only those are opened, and `query` checks the vectors for damage
+    while it searches them. Such a study serves nothing else.
+    """
+    folder, names = StudyFolder(path), as_list(spaces)
+    only = names[0] if one_query and names not in ([], [FUSED]) else None
+    study = folder.load(deferring=one_query, only=only)
+    issue_notes(study.damage_notes)
+    if study.fusion_waits and FUSED in names:
+        issue_notes([f"Making '{FUSED}', once. To search without waiting, name another space."])
+        study = with_fused(folder.load(), progress)
+        with suppress(StudyError):  # a study that cannot be written can still be searched
+            folder.save(study)
+    return study
+
+
+@contextmanager
+def editing(path: str | Path, *, create: bool = False) -> Iterator[tuple[StudyFolder, Study]]:
+    """Lock the study at `path` against other writers, and give its folder and the study.
+
+    The folder's `save` writes the result. With `create`, a missing study starts empty.
+    """
+    folder = StudyFolder(path)
+    if not create and not is_study(folder.path):
+        folder.load()  # which says why this is not a study
+    with folder.writing():
+        yield folder, open_study(folder.path) if is_study(folder.path) else Study()
+
+
+def save_study(study: Study, path: str | Path) -> None:
+    """Write `study` to the folder `path`, which is new, empty or holds a study.
+
+    If it was opened from there, what another writer has saved there since is not overwritten.
+    """
+    folder = StudyFolder(path)
+    folder.save(study, overwrite=folder.path not in study.revisions)
+
+
+@listing_of.register
+def _study_listing(nothing: None, study: Study, top: int) -> Listing:
+    from ..build.items.linking import link_notes
+    from ..build.query_sets.adding import describe_set
+    from ..present.tables.summaries import columns_table, spaces_table
+
+    collection, table = study.collection, spaces_table(study)
+    lines = as_lines(table)
+    if collection.columns:
+        lines += ["", *as_lines(columns_table(collection))]
+    if study.query_sets:
+        lines += ["", *(f"Queries {describe_set(each)}." for each in study.query_sets)]
+    skipped = [f"Skipped {entry.id}: {entry.cause}" for entry in collection.skipped]
+    return Listing(table, {}, lines, [*skipped, *link_notes(collection)])
