@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from ..arrays import FloatArray
 from ..evaluation.class_measures import MEASURES
+from ..evaluation.intervals import half_interval
 from ..evaluation.scoring import quick_score
 from ..evaluation.verdict.pseudo_labels import varies
 from ..evaluation.verdict.ranking import Ranking
-from ..evaluation.verdict.verdict import half_interval
 from ..memo import Memo, rows_key
 from ..model.space import Space, with_reranking
 from ..model.study import Study

@@ -10,6 +10,7 @@ from ..arrays import FloatArray, IntArray, sample_rows
 from ..errors import ShapescopeError
 from ..evaluation.answer_measures import by_answers, measure
 from ..evaluation.class_measures import ALL_QUERIES_LIMIT, MEASURES
+from ..evaluation.intervals import student_margin
 from ..evaluation.relevance import NO_QUERIES, choose_queries
 from ..evaluation.scoring import QUICK_QUERIES, score
 from ..evaluation.verdict.estimating import ESTIMATE_ROWS, neighbourhoods_of
@@ -124,8 +125,8 @@ def head_to_head(
         asking, (ours, theirs) = scored
         differences[asking] = np.abs(ours - theirs)
         names, codes = column.categories[0], column.categories[1][asking]
-        leads = [_lead("all", ours, theirs)] + [
-            _lead(names[code], ours[codes == code], theirs[codes == code])
+        leads = [paired_lead("all", ours, theirs)] + [
+            paired_lead(names[code], ours[codes == code], theirs[codes == code])
             for code in np.unique(codes[codes != MISSING])
         ]
     return HeadToHead(
@@ -148,7 +149,7 @@ def _on_queries(
     relevance, overall, leads = by_answers(study, asked, rows).relevance, None, []
     if len(relevance):
         a, b = (measure(each[relevance.queries], relevance)[:, 0] for each in (ours, theirs))
-        overall, differences[relevance.queries] = _lead("all", a, b), np.abs(a - b)
+        overall, differences[relevance.queries] = paired_lead("all", a, b), np.abs(a - b)
         for place, first, second in zip(relevance.queries, a.tolist(), b.tolist()):
             if lead := round(first - second, 9):
                 leads.append(Lead(asked.ids[place], 1, first, second, lead, lead))
@@ -189,14 +190,12 @@ def _first_tiers(
     return found[0].queries, [each.values[:, _FIRST_TIER] for each in found]
 
 
-def _lead(group: str, ours: FloatArray, theirs: FloatArray) -> Lead:
+def paired_lead(group: str, ours: FloatArray, theirs: FloatArray) -> Lead:
     """Return the lead with its interval from Student's t, since many groups are small."""
-    from scipy.special import stdtrit
-
-    leads, count = ours - theirs, len(ours)
-    half = stdtrit(count - 1, 0.975) * leads.std(ddof=1) / np.sqrt(count) if count > 1 else np.inf
+    leads = ours - theirs
+    half = student_margin(leads)
     low, high = np.clip([leads.mean() - half, leads.mean() + half], -1, 1).tolist()
-    return Lead(group, count, float(ours.mean()), float(theirs.mean()), low, high)
+    return Lead(group, len(leads), float(ours.mean()), float(theirs.mean()), low, high)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,10 +6,10 @@ from ..algorithms.metrics.metric import Metric
 from ..arrays import FloatArray
 from ..evaluation.answer_measures import score_set
 from ..evaluation.class_measures import MEASURES
+from ..evaluation.intervals import half_interval
 from ..evaluation.relevance import FEWEST_QUERIES
 from ..evaluation.scoring import quick_score
 from ..evaluation.verdict.ranking import Ranking
-from ..evaluation.verdict.verdict import half_interval
 from ..model.space import Space
 from ..model.study import Study
 from ..parallel import spread

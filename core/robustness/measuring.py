@@ -11,7 +11,7 @@ import numpy as np
 
 from ..arrays import BoolArray, FloatArray, IntArray
 from ..errors import ShapescopeError
-from ..evaluation.verdict.verdict import half_interval
+from ..evaluation.intervals import half_interval
 from ..media.change import Change
 from ..media.extractor import Extractor
 from ..model.contents import item_content

@@ -38,7 +38,7 @@ def _log_ranks(distances: FloatArray) -> FloatArray:
     return np.log1p(ranking(ranking(distances).astype(np.float32)) / _HEAD)
 
 
-def with_surroundings(from_text: FloatArray, from_best: FloatArray) -> FloatArray:
+def with_seed_neighbours(from_text: FloatArray, from_best: FloatArray) -> FloatArray:
     """Return distances (N,) from a text query, adjusted to favour items near its best matches."""
     return (from_text + _SURROUNDINGS * _log_ranks(from_best).mean(axis=0)).astype(np.float32)
 

@@ -13,6 +13,7 @@ from ...arrays import FloatArray, IntArray, sample_rows
 from ...model.collection import UNLABELLED, usable_queries
 from ...model.space import Space
 from ...model.study import FUSED, Study
+from ..intervals import student_margin
 from ..relevance import choose_basis
 
 NEARLY_ALL = 0.9  # a space with fewer of the items is not searched by default, however good
@@ -64,10 +65,8 @@ def _clearly_beats(theirs: FloatArray, ours: FloatArray, independent: float, tri
     leads = theirs - ours
     if len(leads) < _FEWEST_QUERIES or leads.mean() <= _LEAST_GAIN * ours.mean():
         return False
-    from scipy.special import stdtrit
-
-    errors = stdtrit(len(leads) - 1, 1 - _ERROR_RATE / tried)
-    return bool(leads.mean() > errors * leads.std(ddof=1) / np.sqrt(independent))
+    margin = student_margin(leads, tail=_ERROR_RATE / tried, independent=independent)
+    return bool(leads.mean() > margin)
 
 
 def _first_tiers(

@@ -24,6 +24,7 @@ from .. import answer_measures
 from ..answer_measures import SetEvaluation, score_set
 from ..class_measures import MEASURES
 from ..cross_validation import is_fitted
+from ..intervals import with_interval
 from ..judging.item_judging import Assessment, assess
 from ..judging.question_judging import assess_set, invitation_to_ask, purpose_of
 from ..relevance import FEWEST_JUDGEMENTS, Basis, are_enough, choose_basis, choose_queries
@@ -31,15 +32,7 @@ from ..scoring import QUICK_QUERIES, quick_score
 from .camps import Camp, find_camps
 from .estimating import estimate_spaces
 from .fusion_rival import Rival, fusion_rival
-from .verdict import (
-    Verdict,
-    by_answers,
-    by_estimate,
-    by_forecast,
-    by_judgements,
-    by_labels,
-    with_interval,
-)
+from .verdict import Verdict, by_answers, by_estimate, by_forecast, by_judgements, by_labels
 
 UNCOUNTED = "Some items seem to be copies; look for duplicates to count them."
 _MANY_COPIES = 0.01  # a smaller share of duplicates is not worth a warning

@@ -9,6 +9,7 @@ from ...algorithms.estimate.estimate import Estimate
 from ...algorithms.estimate.neighbourhoods import FEWEST_ROWS
 from ...arrays import FloatArray
 from ...wording import counted, listed
+from ..intervals import half_interval
 from ..judging.item_judging import LIKE_ITEMS, Assessment
 from ..relevance import FEWEST_QUERIES, Basis
 from .camps import Camp
@@ -20,7 +21,6 @@ MARGIN = 0.13
 # A leader of less breadth may owe its clear groups to a few axes that mean little, such as colour.
 # Then any space with this share of its merit contends. `benchmarks/verdict.py` counts mistakes.
 _BROAD, _RIVAL_MERIT = 16, 0.4
-_Z_95 = 1.96
 
 
 @dataclass(frozen=True)
@@ -171,17 +171,6 @@ def by_judgements(found: Assessment, without: Verdict) -> Verdict:
         reason += f" Without judgements, the estimate {also}puts {without.best} first."
     sure = found.outcome == "settled" and bool(others)
     return Verdict("judgements", tuple(found.contenders), sure, found.headline, reason)
-
-
-def with_interval(values: FloatArray) -> tuple[float, float, float]:
-    """Return the mean of `values`, and the ends of its 95% confidence interval."""
-    mean, half = float(values.mean()), half_interval(values)
-    return mean, mean - half, mean + half
-
-
-def half_interval(values: FloatArray) -> float:
-    """Return half the width of the 95% confidence interval of the mean of `values`."""
-    return float(_Z_95 * values.std() / np.sqrt(max(len(values) - 1, 1)))
 
 
 def _verdict(

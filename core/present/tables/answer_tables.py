@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...evaluation.answer_measures import MEASURES, SetEvaluation
-from ...evaluation.verdict.verdict import with_interval
+from ...evaluation.intervals import with_interval
 from ...tables.writing import Table
 
 _NAMES = ("nDCG@10", "MRR", "Recall@10", "Recall@100", "MAP")

@@ -12,7 +12,7 @@ from ...model.queries.query_set import QuerySet
 from ...model.space import Space
 from ...model.study import Study
 from ..engine import Batch
-from ..feedback import combine, with_surroundings, with_words
+from ..feedback import combine, with_seed_neighbours, with_words
 from ..word_search import find_text_encoder
 from .example import SpaceQuery, distances_from_items
 
@@ -70,4 +70,4 @@ class Description(SpaceQuery):
         seeds = distances_from_items(collection, space, (collection.ids[row] for row in best))
         if not len(seeds):
             return misfits
-        return with_surroundings(misfits, np.array([combine(seed[None], bad) for seed in seeds]))
+        return with_seed_neighbours(misfits, np.array([combine(seed[None], bad) for seed in seeds]))

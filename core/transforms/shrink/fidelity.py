@@ -14,6 +14,7 @@ from ...algorithms.metrics.axes import principal_axes
 from ...algorithms.metrics.distances import distances, pairwise, smallest
 from ...algorithms.metrics.graph import affinities
 from ...arrays import BoolArray, FloatArray, IntArray, sample_rows, unit_rows
+from ...evaluation.intervals import student_margin
 from ...evaluation.verdict.estimating import ESTIMATE_ROWS
 from ...memo import Memo, rows_key
 from ...model.collection import UNLABELLED
@@ -41,15 +42,11 @@ class Kept(NamedTuple):
     @classmethod
     def of(cls, child: FloatArray, parent: FloatArray) -> "Kept":
         """The ratio of the means of paired scores, with Student's interval by the delta method."""
-        from scipy.special import stdtrit
-
         if not parent.any():
             return cls(1.0, 0.0, 2.0)
-        share, count = float(child.sum() / parent.sum()), len(parent)
-        margin = 1.0
-        if count > 1:
-            error = (child - share * parent).std(ddof=1) / np.sqrt(count) / parent.mean()
-            margin = float(stdtrit(count - 1, 0.975) * error)
+        share, margin = float(child.sum() / parent.sum()), 1.0
+        if len(parent) > 1:
+            margin = student_margin(child - share * parent) / float(parent.mean())
         return cls(share, max(share - margin, 0.0), share + margin)
 
     def __str__(self) -> str:
@@ -114,7 +111,7 @@ def all_distances(space: Space) -> FloatArray:
     return matrix
 
 
-def surroundings(matrix: FloatArray, *, squared: bool, size: int = _REACHED) -> np.ndarray:
+def diffusion_classes(matrix: FloatArray, *, squared: bool, size: int = _REACHED) -> np.ndarray:
     """Classes without labels: whether each item (N, N) is among the `size` that diffusion over the
     neighbours in `matrix` reaches most.
 
@@ -270,9 +267,9 @@ class HeldOut(Reference):
         return Wanted.first_tier(alike[np.ix_(self._asked, self._kept)])
 
     @cached_property
-    def by_surroundings(self) -> Wanted:
+    def by_diffusion(self) -> Wanted:
         matrix = all_distances(self.parent.take(self.rows))
-        return self.wanting(surroundings(matrix, squared=self.parent.metric.name == "cosine"))
+        return self.wanting(diffusion_classes(matrix, squared=self.parent.metric.name == "cosine"))
 
     def _fidelity(self, found_by: Callable[[Reference], list[FloatArray]]) -> Fidelity:
         found, around = found_by(self), self.neighbourhood

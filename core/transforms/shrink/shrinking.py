@@ -10,7 +10,13 @@ from ...progress import SILENT, Progress
 from ...wording import counted
 from ..prune.pruning import prune, suggested_plan
 from ..reduction import as_parent
-from .fidelity import Wanted, all_distances, reference_for, sample_with_neighbours, surroundings
+from .fidelity import (
+    Wanted,
+    all_distances,
+    diffusion_classes,
+    reference_for,
+    sample_with_neighbours,
+)
 from .size_curve import checked_among_all, empty_curve, measure_size, query_set_for
 from .size_queries import by_set, without_labels
 from .transform import Shrink, shrinker_of, stored_rows
@@ -39,7 +45,7 @@ def _best_for_classes(parent: Space, sizes: list[CodeSize], progress: Progress) 
     """The label-free quality rewards likeness to the parent, and so underrates learning."""
     sample = parent.take(sample_with_neighbours(parent))
     matrix = all_distances(sample)
-    wanted = Wanted.first_tier(surroundings(matrix, squared=parent.metric.name == "cosine"))
+    wanted = Wanted.first_tier(diffusion_classes(matrix, squared=parent.metric.name == "cosine"))
     original = wanted.scores(matrix).mean() or 1
 
     def merit(size: CodeSize) -> tuple[float, int]:

@@ -22,9 +22,9 @@ from .fidelity import (
     Reference,
     Wanted,
     all_distances,
+    diffusion_classes,
     reference_for,
     sample_with_neighbours,
-    surroundings,
 )
 
 _RANK_OFFSET = 8  # as in the preference model
@@ -57,7 +57,7 @@ def _held_out(study: Study, parent: Space) -> HeldOut:
 
 def without_labels(study: Study, parent: Space) -> SizeQueries:
     held = _held_out(study, parent)
-    return SizeQueries(held, held.by_surroundings, "estimate")
+    return SizeQueries(held, held.by_diffusion, "estimate")
 
 
 def by_items(study: Study, parent: Space, use_labels: bool, progress: Progress) -> SizeQueries:
@@ -90,7 +90,7 @@ def _preferred(study: Study, parent: Space, rows: IntArray, progress: Progress) 
         progress.check()
     apart = np.exp(apart)
     np.fill_diagonal(apart, np.inf)
-    alike = surroundings(apart, squared=True)
+    alike = diffusion_classes(apart, squared=True)
     for *pair, is_alike in judged_among(study, rows):
         first, second = rows.searchsorted(pair)
         alike[first, second] = alike[second, first] = is_alike

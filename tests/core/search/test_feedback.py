@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from shapescope.core.search.feedback import combine, with_surroundings, with_words
+from shapescope.core.search.feedback import combine, with_seed_neighbours, with_words
 
 
 def test_good_examples_give_a_power_mean_and_bad_ones_demote_what_is_nearer_to_them():
@@ -35,5 +35,5 @@ def test_words_that_only_match_or_not_filter_the_ranking():
 
 def test_of_equal_matches_of_words_the_one_near_the_best_matches_comes_first():
     from_best = np.float32([[0.3, 0.1, 0.2, 0], [0.9, 0.2, 0.5, 0]])
-    found = with_surroundings(np.array([1, 1, 1, 9.0]), from_best)
+    found = with_seed_neighbours(np.array([1, 1, 1, 9.0]), from_best)
     assert np.argsort(found).tolist() == [1, 2, 0, 3]

@@ -32,8 +32,8 @@ from shapescope.core.transforms.shrink.fidelity import (
     Kept,
     Wanted,
     all_distances,
+    diffusion_classes,
     reference_for,
-    surroundings,
 )
 from shapescope.core.transforms.shrink.shrinking import reduce_space
 from shapescope.core.transforms.shrink.size_curve import Point, TradeOff
@@ -163,7 +163,7 @@ def test_the_learned_step_has_a_head_start_for_classes():
     chosen, axes = (
         shrunk(tight, 32, classes_only=True, method=m).space("p") for m in (None, "axes")
     )
-    wanted = Wanted.first_tier(surroundings(all_distances(tight.space("s")), squared=True))
+    wanted = Wanted.first_tier(diffusion_classes(all_distances(tight.space("s")), squared=True))
     ours, theirs = (wanted.scores(all_distances(each)).mean() for each in (chosen, axes))
     assert chosen.recipe.size.method == "learned" and ours < theirs
 
