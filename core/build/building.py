@@ -32,11 +32,11 @@ from .extraction.vector_cache import VectorCache
 from .importing.joining import attach
 from .importing.tables import add_table
 from .items.folder_metadata import with_metadata
-from .items.renames import Tracked, followed_ups, is_from_item_table, track
+from .items.renames import IdMap, followed_ups, is_from_item_table, track
 from .items.rereading import with_new_readings
 from .items.sources import Items, find_items
 from .items.unreadable import out_of_reach, without_renewals
-from .items.user_work import with_work_of
+from .items.user_work import remap
 from .query_sets.adding import with_beir_sets
 from .query_sets.beir import answer_files
 from .query_sets.vectors import with_described_sets, without_rescaled
@@ -113,10 +113,10 @@ def build(
             costs = new_costs(study, extractors, items, vectors, budget, progress.quiet())
         unread = out_of_reach(old, items, vectors.refused)
         skipped = sorted([*vectors.skipped, *(Skipped(*each) for each in items.unreadable.items())])
-        tracked = track(study, items, found | unread, {entry.id for entry in skipped})
-        study = _without_lost_vectors(study, tracked, items, notes)
-        collection = _placed(replace(tracked.study.collection, ups=ups), items, skipped, notes)
-        originals = {space.name: tracked.follow(space) for space in study.imported}
+        ids = track(study, items, found | unread, {entry.id for entry in skipped})
+        study = _without_lost_vectors(study, ids, items, notes)
+        collection = _placed(replace(ids.new, ups=ups), items, skipped, notes)
+        originals = {space.name: ids.follow(space) for space in study.imported}
         originals |= vectors.spaces(collection, progress.part(0.9, 0.92, "Collecting vectors"))
     for name, extractor in chosen.items():
         if isinstance(extractor, Fittable) and name in originals:
@@ -134,7 +134,7 @@ def build(
         collection = with_labels(collection, labels, notes, selecting=True)
     originals = {name: originals[name] for name in [*study.names, *originals] if name in originals}
     with blas_threads(jobs) if jobs else nullcontext():
-        new = with_work_of(study, replace(tracked.study, collection=collection), tracked, notes)
+        new = remap(study, replace(ids, new=collection), notes)
         built = refresh_derived(study, new, originals, progress.part(0.92, 0.97), fuse=fuse)
         notes += outdated_recipes(study, built)
         if items.table and items.table.components:
@@ -158,7 +158,7 @@ def build(
         *items.notes,
         *vectors.reading_notes(),
         *notes,
-        *_changes(study, tracked, items, unread),
+        *_changes(study, ids, items, unread),
     ]
     notes += language_notes(built)
     notes += [f"Skipped {entry.id}: {entry.cause}" for entry in collection.skipped]
@@ -179,14 +179,14 @@ def _with_queries(
         return with_described_sets(study, notes, progress, jobs)
 
 
-def _without_lost_vectors(study: Study, tracked: Tracked, items: Items, notes: list[str]) -> Study:
+def _without_lost_vectors(study: Study, ids: IdMap, items: Items, notes: list[str]) -> Study:
     """Without the spaces of which the items' table no longer holds a vector."""
     if not (table := items.table):
         return study
     for space in study.originals:
         if is_from_item_table(space, study.collection, items):
             has_columns = table.components or space.components[0] in table.roles
-            if not has_columns or (tracked.moves[space.rows] == MISSING).all():
+            if not has_columns or (ids.moves[space.rows] == MISSING).all():
                 gone = listed(study.family(space.name))
                 notes.append(f"Removed, as {items.path.name} no longer has those vectors: {gone}.")
                 study = study.without(space.name)
@@ -249,13 +249,11 @@ def _with_renamed(old: Collection, names: list[str], digests: Mapping[str, str])
     return [*names, *renamed.values()]
 
 
-def _changes(
-    study: Study, tracked: Tracked, items: Items, unread: Mapping[str, ItemFile]
-) -> list[str]:
-    old, new = study.collection, tracked.study.collection
+def _changes(study: Study, ids: IdMap, items: Items, unread: Mapping[str, ItemFile]) -> list[str]:
+    old, new = study.collection, ids.new
     imported = {row for space in study.imported for row in space.rows.tolist()}
     events = defaultdict(list)
-    for row, (name, moved) in enumerate(zip(old.ids, tracked.moves)):
+    for row, (name, moved) in enumerate(zip(old.ids, ids.moves)):
         before, now = old.file(row), None if moved == MISSING else new.file(moved)
         if before is None:
             continue
@@ -264,19 +262,19 @@ def _changes(
         elif now is None and moved != MISSING:
             events["Without a file now, but kept for their vectors or columns"].append(name)
         elif now is None:
-            left_out = name in items.sources and not tracked.renumbered
+            left_out = name in items.sources and not ids.renumbered
             events["Left out now" if left_out else "Dropped, as they were removed"].append(name)
         elif now.digest != before.digest and row in imported:
             events["Changed, but still with their old imported vectors"].append(new.ids[moved])
-        elif new.ids[moved] != name and not tracked.renumbered:
+        elif new.ids[moved] != name and not ids.renumbered:
             events["Moved or renamed"].append(f"{name} to {new.ids[moved]}")
     copies = defaultdict(list)
     for name, file in _present(new).items():
         copies[file.digest].append(name)
     notes = [f"{event}: {listed(names)}." for event, names in events.items()]
-    groups = [ids for ids in copies.values() if len(ids) > 1]
+    groups = [names for names in copies.values() if len(names) > 1]
     kind = plural(items.medium.name)
-    notes += [f"Identical {kind}: {listed(ids)}." for ids in groups[:_MOST_GROUPS]]
+    notes += [f"Identical {kind}: {listed(names)}." for names in groups[:_MOST_GROUPS]]
     if len(groups) > _MOST_GROUPS:
         notes.append(
             f"And {counted(len(groups) - _MOST_GROUPS, 'more group')} of identical {kind}."

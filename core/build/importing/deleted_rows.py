@@ -11,8 +11,8 @@ from ...model.columns import MISSING, Column
 from ...model.study import Study
 from ...tables.table import FeatureTable
 from ...wording import counted, listed
-from ..items.renames import Tracked
-from ..items.user_work import remapped, with_work_of
+from ..items.renames import IdMap
+from ..items.user_work import remap
 from .appending import part_rows
 
 
@@ -106,7 +106,5 @@ def _without_items(study: Study, kept: BoolArray, gone: set[str], notes: list[st
         skipped=tuple(entry for entry in old.skipped if entry.id not in gone),
     )
     moves = np.where(kept, np.cumsum(kept) - 1, MISSING)
-    tracked = Tracked(replace(study, collection=collection, spaces=()), moves, renumbered=False)
-    new = with_work_of(study, tracked.study, tracked, notes)
-    bookmarks = remapped(new.bookmarks, lambda name: None if name in gone else name, notes)
-    return replace(new, spaces=tuple(map(tracked.follow, study.originals)), bookmarks=bookmarks)
+    ids = IdMap(old, collection, moves, deleted=True)
+    return replace(remap(study, ids, notes), spaces=tuple(map(ids.follow, study.originals)))

@@ -4,6 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Collection as Names
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -19,30 +20,39 @@ from .sources import Items
 
 
 @dataclass(frozen=True, eq=False)
-class Tracked:
-    """The `study` with its new items and without spaces, and each old item's new row.
+class IdMap:
+    """Which `new` item each `old` one has become. `moves` has its new row, or `MISSING`.
 
-    The rows of a table are `renumbered` if it states no ids, or stated none before.
+    The rows of a table are `renumbered` if it states no ids, or stated none before. Missing items
+    may return in a later build, unless they were `deleted` from an imported table.
     """
 
-    study: Study
+    old: Collection
+    new: Collection
     moves: IntArray
-    renumbered: bool
+    renumbered: bool = False
+    deleted: bool = False
+
+    @cached_property
+    def successors(self) -> dict[str, str]:
+        """The new id of each old item that stays."""
+        pairs = zip(self.old.ids, self.moves)
+        return {was: self.new.ids[row] for was, row in pairs if row != MISSING}
+
+    @cached_property
+    def gone(self) -> set[str]:
+        return set(self.old.ids) - self.successors.keys()
 
     def follow(self, space: Space) -> Space:
+        """Return the space with its vectors in the new rows, less those of missing items."""
         rows = self.moves[space.rows]
         if np.array_equal(rows, space.rows):
             return space
         order = np.argsort(rows)[np.count_nonzero(rows == MISSING) :]
         return replace(space, rows=rows[order], vectors=space.vectors[order])
 
-    def successors(self, old: Collection) -> dict[str, str]:
-        """Return the new id of each `old` item that stays."""
-        new = self.study.collection
-        return {was: new.ids[row] for was, row in zip(old.ids, self.moves) if row != MISSING}
 
-
-def track(study: Study, items: Items, found: Mapping[str, ItemFile], broken: Names[str]) -> Tracked:
+def track(study: Study, items: Items, found: Mapping[str, ItemFile], broken: Names[str]) -> IdMap:
     """Match the study's items to those `found`: by a table's stated ids, or else by content.
 
     An item outlives its file if it has an imported vector or a judgement, or if the file is only
@@ -52,11 +62,13 @@ def track(study: Study, items: Items, found: Mapping[str, ItemFile], broken: Nam
     old, ids = study.collection, list(found)
     renumbered = bool(old.table and (old.table.numbered or items.numbered))
     if renumbered:
-        successors, kept = _by_cells(old, items, found), np.zeros(len(old), bool)
+        successors = _by_cells(old, items, found)
+        kept = np.zeros(len(old), bool)
     elif items.item_table:
-        successors, kept = _by_id(old, found, {}), _imported(study, items)
+        successors = _by_id(old, found, {})
+        kept = _imported(study, items)
     else:
-        successors = _by_id(old, found, _by_content(old, found), converted=True)
+        successors = _by_file(old, found)
         kept = _imported(study, items) | _worth_keeping(study, broken)
     rows = {name: row for row, name in enumerate(ids)}
     moves = np.array([rows.get(successors.get(name, ""), MISSING) for name in old.ids], np.int64)
@@ -82,15 +94,18 @@ def track(study: Study, items: Items, found: Mapping[str, ItemFile], broken: Nam
             was: name for was, name in former.items() if was not in rows and not renumbered
         },
     )
-    return Tracked(replace(study, collection=collection, spaces=()), moves, renumbered)
+    return IdMap(old, collection, moves, renumbered)
 
 
 def followed_ups(old: Collection, digests: Mapping[str, str]) -> Ups:
-    """Return the user's ups for the files that now have those `digests`."""
+    """Return the user's ups for the files that now have those `digests`.
+
+    Unlike the rest of the user's work they are needed before the items are described.
+    """
     if not old.ups:
         return {}
     found = {name: ItemFile(digest) for name, digest in digests.items()}
-    return followed(old.ups, _by_id(old, found, _by_content(old, found), converted=True))
+    return followed(old.ups, _by_file(old, found))
 
 
 def _paired(
@@ -109,15 +124,19 @@ def _digests(files: Mapping[str, ItemFile]) -> dict[str, str]:
     return {name: file.digest for name, file in files.items()}
 
 
-def _by_content(old: Collection, found: Mapping[str, ItemFile]) -> dict[str, str]:
-    """Among copies, one that keeps its path, or else its file name, is taken before the others."""
+def _by_file(old: Collection, found: Mapping[str, ItemFile]) -> dict[str, str]:
+    """Return the new id of each old file, matched by its content or else by its name.
+
+    Among copies, one that keeps its path, or else its file name, is taken before the others.
+    """
 
     def with_stems(digests: dict[str, str]) -> dict[str, Hashable]:
         return {n: (each, PurePosixPath(n).stem) for n, each in digests.items() if n not in same}
 
     before, after = _digests(old.files), _digests(found)
     same = {name: name for name, digest in before.items() if after.get(name) == digest}
-    return _paired(_paired(same, with_stems(before), with_stems(after)), before, after)
+    by_content = _paired(_paired(same, with_stems(before), with_stems(after)), before, after)
+    return _by_id(old, found, by_content, converted=True)
 
 
 def _by_cells(old: Collection, items: Items, found: Mapping[str, ItemFile]) -> dict[str, str]:

@@ -1,109 +1,128 @@
-"""Carrying the user's judgements, tags and bookmarks over to the items of a new build."""
+"""Carrying the user's judgements, tags, bookmarks and answers over to the items' new ids."""
 
-from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 from ...model.judgements import lapsed
-from ...model.queries.query import NewIds, Query
+from ...model.queries.query import NewIds
 from ...model.study import Study, Waiting
 from ...wording import counted, listed
-from ..query_sets.answers import following
-from .renames import Tracked
+from ..query_sets.answers import respelled
+from .renames import IdMap
 
 
-def with_work_of(old: Study, new: Study, tracked: Tracked, notes: list[str]) -> Study:
-    """Return `new` with the work that was done on `old`, under the items' present ids.
+def remap(study: Study, ids: IdMap, notes: list[str]) -> Study:
+    """Return the study with the new items and no spaces, and the user's work under the new ids.
 
     Work on a missing row waits if its table states ids. On any other missing item it lapses.
     """
-    ids = tracked.successors(old.collection)
-    waits = bool(new.collection.table) and not tracked.renumbered
-    if not waits and old.waiting != Waiting():
+    study = replace(study, collection=ids.new, spaces=())
+    waits = bool(ids.new.table) and not ids.renumbered
+    if not waits and study.waiting != Waiting():
         notes.append("Lapsed, as no ids are stated now: the work that waited for missing rows.")
-        old = replace(old, waiting=Waiting())
-    new = _with_judgements(old, new, ids, waits, notes)
-    new = _with_tags(old, new, ids, waits, notes)
-    new = _with_bookmarks(old, new, ids, tracked.renumbered, notes)
-    return following(new, old.collection, ids, notes, renumbered=tracked.renumbered)
+        study = replace(study, waiting=Waiting())
+    study = _remap_judgements(study, ids, waits, notes)
+    study = _remap_tags(study, ids, waits, notes)
+    study = _remap_bookmarks(study, partial(_bookmarked_id, ids), notes)
+    study = _remap_answers(study, ids, notes)
+    if ids.deleted:
+        study = _remap_bookmarks(study, lambda name: None if name in ids.gone else name, notes)
+    return study
 
 
-def _with_judgements(
-    old: Study, new: Study, ids: Mapping[str, str], waits: bool, notes: list[str]
-) -> Study:
-    before, after = old.collection.files, new.collection.files
-    gone = set(old.collection.ids) - ids.keys()
-    rewritten = {
+def _remap_judgements(study: Study, ids: IdMap, waits: bool, notes: list[str]) -> Study:
+    before, after = ids.old.files, ids.new.files
+    successors = ids.successors
+    void = ids.gone | {
         was
-        for was, now in ids.items()
+        for was, now in successors.items()
         if was in before and (now not in after or after[now].digest != before[was].digest)
     }
-    void = gone | rewritten
-    if decided := sum(j.is_on_copies and bool({j.first, j.second} & void) for j in old.judgements):
+    decisions = [each for each in study.judgements if each.is_on_copies]
+    if decided := sum(each.first in void or each.second in void for each in decisions):
         count = counted(decided, "decision")
         notes.append(f"Lapsed, as their items have changed or are gone: {count} on duplicates.")
     kept, missing = [], []
-    for each in lapsed(old.judgements, void):
-        if each.first in ids and each.second in ids:
-            kept.append(replace(each, first=ids[each.first], second=ids[each.second]))
+    for each in lapsed(study.judgements, void):
+        if each.first in successors and each.second in successors:
+            kept.append(replace(each, first=successors[each.first], second=successors[each.second]))
         else:
             missing.append(each)
     if missing:
-        notes.append(_fate(counted(len(missing), "judgement"), waits))
-    present = set(new.collection.ids if waits else ())
-    waiting = [*old.waiting.judgements, *(missing if waits else ())]
-    returned = [each for each in waiting if {each.first, each.second} <= present]
+        notes.append(_missing_note(counted(len(missing), "judgement"), waits))
+    if not waits:
+        return replace(study, judgements=()).judging(*kept)
+    present = set(ids.new.ids)
+    waiting = [*study.waiting.judgements, *missing]
+    returned = tuple(each for each in waiting if {each.first, each.second} <= present)
     left = tuple(each for each in waiting if not {each.first, each.second} <= present)
-    return replace(new, judgements=tuple(returned), waiting=Waiting(left)).judging(*kept)
+    study = replace(study, judgements=returned, waiting=replace(study.waiting, judgements=left))
+    return study.judging(*kept)
 
 
-def _with_tags(
-    old: Study, new: Study, ids: Mapping[str, str], waits: bool, notes: list[str]
-) -> Study:
-    """The tags of the items that stay have moved with their columns."""
+def _remap_tags(study: Study, ids: IdMap, waits: bool, notes: list[str]) -> Study:
+    """Set aside or restore the tags of missing items. The others have moved with their columns."""
     missing = [
         (column.name, name)
-        for column in old.collection.columns
+        for column in ids.old.columns
         if column.is_tag
-        for name, flag in zip(old.collection.ids, column.values)
-        if flag == 1 and name not in ids
+        for name, flag in zip(ids.old.ids, column.values)
+        if flag == 1 and name in ids.gone
     ]
     if missing:
         tags = listed(dict.fromkeys(f"'{tag}'" for tag, _ in missing))
-        notes.append(_fate(f"{counted(len(missing), 'tag')} ({tags})", waits))
-    collection, waiting = new.collection, [*old.waiting.tags, *(missing if waits else ())]
-    rows = {name: row for row, name in enumerate(collection.ids)} if waits and waiting else {}
-    for column in new.collection.columns:
+        notes.append(_missing_note(f"{counted(len(missing), 'tag')} ({tags})", waits))
+    waiting = [*study.waiting.tags, *missing]
+    if not (waits and waiting):
+        return study
+    collection = study.collection
+    rows = {name: row for row, name in enumerate(collection.ids)}
+    for column in study.collection.columns:
         returned = [rows[name] for tag, name in waiting if tag == column.name and name in rows]
         if returned and column.is_tag:
             flags = column.values.copy()
             flags[returned] = 1
             collection = collection.with_column(replace(column, values=flags))
     left = tuple((tag, name) for tag, name in waiting if name not in rows)
-    return replace(new, collection=collection, waiting=replace(new.waiting, tags=left))
+    return replace(study, collection=collection, waiting=replace(study.waiting, tags=left))
 
 
-def _fate(work: str, waits: bool) -> str:
+def _remap_bookmarks(study: Study, new_ids: NewIds, notes: list[str]) -> Study:
+    kept = tuple(filter(None, (each.remap(new_ids) for each in study.bookmarks)))
+    if lost := len(study.bookmarks) - len(kept):
+        notes.append(_missing_note(counted(lost, "bookmark"), waits=False))
+    return replace(study, bookmarks=kept)
+
+
+def _bookmarked_id(ids: IdMap, name: str) -> str | None:
+    """A missing item keeps its id in case it returns, unless that may mean another item."""
+    if (was := ids.old.whole_id(name) or name) in ids.successors:
+        return ids.successors[was]
+    returned = was not in ids.old.files and name in ids.new.files
+    taken = not returned and ids.new.index.find(name, longer=False)
+    return None if ids.renumbered or taken else name
+
+
+def _remap_answers(study: Study, ids: IdMap, notes: list[str]) -> Study:
+    """A missing answer keeps its id too, but is marked as removed if that may mean another item."""
+    for query_set in study.query_sets:
+        new_ids, lost = {}, []
+        for item in dict.fromkeys(item for grades in query_set.answers.values() for item in grades):
+            was = ids.old.whole_id(item)
+            if was in ids.successors:
+                new_ids[item] = ids.successors[was]
+            elif was is not None:
+                lost.append(was)
+                if ids.renumbered or ids.new.index.find(item, longer=False):
+                    new_ids[item] = f"{was} (removed)"
+        if lost:
+            notes.append(f"Answers in '{query_set.name}' whose items are gone: {listed(lost)}.")
+        answers = respelled(query_set.answers, new_ids)
+        study = study.with_query_set(replace(query_set, answers=answers))
+    return study
+
+
+def _missing_note(work: str, waits: bool) -> str:
     if waits:
         return f"Set aside until their rows return: {work}."
     return f"Lapsed, as their items are gone: {work}."
-
-
-def _with_bookmarks(
-    old: Study, new: Study, ids: Mapping[str, str], renumbered: bool, notes: list[str]
-) -> Study:
-    def present(name: str) -> str | None:
-        """A missing item keeps its id in case it returns, unless that may mean another item."""
-        if (was := old.collection.whole_id(name) or name) in ids:
-            return ids[was]
-        returned = was not in old.collection.files and name in new.collection.files
-        taken = not returned and new.collection.index.find(name, longer=False)
-        return None if renumbered or taken else name
-
-    return replace(new, bookmarks=remapped(old.bookmarks, present, notes))
-
-
-def remapped(bookmarks: tuple[Query, ...], new_ids: NewIds, notes: list[str]) -> tuple[Query, ...]:
-    kept = tuple(filter(None, (each.remap(new_ids) for each in bookmarks)))
-    if lost := len(bookmarks) - len(kept):
-        notes.append(_fate(counted(lost, "bookmark"), waits=False))
-    return kept

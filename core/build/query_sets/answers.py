@@ -1,4 +1,4 @@
-"""Matching answers to a set's queries and to the study's items, also after items are renamed."""
+"""Matching answers to a set's queries and to the study's items."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -66,18 +66,18 @@ def by_item_id(collection: Collection, given: Answers, source: str) -> Answers:
             f"{source}: none of its answers ({some}) names exactly one of the study's items "
             f"({listed(collection.ids, 2)}); give the items' ids."
         )
-    return _respelled(given, ids)
+    return respelled(given, ids)
 
 
-def _respelled(answers: Mapping[str, Mapping[str, float]], ids: Mapping[str, str]) -> Answers:
-    """Of two grades for one item, the higher counts."""
-    respelled: Answers = {}
+def respelled(answers: Mapping[str, Mapping[str, float]], ids: Mapping[str, str]) -> Answers:
+    """Return the answers with their items under those `ids`. Of two grades, the higher counts."""
+    found: Answers = {}
     for question, grades in answers.items():
-        own = respelled[question] = {}
+        own = found[question] = {}
         for item, grade in grades.items():
             name = ids.get(item, item)
             own[name] = max(grade, own.get(name, 0.0))
-    return respelled
+    return found
 
 
 def with_marks_of(earlier: QuerySet, asked: QuerySet) -> QuerySet:
@@ -91,34 +91,3 @@ def with_marks_of(earlier: QuerySet, asked: QuerySet) -> QuerySet:
 def answer_notes(study: Study, asked: QuerySet) -> list[str]:
     """Return notes that name unknown items, and the queries that have no answer."""
     return by_answers(study, asked, np.arange(len(study.collection))).notes
-
-
-def following(
-    study: Study,
-    old: Collection,
-    successors: Mapping[str, str],
-    notes: list[str],
-    *,
-    renumbered: bool,
-) -> Study:
-    """Return the study with the items of its answers, which were among `old`, under their new ids.
-
-    An item without a successor keeps its id, in case it returns, unless that now means another,
-    as the id of a row that is `renumbered` soon will.
-    """
-    index = study.collection.index
-    for asked in study.query_sets:
-        ids, lost = {}, []
-        for item in dict.fromkeys(item for grades in asked.answers.values() for item in grades):
-            if len(rows := old.index.find(item, longer=False)) != 1:
-                continue
-            if (name := old.ids[rows[0]]) in successors:
-                ids[item] = successors[name]
-                continue
-            lost.append(name)
-            if renumbered or index.find(item, longer=False):
-                ids[item] = f"{name} (removed)"
-        if lost:
-            notes.append(f"Answers in '{asked.name}' whose items are gone: {listed(lost)}.")
-        study = study.with_query_set(replace(asked, answers=_respelled(asked.answers, ids)))
-    return study
