@@ -1,9 +1,8 @@
 """Bringing a study up to date with a folder of files, or a table of texts or images."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from time import perf_counter
 
@@ -11,12 +10,14 @@ import numpy as np
 
 from ..errors import ShapescopeError
 from ..journal import open_journal
-from ..media.extractor import Fittable
+from ..media.extractor import Extractor, Fittable
 from ..media.registry import medium_named
 from ..model.collection import Collection, ItemFile, Skipped
 from ..model.columns import MISSING
+from ..model.space import Space
 from ..model.study import Outcome, Study
 from ..model.table_options import TableOptions
+from ..model.ups import Ups
 from ..parallel import blas_threads
 from ..progress import SILENT, Progress
 from ..transforms.refresh import outdated_recipes, refresh_derived
@@ -26,11 +27,12 @@ from .extraction.costs import TIMING_SHARE, new_costs, warm_up, with_costs
 from .extraction.extractor_selection import choose_extractors, fitted
 from .extraction.languages import language_notes
 from .extraction.model_spaces import GivenPrompts
-from .extraction.running import workers
+from .extraction.running import Workers, workers
 from .extraction.term_indexes import indexed
 from .extraction.vector_cache import VectorCache
 from .importing.joining import attach
 from .importing.tables import add_table
+from .items.changes import change_notes, present_files
 from .items.folder_metadata import with_metadata
 from .items.renames import IdMap, followed_ups, is_from_item_table, track
 from .items.rereading import with_new_readings
@@ -40,8 +42,6 @@ from .items.user_work import remap
 from .query_sets.adding import with_beir_sets
 from .query_sets.beir import answer_files
 from .query_sets.vectors import with_described_sets, without_rescaled
-
-_MOST_GROUPS = 20
 
 
 def build(
@@ -75,11 +75,11 @@ def build(
     """
     started = perf_counter()
     study = study.whole()
-    path, old = Path(folder).expanduser().resolve(), study.collection
+    path = Path(folder).expanduser().resolve()
     wanted = medium_named(medium) if medium else None
     finding = progress.part(0, 0.01, "Finding the items")
-    items = find_items(path, old, wanted, text_column, options, finding)
-    names, notes = select_files(old, list(items.sources), labels)
+    items = find_items(path, study.collection, wanted, text_column, options, finding)
+    names, notes = select_files(study.collection, list(items.sources), labels)
     prompts = GivenPrompts(query_prompt, document_prompt)
     with open_journal(cache) as journal:
         loading = progress.part(0.01, 0.02)
@@ -87,100 +87,156 @@ def build(
             study, items.medium, as_list(descriptors), prompts, journal, notes, loading
         )
         vectors = VectorCache(study, items, journal)
+        stages = _Stages(study, items, chosen, vectors, notes, progress)
         with workers(jobs, scheduler, progress) as pool:
-            # A selected file may have been renamed, and is then known only by its content.
-            lost = not labels and not _present(old).keys() <= set(names)
-            vectors.identify(
-                list(items.sources) if lost else names,
-                pool,
-                progress.part(0.02, 0.07, "Checking the items"),
-                every=any(isinstance(each, Fittable) for each in chosen.values()),
-            )
-            study = with_new_readings(study, items, vectors.digests)
-            old = study.collection
-            _check_same_collection(old, items.path, vectors.digests)
-            names = _with_renamed(old, names, vectors.digests)
-            known = {name: digest for name in names if (digest := vectors.digests.get(name))}
-            fitting = progress.part(0.07, 0.1, "Fitting the extractors")
-            away = [file.digest for file in out_of_reach(old, items, vectors.refused).values()]
-            chosen = without_renewals(study, chosen, len(away), notes)
-            extractors = fitted(study, chosen, items, known, notes, fitting, away=away)
-            describing = progress.part(0.1, 0.9, f"Describing {plural(items.medium.name)}")
-            progress.wait_for(warm_up, study, extractors, items.medium)
-            ups = followed_ups(old, known)
-            found = vectors.describe(names, extractors, ups, pool, describing)
+            names, digests = stages.identify(names, pool, has_new_labels=bool(labels))
+            extractors = stages.fit(digests)
+            ups = followed_ups(stages.before.collection, digests)
+            files = stages.describe(names, extractors, ups, pool)
             budget = TIMING_SHARE * (perf_counter() - started)
-            costs = new_costs(study, extractors, items, vectors, budget, progress.quiet())
-        unread = out_of_reach(old, items, vectors.refused)
-        skipped = sorted([*vectors.skipped, *(Skipped(*each) for each in items.unreadable.items())])
-        ids = track(study, items, found | unread, {entry.id for entry in skipped})
-        study = _without_lost_vectors(study, ids, items, notes)
-        collection = _placed(replace(ids.new, ups=ups), items, skipped, notes)
-        originals = {space.name: ids.follow(space) for space in study.imported}
-        originals |= vectors.spaces(collection, progress.part(0.9, 0.92, "Collecting vectors"))
-    for name, extractor in chosen.items():
-        if isinstance(extractor, Fittable) and name in originals:
-            indexing = progress.part(0.92, 0.92, "Indexing the texts")
-            originals[name] = indexed(
-                originals[name], extractor, study, collection, items, indexing
-            )
-    if unread and any(source.kind == "metadata" for source in collection.label_sources):
-        notes.append("The folder's metadata stays as it was, until all the files can be read.")
-    else:
-        collection = with_metadata(collection, items.metadata_files, notes, progress.quiet())
-    if labels is None:
-        collection = renew_labels(collection, notes)
-    else:
-        collection = with_labels(collection, labels, notes, selecting=True)
-    originals = {name: originals[name] for name in [*study.names, *originals] if name in originals}
+            costs = new_costs(stages.before, extractors, items, vectors, budget, progress.quiet())
+        ids = stages.match(files, ups)
+        originals = stages.collect_spaces(ids)
+    ids = replace(ids, new=stages.label(ids.new, labels))
     with blas_threads(jobs) if jobs else nullcontext():
-        new = remap(study, replace(ids, new=collection), notes)
-        built = refresh_derived(study, new, originals, progress.part(0.92, 0.97), fuse=fuse)
-        notes += outdated_recipes(study, built)
-        if items.table and items.table.components:
-            built, told = add_table(
-                built, replace(items.table, notes=[]), progress=progress.quiet()
-            )
-            notes += told
-    # A damaged space's rows mean the old items, so it can only be kept while they stay in place.
-    if built.damaged and collection.ids[: len(old)] != old.ids:
-        lost_spaces = listed(entry.name for entry in built.damaged)
-        raise ShapescopeError(
-            f"The study has damaged spaces ({lost_spaces}); restore or remove them first."
+        built = with_costs(stages.derive(ids, originals, fuse=fuse), costs)
+        built = stages.describe_queries(built, jobs)
+    return Outcome(built, stages.report(built, ids, len(files)))
+
+
+@dataclass
+class _Stages:
+    """The stages of one build, in their order. Each adds to the `notes`.
+
+    `before` is the study that is being rebuilt, and keeps its items' old ids and rows throughout.
+    """
+
+    before: Study
+    items: Items
+    chosen: dict[str, Extractor | Fittable]
+    vectors: VectorCache
+    notes: list[str]
+    progress: Progress
+
+    @property
+    def unread(self) -> dict[str, ItemFile]:
+        """The study's files that have been out of reach so far."""
+        return out_of_reach(self.before.collection, self.items, self.vectors.refused)
+
+    def identify(
+        self, names: list[str], pool: Workers, *, has_new_labels: bool
+    ) -> tuple[list[str], dict[str, str]]:
+        """Return the ids of the items to describe, and those of their digests that are known."""
+        # A selected file may have been renamed, and is then known only by its content.
+        lost = not has_new_labels and not present_files(self.before.collection).keys() <= set(names)
+        self.vectors.identify(
+            list(self.items.sources) if lost else names,
+            pool,
+            self.progress.part(0.02, 0.07, "Checking the items"),
+            every=any(isinstance(each, Fittable) for each in self.chosen.values()),
         )
-    built = with_costs(without_rescaled(study, built), costs)
-    built = _with_queries(built, items, notes, jobs, progress.part(0.97, 1, "Describing queries"))
-    done = f"Described {counted(vectors.computed, items.medium.name)}"
-    if len(found) > vectors.computed:
-        done += f"; {len(found) - vectors.computed:,} needed no work"
-    notes = [
-        f"{done}.",
-        *items.notes,
-        *vectors.reading_notes(),
-        *notes,
-        *_changes(study, ids, items, unread),
-    ]
-    notes += language_notes(built)
-    notes += [f"Skipped {entry.id}: {entry.cause}" for entry in collection.skipped]
-    return Outcome(built, notes)
+        digests = self.vectors.digests
+        self.before = with_new_readings(self.before, self.items, digests)
+        old = self.before.collection
+        _check_same_collection(old, self.items.path, digests)
+        names = _with_renamed(old, names, digests)
+        return names, {name: digests[name] for name in names if digests.get(name)}
 
+    def fit(self, digests: Mapping[str, str]) -> dict[str, Extractor]:
+        """Return the extractors that can run now, fitted to the items."""
+        away = [file.digest for file in self.unread.values()]
+        self.chosen = without_renewals(self.before, self.chosen, len(away), self.notes)
+        fitting = self.progress.part(0.07, 0.1, "Fitting the extractors")
+        return fitted(self.before, self.chosen, self.items, digests, self.notes, fitting, away=away)
 
-def _with_queries(
-    study: Study, items: Items, notes: list[str], jobs: int | None, progress: Progress
-) -> Study:
-    """With a BEIR folder's sets, and every set described. Faulty queries do not undo a build."""
-    if folder := items.beir_folder:
-        try:
-            files = answer_files(folder, items.path)
-            study = with_beir_sets(study, folder, files, notes, progress.quiet())
-        except ShapescopeError as error:
-            notes.append(f"No query set was added. {error}")
-    with blas_threads(jobs) if jobs else nullcontext():
-        return with_described_sets(study, notes, progress, jobs)
+    def describe(
+        self, names: list[str], extractors: dict[str, Extractor], ups: Ups, pool: Workers
+    ) -> dict[str, ItemFile]:
+        """Compute the missing vectors, and return the files that could be read."""
+        describing = self.progress.part(0.1, 0.9, f"Describing {plural(self.items.medium.name)}")
+        self.progress.wait_for(warm_up, self.before, extractors, self.items.medium)
+        return self.vectors.describe(names, extractors, ups, pool, describing)
+
+    def match(self, files: dict[str, ItemFile], ups: Ups) -> IdMap:
+        """Return the new collection, and which of its items each old one has become."""
+        unreadable = (Skipped(*each) for each in self.items.unreadable.items())
+        skipped = sorted([*self.vectors.skipped, *unreadable])
+        ids = track(self.before, self.items, files | self.unread, {entry.id for entry in skipped})
+        self.before = _without_lost_vectors(self.before, ids, self.items, self.notes)
+        collection = replace(ids.new, ups=ups, skipped=tuple(skipped))
+        return replace(ids, new=_with_source(collection, self.items, self.notes))
+
+    def collect_spaces(self, ids: IdMap) -> dict[str, Space]:
+        """Return the imported and the extracted spaces, in the rows of the new items."""
+        spaces = {space.name: ids.follow(space) for space in self.before.imported}
+        spaces |= self.vectors.spaces(ids.new, self.progress.part(0.9, 0.92, "Collecting vectors"))
+        for name, extractor in self.chosen.items():
+            if isinstance(extractor, Fittable) and name in spaces:
+                indexing = self.progress.part(0.92, 0.92, "Indexing the texts")
+                spaces[name] = indexed(
+                    spaces[name], extractor, self.before, ids.new, self.items, indexing
+                )
+        return {name: spaces[name] for name in [*self.before.names, *spaces] if name in spaces}
+
+    def label(self, collection: Collection, labels: str | Path | None) -> Collection:
+        """Return the collection with its folder's metadata, and new or remembered labels."""
+        notes = self.notes
+        if self.unread and any(source.kind == "metadata" for source in collection.label_sources):
+            notes.append("The folder's metadata stays as it was, until all the files can be read.")
+        else:
+            files = self.items.metadata_files
+            collection = with_metadata(collection, files, notes, self.progress.quiet())
+        if labels is None:
+            return renew_labels(collection, notes)
+        return with_labels(collection, labels, notes, selecting=True)
+
+    def derive(self, ids: IdMap, originals: dict[str, Space], *, fuse: bool) -> Study:
+        """Return the new study, with the user's work and with its derived spaces made again."""
+        new = remap(self.before, ids, self.notes)
+        deriving = self.progress.part(0.92, 0.97)
+        new = refresh_derived(self.before, new, originals, deriving, fuse=fuse)
+        self.notes += outdated_recipes(self.before, new)
+        if (table := self.items.table) and table.components:
+            new, notes = add_table(new, replace(table, notes=[]), progress=self.progress.quiet())
+            self.notes += notes
+        # A damaged space's rows mean the old items, so it is only kept while they stay in place.
+        if new.damaged and ids.new.ids[: len(ids.old)] != ids.old.ids:
+            names = listed(entry.name for entry in new.damaged)
+            raise ShapescopeError(
+                f"The study has damaged spaces ({names}); restore or remove them first."
+            )
+        return without_rescaled(self.before, new)
+
+    def describe_queries(self, study: Study, jobs: int | None) -> Study:
+        """Add a BEIR folder's sets, and describe every set. Faulty queries do not undo a build."""
+        progress = self.progress.part(0.97, 1, "Describing queries")
+        if folder := self.items.beir_folder:
+            try:
+                files = answer_files(folder, self.items.path)
+                study = with_beir_sets(study, folder, files, self.notes, progress.quiet())
+            except ShapescopeError as error:
+                self.notes.append(f"No query set was added. {error}")
+        return with_described_sets(study, self.notes, progress, jobs)
+
+    def report(self, built: Study, ids: IdMap, readable: int) -> list[str]:
+        """Return all the notes of the build, in the order in which the user reads them."""
+        computed = self.vectors.computed
+        done = f"Described {counted(computed, self.items.medium.name)}"
+        if readable > computed:
+            done += f"; {readable - computed:,} needed no work"
+        return [
+            f"{done}.",
+            *self.items.notes,
+            *self.vectors.reading_notes(),
+            *self.notes,
+            *change_notes(self.before, ids, self.items, self.unread),
+            *language_notes(built),
+            *(f"Skipped {entry.id}: {entry.cause}" for entry in ids.new.skipped),
+        ]
 
 
 def _without_lost_vectors(study: Study, ids: IdMap, items: Items, notes: list[str]) -> Study:
-    """Without the spaces of which the items' table no longer holds a vector."""
+    """Return the study without the spaces of which the items' table no longer holds a vector."""
     if not (table := items.table):
         return study
     for space in study.originals:
@@ -193,10 +249,8 @@ def _without_lost_vectors(study: Study, ids: IdMap, items: Items, notes: list[st
     return study
 
 
-def _placed(
-    collection: Collection, items: Items, skipped: list[Skipped], notes: list[str]
-) -> Collection:
-    """Knowing where its items came from, and with their table's columns."""
+def _with_source(collection: Collection, items: Items, notes: list[str]) -> Collection:
+    """Return the collection with its items' folder or table, and with that table's columns."""
     former = collection.table and collection.table.path
     collection = replace(
         collection,
@@ -208,7 +262,6 @@ def _placed(
         folder=None if items.table else items.path,
         table=items.item_table and replace(items.item_table, numbered=items.numbered),
         encoding=items.encoding,
-        skipped=tuple(skipped),
     )
     if not items.table:
         return collection
@@ -224,13 +277,9 @@ def _placed(
     return replace(attached, labels=collection.labels)
 
 
-def _present(collection: Collection) -> dict[str, ItemFile]:
-    return {name: file for name, file in collection.files.items() if not file.gone}
-
-
 def _check_same_collection(old: Collection, path: Path, digests: Mapping[str, str]) -> None:
     """Another folder or table must hold most of the old content. Names alone prove nothing."""
-    known, found = _present(old), set(digests.values())
+    known, found = present_files(old), set(digests.values())
     held = sum(file.digest in found for file in known.values())
     if old.origin not in (None, path) and known and 2 * held <= len(known):
         remedy = (
@@ -243,40 +292,7 @@ def _check_same_collection(old: Collection, path: Path, digests: Mapping[str, st
 
 
 def _with_renamed(old: Collection, names: list[str], digests: Mapping[str, str]) -> list[str]:
-    """`names`, and the other files that hold an old item which is not among them."""
-    wanted = {file.digest for file in _present(old).values()} - {digests.get(n) for n in names}
+    """Return `names`, and the other files that hold an old item which is not among them."""
+    wanted = {file.digest for file in present_files(old).values()} - {digests.get(n) for n in names}
     renamed = {digest: name for name, digest in digests.items() if digest in wanted}
     return [*names, *renamed.values()]
-
-
-def _changes(study: Study, ids: IdMap, items: Items, unread: Mapping[str, ItemFile]) -> list[str]:
-    old, new = study.collection, ids.new
-    imported = {row for space in study.imported for row in space.rows.tolist()}
-    events = defaultdict(list)
-    for row, (name, moved) in enumerate(zip(old.ids, ids.moves)):
-        before, now = old.file(row), None if moved == MISSING else new.file(moved)
-        if before is None:
-            continue
-        if name in unread:
-            events["Kept as they were, as they could not be read"].append(name)
-        elif now is None and moved != MISSING:
-            events["Without a file now, but kept for their vectors or columns"].append(name)
-        elif now is None:
-            left_out = name in items.sources and not ids.renumbered
-            events["Left out now" if left_out else "Dropped, as they were removed"].append(name)
-        elif now.digest != before.digest and row in imported:
-            events["Changed, but still with their old imported vectors"].append(new.ids[moved])
-        elif new.ids[moved] != name and not ids.renumbered:
-            events["Moved or renamed"].append(f"{name} to {new.ids[moved]}")
-    copies = defaultdict(list)
-    for name, file in _present(new).items():
-        copies[file.digest].append(name)
-    notes = [f"{event}: {listed(names)}." for event, names in events.items()]
-    groups = [names for names in copies.values() if len(names) > 1]
-    kind = plural(items.medium.name)
-    notes += [f"Identical {kind}: {listed(names)}." for names in groups[:_MOST_GROUPS]]
-    if len(groups) > _MOST_GROUPS:
-        notes.append(
-            f"And {counted(len(groups) - _MOST_GROUPS, 'more group')} of identical {kind}."
-        )
-    return notes
