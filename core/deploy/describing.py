@@ -1,10 +1,11 @@
-"""Files and texts through the extractor that a recipe names."""
+"""Describing files and texts with the extractor that a recipe names."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from ..errors import ServiceError, ShapescopeError, explain
+from ..build.extraction.describing import describe
+from ..errors import ShapescopeError, explain
 from ..media.extractor import Extractor
 from ..media.medium import Source
 from ..progress import Progress
@@ -26,21 +27,11 @@ def described(
     extractor = progress.wait_for(_extractor, chain, as_queries)
     in_passages = chain.gives_passages and not as_queries
 
-    def describe(contents: Mapping[str, Any]) -> Iterator[Rows]:
-        try:
-            if in_passages:
-                yield _passages(extractor, contents)
-            else:
-                items = [medium.prepare(content) for content in contents.values()]
-                yield Rows(list(contents), extractor.describe(items))
-        except ServiceError:
-            raise
-        except ShapescopeError as error:
-            if len(contents) == 1:
-                skipped[next(iter(contents))] = str(error)
-                return
-            for name, content in contents.items():
-                yield from describe({name: content})
+    def rows_of(contents: Mapping[str, Any]) -> Rows:
+        if in_passages:
+            return _passages(extractor, contents)
+        items = [medium.prepare(content) for content in contents.values()]
+        return Rows(list(contents), extractor.describe(items))
 
     names = list(sources)
     for start in progress.over(range(0, len(names), medium.batch)):
@@ -50,8 +41,7 @@ def described(
                 contents[name] = medium.with_levels(medium.load(sources[name]), levels)
             except Exception as error:  # decoders raise anything, and one file must not end the run
                 skipped[name] = explain(error).removeprefix(f"{sources[name]!s}: ")
-        if contents:
-            yield from describe(contents)
+        yield from describe(rows_of, contents, skipped)
 
 
 def _extractor(chain: Chain, as_queries: bool) -> Extractor:

@@ -1,7 +1,7 @@
 """Timing extractors, so that their cost can stand beside their quality."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
@@ -11,7 +11,7 @@ from time import perf_counter
 
 from ...errors import ShapescopeError
 from ...media.extractor import Extractor
-from ...media.medium import Medium, Source
+from ...media.medium import Medium
 from ...media.registry import TEXT
 from ...model.recipes import Cost, Extracted
 from ...model.study import Study
@@ -50,29 +50,22 @@ def new_costs(
     has_new_space = not all(_recipe(study, name, each) for name, each in extractors.items())
     if not (vectors.computed or has_new_space):
         return {}
-    # In the order of their digests, which is as good as random.
-    readable = {digest: name for name, digest in vectors.digests.items() if digest}
-    sample = [items.sources[readable[digest]] for digest in nsmallest(_MOST_ROUNDS, readable)]
-    return progress.wait_for(
-        lambda: _measured(
-            study, extractors, items.medium, sample, vectors.seconds, budget, progress
-        )
-    )
+    return progress.wait_for(_measured, study, extractors, items, vectors, budget, progress)
 
 
 def _measured(
     study: Study,
     extractors: Mapping[str, Extractor],
-    medium: Medium,
-    sample: Sequence[Source],
-    batch_seconds: Mapping[str, float],
+    items: Items,
+    vectors: VectorCache,
     budget: float,
     progress: Progress,
 ) -> dict[str, Cost]:
+    medium = items.medium
     untimed = {
         name: extractor
         for name, extractor in extractors.items()
-        if _needs_timing(_recipe(study, name, extractor), extractor, name in batch_seconds)
+        if _needs_timing(_recipe(study, name, extractor), extractor, name in vectors.seconds)
     }
     takes_questions = medium is TEXT
     sampled = {
@@ -80,10 +73,11 @@ def _measured(
         for name, extractor in untimed.items()
         if not (extractor.is_remote or takes_questions)
     }
+    sample = _sample(items, vectors.digests)
     alone = _seconds_alone(sampled, medium, sample, budget, progress) if sampled else {}
     costs = {}
     for name, extractor in progress.over(untimed.items()):
-        item = batch_seconds.get(name, alone.get(name))
+        item = vectors.seconds.get(name, alone.get(name))
         query = _question_seconds(extractor, medium) if takes_questions else alone.get(name)
         if item is not None and query is not None:
             costs[name] = Cost(item, query)
@@ -111,16 +105,18 @@ def _needs_timing(recipe: Extracted | None, extractor: Extractor, has_run: bool)
     return recipe is None or recipe.cost is None
 
 
-def _prepared(medium: Medium, sources: Sequence[Source]) -> Iterator[object]:
-    for source in sources:
+def _sample(items: Items, digests: Mapping[str, str]) -> Iterator[object]:
+    """Yield prepared items in the order of their digests, which is as good as random."""
+    readable = {digest: name for name, digest in digests.items() if digest}
+    for digest in nsmallest(_MOST_ROUNDS, readable):
         with suppress(ShapescopeError, OSError):  # it has changed meanwhile
-            yield medium.prepare(medium.load(source))
+            yield items.prepared(readable[digest])
 
 
 def _seconds_alone(
     extractors: Mapping[str, Extractor],
     medium: Medium,
-    sample: Sequence[Source],
+    sample: Iterator[object],
     budget: float,
     progress: Progress,
 ) -> dict[str, float]:
@@ -132,7 +128,7 @@ def _seconds_alone(
     clocks = {name: clock_for(extractor, medium) for name, extractor in extractors.items()}
     fewest = _FEWEST_ROUNDS if perf_counter in clocks.values() else 1
     times = defaultdict(list)
-    for rounds, item in enumerate(_prepared(medium, sample), 1):
+    for rounds, item in enumerate(sample, 1):
         for name, extractor in progress.over(extractors.items()):
             # An item keeps the work that extractors share, so each gets a fresh copy.
             if (seconds := _seconds(extractor, deepcopy(item), clocks[name])) is not None:

@@ -117,9 +117,10 @@ def fitted(
 
 def _sample(items: Items, names: list[str], progress: Progress) -> list[object]:
     """Load the items to fit on. Long texts are truncated, so that the fit takes a bounded time."""
-    medium, names, sample = items.medium, names[:FIT_ITEMS], []
+    names = names[:FIT_ITEMS]
+    sample = []
     for name in progress.over(names):
         with suppress(ItemError):  # it has changed meanwhile
-            item = medium.prepare(medium.load(items.sources[name]))
+            item = items.prepared(name)
             sample.append(item[: _FIT_CHARACTERS // len(names)] if isinstance(item, str) else item)
     return sample

@@ -4,12 +4,12 @@ import math
 import os
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from time import perf_counter, thread_time
 from typing import Any
@@ -27,6 +27,7 @@ from ...media.models.chunking import base_name
 from ...media.registry import MEDIA
 from ...parallel import cores, threads
 from ...progress import Progress
+from .describing import describe
 
 _CONNECT_SECONDS = 3
 _WORKER_SECONDS = 20
@@ -64,7 +65,8 @@ def examine(
 
     `ups` has, for each mesh, the up that the user has set.
     """
-    medium, results = MEDIA[medium_name], []
+    medium = MEDIA[medium_name]
+    results = []
     items: list[Any] = []
     for source, up in zip(sources, ups or [None] * len(sources)):
         try:
@@ -93,13 +95,7 @@ def examine(
         assert isinstance(extractor, Extractor)
         clock = clock_for(extractor, medium)
         started = clock()
-        if isinstance(items[0], str) and not extractor.reads_whole:
-            for item, result in zip(items, read):
-                if len(spans := extractor.passages(item)) > 1:
-                    result.passages[extractor.name] = spans
-        short = [i for i, result in enumerate(read) if extractor.name not in result.passages]
-        if short:
-            _describe(extractor, [items[i] for i in short], [read[i] for i in short])
+        _add_vectors(extractor, items, read)
         for result in read:
             result.seconds[extractor.name] = (clock() - started) / len(read)
     return results
@@ -114,25 +110,29 @@ def clock_for(extractor: Extractor, medium: Medium) -> Callable[[], float]:
     return thread_time if is_built_in and sys.platform != "win32" else perf_counter
 
 
-def _describe(extractor: Extractor, items: list[object], results: list[Examined]) -> None:
-    """Add the vectors to `results`. A failed batch is retried item by item, to find the bad one."""
-    try:
-        for result, vector in zip(results, extractor.describe_passages(items)):
-            result.vectors[extractor.name] = vector
-    except ServiceError:
-        raise
-    except PartlyRefused as refused:  # the other vectors may have been paid for
-        for result, found in zip(results, refused.results):
-            if isinstance(found, str):
-                result.faults[extractor.name] = f"it has no vector in '{extractor.name}'. {found}"
-            else:
-                result.vectors[extractor.name] = found
-    except ShapescopeError as error:
-        if len(items) == 1:
-            results[0].faults[extractor.name] = str(error)
-            return
+def _add_vectors(extractor: Extractor, items: list[Any], results: list[Examined]) -> None:
+    """Add to each result its item's vector, the passages of a long text, or else the fault."""
+    name = extractor.name
+    if isinstance(items[0], str) and not extractor.reads_whole:
         for item, result in zip(items, results):
-            _describe(extractor, [item], [result])
+            if len(spans := extractor.passages(item)) > 1:
+                result.passages[name] = spans
+
+    def compute(batch: Mapping[int, Any]) -> Iterable[tuple[int, FloatArray | str]]:
+        try:
+            return zip(batch, extractor.describe_passages(list(batch.values())))
+        except PartlyRefused as refused:  # the other vectors may have been paid for
+            return zip(batch, refused.results)
+
+    short = {place: item for place, item in enumerate(items) if name not in results[place].passages}
+    faults: dict[int, str] = {}
+    for place, found in chain.from_iterable(describe(compute, short, faults)):
+        if isinstance(found, str):
+            faults[place] = f"it has no vector in '{name}'. {found}"
+        else:
+            results[place].vectors[name] = found
+    for place, cause in faults.items():
+        results[place].faults[name] = cause
 
 
 @dataclass(frozen=True)

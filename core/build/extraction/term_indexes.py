@@ -31,7 +31,7 @@ def indexed(
 
     A text that cannot be read just now keeps the entries that it has in the `old` study.
     """
-    recipe, medium = space.extracted, items.medium
+    recipe = space.extracted
     if not (extractor.index and recipe and recipe.fit):
         return space
     if recipe.index and _is_current(recipe.index, old.collection):
@@ -44,9 +44,7 @@ def indexed(
     def texts(progress: Progress) -> Iterator[str]:
         for place, row in enumerate(progress.over(space.rows.tolist())):
             try:
-                is_empty = place in unread
-                source = items.sources[collection.ids[row]]
-                yield "" if is_empty else medium.prepare(medium.load(source))
+                yield "" if place in unread else items.prepared(collection.ids[row])
             except (ItemError, KeyError):
                 unread.add(place)
                 yield ""

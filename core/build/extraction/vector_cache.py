@@ -168,8 +168,7 @@ class VectorCache:
                 [name for name in names if self._key_of(space, name) in places]
             ):
                 with suppress(ItemError):
-                    text = self._items.medium.load(self._items.sources[name])
-                    if len(extractor.passages(self._items.medium.prepare(text))) > 1:
+                    if len(extractor.passages(self._items.prepared(name))) > 1:
                         places.pop(self._key_of(space, name), None)
                         self._split_anew.append(space)
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from ...decoding import checked_encoding
 from ...errors import ShapescopeError, file_problem
@@ -63,6 +63,10 @@ class Items:
     numbered: bool = False
     encoding: str | None = None
     metadata_files: list[str] = field(default_factory=list)
+
+    def prepared(self, name: str) -> Any:
+        """Read an item, and return it as the extractors take it. This may raise `ItemError`."""
+        return self.medium.prepare(self.medium.load(self.sources[name]))
 
     @property
     def beir_folder(self) -> Path | None:
