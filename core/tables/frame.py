@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -66,3 +67,18 @@ def check_size(rows: int, columns: int) -> None:
             f"{rows:,} rows of {columns:,} values are over the limit of {MAX_ROWS:,} rows, "
             f"{MAX_COLUMNS:,} columns or {MAX_VALUES:,} values; import a part"
         )
+
+
+def checked_count(shape: tuple[int, ...]) -> int:
+    count = int(np.prod(shape, dtype=object))
+    rows = shape[0] if len(shape) > 1 else 1
+    if len(shape) > 1 or count > MAX_VALUES:
+        check_size(rows, count // max(rows, 1))
+    return count
+
+
+def dense(matrix: Any) -> np.ndarray:
+    check_size(*matrix.shape)
+    if hasattr(matrix, "check_format"):
+        matrix.check_format(full_check=True)  # its indices come from the file
+    return np.asarray(matrix.toarray())

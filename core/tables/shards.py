@@ -10,6 +10,7 @@ import numpy as np
 from ..errors import TableError
 from ..wording import counted, listed, natural_key
 from .frame import Field, Frame, check_size, objects
+from .table import FeatureTable
 
 _OF_ALL = re.compile(r"[-_.]?\d+[-_]of[-_](\d+)(?:-[0-9a-f]{8,})?", re.IGNORECASE)
 _PART = re.compile(
@@ -96,3 +97,20 @@ def _joined(parts: Sequence[Field]) -> Field:
     if len({(part.values.dtype.kind, part.values.shape[1:]) for part in parts}) == 1:
         return replace(parts[0], values=np.concatenate([part.values for part in parts]))
     return Field(parts[0].name, objects(c for p in parts for c in p.values.tolist()), parts[0].role)
+
+
+def are_shards(tables: list[FeatureTable]) -> bool:
+    """Whether files with like names hold other rows of one table, and not other spaces.
+
+    Stated ids decide. Without any, the names must say so.
+    """
+    if len(tables) < 2 or len({table.path.name for table in tables}) < len(tables):
+        return False
+    named = all(is_named_as_shard(table.path) for table in tables)
+    if any(table.ids is None or table.ids_count_rows for table in tables):
+        return named
+    if not named and len({table.components for table in tables}) > 1:
+        return False
+    ids = [name for table in tables for name in table.ids or ()]
+    # A few repeats are a fault of one table, which its reading names.
+    return 4 * len(set(ids)) > 3 * len(ids)

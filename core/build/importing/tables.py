@@ -17,19 +17,26 @@ from ...model.columns import MISSING
 from ...model.judgements import lapsed
 from ...model.recipes import Imported
 from ...model.space import Space
-from ...model.study import FUSED, Damaged, Outcome, Study
+from ...model.study import FUSED, Outcome, Study
 from ...model.table_options import TableOptions
 from ...progress import SILENT, Progress
 from ...tables.columns.bits import are_bits
 from ...tables.columns.cells import counts_up
 from ...tables.reading import as_columns, read_table
-from ...tables.shards import is_named_as_shard, shard_key, table_name
+from ...tables.shards import are_shards, shard_key, table_name
 from ...tables.table import FeatureTable
 from ...transforms.refresh import refresh_derived
 from ...wording import Note, counted, listed, natural_key
 from ..query_sets.vectors import without_outdated
 from .appending import ids_at, numbered_on, part_rows, space_to_extend, with_part, with_stored_rows
 from .deleted_rows import without_deleted_cells, without_deleted_items
+from .earlier_imports import (
+    EarlierImport,
+    earlier_imports,
+    import_to_renew,
+    imports_of_file,
+    is_only_source,
+)
 from .joining import attach, join, joins_by_order
 
 
@@ -46,16 +53,6 @@ class Import:
     scale: str | None = None
     keep_labels: bool | None = None
     append: bool = False
-
-
-@dataclass(frozen=True)
-class _Earlier:
-    """An imported space, whole or damaged."""
-
-    name: str
-    recipe: Imported
-    metric: Metric | None
-    components: tuple[str, ...]
 
 
 def add_table(
@@ -122,7 +119,7 @@ def _with_shards_joined(imports: Iterable[Import], progress: Progress) -> list[I
     for each in joined:
         groups[shard_key(each.table.path), each.name, each.append].append(each)
     for group in groups.values():
-        if _are_shards([each.table for each in group]):
+        if are_shards([each.table for each in group]):
             first, *others = sorted(group, key=lambda each: natural_key(each.table.path.name))
             options = replace(first.table.options, shards=[e.table.path.name for e in others])
             whole = replace(first, table=read_table(first.table.path, options, progress.quiet()))
@@ -131,23 +128,6 @@ def _with_shards_joined(imports: Iterable[Import], progress: Progress) -> list[I
     if len(set(names)) < len(names):
         raise ShapescopeError("A name fits one table; import them one at a time.", option="name")
     return joined
-
-
-def _are_shards(tables: list[FeatureTable]) -> bool:
-    """Whether files with like names hold other rows of one table, and not other spaces.
-
-    Stated ids decide. Without any, the names must say so.
-    """
-    if len(tables) < 2 or len({table.path.name for table in tables}) < len(tables):
-        return False
-    named = all(is_named_as_shard(table.path) for table in tables)
-    if any(table.ids is None or table.ids_count_rows for table in tables):
-        return named
-    if not named and len({table.components for table in tables}) > 1:
-        return False
-    ids = [name for table in tables for name in table.ids or ()]
-    # A few repeats are a fault of one table, which its reading names.
-    return 4 * len(set(ids)) > 3 * len(ids)
 
 
 def _rewritten(old: Study, new: Study) -> set[str]:
@@ -176,12 +156,12 @@ def _import(study: Study, wanted: Import, notes: list[str]) -> tuple[Study, IntA
         raise ShapescopeError(f"{table.path} holds several spaces, which cannot share one name.")
     by_order = bool(len(study.collection)) and joins_by_order(study.collection, table)
     collection, rows = join(study.collection, table, details)
-    whole = _is_only_source(study, table)
+    whole = is_only_source(study, table)
     study = replace(study, collection=attach(collection, table, rows, details, whole=whole))
     titles = []
     for part in table.parts:
         recipe = Imported(table.path.resolve(), table.options, keep_labels, part.column, by_order)
-        earlier = _renewed(study, wanted.name, recipe)
+        earlier = import_to_renew(study, wanted.name, recipe)
         own_rows = rows
         if earlier and earlier.recipe.appended and earlier.name in study.names:
             appended, extended = earlier.recipe.appended, study.space(earlier.name)
@@ -212,13 +192,6 @@ def _describes_rows(study: Study, table: FeatureTable) -> bool:
     return numbered and 2 * len(collection.index.match(table.ids)[0]) <= len(collection)
 
 
-def _is_only_source(study: Study, table: FeatureTable) -> bool:
-    """Whether no other file, and no other part of this one, can have filled the table's columns."""
-    path, recipes = table.path.resolve(), [each.recipe for each in _imported(study)]
-    same = all((r.file, r.options, r.appended) == (path, table.options, ()) for r in recipes)
-    return same and bool(recipes) and not study.collection.medium
-
-
 def _append(study: Study, wanted: Import, notes: list[str]) -> tuple[Study, IntArray]:
     old = study
     target = space_to_extend(study, wanted.table, wanted.name)
@@ -230,7 +203,7 @@ def _append(study: Study, wanted: Import, notes: list[str]) -> tuple[Study, IntA
     study = replace(study, collection=attach(collection, table, rows, details))
     source = Imported(table.path.resolve(), table.options)
     recipe, stored = with_part(collection, target, source, rows)
-    earlier = _Earlier(target.name, recipe, target.metric, target.components)
+    earlier = EarlierImport(target.name, recipe, target.metric, target.components)
     replaced = np.isin(rows[table.complete_rows()], target.rows).sum()
     whole, all_rows = with_stored_rows(target, table, rows, stored)
     space = _space(study, replace(wanted, table=whole), all_rows, recipe, earlier, details)
@@ -243,32 +216,11 @@ def _append(study: Study, wanted: Import, notes: list[str]) -> tuple[Study, IntA
     return study, rows
 
 
-def _imported(study: Study) -> list[_Earlier]:
-    recipes = study.recipes(Imported)
-    known: list[Space | Damaged] = [*study.spaces, *study.damaged]
-    return [
-        _Earlier(each.name, recipes[each.name], each.metric, each.components)
-        for each in known
-        if each.name in recipes
-    ]
-
-
-def _from_file(study: Study, path: Path) -> list[_Earlier]:
-    """The spaces from this file or, if it has moved, from a file of its name that is gone."""
-    files = [(each, each.recipe.file) for each in _imported(study)]
-    same = [
-        each
-        for each, file in files
-        if file == path or (file.exists() and path.exists() and file.samefile(path))
-    ]
-    return same or [each for each, file in files if file.name == path.name and not file.exists()]
-
-
 def _as_before(study: Study, wanted: Import) -> tuple[FeatureTable, bool]:
     """The table, read with the choices of its earlier import where none is made now."""
     table = wanted.table
-    own = _from_file(study, table.path.resolve())
-    named = [each for each in _imported(study) if each.name == wanted.name]
+    own = imports_of_file(study, table.path.resolve())
+    named = [each for each in earlier_imports(study) if each.name == wanted.name]
     earlier = next(iter([each for each in own if each in named] or own or named), None)
     if earlier is None:
         if len(study.collection) and gives_columns(study, wanted):
@@ -291,26 +243,17 @@ def _as_before(study: Study, wanted: Import) -> tuple[FeatureTable, bool]:
 
 def gives_columns(study: Study, wanted: Import) -> bool:
     """Whether the table's few numbers are metadata, given that there are items to attach to."""
-    as_space = wanted.name or wanted.metric or _from_file(study, wanted.table.path.resolve())
+    as_space = wanted.name or wanted.metric or imports_of_file(study, wanted.table.path.resolve())
     return wanted.table.may_be_metadata and not as_space
 
 
 def remembered_options(study: Study, path: Path, options: TableOptions) -> TableOptions:
     """`options`, with the choices of this file's earlier import where they make none."""
-    earlier = _from_file(study, path.resolve())
+    earlier = imports_of_file(study, path.resolve())
     if not earlier:
         return options
     # Which shards go with it is decided when all the given files are known.
     return options.over(replace(earlier[0].recipe.options, shards=None))
-
-
-def _renewed(study: Study, name: str | None, recipe: Imported) -> _Earlier | None:
-    if name:
-        return next((each for each in _imported(study) if each.name == name), None)
-    own = [each for each in _from_file(study, recipe.file) if each.recipe.column == recipe.column]
-    # Each sheet of a workbook is a table of its own.
-    own = [each for each in own if each.recipe.options.sheet == recipe.options.sheet]
-    return min(own, key=lambda each: each.name != recipe.file.stem, default=None)
 
 
 def _space(
@@ -318,7 +261,7 @@ def _space(
     wanted: Import,
     rows: IntArray,
     recipe: Imported,
-    earlier: _Earlier | None,
+    earlier: EarlierImport | None,
     notes: list[str],
 ) -> Space:
     table, ids = wanted.table, study.collection.ids

@@ -10,27 +10,27 @@ from typing import Any
 
 from ...errors import ShapescopeError
 from ...media.registry import MESH
-from ...model.identity import IdIndex
 from ...model.queries.query_set import QuerySet
-from ...model.space import Space
 from ...model.study import Outcome, Study
 from ...progress import SILENT, Progress
 from ...search.encoding import can_encode
-from ...search.queries.vector import VectorRow
 from ...tables.columns.names import plain
-from ...tables.questions.columns import IsItem
-from ...tables.questions.reading import (
-    Answers,
-    Questions,
-    answers_of,
-    questions_of,
-    read_answers,
-    read_questions,
-)
+from ...tables.questions.reading import Answers, Questions, read_questions
 from ...wording import Note, counted, listed
-from .answers import answer_notes, by_item_id, by_query_id, with_marks_of
+from .answers import answer_notes, by_item_id, by_query_id, with_answers, with_marks_of
 from .beir import QRELS, answer_files, is_beir, questions_file
-from .sources import Given, check_count, from_folder, from_texts, from_vectors, item_test
+from .merging import as_set, find_set, with_vectors_of
+from .sources import (
+    check_count,
+    from_beir,
+    from_folder,
+    from_texts,
+    from_vectors,
+    given_answers,
+    imported_space,
+    item_test,
+    questions_in_memory,
+)
 from .vectors import described
 
 _TELLING_NAME = re.compile(r"(?<![a-z])(questions|queries|qrels?|answers|topics)(?![a-z])")
@@ -95,41 +95,41 @@ def _with_queries(
     path = Path(source).expanduser().resolve() if isinstance(source, str | os.PathLike) else None
     origin, notes = str(path or "The source"), list[str]()
     reading = progress.part(0, 0.1, "Reading the queries")
-    answered = None if answers is None else _read_answers(study, answers, notes, reading)
+    answered = None if answers is None else given_answers(study, answers, notes, reading)
     if source is None:
         if answered is None:
             raise ShapescopeError("Give the queries to add, or answers for a set that exists.")
         return _answers_added(study, name, *answered, notes)
     if path and not os.path.exists(path):  # noqa: PTH110
         raise ShapescopeError(f"{path}: there is no such file or folder; check the path.")
-    target = None if space is None else _imported_space(study, space)
+    target = None if space is None else imported_space(study, space)
     if target:
         given = from_vectors(study.collection, path or source, target, notes, reading)
     elif path and (file := questions_file(path)):
         if answered is None:
             return _beir_added(study, path, answer_files(path), name, progress)
-        given = _beir_questions(study, file, notes, reading)
+        given = from_beir(study, file, notes, reading)
     elif path and path.name == QRELS and questions_file(path.parent):
         return _beir_added(study, path.parent, answer_files(path.parent), name, progress)
     elif path and path.is_dir():
         given = from_folder(study.collection, path, notes, reading, part=part)
     else:
         if path:
-            found = read_questions(path, _is_item(study), reading, column=text_column)
+            found = read_questions(path, item_test(study.collection), reading, column=text_column)
         else:
-            found = _in_memory(source)
+            found = questions_in_memory(source)
         notes += found.notes
         if path and found.answers and not found.texts:
             return _answer_file_added(study, path, name, found.answers, notes, progress)
-        is_new = bool(name) and not _existing(study, name or "")
+        is_new = bool(name) and not find_set(study, name or "")
         if path and not (answered or is_new) and only_answers(study, found):
-            return _answers_added(study, name, *_read_answers(study, path, [], reading), notes)
+            return _answers_added(study, name, *given_answers(study, path, [], reading), notes)
         given = from_texts(study.collection, found, origin, notes)
     check_count(len(given.queries), origin)
     name = name or _checked_name((path.name if path.is_dir() else path.stem) if path else "queries")
-    asked = _as_set(study, name, given, target, origin, notes)
+    asked = as_set(study, name, given, target, origin, notes)
     if answered or given.answers:
-        asked = _answered(study, asked, *(answered or (given.answers, origin)), notes)
+        asked = with_answers(study, asked, *(answered or (given.answers, origin)), notes)
     return _added(study, asked, notes, progress.part(0.1, 1, "Describing the queries"))
 
 
@@ -182,7 +182,7 @@ def with_beir_sets(
     """
     if not (usual := questions_file(folder)):
         raise ShapescopeError(f"{folder} has no questions; add queries.jsonl to it.")
-    read, faults = cache(lambda file: _beir_questions(study, file, notes, progress.quiet())), []
+    read, faults = cache(lambda file: from_beir(study, file, notes, progress.quiet())), []
     if not files:
         check_count(len(read(usual).queries), str(usual))
         return _stored(study, QuerySet("queries", read(usual).queries), notes)
@@ -190,7 +190,7 @@ def with_beir_sets(
         given = read(questions_file(folder, file))
         details: list[str] = []
         try:
-            grades, source = _read_answers(study, file, details, progress.quiet())
+            grades, source = given_answers(study, file, details, progress.quiet())
             grades = by_query_id(given.queries, grades, source, details)
             check_count(len(grades), source)
             own = {key: query for key, query in given.queries.items() if key in grades}
@@ -217,49 +217,6 @@ def _checked_name(name: str) -> str:
     return name
 
 
-def _is_item(study: Study) -> IsItem:
-    return item_test(study.collection)
-
-
-def _existing(study: Study, name: str) -> QuerySet | None:
-    return next((each for each in study.query_sets if each.name == name), None)
-
-
-def _imported_space(study: Study, name: str) -> Space:
-    if not (space := study.space(name)).imported:
-        raise ShapescopeError(
-            f"'{name}' was not imported, so it takes no vectors; give the queries themselves, or "
-            "name an imported space."
-        )
-    return space
-
-
-def _in_memory(source: Any) -> Questions:
-    if hasattr(source, "columns") or not hasattr(source, "__iter__"):
-        raise ShapescopeError("Give the queries as a path, a list of texts, or texts by id.")
-    return questions_of(dict(source.items()) if hasattr(source, "items") else source)
-
-
-def _read_answers(
-    study: Study, given: Any, notes: list[str], progress: Progress
-) -> tuple[Answers, str]:
-    """Return the answers, and what messages call their source."""
-    if isinstance(given, Mapping):
-        return answers_of(given), "The dict of answers"
-    if not isinstance(given, str | os.PathLike):
-        raise ShapescopeError("Give the answers as a path, or as a dict by question.")
-    found = read_answers(Path(given).expanduser(), _is_item(study), progress)
-    notes += found.notes
-    return found.answers, str(given)
-
-
-def _answered(
-    study: Study, asked: QuerySet, given: Answers, source: str, notes: list[str]
-) -> QuerySet:
-    answers = by_query_id(asked.queries, given, source, notes)
-    return replace(asked, answers=by_item_id(study.collection, answers, source))
-
-
 def _answers_added(
     study: Study, name: str | None, given: Answers, source: str, notes: list[str]
 ) -> Outcome:
@@ -271,7 +228,9 @@ def _answers_added(
         )
     asked = study.query_set(name) if name else study.query_sets[0]
     told: list[str] = []
-    return Outcome(_stored(study, _answered(study, asked, given, source, notes), told, notes), told)
+    return Outcome(
+        _stored(study, with_answers(study, asked, given, source, notes), told, notes), told
+    )
 
 
 def _answer_file_added(
@@ -280,17 +239,10 @@ def _answer_file_added(
     """BEIR's answers bring their questions, unless they are for a set that the user names."""
     folder = path.parent.parent
     is_beirs = path.parent.name == QRELS and questions_file(folder)
-    if is_beirs and not (name and _existing(study, name)):
+    if is_beirs and not (name and find_set(study, name)):
         files = {key: file for key, file in answer_files(folder).items() if file == path}
         return _beir_added(study, folder, files or {path.stem: path}, name, progress)
     return _answers_added(study, name, given, str(path), notes)
-
-
-def _beir_questions(study: Study, file: Path, notes: list[str], progress: Progress) -> Given:
-    found = read_questions(file, _is_item(study), progress)
-    notes += found.notes
-    given = from_texts(study.collection, found, str(file), notes)
-    return replace(given, answers={})
 
 
 def _beir_added(
@@ -305,77 +257,17 @@ def _beir_added(
         files = {name if len(files) == 1 else f"{name}-{key}": file for key, file in files.items()}
     notes: list[str] = []
     new = with_beir_sets(study, folder, files, notes, progress.part(0, 0.1, "Reading the queries"))
-    added = [new.query_set(key) for key in files or ["queries"] if _existing(new, key)]
+    added = [new.query_set(key) for key in files or ["queries"] if find_set(new, key)]
     for asked, part in progress.part(0.1, 1, "Describing the queries").split(added):
         new = remove_queries(new, asked.name).with_query_set(described(new, asked, notes, part)[0])
     return Outcome(new, notes)
 
 
-def _as_set(
-    study: Study, name: str, given: Given, space: Space | None, source: str, notes: list[str]
-) -> QuerySet:
-    """Vectors join the set of that name, unless it holds nothing but their earlier version."""
-    earlier = _existing(study, name)
-    if space is None or given.vectors is None:
-        vectors = {}
-    elif earlier and (earlier.first.source or earlier.vectors.keys() - {space.name}):
-        joined = given.vectors[_places(earlier, given, source, notes)]
-        return replace(earlier, vectors={**earlier.vectors, space.name: joined})
-    else:
-        vectors = {space.name: given.vectors}
-    if given.numbered:
-        notes.append("There are no ids, so the queries are numbered from 0.")
-    return QuerySet(name, given.queries, vectors=vectors)
-
-
-def _places(asked: QuerySet, given: Given, source: str, notes: list[str]) -> list[int]:
-    """Return the row among the given vectors of each query of the set."""
-    names = list(given.queries)
-    rows = {row: place for place, row in IdIndex(asked.ids).match(names)[0].items()}
-    if given.numbered and (names[0] == "0" or len(rows) < len(asked)):
-        first = int(names[0] == "1")
-        if names != [str(first + row) for row in range(len(asked))]:
-            raise ShapescopeError(
-                f"{source} has no ids and {counted(len(names), 'whole row')}, but '{asked.name}' "
-                f"has {counted(len(asked), 'query')}; add an id column, or give another name."
-            )
-        notes.append("There are no ids, so the vectors join the queries by order.")
-        return list(range(len(asked)))
-    if lacking := [name for row, name in enumerate(asked.ids) if row not in rows]:
-        raise ShapescopeError(
-            f"{source} has no vector for {counted(len(lacking), 'query')} of '{asked.name}' "
-            f"({listed(lacking, 3)}); add those, or give another name."
-        )
-    used = set(rows.values())
-    if extra := [name for place, name in enumerate(names) if place not in used]:
-        notes.append(f"Left out, as they are not in '{asked.name}': {listed(extra)}.")
-    return [rows[row] for row in range(len(asked))]
-
-
-def _with_vectors_of(
-    study: Study, earlier: QuerySet, asked: QuerySet, notes: list[str]
-) -> QuerySet:
-    """Return `asked` with the earlier vectors that still hold. A file may have changed."""
-    places = {name: place for place, name in enumerate(earlier.ids)}
-    same = all(
-        earlier.queries.get(name) in (query, VectorRow()) for name, query in asked.queries.items()
-    )
-    keys = [key for key in earlier.vectors if key not in asked.vectors]
-    imported = [key for key in keys if key in study.names]
-    if not same:
-        if imported:
-            notes.append(f"The queries have changed, so add their vectors for {listed(imported)}.")
-        return asked
-    rows = [places[name] for name in asked.ids]
-    kept = {key: earlier.vectors[key][rows] for key in (imported if asked.files else keys)}
-    return replace(asked, vectors={**kept, **asked.vectors})
-
-
 def _stored(study: Study, asked: QuerySet, notes: list[str], details: Sequence[str] = ()) -> Study:
     """Return the study with that set, which keeps what still holds of the one that it replaces."""
     details = list(details)
-    if earlier := _existing(study, asked.name):
-        asked = with_marks_of(earlier, _with_vectors_of(study, earlier, asked, details))
+    if earlier := find_set(study, asked.name):
+        asked = with_marks_of(earlier, with_vectors_of(study, earlier, asked, details))
     details += answer_notes(study, asked)
     notes.append(f"{'Renewed' if earlier else 'Added'} the queries {describe_set(asked)}.")
     notes += [Note(f"  {each}", getattr(each, "option", "")) for each in details]

@@ -91,3 +91,10 @@ def with_marks_of(earlier: QuerySet, asked: QuerySet) -> QuerySet:
 def answer_notes(study: Study, asked: QuerySet) -> list[str]:
     """Return notes that name unknown items, and the queries that have no answer."""
     return by_answers(study, asked, np.arange(len(study.collection))).notes
+
+
+def with_answers(
+    study: Study, asked: QuerySet, given: Answers, source: str, notes: list[str]
+) -> QuerySet:
+    answers = by_query_id(asked.queries, given, source, notes)
+    return replace(asked, answers=by_item_id(study.collection, answers, source))

@@ -1,5 +1,6 @@
 """Queries from what a user gives: texts, a folder of files, or vectors."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -15,6 +16,7 @@ from ...media.registry import TEXT
 from ...model.collection import Collection
 from ...model.queries.query import Query
 from ...model.space import Space
+from ...model.study import Study
 from ...model.table_options import TableOptions
 from ...progress import Progress
 from ...search.queries.file import FileQuery
@@ -27,7 +29,15 @@ from ...tables.columns.roles import feature_roles
 from ...tables.columns.values import as_names, content_of
 from ...tables.formats.recognition import read_frame
 from ...tables.questions.columns import IsItem, Layout, named_layout
-from ...tables.questions.reading import Answers, Questions, answers_in
+from ...tables.questions.reading import (
+    Answers,
+    Questions,
+    answers_in,
+    answers_of,
+    questions_of,
+    read_answers,
+    read_questions,
+)
 from ...tables.questions.rows import Rows
 from ...tables.reading import interpret_frame
 from ...tables.table import FeatureTable
@@ -185,3 +195,38 @@ def _read_vectors(
         raise TableError(f"{path}: {columns} all fit '{space.name}'; give a table with only one.")
     texts = [] if layout.text is None else as_names(plain[layout.text])
     return replace((named or fitting or [table])[0], others=()), texts, answers
+
+
+def from_beir(study: Study, file: Path, notes: list[str], progress: Progress) -> Given:
+    found = read_questions(file, item_test(study.collection), progress)
+    notes += found.notes
+    given = from_texts(study.collection, found, str(file), notes)
+    return replace(given, answers={})
+
+
+def questions_in_memory(source: Any) -> Questions:
+    if hasattr(source, "columns") or not hasattr(source, "__iter__"):
+        raise ShapescopeError("Give the queries as a path, a list of texts, or texts by id.")
+    return questions_of(dict(source.items()) if hasattr(source, "items") else source)
+
+
+def imported_space(study: Study, name: str) -> Space:
+    if not (space := study.space(name)).imported:
+        raise ShapescopeError(
+            f"'{name}' was not imported, so it takes no vectors; give the queries themselves, or "
+            "name an imported space."
+        )
+    return space
+
+
+def given_answers(
+    study: Study, given: Any, notes: list[str], progress: Progress
+) -> tuple[Answers, str]:
+    """Return the answers, and what messages call their source."""
+    if isinstance(given, Mapping):
+        return answers_of(given), "The dict of answers"
+    if not isinstance(given, str | os.PathLike):
+        raise ShapescopeError("Give the answers as a path, or as a dict by question.")
+    found = read_answers(Path(given).expanduser(), item_test(study.collection), progress)
+    notes += found.notes
+    return found.answers, str(given)

@@ -20,6 +20,8 @@ from ..frame import MAX_BYTES, PART_BYTES, Frame
 from ..shards import in_order, shard_notes, stacked
 from . import arrays, arrow
 from .delimited import read_delimited
+from .hdf5 import read_hdf5
+from .matlab import read_matlab
 from .records import read_json
 from .toolkits import toolkit_reader
 from .vecs import VALUE_TYPES, read_vecs
@@ -42,8 +44,8 @@ _READERS: dict[bytes, Reader] = {
     rb"PAR1": arrow.read_parquet,
     rb"ARROW1": arrow.read_feather,
     rb"\xff{4}.{3}\0": arrow.read_stream,
-    rb"(.{512})?\x89HDF": arrays.read_hdf5,
-    rb"MATLAB 5": arrays.read_matlab,
+    rb"(.{512})?\x89HDF": read_hdf5,
+    rb"MATLAB 5": read_matlab,
     rb'.{4}\0{4}\{"': arrays.read_safetensors,
 }
 _PICKLE = (
@@ -114,7 +116,7 @@ def read_frames(path: Path, options: TableOptions, progress: Progress) -> Iterat
         is_large = path.stat().st_size > PART_BYTES
         if is_large and reader is arrow.read_parquet:
             yield from arrow.parquet_parts(path, progress)
-        elif is_large and reader in (arrays.read_npy, arrays.read_npz, arrays.read_hdf5):
+        elif is_large and reader in (arrays.read_npy, arrays.read_npz, read_hdf5):
             yield from arrays.array_parts(path, reader, options, progress)
         elif is_large and reader is _read_text:
             yield from _text_parts(path, options, progress)
