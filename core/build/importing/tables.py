@@ -8,10 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...algorithms.metrics.distances import HAMMING
-from ...algorithms.metrics.metric import Metric, fit_metric
-from ...algorithms.metrics.outliers import outlier_rows, zero_rows
-from ...arrays import IntArray, blocks, stack_rows
+from ...arrays import IntArray
 from ...errors import ShapescopeError, TableError
 from ...model.columns import MISSING
 from ...model.judgements import lapsed
@@ -20,13 +17,12 @@ from ...model.space import Space
 from ...model.study import FUSED, Outcome, Study
 from ...model.table_options import TableOptions
 from ...progress import SILENT, Progress
-from ...tables.columns.bits import are_bits
 from ...tables.columns.cells import counts_up
 from ...tables.reading import as_columns, read_table
 from ...tables.shards import are_shards, shard_key, table_name
 from ...tables.table import FeatureTable
 from ...transforms.refresh import refresh_derived
-from ...wording import Note, counted, listed, natural_key
+from ...wording import Note, counted, natural_key
 from ..query_sets.vectors import without_outdated
 from .appending import ids_at, numbered_on, part_rows, space_to_extend, with_part, with_stored_rows
 from .deleted_rows import without_deleted_cells, without_deleted_items
@@ -37,6 +33,7 @@ from .earlier_imports import (
     imports_of_file,
     is_only_source,
 )
+from .imported_vectors import in_item_order, value_notes, with_metric
 from .joining import attach, join, joins_by_order
 
 
@@ -264,50 +261,13 @@ def _space(
     earlier: EarlierImport | None,
     notes: list[str],
 ) -> Space:
-    table, ids = wanted.table, study.collection.ids
-    kept = np.flatnonzero((rows != MISSING) & table.complete_rows())
-    if not len(kept):
-        raise TableError(f"{table.path}: no complete row belongs to the study; check its ids.")
-    kept = kept[np.argsort(rows[kept])]
-    vectors: np.ndarray = table.vectors
-    shape = len(kept), vectors.shape[1]
-    if not np.array_equal(kept, np.arange(len(rows))):
-        vectors = stack_rows(
-            (vectors[kept[block]] for block in blocks(*shape)), shape, vectors.dtype
-        )
-    before = earlier and earlier.metric
-    if before and before.name == HAMMING:
-        before = None  # bits are recognised anew
-    chosen = before or wanted.metric not in (None, HAMMING) or wanted.scale
-    if not chosen and all(name == f"byte {n}" for n, name in enumerate(table.components, 1)):
-        raise TableError(
-            f"{table.path}: it holds the bytes of codes, whose differences are no distances; "
-            "import the space that they were shrunk from, or choose a metric."
-        )
-    if not chosen and are_bits(table.components) and np.isin(vectors, (0, 1)).all():
-        vectors, metric = np.packbits(vectors > 0, axis=1), Metric(HAMMING)
-    elif before:
-        metric = fit_metric(vectors, wanted.metric or before.name, wanted.scale or before.scaling)
-    else:
-        metric = fit_metric(vectors, wanted.metric, wanted.scale)
+    table = wanted.table
+    rows, vectors = in_item_order(table, rows)
+    before = earlier.metric if earlier else None
+    vectors, metric = with_metric(table, vectors, wanted.metric, wanted.scale, before, notes)
     name = earlier.name if earlier else _new_name(study, wanted)
-    space = Space(name, rows[kept], vectors, table.components, metric, recipe)
-    why = ", as before" if before else ", chosen from the values"
-    notes.append(f"Measured by {metric.describe()}{'' if wanted.metric or wanted.scale else why}.")
-    if metric.limits is not None:
-        wild = space.rows[outlier_rows(vectors)]
-        notes.append(
-            f"Values far beyond all others, perhaps error codes, in {counted(len(wild), 'row')}: "
-            f"{listed(ids[row] for row in wild)}. They are kept, and clipped wherever they would "
-            "disturb other items."
-        )
-    if space.dimensions > 1 and not space.is_coded and len(zeros := space.rows[zero_rows(vectors)]):
-        notes.append(
-            f"Only zeros in {counted(len(zeros), 'row')}: {listed(ids[r] for r in zeros)}."
-        )
-    if len(kept) < len(ids):
-        lacking = [ids[row] for row in np.setdiff1d(np.arange(len(ids)), space.rows)]
-        notes.append(f"No vector for {counted(len(lacking), 'item')}: {listed(lacking)}.")
+    space = Space(name, rows, vectors, table.components, metric, recipe)
+    notes += value_notes(space, study.collection.ids)
     return space
 
 
