@@ -1,7 +1,9 @@
 """A file's columns as its format has them, before any has a role."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -82,3 +84,14 @@ def dense(matrix: Any) -> np.ndarray:
     if hasattr(matrix, "check_format"):
         matrix.check_format(full_check=True)  # its indices come from the file
     return np.asarray(matrix.toarray())
+
+
+@contextmanager
+def naming_file(path: Path, *, without_option: str = "") -> Iterator[None]:
+    """Make a sentence on the file of any `TableError`, less an option that the caller lacks."""
+    try:
+        yield
+    except TableError as error:
+        error.option = "" if error.option == without_option else error.option
+        error.args = (f"{path}: {str(error).removesuffix('.')}.",)
+        raise

@@ -159,12 +159,7 @@ def frame_of_rows(
         raise TableError("it has no rows of values, and seems not to be a table; check the file")
     usual = Counter(len(row) for _, row in body[:HEAD_ROWS]).most_common(1)[0][0]
     width = len(header) if header else usual
-    for line, row in body:
-        if len(row) > width and any(map(text, row[width:])):
-            raise TableError(
-                f"line {line} has {len(row)} cells, but the table has {width} columns; put quotes "
-                "around cells that hold the separator"
-            )
+    check_width(body, width)
     padded = (row if len(row) >= width else [*row, *[None] * (width - len(row))] for _, row in body)
     names = header or [f"column {i}" for i in range(width)]
     fields = [Field(name, objects(cells, len(body))) for name, cells in zip(names, zip(*padded))]
@@ -172,3 +167,12 @@ def frame_of_rows(
     if skipped:
         notes.append(f"Passed over as notes or totals: {listed(f'line {n}' for n in skipped)}.")
     return Frame(fields, bool(header), [line for line, _ in body], separator, notes=notes)
+
+
+def check_width(rows: Iterable[Row], width: int, unit: str = "line") -> None:
+    for line, row in rows:
+        if len(row) > width and any(map(text, row[width:])):
+            raise TableError(
+                f"{unit} {line} has {len(row)} cells, but the table has {width} columns; put "
+                "quotes around cells that hold the separator"
+            )

@@ -29,7 +29,7 @@ from .columns.values import (
     holds_image_paths,
 )
 from .formats.recognition import TABLE_SUFFIXES, read_frame
-from .frame import Field, Frame, check_size, objects
+from .frame import Field, Frame, check_size, naming_file, objects
 from .labels.spelling import tidy_labels
 from .table import FeatureTable, VectorColumn, complete_rows
 
@@ -47,10 +47,8 @@ def read_table(
     detected, and `progress` reports on the reading and can cancel it. Bad input is a `TableError`.
     """
     path, options = Path(path), options or TableOptions()
-    try:
+    with naming_file(path):
         return interpret_frame(path, read_frame(path, options, progress), options)
-    except TableError as error:
-        raise TableError(f"{path}: {error}.", option=error.option) from error
 
 
 def _split_matrix(frame: Frame, options: TableOptions) -> Frame:

@@ -9,6 +9,7 @@ from ..model.table_options import TableOptions
 from ..progress import SILENT, Progress
 from .columns.roles import feature_roles
 from .formats.recognition import read_frames
+from .frame import naming_file
 from .reading import interpret_frame
 from .table import FeatureTable
 
@@ -21,7 +22,7 @@ def read_parts(
     Columns that are `needed` are features, even if they look like classes.
     """
     first = None
-    try:
+    with naming_file(path):
         for frame in read_frames(path, options, progress):
             roles = first.roles if first else {**feature_roles(frame, needed), **options.roles}
             part = interpret_frame(path, frame, replace(options, roles=roles))
@@ -29,5 +30,3 @@ def read_parts(
             if part.components != first.components:
                 raise TableError("its columns change partway through; check the file")
             yield part
-    except TableError as error:
-        raise TableError(f"{path}: {error}.", option=error.option) from error

@@ -14,7 +14,7 @@ from ...tables.columns.cells import text
 from ...tables.columns.roles import OTHER_NUMBERS
 from ...tables.columns.values import as_names
 from ...tables.formats.recognition import read_frame
-from ...tables.frame import Field, objects
+from ...tables.frame import Field, naming_file, objects
 from ...tables.reading import interpret_frame, is_table_file
 from ...tables.shards import is_named_as_shard, other_shards, table_name
 from ...tables.table import FeatureTable
@@ -101,7 +101,7 @@ def corpus_size(folder: Path, progress: Progress) -> int:
 def read_corpus(path: Path, options: TableOptions, progress: Progress) -> FeatureTable:
     """Read the corpus, with each title and its text as one item in `ITEM_COLUMN`."""
     options = replace(options, shards=other_shards(path))
-    try:
+    with naming_file(path):
         frame = read_frame(path, options, progress)
         fields = {each.name: each for each in frame.fields}
         if "text" not in fields:
@@ -115,5 +115,3 @@ def read_corpus(path: Path, options: TableOptions, progress: Progress) -> Featur
             roles={OTHER_NUMBERS: "metadata", **options.roles, ITEM_COLUMN: "text"},
         )
         return interpret_frame(path, replace(frame, fields=[*others, items]), options)
-    except TableError as error:
-        raise TableError(f"{path}: {error}.", option=error.option) from error

@@ -65,6 +65,10 @@ def blanks(cells: Iterable[str]) -> set[str]:
     return missing
 
 
+def is_number(cell: object) -> bool:
+    return number(cell) is not None
+
+
 def is_whole(cell: object) -> bool:
     return text(cell).isdecimal()
 

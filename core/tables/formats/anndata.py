@@ -9,7 +9,7 @@ from ...model.table_options import TableOptions
 from ...progress import Progress
 from ...wording import Note, listed
 from ..columns.cells import text
-from ..frame import Field, Frame, check_size, matrix_field, objects
+from ..frame import Field, Frame, check_size, dense, matrix_field, objects
 
 _MOST_VALUES = 200_000_000  # a larger X, made dense, fills the memory that its embeddings spare
 
@@ -95,6 +95,4 @@ def _matrix(node: Any) -> np.ndarray:
         return np.asarray(node[()])
     layout = text(node.attrs.get("encoding-type", node.attrs.get("h5sparse_format")))
     kind = sparse.csc_array if layout.startswith("csc") else sparse.csr_array
-    matrix = kind(tuple(node[part][()] for part in ("data", "indices", "indptr")), _shape(node))
-    matrix.check_format(full_check=True)  # its indices come from the file
-    return np.asarray(matrix.toarray())
+    return dense(kind(tuple(node[p][()] for p in ("data", "indices", "indptr")), _shape(node)))

@@ -18,7 +18,7 @@ from ..columns.names import is_counter_name
 from ..columns.roles import OTHER_NUMBERS, assign_roles
 from ..columns.values import as_metadata, as_names, content_of
 from ..formats.recognition import read_frame
-from ..frame import MAX_BYTES
+from ..frame import MAX_BYTES, naming_file
 from .spelling import tidy_labels
 
 
@@ -40,7 +40,7 @@ def is_classification(path: Path) -> bool:
 
 
 def read_labels(path: Path) -> Labels:
-    try:
+    with naming_file(path):
         found = _with_other_levels(path) if is_classification(path) else _read_table(path)
         first: dict[str, int] = {}
         labels = found.labels
@@ -48,8 +48,6 @@ def read_labels(path: Path) -> Labels:
             if labels[first.setdefault(name, row)] != labels[row]:
                 both = f"'{labels[first[name]]}' and '{labels[row]}'"
                 raise TableError(f"the id {name} is in both {both}; keep one")
-    except TableError as error:
-        raise TableError(f"{path}: {error}.", option=error.option) from error
     rows = np.array(list(first.values()), np.int64)
     # No option gives a label file's encoding, so its notes name none.
     notes = [f"{path.name}: {note}" for note in found.notes]

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ...errors import TableError
 from ...wording import listed
-from ..columns.cells import number, text
+from ..columns.cells import is_number, text
 from ..columns.names import find_column, plain
 from ..header import cell_at
 from .columns import (
@@ -117,7 +117,7 @@ def with_answer_column(rows: Rows, layout: Layout, is_item: IsItem, notes: list[
     free = [i for i, name in enumerate(names) if not _WRONG_WORD.search(plain(name))]
     found = [i for i in free if i not in layout and _item_share(rows, i, is_item) > 0.5]
     named = [i for i in found if named_layout([names[i]]).item is not None]
-    found = named or [i for i in found if not mostly(rows.body, i, _is_number)]
+    found = named or [i for i in found if not mostly(rows.body, i, is_number)]
     if len(found) > 1:
         notes.append(
             f"Several columns name items ({listed(names[i] for i in found)}); head the one with "
@@ -137,7 +137,7 @@ def _question_column(rows: Rows, layout: Layout, is_item: IsItem) -> int | None:
     free = [i for i in range(len(names)) if i not in layout]
     found = [i for i in free if _is_prose(rows, i, is_item)]
     if layout.item is None and layout.grade is None:
-        worded = [i for i in free if mostly(rows.body, i, lambda cell: not _is_number(cell))]
+        worded = [i for i in free if mostly(rows.body, i, lambda cell: not is_number(cell))]
         found = [i for i in worded if i in found or _are_keywords(rows, i)] if found else worded
     if layout.item is not None and _is_prose(rows, layout.item, is_item) and not found:
         raise UnclearQuestions(names)
@@ -156,12 +156,8 @@ def _holds_records(cell: object) -> bool:
     return isinstance(cell, list) and any(isinstance(each, dict) for each in cell)
 
 
-def _is_number(cell: str) -> bool:
-    return number(cell) is not None
-
-
 def _is_grade(cell: str) -> bool:
-    return _is_number(cell) or cell.lower() in ("yes", "no")
+    return is_number(cell) or cell.lower() in ("yes", "no")
 
 
 def _asks(rows: Rows, place: int) -> bool:
@@ -187,7 +183,7 @@ def _item_share(rows: Rows, place: int, is_item: IsItem) -> float:
 def _starts_with_names(rows: Rows, is_item: IsItem) -> bool:
     """Return whether the first row is a header in unknown words: it is unlike the rows below."""
     first, below = [text(cell) for cell in rows.body[0][1]], rows.body[1:]
-    if sum(map(bool, first)) < 2 or not below or any(map(_is_number, filter(None, first))):
+    if sum(map(bool, first)) < 2 or not below or any(map(is_number, filter(None, first))):
         return False
     if named_layout(first).text is not None:
         return True

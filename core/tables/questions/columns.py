@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ..columns.cells import elements, number, text
+from ..columns.cells import elements, is_number, number, text
 from ..columns.names import is_text_name, plain
 from ..header import Row, cell_at
 
@@ -63,7 +63,7 @@ def is_header(cells: Sequence[object]) -> bool:
         return layout.text is not None or is_text_name(names[0])
     roles = sum(place is not None for place in layout)
     terse = layout.id != 0 or plain(names[0]) != "no" or all(" " not in name for name in names)
-    return not any(map(_is_number, names[:4])) and (roles > 1 or (roles == 1 and terse))
+    return not any(map(is_number, names[:4])) and (roles > 1 or (roles == 1 and terse))
 
 
 def column_cells(rows: Sequence[Row], place: int) -> list[str]:
@@ -77,10 +77,6 @@ def mostly(rows: Sequence[Row], place: int, test: Callable[[str], object]) -> bo
     return 2 * sum(bool(test(cell)) for cell in cells) > len(cells)
 
 
-def _is_number(cell: str) -> bool:
-    return number(cell) is not None
-
-
 def is_phrase(cell: str) -> bool:
     return " " in cell or max(cell) >= "\u0e00"  # Thai and CJK have no spaces
 
@@ -88,7 +84,7 @@ def is_phrase(cell: str) -> bool:
 def is_trec(rows: Sequence[Row]) -> bool:
     """Return whether the rows start as TREC's do: a question, a round such as 0, and an item."""
     rounds = mostly(rows, 1, re.compile(r"[Qq]0|\d([.,]\d)?").fullmatch)
-    return rounds and mostly(rows, 3, _is_number) and not mostly(rows, 2, is_phrase)
+    return rounds and mostly(rows, 3, is_number) and not mostly(rows, 2, is_phrase)
 
 
 def holds_vectors(rows: Sequence[Row], layout: Layout) -> bool:
@@ -119,7 +115,7 @@ def unnamed_layout(rows: Sequence[Row], is_item: IsItem) -> Layout:
         return Layout(text=0)
     if is_trec(rows):
         return Layout(id=0, item=2, grade=3)
-    graded = mostly(rows, 2, _is_number) and not mostly(rows, 1, is_phrase)
+    graded = mostly(rows, 2, is_number) and not mostly(rows, 1, is_phrase)
     if graded or mostly(rows, 1, is_item):
         answers = Layout(item=1, grade=2 if column_cells(rows, 2) else None)
         return answers._replace(text=0) if mostly(rows, 0, is_phrase) else answers._replace(id=0)

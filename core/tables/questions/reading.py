@@ -1,9 +1,7 @@
 """Reading questions, and their graded answers, from a list or a table of any format."""
 
-import json
 import math
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -13,11 +11,12 @@ from ...errors import TableError
 from ...progress import SILENT, Progress
 from ...wording import Note
 from ..columns.cells import number, text
-from ..header import cell_at
+from ..frame import naming_file
+from ..header import cell_at, check_width
 from .column_choice import choose_layout, with_answer_column
 from .columns import IsItem, Layout, holds_vectors, is_trec, item_names, named_layout
-from .records import is_keyed_by_texts
-from .rows import MOST_BYTES, Rows, read_rows
+from .records import is_keyed_by_texts, small_json
+from .rows import Rows, read_rows
 
 Answers = dict[str, dict[str, float]]
 
@@ -42,9 +41,9 @@ def read_questions(
 
     The questions are in `column` if that is given. Where it is needed, `UnclearQuestions` asks.
     """
-    with _naming(path):
+    with naming_file(path, without_option="encoding"):
         if (value := _keyed_json(path)) is not None and not is_keyed_by_texts(value):
-            if all(isinstance(each, str) for each in _values(value)):
+            if isinstance(value, list) or all(isinstance(each, str) for each in value.values()):
                 return questions_of(value)
             return Questions(answers=answers_of(value))
         rows = read_rows(path, is_item, False, progress)
@@ -67,7 +66,7 @@ def read_questions(
 
 def read_answers(path: Path, is_item: IsItem, progress: Progress = SILENT) -> Questions:
     """Read BEIR's or TREC's qrels, or a table of question, item and perhaps grade."""
-    with _naming(path):
+    with naming_file(path, without_option="encoding"):
         if isinstance(value := _keyed_json(path), Mapping):
             return Questions(answers=answers_of(value))
         rows = read_rows(path, is_item, True, progress)
@@ -94,34 +93,17 @@ def answers_of(given: Mapping[Any, Any]) -> Answers:
     return answers
 
 
-@contextmanager
-def _naming(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except TableError as error:
-        error.option = "" if error.option == "encoding" else error.option
-        error.args = (f"{path}: {str(error).removesuffix('.')}.",)
-        raise
-
-
-def _values(value: Any) -> Iterable[Any]:
-    return value.values() if isinstance(value, dict) else value
-
-
 def _keyed_json(path: Path) -> Any:
     """Return a JSON list of texts, or a dict by question; None for a table or any other file."""
-    if path.suffix.lower() != ".json" or not path.is_file() or path.stat().st_size > MOST_BYTES:
-        return None
-    with suppress(ValueError, RecursionError):  # the reader of tables names the fault
-        value = json.loads(path.read_bytes())
-        if isinstance(value, list):
-            return value if all(isinstance(each, str) for each in value) else None
-        if isinstance(value, dict) and "data" not in value and named_layout([*value]) == Layout():
-            inner = (each.values() if isinstance(each, dict) else () for each in value.values())
-            lists = (each for each in value.values() if isinstance(each, list))
-            records = any(isinstance(cell, dict | list) for each in lists for cell in each)
-            graded = all(isinstance(cell, int | float) for each in inner for cell in each)
-            return value if graded and not records else None
+    value = small_json(path)
+    if isinstance(value, list):
+        return value if all(isinstance(each, str) for each in value) else None
+    if isinstance(value, dict) and "data" not in value and named_layout([*value]) == Layout():
+        inner = (each.values() if isinstance(each, dict) else () for each in value.values())
+        lists = (each for each in value.values() if isinstance(each, list))
+        records = any(isinstance(cell, dict | list) for each in lists for cell in each)
+        graded = all(isinstance(cell, int | float) for each in inner for cell in each)
+        return value if graded and not records else None
     return None
 
 
@@ -166,20 +148,11 @@ def _add_row(
         _add(answers, question, items, grade)
 
 
-def _check_width(rows: Rows, width: int) -> None:
-    for line, row in rows.body:
-        if any(map(text, row[width:])):
-            raise TableError(
-                f"{rows.unit} {line} has {len(row)} cells, but the table has {width} columns; put "
-                "quotes around cells that hold the separator"
-            )
-
-
 def _questions(rows: Rows, layout: Layout, is_item: IsItem) -> Questions:
     """With a column of answers, a question may take several rows."""
     assert layout.text is not None
     usual = min((len(row) for _, row in rows.body if len(row) > 1), default=1)
-    _check_width(rows, len(rows.header) if rows.header else usual)
+    check_width(rows.body, len(rows.header) if rows.header else usual, rows.unit)
     texts: dict[str, str] = {}
     numbers: dict[str, str] = {}
     answers: Answers = {}
@@ -235,7 +208,7 @@ def answers_in(rows: Rows, is_item: IsItem) -> Answers:
     layout, body = _answer_layout(rows, is_item), rows.body
     assert layout.id is not None
     if rows.header:
-        _check_width(rows, len(rows.header))
+        check_width(rows.body, len(rows.header), rows.unit)
     elif layout.grade is not None:
         # A title, or a header in words of the user's own, has no grade.
         grades = (cell_at(row, layout.grade) for _, row in body)

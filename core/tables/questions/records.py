@@ -26,6 +26,7 @@ _CAPTION = re.compile(r"^(?:number|topic|title|description|narrative)\s*:\s*", r
 _ID_TAGS = ("num", "number", "identifier", "id", "qid")
 _LABEL = re.compile(r"""[\s*#"'-]*([^\W\d]+)\s?\d*["'*]*(?::|\s=)(?:[\s*]|$)|\.([A-Z])(?:\s|$)""")
 _HEAD_BYTES = 2**14
+MOST_BYTES = 2**28
 
 Records = tuple[list[str] | None, list[Row]]
 
@@ -59,15 +60,20 @@ def _topic(attributes: str, inner: str) -> dict[str, str]:
     return fields
 
 
+def small_json(path: Path) -> Any:
+    """Return the value of a JSON file; None if it is too large, damaged or of another format."""
+    if path.suffix.lower() == ".json" and path.is_file() and path.stat().st_size <= MOST_BYTES:
+        with suppress(ValueError, RecursionError):  # the reader of tables names the fault
+            return json.loads(path.read_bytes())
+    return None
+
+
 def read_keyed(path: Path) -> Records | None:
     """Return the records of a JSON object whose members are keyed by the questions or their ids.
 
     Members with other keys, such as a corpus, are left out. Any other file gives None.
     """
-    value: Any = None
-    if path.suffix.lower() == ".json" and path.is_file():
-        with suppress(ValueError, RecursionError):  # the reader of tables names the fault
-            value = json.loads(path.read_bytes())
+    value = small_json(path)
     if not isinstance(value, dict) or not value:
         return None
     if is_keyed_by_texts(value):

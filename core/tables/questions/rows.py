@@ -22,9 +22,8 @@ from ..frame import MAX_ROWS
 from ..header import HEAD_ROWS, SUMMARIES, Row
 from ..shards import other_shards
 from .columns import IsItem, is_header, is_trec
-from .records import ASKED_TAGS, check_is_list, read_keyed, read_topics
+from .records import ASKED_TAGS, MOST_BYTES, check_is_list, read_keyed, read_topics
 
-MOST_BYTES = 2**28
 _TITLE_ROWS = 8
 _SEPARATORS = "\t;,|"
 
