@@ -172,7 +172,7 @@ def _changed_item(
             vectors[number] = {ALTERED: np.array([changed != unchanged], np.float32)}
             if isinstance(changed, str):
                 texts[number] = changed
-        if len(prepared) >= plan.medium.batch or number == len(plan.trials) - 1:
+        if len(prepared) >= plan.medium.batch:
             fault = _add_vectors(prepared, lacking, vectors) or fault
     return _Item(vectors, texts, _add_vectors(prepared, lacking, vectors) or fault)
 

@@ -26,7 +26,7 @@ _FIT_CHARACTERS = 20_000_000
 def choose_extractors(
     study: Study,
     medium: Medium,
-    asked: Iterable[str] | None,
+    asked: list[str],
     prompts: GivenPrompts,
     journal: Journal,
     notes: list[str],
@@ -38,7 +38,7 @@ def choose_extractors(
     """
     recipes = study.recipes(Extracted)
     ids = {name: recipe.extractor for name, recipe in recipes.items()}
-    new = expanded(medium, list(asked or ()) or ([] if ids else [DEFAULT]))
+    new = expanded(medium, asked or ([] if ids else [DEFAULT]))
     for name in (name for name in new if name not in ids):
         study.check_new_name(name)
         ids[name] = name
@@ -76,7 +76,7 @@ def fitted(
     notes: list[str],
     progress: Progress,
     *,
-    away: Iterable[str] = (),
+    away: Iterable[str],
 ) -> dict[str, Extractor]:
     """Return the `chosen` extractors, fitted to the readable items, which have these `digests`.
 

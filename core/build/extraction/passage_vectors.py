@@ -59,7 +59,7 @@ class PassageVectors:
             self.skipped = list({entry.id: entry for entry in self.skipped}.values())
             failed = {entry.id for entry in self.skipped}
             for text in (text for text in group if text.name not in failed):
-                vector = self._extractor.pooled(self._vectors(text.digest, text.spans), text.spans)
+                vector = self._extractor.pooled(self.vectors(text.digest, text.spans), text.spans)
                 spans = text.spans.astype(np.int32)
                 self._journal.add(text.digest, {f"{self._key} spans": spans, self._key: vector})
             done += count
@@ -84,7 +84,7 @@ class PassageVectors:
                     passages[key], owners[key] = whole[start:end], text.name
         return passages, owners
 
-    def _vectors(self, digest: str, spans: IntArray) -> FloatArray:
+    def vectors(self, digest: str, spans: IntArray) -> FloatArray:
         keys = (f"{digest} {start} {end}" for start, end in spans.tolist())
         return np.array([self._journal.vector(key, self._key) for key in keys])
 
@@ -93,11 +93,6 @@ class PassageVectors:
         if not self._journal.has(digest, key):
             return None
         return self._journal.array(digest, key, np.int32).reshape(-1, 2)
-
-    def vectors(self, digest: str) -> FloatArray:
-        spans = self.spans(digest)
-        assert spans is not None
-        return self._vectors(digest, spans)
 
 
 def _groups(texts: Sequence[LongText]) -> Iterator[list[LongText]]:
@@ -139,7 +134,7 @@ def gathered_parts(
         if kept and kept.vectors is not None and digest in places:
             return kept.vectors[kept.of(places[digest])]
         assert new
-        return new.vectors(digest)
+        return new.vectors(digest, spans[place])
 
     if not (new or (kept and kept.vectors is not None)):
         return None

@@ -17,7 +17,6 @@ from ...media.extractor import Extractor
 from ...media.intensity import Levels, Span
 from ...media.medium import Source, digest_of_read
 from ...media.mesh.mesh import Direction
-from ...media.mesh.size import Size
 from ...model.collection import Collection, ItemFile, Skipped
 from ...model.recipes import Extracted
 from ...model.space import Space
@@ -26,6 +25,7 @@ from ...model.ups import Ups, up_at
 from ...progress import Progress
 from ...wording import Note, counted, listed
 from ..items.sources import Items
+from ..items.unread_files import file_size
 from .passage_vectors import LongText, PassageVectors, gathered_parts
 from .running import Examined, Workers
 
@@ -41,8 +41,7 @@ class VectorCache:
         self._extractors: dict[str, Extractor] = {}
         self._places: dict[str, dict[str, int]] = {}
         self._stamps: dict[str, str] = {}
-        self._sizes: dict[str, Size | None] = {}
-        self._spans: dict[str, Span | None] = {}
+        self._files: dict[str, ItemFile] = {}
         self._levels = Levels()
         self._ups: dict[str, Direction | None] = {}
         self._stood_anew: dict[str, list[str]] = defaultdict(list)
@@ -67,8 +66,8 @@ class VectorCache:
         return self._key(space, self._before.file(row), self._before.levels)
 
     def _key_of(self, space: str, name: str) -> str:
-        digest, span = self.digests.get(name, ""), self._spans.get(name)
-        return self._key(space, ItemFile(digest, span=span, up=self._ups.get(name)), self._levels)
+        file = self._files.get(name) or ItemFile("")
+        return self._key(space, file._replace(up=self._ups.get(name)), self._levels)
 
     def _learn(self, name: str, found: Examined | ItemFile) -> None:
         if isinstance(found, Examined) and found.refused:
@@ -76,8 +75,9 @@ class VectorCache:
         else:
             self.refused.discard(name)
         self.digests[name] = found.digest
-        self._sizes[name] = found.size
-        self._spans[name] = found.span
+        self._files[name] = ItemFile(
+            found.digest, self._stamps[name], size=found.size, span=found.span
+        )
 
     def identify(
         self, names: Sequence[str], pool: Workers, progress: Progress, *, every: bool = False
@@ -109,7 +109,7 @@ class VectorCache:
         """Compute the vectors that these `extractors` still lack, and return the readable items."""
         medium = self._items.medium
         self._extractors = extractors
-        self._levels = Levels.of(map(self._spans.get, names))
+        self._levels = Levels.of(self._files[n].span for n in names if n in self._files)
         self._ups = self._usable_ups(names, ups)
         self._places = {
             name: {self._old_key(name, row): i for i, row in enumerate(space.rows.tolist())}
@@ -128,16 +128,7 @@ class VectorCache:
             raise ShapescopeError(
                 f"No {medium.name} in {self._items.path} could be read. {first.id}: {first.cause}"
             )
-        return {
-            n: ItemFile(
-                self.digests[n],
-                self._stamps[n],
-                size=self._sizes[n],
-                span=self._spans[n],
-                up=self._ups.get(n),
-            )
-            for n in readable
-        }
+        return {name: self._files[name]._replace(up=self._ups.get(name)) for name in readable}
 
     def _usable_ups(self, names: Sequence[str], ups: Ups) -> dict[str, Direction | None]:
         """Return the up to describe each item with. Changes wait while a network cannot run."""
@@ -151,11 +142,8 @@ class VectorCache:
         for space, places in self._places.items():
             if space in self._extractors and self._extractors[space].follows_up:
                 described = {key.split(" up ")[0] for key in places}
-                for name in names:
-                    if (
-                        self.digests.get(name) in described
-                        and self._key_of(space, name) not in places
-                    ):
+                for name in (name for name in names if self.digests.get(name) in described):
+                    if self._key_of(space, name) not in places:
                         self._stood_anew[space].append(name)
 
     def _forget_unsplit(self, names: Sequence[str], progress: Progress) -> None:
@@ -164,9 +152,8 @@ class VectorCache:
             extractor, recipe = self._extractors.get(space), self._recipes[space]
             if not extractor or recipe.passage_length == extractor.passage_length:
                 continue
-            for name in progress.over(
-                [name for name in names if self._key_of(space, name) in places]
-            ):
+            described = [name for name in names if self._key_of(space, name) in places]
+            for name in progress.over(described):
                 with suppress(ItemError):
                     if len(extractor.passages(self._items.prepared(name))) > 1:
                         places.pop(self._key_of(space, name), None)
@@ -304,14 +291,10 @@ def _share_of_short(
     if not any(lengths):
         return 1
     sample = (sources[name] for name in islice(tasks, 100))
-    sizes = np.array([len(s) if isinstance(s, str) else _file_size(s) for s in sample]) + 1
+    sizes = (
+        np.array([len(s) if isinstance(s, str) else file_size(Path(str(s))) for s in sample]) + 1
+    )
     return max(0.1, sizes[sizes <= max(lengths)].sum() / sizes.sum())
-
-
-def _file_size(source: Source) -> int:
-    with suppress(OSError):
-        return Path(str(source)).stat().st_size
-    return 0
 
 
 def _content_key(digest: str, span: Span | None, levels: Levels) -> str:

@@ -7,13 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from ...arrays import BoolArray, IntArray
-from ...model.columns import MISSING, Column
+from ...model.columns import MISSING
 from ...model.study import Study
 from ...tables.table import FeatureTable
 from ...wording import counted, listed
 from ..items.renames import IdMap
 from ..items.user_work import remap
 from .appending import part_rows
+from .joining import with_blanks
 
 
 def without_deleted_cells(
@@ -43,16 +44,12 @@ def without_deleted_cells(
         if column.shared_with is None:
             stale &= had
         if stale.any():
-            collection = collection.with_column(_emptied(column, stale))
+            collection = collection.with_column(with_blanks(column, stale))
             emptied |= stale
     if emptied.any():
         count = counted(int(emptied.sum()), "row")
         notes.append(f"Emptied the cells of {count} that {source.name} no longer has.")
     return replace(new, collection=collection)
-
-
-def _emptied(column: Column, rows: BoolArray) -> Column:
-    return column.take(np.where(rows, MISSING, np.arange(len(rows))))
 
 
 def _rows_by_file(study: Study, later: Study) -> dict[Path, BoolArray]:

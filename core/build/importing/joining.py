@@ -160,7 +160,7 @@ def _merged(
         notes.append(f"'{earlier.name}' has new values for {counted(len(conflicts), 'item')}.")
     source = column.source if may_replace else earlier.source
     if earlier.source == column.source:
-        earlier = earlier.take(np.where(decided, MISSING, np.arange(len(decided))))
+        earlier = with_blanks(earlier, decided)
     merged = column.over(earlier) if earlier.present.any() else column
     files = dict.fromkeys([earlier.source, column.source, *(earlier.shared_with or ())])
     shared_with = tuple(file for file in files if file and file != source)
@@ -169,6 +169,10 @@ def _merged(
         merged, name=earlier.name, source=source, shared_with=shared_with if is_known else None
     )
     return collection.with_column(merged), earlier.name
+
+
+def with_blanks(column: Column, rows: BoolArray) -> Column:
+    return column.take(np.where(rows, MISSING, np.arange(len(rows))))
 
 
 def _adds(column: Column, earlier: Column) -> bool:

@@ -74,17 +74,17 @@ def conversion(suffix: str) -> str:
     return f"{suffix} is not a format that is read, so {remedy}"
 
 
+def file_size(path: Path) -> int:
+    with suppress(OSError):
+        return path.stat().st_size
+    return 0
+
+
 def main_table(folder: Path, files: Sequence[str]) -> str | None:
     """Return the largest table among the files. JSON beside another format only describes that."""
-
-    def size(name: str) -> int:
-        with suppress(OSError):
-            return (folder / name).stat().st_size
-        return 0
-
     tables = [name for name in files if is_table_file(Path(name))]
     tables = [name for name in tables if file_type(name) != ".json"] or tables
-    return max(tables, key=size, default=None)
+    return max(tables, key=lambda name: file_size(folder / name), default=None)
 
 
 def media_of_items(folder: Path, files: Sequence[str], texts: Sequence[str]) -> dict[Medium, int]:
