@@ -34,8 +34,8 @@ from .importing.joining import attach
 from .importing.tables import add_table
 from .items.changes import change_notes, present_files
 from .items.folder_metadata import with_metadata
-from .items.renames import IdMap, followed_ups, is_from_item_table, track
-from .items.rereading import with_new_readings
+from .items.id_map import IdMap, followed_ups, is_from_item_table, track
+from .items.reader_upgrades import with_new_readings
 from .items.sources import Items, find_items
 from .items.unreadable import out_of_reach, without_renewals
 from .items.user_work import remap

@@ -25,7 +25,7 @@ from ...model.ups import Ups, up_at
 from ...progress import Progress
 from ...wording import Note, counted, listed
 from ..items.sources import Items
-from ..items.unread_files import file_size
+from ..items.unsupported_files import file_size
 from .passage_vectors import LongText, PassageVectors, gathered_parts
 from .running import Examined, Workers
 

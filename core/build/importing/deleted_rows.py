@@ -11,7 +11,7 @@ from ...model.columns import MISSING
 from ...model.study import Study
 from ...tables.table import FeatureTable
 from ...wording import counted, listed
-from ..items.renames import IdMap
+from ..items.id_map import IdMap
 from ..items.user_work import remap
 from .appending import part_rows
 from .joining import with_blanks

@@ -7,7 +7,7 @@ from ...model.collection import Collection, ItemFile
 from ...model.columns import MISSING
 from ...model.study import Study
 from ...wording import counted, listed, plural
-from .renames import IdMap
+from .id_map import IdMap
 from .sources import Items
 
 _MOST_GROUPS = 20

@@ -29,7 +29,7 @@ from ..query_sets.beir import (
     read_corpus,
 )
 from .folder_metadata import is_metadata_file
-from .unread_files import by_kind, conversion, main_table, media_of_items, passed_over
+from .unsupported_files import by_kind, conversion, main_table, media_of_items, passed_over
 
 _ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".zst", ".7z", ".rar")
 

@@ -8,7 +8,7 @@ from ...model.queries.query import NewIds
 from ...model.study import Study, Waiting
 from ...wording import counted, listed
 from ..query_sets.answers import respelled
-from .renames import IdMap
+from .id_map import IdMap
 
 
 def remap(study: Study, ids: IdMap, notes: list[str]) -> Study:

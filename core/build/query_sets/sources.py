@@ -28,7 +28,7 @@ from ...tables.columns.components import find_components
 from ...tables.columns.roles import feature_roles
 from ...tables.columns.values import as_names, content_of
 from ...tables.formats.recognition import read_frame
-from ...tables.questions.columns import IsItem, Layout, named_layout
+from ...tables.questions.layouts import IsItem, Layout, named_layout
 from ...tables.questions.reading import (
     Answers,
     Questions,

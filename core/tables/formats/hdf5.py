@@ -12,7 +12,7 @@ from ..columns.cells import text
 from ..frame import Frame, checked_count, dense, objects
 from .anndata import is_anndata, read_anndata
 from .array_roles import Arrays, frame_of_arrays
-from .groups import frame_by_item
+from .hdf5_groups import frame_by_item
 from .matlab import cell_arrays
 
 

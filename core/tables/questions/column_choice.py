@@ -9,7 +9,7 @@ from ...wording import listed
 from ..columns.cells import is_number, text
 from ..columns.names import find_column, plain
 from ..header import cell_at
-from .columns import (
+from .layouts import (
     IsItem,
     Layout,
     column_cells,

@@ -14,7 +14,7 @@ from ..columns.cells import number, text
 from ..frame import naming_file
 from ..header import cell_at, check_width
 from .column_choice import choose_layout, with_answer_column
-from .columns import IsItem, Layout, holds_vectors, is_trec, item_names, named_layout
+from .layouts import IsItem, Layout, holds_vectors, is_trec, item_names, named_layout
 from .records import is_keyed_by_texts, small_json
 from .rows import Rows, read_rows
 

@@ -12,7 +12,7 @@ from ...errors import TableError
 from ...media.files import may_be_text
 from ...wording import listed
 from ..header import Row
-from .columns import is_phrase, named_layout
+from .layouts import is_phrase, named_layout
 
 # The fields of a topic that may be asked, in the order in which published runs prefer them.
 ASKED_TAGS = ("query", "title", "question", "desc", "description", "summary")

@@ -21,7 +21,7 @@ from ..formats.recognition import plain_text, read_frame
 from ..frame import MAX_ROWS
 from ..header import HEAD_ROWS, SUMMARIES, Row
 from ..shards import other_shards
-from .columns import IsItem, is_header, is_trec
+from .layouts import IsItem, is_header, is_trec
 from .records import ASKED_TAGS, MOST_BYTES, check_is_list, read_keyed, read_topics
 
 _TITLE_ROWS = 8
