@@ -24,24 +24,24 @@ from ..transforms.refresh import outdated_recipes, refresh_derived
 from ..wording import as_list, counted, listed, plural
 from .annotations.labelling import renew_labels, select_files, with_labels
 from .extraction.costs import TIMING_SHARE, new_costs, warm_up, with_costs
-from .extraction.extractor_selection import choose_extractors, fitted
+from .extraction.extractor_selection import choose_extractors, fit_extractors
 from .extraction.languages import language_notes
 from .extraction.model_spaces import GivenPrompts
 from .extraction.running import Workers, workers
-from .extraction.term_indexes import indexed
+from .extraction.term_indexes import with_term_index
 from .extraction.vector_cache import VectorCache
 from .importing.joining import attach
 from .importing.tables import add_table
 from .items.changes import change_notes, present_files
 from .items.folder_metadata import with_metadata
-from .items.id_map import IdMap, followed_ups, is_from_item_table, track
+from .items.id_map import IdMap, followed_ups, is_from_item_table, match_items
 from .items.reader_upgrades import with_new_readings
 from .items.sources import Items, find_items
-from .items.unreadable import out_of_reach, without_renewals
+from .items.unreadable import out_of_reach, postpone_renewals
 from .items.user_work import remap
 from .query_sets.adding import with_beir_sets
 from .query_sets.beir import answer_files
-from .query_sets.vectors import with_described_sets, without_rescaled
+from .query_sets.vectors import with_described_sets, without_outdated_levels
 
 
 def build(
@@ -144,10 +144,12 @@ class _Stages:
 
     def fit(self, digests: Mapping[str, str]) -> dict[str, Extractor]:
         """Return the extractors that can run now, fitted to the items."""
-        away = [file.digest for file in self.unread.values()]
-        self.chosen = without_renewals(self.before, self.chosen, len(away), self.notes)
+        unread = [file.digest for file in self.unread.values()]
+        self.chosen = postpone_renewals(self.before, self.chosen, len(unread), self.notes)
         fitting = self.progress.part(0.07, 0.1, "Fitting the extractors")
-        return fitted(self.before, self.chosen, self.items, digests, self.notes, fitting, away=away)
+        return fit_extractors(
+            self.before, self.chosen, self.items, digests, self.notes, fitting, unread=unread
+        )
 
     def describe(
         self, names: list[str], extractors: dict[str, Extractor], ups: Ups, pool: Workers
@@ -161,7 +163,9 @@ class _Stages:
         """Return the new collection, and which of its items each old one has become."""
         unreadable = (Skipped(*each) for each in self.items.unreadable.items())
         skipped = sorted([*self.vectors.skipped, *unreadable])
-        ids = track(self.before, self.items, files | self.unread, {entry.id for entry in skipped})
+        ids = match_items(
+            self.before, self.items, files | self.unread, {entry.id for entry in skipped}
+        )
         self.before = _without_lost_vectors(self.before, ids, self.items, self.notes)
         collection = replace(ids.new, ups=ups, skipped=tuple(skipped))
         return replace(ids, new=_with_source(collection, self.items, self.notes))
@@ -173,7 +177,7 @@ class _Stages:
         for name, extractor in self.chosen.items():
             if isinstance(extractor, Fittable) and name in spaces:
                 indexing = self.progress.part(0.92, 0.92, "Indexing the texts")
-                spaces[name] = indexed(
+                spaces[name] = with_term_index(
                     spaces[name], extractor, self.before, ids.new, self.items, indexing
                 )
         return {name: spaces[name] for name in [*self.before.names, *spaces] if name in spaces}
@@ -205,7 +209,7 @@ class _Stages:
             raise ShapescopeError(
                 f"The study has damaged spaces ({names}); restore or remove them first."
             )
-        return without_rescaled(self.before, new)
+        return without_outdated_levels(self.before, new)
 
     def describe_queries(self, study: Study, jobs: int | None) -> Study:
         """Add a BEIR folder's sets, and describe every set. Faulty queries do not undo a build."""

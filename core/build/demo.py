@@ -18,7 +18,7 @@ _FIRST_MESHES_PER_CLASS = 5
 
 
 def demo_path() -> Path:
-    """Where the window keeps the demo between runs."""
+    """Return where the window keeps the demo between runs."""
     return user_cache_path("shapescope") / "demo"
 
 

@@ -48,7 +48,7 @@ class Plan:
     trials: tuple[Trial, ...]
 
     def query_id(self, row: int, trial: Trial) -> str:
-        """A name that can be a file's, and is the same in every sample."""
+        """Return a name that is valid for a file, and is the same in every sample."""
         stem = PurePosixPath(self.collection.ids[row]).stem
         plain = re.sub(r"[^\w-]+", "-", stem, flags=re.ASCII).strip("-")[:40]
         digest = _short_hash(self.collection.ids[row])
@@ -60,7 +60,7 @@ def _short_hash(text: str) -> str:
 
 
 def plan_for(study: Study, items: int, changes: Sequence[Change] = ()) -> Plan:
-    """Plan for so many of the items that pass the filter, and for `changes` or all."""
+    """Return a plan for a sample of `items` that pass the filter, with `changes` or all."""
     collection, medium = study.collection, medium_to_change(study.collection)
     if items < 1:
         raise ShapescopeError("Change at least one item.")
@@ -150,7 +150,10 @@ def _cache_key(plan: Plan, row: int, trial: Trial) -> str:
 def _changed_item(
     plan: Plan, row: int, lacking: Sequence[Sequence[Extractor]], progress: Progress
 ) -> _Item:
-    """A text is always changed, since an inverted index needs the words themselves."""
+    """Change one item in every way, and compute the vectors that each trial is `lacking`.
+
+    A text is always changed, since an inverted index needs the words themselves.
+    """
     is_text = plan.medium.display.form == "text"
     vectors: dict[int, dict[str, FloatArray]] = {}
     texts: dict[int, str] = {}
@@ -187,9 +190,9 @@ def _add_vectors(
     wanted: Mapping[str, Extractor] = {e.key: e for trial in prepared for e in lacking[trial]}
     for key, extractor in wanted.items():
         trials = [trial for trial in prepared if any(e is extractor for e in lacking[trial])]
-        asking = replace(extractor, compute=extractor.for_questions or extractor.compute)
+        for_queries = replace(extractor, compute=extractor.for_questions or extractor.compute)
         try:
-            for trial, vector in zip(trials, asking.describe([prepared[t] for t in trials])):
+            for trial, vector in zip(trials, for_queries.describe([prepared[t] for t in trials])):
                 vectors.setdefault(trial, {})[key] = vector
         except ServiceError:
             raise

@@ -17,7 +17,7 @@ MAX_ROWS, MAX_COLUMNS, MAX_VALUES = 2_000_000, 1_000_000, 2_000_000_000
 
 @dataclass(frozen=True, eq=False)
 class Field:
-    """`values` are one a row, of any type, or a matrix of numbers with one vector a row.
+    """A column. Its `values` are one cell a row, of any type, or a matrix with a vector a row.
 
     `role` is what the format itself says of it, where `category` means any role but a feature,
     and `components` name a matrix's columns.

@@ -40,7 +40,7 @@ def split_header(head: list[Row], has_header: bool | None) -> tuple[list[str] | 
     tried = sorted({*range(min(width, 40)), *range(max(0, width - 4), width)})
     votes = Counter(i for _, row in head[-10:] for i in tried if _is_value(cell_at(row, i)))
     numeric = [i for i, count in sorted(votes.items()) if 2 * count >= min(len(head) - 1, 10)]
-    full = [place for place, (_, row) in enumerate(head) if _fills(row, width, head)]
+    full = [place for place, (_, row) in enumerate(head) if _is_full_width(row, width, head)]
     if not full:
         return None, 0
     first = full[0]
@@ -60,7 +60,7 @@ def split_header(head: list[Row], has_header: bool | None) -> tuple[list[str] | 
     return names, header + 1
 
 
-def _fills(row: Sequence[object], width: int, head: list[Row]) -> bool:
+def _is_full_width(row: Sequence[object], width: int, head: list[Row]) -> bool:
     """Return whether the row is as wide as a header or a record, unlike a title or a remark."""
     usual = max(sum(bool(text(cell)) for cell in each[:50]) for _, each in head[-5:])
     filled = sum(bool(text(cell)) for cell in row[:50])

@@ -100,7 +100,7 @@ def _joined(parts: Sequence[Field]) -> Field:
 
 
 def are_shards(tables: list[FeatureTable]) -> bool:
-    """Whether files with like names hold other rows of one table, and not other spaces.
+    """Return whether files with like names hold rows of one table, and not separate spaces.
 
     Stated ids decide. Without any, the names must say so.
     """

@@ -12,7 +12,7 @@ from ...model.study import Study
 
 
 def tagged(study: Study, rows: IntArray, name: str, *, adding: bool = True) -> Study:
-    """With a column of flags that is true for `rows` and, if `adding`, where it was true before."""
+    """Return the study with `rows` tagged. With `adding`, the items that had the tag keep it."""
     collection, name = study.collection, name.strip()
     if not name or name.lower() == "id" or set(name) & set("\"'`"):
         raise ShapescopeError("Give the tag a name other than id, without quotes.")

@@ -26,7 +26,7 @@ _FIT_CHARACTERS = 20_000_000
 def choose_extractors(
     study: Study,
     medium: Medium,
-    asked: list[str],
+    requested: list[str],
     prompts: GivenPrompts,
     journal: Journal,
     notes: list[str],
@@ -34,11 +34,11 @@ def choose_extractors(
 ) -> dict[str, Extractor | Fittable]:
     """Return the extractor of each existing, damaged or newly requested space, by its name.
 
-    Any `prompts` are for the text models among those that are `asked` for.
+    Any `prompts` are for the text models among the `requested` ones.
     """
     recipes = study.recipes(Extracted)
     ids = {name: recipe.extractor for name, recipe in recipes.items()}
-    new = expanded(medium, asked or ([] if ids else [DEFAULT]))
+    new = expanded(medium, requested or ([] if ids else [DEFAULT]))
     for name in (name for name in new if name not in ids):
         study.check_new_name(name)
         ids[name] = name
@@ -68,7 +68,7 @@ def choose_extractors(
     return found
 
 
-def fitted(
+def fit_extractors(
     study: Study,
     chosen: Mapping[str, Extractor | Fittable],
     items: Items,
@@ -76,19 +76,19 @@ def fitted(
     notes: list[str],
     progress: Progress,
     *,
-    away: Iterable[str],
+    unread: Iterable[str],
 ) -> dict[str, Extractor]:
-    """Return the `chosen` extractors, fitted to the readable items, which have these `digests`.
+    """Return the `chosen` extractors, fitted to the readable items with these `digests`.
 
     A fit knows nothing of new items, and holds words of removed ones. So it is reused only for the
-    same items, or while some are out of reach, whose digests are `away`: a new fit would leave
+    same items, or while some are out of reach, whose digests are `unread`: a new fit would leave
     those without vectors.
     """
     recipes, extractors, renewed = study.recipes(Extracted), {}, []
     # In the order of their digests, so that neither names nor order change a fit.
     names = {digest: name for name, digest in sorted(digests.items(), key=lambda each: each[1])}
     present = np.unique(np.array([int(digest[:16], 16) for digest in names], np.uint64))
-    absent = np.array([int(digest[:16], 16) for digest in away], np.uint64)
+    absent = np.array([int(digest[:16], 16) for digest in unread], np.uint64)
     sample: list[object] = []
     postponed: list[str] = []
     for name, extractor in progress.over(chosen.items()):

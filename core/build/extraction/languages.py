@@ -16,7 +16,7 @@ _TELLING_SHARE = 0.12  # of running words; a language's own stop words are a qua
 
 
 def is_foreign(texts: Iterable[str]) -> bool:
-    """Whether the texts are in another language than English. Keywords and code are in none."""
+    """Return whether the texts are in a language other than English. Code is in none."""
     from bm25s import stopwords
 
     counts = Counter(word for text in texts for word in words(text[:_SAMPLE_CHARACTERS]))

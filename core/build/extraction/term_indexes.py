@@ -19,7 +19,7 @@ from ..items.sources import Items
 from ..items.unreadable import was_unread
 
 
-def indexed(
+def with_term_index(
     space: Space,
     extractor: Fittable,
     old: Study,
@@ -27,7 +27,7 @@ def indexed(
     items: Items,
     progress: Progress,
 ) -> Space:
-    """Return the space with inverted indexes of its texts and of their passages, if it has such.
+    """Return the space with inverted indexes of its texts and of their passages, if it uses any.
 
     A text that cannot be read just now keeps the entries that it has in the `old` study.
     """
@@ -77,7 +77,7 @@ def indexed(
 
 
 def _is_current(index: TermIndex, collection: Collection) -> bool:
-    """Whether every text was read for the index, so that its weights are those of a fresh one."""
+    """Return whether every text was read for the index, so that its weights are up to date."""
     if any(map(was_unread, collection.files.values())):
         return False
     return bool(np.bincount(index.places, minlength=index.size).all())

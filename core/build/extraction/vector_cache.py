@@ -44,7 +44,7 @@ class VectorCache:
         self._files: dict[str, ItemFile] = {}
         self._levels = Levels()
         self._ups: dict[str, Direction | None] = {}
-        self._stood_anew: dict[str, list[str]] = defaultdict(list)
+        self._with_new_up: dict[str, list[str]] = defaultdict(list)
         self.digests: dict[str, str] = {}
         self.skipped: list[Skipped] = []
         self.refused: set[str] = set()
@@ -69,7 +69,7 @@ class VectorCache:
         file = self._files.get(name) or ItemFile("")
         return self._key(space, file._replace(up=self._ups.get(name)), self._levels)
 
-    def _learn(self, name: str, found: Examined | ItemFile) -> None:
+    def _record(self, name: str, found: Examined | ItemFile) -> None:
         if isinstance(found, Examined) and found.refused:
             self.refused.add(name)
         else:
@@ -82,7 +82,11 @@ class VectorCache:
     def identify(
         self, names: Sequence[str], pool: Workers, progress: Progress, *, every: bool = False
     ) -> None:
-        """Fill in `digests`. Files are read for `every`, if vectors are cached, or if deep."""
+        """Fill in the `digests` that are needed before describing.
+
+        Those are all of them with `every`, or if any vectors are cached. Otherwise only images
+        that may have more than 8 bits are read, to find their intensity window.
+        """
         medium, sources = self._items.medium, self._items.sources
         for name in names:
             # Stamped before reading, so that a file that changes meanwhile is read again next time.
@@ -90,13 +94,13 @@ class VectorCache:
             stamp = self._stamps[name] = medium.stamp(source) if isinstance(source, Path) else ""
             known = self._before.files.get(name)
             if known and stamp and known.stamp == stamp and (known.size or not medium.measure):
-                self._learn(name, known)
+                self._record(name, known)
         if not (every or self._before.files or self._journalled):
             names = [name for name in names if _may_be_deep(sources[name], medium.deep_suffixes)]
         unknown: dict[str, list[Extractor]] = {n: [] for n in names if n not in self.digests}
         for name, result in pool.examine_all(medium, sources, unknown, progress):
             self.notes[name] = result.note
-            self._learn(name, result)
+            self._record(name, result)
 
     def describe(
         self,
@@ -144,7 +148,7 @@ class VectorCache:
                 described = {key.split(" up ")[0] for key in places}
                 for name in (name for name in names if self.digests.get(name) in described):
                     if self._key_of(space, name) not in places:
-                        self._stood_anew[space].append(name)
+                        self._with_new_up[space].append(name)
 
     def _forget_unsplit(self, names: Sequence[str], progress: Progress) -> None:
         """Drop the vectors of long texts that a saved space did not describe in passages."""
@@ -171,7 +175,7 @@ class VectorCache:
         for name, result in pool.examine_all(
             medium, sources, tasks, first, self._levels, self._ups.get
         ):
-            self._learn(name, result)
+            self._record(name, result)
             self.notes[name] = result.note
             self.computed += bool(result.vectors or result.passages)
             self.skipped += [Skipped(name, cause) for cause in result.faults.values()]
@@ -208,7 +212,7 @@ class VectorCache:
         ]
         if spaces := listed(dict.fromkeys(self._split_anew)):
             notes.append(f"Long texts were described anew, now in passages, for: {spaces}.")
-        for space, names in self._stood_anew.items():
+        for space, names in self._with_new_up.items():
             meshes = counted(len(names), "mesh")
             notes.append(f"Renewed {meshes} in {space}, as the up has changed: {listed(names)}.")
         return notes
@@ -233,7 +237,7 @@ class VectorCache:
         return spaces
 
     def _with_settings(self, space: Space) -> Space:
-        """Kept vectors may have got their settings recorded, or a new place."""
+        """Return the space with its extractor's present settings, also if it kept its vectors."""
         recipe, extractor = space.extracted, self._extractors.get(space.name)
         if not (extractor and recipe):
             return space
@@ -298,7 +302,7 @@ def _share_of_short(
 
 
 def _content_key(digest: str, span: Span | None, levels: Levels) -> str:
-    """Return what vectors are kept under. A deep picture's depend on its black and white."""
+    """Return the cache key. For an image of more than 8 bits it has the intensity window."""
     if span is None:
         return digest_of_read(digest)
     _, low, high = levels.window(span)

@@ -40,7 +40,9 @@ def space_to_extend(study: Study, table: FeatureTable, name: str | None) -> Spac
     return fitting[0]
 
 
-def numbered_on(collection: Collection, table: FeatureTable, notes: list[str]) -> FeatureTable:
+def with_continued_ids(
+    collection: Collection, table: FeatureTable, notes: list[str]
+) -> FeatureTable:
     """Return the table with ids. Rows without any are numbered on from the study's last item."""
     if table.ids is not None and not table.ids_count_rows:
         return table
@@ -56,7 +58,7 @@ def numbered_on(collection: Collection, table: FeatureTable, notes: list[str]) -
     return replace(table, ids=ids, ids_count_rows=False)
 
 
-def part_rows(collection: Collection, space: Space, part: Imported) -> IntArray:
+def rows_from_table(collection: Collection, space: Space, part: Imported) -> IntArray:
     """Return the items that one of the space's tables gave; all of them if that is not known."""
     if part.ids is None:
         return space.rows
@@ -68,7 +70,7 @@ def ids_at(collection: Collection, rows: IntArray) -> tuple[str, ...]:
     return tuple(collection.ids[row] for row in np.unique(rows[rows != MISSING]))
 
 
-def with_part(
+def with_appended_table(
     collection: Collection, space: Space, part: Imported, rows: IntArray
 ) -> tuple[Imported, IntArray]:
     """Return the space's recipe with a table appended at `rows`, and the items that keep a vector.
@@ -83,9 +85,11 @@ def with_part(
     others = [each for each in recipe.appended if each.file != part.file]
     stored, ids = space.rows, ids_at(collection, rows)
     for earlier in (each for each in recipe.appended if each.file == part.file):
-        gave = part_rows(collection, space, earlier)
+        gave = rows_from_table(collection, space, earlier)
         if earlier.ids is not None and 2 * np.isin(gave, rows).sum() >= len(gave):
-            stored = np.concatenate([part_rows(collection, space, p) for p in (recipe, *others)])
+            stored = np.concatenate(
+                [rows_from_table(collection, space, p) for p in (recipe, *others)]
+            )
         else:
             ids = ids_at(collection, np.concatenate([gave, rows]))
     return replace(recipe, appended=(*others, replace(part, ids=ids))), stored

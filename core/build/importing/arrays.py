@@ -15,7 +15,7 @@ from .tables import Import, import_tables
 
 
 def as_matrix(name: str, values: Any) -> np.ndarray:
-    """A copy, so that the caller's array stays writable and cannot change the study."""
+    """Return a copy, so that the caller's array stays writable and cannot change the study."""
     try:
         matrix = np.array(values.toarray() if hasattr(values, "toarray") else values)
         matrix = matrix if matrix.dtype.kind == "f" else matrix.astype(float)
@@ -27,7 +27,7 @@ def as_matrix(name: str, values: Any) -> np.ndarray:
 
 
 def _texts(values: Sequence[Any]) -> list[str]:
-    """None and NaN are missing."""
+    """Return the values as texts, with "" for None and NaN."""
     cells = values.tolist() if hasattr(values, "tolist") else values
     return ["" if cell is None or cell != cell else str(cell) for cell in cells]
 
@@ -39,7 +39,7 @@ def from_arrays(
     labels: Sequence[Any] | None = None,
     fuse: bool = True,
 ) -> Outcome:
-    """One space for each matrix. Rows join by order, or by the index of a pandas frame."""
+    """Return a study with a space for each matrix. Rows join by order, or by a pandas index."""
     imports: list[Import] = []
     for name, values in arrays.items():
         vectors = as_matrix(name, values)

@@ -13,7 +13,7 @@ from ...tables.table import FeatureTable
 from ...wording import counted, listed
 from ..items.id_map import IdMap
 from ..items.user_work import remap
-from .appending import part_rows
+from .appending import rows_from_table
 from .joining import with_blanks
 
 
@@ -58,7 +58,7 @@ def _rows_by_file(study: Study, later: Study) -> dict[Path, BoolArray]:
     for space, recipe in study.imported.items():
         for part in recipe.tables:
             held = found.setdefault(part.file, np.zeros(len(later.collection), bool))
-            held[part_rows(study.collection, space, part)] = True
+            held[rows_from_table(study.collection, space, part)] = True
     return found
 
 

@@ -31,7 +31,7 @@ def earlier_imports(study: Study) -> list[EarlierImport]:
 
 
 def imports_of_file(study: Study, path: Path) -> list[EarlierImport]:
-    """The spaces from this file or, if it has moved, from a file of its name that is gone."""
+    """Return the spaces from this file, or else from a file of its name that is gone."""
     files = [(each, each.recipe.file) for each in earlier_imports(study)]
     same = [
         each
@@ -53,7 +53,7 @@ def import_to_renew(study: Study, name: str | None, recipe: Imported) -> Earlier
 
 
 def is_only_source(study: Study, table: FeatureTable) -> bool:
-    """Whether no other file, and no other part of this one, can have filled the table's columns."""
+    """Return whether no other file, sheet or shard can have filled the table's columns."""
     path, recipes = table.path.resolve(), [each.recipe for each in earlier_imports(study)]
     same = all((r.file, r.options, r.appended) == (path, table.options, ()) for r in recipes)
     return same and bool(recipes) and not study.collection.medium

@@ -137,7 +137,10 @@ def _merged(
     decided: BoolArray,
     notes: list[str],
 ) -> tuple[Collection, str]:
-    """In the `decided` rows, nothing stays of what the same file said earlier."""
+    """Return the collection with `column` added or merged into its namesake, and its name there.
+
+    In the `decided` rows, nothing stays of what the same file said earlier.
+    """
     preferred_names = [column.name, f"{table.path.stem}_{column.name}"]
     same_named = [each for each in map(collection.find_column, preferred_names) if each]
     earlier = next((each for each in same_named if each.source == column.source), None)
@@ -150,7 +153,7 @@ def _merged(
     # A build renews the columns of the items' table, so they share no values with another file.
     renewed = collection.table and collection.table.path in (earlier.source, column.source)
     apart = renewed and earlier.source != column.source
-    if apart and column.source != collection.origin and not _adds(column, earlier):
+    if apart and column.source != collection.origin and not _has_new_values(column, earlier):
         return collection, earlier.name
     if unlike or apart or (len(conflicts) and not may_replace):
         name = collection.free_column_name(preferred_names)
@@ -175,7 +178,7 @@ def with_blanks(column: Column, rows: BoolArray) -> Column:
     return column.take(np.where(rows, MISSING, np.arange(len(rows))))
 
 
-def _adds(column: Column, earlier: Column) -> bool:
+def _has_new_values(column: Column, earlier: Column) -> bool:
     return bool(len(column.conflicts(earlier)) or (column.present & ~earlier.present).any())
 
 

@@ -23,8 +23,15 @@ from ...tables.shards import are_shards, shard_key, table_name
 from ...tables.table import FeatureTable
 from ...transforms.refresh import refresh_derived
 from ...wording import Note, counted, natural_key
-from ..query_sets.vectors import without_outdated
-from .appending import ids_at, numbered_on, part_rows, space_to_extend, with_part, with_stored_rows
+from ..query_sets.vectors import without_outdated_imports
+from .appending import (
+    ids_at,
+    rows_from_table,
+    space_to_extend,
+    with_appended_table,
+    with_continued_ids,
+    with_stored_rows,
+)
 from .deleted_rows import without_deleted_cells, without_deleted_items
 from .earlier_imports import (
     EarlierImport,
@@ -79,7 +86,7 @@ def add_table(
 def import_tables(
     study: Study, imports: Iterable[Import], *, fuse: bool = True, progress: Progress = SILENT
 ) -> Outcome:
-    """With `fuse`, a study of several spaces that has no `fused` gets one."""
+    """Add all the tables. With `fuse`, a study of several spaces that lacks `fused` gets it."""
     new = study = study.whole()
     notes: list[str] = []
     stated: list[int] = []
@@ -94,9 +101,9 @@ def import_tables(
         if wanted.table.components:
             stated += rows[rows != MISSING].tolist()
             files.add(wanted.table.path.resolve())
-    new = without_outdated(study, new, notes)
+    new = without_outdated_imports(study, new, notes)
     if not new.collection.medium:
-        new = replace(new, judgements=lapsed(new.judgements, _rewritten(study, new)))
+        new = replace(new, judgements=lapsed(new.judgements, _changed_duplicates(study, new)))
     if any(space not in new.spaces for space in study.originals):
         new = without_deleted_items(study, new, stated, files, notes)
     originals = {space.name: space for space in new.originals}
@@ -127,8 +134,8 @@ def _with_shards_joined(imports: Iterable[Import], progress: Progress) -> list[I
     return joined
 
 
-def _rewritten(old: Study, new: Study) -> set[str]:
-    """The items in decisions on duplicates whose vectors have changed."""
+def _changed_duplicates(old: Study, new: Study) -> set[str]:
+    """Return the items in decisions on duplicates whose vectors have changed."""
     decided = {name for j in old.judgements if j.is_on_copies for name in (j.first, j.second)}
     rows, changed = old.collection.rows(decided), set()
     for before in old.originals:
@@ -142,8 +149,8 @@ def _rewritten(old: Study, new: Study) -> set[str]:
 def _import(study: Study, wanted: Import, notes: list[str]) -> tuple[Study, IntArray]:
     """Return the study, whose derived spaces the caller renews, and each table row's item."""
     old = study
-    table, keep_labels = _as_before(study, wanted)
-    if _describes_rows(study, table):
+    table, keep_labels = _with_earlier_options(study, wanted)
+    if _is_metadata_by_order(study, table):
         table = read_table(table.path, replace(table.options, id_column="none"))
     details = list(table.notes)
     if table.label and not keep_labels:
@@ -163,7 +170,9 @@ def _import(study: Study, wanted: Import, notes: list[str]) -> tuple[Study, IntA
         if earlier and earlier.recipe.appended and earlier.name in study.names:
             appended, extended = earlier.recipe.appended, study.space(earlier.name)
             recipe = replace(recipe, appended=appended, ids=ids_at(collection, rows))
-            stored = np.concatenate([part_rows(collection, extended, each) for each in appended])
+            stored = np.concatenate(
+                [rows_from_table(collection, extended, each) for each in appended]
+            )
             part, own_rows = with_stored_rows(extended, part, rows, stored)
             details.append("The rows that were appended to this space stay.")
         space = _space(study, replace(wanted, table=part), own_rows, recipe, earlier, details)
@@ -180,8 +189,8 @@ def _import(study: Study, wanted: Import, notes: list[str]) -> tuple[Study, IntA
     return study, rows
 
 
-def _describes_rows(study: Study, table: FeatureTable) -> bool:
-    """Whether the table names, row by row, vectors that came without ids, as TensorBoard's does."""
+def _is_metadata_by_order(study: Study, table: FeatureTable) -> bool:
+    """Return whether the table names, row by row, vectors without ids, as TensorBoard's does."""
     collection = study.collection
     if table.components or table.options.id_column or collection.medium or not table.ids:
         return False
@@ -195,11 +204,11 @@ def _append(study: Study, wanted: Import, notes: list[str]) -> tuple[Study, IntA
     table, details = wanted.table, list(wanted.table.notes)
     if wanted.keep_labels is False or not study.imported[target].keep_labels:
         table = table.without_labels()
-    table = numbered_on(study.collection, table, details)
+    table = with_continued_ids(study.collection, table, details)
     collection, rows = join(study.collection, table, details, appending=True)
     study = replace(study, collection=attach(collection, table, rows, details))
     source = Imported(table.path.resolve(), table.options)
-    recipe, stored = with_part(collection, target, source, rows)
+    recipe, stored = with_appended_table(collection, target, source, rows)
     earlier = EarlierImport(target.name, recipe, target.metric, target.components)
     replaced = np.isin(rows[table.complete_rows()], target.rows).sum()
     whole, all_rows = with_stored_rows(target, table, rows, stored)
@@ -213,8 +222,8 @@ def _append(study: Study, wanted: Import, notes: list[str]) -> tuple[Study, IntA
     return study, rows
 
 
-def _as_before(study: Study, wanted: Import) -> tuple[FeatureTable, bool]:
-    """The table, read with the choices of its earlier import where none is made now."""
+def _with_earlier_options(study: Study, wanted: Import) -> tuple[FeatureTable, bool]:
+    """Return the table and whether to keep its labels. Earlier choices fill in for new ones."""
     table = wanted.table
     own = imports_of_file(study, table.path.resolve())
     named = [each for each in earlier_imports(study) if each.name == wanted.name]
@@ -239,13 +248,13 @@ def _as_before(study: Study, wanted: Import) -> tuple[FeatureTable, bool]:
 
 
 def gives_columns(study: Study, wanted: Import) -> bool:
-    """Whether the table's few numbers are metadata, given that there are items to attach to."""
+    """Return whether the table's few numbers would be metadata in a study that has items."""
     as_space = wanted.name or wanted.metric or imports_of_file(study, wanted.table.path.resolve())
     return wanted.table.may_be_metadata and not as_space
 
 
 def remembered_options(study: Study, path: Path, options: TableOptions) -> TableOptions:
-    """`options`, with the choices of this file's earlier import where they make none."""
+    """Return `options`, completed by the choices of this file's earlier import."""
     earlier = imports_of_file(study, path.resolve())
     if not earlier:
         return options

@@ -40,12 +40,12 @@ def with_metadata(
     label_files = {source.path for source in collection.label_sources}
     earlier = [each.name for each in _own_columns(collection) if each.source not in label_files]
     columns: dict[str, Column] = {}
-    told: list[str] = []
+    file_notes: list[str] = []
     for name in progress.over(sorted(names, key=lambda name: name.count("/"))):
         if folder / name in label_files:
             continue
         try:
-            found = _read(folder, name, collection, told, progress.quiet())
+            found = _read(folder, name, collection, file_notes, progress.quiet())
         except (TableError, OSError) as error:
             notes.append(f"{name} could not be read: {explain(error).rstrip('.')}.")
             if earlier:
@@ -55,7 +55,7 @@ def with_metadata(
         for column in found:
             before = columns.get(column.name)
             columns[column.name] = column.over(before) if before else column
-    notes += told
+    notes += file_notes
     return _replaced(collection, earlier, list(columns.values()), notes)
 
 

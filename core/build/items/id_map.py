@@ -52,7 +52,9 @@ class IdMap:
         return replace(space, rows=rows[order], vectors=space.vectors[order])
 
 
-def track(study: Study, items: Items, found: Mapping[str, ItemFile], broken: Names[str]) -> IdMap:
+def match_items(
+    study: Study, items: Items, found: Mapping[str, ItemFile], broken: Names[str]
+) -> IdMap:
     """Match the study's items to those `found`: by a table's stated ids, or else by content.
 
     An item outlives its file if it has an imported vector or a judgement, or if the file is only
@@ -69,7 +71,7 @@ def track(study: Study, items: Items, found: Mapping[str, ItemFile], broken: Nam
         kept = _imported(study, items)
     else:
         successors = _by_file(old, found)
-        kept = _imported(study, items) | _worth_keeping(study, broken)
+        kept = _imported(study, items) | _has_user_work(study, broken)
     rows = {name: row for row, name in enumerate(ids)}
     moves = np.array([rows.get(successors.get(name, ""), MISSING) for name in old.ids], np.int64)
     files = dict(found)
@@ -190,7 +192,7 @@ def _imported(study: Study, items: Items) -> np.ndarray:
     return kept
 
 
-def _worth_keeping(study: Study, broken: Names[str]) -> np.ndarray:
+def _has_user_work(study: Study, broken: Names[str]) -> np.ndarray:
     collection = study.collection
     judged = {name for each in study.likenesses for name in (each.first, each.second)}
     kept = np.array([name in judged for name in collection.ids], bool)

@@ -29,7 +29,13 @@ from ..query_sets.beir import (
     read_corpus,
 )
 from .folder_metadata import is_metadata_file
-from .unsupported_files import by_kind, conversion, main_table, media_of_items, passed_over
+from .unsupported_files import (
+    conversion_advice,
+    counts_by_type,
+    main_table,
+    media_of_items,
+    unsupported_notes,
+)
 
 _ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".zst", ".7z", ".rar")
 
@@ -151,7 +157,7 @@ def _refuse_empty(folder: Path, medium: Medium | None, listing: Listing) -> NoRe
     wanted = "mesh, image, sound or text that can be read"
     if medium:
         wanted = f"{medium.name} file ({', '.join(medium.suffixes)})"
-    others = f", only {by_kind(listing.files)}" if listing.files else ""
+    others = f", only {counts_by_type(listing.files)}" if listing.files else ""
     raise ShapescopeError(f"{folder} holds no {wanted}{others}; {_remedy(folder, listing)}.")
 
 
@@ -174,7 +180,7 @@ def _remedy(folder: Path, listing: Listing) -> str:
         return f"to build from a table or to import it, give the file itself: {table}"
     if not commonest:
         return "add each file's type to its name, as only texts are read without one"
-    return conversion(commonest)
+    return conversion_advice(commonest)
 
 
 def _in_folder(folder: Path, medium: Medium | None, progress: Progress) -> Items:
@@ -184,7 +190,7 @@ def _in_folder(folder: Path, medium: Medium | None, progress: Progress) -> Items
     names = item_files(folder, listing.files, medium, progress) if medium else []
     if not medium or not names:
         _refuse_empty(folder, medium, listing)
-    notes = passed_over(listing.files, names, medium)
+    notes = unsupported_notes(listing.files, names, medium)
     sources = {name: folder / name for name in names}
     metadata = list(filter(is_metadata_file, listing.files))
     return Items(medium, folder, sources, listing.unreadable, metadata_files=metadata, notes=notes)

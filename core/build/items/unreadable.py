@@ -13,7 +13,7 @@ _UNREAD = " unread"  # ends the stamp of such a file, so that the next build rea
 
 
 def was_unread(file: ItemFile) -> bool:
-    """Whether the last build could not read the file."""
+    """Return whether the last build could not read the file."""
     return file.stamp.endswith(_UNREAD)
 
 
@@ -27,22 +27,22 @@ def out_of_reach(old: Collection, items: Items, refused: Set[str]) -> dict[str, 
     }
 
 
-def without_renewals(
-    study: Study, chosen: Mapping[str, Extractor | Fittable], away: int, notes: list[str]
+def postpone_renewals(
+    study: Study, chosen: Mapping[str, Extractor | Fittable], unread: int, notes: list[str]
 ) -> dict[str, Extractor | Fittable]:
     """Return the `chosen` extractors, less those that would have to describe every item anew.
 
-    So many files are `away`, and would lose their vectors.
+    `unread` counts the files that cannot be read now, and that would then lose their vectors.
     """
     waiting = []
-    for space, recipe in study.extracted.items() if away else ():
+    for space, recipe in study.extracted.items() if unread else ():
         if extractor := chosen.get(space.name):
             present = recipe.fitted(extractor) if isinstance(extractor, Fittable) else extractor
             if not (present and recipe.agrees_with(Extracted.by(present))):
                 waiting.append(space.name)
     if waiting:
         notes.append(
-            f"Not renewed, and given no new items, while {counted(away, 'file')} cannot be read: "
+            f"Not renewed, and given no new items, while {counted(unread, 'file')} cannot be read: "
             f"{listed(waiting)}."
         )
     return {name: each for name, each in chosen.items() if name not in waiting}

@@ -35,7 +35,7 @@ _NUMBERS = re.compile(rb"%b(?:[\s,;]+%b){2,}[,;]?" % (_NUMBER, _NUMBER))
 _CLOUD_REMEDY = "point clouds are not read, so make meshes of them, or import their vectors"
 
 
-def by_kind(names: Sequence[str]) -> str:
+def counts_by_type(names: Sequence[str]) -> str:
     counts = Counter(map(file_type, names))
     return listed(
         counted(count, f"{suffix} file") if suffix else f"{counted(count, 'file')} without a type"
@@ -43,7 +43,7 @@ def by_kind(names: Sequence[str]) -> str:
     )
 
 
-def passed_over(files: Sequence[str], items: Sequence[str], medium: Medium) -> list[str]:
+def unsupported_notes(files: Sequence[str], items: Sequence[str], medium: Medium) -> list[str]:
     """Return a note on the kinds of file that are not items, apart from the items' side files."""
     files = without_page_parts(files) if medium is TEXT else files
     rest = sorted({*files} - {*items})
@@ -59,10 +59,10 @@ def passed_over(files: Sequence[str], items: Sequence[str], medium: Medium) -> l
     named = {*_EXPECTED, *notable}
     # Meshes nearly always come with pictures and notes.
     others = [n for n in rest if file_type(n) in named or (medium is not MESH and medium_of(n))]
-    return [f"Passed over: {by_kind(others)}."] if others else []
+    return [f"Passed over: {counts_by_type(others)}."] if others else []
 
 
-def conversion(suffix: str) -> str:
+def conversion_advice(suffix: str) -> str:
     """Return what to do with files of a type that is not read."""
     if suffix in POINT_CLOUDS:
         return _CLOUD_REMEDY
@@ -112,8 +112,8 @@ def _check_not_textures(folder: Path, models: list[str], found: dict[Medium, int
         commonest = Counter(map(file_type, models)).most_common(1)[0][0]
         kinds = " or ".join(plural(medium.name) for medium in found)
         raise ShapescopeError(
-            f"{folder} holds {by_kind(models)}, and {kinds} that seem to belong to them; "
-            f"{conversion(commonest)}. If the {kinds} are the items, say so.",
+            f"{folder} holds {counts_by_type(models)}, and {kinds} that seem to belong to them; "
+            f"{conversion_advice(commonest)}. If the {kinds} are the items, say so.",
             option="medium",
         )
 

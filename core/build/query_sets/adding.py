@@ -19,7 +19,7 @@ from ...tables.questions.reading import Answers, Questions, read_questions
 from ...wording import Note, counted, listed
 from .answers import answer_notes, by_item_id, by_query_id, with_answers, with_marks_of
 from .beir import QRELS, answer_files, is_beir, questions_file
-from .merging import as_set, find_set, with_vectors_of
+from .merging import find_set, new_or_extended_set, with_vectors_of
 from .sources import (
     check_count,
     from_beir,
@@ -70,10 +70,10 @@ def queries(
     after, notes = _with_queries(study, source, answers, name, space, part, text_column, progress)
     files = [Path(f).expanduser().resolve() for f in (source, answers) if isinstance(f, str | Path)]
     earlier = {each.name: each for each in study.query_sets}
-    for asked in after.query_sets:
-        if asked is not (old := earlier.get(asked.name)):
+    for query_set in after.query_sets:
+        if query_set is not (old := earlier.get(query_set.name)):
             sources = dict.fromkeys([*(old.sources if old else ()), *files])
-            after = after.with_query_set(replace(asked, sources=tuple(sources)))
+            after = after.with_query_set(replace(query_set, sources=tuple(sources)))
     return Outcome(after, notes)
 
 
@@ -99,7 +99,7 @@ def _with_queries(
     if source is None:
         if answered is None:
             raise ShapescopeError("Give the queries to add, or answers for a set that exists.")
-        return _answers_added(study, name, *answered, notes)
+        return _add_answers(study, name, *answered, notes)
     if path and not os.path.exists(path):  # noqa: PTH110
         raise ShapescopeError(f"{path}: there is no such file or folder; check the path.")
     target = None if space is None else imported_space(study, space)
@@ -107,10 +107,10 @@ def _with_queries(
         given = from_vectors(study.collection, path or source, target, notes, reading)
     elif path and (file := questions_file(path)):
         if answered is None:
-            return _beir_added(study, path, answer_files(path), name, progress)
+            return _add_beir(study, path, answer_files(path), name, progress)
         given = from_beir(study, file, notes, reading)
     elif path and path.name == QRELS and questions_file(path.parent):
-        return _beir_added(study, path.parent, answer_files(path.parent), name, progress)
+        return _add_beir(study, path.parent, answer_files(path.parent), name, progress)
     elif path and path.is_dir():
         given = from_folder(study.collection, path, notes, reading, part=part)
     else:
@@ -120,17 +120,17 @@ def _with_queries(
             found = questions_in_memory(source)
         notes += found.notes
         if path and found.answers and not found.texts:
-            return _answer_file_added(study, path, name, found.answers, notes, progress)
+            return _add_answer_file(study, path, name, found.answers, notes, progress)
         is_new = bool(name) and not find_set(study, name or "")
         if path and not (answered or is_new) and only_answers(study, found):
-            return _answers_added(study, name, *given_answers(study, path, [], reading), notes)
+            return _add_answers(study, name, *given_answers(study, path, [], reading), notes)
         given = from_texts(study.collection, found, origin, notes)
     check_count(len(given.queries), origin)
     name = name or _checked_name((path.name if path.is_dir() else path.stem) if path else "queries")
-    asked = as_set(study, name, given, target, origin, notes)
+    query_set = new_or_extended_set(study, name, given, target, origin, notes)
     if answered or given.answers:
-        asked = with_answers(study, asked, *(answered or (given.answers, origin)), notes)
-    return _added(study, asked, notes, progress.part(0.1, 1, "Describing the queries"))
+        query_set = with_answers(study, query_set, *(answered or (given.answers, origin)), notes)
+    return _add_set(study, query_set, notes, progress.part(0.1, 1, "Describing the queries"))
 
 
 def remove_queries(study: Study, name: str) -> Study:
@@ -154,19 +154,19 @@ def looks_like_queries(study: Study, path: Path) -> bool:
 def only_answers(study: Study, found: Questions) -> bool:
     """Return whether a file has answers, and no question that the study lacks."""
     named = set(found.texts.values())
-    ids = {name for asked in study.query_sets for name in asked.ids}
-    texts = {query.text for asked in study.query_sets for query in asked.queries.values()}
+    ids = {name for query_set in study.query_sets for name in query_set.ids}
+    texts = {query.text for query_set in study.query_sets for query in query_set.queries.values()}
     # A column of ids reads like one of questions, and may have a few that are unknown.
     return bool(found.answers) and (named <= texts or 2 * len(named & ids) > len(named))
 
 
-def describe_set(asked: QuerySet) -> str:
+def describe_set(query_set: QuerySet) -> str:
     """Return one line on a set's queries and answers."""
-    right = [sum(grade > 0 for grade in each.values()) for each in asked.answers.values()]
+    right = [sum(grade > 0 for grade in each.values()) for each in query_set.answers.values()]
     answers = "no answers"
     if any(right):
         answers = f"{counted(sum(right), 'answer')} to {sum(map(bool, right)):,} of them"
-    return f"'{asked.name}': {counted(len(asked), asked.first.noun)}, with {answers}"
+    return f"'{query_set.name}': {counted(len(query_set), query_set.first.noun)}, with {answers}"
 
 
 def with_beir_sets(
@@ -185,7 +185,7 @@ def with_beir_sets(
     read, faults = cache(lambda file: from_beir(study, file, notes, progress.quiet())), []
     if not files:
         check_count(len(read(usual).queries), str(usual))
-        return _stored(study, QuerySet("queries", read(usual).queries), notes)
+        return _with_set(study, QuerySet("queries", read(usual).queries), notes)
     for name, file in progress.over(files.items()):
         given = read(questions_file(folder, file))
         details: list[str] = []
@@ -194,12 +194,14 @@ def with_beir_sets(
             grades = by_query_id(given.queries, grades, source, details)
             check_count(len(grades), source)
             own = {key: query for key, query in given.queries.items() if key in grades}
-            asked = QuerySet(_checked_name(name), own, by_item_id(study.collection, grades, source))
+            query_set = QuerySet(
+                _checked_name(name), own, by_item_id(study.collection, grades, source)
+            )
         except ShapescopeError as error:
             faults.append(error)
             notes.append(f"No query set '{name}' was added. {error}")
         else:
-            study = _stored(study, asked, notes, details)
+            study = _with_set(study, query_set, notes, details)
     if len(faults) == len(files):
         del notes[-len(faults) :]
         raise faults[-1]
@@ -217,7 +219,7 @@ def _checked_name(name: str) -> str:
     return name
 
 
-def _answers_added(
+def _add_answers(
     study: Study, name: str | None, given: Answers, source: str, notes: list[str]
 ) -> Outcome:
     if name is None and len(study.query_sets) != 1:
@@ -226,14 +228,15 @@ def _answers_added(
         raise ShapescopeError(
             f"{source} holds only answers; {remedy}.", option="name" if names else ""
         )
-    asked = study.query_set(name) if name else study.query_sets[0]
-    told: list[str] = []
+    query_set = study.query_set(name) if name else study.query_sets[0]
+    report: list[str] = []
     return Outcome(
-        _stored(study, with_answers(study, asked, given, source, notes), told, notes), told
+        _with_set(study, with_answers(study, query_set, given, source, notes), report, notes),
+        report,
     )
 
 
-def _answer_file_added(
+def _add_answer_file(
     study: Study, path: Path, name: str | None, given: Answers, notes: list[str], progress: Progress
 ) -> Outcome:
     """BEIR's answers bring their questions, unless they are for a set that the user names."""
@@ -241,11 +244,11 @@ def _answer_file_added(
     is_beirs = path.parent.name == QRELS and questions_file(folder)
     if is_beirs and not (name and find_set(study, name)):
         files = {key: file for key, file in answer_files(folder).items() if file == path}
-        return _beir_added(study, folder, files or {path.stem: path}, name, progress)
-    return _answers_added(study, name, given, str(path), notes)
+        return _add_beir(study, folder, files or {path.stem: path}, name, progress)
+    return _add_answers(study, name, given, str(path), notes)
 
 
-def _beir_added(
+def _add_beir(
     study: Study, folder: Path, files: Mapping[str, Path], name: str | None, progress: Progress
 ) -> Outcome:
     """A `name` is that of the only set, picks the file of its name, or else precedes each name."""
@@ -258,35 +261,45 @@ def _beir_added(
     notes: list[str] = []
     new = with_beir_sets(study, folder, files, notes, progress.part(0, 0.1, "Reading the queries"))
     added = [new.query_set(key) for key in files or ["queries"] if find_set(new, key)]
-    for asked, part in progress.part(0.1, 1, "Describing the queries").split(added):
-        new = remove_queries(new, asked.name).with_query_set(described(new, asked, notes, part)[0])
+    for query_set, part in progress.part(0.1, 1, "Describing the queries").split(added):
+        new = remove_queries(new, query_set.name).with_query_set(
+            described(new, query_set, notes, part)[0]
+        )
     return Outcome(new, notes)
 
 
-def _stored(study: Study, asked: QuerySet, notes: list[str], details: Sequence[str] = ()) -> Study:
+def _with_set(
+    study: Study, query_set: QuerySet, notes: list[str], details: Sequence[str] = ()
+) -> Study:
     """Return the study with that set, which keeps what still holds of the one that it replaces."""
     details = list(details)
-    if earlier := find_set(study, asked.name):
-        asked = with_marks_of(earlier, with_vectors_of(study, earlier, asked, details))
-    details += answer_notes(study, asked)
-    notes.append(f"{'Renewed' if earlier else 'Added'} the queries {describe_set(asked)}.")
+    if earlier := find_set(study, query_set.name):
+        query_set = with_marks_of(earlier, with_vectors_of(study, earlier, query_set, details))
+    details += answer_notes(study, query_set)
+    notes.append(f"{'Renewed' if earlier else 'Added'} the queries {describe_set(query_set)}.")
     notes += [Note(f"  {each}", getattr(each, "option", "")) for each in details]
-    return study.with_query_set(asked)
+    return study.with_query_set(query_set)
 
 
-def _added(study: Study, asked: QuerySet, details: list[str], progress: Progress) -> Outcome:
+def _add_set(study: Study, query_set: QuerySet, details: list[str], progress: Progress) -> Outcome:
     """Describe the set, leave out its unreadable files, and make it the study's last."""
-    asked, faults = described(study, asked, details, progress)
-    if len(faults) == len(asked):
+    query_set, faults = described(study, query_set, details, progress)
+    if len(faults) == len(query_set):
         name, cause = next(iter(faults.items()))
         raise ShapescopeError(f"None of the query files can be read; {name}: {cause}")
     if faults:
         details += [f"Skipped {name}: {cause}" for name, cause in faults.items()]
-        asked = asked.take([place for place, name in enumerate(asked.ids) if name not in faults])
-        asked = replace(asked, answers={n: a for n, a in asked.answers.items() if n not in faults})
+        query_set = query_set.take(
+            [place for place, name in enumerate(query_set.ids) if name not in faults]
+        )
+        query_set = replace(
+            query_set, answers={n: a for n, a in query_set.answers.items() if n not in faults}
+        )
     notes: list[str] = []
-    asked = _stored(study, asked, notes, details).query_set(asked.name)
-    if lacking := [space.name for space in study.imported if not can_encode(study, space, asked)]:
+    query_set = _with_set(study, query_set, notes, details).query_set(query_set.name)
+    if lacking := [
+        space.name for space in study.imported if not can_encode(study, space, query_set)
+    ]:
         notes.append(Note(f"  To search {listed(lacking)}, add the queries' vectors.", "space"))
-    others = (each for each in study.query_sets if each.name != asked.name)
-    return Outcome(replace(study, query_sets=(*others, asked)), notes)
+    others = (each for each in study.query_sets if each.name != query_set.name)
+    return Outcome(replace(study, query_sets=(*others, query_set)), notes)

@@ -80,21 +80,21 @@ def respelled(answers: Mapping[str, Mapping[str, float]], ids: Mapping[str, str]
     return found
 
 
-def with_marks_of(earlier: QuerySet, asked: QuerySet) -> QuerySet:
-    """Return `asked` with the user's marks on those queries of `earlier` that it still has."""
-    kept = [n for n in earlier.marked if n in asked.queries and n in earlier.answers]
-    kept = [name for name in kept if asked.queries[name].text == earlier.queries[name].text]
-    marks = {name: {**asked.answers.get(name, {}), **earlier.answers[name]} for name in kept}
-    return replace(asked, answers={**asked.answers, **marks}, marked=frozenset(kept))
+def with_marks_of(earlier: QuerySet, query_set: QuerySet) -> QuerySet:
+    """Return `query_set` with the user's marks on those queries of `earlier` that it still has."""
+    kept = [n for n in earlier.marked if n in query_set.queries and n in earlier.answers]
+    kept = [name for name in kept if query_set.queries[name].text == earlier.queries[name].text]
+    marks = {name: {**query_set.answers.get(name, {}), **earlier.answers[name]} for name in kept}
+    return replace(query_set, answers={**query_set.answers, **marks}, marked=frozenset(kept))
 
 
-def answer_notes(study: Study, asked: QuerySet) -> list[str]:
+def answer_notes(study: Study, query_set: QuerySet) -> list[str]:
     """Return notes that name unknown items, and the queries that have no answer."""
-    return by_answers(study, asked, np.arange(len(study.collection))).notes
+    return by_answers(study, query_set, np.arange(len(study.collection))).notes
 
 
 def with_answers(
-    study: Study, asked: QuerySet, given: Answers, source: str, notes: list[str]
+    study: Study, query_set: QuerySet, given: Answers, source: str, notes: list[str]
 ) -> QuerySet:
-    answers = by_query_id(asked.queries, given, source, notes)
-    return replace(asked, answers=by_item_id(study.collection, answers, source))
+    answers = by_query_id(query_set.queries, given, source, notes)
+    return replace(query_set, answers=by_item_id(study.collection, answers, source))

@@ -48,7 +48,7 @@ MOST_QUERIES = 100_000
 
 
 @dataclass(frozen=True, eq=False)
-class Given:
+class GivenQueries:
     """`queries` by id, which are `numbered` if none was given, with any `answers` and `vectors`."""
 
     queries: dict[str, Query]
@@ -72,7 +72,9 @@ def check_count(count: int, source: str) -> None:
         )
 
 
-def from_texts(collection: Collection, found: Questions, source: str, notes: list[str]) -> Given:
+def from_texts(
+    collection: Collection, found: Questions, source: str, notes: list[str]
+) -> GivenQueries:
     if collection.medium and not collection.takes_texts:
         kind = plural(collection.medium.name)
         raise ShapescopeError(
@@ -85,13 +87,13 @@ def from_texts(collection: Collection, found: Questions, source: str, notes: lis
     queries: dict[str, Query] = {
         name: TextQuery(each) for name, each in found.texts.items() if each
     }
-    return Given(queries, found.answers, found.numbered)
+    return GivenQueries(queries, found.answers, found.numbered)
 
 
 def from_folder(
     collection: Collection, folder: Path, notes: list[str], progress: Progress, *, part: bool
-) -> Given:
-    """Texts are read now, and other files when they are described."""
+) -> GivenQueries:
+    """Return a query for each file. Texts are read now, and others when they are described."""
     if (medium := collection.medium) is None:
         raise ShapescopeError(
             f"The study's spaces come from tables, so they cannot describe the files in {folder}; "
@@ -109,20 +111,20 @@ def from_folder(
     notes += [f"Skipped {name}: {cause}" for name, cause in unreadable.items()]
     if medium is not TEXT:
         kind = PieceQuery if part else FileQuery
-        return Given({name: kind(folder / name) for name in names})
+        return GivenQueries({name: kind(folder / name) for name in names})
     queries: dict[str, Query] = {}
     for name in progress.over(names):
         try:
             queries[name] = TextQuery(medium.prepare(medium.load(folder / name)))
         except ItemError as error:
             notes.append(f"Skipped {name}: {str(error).removeprefix(f'{folder / name}: ')}")
-    return Given(queries)
+    return GivenQueries(queries)
 
 
 def from_vectors(
     collection: Collection, given: Any, space: Space, notes: list[str], progress: Progress
-) -> Given:
-    """`given` is a table's path, an array, a pandas frame, or vectors by id."""
+) -> GivenQueries:
+    """Return the queries of a table's path, an array, a pandas frame, or vectors by id."""
     texts: list[str] = []
     answers: Answers = {}
     if isinstance(given, Path):
@@ -144,7 +146,7 @@ def from_vectors(
         for row in np.flatnonzero(complete)
     }
     numbered = table.ids is None or table.ids_count_rows
-    return Given(queries, answers, numbered, table.vectors[complete][:, places])
+    return GivenQueries(queries, answers, numbered, table.vectors[complete][:, places])
 
 
 def _table_of(given: Any) -> FeatureTable:
@@ -197,7 +199,7 @@ def _read_vectors(
     return replace((named or fitting or [table])[0], others=()), texts, answers
 
 
-def from_beir(study: Study, file: Path, notes: list[str], progress: Progress) -> Given:
+def from_beir(study: Study, file: Path, notes: list[str], progress: Progress) -> GivenQueries:
     found = read_questions(file, item_test(study.collection), progress)
     notes += found.notes
     given = from_texts(study.collection, found, str(file), notes)

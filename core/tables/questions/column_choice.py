@@ -86,7 +86,7 @@ def _completed(
         layout = Layout(*(None if each == place else each for each in layout))._replace(text=place)
     elif layout.text is not None and plain(names[layout.text]) in ("text", "texts"):
         # Beside a column of questions, `text` holds what they ask about.
-        asking = [place for place in range(len(names)) if _asks(rows, place)]
+        asking = [place for place in range(len(names)) if _has_question_marks(rows, place)]
         if asking and layout.text not in asking:
             raise UnclearQuestions([names[place] for place in (*asking, layout.text)])
     layout = with_answer_column(rows, layout, is_item, notes)
@@ -144,7 +144,7 @@ def _question_column(rows: Rows, layout: Layout, is_item: IsItem) -> int | None:
     if not found:
         return None
     likely = [i for i in found if not _ANSWER_WORD.search(plain(names[i]))]
-    likely = [i for i in likely if _asks(rows, i)] or likely
+    likely = [i for i in likely if _has_question_marks(rows, i)] or likely
     # The questions may lie deeper, in a column of records.
     is_nested = any(_holds_records(cell) for _, row in rows.body[:20] for cell in row)
     if len(likely) != 1 or is_nested:
@@ -160,7 +160,7 @@ def _is_grade(cell: str) -> bool:
     return is_number(cell) or cell.lower() in ("yes", "no")
 
 
-def _asks(rows: Rows, place: int) -> bool:
+def _has_question_marks(rows: Rows, place: int) -> bool:
     return mostly(rows.body, place, lambda cell: cell.endswith(("?", "\uff1f", "\u061f")))
 
 

@@ -47,10 +47,12 @@ def read_questions(
                 return questions_of(value)
             return Questions(answers=answers_of(value))
         rows = read_rows(path, is_item, False, progress)
-        if rows.asked and column is None:
-            note = Note(f"Each topic's <{rows.asked}> is asked.", "question_column")
+        if rows.question_column and column is None:
+            note = Note(f"Each topic's <{rows.question_column}> is asked.", "question_column")
             rows = replace(rows, notes=[*rows.notes, note])
-        rows, layout = choose_layout(rows, is_item, rows.asked if column is None else column)
+        rows, layout = choose_layout(
+            rows, is_item, rows.question_column if column is None else column
+        )
         if holds_vectors(rows.body, layout):
             raise TableError("it seems to hold vectors; name their imported space", option="space")
         if layout.text is not None:

@@ -15,7 +15,7 @@ from ..header import Row
 from .layouts import is_phrase, named_layout
 
 # The fields of a topic that may be asked, in the order in which published runs prefer them.
-ASKED_TAGS = ("query", "title", "question", "desc", "description", "summary")
+QUESTION_TAGS = ("query", "title", "question", "desc", "description", "summary")
 _TOPIC = re.compile(r"<(?:top|topic)(\s[^<>]*)?>", re.IGNORECASE)
 _TOPIC_END = re.compile(r"</(?:top|topic)\s*>", re.IGNORECASE)
 _TAG_LINE = re.compile(r"^[ \t]*<[?a-z][^<>]*>", re.IGNORECASE | re.MULTILINE)

@@ -22,7 +22,7 @@ from ..frame import MAX_ROWS
 from ..header import HEAD_ROWS, SUMMARIES, Row
 from ..shards import other_shards
 from .layouts import IsItem, is_header, is_trec
-from .records import ASKED_TAGS, MOST_BYTES, check_is_list, read_keyed, read_topics
+from .records import MOST_BYTES, QUESTION_TAGS, check_is_list, read_keyed, read_topics
 
 _TITLE_ROWS = 8
 _SEPARATORS = "\t;,|"
@@ -32,14 +32,14 @@ _SEPARATORS = "\t;,|"
 class Rows:
     """The records of a file, below any `header`. They are numbered by `unit`.
 
-    The format itself may say which column is `asked`.
+    The format itself may name the `question_column`.
     """
 
     header: Sequence[object] | None
     body: list[Row]
     unit: str = "line"
     notes: list[str] = field(default_factory=list)
-    asked: str | None = None
+    question_column: str | None = None
 
 
 def read_rows(path: Path, is_item: IsItem, answers: bool, progress: Progress) -> Rows:
@@ -47,8 +47,8 @@ def read_rows(path: Path, is_item: IsItem, answers: bool, progress: Progress) ->
     if path.is_file() and path.stat().st_size > MOST_BYTES:
         raise TableError(f"it is over the limit of {MOST_BYTES >> 20} MiB; give a part")
     if topics := read_topics(path):
-        asked = next((tag for tag in ASKED_TAGS if tag in (topics[0] or ())), None)
-        return Rows(*topics, unit="topic", asked=asked)
+        question_column = next((tag for tag in QUESTION_TAGS if tag in (topics[0] or ())), None)
+        return Rows(*topics, unit="topic", question_column=question_column)
     if keyed := read_keyed(path):
         return Rows(*keyed, unit="entry")
     content, notes = plain_text(path)
@@ -144,7 +144,7 @@ def _is_rule(row: Sequence[object]) -> bool:
     return all(re.fullmatch(r"(:?[-=]{3,}:?)?", text(cell)) for cell in row)
 
 
-def _heads_texts(row: Sequence[object], place: int, wide: bool) -> bool:
+def _is_lone_header(row: Sequence[object], place: int, wide: bool) -> bool:
     """Return whether a lone name is the header. Further down a list, `message` is a query."""
     if wide:
         return not text(row[0])  # pandas writes no name over its index
@@ -161,7 +161,7 @@ def _below_header(rows: list[Row], unit: str, notes: list[str]) -> Rows:
     heads = [i for i, row in enumerate(head[:_TITLE_ROWS]) if is_header(row)]
     start = next((i for i in heads if _filled(head[i]) > 1), None)
     if start is None:
-        start = next((i for i in heads if _heads_texts(head[i], i, wide)), None)
+        start = next((i for i in heads if _is_lone_header(head[i], i, wide)), None)
     header = None if start is None else head[start]
     body, skipped = [], []
     # Below a header that starts with the question, a row may hold nothing else.
