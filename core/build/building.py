@@ -283,7 +283,8 @@ def _with_source(collection: Collection, items: Items, notes: list[str]) -> Coll
 
 def _check_same_collection(old: Collection, path: Path, digests: Mapping[str, str]) -> None:
     """Another folder or table must hold most of the old content. Names alone prove nothing."""
-    known, found = present_files(old), set(digests.values())
+    known = present_files(old)
+    found = set(digests.values())
     held = sum(file.digest in found for file in known.values())
     if old.origin not in (None, path) and known and 2 * held <= len(known):
         remedy = (

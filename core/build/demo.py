@@ -26,7 +26,8 @@ def _with_meshes(folder: StudyFolder, progress: Progress, **size: int) -> Study:
     """Load the study, and generate its meshes if needed. The caller holds the folder's lock."""
     from ..media.mesh.demo.synthetic import write_collection
 
-    study, meshes = folder.load_or_start(), folder.path / "meshes"
+    study = folder.load_or_start()
+    meshes = folder.path / "meshes"
     if len(study.collection) and not study.collection.synthetic:
         raise StudyError(f"{folder.path} holds another study; name a new folder.")
     if not (study.spaces and study.collection.is_in(meshes)):
@@ -39,7 +40,8 @@ def first_look(folder: StudyFolder, progress: Progress = SILENT) -> Study:
     """Build a small, quick part of the demo, to show while `write_demo` makes the rest."""
     with folder.writing():
         study = _with_meshes(folder, progress.part(0, 0.3), per_class=_FIRST_MESHES_PER_CLASS)
-    meshes, rest = folder.path / "meshes", progress.part(0.3, 1)
+    meshes = folder.path / "meshes"
+    rest = progress.part(0.3, 1)
     quick = _QUICK_DESCRIPTORS
     return build(study, meshes, labels=FOLDERS, descriptors=quick, fuse=False, progress=rest).study
 
@@ -48,7 +50,8 @@ def write_demo(folder: StudyFolder, progress: Progress = SILENT) -> Study:
     """Generate the synthetic meshes inside the study's folder, and build them like any others."""
     with folder.writing():
         study = _with_meshes(folder, progress.part(0, 0.2))
-        meshes, rest = folder.path / "meshes", progress.part(0.2, 1)
+        meshes = folder.path / "meshes"
+        rest = progress.part(0.2, 1)
         study = build(study, meshes, labels=FOLDERS, cache=folder.cache, progress=rest).study
         folder.save(study)
         discard_journal(folder.cache)

@@ -61,7 +61,8 @@ def _short_hash(text: str) -> str:
 
 def plan_for(study: Study, items: int, changes: Sequence[Change] = ()) -> Plan:
     """Return a plan for a sample of `items` that pass the filter, with `changes` or all."""
-    collection, medium = study.collection, medium_to_change(study.collection)
+    collection = study.collection
+    medium = medium_to_change(study.collection)
     if items < 1:
         raise ShapescopeError("Change at least one item.")
     rows = collection.kept(np.arange(len(collection)))
@@ -127,7 +128,8 @@ def describe(
             ]
             calls[pool.submit(_changed_item, plan, row, lacking, progress.quiet())] = place
         for done, call in enumerate(as_completed(calls), 1):
-            place, item = calls[call], call.result()
+            place = calls[call]
+            item = call.result()
             for trial, vectors in item.vectors.items():
                 journal.add(keys[place][trial], vectors)
             found.texts |= {(place, trial): text for trial, text in item.texts.items()}
@@ -163,7 +165,9 @@ def _changed_item(
         content = item_content(plan.collection, row)
     except (ItemError, OSError) as error:
         return _Item(vectors, texts, str(error))
-    prepared, fault, unchanged = {}, "", None
+    prepared = {}
+    fault = ""
+    unchanged = None
     for number, trial in enumerate(plan.trials):
         progress.check()
         if not (is_text or lacking[number]):

@@ -12,7 +12,9 @@ from ..errors import TableError
 
 MAX_BYTES = 4 * 2**30
 PART_BYTES = 2**25
-MAX_ROWS, MAX_COLUMNS, MAX_VALUES = 2_000_000, 1_000_000, 2_000_000_000
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 1_000_000
+MAX_VALUES = 2_000_000_000
 
 
 @dataclass(frozen=True, eq=False)

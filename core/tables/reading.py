@@ -46,7 +46,8 @@ def read_table(
     `path` is the file, whose format is detected from its content. `options` override what else is
     detected, and `progress` reports on the reading and can cancel it. Bad input is a `TableError`.
     """
-    path, options = Path(path), options or TableOptions()
+    path = Path(path)
+    options = options or TableOptions()
     with naming_file(path):
         return interpret_frame(path, read_frame(path, options, progress), options)
 

@@ -26,7 +26,9 @@ from ...tables.labels.folders import (
 )
 from ...wording import Note, counted, listed
 
-FOLDERS, NAMES, NO_LABELS = "folders", "names", "none"
+FOLDERS = "folders"
+NAMES = "names"
+NO_LABELS = "none"
 
 
 def relabel(study: Study, source: str | Path) -> Outcome:
@@ -166,7 +168,8 @@ def _from_file(
 
     An unchanged file that is read `again` only fills in blanks.
     """
-    found, digest = read_labels(path), _digest(path)
+    found = read_labels(path)
+    digest = _digest(path)
     if not again:
         notes += found.notes
     matched, causes = collection.index.match(found.ids)

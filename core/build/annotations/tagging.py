@@ -13,10 +13,12 @@ from ...model.study import Study
 
 def tagged(study: Study, rows: IntArray, name: str, *, adding: bool = True) -> Study:
     """Return the study with `rows` tagged. With `adding`, the items that had the tag keep it."""
-    collection, name = study.collection, name.strip()
+    collection = study.collection
+    name = name.strip()
     if not name or name.lower() == "id" or set(name) & set("\"'`"):
         raise ShapescopeError("Give the tag a name other than id, without quotes.")
-    earlier, flags = collection.find_column(name), np.zeros(len(collection))
+    earlier = collection.find_column(name)
+    flags = np.zeros(len(collection))
     if earlier and not earlier.is_tag:
         raise ShapescopeError(f"The column '{earlier.name}' holds other values; use another name.")
     if earlier and adding:

@@ -84,7 +84,9 @@ def fit_extractors(
     same items, or while some are out of reach, whose digests are `unread`: a new fit would leave
     those without vectors.
     """
-    recipes, extractors, renewed = study.recipes(Extracted), {}, []
+    recipes = study.recipes(Extracted)
+    extractors = {}
+    renewed = []
     # In the order of their digests, so that neither names nor order change a fit.
     names = {digest: name for name, digest in sorted(digests.items(), key=lambda each: each[1])}
     present = np.unique(np.array([int(digest[:16], 16) for digest in names], np.uint64))
@@ -102,7 +104,8 @@ def fit_extractors(
             is_same = np.array_equal(np.union1d(present, absent), kept.fit["items"])
             if is_same or len(absent):
                 extractors[name] = kept
-                postponed += [] if is_same else [name]
+                if not is_same:
+                    postponed.append(name)
                 continue
             renewed.append(name)
         sample = sample or _sample(items, list(names.values()), progress.quiet())

@@ -44,7 +44,8 @@ class PassageVectors:
         """Add to the journal the vectors of the passages, and then each text's pooled vector."""
         plain = replace(self._extractor, passage_length=0)
         texts = list({text.digest: text for text in texts}.values())
-        total, done = sum(len(text.spans) for text in texts), 0
+        total = sum(len(text.spans) for text in texts)
+        done = 0
         for group in _groups(texts):
             count = sum(len(text.spans) for text in group)
             passages, owners = self._lacking(group, items)
@@ -81,7 +82,8 @@ class PassageVectors:
             for start, end in text.spans.tolist():
                 key = f"{text.digest} {start} {end}"
                 if not self._journal.has(key, self._key):
-                    passages[key], owners[key] = whole[start:end], text.name
+                    passages[key] = whole[start:end]
+                    owners[key] = text.name
         return passages, owners
 
     def vectors(self, digest: str, spans: IntArray) -> FloatArray:

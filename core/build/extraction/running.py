@@ -75,7 +75,8 @@ def examine(
                 content = replace(content, up=up)
             item = medium.prepare(content) if extractors else None
             size = medium.measure(content) if medium.measure else None
-            span, note = medium.span(content), getattr(content, "note", "")
+            span = medium.span(content)
+            note = getattr(content, "note", "")
             results.append(Examined(content.digest, size=size, span=span, note=note))
             items.append(item)
         except Cancelled:
@@ -153,7 +154,8 @@ class Workers:
         up_of: Callable[[str], Direction | None] = lambda name: None,
     ) -> Iterator[tuple[str, Examined]]:
         """Yield results as they finish. Few files are under way at once, so memory stays flat."""
-        waiting, done = self._batches(medium, tasks), 0
+        waiting = self._batches(medium, tasks)
+        done = 0
         running: dict[Future[list[Examined]], list[str]] = {}
         try:
             while done < len(tasks):
@@ -181,7 +183,8 @@ class Workers:
         self, medium: Medium, tasks: Mapping[str, Sequence[Extractor]]
     ) -> Iterator[tuple[list[str], list[Any]]]:
         """Yield batches of items that need the same extractors, small enough for all workers."""
-        groups, handles = defaultdict(list), {}
+        groups = defaultdict(list)
+        handles = {}
         for name, extractors in tasks.items():
             groups[tuple(each.name for each in extractors)].append(name)
             for each in extractors:

@@ -62,7 +62,8 @@ def with_term_index(
         earlier = _passages(before)
         for place, was in kept.items():
             spans[place] = earlier.spans[earlier.of(was)]
-    starts, parts = np.cumsum([0, *map(len, spans)]), None
+    starts = np.cumsum([0, *map(len, spans)])
+    parts = None
     if starts[-1] > len(spans):
         again = zip(texts(progress.part(0.5, 1)), spans)
         passages = (text[start:end] for text, own in again for start, end in own.tolist())

@@ -34,7 +34,9 @@ class VectorCache:
     """Looks vectors up by the digest of an item's content, and computes the missing ones."""
 
     def __init__(self, study: Study, items: Items, journal: Journal) -> None:
-        self._before, self._items, self._journal = study.collection, items, journal
+        self._before = study.collection
+        self._items = items
+        self._journal = journal
         self._journalled = journal.contents()
         self._old = {space.name: space for space in study.extracted}
         self._recipes = {space.name: recipe for space, recipe in study.extracted.items()}
@@ -153,7 +155,8 @@ class VectorCache:
     def _forget_unsplit(self, names: Sequence[str], progress: Progress) -> None:
         """Drop the vectors of long texts that a saved space did not describe in passages."""
         for space, places in self._places.items():
-            extractor, recipe = self._extractors.get(space), self._recipes[space]
+            extractor = self._extractors.get(space)
+            recipe = self._recipes[space]
             if not extractor or recipe.passage_length == extractor.passage_length:
                 continue
             described = [name for name in names if self._key_of(space, name) in places]
@@ -238,7 +241,8 @@ class VectorCache:
 
     def _with_settings(self, space: Space) -> Space:
         """Return the space with its extractor's present settings, also if it kept its vectors."""
-        recipe, extractor = space.extracted, self._extractors.get(space.name)
+        recipe = space.extracted
+        extractor = self._extractors.get(space.name)
         if not (extractor and recipe):
             return space
         names = ("weights", "passage_length", "prompts", "probe")
@@ -248,8 +252,10 @@ class VectorCache:
         return replace(space, recipe=replace(recipe, **settings))
 
     def _space(self, name: str, digests: list[str]) -> Space:
-        old, extractor = self._old.get(name), self._extractors.get(name)
-        places, key = self._places.get(name, {}), extractor.cache_key if extractor else ""
+        old = self._old.get(name)
+        extractor = self._extractors.get(name)
+        places = self._places.get(name, {})
+        key = extractor.cache_key if extractor else ""
         rows = np.flatnonzero([d in places or key in self._journalled.get(d, ()) for d in digests])
         if not len(rows):
             causes = [entry.cause for entry in self.skipped if f"'{name}'" in entry.cause]

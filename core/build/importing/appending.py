@@ -83,7 +83,8 @@ def with_appended_table(
     if not recipe.appended:
         recipe = replace(recipe, ids=ids_at(collection, space.rows))
     others = [each for each in recipe.appended if each.file != part.file]
-    stored, ids = space.rows, ids_at(collection, rows)
+    stored = space.rows
+    ids = ids_at(collection, rows)
     for earlier in (each for each in recipe.appended if each.file == part.file):
         gave = rows_from_table(collection, space, earlier)
         if earlier.ids is not None and 2 * np.isin(gave, rows).sum() >= len(gave):

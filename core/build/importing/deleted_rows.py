@@ -35,7 +35,8 @@ def without_deleted_cells(
     after[source] = after[source].copy()
     after[source][rows[rows != MISSING]] = True
     had = np.any([before.get(file, nothing) for file in own], axis=0)
-    collection, emptied = new.collection, nothing.copy()
+    collection = new.collection
+    emptied = nothing.copy()
     for column in collection.columns:
         files = {file for file in (column.source, *(column.shared_with or ())) if file}
         if not own & files or not files <= after.keys():
@@ -94,7 +95,8 @@ def without_deleted_items(
 
 
 def _without_items(study: Study, kept: BoolArray, gone: set[str], notes: list[str]) -> Study:
-    old, rows = study.collection, np.flatnonzero(kept)
+    old = study.collection
+    rows = np.flatnonzero(kept)
     collection = replace(
         old,
         ids=[old.ids[row] for row in rows],

@@ -54,6 +54,7 @@ def import_to_renew(study: Study, name: str | None, recipe: Imported) -> Earlier
 
 def is_only_source(study: Study, table: FeatureTable) -> bool:
     """Return whether no other file, sheet or shard can have filled the table's columns."""
-    path, recipes = table.path.resolve(), [each.recipe for each in earlier_imports(study)]
+    path = table.path.resolve()
+    recipes = [each.recipe for each in earlier_imports(study)]
     same = all((r.file, r.options, r.appended) == (path, table.options, ()) for r in recipes)
     return same and bool(recipes) and not study.collection.medium

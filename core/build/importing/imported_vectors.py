@@ -50,7 +50,8 @@ def with_metric(
             "import the space that they were shrunk from, or choose a metric."
         )
     if not chosen and are_bits(table.components) and np.isin(vectors, (0, 1)).all():
-        vectors, metric = np.packbits(vectors > 0, axis=1), Metric(HAMMING)
+        vectors = np.packbits(vectors > 0, axis=1)
+        metric = Metric(HAMMING)
     elif before:
         metric = fit_metric(vectors, name or before.name, scale or before.scaling)
     else:

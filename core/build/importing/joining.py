@@ -96,7 +96,8 @@ def attach(
     """
     places = np.full(len(collection), MISSING)
     places[rows[rows != MISSING]] = np.flatnonzero(rows != MISSING)
-    source, names = table.path.resolve(), set()
+    source = table.path.resolve()
+    names = set()
     decided = (places != MISSING) | whole
     for own in table.metadata:
         column = replace(own.take(places), source=source)

@@ -137,7 +137,8 @@ def _with_shards_joined(imports: Iterable[Import], progress: Progress) -> list[I
 def _changed_duplicates(old: Study, new: Study) -> set[str]:
     """Return the items in decisions on duplicates whose vectors have changed."""
     decided = {name for j in old.judgements if j.is_on_copies for name in (j.first, j.second)}
-    rows, changed = old.collection.rows(decided), set()
+    rows = old.collection.rows(decided)
+    changed = set()
     for before in old.originals:
         after = new.space(before.name)
         for row, was, now in zip(rows, before.places(rows), after.places(rows)):
@@ -168,7 +169,8 @@ def _import(study: Study, wanted: Import, notes: list[str]) -> tuple[Study, IntA
         earlier = import_to_renew(study, wanted.name, recipe)
         own_rows = rows
         if earlier and earlier.recipe.appended and earlier.name in study.names:
-            appended, extended = earlier.recipe.appended, study.space(earlier.name)
+            appended = earlier.recipe.appended
+            extended = study.space(earlier.name)
             recipe = replace(recipe, appended=appended, ids=ids_at(collection, rows))
             stored = np.concatenate(
                 [rows_from_table(collection, extended, each) for each in appended]
@@ -201,7 +203,8 @@ def _is_metadata_by_order(study: Study, table: FeatureTable) -> bool:
 def _append(study: Study, wanted: Import, notes: list[str]) -> tuple[Study, IntArray]:
     old = study
     target = space_to_extend(study, wanted.table, wanted.name)
-    table, details = wanted.table, list(wanted.table.notes)
+    table = wanted.table
+    details = list(wanted.table.notes)
     if wanted.keep_labels is False or not study.imported[target].keep_labels:
         table = table.without_labels()
     table = with_continued_ids(study.collection, table, details)

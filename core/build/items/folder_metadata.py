@@ -100,7 +100,8 @@ def _read(
     folder: Path, name: str, collection: Collection, notes: list[str], progress: Progress
 ) -> list[Column]:
     """Return the file's columns, in the order of the collection's items."""
-    path, start = folder / name, name[: name.rfind("/") + 1]
+    path = folder / name
+    start = name[: name.rfind("/") + 1]
     rows = [row for row, each in enumerate(collection.ids) if each.startswith(start)]
     if not rows or _has_no_rows(path):
         return []

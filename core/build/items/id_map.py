@@ -61,7 +61,8 @@ def match_items(
     `broken` and the item has metadata that cannot be read again. It outlives a row with a stated
     id only if another file gave it a vector.
     """
-    old, ids = study.collection, list(found)
+    old = study.collection
+    ids = list(found)
     renumbered = bool(old.table and (old.table.numbered or items.numbered))
     if renumbered:
         successors = _by_cells(old, items, found)
@@ -114,7 +115,8 @@ def _paired(
     successors: dict[str, str], old: Mapping[str, Hashable], new: Mapping[str, Hashable]
 ) -> dict[str, str]:
     """Return `successors`, and the other `old` ids paired in order with `new` ones of equal key."""
-    taken, free = set(successors.values()), defaultdict[Hashable, deque[str]](deque)
+    taken = set(successors.values())
+    free = defaultdict[Hashable, deque[str]](deque)
     for name, key in new.items():
         if name not in taken:
             free[key].append(name)
@@ -169,7 +171,8 @@ def _by_id(
     """
     successors = _paired(successors, {n: n for n in old.ids}, {n: n for n in found})
     taken = set(successors.values())
-    left, names = [name for name in old.ids if name not in successors], list(found)
+    left = [name for name in old.ids if name not in successors]
+    names = list(found)
     for place, row in IdIndex(names).match(left)[0].items() if left else ():
         was, now = left[place], names[row]
         same_stem = converted and was.rpartition(".")[0] == now.rpartition(".")[0]

@@ -13,7 +13,8 @@ from ...wording import listed
 
 def relink(study: Study, folder: str | Path) -> Study:
     """Point the study at the place to which its files have moved."""
-    folder, collection = Path(folder).expanduser().resolve(), study.collection
+    folder = Path(folder).expanduser().resolve()
+    collection = study.collection
     if not collection.is_in(folder):
         example = next(iter(collection.files), "its files")
         raise ShapescopeError(
@@ -34,7 +35,8 @@ def link_notes(
     stale: list[str] = []
     unread: list[str] = []
     for row in progress.over(range(len(collection)) if rows is None else rows):
-        name, file = collection.ids[row], collection.file(row)
+        name = collection.ids[row]
+        file = collection.file(row)
         if file and not (file.stamp and file.stamp == medium.stamp(folder / name)):
             try:
                 collection.load(row)

@@ -15,7 +15,8 @@ def with_new_readings(study: Study, items: Items, digests: Mapping[str, str]) ->
 
     Such an item has not changed, so it keeps the user's work, even if it was renamed as well.
     """
-    old, medium = study.collection, items.medium
+    old = study.collection
+    medium = items.medium
     outdated = {
         name: file
         for name, file in old.files.items()

@@ -111,9 +111,11 @@ def find_items(
         return _with_encoding(_in_folder(path, medium, progress), encoding)
     if not path.is_file() or not is_table_file(path):
         _refuse_path(path, text_column)
-    options, column = options or TableOptions(), text_column
+    options = options or TableOptions()
+    column = text_column
     if old.table:
-        options, column = options.over(old.table.options), column or old.table.column
+        options = options.over(old.table.options)
+        column = column or old.table.column
     if not column and medium in (None, TEXT) and folder_of_corpus(path):
         column = ITEM_COLUMN
     return _in_table(path, medium, column, options, progress)

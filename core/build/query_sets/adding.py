@@ -93,7 +93,8 @@ def _with_queries(
     if name is not None:
         name = _checked_name(name)
     path = Path(source).expanduser().resolve() if isinstance(source, str | os.PathLike) else None
-    origin, notes = str(path or "The source"), list[str]()
+    origin = str(path or "The source")
+    notes = list[str]()
     reading = progress.part(0, 0.1, "Reading the queries")
     answered = None if answers is None else given_answers(study, answers, notes, reading)
     if source is None:
@@ -141,7 +142,8 @@ def remove_queries(study: Study, name: str) -> Study:
 
 def looks_like_queries(study: Study, path: Path) -> bool:
     """Return whether a dropped file or folder is, by its name, meant as queries or answers."""
-    collection, path = study.collection, path.resolve()
+    collection = study.collection
+    path = path.resolve()
     if not len(collection) or path == collection.origin or is_beir(path):
         return False
     if path in replace(study, query_sets=()).sources():
@@ -182,7 +184,8 @@ def with_beir_sets(
     """
     if not (usual := questions_file(folder)):
         raise ShapescopeError(f"{folder} has no questions; add queries.jsonl to it.")
-    read, faults = cache(lambda file: from_beir(study, file, notes, progress.quiet())), []
+    read = cache(lambda file: from_beir(study, file, notes, progress.quiet()))
+    faults = []
     if not files:
         check_count(len(read(usual).queries), str(usual))
         return _with_set(study, QuerySet("queries", read(usual).queries), notes)

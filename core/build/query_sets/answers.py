@@ -26,10 +26,12 @@ def by_query_id(
     queries: Mapping[str, Query], given: Answers, source: str, notes: list[str]
 ) -> Answers:
     """Return the answers under the ids of their queries, which they name by id or by text."""
-    ids, by_text = list(queries), defaultdict(list)
+    ids = list(queries)
+    by_text = defaultdict(list)
     for name, query in queries.items():
         by_text[_plain(query.text)].append(name)
-    index, unknown = IdIndex(ids), []
+    index = IdIndex(ids)
+    unknown = []
     answers: Answers = {}
     for question, grades in given.items():
         names = [question] if question in queries else by_text.get(_plain(question), [])

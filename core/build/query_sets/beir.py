@@ -19,7 +19,9 @@ from ...tables.reading import interpret_frame, is_table_file
 from ...tables.shards import is_named_as_shard, other_shards, table_name
 from ...tables.table import FeatureTable
 
-CORPUS, QUERIES, QRELS = "corpus", "queries", "qrels"
+CORPUS = "corpus"
+QUERIES = "queries"
+QRELS = "qrels"
 ITEM_COLUMN = "title and text"
 _SUFFIXES = (".jsonl", ".parquet", ".arrow")  # of a corpus or queries that are one file
 

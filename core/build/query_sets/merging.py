@@ -41,8 +41,9 @@ def _places(query_set: QuerySet, given: GivenQueries, source: str, notes: list[s
         first = int(names[0] == "1")
         if names != [str(first + row) for row in range(len(query_set))]:
             raise ShapescopeError(
-                f"{source} has no ids and {counted(len(names), 'whole row')}, but '{query_set.name}' "
-                f"has {counted(len(query_set), 'query')}; add an id column, or give another name."
+                f"{source} has no ids and {counted(len(names), 'whole row')}, but "
+                f"'{query_set.name}' has {counted(len(query_set), 'query')}; add an id column, "
+                "or give another name."
             )
         notes.append("There are no ids, so the vectors join the queries by order.")
         return list(range(len(query_set)))

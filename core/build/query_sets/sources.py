@@ -131,7 +131,8 @@ def from_vectors(
         table, texts, answers = _read_vectors(given, space, item_test(collection), progress)
     else:
         table = _table_of(given)
-    source, size = str(table.path), len(table.vectors)
+    source = str(table.path)
+    size = len(table.vectors)
     places = find_components(space.components, table.components, source)
     ids = table.ids or [str(row) for row in range(size)]
     if not texts or not all(texts) or (collection.medium and not collection.takes_texts):

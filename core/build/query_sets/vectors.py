@@ -84,8 +84,9 @@ def without_outdated_imports(old: Study, new: Study, notes: list[str]) -> Study:
     for query_set in new.query_sets:
         if gone := sorted(changed & query_set.vectors.keys()):
             text = (
-                f"The queries '{query_set.name}' lose their vectors for {listed(gone)}, as the items' "
-                "vectors were replaced and may be another model's; add the queries' vectors again."
+                f"The queries '{query_set.name}' lose their vectors for {listed(gone)}, as the "
+                "items' vectors were replaced and may be another model's; add the queries' "
+                "vectors again."
             )
             notes.append(Note(text, "space"))
             kept = {key: each for key, each in query_set.vectors.items() if key not in gone}
@@ -128,7 +129,8 @@ def _describe_files(
     jobs: int | None,
 ) -> tuple[QuerySet, dict[str, str]]:
     """Do what `described` does for a set of files, and read each once for all the extractors."""
-    medium, vectors = study.collection.medium, dict(query_set.vectors)
+    medium = study.collection.medium
+    vectors = dict(query_set.vectors)
     assert medium
     files = query_set.files
     tasks: dict[str, list[Extractor]] = {name: [] for name in files}
@@ -144,7 +146,8 @@ def _describe_files(
             tasks.get(query_set.ids[place], []).append(extractor)
         blank = np.full((len(query_set), space.dimensions), np.nan, np.float32)
         vectors[key] = np.array(vectors.get(key, blank))
-    places, faults = {name: place for place, name in enumerate(query_set.ids)}, {}
+    places = {name: place for place, name in enumerate(query_set.ids)}
+    faults = {}
     with workers(jobs, None, progress) as pool:
         for name, result in pool.examine_all(
             medium, files, tasks, progress, study.collection.levels

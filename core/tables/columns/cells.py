@@ -123,7 +123,8 @@ def decimal_mark(value: str) -> str:
 
 def decimal_evidence(cells: Iterable[object]) -> tuple[set[str], str]:
     """Return the decimal marks that `cells` prove, and one ambiguous cell such as 1,234."""
-    marks, doubtful = set(), ""
+    marks = set()
+    doubtful = ""
     for cell in cells:
         if isinstance(cell, str) and _NUMBER.fullmatch(value := _tidy(cell).rstrip("%")):
             marks.add(decimal_mark(value))

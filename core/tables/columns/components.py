@@ -19,7 +19,8 @@ def find_components(wanted: Sequence[str], offered: Sequence[str], source: str) 
     Failing that, columns match by position, unless a shared name shows that their order differs.
     """
     for spell in (str, plain):
-        ours, places = list(map(spell, wanted)), {spell(name): i for i, name in enumerate(offered)}
+        ours = list(map(spell, wanted))
+        places = {spell(name): i for i, name in enumerate(offered)}
         unique = len(set(ours)) == len(ours) and len(places) == len(offered)
         if unique and set(ours) <= set(places):
             return np.array([places[name] for name in ours])

@@ -44,7 +44,8 @@ class Roles:
 
 def assign_roles(frame: Frame, options: TableOptions) -> Roles:
     """Return each field's role: by the options first, then the format, then names and values."""
-    fields, names = frame.fields, [field.name for field in frame.fields]
+    fields = frame.fields
+    names = [field.name for field in frame.fields]
     contents = [content_of(field) for field in fields]
     if contents.count("vectors") > 1:  # lists such as token ids are no second space
         for place, field in enumerate(fields):

@@ -114,7 +114,8 @@ def as_vectors(frame: Frame, field: Field) -> FloatArray:
                 continue
             except (ValueError, TypeError):
                 pass
-        place, found = frame.place(row, field.name), [number(part, ".") for part in parts]
+        place = frame.place(row, field.name)
+        found = [number(part, ".") for part in parts]
         if "..." in parts or "…" in parts:
             raise TableError(f"{place}: the values were cut off by '...'; save the whole vectors")
         if None in found:

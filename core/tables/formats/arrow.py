@@ -29,7 +29,8 @@ def parquet_parts(path: Path, progress: Progress) -> Iterator[Frame]:
     from pyarrow import parquet
 
     with parquet.ParquetFile(path, pre_buffer=False, buffer_size=2**20) as file:
-        rows, done = file.metadata.num_rows, 0
+        rows = file.metadata.num_rows
+        done = 0
         size = sum(file.metadata.row_group(i).total_byte_size for i in range(file.num_row_groups))
         for batch in file.iter_batches(max(1, min(2**16, rows * PART_BYTES // max(size, 1)))):
             progress.report(done / rows)
@@ -110,7 +111,8 @@ def _fields(name: str, column: Any) -> list[Field]:
         if types.is_integer(kind) and column.null_count:  # as floats, long ids would lose digits
             return [Field(name, objects(column.to_pylist(), len(column)))]
         return [Field(name, column.to_numpy())]
-    flat, regular = column, True
+    flat = column
+    regular = True
     while hasattr(flat.type, "value_type"):
         lengths = compute.min_max(compute.list_value_length(flat))
         regular &= not flat.null_count and lengths["min"] == lengths["max"]

@@ -75,7 +75,8 @@ _OTHERS = {
 
 def read_frame(path: Path, options: TableOptions, progress: Progress) -> Frame:
     """Read the file, with the rows of any other shards that the `options` name."""
-    paths, frames = in_order(path, options.shards or ()), {}
+    paths = in_order(path, options.shards or ())
+    frames = {}
     for each, part in progress.split(paths):
         try:
             with _explained(each):
@@ -96,11 +97,9 @@ def plain_text(path: Path) -> tuple[str | None, list[str]]:
         data = path.read_bytes()
         encoding, notes = find_encoding(data)
         content = decode(data, encoding)
-    return (
-        (None, [])
-        if _is_json(content, path.suffix.lower())
-        else (content, [*map(str.strip, notes)])
-    )
+    if _is_json(content, path.suffix.lower()):
+        return None, []
+    return content, list(map(str.strip, notes))
 
 
 def _is_json(start: str, suffix: str) -> bool:
@@ -193,7 +192,8 @@ def _read_text(path: Path, options: TableOptions, progress: Progress) -> Frame:
 
 def _text_parts(path: Path, options: TableOptions, progress: Progress) -> Iterator[Frame]:
     """Yield a text file in parts of whole lines, parsing each below a copy of the header."""
-    suffix, size = path.suffix.lower(), path.stat().st_size
+    suffix = path.suffix.lower()
+    size = path.stat().st_size
     with path.open("rb") as file:
         data = _whole_lines(file)
         is_records = re.match(rb'[^\n]{0,3}\{".*\}\s*\n\s*\{', data) is not None

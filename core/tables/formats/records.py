@@ -14,7 +14,9 @@ from ..frame import Field, Frame, check_size, objects
 
 def read_json(text: str, *, by_line: bool = False) -> Frame:
     """Read one JSON document, or one on each line. A file that is `by_line` may have one record."""
-    decoder, documents, place = json.JSONDecoder(), [], 0
+    decoder = json.JSONDecoder()
+    documents = []
+    place = 0
     try:
         while (place := json.decoder.WHITESPACE.match(text, place).end()) < len(text):  # type: ignore[attr-defined]
             document, place = decoder.raw_decode(text, place)

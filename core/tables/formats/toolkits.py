@@ -54,7 +54,8 @@ def _read_word_vectors(text: str) -> Frame:
     lines = _lines(text)
     counts = re.fullmatch(r"(\d+) (\d+)", lines[0])
     if counts:
-        lines, width = lines[1:], int(counts[2])
+        lines = lines[1:]
+        width = int(counts[2])
         if len(lines) != int(counts[1]):
             raise TableError(f"it has {len(lines):,} vectors, but its first line says {counts[1]}")
     else:

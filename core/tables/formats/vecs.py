@@ -16,10 +16,12 @@ VALUE_TYPES |= {".fbin": "<f4", ".f16bin": "<f2", ".ibin": "<i4", ".u8bin": "u1"
 
 def read_vecs(path: Path, options: TableOptions, progress: Progress) -> Frame:
     """Each row of `vecs` starts with its length. A `bin` starts with the rows and their length."""
-    suffix, size = path.suffix.lower(), path.stat().st_size
-    kind, is_bin = np.dtype(VALUE_TYPES[suffix]), suffix.endswith("bin")
+    suffix = path.suffix.lower()
+    size = path.stat().st_size
+    kind = np.dtype(VALUE_TYPES[suffix])
+    is_bin = suffix.endswith("bin")
     header = np.fromfile(path, "<u4", 2).tolist()
-    if len(header) < 2 or not (width := header[is_bin]):
+    if len(header) < 2 or not (width := header[1 if is_bin else 0]):
         raise TableError("it holds no vectors; copy or save it again")
     row_bytes = width * kind.itemsize
     rows = header[0] if is_bin else max(1, size // (4 + row_bytes))

@@ -1,6 +1,7 @@
 """Excel workbooks, by openpyxl."""
 
 import zipfile
+from collections.abc import Iterator
 from contextlib import closing
 from itertools import chain, islice
 from pathlib import Path
@@ -12,7 +13,7 @@ from ...progress import Progress
 from ...wording import Note
 from ..columns.cells import text
 from ..frame import MAX_BYTES, Frame
-from ..header import HEAD_ROWS, frame_of_rows, split_header
+from ..header import HEAD_ROWS, Row, frame_of_rows, split_header
 
 
 def read_workbook(path: Path, options: TableOptions, progress: Progress) -> Frame:
@@ -30,8 +31,7 @@ def read_workbook(path: Path, options: TableOptions, progress: Progress) -> Fram
         for each in book.worksheets:
             each.reset_dimensions()  # some programs write no size, or a wrong one
         sheet = book[options.sheet] if options.sheet else max(book.worksheets, key=_filled_cells)
-        numbered = enumerate(sheet.iter_rows(values_only=True), 1)
-        rows = (row for row in numbered if not progress.check() and any(map(text, row[1])))  # type: ignore[func-returns-value]
+        rows = _filled_rows(sheet, progress)
         head = list(islice(rows, HEAD_ROWS))
         if not head:
             raise TableError("it is empty; check the file")
@@ -39,6 +39,13 @@ def read_workbook(path: Path, options: TableOptions, progress: Progress) -> Fram
         several = len(book.worksheets) > 1
         notes = [Note(f"Read the sheet '{sheet.title}'.", "sheet")] if several else []
         return frame_of_rows(chain(head[start:], rows), header, notes=notes)
+
+
+def _filled_rows(sheet: Any, progress: Progress) -> Iterator[Row]:
+    for line, cells in enumerate(sheet.iter_rows(values_only=True), 1):
+        progress.check()
+        if any(map(text, cells)):
+            yield line, cells
 
 
 def _filled_cells(sheet: Any) -> int:

@@ -88,7 +88,9 @@ def _read_cla(path: Path) -> Labels:
     try:
         models = int(words[3])
         while at < len(words):
-            name, parent, count = words[at], words[at + 1], int(words[at + 2])
+            name = words[at]
+            parent = words[at + 1]
+            count = int(words[at + 2])
             members = words[at + 3 : at + 3 + count]
             if len(members) != count:
                 raise ValueError(name)
@@ -117,14 +119,16 @@ def _top(name: str, parent: str, parent_of: dict[str, str]) -> str:
     for _ in parent_of:  # a circle of parents ends too
         if parent == "0" or parent not in parent_of:
             break
-        name, parent = parent, parent_of[parent]
+        name = parent
+        parent = parent_of[parent]
     return name
 
 
 def write_cla(ids: Sequence[str], labels: Sequence[str]) -> str:
     """Return the text of a `.cla` file. The `ids` of each class must be consecutive."""
     sizes = Counter(labels)
-    lines, previous = ["PSB 1", f"{len(sizes)} {len(ids)}"], None
+    lines = ["PSB 1", f"{len(sizes)} {len(ids)}"]
+    previous = None
     for name, label in zip(ids, labels):
         if label != previous:
             word = "minus-1" if label == "-1" else re.sub(r"[#\s]", "_", label) or "-1"

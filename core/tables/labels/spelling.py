@@ -22,7 +22,8 @@ def _key(label: str) -> str:
 def tidy_labels(labels: Sequence[str]) -> list[str]:
     """Return the labels in each class's most common spelling, with "" for a missing one."""
     spellings: dict[str, str] = {}
-    meaning, missing = {}, blanks(labels)
+    meaning = {}
+    missing = blanks(labels)
     for label, _ in Counter(labels).most_common():
         key = _key(label)
         spelled = key if key.lstrip("-").isdigit() else " ".join(normalize("NFC", label).split())

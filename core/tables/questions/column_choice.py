@@ -78,7 +78,8 @@ def _names(rows: Rows) -> list[str]:
 def _completed(
     rows: Rows, layout: Layout, is_item: IsItem, wanted: str | None
 ) -> tuple[Rows, Layout]:
-    names, notes = _names(rows), list(rows.notes)
+    names = _names(rows)
+    notes = list(rows.notes)
     if not rows.body:
         raise TableError("it holds no question; check the file")
     if wanted is not None:
@@ -182,7 +183,8 @@ def _item_share(rows: Rows, place: int, is_item: IsItem) -> float:
 
 def _starts_with_names(rows: Rows, is_item: IsItem) -> bool:
     """Return whether the first row is a header in unknown words: it is unlike the rows below."""
-    first, below = [text(cell) for cell in rows.body[0][1]], rows.body[1:]
+    first = [text(cell) for cell in rows.body[0][1]]
+    below = rows.body[1:]
     if sum(map(bool, first)) < 2 or not below or any(map(is_number, filter(None, first))):
         return False
     if named_layout(first).text is not None:

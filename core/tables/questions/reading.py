@@ -159,7 +159,8 @@ def _questions(rows: Rows, layout: Layout, is_item: IsItem) -> Questions:
     numbers: dict[str, str] = {}
     answers: Answers = {}
     for line, row in rows.body:
-        cell, where = cell_at(row, layout.text), f"{rows.unit} {line}"
+        cell = cell_at(row, layout.text)
+        where = f"{rows.unit} {line}"
         if _is_nested(cell):
             raise TableError(f"{where} has a list or a record as its question; give one text a row")
         question = _tidy(cell)
@@ -207,7 +208,8 @@ def _answer_layout(rows: Rows, is_item: IsItem) -> Layout:
 
 
 def answers_in(rows: Rows, is_item: IsItem) -> Answers:
-    layout, body = _answer_layout(rows, is_item), rows.body
+    layout = _answer_layout(rows, is_item)
+    body = rows.body
     assert layout.id is not None
     if rows.header:
         check_width(rows.body, len(rows.header), rows.unit)
