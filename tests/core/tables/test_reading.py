@@ -7,7 +7,6 @@ from samples import CASES
 
 from shapescope.core.errors import TableError
 from shapescope.core.tables.labels.files import read_labels
-from shapescope.core.tables.labels.folders import folder_labels, folders_are_classes
 from shapescope.core.tables.reading import TableOptions, read_table
 
 TABLES = CASES / "tables"
@@ -145,20 +144,6 @@ def test_a_classification_is_read_by_words(tmp_path, retype):
 def test_a_classification_that_was_cut_off_is_refused(tmp_path):
     with pytest.raises(TableError, match="count does not fit"):
         read_labels(written(tmp_path, CLA[:-3], "a.cla"))
-
-
-def test_folders_are_classes_only_where_they_look_it():
-    modelnet = [
-        f"{kind}/{part}/{kind}_{n}.off"
-        for kind in ("bed", "cup")
-        for part in ("train", "test")
-        for n in (1, 2)
-    ]
-    assert folders_are_classes(modelnet) and folder_labels(modelnet) == ["bed"] * 4 + ["cup"] * 4
-    assert not folders_are_classes([f"db/0/m{n}/m{n}.off" for n in range(9)])
-    assert not folders_are_classes(
-        [f"{rev}/{part}.stl" for rev in ("v1", "v2") for part in ("bracket", "housing")]
-    )
 
 
 def test_one_class_in_several_spellings_is_one_class(tmp_path):

@@ -1,5 +1,6 @@
 import shutil
 
+import numpy as np
 import pytest
 from projects import write
 from samples import CASES, clusters, ok
@@ -41,3 +42,21 @@ def test_importing_again_renews_the_space_with_its_earlier_choices(tmp_path):
         assert (space.metric.name, space.metric.scaling) == ("l2", "none")
     renewed = api.add_table(study, api.read_table(home / "b/t.csv"), fuse=False).study
     assert renewed.space("t-2").dimensions == 5
+
+
+X = np.random.default_rng(0).normal(size=(12, 5)).astype(np.float32)
+IDS = [f"c{n}" for n in range(12)]
+
+
+@pytest.mark.parametrize("header", ["name\tlabel", "word\tcount", ""])
+@pytest.mark.parametrize("names", [IDS, [*IDS[:11], "c0"]])
+def test_tensorboards_metadata_goes_with_its_vectors_by_order(tmp_path, header, names):
+    names = [f"word-{chr(97 + int(name[1:]))}" for name in names]
+    np.savetxt(tmp_path / "vectors.tsv", X, delimiter="\t")
+    lines = [header, *(f"{name}\t{n % 2}" for n, name in enumerate(names))] if header else names
+    (tmp_path / "metadata.tsv").write_text("\n".join(lines))
+    study = api.Study()
+    for name in ("vectors.tsv", "metadata.tsv", "metadata.tsv"):
+        study = api.add_table(study, api.read_table(tmp_path / name)).study
+    assert len(study.collection) == 12 and len(study.names) == 1
+    assert names in [column.values.tolist() for column in study.collection.columns]

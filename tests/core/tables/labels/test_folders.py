@@ -127,3 +127,17 @@ def test_the_start_of_a_name(name, label):
 def test_names_are_offered_only_where_their_starts_say_something(starts, expected):
     ids = [f"{start}_{n}.jpg" for start in starts.split() for n in range(4)]
     assert names_are_classes(ids) == expected
+
+
+def test_folders_are_classes_only_where_they_look_it():
+    modelnet = [
+        f"{kind}/{part}/{kind}_{n}.off"
+        for kind in ("bed", "cup")
+        for part in ("train", "test")
+        for n in (1, 2)
+    ]
+    assert folders_are_classes(modelnet) and folder_labels(modelnet) == ["bed"] * 4 + ["cup"] * 4
+    assert not folders_are_classes([f"db/0/m{n}/m{n}.off" for n in range(9)])
+    assert not folders_are_classes(
+        [f"{rev}/{part}.stl" for rev in ("v1", "v2") for part in ("bracket", "housing")]
+    )
