@@ -83,10 +83,10 @@ def multiview(name: str, model: Weights) -> Extractor:
             names("unit {}", _width(model)),
             metric="cosine",
             scaling="centred",
-            version="upright 2",
+            version="upright 3",
             batched=True,
             follows_up=True,
-            former_versions=("upright 1",),
+            former_versions=("upright 1", "upright 2"),
         )
     components = names("{} of unit {}", ("highest", "lowest"), _width(model))
     # DINOv2 is pooled by its class token in both versions, so its saved vectors still hold.

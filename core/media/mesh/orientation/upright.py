@@ -27,10 +27,10 @@ def likely_ups(vertices: FloatArray, faces: IntArray, *, within: float = np.inf)
     A mesh that was modelled along its file's axes gets just one of those axes. Directions whose
     log odds are not `within` that much of the first's are left out.
     """
-    sample, is_aligned = _sampled(vertices, faces)
+    sample, is_aligned = surface_sample(vertices, faces)
     if is_aligned:
         return AXES[[(log_odds(up_cues(AXES, sample)) - _MARGINS).argmax()]]
-    ups = np.vstack([AXES[1], _candidates(sample)])
+    ups = np.vstack([AXES[1], candidate_ups(sample)])
     scores = log_odds(up_cues(ups, sample))
     margins = _LEANING_MARGIN * (ups[:, 1] > _LEANING)
     margins[0] = _ASKEW_MARGIN
@@ -41,7 +41,7 @@ def likely_ups(vertices: FloatArray, faces: IntArray, *, within: float = np.inf)
     return _distinct(ups[[first, *others]], 0.9)
 
 
-def _sampled(vertices: FloatArray, faces: IntArray) -> tuple[SurfaceSample, bool]:
+def surface_sample(vertices: FloatArray, faces: IntArray) -> tuple[SurfaceSample, bool]:
     """Return a sample of the surface, and whether the mesh was modelled along its file's axes."""
     centroid, covariance, _ = surface_moments(vertices, faces)
     face_directions, areas = face_normals(vertices, faces)
@@ -54,7 +54,7 @@ def _sampled(vertices: FloatArray, faces: IntArray) -> tuple[SurfaceSample, bool
     return SurfaceSample(points, normals, principal, axes, _symmetries(points, axes)), is_aligned
 
 
-def _candidates(sample: SurfaceSample) -> FloatArray:
+def candidate_ups(sample: SurfaceSample) -> FloatArray:
     """Return the directions (K, 3) that may be up, if the file's axes say nothing."""
     mirror = sample.mirrors[sample.symmetries.argmax()]
     axes = np.vstack([sample.mirrors, _squared_axes(sample.normals, mirror)])
