@@ -49,7 +49,6 @@ class Extractor:
     compute: Callable[[Any], FloatArray]
     components: tuple[str, ...]
     metric: str = "l1"
-    ignores_winding: bool = True
     version: str = "1"
     scaling: str = "none"
     batched: bool = False

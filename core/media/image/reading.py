@@ -57,13 +57,6 @@ class ImageFile:
     def with_levels(self, levels: Levels) -> "ImageFile":
         return replace(self, levels=levels) if self.deep else self
 
-    @cached_property
-    def longer_side(self) -> int:
-        if self.deep:
-            return max(self.deep.size)
-        with _opened(self) as image:
-            return max(image.size)
-
     def decoded(self, shorter: int, longer: int) -> "Image":
         """The first frame in RGB or RGBA, shrunk until neither side is over its limit."""
         from PIL import Image, ImageOps

@@ -73,9 +73,7 @@ def register(
     after = captured(function)
     scratch = {path for path in before | after if (before.get(path) or None) != after.get(path)}
     summary = (inspect.getdoc(inner) or "Your own extractor.").splitlines()[0]
-    extractor = Extractor(
-        name, summary, function, tuple(components), metric=metric, ignores_winding=False
-    )
+    extractor = Extractor(name, summary, function, tuple(components), metric=metric)
     _plugins[kind.name, name] = extractor, scratch
     return function
 

@@ -26,9 +26,9 @@ def ball(radii: Point | float, at: Point = (0, 0, 0)) -> Solid:
     return trimesh.creation.icosphere(2).apply_scale(radii).apply_translation(at)
 
 
-def lathe(profile: Sequence[Point] | FloatArray, at: Point = (0, 0, 0), sides: int = 28) -> Solid:
+def lathe(profile: Sequence[Point] | FloatArray, sides: int = 28) -> Solid:
     """Return a (radius, height) profile revolved about z."""
-    return trimesh.creation.revolve(np.array(profile, float), sections=sides).apply_translation(at)
+    return trimesh.creation.revolve(np.array(profile, float), sections=sides)
 
 
 def slab(outline: Sequence[Point] | FloatArray, thickness: float, at: Point = (0, 0, 0)) -> Solid:

@@ -87,11 +87,7 @@ def sprh_unsigned(shape: Shape) -> FloatArray:
 
 _COMPONENTS = names("angles {}-{}-{}, distance {}", 5, 5, 5, 5)
 SPRH = Extractor(
-    "sprh",
-    "Angles and distances between pairs of oriented surface points.",
-    sprh,
-    _COMPONENTS,
-    ignores_winding=False,
+    "sprh", "Angles and distances between pairs of oriented surface points.", sprh, _COMPONENTS
 )
 SPRH_UNSIGNED = Extractor(
     "sprh-unsigned", "SPRH that ignores which way the faces are wound.", sprh_unsigned, _COMPONENTS

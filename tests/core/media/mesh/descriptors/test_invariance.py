@@ -50,7 +50,7 @@ def test_a_changed_mesh_moves_far_less_than_to_another_shape(known, change, seed
     shapes, usual = known
     mesh, before = shapes[seed % len(shapes)]
     after = describe(*CHANGES[change](mesh.vertices, mesh.faces, np.random.default_rng(seed)))
-    claimed = [name for name, d in BUILT_IN.items() if d.ignores_winding or change != "winding"]
+    claimed = [name for name in BUILT_IN if name != "sprh" or change != "winding"]
     moved = {name: np.abs(after[name] - before[name]).sum() / usual[name] for name in claimed}
     # What is left is the noise of new surface samples, which is largest in thin outlines.
     assert {name: share for name, share in moved.items() if share > 0.4} == {}
