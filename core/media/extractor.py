@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -116,6 +117,9 @@ class Extractor:
         if not all(len(vector) == width and np.isfinite(vector).all() for vector in vectors):
             raise ShapescopeError(f"extractor '{self.name}' did not give {width} finite numbers")
         return np.array(vectors)
+
+
+centred_extractor = partial(Extractor, metric="cosine", scaling="centred")
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,11 @@
 """An image as extractors receive it."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
 from ...arrays import FloatArray
-from ..extractor import Extractor
 from .reading import ImageFile
 
 if TYPE_CHECKING:
@@ -16,7 +14,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 _SHORTER, _LONGER = 448, 1792  # the most pixels along each side
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
-centred_extractor = partial(Extractor, metric="cosine", scaling="centred")
 
 
 class Picture:

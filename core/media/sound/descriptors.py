@@ -1,11 +1,9 @@
 """The built-in descriptors of sounds. None depends on loudness, or on silence at either end."""
 
-from functools import partial
-
 import numpy as np
 
 from ...arrays import FloatArray
-from ..extractor import Extractor, names
+from ..extractor import centred_extractor, names
 from .recording import FRAME_RATE, Recording, band_frequencies
 
 _CEPSTRA, TRACK_CEPSTRA = 20, 12
@@ -100,29 +98,28 @@ def _tempo_bins() -> FloatArray:
     return bins / bins.sum(axis=1, keepdims=True)
 
 
-_extractor = partial(Extractor, metric="cosine", scaling="centred")
 BUILT_IN = {
     each.name: each
     for each in (
-        _extractor(
+        centred_extractor(
             "track",
             "How its timbre changes from start to end, however fast.",
             _track,
             names("step {}, cepstrum {}", _STEPS, range(TRACK_CEPSTRA)),
         ),
-        _extractor(
+        centred_extractor(
             "mfcc",
             "The mean, the spread and the rate of change of its cepstral coefficients.",
             _mfcc,
             names("{} of cepstrum {}", ("mean", "spread", "change"), range(_CEPSTRA)),
         ),
-        _extractor(
+        centred_extractor(
             "spectrum",
             "The mean and the spread of the level in each mel band.",
             _spectrum,
             names("{} at {}", ("mean", "spread"), _HERTZ),
         ),
-        _extractor(
+        centred_extractor(
             "rhythm",
             "The intervals at which its onsets repeat.",
             _rhythm,

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...arrays import FloatArray, unit_rows
 from ...errors import ShapescopeError
-from ..extractor import Extractor, names
+from ..extractor import Extractor, centred_extractor, names
 from ..models.networks import inference, load_model, load_processor, loaded_once, to_array
 from ..models.weights import Weights
 from .reading import RATE, resampled
@@ -75,11 +75,9 @@ def sound_network(name: str, model: Weights) -> Extractor:
         layer = last
     if layer > last:
         raise ShapescopeError(f"'{model}' has no layer {layer}; choose from 0 to {last}.")
-    return Extractor(
+    return centred_extractor(
         name,
         f"Layer {layer} of the pretrained audio model {model}.",
         partial(_describe, model, layer),
         names("unit {}", widths[layer]),
-        metric="cosine",
-        scaling="centred",
     )

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ....arrays import FloatArray
-from ...extractor import Extractor, names
-from ..picture import Picture, centred_extractor
+from ...extractor import Extractor, centred_extractor, names
+from ..picture import Picture
 
 _SIZE = 32
 _CHANNELS = ("lightness", "green to red", "blue to yellow")

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from ....arrays import FloatArray, unit_rows
-from ...extractor import Extractor, names
+from ...extractor import Extractor, centred_extractor, names
 from ...models.networks import inference, load_model, load_processor, loaded_once, to_array
 from ...models.weights import Weights
-from ..picture import Picture, centred_extractor
+from ..picture import Picture
 
 
 @dataclass(frozen=True)

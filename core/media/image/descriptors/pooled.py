@@ -9,8 +9,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ....arrays import FloatArray, unit_rows
-from ...extractor import names
-from ..picture import Picture, centred_extractor
+from ...extractor import centred_extractor, names
+from ..picture import Picture
 
 _DIRECTIONS = 8
 _CELL, _WINDOW = 4, 4  # pixels across a cell, and cells across a window

@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 
 from ....arrays import FloatArray
-from ...extractor import names
-from ..picture import Picture, centred_extractor
+from ...extractor import centred_extractor, names
+from ..picture import Picture
 
 _SIZE, _MARGIN = 48, 8  # in pixels
 _GRID = 4

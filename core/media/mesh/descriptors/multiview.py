@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from ....arrays import ByteArray, FloatArray, unit_rows
-from ...extractor import Extractor, names
+from ...extractor import Extractor, centred_extractor, names
 from ...image.descriptors.network import image_model
 from ...models.networks import loaded_once
 from ...models.weights import Weights
@@ -76,13 +76,11 @@ def _width(model: Weights) -> int:
 
 def multiview(name: str, model: Weights) -> Extractor:
     if not name.endswith(ALL_AROUND):
-        return Extractor(
+        return centred_extractor(
             name,
             f"An upright view through the pretrained image model {model}.",
             partial(_upright, model),
             names("unit {}", _width(model)),
-            metric="cosine",
-            scaling="centred",
             version="upright 3",
             batched=True,
             follows_up=True,

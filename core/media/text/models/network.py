@@ -10,7 +10,7 @@ import numpy as np
 
 from ....arrays import FloatArray, IntArray, unit_rows
 from ....errors import ShapescopeError
-from ...extractor import Extractor, names
+from ...extractor import Extractor, centred_extractor, names
 from ...models.model_files import checked_folder, model_file, model_settings
 from ...models.networks import (
     LOCAL,
@@ -161,13 +161,11 @@ def text_network(name: str, model: Weights, prompts: Prompts | None = None) -> E
     width = _width(model)  # first, because it explains faulty files
     if prompts is None:
         prompts = own_prompts(model)
-    return Extractor(
+    return centred_extractor(
         name,
         f"The pretrained sentence model {model}.",
         partial(_describe, model, prompts.document),
         names("unit {}", width),
-        metric="cosine",
-        scaling="centred",
         batched=True,
         for_questions=partial(_describe, model, prompts.query),
         fullness=partial(_fullness, model, prompts.document),

@@ -12,7 +12,7 @@ import numpy as np
 
 from ....arrays import FloatArray, unit_rows
 from ....errors import ServiceError
-from ...extractor import Extractor, PartlyRefused, names
+from ...extractor import Extractor, PartlyRefused, centred_extractor, names
 from ...models.consent import allowed_services, authorise, checked_address, refusal
 from .connection import post
 from .probe import PROBE_TEXT, Probe
@@ -214,13 +214,11 @@ def text_service(name: str, probe: Probe | None = None) -> Extractor | None:
 
 def _extractor(name: str, service: Service, probe: Probe, prompts: Prompts) -> Extractor:
     documents = _Embedder(service, probe, prompts.document)
-    return Extractor(
+    return centred_extractor(
         name,
         f"The model {service.model} at {service.address}.",
         documents.embed,
         names("unit {}", len(probe.values)),
-        metric="cosine",
-        scaling="centred",
         batched=True,
         for_questions=_Embedder(service, probe, prompts.query, are_queries=True).embed,
         fullness=documents.fullness,
