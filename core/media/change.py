@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+Make = Callable[[Any, float, np.random.Generator], bytes | str]
+
 
 @dataclass(frozen=True)
 class Change:
@@ -18,7 +20,7 @@ class Change:
 
     name: str
     title: str
-    make: Callable[[Any, float, np.random.Generator], bytes | str]
+    make: Make
     strengths: tuple[float, ...]
     pattern: str
     noun: str
@@ -36,3 +38,21 @@ class Change:
         """Return the changed item. It is seeded by the content, and so alike at every strength."""
         seed = [int(content.digest[:16], 16), *self.name.encode()]
         return self.make(content, strength, np.random.default_rng(seed))
+
+
+def turn_change(make: Make) -> Change:
+    return Change(
+        "turn",
+        "Turned",
+        make,
+        (15, 90, 180),
+        "turned by {:.0f}°",
+        noun="turns",
+        trait="orientation",
+    )
+
+
+def mirror_change(make: Make) -> Change:
+    return Change(
+        "mirror", "Mirrored", make, (1,), "mirrored", noun="mirroring", trait="handedness"
+    )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from numpy.random import Generator
 
-from ..change import Change
+from ..change import Change, mirror_change, turn_change
 from .picture import Picture
 from .reading import ImageFile
 
@@ -73,24 +73,8 @@ def _grey(image: "Image", share: float, rng: Generator) -> "Image":
 
 
 CHANGES = (
-    Change(
-        "turn",
-        "Turned",
-        partial(_changed, _turned),
-        (15, 90, 180),
-        "turned by {:.0f}°",
-        noun="turns",
-        trait="orientation",
-    ),
-    Change(
-        "mirror",
-        "Mirrored",
-        partial(_changed, _mirrored),
-        (1,),
-        "mirrored",
-        noun="mirroring",
-        trait="handedness",
-    ),
+    turn_change(partial(_changed, _turned)),
+    mirror_change(partial(_changed, _mirrored)),
     Change(
         "crop",
         "Cropped",

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from ...arrays import FloatArray, IntArray, unit_rows
-from ..change import Change
+from ..change import Change, mirror_change, turn_change
 from .mesh import Mesh
 from .render.cutting import cut
 from .specks import without_specks
@@ -78,24 +78,8 @@ def _cut(vertices: FloatArray, faces: IntArray, share: float, rng: Generator) ->
 
 
 CHANGES = (
-    Change(
-        "turn",
-        "Turned",
-        partial(_changed, _turned),
-        (15, 90, 180),
-        "turned by {:.0f}°",
-        noun="turns",
-        trait="orientation",
-    ),
-    Change(
-        "mirror",
-        "Mirrored",
-        partial(_changed, _mirrored),
-        (1,),
-        "mirrored",
-        noun="mirroring",
-        trait="handedness",
-    ),
+    turn_change(partial(_changed, _turned)),
+    mirror_change(partial(_changed, _mirrored)),
     Change(
         "stretch",
         "Stretched",
