@@ -101,7 +101,13 @@ def read_file(path: Path, most_bytes: int) -> bytes:
     return path.read_bytes()
 
 
-def last_change(path: Path, status: os.stat_result) -> int:
+def file_stamp(path: Path) -> tuple[int, int, int]:
+    """Return the file's size and times, which change whenever its content may have."""
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns, _last_change(path, status)
+
+
+def _last_change(path: Path, status: os.stat_result) -> int:
     """Return when the file last changed. Unlike its date, programs do not set this back."""
     if sys.platform != "win32":
         return status.st_ctime_ns

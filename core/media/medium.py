@@ -10,7 +10,7 @@ from ..arrays import ByteArray
 from .change import Change
 from .copies import CopyCheck
 from .extractor import Extractor, Fittable
-from .files import last_change
+from .files import file_stamp
 from .inputs import ShowInput
 from .intensity import Levels, Span
 from .mesh.size import Size
@@ -150,10 +150,9 @@ class Medium:
         if path.suffix.lower() in self.with_side_files:
             return ""
         try:
-            status = path.stat()
+            stamp = " ".join(map(str, file_stamp(path)))
         except OSError:
             return ""
-        stamp = f"{status.st_size} {status.st_mtime_ns} {last_change(path, status)}"
         version = self.reader_versions.get(path.suffix.lower())
         return f"{stamp} {version}" if version else stamp
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from types import ModuleType
 
 from ...errors import ShapescopeError, explain, import_extra
-from ..files import last_change
+from ..files import file_stamp
 
 _WEIGHTS = ("model.safetensors", "model.safetensors.index.json")
 _DOWNLOADED = ["*.json", "*.txt", "*.model", "*.codes", "*model.safetensors", "model-*.safetensors"]
@@ -154,8 +154,7 @@ def _folder_hash(folder: Path) -> str:
 
 def file_digest(path: Path) -> str:
     """Return a file's SHA-256. It is read again only if it may have changed."""
-    status = path.stat()
-    return _file_hash(path, (status.st_size, status.st_mtime_ns, last_change(path, status)))
+    return _file_hash(path, file_stamp(path))
 
 
 @lru_cache(256)

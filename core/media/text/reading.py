@@ -12,7 +12,7 @@ from unicodedata import normalize
 
 from ...errors import ItemError, TableError
 from ...memo import Memo
-from ..files import check_file, last_change, read_file
+from ..files import check_file, file_stamp, read_file
 from ..medium import EncodedFile
 from .formats.child_process import Limits, OverLimit, call_capped
 from .formats.document import Document
@@ -73,11 +73,9 @@ def read_text(source: Path | EncodedFile | str) -> Text:
         return _normalised(Document([source]), "The text")
     path, given = (source, None) if isinstance(source, Path) else source
     check_file(path, MAX_BYTES)
-    status = path.stat()
-    if status.st_size < _KEPT_FROM and path.suffix.lower() not in DOCUMENT_SUFFIXES:
+    if path.stat().st_size < _KEPT_FROM and path.suffix.lower() not in DOCUMENT_SUFFIXES:
         return _read(path, given)
-    stamp = (status.st_size, status.st_mtime_ns, last_change(path, status))
-    return _documents.get((path.absolute(), stamp, given), lambda: _read(path, given))
+    return _documents.get((path.absolute(), file_stamp(path), given), lambda: _read(path, given))
 
 
 def _read(path: Path, encoding: str | None) -> Text:
