@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...arrays import FloatArray, IntArray
+from .formats.stl import FACET
 
 _PLY_HEADER = """ply
 format binary_little_endian 1.0
@@ -15,13 +16,12 @@ property list uchar int vertex_indices
 end_header
 """
 _PLY_FACE = np.dtype([("count", "u1"), ("corners", "<i4", 3)])
-_STL_FACE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
 
 
 def mesh_bytes(vertices: FloatArray, faces: IntArray, *, z_is_up: bool) -> bytes:
     """Return binary STL if z is up, and otherwise binary PLY."""
     if z_is_up:
-        records = np.zeros(len(faces), _STL_FACE)
+        records = np.zeros(len(faces), FACET)
         records["corners"] = vertices[faces]
         return bytes(80) + len(faces).to_bytes(4, "little") + records.tobytes()
     records = np.zeros(len(faces), _PLY_FACE)

@@ -15,6 +15,8 @@ from .turns import TURNS, Region, Turn
 
 # benchmarks/duplicate_images.py chose these. Stricter values miss copies, looser ones join others.
 _SIDE, _TILES = 64, 4
+_MIDDLE = (_SIDE - 1) / 2
+_INNER = np.s_[_SIDE // 8 : -_SIDE // 8, _SIDE // 8 : -_SIDE // 8]  # what a light crop keeps
 _LIKE_LAYOUT, _LIKE_TILE, _KEPT_TILES = 0.6, 0.85, 0.7
 _ALIGNED = 0.9  # the correlation of miniatures from which the files are compared in full
 _FINEST = 2048  # pixels along the longer side: more see smaller marks, and take longer
@@ -161,14 +163,12 @@ def _revision(
     """Return a match if most of the detail agrees, after the stretch and shift of a crop."""
     from scipy.ndimage import gaussian_filter, map_coordinates
 
-    middle = (_SIDE - 1) / 2
-    inner = np.s_[_SIDE // 8 : -_SIDE // 8, _SIDE // 8 : -_SIDE // 8]
     grain = 1.7 if max(first.contrast, second.contrast) < _FAINT else 1
     unmoved = np.ones(2), np.zeros(2)  # a bold stamp misleads the fit
     for stretch, shift in (_registration(first, turn.undo(second.blurred)), unmoved):
-        places = (np.mgrid[:_SIDE, :_SIDE].T - middle) * stretch + shift + middle
+        places = (np.mgrid[:_SIDE, :_SIDE].T - _MIDDLE) * stretch + shift + _MIDDLE
         theirs = map_coordinates(turn.undo(second.grey), places.T, order=1, mode="nearest")
-        if (shared := _shared_tiles(first.grey[inner], theirs[inner], grain)) >= _KEPT_TILES:
+        if (shared := _shared_tiles(first.grey[_INNER], theirs[_INNER], grain)) >= _KEPT_TILES:
             break
     else:
         return None
@@ -176,7 +176,7 @@ def _revision(
     if min(spots(grey)[is_common].sum() for grey in (first.grey, theirs)) < _FEWEST_SPOTS:
         return None
     gaps = np.abs(first.grey - theirs) * is_common
-    is_reframed = np.abs(shift).max() + middle * np.abs(stretch - 1).max() > 0.75
+    is_reframed = np.abs(shift).max() + _MIDDLE * np.abs(stretch - 1).max() > 0.75
     if is_reframed or not found:
         kind = "in framing" if is_reframed else ""
         found = Difference(np.inf, peak_region(gaussian_filter(gaps, 1.5)), kind)
@@ -210,17 +210,15 @@ def _registration(first: Miniature, blurred: FloatArray) -> tuple[FloatArray, Fl
     """Return Lucas and Kanade's fit of the stretch and shift that a crop makes, down and across."""
     from scipy.ndimage import map_coordinates
 
-    middle = (_SIDE - 1) / 2
-    inner = np.s_[_SIDE // 8 : -_SIDE // 8, _SIDE // 8 : -_SIDE // 8]
-    places = np.mgrid[:_SIDE, :_SIDE][:, *inner] - middle
-    few, target = places[:, ::2, ::2].reshape(2, -1), first.blurred[inner][::2, ::2].ravel()
+    places = np.mgrid[:_SIDE, :_SIDE][:, *_INNER] - _MIDDLE
+    few, target = places[:, ::2, ::2].reshape(2, -1), first.blurred[_INNER][::2, ::2].ravel()
     slopes = np.array(
-        [each[inner][::2, ::2].ravel() for each in np.array(np.gradient(first.blurred))]
+        [each[_INNER][::2, ::2].ravel() for each in np.array(np.gradient(first.blurred))]
     )
     solver = np.linalg.pinv(np.vstack([slopes * few, slopes, target, np.ones(len(target))]).T)
     stretch, shift = np.ones(2), np.zeros(2)
     for _ in range(8):
-        where = few * stretch[:, None] + shift[:, None] + middle
+        where = few * stretch[:, None] + shift[:, None] + _MIDDLE
         step = solver @ map_coordinates(blurred, where, order=1, mode="nearest")
         step = step[:4] / max(step[4], 0.3)
         stretch, shift = np.clip(stretch - step[:2], 0.7, 1.4), shift - step[2:]

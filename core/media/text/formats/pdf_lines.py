@@ -66,13 +66,15 @@ def _rotation(characters: Any, *, may_be_vertical: bool) -> int:
         if not raw.FPDFText_IsGenerated(characters, place):
             turn = round(-math.degrees(raw.FPDFText_GetCharAngle(characters, place)) / 90) % 4
             if may_be_vertical and turn == 0 and place:
-                (last_x, last_y), (x, y) = (_origin(characters, p) for p in (place - 1, place))
+                (last_x, last_y), (x, y) = (
+                    letter_origin(characters, p) for p in (place - 1, place)
+                )
                 turn = 3 if last_y - y > 4 * abs(x - last_x) else 0
             turns[turn] += 1
     return 90 * turns.most_common(1)[0][0] if turns else 0
 
 
-def _origin(characters: Any, index: int) -> tuple[float, float]:
+def letter_origin(characters: Any, index: int) -> tuple[float, float]:
     from pypdfium2 import raw
 
     x, y = c_double(), c_double()
@@ -144,13 +146,13 @@ class _Letters:
         return self._characters.get_charbox(self._index(place))
 
     def _height(self, place: int) -> float:
-        x, y = _origin(self._characters, self._index(place))
+        x, y = letter_origin(self._characters, self._index(place))
         return (y, -x, -y, x)[self._rotation // 90]
 
     def line(self) -> Line:
         # A line's first letter is often a bullet or a footnote's raised mark.
         middle = len(self._text.strip()) // 2
-        x, y = _origin(self._characters, self._index(middle))
+        x, y = letter_origin(self._characters, self._index(middle))
         return Line(self._mended(), x, y, self._height(middle))
 
     def cells(self) -> "list[Cell[_Letters]]":

@@ -1,9 +1,11 @@
 """Whether a page of a PDF shows nothing that its text leaves out."""
 
-from ctypes import addressof, c_double, c_float, c_uint
+from ctypes import addressof, c_float, c_uint
 from itertools import pairwise
 from math import inf
 from typing import Any
+
+from .pdf_lines import letter_origin
 
 _GAP = 3  # times the font's size: a longer step or indent may lead to a table's cell
 _LINE = 0.8  # the same: baselines that are nearer belong to raised or lowered letters
@@ -63,12 +65,11 @@ def _runs_on(characters: Any, size: float) -> bool:
     """Return whether the letters are known, and leap nowhere, as in a table that TeX has set."""
     from pypdfium2 import raw
 
-    x, y = c_double(), c_double()
     last_x = inf
     for place in range(0, characters.count_chars(), _STRIDE):
-        raw.FPDFText_GetCharOrigin(characters, place, x, y)
-        is_leap = x.value - last_x > (_STRIDE + 1) * size
+        x, _ = letter_origin(characters, place)
+        is_leap = x - last_x > (_STRIDE + 1) * size
         if is_leap or raw.FPDFText_HasUnicodeMapError(characters, place):
             return False
-        last_x = x.value
+        last_x = x
     return True
