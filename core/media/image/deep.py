@@ -128,8 +128,8 @@ def _tiff(data: bytes) -> DeepImage | None:
 
     with TiffFile(io.BytesIO(data)) as file:
         page = file.pages.first
-        is_rgb = page.photometric == PHOTOMETRIC.RGB
-        is_ordinary = page.dtype in (np.uint8, bool) and page.samplesperpixel <= 2 + 2 * is_rgb
+        ordinary_bands = 4 if page.photometric == PHOTOMETRIC.RGB else 2  # alpha included
+        is_ordinary = page.dtype in (np.uint8, bool) and page.samplesperpixel <= ordinary_bands
         if is_ordinary or page.photometric > PHOTOMETRIC.RGB:
             return None
         no_data = np.nan
@@ -174,7 +174,8 @@ def _netpbm(data: bytes) -> DeepImage | None:
     image = PpmImageFile(io.BytesIO(data))
     if image.mode.startswith(("I", "F")):
         return DeepImage(image.size, lambda: np.asarray(PpmImageFile(io.BytesIO(data))))
-    start, (width, height) = image.tile[0][2], image.size
+    start = image.tile[0][2]
+    width, height = image.size
     if image.mode != "RGB" or int(data[:start].split()[-1]) < 256:
         return None
 

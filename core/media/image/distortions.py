@@ -19,7 +19,8 @@ Distortion = Callable[["Image", float, Generator], "Image"]
 
 def _changed(distort: Distortion, file: ImageFile, strength: float, rng: Generator) -> bytes:
     """A distortion gets the picture as extractors do."""
-    image, written = Picture.of(file).image, io.BytesIO()
+    image = Picture.of(file).image
+    written = io.BytesIO()
     image = distort(image, strength, rng) if strength else image
     image.convert("RGB").save(written, "PNG", compress_level=1, exif=b"")
     return written.getvalue()

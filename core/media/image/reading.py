@@ -26,7 +26,8 @@ SUFFIXES = (
     *(".pbm", ".pgm", ".ppm", ".heic", ".heif", ".hif"),
 )
 DEEP_SUFFIXES = (".png", ".tif", ".tiff", ".pgm", ".ppm")
-MAX_PIXELS, MAX_BYTES = 250_000_000, 2**31
+MAX_PIXELS = 250_000_000
+MAX_BYTES = 2**31
 _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "GIF", "BMP", "TIFF", "PPM")
 
 
@@ -152,7 +153,8 @@ def _orientation(image: "Image") -> bytes:
     """EXIF data with nothing but the orientation, as other tags are often broken."""
     from PIL import ExifTags, Image
 
-    exif, tag = Image.Exif(), ExifTags.Base.Orientation
+    exif = Image.Exif()
+    tag = ExifTags.Base.Orientation
     found = image.getexif().get(tag)
     exif[tag] = found if isinstance(found, int) and 1 <= found <= 8 else 1
     return exif.tobytes()

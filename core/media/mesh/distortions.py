@@ -22,9 +22,9 @@ def _changed(distort: Distortion, mesh: Mesh, strength: float, rng: Generator) -
     mesh = without_specks(mesh)
     size = mesh.extents.max()
     vertices = (mesh.vertices - mesh.vertices.min(axis=0) - mesh.extents / 2) / size
-    vertices, faces = (
-        distort(vertices, mesh.faces, strength, rng) if strength else (vertices, mesh.faces)
-    )
+    faces = mesh.faces
+    if strength:
+        vertices, faces = distort(vertices, faces, strength, rng)
     return mesh_bytes(vertices * size * (mesh.millimetres or 1), faces, z_is_up=mesh.z_is_up)
 
 

@@ -101,7 +101,8 @@ def _walk(
 
 
 def _reachable(function: Any) -> dict[str, Any]:
-    code, known = function.__code__, function.__globals__
+    code = function.__code__
+    known = function.__globals__
     values = {name: known[name] for name in sorted(_global_names(code)) if name in known}
     for name, cell in zip(code.co_freevars, function.__closure__ or ()):
         with suppress(ValueError):  # not assigned yet

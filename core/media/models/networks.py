@@ -94,7 +94,8 @@ def safe_loading(model: Weights) -> dict[str, object]:
 
 def load_model(model: Weights) -> tuple[Any, set[str]]:
     """Return the model on the chosen device, and the names of the weights that its files lack."""
-    folder, settings = checked_folder(model), safe_loading(model)
+    folder = checked_folder(model)
+    settings = safe_loading(model)
     network, report = neural_library("transformers").AutoModel.from_pretrained(
         folder, output_loading_info=True, **settings
     )
@@ -166,7 +167,8 @@ def _gains_by_bfloat16(device: str) -> bool:
         return device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
 
     def seconds(dtype: Any) -> float:
-        matrix, start = torch.ones(384, 384, dtype=dtype), time.perf_counter()
+        matrix = torch.ones(384, 384, dtype=dtype)
+        start = time.perf_counter()
         torch.nn.functional.linear(matrix, matrix)
         return time.perf_counter() - start
 

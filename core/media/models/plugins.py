@@ -61,7 +61,8 @@ def register(
     """
     if function is None:
         return partial(register, medium=medium, name=name, metric=metric, components=components)
-    kind, inner = medium_named(medium), unwrapped(function)
+    kind = medium_named(medium)
+    inner = unwrapped(function)
     name = name or getattr(inner, "__name__", type(inner).__name__.lower()).replace("_", "-")
     if is_model(kind, name) or name in (*kind.built_in, DEFAULT, NETWORKS, "fused"):
         raise ShapescopeError(f"The name '{name}' is taken; give your extractor another.")

@@ -41,7 +41,8 @@ def neural_library(name: str) -> ModuleType:
 
 def located(weights: Weights) -> Weights:
     """Return `weights` with an absolute folder, if the name means one. A recorded place wins."""
-    if weights.folder.is_dir() if weights.folder else weights.revision:
+    is_located = weights.folder.is_dir() if weights.folder else bool(weights.revision)
+    if is_located:
         return weights
     named = Path(weights.name).expanduser()
     return replace(weights, folder=named.resolve()) if named.is_dir() else weights

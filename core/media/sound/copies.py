@@ -18,9 +18,10 @@ _DETAIL = 0.09  # seconds: more than the two edges of a tone, and less than a sh
 _OVERLAP = 0.6  # of the time in which either sounds: lower lists shorter excerpts as revisions
 _CHANGED = 0.2  # of the overlap: higher lists heavier edits, and more sounds with one background
 _JINGLE = 30  # seconds: a shared start or end up to this length does not make a revision
-# The error that a cell may have, over the power that masks it: between lossless files, at least
-# with a codec, and at most in a band that the codec keeps well or badly.
-_PLAIN_ERROR, _FAINT_ERROR, _CODEC_ERRORS = 0.004, 0.05, (0.4, 0.6)
+# The error that a cell may have, over the power that masks it.
+_PLAIN_ERROR = 0.004  # between lossless files
+_FAINT_ERROR = 0.05  # the lowest limit with a codec
+_CODEC_ERRORS = (0.4, 0.6)  # the highest limits, in a band that the codec keeps well or badly
 _OUTLIER = 25  # times the band's usual error: lower hears fainter changes, and more codec noise
 _LASTING = 9  # the same, for the mean over three cells and two bands
 # What counts as silence in a band, over the power of a loud cell.
@@ -60,7 +61,8 @@ def _match_at(first: Waveform, second: Waveform, delay: float) -> Match | None:
 
 def _agree_in_spots(first: Waveform, second: Waveform, delay: float) -> bool:
     """Return whether most of nine spots agree. It spares decoding all of two unlike sounds."""
-    mixed, unlike = first.channels != second.channels, 0
+    mixed = first.channels != second.channels
+    unlike = 0
     for start in np.linspace(max(0, -delay), min(first.seconds, second.seconds - delay), 11)[1:-1]:
         cells = overlay(first, second, delay, start, start + 1, mixed=mixed)
         unlike += abs(cells.product.sum()) < 0.5 * np.sqrt(cells.ours.sum() * cells.theirs.sum())

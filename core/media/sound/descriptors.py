@@ -6,7 +6,8 @@ from ...arrays import FloatArray
 from ..extractor import centred_extractor, names
 from .recording import FRAME_RATE, Recording, band_frequencies
 
-_CEPSTRA, TRACK_CEPSTRA = 20, 12
+_CEPSTRA = 20
+TRACK_CEPSTRA = 12
 _STEPS = 20
 _SHORTEST_BEAT, _LONGEST_BEAT = 0.04, 2.0  # in seconds
 BEATS = 48

@@ -18,7 +18,8 @@ _FRAME = 512  # samples: longer smears onsets, and shorter blurs pitch
 def _changed(distort: Distortion, file: SoundFile, strength: float, rng: Generator) -> bytes:
     import soundfile
 
-    samples, written = file.samples(), io.BytesIO()
+    samples = file.samples()
+    written = io.BytesIO()
     samples = distort(samples, strength, rng) if strength else samples
     soundfile.write(written, samples, RATE, "FLOAT", format="WAV")
     return written.getvalue()
@@ -33,7 +34,9 @@ def _faster(samples: FloatArray, share: float, rng: Generator) -> FloatArray:
     hop, slack = _FRAME // 2, _FRAME // 4
     length = max(1, round(len(samples) / (1 + share)))
     padded = np.pad(samples, (hop + slack, 4 * _FRAME))
-    window, result, start = np.hanning(_FRAME + 1)[:-1], np.zeros(length + 2 * _FRAME), slack
+    window = np.hanning(_FRAME + 1)[:-1]
+    result = np.zeros(length + 2 * _FRAME)
+    start = slack
     for place in range(0, length + hop, hop):
         result[place : place + _FRAME] += window * padded[start : start + _FRAME]
         earliest = round((place + hop) * (1 + share))

@@ -65,7 +65,8 @@ def _describe(model: Weights, layer: int, sound: Recording) -> FloatArray:
 
 def sound_network(name: str, model: Weights) -> Extractor:
     """Return the model's extractor. `name` may end in a layer's number, as in `@7`."""
-    widths, chosen = _widths(model), name.rpartition("@")[2]
+    widths = _widths(model)
+    chosen = name.rpartition("@")[2]
     last = len(widths) - 1
     if chosen.isdecimal():
         layer = int(chosen)

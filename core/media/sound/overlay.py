@@ -146,7 +146,8 @@ def overlay(
     edges = _band_edges(bins)
     total = int((stop - start) / CELL) + 1
     step = max(int(_BLOCK / (CELL * rate * max(first.channels, second.channels))), 1)
-    blocks, detail = [], 0.0
+    blocks = []
+    detail = 0.0
     for cell in range(0, total, step):
         frames = np.arange(cell * _FRAMES_PER_CELL, min(cell + step, total) * _FRAMES_PER_CELL)
         times = start + (frames + 0.5) * CELL / _FRAMES_PER_CELL

@@ -20,7 +20,9 @@ from .streams import Stream, mpeg4, unmeasured, unseekable
 
 SUFFIXES = (".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".aif", ".aiff", ".m4a", ".aac")
 RATE = 16_000
-MAX_SECONDS, MAX_BYTES, MAX_RATE = 12 * 3600, 2**34, 768_000
+MAX_SECONDS = 12 * 3600
+MAX_BYTES = 2**34
+MAX_RATE = 768_000
 _WHOLE_SECONDS, _EXCERPTS = 120, 12
 _UNKNOWN_LENGTH = 2**62
 _CUT_OFF = re.compile(r"^\s*(?:data|SSND) : (\d+) \(should be (\d+)\)", re.MULTILINE)
@@ -49,7 +51,8 @@ class SoundFile:
     def samples(self) -> FloatArray:
         """At `RATE`. Of a sound over two minutes long, twelve excerpts from all over it."""
         with opened(self.source) as file:
-            rate, length = file.samplerate, _WHOLE_SECONDS * file.samplerate // _EXCERPTS
+            rate = file.samplerate
+            length = _WHOLE_SECONDS * file.samplerate // _EXCERPTS
             if self.seconds <= _WHOLE_SECONDS:
                 parts = [_one_channel(file, -1)]
             else:
@@ -67,7 +70,8 @@ def read_sound(source: Path | bytes) -> SoundFile:
         check_file(source, MAX_BYTES)
     name = _name(source)
     with opened(source) as file:
-        seconds, log = file.frames / file.samplerate, file.extra_info
+        seconds = file.frames / file.samplerate
+        log = file.extra_info
         if not 1000 <= file.samplerate <= MAX_RATE:
             raise ItemError(f"{name}: its rate is outside 1 to {MAX_RATE // 1000} kHz; convert it.")
     # A recorder that streams cannot know the length, and writes one near 2 or 4 GiB.
@@ -157,7 +161,8 @@ def _is_guessed_well(mp3: bytes, frames: int) -> bool:
 def _one_channel(file: Any, frames: int) -> FloatArray:
     """The mean of the channels, or the loudest where they cancel each other."""
     channels = file.read(frames, "float32", always_2d=True)
-    mean, powers = channels.mean(axis=1), np.einsum("ij,ij->j", channels, channels)
+    mean = channels.mean(axis=1)
+    powers = np.einsum("ij,ij->j", channels, channels)
     cancel = mean @ mean < 0.01 * powers.mean() / len(powers)
     return channels[:, powers.argmax()] if cancel else mean
 

@@ -59,6 +59,7 @@ def band_frequencies() -> FloatArray:
 
 @cache
 def _mel_filters() -> FloatArray:
-    corners, bins = band_frequencies(), np.fft.rfftfreq(_FFT, 1 / RATE)
+    corners = band_frequencies()
+    bins = np.fft.rfftfreq(_FFT, 1 / RATE)
     triangles = [np.interp(bins, corners[band : band + 3], [0, 1, 0]) for band in range(BANDS)]
     return np.array(triangles, np.float32).T

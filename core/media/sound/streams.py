@@ -18,13 +18,17 @@ class Stream:
     """Offers what we use of `soundfile.SoundFile`. A seek decodes all that it passes over."""
 
     def __init__(self, blocks: Callable[[], Blocks], samplerate: int, subtype: str) -> None:
-        self.samplerate, self.subtype, self.extra_info = samplerate, subtype, ""
-        self._blocks, self._frames = blocks, -1
+        self.samplerate = samplerate
+        self.subtype = subtype
+        self.extra_info = ""
+        self._blocks = blocks
+        self._frames = -1
         self._restart()
         self.channels: int = self._held.shape[1]
 
     def _restart(self) -> None:
-        self._coming, self._place = self._blocks(), 0
+        self._coming = self._blocks()
+        self._place = 0
         self._held = next(self._coming, np.zeros((0, 1), np.float32))
 
     @property
@@ -46,7 +50,8 @@ class Stream:
         return self._place
 
     def read(self, frames: int, dtype: str = "float32", always_2d: bool = True) -> FloatArray:
-        parts, count = [], 0
+        parts = []
+        count = 0
         for block in chain([self._held], self._coming):
             parts.append(block)
             count += len(block)

@@ -33,7 +33,8 @@ class Miniature:
         from scipy.ndimage import gaussian_filter
 
         image = flattened(file.decoded(2 * _SIDE, 16 * _SIDE))
-        self.file, self.encoding = file, Encoding.of(file)
+        self.file = file
+        self.encoding = Encoding.of(file)
         self.aspect = image.width / image.height
         if self.encoding.is_deep:
             values = read_samples(file)
@@ -75,11 +76,11 @@ def match_images(first: Miniature, second: Miniature, favoured: bool = False) ->
 
 def _aligned(first: Miniature, second: Miniature, turns: Sequence[Turn]) -> list[Turn]:
     """Return the turns under which the miniatures coincide about as well as under the best."""
-    gaps = {
-        turn: float(np.mean((first.grey - turn.undo(second.grey)) ** 2)) / 2
-        for turn in turns
-        if abs(np.log(first.aspect / second.aspect ** (-1) ** turn.quarters)) < 0.04
-    }
+    gaps = {}
+    for turn in turns:
+        aspect = 1 / second.aspect if turn.quarters % 2 else second.aspect
+        if abs(np.log(first.aspect / aspect)) < 0.04:
+            gaps[turn] = float(np.mean((first.grey - turn.undo(second.grey)) ** 2)) / 2
     limit = min(1 - _ALIGNED, 2 * min(gaps.values(), default=0) + 1e-3)
     return [turn for turn, gap in gaps.items() if gap <= limit]
 
@@ -211,7 +212,8 @@ def _registration(first: Miniature, blurred: FloatArray) -> tuple[FloatArray, Fl
     from scipy.ndimage import map_coordinates
 
     places = np.mgrid[:_SIDE, :_SIDE][:, *_INNER] - _MIDDLE
-    few, target = places[:, ::2, ::2].reshape(2, -1), first.blurred[_INNER][::2, ::2].ravel()
+    few = places[:, ::2, ::2].reshape(2, -1)
+    target = first.blurred[_INNER][::2, ::2].ravel()
     slopes = np.array(
         [each[_INNER][::2, ::2].ravel() for each in np.array(np.gradient(first.blurred))]
     )

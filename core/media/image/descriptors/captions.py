@@ -31,7 +31,8 @@ def embed_captions(
 ) -> FloatArray:
     """Return unit vectors. Captions are padded as in training, as SigLIP pools its last token."""
     model = pinned(model)
-    network, parts = image_model(model).network, []
+    network = image_model(model).network
+    parts = []
     length = network.config.text_config.max_position_embeddings
     for start in progress.over(range(0, len(captions), _BATCH)):
         batch = list(captions[start : start + _BATCH])

@@ -28,7 +28,8 @@ def _edge_cells(grey: FloatArray) -> FloatArray:
     strength = np.hypot(down, across)
     place = np.arctan2(down, across) * (_DIRECTIONS / np.pi) + _DIRECTIONS
     lower = place.astype(int)
-    count, lines = len(grey) // _CELL, np.arange(len(grey)) // _CELL
+    count = len(grey) // _CELL
+    lines = np.arange(len(grey)) // _CELL
     cells = (lines[:, None] * count + lines) * _DIRECTIONS
     sums = np.zeros(count**2 * _DIRECTIONS)
     for bins, share in ((lower, 1 - place + lower), (lower + 1, place - lower)):

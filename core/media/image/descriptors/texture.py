@@ -57,7 +57,8 @@ def _gist(picture: Picture) -> FloatArray:
     from scipy.fft import fft2, ifft2
 
     spectrum = fft2(np.pad(picture.grey(_SIZE), _MARGIN, "symmetric"))
-    inner, side = slice(_MARGIN, -_MARGIN), _SIZE // _GRID
+    inner = slice(_MARGIN, -_MARGIN)
+    side = _SIZE // _GRID
     energy = np.abs(ifft2(spectrum * _gabor_filters(), overwrite_x=True)[:, inner, inner])
     cells = energy.reshape(-1, _GRID, side, _GRID, side).sum(axis=2).sum(axis=3) / side**2
     return np.sqrt(cells / (cells.mean(axis=0) + 0.5 * cells.mean() + 1e-4))

@@ -33,9 +33,10 @@ def _seat(rng: Generator, width: float) -> list[Solid]:
         rest.append(rod((x, depth / 2, height), (x, depth / 2, height + back), 0.035))
     lean = rng.uniform(0, 0.3)
     parts = [turned(part, -lean, _X, (0, depth / 2, height)) for part in rest]
-    for x in (-width / 2, width / 2) if rng.random() < 0.45 else ():
-        front = (x, -depth / 3, height + 0.4)
-        parts += tube([(x, -depth / 3, height), front, (x, depth / 2, height + 0.4)], 0.04)
+    if rng.random() < 0.45:  # it has arms
+        for x in (-width / 2, width / 2):
+            front = (x, -depth / 3, height + 0.4)
+            parts += tube([(x, -depth / 3, height), front, (x, depth / 2, height + 0.4)], 0.04)
     seat = box((width, depth, rng.uniform(0.06, 0.22)), (0, 0, height))
     return [*parts, seat, *_legs(rng, width, depth, height)]
 

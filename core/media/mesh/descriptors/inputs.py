@@ -38,7 +38,8 @@ def _silhouette(shape: Shape, component: int, name: str) -> DescriptorInput:
 
 
 def _depth_gradients(shape: Shape, component: int, name: str) -> DescriptorInput:
-    edges, cells = _edges(shape), (len(SIDES), 4, 4)
+    edges = _edges(shape)
+    cells = (len(SIDES), 4, 4)
     cell = np.unravel_index(component, (*cells, 8))
     return DescriptorInput(_EDGES, edges, cell_mask(edges.shape, cells, cell))
 

@@ -34,12 +34,14 @@ def read_gltf(data: bytes, path: Path) -> tuple[FloatArray, IntArray, float]:
 
 class _Asset:
     def __init__(self, data: bytes, folder: Path) -> None:
-        self.folder, self.embedded = folder, b""
+        self.folder = folder
+        self.embedded = b""
         if data.startswith(b"glTF"):
             _, length, text_length = struct.unpack_from("<3I", data, 4)
             if length > len(data):
                 raise MeshError("it is truncated; copy it again")
-            data, self.embedded = data[20 : 20 + text_length], data[28 + text_length : length]
+            self.embedded = data[28 + text_length : length]
+            data = data[20 : 20 + text_length]
         self.tree = json.loads(data)
         if any("meshopt" in name for name in self.tree.get("extensionsRequired", [])):
             raise MeshError("it uses meshopt compression; export it uncompressed")
@@ -96,7 +98,8 @@ class _Asset:
 
     def _mesh(self, number: int, weights: tuple[float, ...] = (), skin: int | None = None) -> Group:
         """Return a mesh's primitives. A node's morph `weights` replace the mesh's own."""
-        mesh, parts = self.tree["meshes"][number], []
+        mesh = self.tree["meshes"][number]
+        parts = []
         weights = weights or mesh.get("weights", ())
         for primitive in mesh["primitives"]:
             attributes = primitive["attributes"]
@@ -161,7 +164,8 @@ class _Asset:
 
     def accessor(self, number: int) -> FloatArray:
         accessor = self.tree["accessors"][number]
-        count, width = accessor["count"], _WIDTHS[accessor["type"]]
+        count = accessor["count"]
+        width = _WIDTHS[accessor["type"]]
         kind = np.dtype(_TYPES[accessor["componentType"]])
         check_count(count, "vertices")
         sparse = accessor.get("sparse")
@@ -178,7 +182,8 @@ class _Asset:
         return values
 
     def rows(self, source: dict[str, Any], kind: np.dtype, count: int, width: int) -> FloatArray:
-        view, packed = source["bufferView"], width * kind.itemsize
+        view = source["bufferView"]
+        packed = width * kind.itemsize
         strides = (max(self.tree["bufferViews"][view].get("byteStride", 0), packed), kind.itemsize)
         data = self.view(view)[source.get("byteOffset", 0) :]
         if (count - 1) * strides[0] + packed > len(data):

@@ -45,7 +45,8 @@ class _Body:
     """The data after the header, as a stream of bytes or, for text, of numbers."""
 
     def __init__(self, data: bytes, order: str) -> None:
-        self.order, self.at = order, 0
+        self.order = order
+        self.at = 0
         self.bytes = np.frombuffer(data, np.uint8)
         self.numbers: FloatArray = np.empty(0)
         if not order:
@@ -65,7 +66,8 @@ class _Body:
             [[self.width(kind) for kind in kinds] for kinds in element.properties.values()]
         )
         size = len(self.bytes) if self.order else len(self.numbers)
-        names, truncated = list(element.properties), element.count * len(widths) > size
+        names = list(element.properties)
+        truncated = element.count * len(widths) > size
         if element.count and len(widths) and not truncated:
             columns = np.array([names.index(name) for name in wanted], np.int64)
             stream = self.bytes, self.numbers, bool(self.order), self.order == ">"
@@ -110,7 +112,9 @@ def read_ply(data: bytes, path: Path) -> tuple[FloatArray, IntArray]:
 
 
 def _read_body(body: _Body, elements: list[_Element]) -> tuple[FloatArray, IntArray]:
-    vertices, polygons, strips = np.empty((0, 3)), None, None
+    vertices = np.empty((0, 3))
+    polygons = None
+    strips = None
     for element in elements:
         lists = [n for n in element.properties if n in ("vertex_indices", "vertex_index")][:1]
         if element.name == "vertex":
@@ -132,7 +136,8 @@ def _read_body(body: _Body, elements: list[_Element]) -> tuple[FloatArray, IntAr
 
 
 def _read_header(header: str) -> tuple[str, list[_Element]]:
-    order, elements = None, []
+    order = None
+    elements = []
     for line in header.splitlines():
         try:
             match line.split():

@@ -44,9 +44,12 @@ class Group:
     @cached_property
     def flattened(self) -> Part:
         check_count(self.face_count)
-        vertices, faces, total = [np.empty((0, 3))], [np.empty((0, 3), np.int64)], 0
+        vertices = [np.empty((0, 3))]
+        faces = [np.empty((0, 3), np.int64)]
+        total = 0
         for child, transforms in self.children:
-            part, linear = child.flattened, transforms[:, :3, :3]
+            part = child.flattened
+            linear = transforms[:, :3, :3]
             placed = part.vertices @ linear.transpose(0, 2, 1) + transforms[:, None, :3, 3]
             mirrored = np.linalg.det(linear)[:, None, None] < 0
             offsets = total + len(part.vertices) * np.arange(len(transforms))[:, None, None]

@@ -47,7 +47,8 @@ def surface_sample(vertices: FloatArray, faces: IntArray) -> tuple[SurfaceSample
     face_directions, areas = face_normals(vertices, faces)
     posed = (vertices - centroid) / np.sqrt(np.trace(covariance))
     points, under = sample_surface(posed, faces, areas, _POINTS, np.random.default_rng(0))
-    normals, principal = face_directions[under], np.linalg.eigh(covariance)[1].T[::-1]
+    normals = face_directions[under]
+    principal = np.linalg.eigh(covariance)[1].T[::-1]
     along_axes = (np.abs(normals) > 0.9995).mean(axis=0)
     is_aligned = bool(np.abs(principal).max() > 0.9999 or along_axes.max() > 0.06)
     axes = np.eye(3) if is_aligned else np.vstack([principal, _box_axes(normals)])
@@ -106,7 +107,9 @@ def _resting_ups(points: FloatArray, mirror: FloatArray) -> FloatArray:
     hull = ConvexHull(points, qhull_options="QJ")
     areas = face_normals(points, hull.simplices)[1]
     largest = np.argsort(-areas)[:200]
-    normals, areas, found = -hull.equations[largest, :3], areas[largest] + 1e-12, []
+    normals = -hull.equations[largest, :3]
+    areas = areas[largest] + 1e-12
+    found = []
     alike = normals @ normals.T > 0.997
     for _ in range(_HULL_SIDES):
         best = (alike @ areas).argmax()

@@ -60,7 +60,8 @@ def split(
         beyond = tree.query(middles)[0] - radius
         inside.append(triangles[beyond < -reaches])
         outside.append(triangles[beyond > reaches])
-        may_cross, is_small = np.abs(beyond) <= reaches, 2 * reaches < _EDGE * radius
+        may_cross = np.abs(beyond) <= reaches
+        is_small = 2 * reaches < _EDGE * radius
         on_rim.append(triangles[may_cross & is_small])
         triangles = halved(triangles[may_cross & ~is_small])
     rim = np.concatenate(on_rim)

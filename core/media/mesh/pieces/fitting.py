@@ -117,9 +117,12 @@ def places_of(
             continue
         tried.append(pose)
         place = _refined(mesh, piece, pose, scaling, done)
-        places += [place] if place else []
-        if not (place and place.is_exact) and (tries := tries - 1) == 0:
-            break
+        if place:
+            places.append(place)
+        if not (place and place.is_exact):
+            tries -= 1
+            if tries == 0:
+                break
     kept: list[Place] = []
     for place in sorted(places, key=lambda place: place.rank):
         if place.fit >= LEAST_FIT and not _is_at(place.pose, [each.pose for each in kept]):
@@ -152,7 +155,9 @@ def _refined(
 def _slid(mesh: Surface, piece: Piece, pose: FloatArray) -> FloatArray:
     """Return the best pose along the loosest motion. Alignment sticks where only a few points,
     such as those of a hole in a wall, could tell it where to go."""
-    poses, scale, firm = pose @ piece.slidings, scale_of(pose), piece.firm
+    poses = pose @ piece.slidings
+    scale = scale_of(pose)
+    firm = piece.firm
     turns = poses[:, :, :3].transpose(0, 2, 1)
     points, normals = (
         firm.points[:24] @ turns + poses[:, None, :, 3],
@@ -177,10 +182,12 @@ def _measured(mesh: Surface, piece: Piece, pose: FloatArray, count: int) -> tupl
 
 def _is_exact(mesh: Surface, piece: Piece, pose: FloatArray) -> bool:
     """Only a face that lies the same way counts as near, so that a small hole shows."""
-    scale, (points, normals, under) = scale_of(pose), piece.checked
+    scale = scale_of(pose)
+    points, normals, under = piece.checked
     facing = normals @ pose[:, :3].T / scale
     found = mesh.tree.nearest(moved(pose, points), 2 * _MOST_SAG * scale, facing)
-    gaps, cosines = found.distances / scale, (mesh.tree.normals[found.faces] * facing).sum(axis=1)
+    gaps = found.distances / scale
+    cosines = (mesh.tree.normals[found.faces] * facing).sum(axis=1)
     if mesh.mesh.is_closed and cosines[:SAMPLES].mean() < -0.5:  # a hollow for a solid
         return False
     off = gaps > _EXACT

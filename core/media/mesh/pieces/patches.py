@@ -18,9 +18,9 @@ from ..specks import without_specks
 
 VERSION = 1  # raise it whenever the patches change, so that indexes are made anew
 WIDTH = 64
-# A mesh has patches of a few radii, which are powers of two so that all meshes share them. The
-# largest is up to this share of the root of its area. Each has so many centres.
-_LARGEST, _CENTRES = 0.16, (256, 512, 512)
+# A mesh has patches of a few radii, which are powers of two so that all meshes share them.
+_LARGEST = 0.16  # the limit of the largest radius, as a share of the root of the mesh's area
+_CENTRES = (256, 512, 512)  # the number of patches of each radius, from the largest down
 _NEIGHBOURS = 48  # points on a flat disc of the radius: fewer are quicker, but noisier
 _MOST_SAMPLES = 2**15
 _FLAT = 0.01  # a patch whose normals and heights vary less says nothing
@@ -54,7 +54,8 @@ def stored_patches(mesh: Mesh) -> Patches:
 
 def patches_of(mesh: Mesh, counts: dict[float, int]) -> Patches:
     """Return, for each radius, patches about up to so many evenly spread centres; none is flat."""
-    body, unit = without_specks(mesh), mesh.millimetres or 1
+    body = without_specks(mesh)
+    unit = mesh.millimetres or 1
     size = unit * body.extents.max()  # lengths are shares of it here, so that floats suffice
     vertices = (body.vertices - mesh.vertices[0]) * (unit / size)
     normals, areas = face_normals(vertices, body.faces)
@@ -66,7 +67,8 @@ def patches_of(mesh: Mesh, counts: dict[float, int]) -> Patches:
 
     rng = np.random.default_rng(0)
     points, under = sample_surface(vertices, body.faces, areas, max(map(samples, counts)), rng)
-    facing, found = normals[under], []
+    facing = normals[under]
+    found = []
     for radius, count in counts.items():
         own = slice(samples(radius))
         weight = area / own.stop / radius**2

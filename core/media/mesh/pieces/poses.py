@@ -30,7 +30,9 @@ class Target:
     """A piece's `patches`, and even samples of its surface, by which poses are scored."""
 
     def __init__(self, patches: Patches, points: FloatArray, normals: FloatArray) -> None:
-        self.patches, self._points, self._normals = patches, points, normals
+        self.patches = patches
+        self._points = points
+        self._normals = normals
         self.cell = float(np.ptp(points, axis=0).max()) / _CELLS
         self.corner = points.min(axis=0) - 2 * self.cell
 

@@ -1,6 +1,7 @@
 """Rigid registration of two meshes, and the duplicate relation that follows from it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -104,10 +105,11 @@ def _match(
         relation = "mirrored"
     deviation = float(f"{found.largest * first.radius:.3g}") if found.largest > 1e-5 else 0.0
     unit = unit_name(first.mesh.millimetres)
+    match = Match(relation, scale=scale, deviation=deviation, unit=unit, is_mirrored=mirrored)
     if found.is_same_surface:
-        return Alignment(pose, Match(relation, scale, deviation, 1.0, unit, mirrored))
+        return Alignment(pose, match)
     where = where_changed(first, second, pose, found)
-    return Alignment(pose, Match("revised", scale, deviation, shared, unit, mirrored, where=where))
+    return Alignment(pose, replace(match, relation="revised", shared=shared, where=where))
 
 
 def _similar_shape(first: Surface, second: Surface, spreads: float, areas: float) -> bool:
@@ -149,7 +151,8 @@ def _distances(
 def _exact_fit(first: Surface, second: Surface, poses: FloatArray) -> Alignment | None:
     """Return the first of `poses` that fits exactly, or None. Where one fails lies the detail that
     breaks a near symmetry, so the others are then ranked on those points."""
-    costs, reach = np.zeros(len(poses)), 2 * MAX_REMESHING
+    costs = np.zeros(len(poses))
+    reach = 2 * MAX_REMESHING
 
     def keep_close(distances: FloatArray) -> None:
         nonlocal poses, costs

@@ -54,7 +54,8 @@ def overlap(
     normals = second.normals[:count] @ pose[:, :3].T / scale_of(pose)
     found = first.tree.nearest(moved(pose, second.points[:count]), 1.5 * _NEAR, normals)
     parallel = np.abs(np.einsum("ij,ij->i", first.tree.normals[found.faces], normals)) > _PARALLEL
-    near, coplanar = parallel & (found.distances < _NEAR), second.coplanar[:count]
+    near = parallel & (found.distances < _NEAR)
+    coplanar = second.coplanar[:count]
     exact = near & (found.distances < 2 * ROUNDING) & (coplanar > 1)
     detail = np.average(near, weights=coplanar**-0.5)
     return Overlap(float(near.mean()), float(detail), float((exact / coplanar).sum()))
@@ -114,7 +115,9 @@ class _Gaps:
     """The distances to `target` from the face centres, samples and vertices of `source`."""
 
     def __init__(self, target: Surface, source: Surface, pose: FloatArray) -> None:
-        self._target, self._source, self._pose = target, source, pose
+        self._target = target
+        self._source = source
+        self._pose = pose
         self._points = np.vstack([source.vertices[source.faces].mean(axis=1), source.points])
         self._areas = np.append(source.tree.areas, np.full(SAMPLES, source.area / SAMPLES))
         self._distances = self._distances_of(self._points)
@@ -190,7 +193,8 @@ class _Gaps:
         normals = self._source.tree.normals[under] @ self._pose[:, :3].T / scale_of(self._pose)
         placed = moved(self._pose, points)
         distances, found, faces = self._target.tree.nearest(placed, 2 * MAX_REMESHING, normals)
-        theirs, gaps = self._target.tree.normals[faces], placed - found
+        theirs = self._target.tree.normals[faces]
+        gaps = placed - found
         over = np.einsum("ij,ij->i", gaps, theirs)
         beside = np.sqrt(np.maximum(np.square(distances) - np.square(over), 0))
         # The curved surface lies between the two: each may bulge towards the other, not away.

@@ -51,8 +51,12 @@ def facets_of(surface: Surface) -> Facets:
     centres = np.column_stack(moments) / sizes[:, None]
 
     bent = (bends >= FLAT) & (bends < _CREASE)
-    pairs, bends, ends = pairs[bent], bends[bent], mesh.vertices[mesh.face_adjacency_edges[bent]]
-    sides, middles, directions = facet[pairs], ends.mean(axis=1), ends[:, 1] - ends[:, 0]
+    pairs = pairs[bent]
+    bends = bends[bent]
+    ends = mesh.vertices[mesh.face_adjacency_edges[bent]]
+    sides = facet[pairs]
+    middles = ends.mean(axis=1)
+    directions = ends[:, 1] - ends[:, 0]
     directions /= np.maximum(np.linalg.norm(directions, axis=1, keepdims=True), 1e-30)
     arms = centres[sides] - middles[:, None]
     outwards = np.cross(directions[:, None], arms)

@@ -58,7 +58,8 @@ def refine(
 
     Any `widths`, in the first's radii, take the place of those for whole meshes.
     """
-    pose, points = pose.copy(), second.points[:count]
+    pose = pose.copy()
+    points = second.points[:count]
     for width in widths or (_FINE_WIDTHS + _FINEST_WIDTHS if finest else _FINE_WIDTHS):
         placed = moved(pose, points)
         facing = second.normals[:count] @ pose[:, :3].T / scale_of(pose)

@@ -66,7 +66,8 @@ def by_corners(first: Surface, second: Surface) -> FloatArray:
     pairs = np.flatnonzero(errors < 4 * _ROUNDING)
     pairs = pairs[np.argsort(errors[pairs], kind="stable")[:_MAX_ANCHORS]]
     at_tip, at_side = np.divmod(pairs, max(len(sides), 1))
-    frames, source_frame = _frames(tips[at_tip], sides[at_side]), _frames(tip[None], side[None])[0]
+    frames = _frames(tips[at_tip], sides[at_side])
+    source_frame = _frames(tip[None], side[None])[0]
     return np.concatenate([frames @ source_frame.T, frames * [1, 1, -1] @ source_frame.T])
 
 

@@ -42,7 +42,8 @@ class Surface:
         rng = np.random.default_rng(int(mesh.digest, 16))
         self.points, under = sample_surface(body_vertices, body.faces, shares, SAMPLES, rng)
         normals, areas = face_normals(body_vertices, body.faces)
-        self.normals, self.area = normals[under], float(areas.sum())
+        self.normals = normals[under]
+        self.area = float(areas.sum())
         if mesh.is_closed and signed_volume(body_vertices, body.faces) < 0:
             self.normals *= -1
 
@@ -64,8 +65,8 @@ class Surface:
         for step in 10 ** (coarsest - np.arange(3)):
             if np.abs(values - step * np.round(values / step)).max() < _SINGLE * largest:
                 # Rounding leaves all sorts of last digits, and a designer only a few.
-                is_rounded = len(np.unique(np.round(values / step) % 10)) > 5
-                error = max(error, is_rounded * step * np.sqrt(3) / 2)
+                if len(np.unique(np.round(values / step) % 10)) > 5:
+                    error = max(error, step * np.sqrt(3) / 2)
                 break
         return float(error / self.radius)
 

@@ -32,7 +32,9 @@ def cut(triangles: FloatArray, axis: int, level: float) -> tuple[FloatArray, Flo
     """Return the triangles below a plane and the segments (S, 2, 3) in it. Corners may have more
     than three values, which are interpolated."""
     below = triangles[..., axis] < level
-    counts, kept, segments = below.sum(axis=1), [triangles[below.all(axis=1)]], []
+    counts = below.sum(axis=1)
+    kept = [triangles[below.all(axis=1)]]
+    segments = []
     for count in (1, 2):
         lone = (below[counts == count] == (count == 1)).argmax(axis=1)
         a, b, c = _starting_at(triangles[counts == count], lone).swapaxes(0, 1)

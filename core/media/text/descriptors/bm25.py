@@ -171,7 +171,8 @@ def _saturated(counts: FloatArray, relative_lengths: FloatArray) -> FloatArray:
 def _index(fit: Fit, texts: Iterable[str]) -> TermIndex:
     language = fit["language"].tobytes().decode()
     counts, codes = _term_counts(language, texts)
-    lengths, order = counts.sum(axis=1, dtype=float), np.argsort(codes)
+    lengths = counts.sum(axis=1, dtype=float)
+    order = np.argsort(codes)
     counts = counts.tocsc()[:, order]
     frequencies = np.diff(counts.indptr)
     weights = _saturated(counts.data, (lengths / lengths.mean()).astype("f4")[counts.indices])

@@ -119,7 +119,8 @@ class Vocabulary:
         from sklearn.preprocessing import normalize
 
         found, terms = term_matrix(self.analyser, map(word_counts, texts))
-        found, places = found.tocoo(), np.array([self.places.get(term, -1) for term in terms], int)
+        found = found.tocoo()
+        places = np.array([self.places.get(term, -1) for term in terms], int)
         known = places[found.col] >= 0
         entries = found.data[known], (found.row[known], places[found.col[known]])
         counts = csr_matrix(entries, shape=(len(texts), len(self.terms)))

@@ -136,7 +136,9 @@ class _Letters:
         from pypdfium2 import raw
 
         self._raw, self._characters = raw, characters
-        self._text, self._start, self._rotation = text, start, rotation
+        self._text = text
+        self._start = start
+        self._rotation = rotation
 
     def _index(self, place: int) -> int:
         offset = self._start + _units(self._text[:place])
@@ -159,7 +161,8 @@ class _Letters:
         """Return the parts of an upright line between its wide gaps, if it runs left to right."""
         if self._rotation:
             return []
-        text, first = self._text.rstrip(), self._index(0)
+        text = self._text.rstrip()
+        first = self._index(0)
         count = self._raw.FPDFText_CountRects(self._characters, first, _units(text))
         boxes = [self._characters.get_rect(number) for number in range(count)]
         if not boxes:

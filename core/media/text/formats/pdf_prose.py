@@ -21,11 +21,14 @@ def is_only_prose(page: Any, characters: Any) -> bool:
 
     if raw.FPDFPage_GetAnnotCount(page):
         return False
-    fonts, sizes, stretches = set(), [], []
+    fonts = set()
+    sizes = []
+    stretches = []
     for drawn in page.get_objects(max_depth=1):
         if drawn.type != raw.FPDF_PAGEOBJ_TEXT or not _is_black(drawn):
             return False
-        matrix, size = drawn.get_matrix(), c_float()
+        matrix = drawn.get_matrix()
+        size = c_float()
         if matrix.b or matrix.c or min(matrix.a, matrix.d) <= 0:
             return False
         raw.FPDFTextObj_GetFontSize(drawn, size)

@@ -67,7 +67,8 @@ def _proxy_for(address: str) -> str:
     """
     from urllib.request import getproxies, proxy_bypass
 
-    parts, proxies = urlsplit(address), getproxies()
+    parts = urlsplit(address)
+    proxies = getproxies()
     proxy = proxies.get(parts.scheme) or proxies.get("all")
     if not proxy or is_on_this_computer(address) or proxy_bypass(parts.netloc):
         return ""

@@ -106,7 +106,8 @@ def _later_steps(model: Weights, modules: Any) -> list[Any]:
     """Return the steps after the transformer. Only known classes and safetensors are loaded."""
     steps = []
     for step in model_settings(model, "modules.json"):
-        kind, folder = step["type"].rpartition(".")[2], step["path"]
+        kind = step["type"].rpartition(".")[2]
+        folder = step["path"]
         if kind not in ("Transformer", "Pooling", "Dense", "Normalize"):
             raise ShapescopeError(f"'{model}' has a {kind} step, which cannot be run here.")
         if kind == "Dense" and not model_file(model, f"{folder}/model.safetensors"):
