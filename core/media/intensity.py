@@ -11,7 +11,7 @@ import numpy as np
 _FULL_SCALES = (1, 255, 1023, 4095, 16383, 65535)
 _FILLED = 1 / 3  # of a full scale: more stretches more pictures, and less leaves more of them dull
 _OVERSHOOT = 0.1  # of a full scale, as sharpening and resampling leave it in floats
-_FENCE = 4  # times the usual range: a picture further out would darken all the others
+_OUTLIER_RANGES = 4  # times the usual range: a picture further out would darken all the others
 
 
 class Span(NamedTuple):
@@ -51,7 +51,7 @@ class Levels:
             lows, highs = np.array(ends).T
             low = np.quantile(lows, 0.25, method="higher")
             high = np.quantile(highs, 0.75, method="lower")
-            reach = _FENCE * (high - low) if high > low else np.inf
+            reach = _OUTLIER_RANGES * (high - low) if high > low else np.inf
             low, high = lows[lows >= low - reach].min(), highs[highs <= high + reach].max()
             windows.append(Span(kind, float(low), float(high)).rounded())
         return cls(tuple(windows))

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _NO_DATA = (-32768, -32767, -9999, -99999, -999)  # what rasters use without saying so
 _HUGE = 1e30  # floats mark missing data with their largest value
-_SURVEYED = 2**20  # pixels: more find smaller bright spots, and take longer
+_SAMPLED_PIXELS = 2**20  # pixels: more find smaller bright spots, and take longer
 _GDAL_NO_DATA, _ORIENTATION = 42113, 274
 _TURNS = {
     2: Turn(0, True),
@@ -55,7 +55,7 @@ class DeepImage:
 
         values = self.values()
         kind = "float" if values.dtype.kind == "f" else "integer"
-        stride = int((values[..., 0].size / _SURVEYED) ** 0.5) + 1
+        stride = int((values[..., 0].size / _SAMPLED_PIXELS) ** 0.5) + 1
         colours = self._colours(values[::stride, ::stride]).astype(float)
         distinct = np.unique(colours[~np.isnan(colours)])
         if not len(distinct):

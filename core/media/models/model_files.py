@@ -35,12 +35,12 @@ def checked_folder(model: Weights, *needed: str) -> str:
     folder = files_of(model, *needed)
     if model_file(model, "adapter_config.json"):  # it names another model, which is not pinned
         raise ShapescopeError(f"'{model}' is an adapter; merge it into its base model first.")
-    if cause := next(_objections(model), ""):
+    if cause := next(_refusal_causes(model), ""):
         raise ShapescopeError(f"The model '{model}' {cause}; choose a plain version of it.")
     return str(folder)
 
 
-def _objections(model: Weights) -> Iterator[str]:
+def _refusal_causes(model: Weights) -> Iterator[str]:
     shards = model_settings(model, "model.safetensors.index.json").get("weight_map", {})
     if not all(name.endswith(".safetensors") for name in shards.values()):
         yield "keeps some weights in another format than safetensors"

@@ -50,10 +50,14 @@ def _match_at(first: Waveform, second: Waveform, delay: float) -> Match | None:
     span = min(0, -delay), max(first.seconds, second.seconds - delay)
     match = None
     if first.channels == second.channels or 1 in (first.channels, second.channels):
-        match = _judge(first, second, delay, overlay(first, second, delay, *span, mixed=False))
+        match = _match_from_cells(
+            first, second, delay, overlay(first, second, delay, *span, mixed=False)
+        )
     if first.channels == second.channels or (match and match.is_congruent):
         return match
-    match = _judge(first, second, delay, overlay(first, second, delay, *span, mixed=True))
+    match = _match_from_cells(
+        first, second, delay, overlay(first, second, delay, *span, mixed=True)
+    )
     if match and match.is_congruent:
         return replace(match, relation="revised", where=("in their number of channels",) * 2)
     return match
@@ -69,7 +73,9 @@ def _agree_in_spots(first: Waveform, second: Waveform, delay: float) -> bool:
     return unlike < 5
 
 
-def _judge(first: Waveform, second: Waveform, delay: float, cells: Cells) -> Match | None:
+def _match_from_cells(
+    first: Waveform, second: Waveform, delay: float, cells: Cells
+) -> Match | None:
     if cells.detail < _DETAIL:
         return None
     ours, theirs, errors = _at_one_volume(cells)
@@ -93,7 +99,7 @@ def _judge(first: Waveform, second: Waveform, delay: float, cells: Cells) -> Mat
     times = cells.start + CELL * (np.arange(len(levels)) + 0.5)
     inside = (times > max(0, -delay)) & (times < min(first.seconds, second.seconds - delay))
     compared = heard & inside
-    edited = _bridged(changed & inside) & compared
+    edited = _without_short_gaps(changed & inside) & compared
     if compared.sum() < _OVERLAP * heard.sum() or edited.sum() > _CHANGED * compared.sum() + 1:
         return None
     replaced = edited & (np.minimum(ours.sum((0, 2)), theirs.sum((0, 2))) > 0.01 * levels)
@@ -109,7 +115,7 @@ def _judge(first: Waveform, second: Waveform, delay: float, cells: Cells) -> Mat
     deviation = round(float(errors.sum() / powers.sum()) / 2, 4)
     if changed.any():
         share = float(changed.sum() / (heard | changed).sum())
-        spans = _spans(_bridged(changed), cells.start)
+        spans = _spans(_without_short_gaps(changed), cells.start)
         ours_at, theirs_at = _place(spans, first.seconds), _place(spans + delay, second.seconds)
         return Match(
             "revised",
@@ -177,7 +183,7 @@ def _median(values: FloatArray, weights: FloatArray) -> float:
     return float(np.quantile(values, 0.5, weights=weights + 1e-20, method="inverted_cdf"))
 
 
-def _bridged(marks: np.ndarray) -> np.ndarray:
+def _without_short_gaps(marks: np.ndarray) -> np.ndarray:
     """Return `marks` with gaps of up to half a second filled."""
     from scipy.ndimage import binary_closing
 

@@ -106,7 +106,7 @@ def _compared(
             return Difference(np.inf, (0, 0, 1, 1), "in size")  # a mean of bands could hide more
         ours, theirs = deep_levels(ours, ours), deep_levels(theirs, ours)
     smaller, larger = sorted((ours, theirs), key=lambda each: each.shape[0] * each.shape[1])
-    size = _within(smaller, _FINEST)
+    size = _fitted_size(smaller, _FINEST)
     our_planes, their_planes = planes(ours, size), planes(theirs, size)
     found = difference(our_planes, their_planes, is_resampled=is_resampled, step=step)
     if found.excess > 1 or found.kind or unread:
@@ -139,7 +139,7 @@ def _exact_difference(ours: np.ndarray, theirs: np.ndarray) -> Difference:
     return Difference(np.inf, peak_region(gaps.max(axis=2).astype(np.float32)))
 
 
-def _within(samples: np.ndarray, longest: int) -> tuple[int, int]:
+def _fitted_size(samples: np.ndarray, longest: int) -> tuple[int, int]:
     """Return the width and height of `samples`, shrunk until neither is over `longest`."""
     height, width = samples.shape[:2]
     factor = min(longest / max(height, width), 1)
@@ -148,7 +148,7 @@ def _within(samples: np.ndarray, longest: int) -> tuple[int, int]:
 
 def _has_detail(grey: FloatArray) -> bool:
     """Whether it has enough spots at a size where the steps of a slanted edge make none."""
-    sizes = (_SIDE, _SIDE), _within(grey, min(4 * _SIDE, max(grey.shape) // 2))
+    sizes = (_SIDE, _SIDE), _fitted_size(grey, min(4 * _SIDE, max(grey.shape) // 2))
     return any(spots(planes(grey[..., None], size)[0]).sum() >= _FEWEST_SPOTS for size in sizes)
 
 
@@ -190,12 +190,12 @@ def _revision(
         shared=shared,
         is_mirrored=turn.is_mirrored,
         turned=90 * turn.quarters,
-        where=tuple(_phrase(found.kind, region) for region in regions),
+        where=tuple(_where_text(found.kind, region) for region in regions),
         regions=tuple(tuple(round(float(side), 3) for side in region) for region in regions),
     )
 
 
-def _phrase(kind: str, region: Region) -> str:
+def _where_text(kind: str, region: Region) -> str:
     left, top, right, bottom = region
     if (right - left) * (bottom - top) > 0.5 or kind.startswith("at most"):
         return kind or "in most of the picture"

@@ -58,7 +58,7 @@ def surface_sample(vertices: FloatArray, faces: IntArray) -> tuple[SurfaceSample
 def candidate_ups(sample: SurfaceSample) -> FloatArray:
     """Return the directions (K, 3) that may be up, if the file's axes say nothing."""
     mirror = sample.mirrors[sample.symmetries.argmax()]
-    axes = np.vstack([sample.mirrors, _squared_axes(sample.normals, mirror)])
+    axes = np.vstack([sample.mirrors, _axes_in_mirror_plane(sample.normals, mirror)])
     ups = np.vstack([axes, -axes, _resting_ups(sample.points, mirror)])
     return _distinct(ups, 0.9998)
 
@@ -68,7 +68,7 @@ def _distinct(directions: FloatArray, cosine: float) -> FloatArray:
     return directions[~np.tril(directions @ directions.T > cosine, -1).any(axis=1)]
 
 
-def _squared_axes(normals: FloatArray, mirror: FloatArray) -> FloatArray:
+def _axes_in_mirror_plane(normals: FloatArray, mirror: FloatArray) -> FloatArray:
     """Return the two axes within the `mirror` plane to which most faces are level or plumb."""
     plane = np.linalg.qr(mirror[:, None], mode="complete").Q.T[1:]
     flat = normals @ (plane[0] + 1j * plane[1])

@@ -51,7 +51,7 @@ class Piece(Surface):
 
         Those can slide on themselves in two ways (Gelfand and Guibas), or have just two normals.
         """
-        stiffness = self._slides[0]
+        stiffness = self._stiffness[0]
         planes = (1 / self.coplanar[self.coplanar > 30]).sum()
         is_edge = stiffness[0] < _LOOSE and planes < 2.5 and (self.coplanar > 30).mean() > 0.98
         return bool(stiffness[1] < _LOOSE or is_edge)
@@ -62,33 +62,33 @@ class Piece(Surface):
         return np.hstack([np.cross(self.points, self.normals), self.normals], dtype=float)
 
     @cached_property
-    def _slides(self) -> tuple[FloatArray, FloatArray]:
+    def _stiffness(self) -> tuple[FloatArray, FloatArray]:
         """How much the surface resists each of six motions, the loosest first; and those."""
         return np.linalg.eigh(self._motions.T @ self._motions / SAMPLES)
 
     @cached_property
-    def firm(self) -> "Piece":
+    def by_leverage(self) -> "Piece":
         """The piece with those samples first that hold it in place, such as a long wall's ends."""
-        stiffness, slides = self._slides
+        stiffness, slides = self._stiffness
         leverage = (np.square(self._motions @ slides) / (stiffness + 1e-4)).sum(axis=1)
         order = np.argsort(np.random.default_rng(0).exponential(size=SAMPLES) / leverage)
-        firm = copy(self)
-        firm.points, firm.normals = self.points[order], self.normals[order]
-        return firm
+        reordered = copy(self)
+        reordered.points, reordered.normals = self.points[order], self.normals[order]
+        return reordered
 
     @cached_property
-    def slidings(self) -> FloatArray:
+    def sliding_poses(self) -> FloatArray:
         """Poses (K, 4, 4) along the motion that the surface resists least."""
         from scipy.spatial.transform import Rotation
 
-        motions = np.outer(np.linspace(-1.2, 1.2, 41), self._slides[1][:, 0])
+        motions = np.outer(np.linspace(-1.2, 1.2, 41), self._stiffness[1][:, 0])
         poses = np.tile(np.eye(4), (len(motions), 1, 1))
         poses[:, :3, :3] = Rotation.from_rotvec(motions[:, :3]).as_matrix()
         poses[:, :3, 3] = motions[:, 3:]
         return poses
 
     @cached_property
-    def checked(self) -> tuple[FloatArray, FloatArray, IntArray]:
+    def check_points(self) -> tuple[FloatArray, FloatArray, IntArray]:
         """Its samples and the centres of its faces; their normals; and the face under each."""
         faces = np.arange(0, len(self.faces), len(self.faces) // (4 * SAMPLES) + 1)
         faces = faces[self.tree.areas[faces] > _EXACT**2]
@@ -136,17 +136,17 @@ def _refined(
     """Return the place near `pose`, unless it fits badly or is one of those that are `done`."""
     scale = scale_of(pose)
     rough, fine = ([scale * each for each in widths] for widths in (_ROUGH, _FINE))
-    pose = refine(mesh, piece.firm, pose, 48, scaling=scaling, widths=rough)
+    pose = refine(mesh, piece.by_leverage, pose, 48, scaling=scaling, widths=rough)
     fit = _measured(mesh, piece, pose, 64)[0]
     if fit < 0.75 * LEAST_FIT or not 0.8 < scale_of(pose) / scale < 1.25:
         return None
-    if _measured(mesh, piece.firm, pose, 48)[0] < 1:
+    if _measured(mesh, piece.by_leverage, pose, 48)[0] < 1:
         pose = refine(
-            mesh, piece.firm, _slid(mesh, piece, pose), 48, scaling=scaling, widths=rough[2:]
+            mesh, piece.by_leverage, _slid(mesh, piece, pose), 48, scaling=scaling, widths=rough[2:]
         )
     if _is_at(pose, done) or _measured(mesh, piece, pose, 64)[0] < 0.9 * LEAST_FIT:
         return None
-    pose = refine(mesh, piece.firm, pose, 128, scaling=scaling, widths=fine)
+    pose = refine(mesh, piece.by_leverage, pose, 128, scaling=scaling, widths=fine)
     fit, error = _measured(mesh, piece, pose, 512)
     is_exact = fit > 0.98 and _is_exact(mesh, piece, pose) and not _has_opening(mesh, piece, pose)
     return Place(pose, fit, error, is_exact)
@@ -155,13 +155,13 @@ def _refined(
 def _slid(mesh: Surface, piece: Piece, pose: FloatArray) -> FloatArray:
     """Return the best pose along the loosest motion. Alignment sticks where only a few points,
     such as those of a hole in a wall, could tell it where to go."""
-    poses = pose @ piece.slidings
+    poses = pose @ piece.sliding_poses
     scale = scale_of(pose)
-    firm = piece.firm
+    probes = piece.by_leverage
     turns = poses[:, :, :3].transpose(0, 2, 1)
     points, normals = (
-        firm.points[:24] @ turns + poses[:, None, :, 3],
-        firm.normals[:24] @ turns / scale,
+        probes.points[:24] @ turns + poses[:, None, :, 3],
+        probes.normals[:24] @ turns / scale,
     )
     found = mesh.tree.nearest(points.reshape(-1, 3), 2 * NEAR * scale, normals.reshape(-1, 3))
     return poses[found.distances.reshape(len(poses), -1).sum(axis=1).argmin()]
@@ -183,7 +183,7 @@ def _measured(mesh: Surface, piece: Piece, pose: FloatArray, count: int) -> tupl
 def _is_exact(mesh: Surface, piece: Piece, pose: FloatArray) -> bool:
     """Only a face that lies the same way counts as near, so that a small hole shows."""
     scale = scale_of(pose)
-    points, normals, under = piece.checked
+    points, normals, under = piece.check_points
     facing = normals @ pose[:, :3].T / scale
     found = mesh.tree.nearest(moved(pose, points), 2 * _MOST_SAG * scale, facing)
     gaps = found.distances / scale

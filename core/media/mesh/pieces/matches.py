@@ -44,11 +44,11 @@ class PieceMatches:
     @property
     def summary(self) -> str:
         exact = sum(match.is_exact for match in self.matches)
-        told = "No mesh was found that holds this piece."
+        sentences = "No mesh was found that holds this piece."
         if exact:
-            told = f"This piece was found in {counted(exact, 'mesh')}."
+            sentences = f"This piece was found in {counted(exact, 'mesh')}."
         if similar := len(self.matches) - exact:
-            told += (
+            sentences += (
                 f" Something similar was found in {counted(similar, 'other' if exact else 'mesh')}."
             )
-        return told
+        return sentences

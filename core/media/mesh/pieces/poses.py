@@ -13,7 +13,7 @@ from ....arrays import FloatArray, IntArray
 from ....kernels import kernel
 from .patches import Patches
 
-_RIVAL = 6  # a pair is telling if it is much more alike than the patch's so-manieth best
+_RIVAL_RANK = 6  # a pair is telling if it is much more alike than the patch's so-manieth best
 _TURNS = 36
 _CELLS = 40  # along the piece: finer tells poses apart better, but forgives less
 _PARALLEL = 0.9  # the least cosine between normals that agree
@@ -55,16 +55,16 @@ def propose(mesh: Patches, piece: Target, scale: float, most: int) -> list[Propo
 
     They come from the `most` telling pairs of each radius.
     """
-    stored, asked = _pairs(mesh, piece.patches, scale, most)
+    in_mesh, in_piece = _pairs(mesh, piece.patches, scale, most)
     finest = np.flatnonzero(mesh.radii == mesh.radii.min(initial=np.inf))
     ours = np.hstack([mesh.points / (scale * piece.cell), mesh.normals], dtype=np.float32)
-    places = (piece.patches.points[asked] - piece.corner) / piece.cell
-    theirs = np.hstack([places, piece.patches.normals[asked]], dtype=np.float32)
-    supports, turns = _best_turns(ours[stored], theirs, ours[finest], piece.planes)
+    places = (piece.patches.points[in_piece] - piece.corner) / piece.cell
+    theirs = np.hstack([places, piece.patches.normals[in_piece]], dtype=np.float32)
+    supports, turns = _best_turns(ours[in_mesh], theirs, ours[finest], piece.planes)
     turns = scale * turns.astype(float)
     pairs = np.arange(len(turns)) // 2
-    moved = np.einsum("nij,nj->ni", turns, piece.patches.points[asked[pairs]])
-    poses = np.concatenate([turns, (mesh.points[stored[pairs]] - moved)[..., None]], axis=2)
+    moved = np.einsum("nij,nj->ni", turns, piece.patches.points[in_piece[pairs]])
+    poses = np.concatenate([turns, (mesh.points[in_mesh[pairs]] - moved)[..., None]], axis=2)
     return [Proposal(float(supports[i]), poses[i]) for i in np.argsort(-supports) if supports[i]]
 
 
@@ -73,28 +73,28 @@ def _pairs(mesh: Patches, piece: Patches, scale: float, most: int) -> tuple[IntA
     pairs = [np.empty((2, 0), int)]
     for radius in np.unique(mesh.radii):
         own = np.flatnonzero(mesh.radii == radius)
-        asked = np.flatnonzero(np.abs(piece.radii * scale / radius - 1) < 0.01)
-        if len(asked) >= _RIVAL:
-            codes, others = mesh.codes[own].astype("f4"), piece.codes[asked].astype("f4")
+        in_piece = np.flatnonzero(np.abs(piece.radii * scale / radius - 1) < 0.01)
+        if len(in_piece) >= _RIVAL_RANK:
+            codes, others = mesh.codes[own].astype("f4"), piece.codes[in_piece].astype("f4")
             nearest, squares = _nearest_few(codes @ others.T, np.square(others).sum(axis=1))
             squares += np.square(codes).sum(axis=1)[:, None] + 1
             best = np.argsort(squares[:, 0] / squares[:, -1] ** 0.7)[:most]
-            pairs.append(np.array([own[best], asked[nearest[best, 0]]]))
-    stored, asked = np.hstack(pairs)
-    return stored, asked
+            pairs.append(np.array([own[best], in_piece[nearest[best, 0]]]))
+    in_mesh, in_piece = np.hstack(pairs)
+    return in_mesh, in_piece
 
 
 @kernel(fastmath=True)
 def _nearest_few(products: FloatArray, lengths: FloatArray) -> tuple[IntArray, FloatArray]:
     """Return the columns of each row's smallest `lengths` - 2 `products`, and those values."""
-    nearest = np.zeros((len(products), _RIVAL), np.int64)
-    least = np.full((len(products), _RIVAL), 1e30, np.float32)
+    nearest = np.zeros((len(products), _RIVAL_RANK), np.int64)
+    least = np.full((len(products), _RIVAL_RANK), 1e30, np.float32)
     for row in range(len(products)):
         bound = least[row, -1]
         for column in range(len(lengths)):
             value = lengths[column] - np.float32(2) * products[row, column]
             if value < bound:
-                place = _RIVAL - 1
+                place = _RIVAL_RANK - 1
                 while place and least[row, place - 1] > value:
                     least[row, place] = least[row, place - 1]
                     nearest[row, place] = nearest[row, place - 1]

@@ -14,7 +14,7 @@ _KEY_LIGHT = np.array([-0.45, 0.6, 0.66], np.float32)
 _AMBIENT, _HEADLIGHT, _KEY = 0.3, 0.22, 0.68  # more key light shows relief, but darkens shadows
 # Log odds within which another up gets a pose too. More catches more mistakes, but dilutes right
 # views with wrong ones. Chosen by retrieval on the turned `train-a`.
-_DOUBT = 1.5
+_SECOND_POSE_MARGIN = 1.5
 
 
 def display_poses(mesh: Mesh, most: int = 1) -> list[FloatArray]:
@@ -28,7 +28,7 @@ def display_poses(mesh: Mesh, most: int = 1) -> list[FloatArray]:
     if mesh.up:
         ups = np.array([mesh.up])[:, order]
     else:
-        ups = likely_ups(vertices, mesh.faces, within=_DOUBT)
+        ups = likely_ups(vertices, mesh.faces, within=_SECOND_POSE_MARGIN)
     return [_upright_pose(vertices, mesh.faces, moments, up) for up in ups[:most]]
 
 

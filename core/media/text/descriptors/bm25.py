@@ -27,7 +27,7 @@ _SAMPLE_TEXTS, _SAMPLE_WORDS = 2000, 8000  # enough to tell the language
 _STOP_SHARE = 0.12  # a stop list that covers less of the running words is another language's
 
 
-def _pieces(word: str) -> list[str]:
+def _subwords(word: str) -> list[str]:
     """The word, and what else may be a word where no stemmer tells: a Han letter, a Korean pair."""
     if "\uac00" <= word[0] <= "\ud7a3" and len(word) > 1:
         return [word[0], *map("".join, pairwise(word))]
@@ -41,7 +41,7 @@ def _codes(language: str, word: str) -> tuple[int, ...]:
     """A hash of each of the word's terms, so that an index holds no words."""
     from Stemmer import Stemmer
 
-    stems = Stemmer(language, 0).stemWords(_pieces(word.encode(errors="replace").decode()))
+    stems = Stemmer(language, 0).stemWords(_subwords(word.encode(errors="replace").decode()))
     hashes = (hashlib.blake2b(stem.encode(), digest_size=8).digest() for stem in stems)
     return tuple(int.from_bytes(each, signed=True) for each in hashes)
 
@@ -51,16 +51,16 @@ def _term_counts(language: str, texts: Iterable[str]) -> tuple[Any, IntArray]:
     stemmer, *stop_words = language.split("\n")
     stop = frozenset(stop_words)
 
-    def telling(text: str) -> Mapping[str, int]:
+    def content_words(text: str) -> Mapping[str, int]:
         if len(text) > LONGEST:
             counts: Counter[str] = Counter()
             for start, end in split(text, LONGEST).tolist():
-                counts.update(telling(text[start:end]))
+                counts.update(content_words(text[start:end]))
             return counts
         found = word_counts(text)
         return {word: count for word, count in found.items() if word not in stop} or found
 
-    matrix, codes = term_matrix(partial(_codes, stemmer), map(telling, texts))
+    matrix, codes = term_matrix(partial(_codes, stemmer), map(content_words, texts))
     return matrix, np.array(codes, np.int64)
 
 
@@ -132,10 +132,10 @@ class TermIndex:
         )
 
     def scores_within(
-        self, questions: Sequence[str], place: int, rests: Sequence[str]
+        self, questions: Sequence[str], place: int, variants: Sequence[str]
     ) -> FloatArray:
-        """Scores (Q, R) of the text at `place`, by the terms that each of its `rests` keeps."""
-        counts, codes = _term_counts(self.language, [*questions, *rests])
+        """Scores (Q, R) of the text at `place`, by the terms that each of its `variants` keeps."""
+        counts, codes = _term_counts(self.language, [*questions, *variants])
         entries = np.flatnonzero(self.places == place)
         own = self.terms[self.starts.searchsorted(entries, "right") - 1]
         _, columns, found = np.intersect1d(codes, own, return_indices=True)
@@ -153,14 +153,14 @@ def _add(
             scores[places[entry]] += weights[entry]
 
 
-def _counted(fit: Fit, texts: Iterable[str]) -> tuple[IntArray, IntArray, FloatArray, FloatArray]:
+def _postings(fit: Fit, texts: Iterable[str]) -> tuple[IntArray, IntArray, FloatArray, FloatArray]:
     """The code, the text's place and the count of each term of each text; and their lengths."""
     counts, codes = _term_counts(fit["language"].tobytes().decode(), texts)
     places = np.repeat(np.arange(counts.shape[0], dtype=np.int32), np.diff(counts.indptr))
     return codes[counts.indices], places, counts.data, counts.sum(axis=1, dtype=float)
 
 
-def _rarity(frequencies: Any, texts: int) -> FloatArray:
+def _idf(frequencies: Any, texts: int) -> FloatArray:
     return np.log1p((texts - frequencies + 0.5) / (frequencies + 0.5))
 
 
@@ -176,7 +176,7 @@ def _index(fit: Fit, texts: Iterable[str]) -> TermIndex:
     counts = counts.tocsc()[:, order]
     frequencies = np.diff(counts.indptr)
     weights = _saturated(counts.data, (lengths / lengths.mean()).astype("f4")[counts.indices])
-    weights *= np.repeat(_rarity(frequencies, len(lengths)).astype("f4"), frequencies)
+    weights *= np.repeat(_idf(frequencies, len(lengths)).astype("f4"), frequencies)
     starts, places = counts.indptr.astype(np.int64), counts.indices.astype(np.int32)
     return TermIndex(language, codes[order], starts, places, weights, len(lengths))
 
@@ -184,7 +184,7 @@ def _index(fit: Fit, texts: Iterable[str]) -> TermIndex:
 def _fit(texts: Sequence[str]) -> Fit:
     language, stop = _language(texts)
     fit = {"language": np.frombuffer("\n".join([language, *sorted(stop)]).encode(), np.uint8)}
-    codes, _, _, lengths = _counted(fit, texts)
+    codes, _, _, lengths = _postings(fit, texts)
     terms, frequencies = np.unique(codes, return_counts=True)
     sizes = np.array([len(texts), lengths.mean()])
     return fit | {"terms": terms, "frequencies": frequencies, "sizes": sizes}
@@ -192,19 +192,17 @@ def _fit(texts: Sequence[str]) -> Fit:
 
 def _restricted(fit: Fit, texts: Iterable[str]) -> Fit:
     """A hash is no secret: anyone can try a word or a number against it."""
-    kept = np.isin(fit["terms"], _counted(fit, texts)[0])
+    kept = np.isin(fit["terms"], _postings(fit, texts)[0])
     return {**fit, "terms": fit["terms"][kept], "frequencies": fit["frequencies"][kept]}
 
 
 def _hashed(fit: Fit, texts: Sequence[str]) -> FloatArray:
-    codes, places, counts, lengths = _counted(fit, texts)
+    codes, places, counts, lengths = _postings(fit, texts)
     found = np.minimum(fit["terms"].searchsorted(codes), len(fit["terms"]) - 1)
     frequencies = np.where(fit["terms"][found] == codes, fit["frequencies"][found], 1)
     fitted, mean_length = fit["sizes"]
     # With the root, the product of two vectors holds a term's rarity once, as a score does.
-    weights = (
-        _saturated(counts, lengths[places] / mean_length) * _rarity(frequencies, fitted) ** 0.5
-    )
+    weights = _saturated(counts, lengths[places] / mean_length) * _idf(frequencies, fitted) ** 0.5
     vectors = np.zeros((len(texts), _COLUMNS), np.float32)
     for bits in (codes, codes >> 32):  # in two columns, so that two words hardly ever look the same
         np.add.at(vectors, (places, (bits >> 1) % _COLUMNS), np.where(bits & 1, weights, -weights))

@@ -11,7 +11,7 @@ from ....arrays import FloatArray, unit_rows
 from ...extractor import Fit, Fittable, names
 from ..words import word_counts
 from .bm25 import BM25
-from .terms import Analyser, Vocabulary, checksum, letter_runs, restricted, stems, term_matrix
+from .terms import Analyser, Vocabulary, character_ngrams, checksum, restricted, stems, term_matrix
 
 _NAMED_WORDS = 1024  # the commonest words get a column each
 _OTHER_WORDS = 512  # the columns that all others are hashed into
@@ -19,14 +19,14 @@ _CONTEXT_WORDS = 3000
 _CONTEXT_LETTERS = 600
 _SMOOTHING = 0.75  # of context counts: lower reduces PMI's bias towards rare words
 
-Made = tuple[Callable[[Sequence[str]], FloatArray], tuple[str, ...]]
+Describer = tuple[Callable[[Sequence[str]], FloatArray], tuple[str, ...]]
 
 
 def _fit_words(texts: Sequence[str]) -> Fit:
     return Vocabulary.of_texts(stems, texts).fit
 
 
-def _make_words(fit: Fit) -> Made:
+def _make_words(fit: Fit) -> Describer:
     vocabulary = Vocabulary.of_fit(stems, fit)
     named = vocabulary.terms[:_NAMED_WORDS]
     compute = partial(_words, vocabulary)
@@ -54,7 +54,7 @@ def _words(vocabulary: Vocabulary, texts: Sequence[str]) -> FloatArray:
     return unit_rows((counts @ spread).toarray().astype(np.float32))
 
 
-def _leading(matrix: Any, count: int) -> tuple[FloatArray, FloatArray]:
+def _truncated_svd(matrix: Any, count: int) -> tuple[FloatArray, FloatArray]:
     """Return the leading right singular vectors (D, K) and their singular values."""
     from sklearn.utils.extmath import randomized_svd
 
@@ -65,7 +65,7 @@ def _leading(matrix: Any, count: int) -> tuple[FloatArray, FloatArray]:
 
 def _fit_axes(analyser: Analyser, count: int, texts: Sequence[str]) -> Fit:
     vocabulary = Vocabulary.of_texts(analyser, texts)
-    return {**vocabulary.fit, "axes": _leading(vocabulary.matrix(texts), count)[0]}
+    return {**vocabulary.fit, "axes": _truncated_svd(vocabulary.matrix(texts), count)[0]}
 
 
 def _fit_contexts(texts: Sequence[str]) -> Fit:
@@ -81,13 +81,13 @@ def _fit_contexts(texts: Sequence[str]) -> Fit:
     smoothed = totals**_SMOOTHING
     expected = totals[together.row] * (smoothed / smoothed.sum())[together.col]
     together.data = np.maximum(np.log(together.data / expected), 0).astype(np.float32)
-    axes, values = _leading(together.T.tocsr(), 64)
+    axes, values = _truncated_svd(together.T.tocsr(), 64)
     vectors = np.zeros((len(vocabulary.terms), len(values)), np.float32)
     vectors[:count] = unit_rows(axes * np.sqrt(values))
     return {**vocabulary.fit, "axes": vectors}
 
 
-def _make_projection(analyser: Analyser, fit: Fit) -> Made:
+def _make_projection(analyser: Analyser, fit: Fit) -> Describer:
     compute = partial(_projected, Vocabulary.of_fit(analyser, fit), fit["axes"])
     return compute, names("axis {}", fit["axes"].shape[1])
 
@@ -109,10 +109,10 @@ BUILT_IN = {
         Fittable(
             "characters",
             "Character 2- to 4-grams, which tolerate differences in spelling.",
-            partial(_fit_axes, letter_runs, 256),
-            partial(_make_projection, letter_runs),
+            partial(_fit_axes, character_ngrams, 256),
+            partial(_make_projection, character_ngrams),
             scaling="centred",
-            restrict=partial(restricted, letter_runs),
+            restrict=partial(restricted, character_ngrams),
         ),
         Fittable(
             "lsa",

@@ -32,7 +32,7 @@ def stems(word: str) -> tuple[str]:
 
 
 @lru_cache(2**16)
-def letter_runs(word: str) -> tuple[str, ...]:
+def character_ngrams(word: str) -> tuple[str, ...]:
     """Return the word's character 2- to 4-grams, and its single Chinese characters."""
     padded = f" {word[:40]} "
     runs = [padded[i : i + n] for n in (2, 3, 4) for i in range(len(padded) - n + 1)]

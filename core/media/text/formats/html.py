@@ -156,11 +156,11 @@ def _navigation(body: Any) -> list[Any]:
     own |= {node.mem_id for node in body.css("header:has(h1):not(:has(a))")}
     own.add(body.mem_id)
     found = body.css(f"{_NAVIGATION}, header, footer, aside:not([role]), [role=complementary]")
-    found += _ornaments(body)
+    found += _aria_hidden(body)
     return [node for node in found if node.mem_id not in own and not node.css_first(_CONTENT)]
 
 
-def _ornaments(body: Any) -> list[Any]:
+def _aria_hidden(body: Any) -> list[Any]:
     """Return what is kept from screen readers, except a page that lies under a dialog."""
     marked = body.css("[aria-hidden=true]")
     if not marked:

@@ -105,7 +105,7 @@ def read_lines(characters: Any, rotation: int) -> tuple[list[Line], int]:
     for text in re.split(f"(?<=[\n{HYPHEN}])", characters.get_text_range(errors="replace")):
         if text.strip():
             rows.append(_Letters(characters, text, start, rotation))
-        start += _units(text)
+        start += _utf16_length(text)
     lines = []
     for letters in down_the_columns(rows, [row.cells() for row in rows]):
         lines.append(letters.line())
@@ -117,7 +117,7 @@ def read_lines(characters: Any, rotation: int) -> tuple[list[Line], int]:
     return [line for line in lines if line not in unmapped], len(text)
 
 
-def _units(text: str) -> int:
+def _utf16_length(text: str) -> int:
     """Return the length in UTF-16 units, as PDFium counts."""
     return len(text.encode("utf-16-le")) // 2
 
@@ -141,7 +141,7 @@ class _Letters:
         self._rotation = rotation
 
     def _index(self, place: int) -> int:
-        offset = self._start + _units(self._text[:place])
+        offset = self._start + _utf16_length(self._text[:place])
         return max(0, self._raw.FPDFText_GetCharIndexFromTextIndex(self._characters, offset))
 
     def _box(self, place: int) -> tuple[float, ...]:
@@ -155,7 +155,7 @@ class _Letters:
         # A line's first letter is often a bullet or a footnote's raised mark.
         middle = len(self._text.strip()) // 2
         x, y = letter_origin(self._characters, self._index(middle))
-        return Line(self._mended(), x, y, self._height(middle))
+        return Line(self._corrected_text(), x, y, self._height(middle))
 
     def cells(self) -> "list[Cell[_Letters]]":
         """Return the parts of an upright line between its wide gaps, if it runs left to right."""
@@ -163,7 +163,7 @@ class _Letters:
             return []
         text = self._text.rstrip()
         first = self._index(0)
-        count = self._raw.FPDFText_CountRects(self._characters, first, _units(text))
+        count = self._raw.FPDFText_CountRects(self._characters, first, _utf16_length(text))
         boxes = [self._characters.get_rect(number) for number in range(count)]
         if not boxes:
             return []
@@ -182,7 +182,7 @@ class _Letters:
         cells = []
         for (start, end), (left, right) in zip(pairwise(places), spans):
             part = re.sub(r"(?<=[^\W\d])-$", HYPHEN, text[start:end].rstrip())
-            letters = _Letters(self._characters, part, self._start + _units(text[:start]), 0)
+            letters = _Letters(self._characters, part, self._start + _utf16_length(text[:start]), 0)
             cells.append(Cell(letters, part, left, right, top=boxes[0][3]))
         return cells
 
@@ -197,7 +197,7 @@ class _Letters:
             for letter, place in islice(places.items(), 1, _FEWEST_ILLEGIBLE)
         )
 
-    def _mended(self) -> str:
+    def _corrected_text(self) -> str:
         """Return the text with accents on their letters, ligatures in order and powers marked."""
         letters = list(self._text)
         for accent in _ACCENT.finditer(self._text):

@@ -4,7 +4,7 @@ from functools import cache
 from typing import Any
 
 _OFF = ("0", "false", "off", "baseline", "none")
-_TELLING = ("vanish", "strike", "dstrike", "vertAlign", "numPr", "caps", "highlight")
+_MEANINGFUL = ("vanish", "strike", "dstrike", "vertAlign", "numPr", "caps", "highlight")
 
 
 def name_of(element: Any) -> str:
@@ -22,7 +22,7 @@ def _stated(properties: Any) -> dict[str, str]:
     """Return the properties that can change a meaning. One that is switched off is empty."""
     stated = {}
     for element in () if properties is None else properties:
-        if (name := name_of(element)) in _TELLING:
+        if (name := name_of(element)) in _MEANINGFUL:
             value = attribute(element) or "on"
             stated[name] = "" if value in _OFF else value
     return stated
