@@ -1,4 +1,4 @@
-"""A way to change an item, by which the robustness of a space is tried."""
+"""A distortion of an item, which tests the robustness of a space."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,8 +14,8 @@ class Change:
     """`make` takes an item's content, a strength and a generator, and returns the bytes of a file
     or a text. At strength 0 it changes nothing.
 
-    `strengths` ascend, and `pattern` words one. A space that still finds the original ignores the
-    change's `noun`; one that does not depends on its `trait`.
+    `strengths` ascend, and `pattern` is the format string that describes one. `noun` completes
+    "this space ignores ...", and `trait` completes "this space depends on ...".
     """
 
     name: str
@@ -35,7 +35,7 @@ class Change:
         return self.pattern.format(strength) if strength else "unchanged"
 
     def apply(self, content: Any, strength: float) -> bytes | str:
-        """Return the changed item. It is seeded by the content, and so alike at every strength."""
+        """Return the changed item. The content gives the seed, which all strengths share."""
         seed = [int(content.digest[:16], 16), *self.name.encode()]
         return self.make(content, strength, np.random.default_rng(seed))
 

@@ -14,7 +14,7 @@ class Match:
     `shared` of them coincides. For meshes, `deviation` is a length on the first in `unit`, which
     may be "". For other media it is a share, and `unit` is None.
 
-    The second is `turned` clockwise by so many degrees, after any mirroring. `where` says where
+    The second is `turned` clockwise by that angle in degrees, after any mirroring. `where` says how
     they differ, as seen from the first and from the second. `regions` marks that place in each
     one's picture, as the shares (left, top, right, bottom).
     """

@@ -1,4 +1,4 @@
-"""Which files a folder holds, and their bytes."""
+"""Listing the files of a folder, and checking and reading them."""
 
 import os
 import re
@@ -61,7 +61,7 @@ def file_type(name: str) -> str:
 
 
 def may_be_text(path: Path) -> bool:
-    """Return whether the file starts as a text does. So may one that cannot be opened."""
+    """Return whether the file starts like a text. True also if it cannot be opened."""
     try:
         if not path.is_file():
             return False

@@ -27,7 +27,7 @@ ShowInput = Callable[[Any, int, str], DescriptorInput]
 
 
 def cell_mask(shape: Sequence[int], cells: Sequence[int], cell: Sequence[Any]) -> BoolArray:
-    """Return a mask of one `cell` of a grid with so many `cells` along each axis of `shape`."""
+    """Return a mask of one `cell` of a grid, which cuts axis i of `shape` into `cells[i]`."""
     indices = np.indices(shape, sparse=True)
     mask = np.ones(shape, bool)
     for index, length, count, wanted in zip(indices, shape, cells, cell):

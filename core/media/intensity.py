@@ -1,4 +1,4 @@
-"""Which values of deep pictures are black and white, alike across a collection."""
+"""The intensity window for images of more than 8 bits, which a whole collection shares."""
 
 import math
 from collections import defaultdict
@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 _FULL_SCALES = (1, 255, 1023, 4095, 16383, 65535)
-_FILLED = 1 / 3  # of a full scale: more stretches more pictures, and less leaves more of them dull
+_FILLED = 1 / 3  # share of a standard range: higher stretches more images, lower leaves more dull
 _OVERSHOOT = 0.1  # of a full scale, as sharpening and resampling leave it in floats
 _OUTLIER_RANGES = 4  # times the usual range: a picture further out would darken all the others
 
@@ -22,7 +22,7 @@ class Span(NamedTuple):
     high: float
 
     def rounded(self) -> "Span":
-        """Return the usual full scale that it fills, or else itself between round numbers."""
+        """Return the standard range that this one fills, such as 0 to 4095, or else round it."""
         width = self.high - self.low
         for scale in _FULL_SCALES:
             margin = _OVERSHOOT * scale if self.kind == "float" else 0
@@ -37,7 +37,7 @@ class Span(NamedTuple):
 
 @dataclass(frozen=True)
 class Levels:
-    """A collection's range from black to white, for each kind of value."""
+    """A collection's intensity windows: one for integer images, and one for float images."""
 
     windows: tuple[Span, ...] = ()
 
@@ -57,7 +57,7 @@ class Levels:
         return cls(tuple(windows))
 
     def window(self, span: Span) -> Span:
-        """Return the collection's range, or the picture's own if it is on quite another scale."""
+        """Return the collection's window, or the image's own if its values lie far from that."""
         for window in self.windows:
             width = window.high - window.low
             shown = min(span.high, window.high) - max(span.low, window.low)

@@ -81,7 +81,7 @@ class Medium:
 
     `name` is saved in studies, and is the word for one item. A worker takes `batch` items at a
     time. `example` makes a prepared item on which a plug-in can be tried. Texts have no `preview`,
-    and only meshes have a real size to `measure`. `changes` try the robustness of a space.
+    and only meshes have a real size to `measure`. `changes` test the robustness of a space.
 
     `regions` divides a content, to explain a match. `inputs` show what built-in descriptors see.
 
@@ -94,8 +94,9 @@ class Medium:
 
     The pattern `signature` matches the start of a file's bytes, where a table holds those.
 
-    Files that end in one of `deep_suffixes` may have a `span` of values. The spans of a collection
-    give its `Levels`, and `with_levels` returns a content that is shown and described by those.
+    Files that end in one of `deep_suffixes` may have more than 8 bits, and then `span` returns the
+    range of their values. Those ranges give the collection's intensity windows, its `Levels`, which
+    `with_levels` applies to a content.
 
     A file that ends in one of `with_side_files` may change while its own size and times stay the
     same. Raising a suffix's number in `reader_versions` makes the next build read it again.
@@ -137,7 +138,7 @@ class Medium:
         return bool(self.signature and re.match(self.signature, data, re.DOTALL))
 
     def model_of(self, extractor: str) -> str | None:
-        """The hub name or folder of a network's model. A number may follow it, as in `@7`."""
+        """Return the hub name or folder of a network's model, without an ending such as `@7`."""
         start, _, layer = extractor.rpartition("@")
         name = start if start and layer.isdecimal() else extractor
         if name in self.networks:
@@ -146,7 +147,7 @@ class Medium:
         return model if prefix == self.network_prefix and model else None
 
     def stamp(self, path: Path) -> str:
-        """Changes whenever the file may have. Empty where only reading it could tell."""
+        """Return a key that changes with the file, or "" if only reading it can show a change."""
         if path.suffix.lower() in self.with_side_files:
             return ""
         try:

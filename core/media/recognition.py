@@ -76,7 +76,7 @@ def without_page_parts(names: Sequence[str]) -> Sequence[str]:
 
 
 def untyped_texts(folder: Path, names: Sequence[str], progress: Progress = SILENT) -> list[str]:
-    """Return the texts that have no file type, unless they are strays among texts with one."""
+    """Return the texts that have no file type, unless they are few among those with one."""
 
     def is_item(name: str) -> bool:
         last = name.rpartition("/")[2].casefold()

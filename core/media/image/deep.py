@@ -1,4 +1,4 @@
-"""Pictures of more than 8 bits, or of many bands: their stored values, and how those are shown."""
+"""Pictures of more than 8 bits, or of many bands: reading them, and mapping them to 8 bits."""
 
 import io
 import logging
@@ -75,7 +75,7 @@ class DeepImage:
         return Span(kind, float(near.min()), float(near.max()))
 
     def shown(self, window: Span) -> "Image":
-        """Return it upright in RGB or RGBA, with `window` from black to white."""
+        """Return the upright image in RGB or RGBA, with `window` mapped from black to white."""
         from PIL import Image
 
         values = self.values()

@@ -1,4 +1,4 @@
-"""The changes by which the robustness of image descriptors is tried."""
+"""The distortions that test the robustness of image descriptors."""
 
 import io
 from collections.abc import Callable
@@ -18,7 +18,7 @@ Distortion = Callable[["Image", float, Generator], "Image"]
 
 
 def _changed(distort: Distortion, file: ImageFile, strength: float, rng: Generator) -> bytes:
-    """A distortion gets the picture as extractors do."""
+    """Return a PNG file of the picture that extractors receive, after the distortion."""
     image = Picture.of(file).image
     written = io.BytesIO()
     image = distort(image, strength, rng) if strength else image
@@ -27,7 +27,7 @@ def _changed(distort: Distortion, file: ImageFile, strength: float, rng: Generat
 
 
 def _turned(image: "Image", degrees: float, rng: Generator) -> "Image":
-    """The corners that come into view have the picture's mean colour."""
+    """Rotate the picture, and fill the new corners with its mean colour."""
     from PIL import Image, ImageStat
 
     mean = tuple(map(round, ImageStat.Stat(image).mean))

@@ -17,7 +17,7 @@ PAD_SIDE, PAD_PEN = 1000, 10  # a stroke's points lie in a square of this side
 
 _READ_SIDE = 640  # more keeps finer lines of a large scan, and takes longer
 _WORK_SIDE = 400  # the pixels along a drawing's longer side, while its strokes are evened out
-_PEN = 6.5  # their width there; it and `_FILL` are chosen by benchmarks/sketches.py
+_PEN = 6.5  # their width there; it and `_FILL` are chosen by benchmarks/media/sketches.py
 _FILL = 0.86  # of the picture's side
 _FAINTEST = 0.06  # of the range from black to white: less is paper, or noise
 # A drawing is mostly bare paper, and most of its ink lies in lines and not in areas.

@@ -35,7 +35,7 @@ _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "GIF", "BMP", "TIFF", "PPM")
 class ImageFile:
     """The bytes of a file, which are decoded only as finely as each use needs.
 
-    A deep picture is shown by the `levels` of its collection, or else by its own values.
+    An image of more than 8 bits uses its collection's intensity windows, `levels`, or else its own.
     """
 
     data: bytes = field(repr=False)
@@ -59,7 +59,7 @@ class ImageFile:
         return replace(self, levels=levels) if self.deep else self
 
     def decoded(self, shorter: int, longer: int) -> "Image":
-        """The first frame in RGB or RGBA, shrunk until neither side is over its limit."""
+        """Return the first frame in RGB or RGBA, shrunk until neither side is over its limit."""
         from PIL import Image, ImageOps
 
         with _opened(self) as image:
@@ -98,7 +98,7 @@ def thumbnail(file: ImageFile, size: int) -> ByteArray:
 
 @cache
 def _known_formats() -> list[str]:
-    """It also moves Pillow's own limit out of the way of ours."""
+    """Return the formats that Pillow can read here, and raise its size limit to ours."""
     from pi_heif import register_heif_opener
     from PIL import Image
 
@@ -150,7 +150,7 @@ def decoding(file: ImageFile) -> Iterator[None]:
 
 
 def _orientation(image: "Image") -> bytes:
-    """EXIF data with nothing but the orientation, as other tags are often broken."""
+    """Return EXIF data with nothing but the orientation, as other tags are often broken."""
     from PIL import ExifTags, Image
 
     exif = Image.Exif()

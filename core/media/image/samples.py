@@ -73,8 +73,7 @@ def read_samples(file: ImageFile) -> np.ndarray:
 
 
 def deep_levels(values: np.ndarray, reference: np.ndarray) -> FloatArray:
-    """Return the mean of the bands (height, width, 1), on a scale
-    where the bulk of `reference` spans 0 to 255.
+    """Return the mean of the bands (height, width, 1), with the bulk of `reference` at 0 to 255.
 
     Hot pixels and marks for missing data stay outside that span, but within a finite margin.
     """
@@ -89,7 +88,7 @@ def deep_levels(values: np.ndarray, reference: np.ndarray) -> FloatArray:
 def planes(values: np.ndarray, size: tuple[int, int]) -> list[FloatArray]:
     """Return luma, two colour differences and alpha, from 0 to 255 and resized to (width, height).
 
-    Deep levels give only the first.
+    A single band, as `deep_levels` returns, gives only luma.
     """
     from PIL import Image
 

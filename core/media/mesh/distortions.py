@@ -1,4 +1,4 @@
-"""The changes by which the robustness of mesh descriptors is tried."""
+"""The distortions that test the robustness of mesh descriptors."""
 
 from collections.abc import Callable
 from functools import partial
@@ -18,7 +18,7 @@ Distortion = Callable[[FloatArray, IntArray, float, Generator], Triangles]
 
 
 def _changed(distort: Distortion, mesh: Mesh, strength: float, rng: Generator) -> bytes:
-    """A distortion gets the mesh about the origin, with a longest side of 1."""
+    """Return the distorted mesh as a file. `distort` gets it centred, with a longest side of 1."""
     mesh = without_specks(mesh)
     size = mesh.extents.max()
     vertices = (mesh.vertices - mesh.vertices.min(axis=0) - mesh.extents / 2) / size
@@ -40,13 +40,13 @@ def _mirrored(vertices: FloatArray, faces: IntArray, _: float, rng: Generator) -
 
 
 def _stretched(vertices: FloatArray, faces: IntArray, share: float, rng: Generator) -> Triangles:
-    """Along one of the two longer axes, as a flat shape has nothing to stretch in the third."""
+    """Stretch one of the two longer axes, as a flat shape has nothing to stretch in the third."""
     axis = rng.choice(np.argsort(np.ptp(vertices, axis=0))[1:])
     return vertices * (1 + share * np.eye(3)[axis]), faces
 
 
 def _cells(vertices: FloatArray, side: float) -> IntArray:
-    """Number the cells of a grid that hold the vertices."""
+    """Return the number of each vertex's cell in a grid."""
     keys = np.floor((vertices + 0.5) / side).astype(np.int64) @ [1, 2**21, 2**42]
     return np.unique(keys, return_inverse=True)[1]
 
@@ -58,7 +58,7 @@ def _noisy(vertices: FloatArray, faces: IntArray, share: float, rng: Generator) 
 
 
 def _simplified(vertices: FloatArray, faces: IntArray, side: float, rng: Generator) -> Triangles:
-    """By vertex clustering."""
+    """Simplify by vertex clustering, in cells with that `side`."""
     cells = _cells(vertices, side)
     sums = np.column_stack([np.bincount(cells, column) for column in vertices.T])
     faces = cells[faces]
@@ -66,7 +66,7 @@ def _simplified(vertices: FloatArray, faces: IntArray, side: float, rng: Generat
 
 
 def _cut(vertices: FloatArray, faces: IntArray, share: float, rng: Generator) -> Triangles:
-    """Without that share of the area, beyond a plane."""
+    """Cut off that `share` of the area with a random plane."""
     heights = vertices @ rng.normal(size=3)
     triangles = np.column_stack([vertices, heights])[faces]
     sides = triangles[:, 1:, :3] - triangles[:, :1, :3]

@@ -1,4 +1,4 @@
-"""A mesh as the bytes of a file, in a format that has the same up."""
+"""Writing a mesh to bytes, in a format whose convention keeps the mesh's up axis."""
 
 import numpy as np
 

@@ -40,7 +40,7 @@ def neural_library(name: str) -> ModuleType:
 
 
 def located(weights: Weights) -> Weights:
-    """Return `weights` with an absolute folder, if the name means one. A recorded place wins."""
+    """Return `weights` with its folder, if the name is one and no other source is recorded."""
     is_located = weights.folder.is_dir() if weights.folder else bool(weights.revision)
     if is_located:
         return weights

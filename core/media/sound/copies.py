@@ -1,7 +1,7 @@
 """Whether two sounds are one recording. Two takes have like spectra, but never like waves.
 
 The waves are compared over their whole length, in each channel and band. The constants were chosen
-with benchmarks/duplicate_sounds.py.
+with benchmarks/duplicates/duplicate_sounds.py.
 """
 
 from contextlib import suppress

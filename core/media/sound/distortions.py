@@ -1,4 +1,4 @@
-"""The changes by which the robustness of sound descriptors is tried."""
+"""The distortions that test the robustness of sound descriptors."""
 
 import io
 from collections.abc import Callable
@@ -30,7 +30,7 @@ def _noisy(samples: FloatArray, share: float, rng: Generator) -> FloatArray:
 
 
 def _faster(samples: FloatArray, share: float, rng: Generator) -> FloatArray:
-    """At the same pitch, by overlapping frames where their waves agree (WSOLA)."""
+    """Speed up at the same pitch, by overlapping frames where their waves agree (WSOLA)."""
     hop, slack = _FRAME // 2, _FRAME // 4
     length = max(1, round(len(samples) / (1 + share)))
     padded = np.pad(samples, (hop + slack, 4 * _FRAME))
@@ -51,7 +51,7 @@ def _higher(samples: FloatArray, semitones: float, rng: Generator) -> FloatArray
 
 
 def _in_a_band(samples: FloatArray, lowest: float, rng: Generator) -> FloatArray:
-    """The band narrows at both ends, and from 300 Hz it is a telephone's."""
+    """Apply a band-pass that narrows as `lowest` rises. At 300 Hz it is a telephone's band."""
     from scipy.signal import butter, sosfilt
 
     highest = np.interp(lowest, [0, 300, 600], [7900, 3400, 2000])

@@ -11,7 +11,7 @@ _COLUMNS = 3 * BANDS
 
 
 def _levels(sound: Recording, place: BoolArray | None) -> DescriptorInput:
-    """The `place` is a mask (T, BANDS) of the audible frames."""
+    """Draw the mel levels of the audible frames. `place` is a mask (T, BANDS) of them."""
     mel = audible_mel(sound)
     frames = np.arange(_COLUMNS) * len(mel) // _COLUMNS
     upright = None if place is None else place[frames].T[None, ::-1]

@@ -49,7 +49,7 @@ class SoundFile:
         return digest.hexdigest()[:32]
 
     def samples(self) -> FloatArray:
-        """At `RATE`. Of a sound over two minutes long, twelve excerpts from all over it."""
+        """Return one channel at `RATE`. A sound of over two minutes gives twelve even excerpts."""
         with opened(self.source) as file:
             rate = file.samplerate
             length = _WHOLE_SECONDS * file.samplerate // _EXCERPTS
@@ -148,7 +148,7 @@ def _decoder(raw: BinaryIO) -> Any:
 
 
 def _is_guessed_well(mp3: bytes, frames: int) -> bool:
-    """Without a Xing header, the length is guessed from the bit rate of the first frame."""
+    """Return whether `frames` is right. Without a Xing header, it is a guess from the bit rate."""
     import miniaudio
 
     try:
@@ -159,7 +159,7 @@ def _is_guessed_well(mp3: bytes, frames: int) -> bool:
 
 
 def _one_channel(file: Any, frames: int) -> FloatArray:
-    """The mean of the channels, or the loudest where they cancel each other."""
+    """Return the mean of the channels, or the loudest where they cancel each other."""
     channels = file.read(frames, "float32", always_2d=True)
     mean = channels.mean(axis=1)
     powers = np.einsum("ij,ij->j", channels, channels)

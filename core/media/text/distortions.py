@@ -1,4 +1,4 @@
-"""The changes by which the robustness of text descriptors is tried."""
+"""The distortions that test the robustness of text descriptors."""
 
 import re
 from collections.abc import Callable
@@ -17,7 +17,7 @@ _TOKEN = re.compile(rf"(?:[{UNSPACED}]{{1,2}}|[^\s{UNSPACED}]+)\s*")
 
 
 def _changed(distort: Distortion, content: Text, strength: float, rng: Generator) -> str:
-    """Of a long text one passage is changed, the same for every change."""
+    """Return one distorted passage of the text. Every change takes the same passage."""
     spans = split(content.text, DEFAULT_LENGTH)
     spans = spans[2 * np.diff(spans)[:, 0] >= np.diff(spans).max()]  # and so no bare heading
     start, end = spans[int(content.digest[:8], 16) % len(spans)]
@@ -26,7 +26,7 @@ def _changed(distort: Distortion, content: Text, strength: float, rng: Generator
 
 
 def _chosen(count: int, share: float, rng: Generator) -> np.ndarray:
-    """Return that share of so many places, and at least one. A larger share has them all too."""
+    """Return that `share` of `count` indices, and at least one. A larger share includes them."""
     return rng.permutation(count)[: max(1, round(share * count))]
 
 
@@ -57,7 +57,7 @@ def _shuffled(text: str, share: float, rng: Generator) -> str:
 
 
 def _one_sentence(text: str, _: float, rng: Generator) -> str:
-    """One of the longer sentences, since no space could find a text by "Thank you"."""
+    """Return one of the longer sentences, since no space could find a text by "Thank you"."""
     sentences = sorted(SENTENCE.findall(text), key=len)
     return sentences[rng.integers(len(sentences) // 2, len(sentences))]
 

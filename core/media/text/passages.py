@@ -8,7 +8,8 @@ import numpy as np
 from ...arrays import FloatArray, IntArray, unit_rows
 from ...errors import ShapescopeError
 
-# In characters. benchmarks/documents.py: shorter ones lose context, and longer ones blur an answer.
+# In characters. Shorter ones lose context, and longer ones blur an answer; see
+# benchmarks/quality/documents.py.
 DEFAULT_LENGTH = 1000
 SHORTEST = 50
 LONGEST = 1_000_000  # even a "whole" text is read in such parts, which bounds a worker's memory

@@ -13,7 +13,8 @@ from ..samples import Encoding, deep_levels, planes, read_samples
 from .differences import Difference, difference, peak_region, spots
 from .turns import TURNS, Region, Turn
 
-# benchmarks/duplicate_images.py chose these. Stricter values miss copies, looser ones join others.
+# benchmarks/duplicates/duplicate_images.py chose these. Stricter values miss copies, and looser
+# ones join other pictures.
 _SIDE, _TILES = 64, 4
 _MIDDLE = (_SIDE - 1) / 2
 _INNER = np.s_[_SIDE // 8 : -_SIDE // 8, _SIDE // 8 : -_SIDE // 8]  # what a light crop keeps
@@ -26,7 +27,7 @@ _KEPT_VARIANCE = 0.75  # a smaller copy with less has lost its print or texture
 
 
 class Miniature:
-    """`grey` and `blurred` have a mean of 0 and a deviation of 1, so exposure does not matter."""
+    """A small grey copy of an image, standardised so that exposure does not matter."""
 
     def __init__(self, file: ImageFile) -> None:
         from PIL import Image
@@ -147,13 +148,13 @@ def _fitted_size(samples: np.ndarray, longest: int) -> tuple[int, int]:
 
 
 def _has_detail(grey: FloatArray) -> bool:
-    """Whether it has enough spots at a size where the steps of a slanted edge make none."""
+    """Return whether it has enough blobs and corners, at sizes where jagged edges give none."""
     sizes = (_SIDE, _SIDE), _fitted_size(grey, min(4 * _SIDE, max(grey.shape) // 2))
     return any(spots(planes(grey[..., None], size)[0]).sum() >= _FEWEST_SPOTS for size in sizes)
 
 
 def _loses_detail(larger: np.ndarray, smaller: np.ndarray) -> bool:
-    """Whether so much is too fine for the smaller picture that it could be a copy of another."""
+    """Return whether shrinking lost so much detail that the smaller may be of another original."""
     middle = np.s_[..., min(1, larger.shape[2] - 1)]  # green, or the only channel
     return bool(smaller[middle].var() < _KEPT_VARIANCE * larger[middle].var(dtype=np.float32))
 

@@ -1,7 +1,7 @@
 """Whether compression and resampling explain every difference between two aligned pictures.
 
 Their errors are small, and alike wherever there is detail. An edit stands out in one place. Levels
-run from 0 to 255, and benchmarks/duplicate_images.py chose the constants.
+run from 0 to 255, and benchmarks/duplicates/duplicate_images.py chose the constants.
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""The eight ways to lay a picture down: four right angles, with and without mirroring."""
+"""The eight orientations of a picture: four right angles, with and without mirroring."""
 
 from dataclasses import dataclass
 

@@ -45,7 +45,7 @@ def _colour_moments(picture: Picture, component: int, name: str) -> DescriptorIn
 
 
 def _colours(picture: Picture, component: int, name: str) -> DescriptorInput:
-    """The place is the pixels whose nearest levels are the component's."""
+    """Mark the pixels whose colour falls into the component's bin."""
     channels = np.moveaxis(picture.shared(lab), 2, 0)
     nearest = [np.abs(own[..., None] - levels).argmin(2) for own, levels in zip(channels, LEVELS)]
     place = np.ravel_multi_index(nearest, [len(levels) for levels in LEVELS]) == component

@@ -22,7 +22,7 @@ def _edges(shape: Shape) -> FloatArray:
 
 
 def _in_one_view(about: str, views: FloatArray, share: float) -> DescriptorInput:
-    """The components come view by view, and this one lies at that `share` of them."""
+    """Mark a component's view. `share` is its position in the vector, from 0 to 1."""
     place = cell_mask(views.shape, (len(views), 1, 1), (int(share * len(views)), 0, 0))
     return DescriptorInput(about, views, place)
 
@@ -49,7 +49,7 @@ def _all_edges(shape: Shape, component: int, name: str) -> DescriptorInput:
 
 
 def _points(shape: Shape, chosen: BoolArray | None = None) -> DescriptorInput:
-    """The surface's points along z, y and x. The `chosen` show even behind others."""
+    """Draw the surface's points along z, y and x, and mark the `chosen` even behind others."""
     pixels = np.floor((shape.points / REACH + 1) * _PIXELS / 2).astype(int)
     inside = ((pixels >= 0) & (pixels < _PIXELS)).all(axis=1)
     x, y, z = pixels[inside].T

@@ -47,7 +47,7 @@ class Piece(Surface):
 
     @cached_property
     def is_featureless(self) -> bool:
-        """Whether it could lie almost anywhere: a plane, a plain edge, a cylinder or a sphere.
+        """Whether it fits almost anywhere, as a plane, a plain edge, a cylinder or a sphere does.
 
         Those can slide on themselves in two ways (Gelfand and Guibas), or have just two normals.
         """
@@ -63,12 +63,12 @@ class Piece(Surface):
 
     @cached_property
     def _stiffness(self) -> tuple[FloatArray, FloatArray]:
-        """How much the surface resists each of six motions, the loosest first; and those."""
+        """The eigenvalues and eigenvectors of its resistance to rigid motion, weakest first."""
         return np.linalg.eigh(self._motions.T @ self._motions / SAMPLES)
 
     @cached_property
     def by_leverage(self) -> "Piece":
-        """The piece with those samples first that hold it in place, such as a long wall's ends."""
+        """The piece with its samples reordered, so that those which fix its pose come first."""
         stiffness, slides = self._stiffness
         leverage = (np.square(self._motions @ slides) / (stiffness + 1e-4)).sum(axis=1)
         order = np.argsort(np.random.default_rng(0).exponential(size=SAMPLES) / leverage)
@@ -89,7 +89,7 @@ class Piece(Surface):
 
     @cached_property
     def check_points(self) -> tuple[FloatArray, FloatArray, IntArray]:
-        """Its samples and the centres of its faces; their normals; and the face under each."""
+        """The points at which an exact fit is checked, their normals, and the face under each."""
         faces = np.arange(0, len(self.faces), len(self.faces) // (4 * SAMPLES) + 1)
         faces = faces[self.tree.areas[faces] > _EXACT**2]
         points = np.vstack([self.points, self.vertices[self.faces[faces]].mean(axis=1)])
@@ -106,7 +106,7 @@ def places_of(
 ) -> list[Place]:
     """Return the different places that some of the `poses` lead to, the best first.
 
-    It gives up after so many `tries` that lead nowhere.
+    It gives up once `tries` poses have led to no exact place.
     """
     places: list[Place] = []
     tried: list[FloatArray] = []
@@ -173,7 +173,7 @@ def _is_at(pose: FloatArray, others: Sequence[FloatArray]) -> bool:
 
 
 def _measured(mesh: Surface, piece: Piece, pose: FloatArray, count: int) -> tuple[float, float]:
-    """Return the share of so many points that fit, and their mean distance, which is capped."""
+    """Return the share of the first `count` points that fit, and their capped mean distance."""
     scale = scale_of(pose)
     normals = piece.normals[:count] @ pose[:, :3].T / scale
     found = mesh.tree.nearest(moved(pose, piece.points[:count]), 2 * NEAR * scale, normals)
@@ -181,7 +181,7 @@ def _measured(mesh: Surface, piece: Piece, pose: FloatArray, count: int) -> tupl
 
 
 def _is_exact(mesh: Surface, piece: Piece, pose: FloatArray) -> bool:
-    """Only a face that lies the same way counts as near, so that a small hole shows."""
+    """Return whether all points fit. Only parallel faces count, so that a small hole shows."""
     scale = scale_of(pose)
     points, normals, under = piece.check_points
     facing = normals @ pose[:, :3].T / scale
@@ -204,7 +204,7 @@ def _is_exact(mesh: Surface, piece: Piece, pose: FloatArray) -> bool:
 
 
 def _has_opening(mesh: Surface, piece: Piece, pose: FloatArray) -> bool:
-    """Whether the mesh's surface ends where the piece's goes on, as at a hole or a stud.
+    """Return whether the mesh's surface ends where the piece's goes on, as at a hole or a stud.
 
     Samples of the piece miss a small one, so this starts from the edges of the mesh.
     """

@@ -53,7 +53,7 @@ def stored_patches(mesh: Mesh) -> Patches:
 
 
 def patches_of(mesh: Mesh, counts: dict[float, int]) -> Patches:
-    """Return, for each radius, patches about up to so many evenly spread centres; none is flat."""
+    """Return up to `counts[radius]` evenly spread patches of each radius, without flat ones."""
     body = without_specks(mesh)
     unit = mesh.millimetres or 1
     size = unit * body.extents.max()  # lengths are shares of it here, so that floats suffice

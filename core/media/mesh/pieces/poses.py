@@ -13,7 +13,7 @@ from ....arrays import FloatArray, IntArray
 from ....kernels import kernel
 from .patches import Patches
 
-_RIVAL_RANK = 6  # a pair is telling if it is much more alike than the patch's so-manieth best
+_RIVAL_RANK = 6  # a distinctive pair is much closer than the patch's match of this rank
 _TURNS = 36
 _CELLS = 40  # along the piece: finer tells poses apart better, but forgives less
 _PARALLEL = 0.9  # the least cosine between normals that agree
@@ -53,7 +53,7 @@ class Target:
 def propose(mesh: Patches, piece: Target, scale: float, most: int) -> list[Proposal]:
     """Return poses that enlarge the piece by `scale`, the best supported first.
 
-    They come from the `most` telling pairs of each radius.
+    They come from the most distinctive pairs of patches, up to `most` for each radius.
     """
     in_mesh, in_piece = _pairs(mesh, piece.patches, scale, most)
     finest = np.flatnonzero(mesh.radii == mesh.radii.min(initial=np.inf))
@@ -69,7 +69,7 @@ def propose(mesh: Patches, piece: Target, scale: float, most: int) -> list[Propo
 
 
 def _pairs(mesh: Patches, piece: Patches, scale: float, most: int) -> tuple[IntArray, IntArray]:
-    """Return the places in both of the most telling pairs of patches of equal radius."""
+    """Return the indices in the mesh and in the piece of the most distinctive pairs of patches."""
     pairs = [np.empty((2, 0), int)]
     for radius in np.unique(mesh.radii):
         own = np.flatnonzero(mesh.radii == radius)

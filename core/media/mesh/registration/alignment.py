@@ -37,7 +37,8 @@ _RUNNER_UP = 0.85  # of the best rough overlap; lower refines more of the other 
 _RETRY_BELOW = 0.6  # of a failed pose's error at its worst points; higher retries more poses
 _TRIES = 6
 # With this share of its area so many radii from the other, a part has a limb of its own and is no
-# revision. Higher limits pair parts that only share a body (benchmarks/duplicate_meshes.py).
+# revision. Higher limits pair parts that only share a body. They were chosen with
+# benchmarks/duplicates/duplicate_meshes.py.
 _LIMB_AREA, _LIMB_REACH = 0.01, 0.45
 _MIRROR_MARGIN = 0.7  # a mirrored fit must leave under this share of a rotation's unmatched area
 

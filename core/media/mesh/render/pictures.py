@@ -128,7 +128,7 @@ def thumbnail(mesh: Mesh, size: int) -> ByteArray:
 
 
 def upright_rotation(mesh: Mesh) -> FloatArray:
-    """The matrix (3, 3) by which `display_pose` turns the vertices, by Kabsch's method."""
+    """Return the matrix (3, 3) by which `display_pose` turns the vertices, by Kabsch's method."""
     mesh = without_specks(mesh)
     left, _, right = np.linalg.svd(
         (mesh.vertices - mesh.vertices.mean(axis=0)).T @ display_pose(mesh)

@@ -1,6 +1,6 @@
 """Whether two texts are one text in another layout, or one is an edit of the other.
 
-The constants were chosen with benchmarks/duplicate_texts.py.
+The constants were chosen with benchmarks/duplicates/duplicate_texts.py.
 """
 
 import hashlib

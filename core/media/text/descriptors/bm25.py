@@ -28,7 +28,7 @@ _STOP_SHARE = 0.12  # a stop list that covers less of the running words is anoth
 
 
 def _subwords(word: str) -> list[str]:
-    """The word, and what else may be a word where no stemmer tells: a Han letter, a Korean pair."""
+    """Return the terms to stem. Chinese adds its characters, and Korean is cut into bigrams."""
     if "\uac00" <= word[0] <= "\ud7a3" and len(word) > 1:
         return [word[0], *map("".join, pairwise(word))]
     if "\u3400" <= word[0] <= "\u9fff" and len(word) > 1:
@@ -38,7 +38,7 @@ def _subwords(word: str) -> list[str]:
 
 @lru_cache(2**18)
 def _codes(language: str, word: str) -> tuple[int, ...]:
-    """A hash of each of the word's terms, so that an index holds no words."""
+    """Return a hash of each of the word's terms, so that an index holds no words."""
     from Stemmer import Stemmer
 
     stems = Stemmer(language, 0).stemWords(_subwords(word.encode(errors="replace").decode()))
@@ -47,7 +47,7 @@ def _codes(language: str, word: str) -> tuple[int, ...]:
 
 
 def _term_counts(language: str, texts: Iterable[str]) -> tuple[Any, IntArray]:
-    """The sparse counts of each text's terms, and the code of each column."""
+    """Return the sparse counts of each text's terms, and the code of each column."""
     stemmer, *stop_words = language.split("\n")
     stop = frozenset(stop_words)
 
@@ -65,7 +65,7 @@ def _term_counts(language: str, texts: Iterable[str]) -> tuple[Any, IntArray]:
 
 
 def _language(texts: Sequence[str]) -> tuple[str, frozenset[str]]:
-    """The Snowball stemmer that joins most of their words, and the stop list that covers most."""
+    """Return the Snowball stemmer that merges most words, and the stop list that covers most."""
     from bm25s import stopwords
     from Stemmer import Stemmer, algorithms
 
@@ -103,7 +103,7 @@ class TermIndex:
             raise ValueError("the index does not fit its texts")
 
     def scores(self, questions: Sequence[str]) -> FloatArray:
-        """BM25 scores (Q, N). Stop words count only in a text that has no others."""
+        """Return BM25 scores (Q, N). Stop words count only in a text that has no others."""
         scores = np.zeros((len(questions), self.size), np.float32)
         counts, all_codes = _term_counts(self.language, questions)
         for row, (start, end) in zip(scores, pairwise(counts.indptr)):
@@ -113,9 +113,9 @@ class TermIndex:
         return scores
 
     def with_texts_of(self, other: "TermIndex", moves: IntArray) -> "TermIndex":
-        """The index with the entries of some texts of `other`, for texts that are empty here.
+        """Return the index with postings copied from `other`, for texts that are empty here.
 
-        `moves` has each of the other's places here, or -1 for a text that is not taken over.
+        `moves[i]` is the place here of the other's text i, or -1 if that is not copied.
         """
         moved = moves[other.places]
         taken = moved >= 0
@@ -134,7 +134,7 @@ class TermIndex:
     def scores_within(
         self, questions: Sequence[str], place: int, variants: Sequence[str]
     ) -> FloatArray:
-        """Scores (Q, R) of the text at `place`, by the terms that each of its `variants` keeps."""
+        """Return scores (Q, V) of the text at `place`, with only the terms of each variant."""
         counts, codes = _term_counts(self.language, [*questions, *variants])
         entries = np.flatnonzero(self.places == place)
         own = self.terms[self.starts.searchsorted(entries, "right") - 1]
@@ -154,7 +154,7 @@ def _add(
 
 
 def _postings(fit: Fit, texts: Iterable[str]) -> tuple[IntArray, IntArray, FloatArray, FloatArray]:
-    """The code, the text's place and the count of each term of each text; and their lengths."""
+    """Return the term code, text and count of each posting, and the length of each text."""
     counts, codes = _term_counts(fit["language"].tobytes().decode(), texts)
     places = np.repeat(np.arange(counts.shape[0], dtype=np.int32), np.diff(counts.indptr))
     return codes[counts.indices], places, counts.data, counts.sum(axis=1, dtype=float)
@@ -191,7 +191,7 @@ def _fit(texts: Sequence[str]) -> Fit:
 
 
 def _restricted(fit: Fit, texts: Iterable[str]) -> Fit:
-    """A hash is no secret: anyone can try a word or a number against it."""
+    """Return the fit without the terms that `texts` lack. Anyone could guess a hashed word."""
     kept = np.isin(fit["terms"], _postings(fit, texts)[0])
     return {**fit, "terms": fit["terms"][kept], "frequencies": fit["frequencies"][kept]}
 

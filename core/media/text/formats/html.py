@@ -88,7 +88,7 @@ def read_html(data: bytes, given: str | None) -> Document:
 
 
 def _decoded(data: bytes, given: str | None) -> Document:
-    """Unicode overrules the page's declaration, which editors leave as it is when they convert."""
+    """Decode the page. Unicode overrules its declaration, which editors often leave stale."""
     if declaration := _DECLARATION.search(data):
         with suppress(TableError):
             name = checked_encoding(declaration[1].decode())

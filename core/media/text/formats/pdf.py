@@ -13,9 +13,9 @@ from .pdf_prose import is_only_prose
 
 MAX_PAGES = 10_000
 _STAMP_LETTERS = 40  # a scan may carry this much text, as a page number or the scanner's name
-_STAMP_LINES = 4  # and so many lines more, if they are in its margins or on its neighbours too
+_STAMP_LINES = 4  # and this many more lines, in its margins or repeated on nearby pages
 _MARGIN = 0.12  # of the page's width or height
-_MOSTLY = 0.8  # of the letters: with so many illegible, the rest does not stand for the document
+_MOSTLY = 0.8  # a document with a larger share of illegible letters is refused
 # What changes whenever a file is saved, and shows nowhere: its dates, makers, ids and offsets.
 _BOOKKEEPING = re.compile(
     rb"/(?:CreationDate|ModDate|Producer|Creator|Author|Title|Subject|Keywords)"

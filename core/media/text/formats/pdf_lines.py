@@ -123,7 +123,7 @@ def _utf16_length(text: str) -> int:
 
 
 def _is_like_words(text: str) -> bool:
-    """A font without a map may still number its letters as ASCII does, as TeX's bitmaps do."""
+    """Return whether it reads like words. A font without a map may use ASCII, as TeX's do."""
     letters = re.findall("[a-z]", text)
     vowels = re.findall("[aeiou]", text)
     return len(letters) >= len(text) / 2 and len(vowels) >= len(letters) / 4

@@ -9,7 +9,7 @@ _PARAGRAPH_SPACING = 1.15  # times the usual line spacing; less would split at t
 _SHORT_LINE = 0.75  # of a full line's letters; more would split ragged text at its wraps
 _SENTENCE_END = re.compile(r"[.!?:。！？][\"'”’)]?$")  # noqa: RUF001
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
-_EDGE_LINES = 4  # so many lines at a page's start or end may be a header, a footer or a note
+_EDGE_LINES = 4  # this many lines at a page's start or end may be a header, a footer or a note
 
 
 def page_texts(pages: list[list[Line]]) -> list[str]:
@@ -64,7 +64,7 @@ def _is_apart(line: Line, following: Line, spacing: float, running: set[tuple[st
 
 
 def _quantile(values: list[float], share: float) -> float:
-    """NumPy would take longer to import than most documents take to read."""
+    """Return the quantile. NumPy would take longer to import than most documents take to read."""
     values = sorted(values)
     place, fraction = divmod(share * (len(values) - 1), 1)
     below, above = values[int(place)], values[min(int(place) + 1, len(values) - 1)]

@@ -59,7 +59,7 @@ def _styles(page: Any) -> Iterator[tuple[list[Any], Specificity, str]]:
 
 
 def _may_match(selector: str, classes: set[str]) -> bool:
-    """Each search visits the whole page, and most rules of a framework are for unused `classes`."""
+    """Return False if the page's `classes` rule the selector out, which saves a slow search."""
     if re.search("::|:(before|after|first-l)", selector):
         return False
     needed = re.findall(r"\.([\w-]+)", re.split(r"[(\[]", selector.lower())[0])

@@ -58,7 +58,7 @@ def read_word(data: bytes, room: int = MAX_UNPACKED) -> Document:
 
 
 def _parsed(part: bytes) -> Any:
-    """A missing part is an empty one."""
+    """Return the root of an XML part. A missing part counts as empty."""
     from lxml import etree
 
     parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True)
@@ -67,7 +67,7 @@ def _parsed(part: bytes) -> Any:
 
 @lru_cache(4)
 def _styles(part: bytes) -> Styles:
-    """Documents of one template share their styles, which are often longer than their text."""
+    """Parse the styles, which one template's documents share and which often outweigh the text."""
     return Styles(_parsed(part))
 
 
@@ -132,7 +132,7 @@ class _Reader:
                 yield _EDIT_IDS.sub(b"", content) if _EDITED.fullmatch(name) else content
 
     def _paragraphs(self, parent: Any) -> Iterator[str]:
-        """A table's row is one paragraph, and a text box follows the paragraph that holds it."""
+        """Yield the paragraphs. A table's row is one, and a text box follows its own paragraph."""
         drop_cap = ""
         for element in parent.iterchildren("{*}*"):
             name = name_of(element)
@@ -196,7 +196,7 @@ class _Reader:
         return text.join(STRUCK) if style.get("strike") or style.get("dstrike") else text
 
     def _leave_out(self, element: Any) -> None:
-        """A note is not shown if the mark that refers to it is not."""
+        """Record the notes that this hidden element refers to, so that they are hidden too."""
         for mark in element.iter("{*}footnoteReference", "{*}endnoteReference"):
             self._unseen_notes.add((name_of(mark).removesuffix("Reference"), attribute(mark, "id")))
 

@@ -1,4 +1,4 @@
-"""A fixed text's vector, by which a service's model is known again."""
+"""The vector of a fixed text, which shows whether a service still runs the same model."""
 
 import hashlib
 from dataclasses import dataclass

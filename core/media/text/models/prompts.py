@@ -11,7 +11,7 @@ from ...models.weights import Weights, file_digest
 
 @dataclass(frozen=True)
 class Prompts:
-    """They are the model's own, unless they `are_chosen` by the user."""
+    """The prefixes of queries and documents. `are_chosen` means that the user set them."""
 
     query: str = ""
     document: str = ""
