@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from media_samples import write_texts
-from mock_service import serving, vector
+from mock_service import vector
 from samples import run
 
 from shapescope.core import api
@@ -25,18 +25,6 @@ def fine_tuned(text):
 
 def rounding(text, rng=np.random.default_rng(0)):
     return (vector(text) + rng.normal(0, 1e-3, 16)).tolist()
-
-
-@pytest.fixture
-def mock():
-    with serving() as mock:
-        api.allow_service(mock.address)
-        yield mock
-
-
-@pytest.fixture
-def folder(tmp_path):
-    return write_texts(tmp_path / "texts", each=3)
 
 
 @pytest.fixture

@@ -6,8 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from media_samples import write_texts
-from mock_service import serving
 from samples import ok
 
 from shapescope.core import api
@@ -20,18 +18,6 @@ from shapescope.core.media.text.models.probe import PROBE_TEXT
 from shapescope.core.media.text.models.prompts import Prompts, own_prompts, prompts_by_name
 
 E5 = Prompts("query: ", "passage: ")
-
-
-@pytest.fixture
-def mock():
-    with serving() as mock:
-        api.allow_service(mock.address)
-        yield mock
-
-
-@pytest.fixture
-def folder(tmp_path):
-    return write_texts(tmp_path / "texts", each=2)
 
 
 @pytest.fixture
