@@ -28,3 +28,20 @@ def files(pattern, count=12):
 )
 def test_companions_do_not_count_and_a_real_mix_is_told(names, expected):
     assert [medium.name for medium in media_among(names)] == expected.split()
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (files("m{i}.stl", 4) + files("manual{i}.pdf", 3), "mesh"),
+        (files("p{i}.jpg", 3) + files("album{i}.html", 3), "image"),
+        (files("s{i}.wav", 3) + files("s{i}.pdf", 3) + ["a.docx"], "sound"),
+        ([*files("r{i}.PDF", 9), "logo.png"], "text"),
+        (files("r{i}.pdf", 9) + files("p{i}.jpg", 5), "image text"),
+        (["A page.html", *(f"A page_files/{i}.png" for i in range(60))], "text"),
+        (["a/Seite.htm", *files("a/Seite-Dateien/{i}.gif", 5)], "text"),
+        (["index.html", *files("raw_files/{i}.png", 5)], "image"),
+    ],
+)
+def test_documents_are_the_items_only_where_they_are_the_collection(names, expected):
+    assert [medium.name for medium in media_among(names)] == expected.split()

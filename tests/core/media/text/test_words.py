@@ -1,0 +1,23 @@
+import pytest
+
+from shapescope.core.media.text.words import spans_of, telling_words, words
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Don't STOP, Straße_2!", ["don", "t", "stop", "strasse", "2"]),
+        ("東京に行く GPU", ["東京", "京に", "に行", "行く", "gpu"]),
+        ("नमस्ते दुनिया।", ["नमस्ते", "दुनिया"]),
+        ("ｆｕｌｌ cafe\u0301 👍", ["full", "café", "👍"]),  # noqa: RUF001
+        ("?! ...", ["?!", "..."]),
+    ],
+)
+def test_words_are_found_in_any_script(text, expected):
+    assert words(text) == expected
+
+
+def test_shared_words_are_marked_where_they_stand():
+    text = "Straße: the CARD, a card-holder"
+    spans = spans_of(telling_words("The card is in the strasse"), text)
+    assert [text[a:b] for a, b in spans] == ["Straße", "CARD", "card"]
