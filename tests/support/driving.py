@@ -38,11 +38,27 @@ def until(condition, seconds=120):
         pause(10)
 
 
+def finish_jobs(bench):
+    """Wait until no job has run for a few turns of the event loop, as one may start another."""
+    idle = []
+
+    def stays_idle():
+        idle.append(not bench.tasks.busy)
+        return idle[-4:] == [True] * 4
+
+    until(stays_idle)
+
+
 def settle(window):
-    """Wait until no job has run for a few turns of the event loop."""
-    calm = []
-    until(lambda: calm.append(not window.bench.tasks.busy) or calm[-4:] == [True] * 4)
+    finish_jobs(window.bench)
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def emissions(signal):
+    """Return a list that grows by the arguments of each emission."""
+    seen = []
+    signal.connect(lambda *arguments: seen.append(arguments))
+    return seen
 
 
 def click(widget, at=None, modifier=PLAIN):

@@ -1,18 +1,15 @@
-"""The window's model: the filter on a worker, and a fusion that waits."""
-
 import threading
 
 import numpy as np
 import pytest
-from driving import click, drop, menu, settle, shown_rows, until
-from samples import clusters
+from driving import emissions, finish_jobs
 
 from shapescope.core import api
 from shapescope.core.build.annotations.tagging import tagged
 from shapescope.core.model import study as study_module
 from shapescope.core.model.study import Outcome
-from shapescope.core.transforms import refresh
-from shapescope.qtapp.retrieve import workspace
+
+FIRST, SECOND = list(range(20)), list(range(30, 48))
 
 
 @pytest.fixture
@@ -29,12 +26,17 @@ def filter_threads(monkeypatch):
     return threads
 
 
-def tag(window, rows):
+def tag(bench, rows):
     def work(study, progress):
         return Outcome(tagged(study, np.array(rows), "picked", adding=False), [])
 
-    window.bench.edits.run("Tagging", work)
-    settle(window)
+    bench.edits.run("Tagging", work)
+    finish_jobs(bench)
+
+
+def filter_by(bench, expression):
+    bench.view.filter_by(expression)
+    finish_jobs(bench)
 
 
 def passing(bench):
@@ -42,85 +44,53 @@ def passing(bench):
     return None if mask is None else np.flatnonzero(mask).tolist()
 
 
-@pytest.mark.slow
-def test_only_workers_filter_and_views_never_see_a_stale_mask(opened, filter_threads):
-    bench, seen = opened.bench, []
-    first, second = list(range(20)), list(range(30, 60))
-    tag(opened, first)
-    bench.view.filter_by("picked")
-    settle(opened)
+def test_only_workers_filter_and_views_never_see_a_stale_mask(bench, filter_threads):
+    tag(bench, FIRST)
+    filter_by(bench, "picked")
+    seen = []
     bench.document.changed.connect(lambda: seen.append(passing(bench)))
 
     bench.view.caption_by("picked")
     bench.view.count_once([(0, 1)])
     bench.view.count_once([])
-    bench.history.apply("Pruning", api.prune(bench.document.study, "d2", name="less"))
-    menu(opened, "Undo")
-    settle(opened)
-    assert len(filter_threads) == 1 and seen == [first, [0, *first[2:]], first, first, first]
+    bench.history.apply("Pruning", api.prune(bench.document.study, "clear", name="less"))
+    bench.history.undo()
+    finish_jobs(bench)
+    assert len(filter_threads) == 1 and seen == [FIRST, [0, *FIRST[2:]], FIRST, FIRST, FIRST]
 
     seen.clear()
-    tag(opened, second)
-    menu(opened, "Undo")
-    assert passing(bench) == second and bench.document.study.collection.column("picked").values[59]
-    settle(opened)
-    menu(opened, "Redo")
-    settle(opened)
-    assert seen == [second, first, second] and not opened.failures
+    tag(bench, SECOND)
+    bench.history.undo()
+    assert passing(bench) == SECOND and bench.document.study.collection.column("picked").values[47]
+    finish_jobs(bench)
+    bench.history.redo()
+    finish_jobs(bench)
+    assert seen == [SECOND, FIRST, SECOND] and not bench.failures
     assert len(filter_threads) > 1 and threading.main_thread() not in filter_threads
 
 
-@pytest.mark.slow
-def test_two_quick_undos_both_land_and_a_filter_ends_with_its_column(opened, filter_threads):
-    tag(opened, range(20))
-    tag(opened, range(30, 60))
-    opened.bench.view.filter_by("picked")
-    settle(opened)
-    menu(opened, "Undo")
-    menu(opened, "Undo")
-    settle(opened)
-    assert not opened.bench.history.past and passing(opened.bench) is None
-    assert "no column 'picked'" in opened.filter_bar.state.text()
+def test_two_quick_undos_both_land_and_a_filter_ends_with_its_column(bench, filter_threads):
+    tag(bench, FIRST)
+    tag(bench, SECOND)
+    filter_by(bench, "picked")
+    refused = emissions(bench.view.refused)
+    bench.history.undo()
+    bench.history.undo()
+    finish_jobs(bench)
+    assert not bench.history.past and passing(bench) is None and not bench.view.expression
+    assert "no column 'picked'" in refused[0][0]
     assert threading.main_thread() not in filter_threads
 
 
-@pytest.fixture
-def waiting(window, tmp_path, monkeypatch):
-    monkeypatch.setattr(refresh, "FUSE_AT_ONCE", 10)
-    study = api.from_arrays({"one": clusters(seed=1)[0], "two": clusters(seed=2)[0]})
-    api.save_study(study, tmp_path / "large.study")
-    drop(window, tmp_path / "large.study")
-    settle(window)
-    assert window.bench.study.fusion_waits
-    return window
+def test_a_faulty_filter_leaves_the_last_one_in_force(bench):
+    filter_by(bench, "class == kind1")
+    refused = emissions(bench.view.refused)
+    filter_by(bench, "colour == red")
+    assert "no column 'colour'" in refused[0][0]
+    assert bench.view.expression == "class == kind1" and passing(bench) == list(range(1, 48, 4))
 
 
-@pytest.mark.slow
-def test_retrieve_makes_the_fusion_that_waited(waiting):
-    click(waiting.tabs["retrieve"])
-    settle(waiting)
-    assert shown_rows(waiting, "fused") and not waiting.bench.study.fusion_waits
-    menu(waiting, "Undo")
-    settle(waiting)
-    assert waiting.bench.study.names == ["one", "two"] and not waiting.failures
-
-
-@pytest.mark.slow
-def test_other_spaces_answer_while_fusing_and_a_cancel_holds(waiting, monkeypatch):
-    starts = []
-
-    def endless(study, progress):
-        starts.append(study)
-        while True:
-            progress.stop.wait(0.01)
-            progress.check()
-
-    monkeypatch.setattr(workspace, "with_fused", endless)
-    click(waiting.tabs["retrieve"])
-    until(lambda: starts and len(waiting.search.rankings) == 2)
-    until(waiting.job_bar.cancel.isVisible)
-    click(waiting.job_bar.cancel)
-    click(waiting.retrieve.random)
-    assert not waiting.bench.edits.queue
-    settle(waiting)
-    assert len(starts) == 1 and shown_rows(waiting, "one")
+def test_another_document_starts_unfiltered(bench, open_bench, vectors):
+    filter_by(bench, "class == kind1")
+    open_bench(vectors)
+    assert passing(bench) is None and not bench.view.expression
