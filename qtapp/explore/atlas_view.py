@@ -2,7 +2,15 @@
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import (
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPixmapCache,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from shapescope.core.algorithms.maps.atlas import Tiles
@@ -17,7 +25,7 @@ from ..theme import colour
 from ..widgets.controls import tip_text
 from ..widgets.drawing import transition
 from ..widgets.items.prose import draw_message
-from .painter import Camera, Ground, forget_tiles, paint_dots, paint_frames, paint_ring, paint_tiles
+from .painter import Camera, Ground, paint_dots, paint_frames, paint_ring, paint_tiles
 
 # The least pixels of a tile: of one that a cell has to itself, of one among several, and of a text.
 _ALONE, _AMONG, _TEXT = 28, 58, 100
@@ -70,7 +78,7 @@ class AtlasView(QWidget):
         self.moving.stop()
         self.ground = self._before = None
         self.message = message
-        forget_tiles()
+        QPixmapCache.clear()  # of tiles
         self.update()
 
     def show_ground(self, ground: Ground) -> None:

@@ -64,12 +64,12 @@ class JudgeWorkspace(QWidget):
         self.chances, self.state = [ChanceBar() for _ in range(5)], label(role="verdict", wrap=True)
         self._count, self._reading = label(role="muted"), hint_label()
         self.message = hint_label(centred=True)
-        self._standing = standing = card(
+        self._standing = card(
             label("Chance of being the best", "heading"), *self.chances, self.state, self._count
         )
         self._candidates = panel(self._grid)
         self._arrange()
-        left = column((self.query, 1), standing)
+        left = column((self.query, 1), self._standing)
         self.asking = label(role="question")
         self._shown: Question | None = None
         heading = row(self.asking, None, self.undo, self.skip, self.next, self.stop)

@@ -55,7 +55,7 @@ class Inspector(LazyView):
             "Find similar", self._ask_current, "Make the item in the viewer the query.", "link"
         )
         self.changes = Changes(bench, self.viewer, "scene")
-        self.why = Why(bench, (self.viewer, self.flat), "scene", self._show_scene)
+        self.why = Why(bench, self.viewer, self.flat, self._show_scene)
         self.true_scale = check(
             "True scale", self._show_scene, "Draw the meshes at their real sizes."
         )
@@ -213,16 +213,13 @@ class Inspector(LazyView):
             tasks.run("play", partial(player.play, path), lambda _: None, lane="play")
 
     def play_current(self) -> None:
-        self.play_example(self.bench.selection.current or 0)
+        if path := sound_file(self.bench.study.collection, self.bench.selection.current or 0):
+            self.play(path)
 
     def play_query(self) -> None:
         query = self.bench.selection.query if self.retrieving else None
         if sound := query and query_sound(self.bench.study.collection, query):
             self.play(sound)
-
-    def play_example(self, row: int) -> None:
-        if path := sound_file(self.bench.study.collection, row):
-            self.play(path)
 
     def ask(self, item: int) -> None:
         self.bench.selection.ask_by(item)

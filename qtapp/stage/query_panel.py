@@ -60,10 +60,10 @@ class Turntable(Viewer):
         self.start()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._clock.stop()
+        self.stop()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._clock.stop()
+        self.stop()
         super().mousePressEvent(event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:

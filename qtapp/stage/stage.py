@@ -132,10 +132,13 @@ class Stage(QWidget):
 
     def _step(self, step: int) -> None:
         """Step through the bookmarks if there are any, and otherwise through the results."""
-        (self._bookmarks.step if self._bookmarks.bookmarks else self.results.move_by)(step)
+        if self._bench.study.bookmarks:
+            self._bookmarks.step(step)
+        else:
+            self.results.move_by(step)
 
     def _tell(self) -> None:
-        collection, count = self._bench.study.collection, len(self._bookmarks.bookmarks)
+        collection, count = self._bench.study.collection, len(self._bench.study.bookmarks)
         notice = "Synthetic items.   " if collection.synthetic else ""
         playing = "P play  ·  " if self._bench.display.plays else ""
         changing = "X change  ·  , . strength  ·  " if self._changes.offered else ""

@@ -27,7 +27,7 @@ from .viewer import Viewer
 
 
 class Why(QWidget):
-    """Its jobs share their `slot` with the viewers' other jobs, so the newest wins.
+    """Its jobs share the slot "scene" with the viewers' other jobs, so the newest wins.
 
     The choice of the `second` space is left for its owner to place.
     """
@@ -35,13 +35,13 @@ class Why(QWidget):
     def __init__(
         self,
         bench: Workbench,
-        viewers: tuple[Viewer, FlatViewer],
-        slot: str,
+        viewer: Viewer,
+        flat: FlatViewer,
         changed: Callable[[], None],
     ) -> None:
         super().__init__()
-        self._bench, self._slot, self._changed = bench, slot, changed
-        self._viewer, self._flat = viewers
+        self._bench, self._changed = bench, changed
+        self._viewer, self._flat = viewer, flat
         self._chosen: str | None = None
         self.second = Choice((), self._choose, "The space to show beside the selected one.")
         self.second.setAccessibleName("Second space")
@@ -92,7 +92,7 @@ class Why(QWidget):
 
         self._say("Removing each part in turn…")
         title = "Explaining the match"
-        self._bench.compute(self._slot, work, self._show, self._say, lane="scene", title=title)
+        self._bench.compute("scene", work, self._show, self._say, lane="scene", title=title)
 
     def _show(self, found: tuple[list, ColourBar, list[str]]) -> None:
         shown, bar, notes = found

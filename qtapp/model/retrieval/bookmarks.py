@@ -34,13 +34,9 @@ class Bookmarks(QObject):
         self.place = -1
 
     @property
-    def bookmarks(self) -> tuple[Query, ...]:
-        return self._bench.study.bookmarks
-
-    @property
     def has_query(self) -> bool:
         """Whether the present query is bookmarked."""
-        return self._bench.selection.query in self.bookmarks
+        return self._bench.selection.query in self._bench.study.bookmarks
 
     def toggle(self) -> None:
         """Add the present query as the last bookmark, or remove its bookmark."""
@@ -56,7 +52,7 @@ class Bookmarks(QObject):
             self._add((query, []))
 
     def _others(self, query: Query) -> tuple[Query, ...]:
-        return tuple(each for each in self.bookmarks if each != query)
+        return tuple(each for each in self._bench.study.bookmarks if each != query)
 
     def _add(self, kept: tuple[Query, list[str]]) -> None:
         query, notes = kept
@@ -70,8 +66,8 @@ class Bookmarks(QObject):
         self._bench.history.record(title, judged=replace(study, bookmarks=bookmarks))
 
     def step(self, step: int) -> None:
-        if self.bookmarks:
-            self.go(min(max(self.place + step, 0), len(self.bookmarks) - 1))
+        if self._bench.study.bookmarks:
+            self.go(min(max(self.place + step, 0), len(self._bench.study.bookmarks) - 1))
 
     def go(self, place: int) -> None:
         study, self.place = self._bench.study, place

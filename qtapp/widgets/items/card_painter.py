@@ -55,10 +55,6 @@ class Cards:
         collection, rows = answer.study.collection, answer.rows[page]
         return cls(collection, rows, answer.query, answer, page.start, words, piece)
 
-    @property
-    def are_texts(self) -> bool:
-        return self.collection.shows_texts
-
     def grade(self, place: int) -> Grade:
         return self.answer.grade(self.start + place) if self.answer else ""
 
@@ -78,7 +74,7 @@ def match_line(match: PieceMatch) -> _Line:
 
 def mark_areas(cards: Cards, card: QRect) -> dict[bool, QRect]:
     """Return the places of a card's good and bad marks. On a text they avoid the words."""
-    if cards.are_texts:
+    if cards.collection.shows_texts:
         card = QRect(card.center().x() - 26, card.bottom() - 28, 52, 28)
     side = min(26, max(20, card.width() // 6))
     good = QRect(card.left() + 4, card.top() + 4, side, side)
@@ -118,13 +114,13 @@ class CardPainter(QStyledItemDelegate):
         painter.setFont(option.font)
         if cards.grade(index.row()) == "original":
             draw_box(painter, box.adjusted(1, 1, -1, -1), "good", "tint" if active else "paper", 2)
-        elif active or cards.are_texts:
+        elif active or cards.collection.shows_texts:
             ground = "tint" if active else "ground"
             draw_box(painter, box, "accent" if current and view.hasFocus() else ground, ground)
         pixels = self.face_height * view.devicePixelRatio()
         seen = self._pictures.get(cards.collection, row, pixels, cards.asked)
         lines = self._lines(index.row())
-        if cards.are_texts:
+        if cards.collection.shows_texts:
             self._paint_text(painter, box, seen, lines)
         else:
             self._paint_picture(painter, box, seen, lines)
@@ -137,7 +133,7 @@ class CardPainter(QStyledItemDelegate):
         """The item's name and its caption. The last of them tells a hit from a miss."""
         cards = self.cards
         collection, row = cards.collection, int(cards.rows[place])
-        lines = [(collection.name(row), "muted" if cards.are_texts else "ink")]
+        lines = [(collection.name(row), "muted" if cards.collection.shows_texts else "ink")]
         if self.has_captions:
             lines.append((caption(collection, row), "muted"))
         if grade := cards.grade(place):

@@ -126,7 +126,7 @@ class CardList(QListView):
         room, line = self.width() - (1 if self._strip else 12), self.fontMetrics().height()
         painter = self._painter
         narrowest = card_width(self.cards.collection, line)
-        if self.cards.are_texts:  # a list has the room for longer lines
+        if self.cards.collection.shows_texts:  # a list has the room for longer lines
             narrowest = 3 * narrowest // 2
         width = max(room // (self.across if self._strip else max(1, room // narrowest)), 4 * GAP)
         painter.face_height = _face_height(self.cards.collection, width, line)
