@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QMimeData, Qt, QTimer
+from PySide6.QtCore import QByteArray, Qt, QTimer
 from PySide6.QtGui import (
     QCloseEvent,
     QContextMenuEvent,
@@ -43,14 +43,11 @@ from .stage.stage import Stage
 from .theme import GAP, apply_theme, icon
 from .widgets.charts.plot import Plot
 from .widgets.controls import Name, button, column, panel, row, split
+from .widgets.dialogs import local_files
 from .widgets.items.cards import CardList
 
 # The inspector's share of the width. Retrieve needs room for the query beside a result.
 _PANEL_SHARES = {"compare": 0.19, "retrieve": 0.28}
-
-
-def _local_files(data: QMimeData) -> list[Path]:
-    return sorted(Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile())
 
 
 class MainWindow(QMainWindow):
@@ -335,12 +332,12 @@ class MainWindow(QMainWindow):
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         data = event.mimeData()
         is_query = data.hasImage() or (data.hasText() and not data.hasUrls())
-        if _local_files(data) or (is_query and self.bench.study.spaces):
+        if local_files(data) or (is_query and self.bench.study.spaces):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
         # Later, because a question asked now would hold up the program that the files came from.
-        if paths := _local_files(event.mimeData()):
+        if paths := sorted(local_files(event.mimeData())):
             QTimer.singleShot(0, self, partial(self._take_files, paths))
         else:
             self.go("retrieve")

@@ -131,7 +131,7 @@ class DuplicatesWorkspace(QWidget):
         member = self.groups.member or int(len(group.members[0]) == 1)
         first, other = group.rows[0], group.members[member][0 if member else 1]
         match = group.matches[member - 1] if member else None
-        is_3d = self._bench.display.form == "surface"
+        is_3d = self._bench.shows_meshes
         is_overlay = self.mode.value == CHANGES
         self._detail.setVisible(collection.has_pictures or collection.shows_texts)
         words = match_words(match) if match else "identical"

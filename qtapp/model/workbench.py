@@ -55,6 +55,10 @@ class Workbench:
     def display(self) -> Display:
         return display_of(self.study.collection)
 
+    @property
+    def shows_meshes(self) -> bool:
+        return self.display.form == "surface"
+
     def take_as_opened(self) -> None:
         """The study has just been completed, and holds nothing of the user's to undo or to save."""
         self.history.clear()

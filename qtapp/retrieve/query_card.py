@@ -59,9 +59,8 @@ class QueryCard(QFrame):
             self._bench.selection.ask(replace(query, same_size=self.sized.isChecked()))
 
     def _show_portrait(self, seen: Shown) -> None:
-        self._portrait.seen = seen
+        self._portrait.show_face(seen)
         self._portrait.setVisible(not isinstance(seen, str) and not seen.isNull())
-        self._portrait.update()
 
     def _clear(self) -> None:
         if query := self._bench.selection.query:

@@ -47,7 +47,7 @@ class QueryInput:
         pictures = IMAGE.suffixes if takes_pictures(collection) and medium is not IMAGE else ()
         suffixes = (*(medium.suffixes if medium else ()), *pictures, *TABLE_SUFFIXES)
         title = f"The {f'{medium.name} or the ' if medium else ''}vector to query by"
-        for path in dialogs.choose_files(self._parent, title, suffixes)[:1]:
+        if path := dialogs.choose_file(self._parent, title, suffixes):
             self.by_file(path)
 
     def by_file(self, path: Path, otherwise: Callable[[], object] | None = None) -> None:
@@ -103,8 +103,7 @@ class QueryInput:
     def by_data(self, data: QMimeData) -> None:
         collection = self._bench.study.collection
         medium, text = collection.medium, data.text()
-        files = [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
-        if files:
+        if files := dialogs.local_files(data):
             self.by_file(files[0])
         elif data.hasImage() and not (collection.takes_texts and text):
             image = QImage(data.imageData())

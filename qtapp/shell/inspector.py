@@ -87,10 +87,9 @@ class Inspector(LazyView):
         self._scene = ()
         self.browser.setVisible(self.browsing or not self.retrieving)
         collection = self.bench.study.collection
-        is_3d = self.bench.display.form == "surface"
         self._upper.setVisible(collection.shows_texts or collection.has_pictures)
-        self.viewer.setVisible(is_3d)
-        self.flat.setVisible(not is_3d)
+        self.viewer.setVisible(self.bench.shows_meshes)
+        self.flat.setVisible(not self.bench.shows_meshes)
         self.mode.setVisible(self.retrieving)
         self._list()
         self._show_scene()
@@ -149,7 +148,7 @@ class Inspector(LazyView):
 
     def _offer_modes(self, is_piece: bool) -> None:
         lacking = [CHANGES, WHY] if is_piece else []
-        if self.bench.display.form != "surface":
+        if not self.bench.shows_meshes:
             lacking.append(CHANGES)
         if self.bench.study.collection.medium is not MESH:
             lacking.append(BRUSH)
@@ -169,7 +168,7 @@ class Inspector(LazyView):
         kind, rows = self.mode.value, [current or 0]
         if query and results and kind == "Gallery":
             rows = results.rows[: _GALLERY if collection.has_pictures else 2].tolist()
-        is_3d = self.bench.display.form == "surface"
+        is_3d = self.bench.shows_meshes
         is_overlay = bool(query) and kind == CHANGES
         self.changes.setVisible(is_3d and is_overlay)
         is_why = bool(query and results) and kind == WHY

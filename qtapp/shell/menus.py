@@ -342,7 +342,7 @@ class Menus(QMenuBar):
             menu.addAction("No query is bookmarked yet").setEnabled(False)
 
     def _choose_vocabulary(self) -> None:
-        for path in dialogs.choose_files(self._window, "Terms, one a line", (".txt", ".csv"))[:1]:
+        if path := dialogs.choose_file(self._window, "Terms, one a line", (".txt", ".csv")):
             self._use_vocabulary(partial(read_vocabulary, path))
 
     def _use_vocabulary(self, terms: Callable[[], tuple[str, ...]]) -> None:

@@ -13,7 +13,7 @@ from shapescope.core.model.queries.query import Query
 from shapescope.core.present.scenes.mesh_scenes import AMBER, MAX_SHOWN_FACES, Body, Panel
 from shapescope.core.present.scenes.query_views import query_caption, query_face, query_pose
 
-from ..model.pictures import Shown, to_shown
+from ..model.pictures import to_shown
 from ..model.retrieval.query_changes import QueryChanges, is_same_example
 from ..model.tasks import Tasks
 from ..model.workbench import Workbench
@@ -124,7 +124,7 @@ class QueryPanel(QFrame):
             return
         is_new = not (is_same_example(self._example, example) and self.turntable.panels)
         self._example = example
-        is_3d = self._bench.display.form == "surface"
+        is_3d = self._bench.shows_meshes
         turns = is_3d and (query.row(collection) is not None or bool(query.source))
         self.turntable.setVisible(turns)
         self._words.setVisible(is_words)
@@ -141,7 +141,7 @@ class QueryPanel(QFrame):
             self.send_pose()
         else:
             pixels = round(self.width() * self.devicePixelRatio())
-            compute(lambda _: to_shown(query_face(study, query, pixels)), self._show_portrait)
+            compute(lambda _: to_shown(query_face(study, query, pixels)), self._portrait.show_face)
             self.send_pose()
 
     def _show_pad(self, example: Query) -> None:
@@ -166,12 +166,8 @@ class QueryPanel(QFrame):
         if is_new:
             self.send_pose()
 
-    def _show_portrait(self, seen: Shown) -> None:
-        self._portrait.seen = seen
-        self._portrait.update()
-
     def send_pose(self) -> None:
-        if self._bench.display.form == "surface":
+        if self._bench.shows_meshes:
             bodies = [body for panel in self.turntable.panels for body in panel.bodies]
             camera = orbit_camera(self.turntable.azimuth, self.turntable.elevation)
             self.posed.emit(next(iter(bodies), None), camera)

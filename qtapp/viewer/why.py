@@ -73,7 +73,7 @@ class Why(QWidget):
 
     def explain(self, first: str, query: Query, item: int) -> None:
         study, second = self._bench.study, self.second.value
-        is_3d = self._bench.display.form == "surface"
+        is_3d = self._bench.shows_meshes
 
         def work(progress: Progress) -> tuple[list, ColourBar, list[str]]:
             spaces, notes = [study.space(first)], []
@@ -100,7 +100,7 @@ class Why(QWidget):
         self._low.setText(bar.low)
         self._high.setText(bar.high)
         self.reading.setText(" ".join([READING, *notes]))
-        if self._bench.display.form == "surface":
+        if self._bench.shows_meshes:
             self._viewer.show_panels(shown)
         else:
             self._flat.show_items(shown)

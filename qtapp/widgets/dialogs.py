@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QMessageBox, QPlainTextEdit, QWidget
 
 from ..theme import GAP
@@ -69,6 +69,15 @@ def choose_files(parent: QWidget, title: str, suffixes: tuple[str, ...]) -> list
         parent, title, "", f"Supported files ({patterns});;All files (*)"
     )
     return [Path(name) for name in names[0]]
+
+
+def choose_file(parent: QWidget, title: str, suffixes: tuple[str, ...]) -> Path | None:
+    return next(iter(choose_files(parent, title, suffixes)), None)
+
+
+def local_files(data: QMimeData) -> list[Path]:
+    """Return the files that were dropped or pasted."""
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
 
 
 def choose_target(parent: QWidget, name: str, kinds: Mapping[str, str]) -> Path | None:

@@ -297,7 +297,7 @@ class Files(QObject):
 
     def choose_labels(self) -> None:
         suffixes = ".cla", ".csv", ".tsv", ".txt", ".xlsx"
-        for path in dialogs.choose_files(self._window, "The label file", suffixes)[:1]:
+        if path := dialogs.choose_file(self._window, "The label file", suffixes):
             self.label(path)
 
     def save(self, then: Callable[[], Any] | None = None) -> None:

@@ -90,7 +90,7 @@ class QuerySets:
         self._window, self._bench, self._banner = window, bench, banner
 
     def choose_file(self) -> None:
-        for path in dialogs.choose_files(self._window, "Questions, or vectors", _SUFFIXES)[:1]:
+        if path := dialogs.choose_file(self._window, "Questions, or vectors", _SUFFIXES):
             self.add(path)
 
     def choose_folder(self) -> None:
@@ -103,7 +103,7 @@ class QuerySets:
             self._describe("Adding pieces", lambda whole, p: add(whole, progress=p))
 
     def choose_answers(self) -> None:
-        for path in dialogs.choose_files(self._window, "The answers", _SUFFIXES)[:1]:
+        if path := dialogs.choose_file(self._window, "The answers", _SUFFIXES):
             self._add_answers(path)
 
     def add(self, path: Path) -> None:

@@ -10,6 +10,10 @@ from .card_painter import draw_face
 class Portrait(QWidget):
     seen: Shown = QImage()
 
+    def show_face(self, seen: Shown) -> None:
+        self.seen = seen
+        self.update()
+
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
