@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, Qt, QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import (
     QCloseEvent,
     QContextMenuEvent,
@@ -12,7 +12,7 @@ from PySide6.QtGui import (
     QGuiApplication,
     QShortcut,
 )
-from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
 from shapescope.core.tables.reading import is_table_file
 
@@ -35,6 +35,7 @@ from .shell.actions.items import Items
 from .shell.actions.last_view import Memory
 from .shell.filter_bar import FilterBar
 from .shell.inspector import Inspector
+from .shell.layout import Panes, restore_layout
 from .shell.menus import Commands, Menus
 from .shell.spaces import SpaceList
 from .shell.status import Banner, JobBar
@@ -42,12 +43,9 @@ from .shell.welcome import Welcome
 from .stage.stage import Stage
 from .theme import GAP, apply_theme, icon
 from .widgets.charts.plot import Plot
-from .widgets.controls import Name, button, column, panel, row, split
+from .widgets.controls import Name, button, column, panel, row
 from .widgets.dialogs import local_files
 from .widgets.items.cards import CardList
-
-# The inspector's share of the width. Retrieve needs room for the query beside a result.
-_PANEL_SHARES = {"compare": 0.19, "retrieve": 0.28}
 
 
 class MainWindow(QMainWindow):
@@ -89,7 +87,7 @@ class MainWindow(QMainWindow):
         self.autosave = Autosave(bench, self.files, self.offers)
         self._lay_out()
         self._connect()
-        self._restore_layout()
+        restore_layout(self, bench.settings)
         self._describe()
         self.go(self.view)
 
@@ -137,11 +135,9 @@ class MainWindow(QMainWindow):
         bar.setAlignment(self.menus, Qt.AlignmentFlag.AlignVCenter)
         self._bar = panel(bar, "bar")
         views = [(each, 1) for each in (*self.workspaces.values(), self.judge)]
-        self._stack = panel(column(self.filter_bar, *views, gap=GAP // 2))
-        self._panes = split("", {self.spaces: 1, self._stack: 4, self.inspector: 1})
-        self._panes.setStretchFactor(1, 1)
-        self._panes.splitterMoved.connect(self._remember_panes)
-        self._desk = panel(column((self._panes, 1), margin=GAP))
+        stack = panel(column(self.filter_bar, *views, gap=GAP // 2))
+        self._panes = Panes(self.bench.settings, self.spaces, stack, self.inspector)
+        self._desk = panel(column((self._panes.splitter, 1), margin=GAP))
         parts = self._bar, self.offers, self.banner, (self.welcome, 1), (self._desk, 1)
         self._layout = column(*parts, gap=0)
         self.setCentralWidget(panel(self._layout))
@@ -263,7 +259,7 @@ class MainWindow(QMainWindow):
         beside_maps = view == "compare" and self.compare.wants_inspector
         self.inspector.setVisible(view == "retrieve" or beside_maps)
         self.inspector.invalidate()
-        self._size_panes()
+        self._panes.fit(self.view, self.width())
         self.menus.enable()
 
     def edit_filter(self) -> None:
@@ -272,24 +268,8 @@ class MainWindow(QMainWindow):
         self.filter_bar.expression.setFocus()
         self.filter_bar.expression.selectAll()
 
-    def _size_panes(self) -> None:
-        settings, key, width = self.bench.settings, self.view, self.width() - 4 * GAP
-        left = 0 if self.spaces.isHidden() else int(str(settings.value("panes/spaces", 32 * GAP)))
-        left = min(left, width // 4)
-        right = round(width * float(str(settings.value(f"panes/{key}", _PANEL_SHARES.get(key, 0)))))
-        if self.inspector.isHidden():
-            right = 0
-        self._panes.setSizes([left, width - left - right, right])
-
-    def _remember_panes(self) -> None:
-        left, _, right = self._panes.sizes()
-        if right:
-            self.bench.settings.setValue(f"panes/{self.view}", right / (self.width() - 4 * GAP))
-        if left:
-            self.bench.settings.setValue("panes/spaces", left)
-
     def resizeEvent(self, event: object) -> None:
-        self._size_panes()
+        self._panes.fit(self.view, self.width())
 
     def present(self, on: bool) -> None:
         """Show or leave the full-screen presentation."""
@@ -369,23 +349,6 @@ class MainWindow(QMainWindow):
             menu.deleteLater()
         else:
             menu.popup(event.globalPos())
-
-    def _splitters(self) -> list[QSplitter]:
-        return [each for each in self.findChildren(QSplitter) if each.objectName()]
-
-    def _restore_layout(self) -> None:
-        settings, screen = self.bench.settings, self.screen().availableSize()
-        self.resize(min(screen.width(), 1920), min(screen.height(), 1080))
-        if isinstance(geometry := settings.value("geometry"), QByteArray):
-            self.restoreGeometry(geometry)
-            self.resize(self.size().boundedTo(screen))  # it may have been saved on a larger one
-        for splitter in self._splitters():
-            if isinstance(state := settings.value(f"splits/{splitter.objectName()}"), QByteArray):
-                splitter.restoreState(state)
-            splitter.splitterMoved.connect(partial(self._remember_split, splitter))
-
-    def _remember_split(self, splitter: QSplitter, *_: int) -> None:
-        self.bench.settings.setValue(f"splits/{splitter.objectName()}", splitter.saveState())
 
     def leave(self) -> None:
         """Close without asking."""
