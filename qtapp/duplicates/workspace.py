@@ -16,7 +16,7 @@ from shapescope.core.search.queries.item import ItemQuery
 
 from ..model.workbench import Workbench
 from ..theme import GAP
-from ..viewer.changes import Changes
+from ..viewer.difference_controls import Changes
 from ..viewer.flat import FlatViewer
 from ..viewer.viewer import Viewer
 from ..widgets.controls import (

@@ -31,8 +31,8 @@ from ..widgets.items.paired_results import PairedResults
 from ..widgets.lazy_view import LazyView
 from ..widgets.space_choice import chosen_parent
 from ..widgets.table_view import TableView
-from .curve import Curve
 from .planes import Planes
+from .size_curve import Curve
 
 _LEGIBLE, _PATTERNS = 100, 40
 _SAFE = f"To be safe for any search, it must surely keep {NO_LOSS_OF_NEIGHBOURS:.0%} of neighbours."

@@ -19,7 +19,7 @@ from ..theme import GAP
 from ..widgets.change_slider import ChangeSlider
 from ..widgets.controls import button, check, column, fold, label, panel, row, styled
 from ..widgets.lazy_view import LazyView
-from .evidence import Evidence
+from .curve_and_maps import Evidence
 from .pad import Pad
 from .query_card import QueryCard
 from .query_input import QueryInput

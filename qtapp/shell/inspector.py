@@ -22,10 +22,10 @@ from ..model.workbench import Workbench
 from ..retrieve.workspace import RetrieveWorkspace
 from ..viewer import player
 from ..viewer.brush_viewer import BrushViewer
-from ..viewer.changes import Changes
+from ..viewer.difference_controls import Changes
+from ..viewer.explanation_controls import Why
 from ..viewer.flat import FlatViewer
 from ..viewer.piece_tools import PieceTools
-from ..viewer.why import Why
 from ..widgets.controls import Choice, Name, button, card, check, column, hint_label, row, split
 from ..widgets.items.cards import CardList, Cards
 from ..widgets.lazy_view import LazyView
