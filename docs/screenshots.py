@@ -72,7 +72,7 @@ def show_duplicates(window: MainWindow, folder: Path) -> None:
     window.bench.document.start(study, "parts")
     driving.click(window.tabs["duplicates"])
     driving.settle(window)
-    driving.click(window.duplicates.changes.see_through)
+    driving.click(window.duplicates.difference.see_through)
     photograph(window, "duplicates")
 
 

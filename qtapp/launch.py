@@ -43,7 +43,7 @@ def run(
     window = MainWindow()
     failures: list[str] = []
     if view:
-        window.memory.keeps_view = True
+        window.last_view.keeps_view = True
         window.go(view)
     if screenshot or window.bench.settings.contains("geometry"):
         window.show()

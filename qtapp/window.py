@@ -30,9 +30,9 @@ from .retrieve.workspace import RetrieveWorkspace
 from .shell.actions.autosave import Autosave
 from .shell.actions.building import restore_device
 from .shell.actions.exports import Exports
-from .shell.actions.files import Files
-from .shell.actions.items import Items
-from .shell.actions.last_view import Memory
+from .shell.actions.files import FileActions
+from .shell.actions.items import ItemActions
+from .shell.actions.last_view import LastView
 from .shell.filter_bar import FilterBar
 from .shell.inspector import Inspector
 from .shell.layout import Panes, restore_layout
@@ -62,7 +62,7 @@ class MainWindow(QMainWindow):
         self.banner, self.job_bar = Banner(), JobBar(bench)
         self.bookmarks = Bookmarks(bench)
         self._stage: Stage | None = None
-        self.files = Files(self, bench, self.banner)
+        self.files = FileActions(self, bench, self.banner)
         self.exports = Exports(self, bench, self.search)
         self.compare, self.prune = CompareWorkspace(bench), PruneWorkspace(bench)
         self.learn = LearnWorkspace(bench)
@@ -77,8 +77,8 @@ class MainWindow(QMainWindow):
         }
         self.judge = JudgeWorkspace(bench)
         self.filter_bar = FilterBar(bench)
-        self.items = Items(self, bench, lambda row: self.inspector.ask(row))
-        self.memory = Memory(bench, lambda: self.view, self.go)
+        self.items = ItemActions(self, bench, lambda row: self.inspector.ask(row))
+        self.last_view = LastView(bench, lambda: self.view, self.go)
         self.menus = Menus(self, bench, self.search, self.bookmarks, self._commands())
         self.spaces = SpaceList(bench, self.menus.adding, self.menus.space)
         self.inspector = Inspector(bench, self.search, self.retrieve)
@@ -160,10 +160,12 @@ class MainWindow(QMainWindow):
         self.bench.saving.saved.connect(self._describe)
         document.judged.connect(self._describe)
         document.replaced.connect(self._reset_zooms)
-        self.files.closing.connect(self.memory.keep)
-        self.files.opening.connect(lambda: None if self.memory.keeps_view else self.go("compare"))
-        self.files.opened.connect(self.memory.restore)
-        self.compare.judging_wanted.connect(self._settle)
+        self.files.closing.connect(self.last_view.keep)
+        self.files.opening.connect(
+            lambda: None if self.last_view.keeps_view else self.go("compare")
+        )
+        self.files.opened.connect(self.last_view.restore)
+        self.compare.judging_wanted.connect(self._start_judging)
         self.compare.questions_wanted.connect(self.files.query_sets.type_questions)
         compare = self.compare
         quality = compare.scores.quality
@@ -191,7 +193,7 @@ class MainWindow(QMainWindow):
         QShortcut("P", self, lambda: self._player().play_current())
         QShortcut("Shift+P", self, lambda: self._player().play_query())
 
-    def _settle(self) -> None:
+    def _start_judging(self) -> None:
         """A choice between camps leads straight back to the verdict that it changes."""
         comparison = self.bench.analysis.comparison
         self.judge.only_to_choose = bool(comparison and comparison.ranking.camps)
@@ -362,7 +364,7 @@ class MainWindow(QMainWindow):
             event.ignore()
             return
         self.present(False)
-        self.memory.keep()
+        self.last_view.keep()
         self.bench.settings.setValue("geometry", self.saveGeometry())
         self.bench.tasks.close()
         self.autosave.close()

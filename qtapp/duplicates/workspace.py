@@ -16,7 +16,7 @@ from shapescope.core.search.queries.item import ItemQuery
 
 from ..model.workbench import Workbench
 from ..theme import GAP
-from ..viewer.difference_controls import Changes
+from ..viewer.difference_controls import DifferenceControls
 from ..viewer.flat import FlatViewer
 from ..viewer.viewer import Viewer
 from ..widgets.controls import (
@@ -67,12 +67,12 @@ class DuplicatesWorkspace(QWidget):
         )
         self.again = button("Search again", self._copies.search_again, role="link")
         self.viewer, self.flat = Viewer(bench.tasks, "duplicate frames"), FlatViewer()
-        self.changes = Changes(bench, self.viewer, "duplicate scene")
+        self.difference = DifferenceControls(bench, self.viewer, "duplicate scene")
         self.mode = Choice((CHANGES, SCENES[0]), self._look, "Side by side is at true scale (V).")
         self._pair, self._reading = Name(), hint_label()
         self.message = hint_label(centred=True)
         self._detail = card(
-            row((self._pair, 1), self.mode), (self.viewer, 1), self.changes, (self.flat, 1)
+            row((self._pair, 1), self.mode), (self.viewer, 1), self.difference, (self.flat, 1)
         )
         self._panes = split("duplicates", {panel(column(self.groups)): 4, self._detail: 5})
         tools = self.again, self.once, self.confirm, self.reject, self.take_out, self.export
@@ -139,7 +139,7 @@ class DuplicatesWorkspace(QWidget):
         self._pair.setText(collection.name(other) + ("" if is_captioned else f": {words}"))
         for part in (self.viewer, self.mode):
             part.setVisible(is_3d)
-        self.changes.setVisible(is_3d and is_overlay)
+        self.difference.setVisible(is_3d and is_overlay)
         self.flat.setVisible(not is_3d)
         if self._detail.isHidden() or self._shown == (first, other, is_overlay):
             return
@@ -152,7 +152,7 @@ class DuplicatesWorkspace(QWidget):
             )
             compute(work, self.flat.show_items, self.flat.say)
         elif is_overlay:
-            self.changes.show_difference(partial(difference_of, collection, query, other))
+            self.difference.show_difference(partial(difference_of, collection, query, other))
         else:
             panels = partial(scene, collection, query, [other], True, prefix="")
             compute(panels, self.viewer.show_panels, self.viewer.say)

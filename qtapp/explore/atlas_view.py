@@ -25,7 +25,7 @@ from ..theme import colour
 from ..widgets.controls import tip_text
 from ..widgets.drawing import transition
 from ..widgets.items.prose import draw_message
-from .painter import Camera, Ground, paint_dots, paint_frames, paint_ring, paint_tiles
+from .painter import Background, Camera, paint_dots, paint_frames, paint_ring, paint_tiles
 
 # The least pixels of a tile: of one that a cell has to itself, of one among several, and of a text.
 _ALONE, _AMONG, _TEXT = 28, 58, 100
@@ -49,7 +49,7 @@ class AtlasView(QWidget):
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
         self._bench = bench
-        self.ground: Ground | None = None
+        self.background: Background | None = None
         self.message = ""
         self.lit: int | None = None
         self.zoom, self._shift = 1.0, np.zeros(2)
@@ -57,7 +57,7 @@ class AtlasView(QWidget):
         self._dots: IntArray = np.empty(0, int)
         self._pressed: QPointF | None = None
         self._pointer, self._dragged, self._banding = QPointF(), False, False
-        self._before: Ground | None = None
+        self._before: Background | None = None
         self.moving = transition(self, _MOVE_MILLISECONDS, self._arrive)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -71,24 +71,24 @@ class AtlasView(QWidget):
 
     @property
     def found(self) -> Exploration:
-        assert self.ground
-        return self.ground.found
+        assert self.background
+        return self.background.found
 
     def say(self, message: str) -> None:
         self.moving.stop()
-        self.ground = self._before = None
+        self.background = self._before = None
         self.message = message
         QPixmapCache.clear()  # of tiles
         self.update()
 
-    def show_ground(self, ground: Ground) -> None:
+    def show_background(self, background: Background) -> None:
         """The items of another map move over from where they were."""
-        before, self.ground = self.ground, ground
-        if not before or before.found.trained is not ground.found.trained:
+        before, self.background = self.background, background
+        if not before or before.found.trained is not background.found.trained:
             self.zoom, self._shift = 1.0, np.zeros(2)
             self.moving.stop()
             self._before = None
-            if before and np.array_equal(before.found.trained.rows, ground.found.trained.rows):
+            if before and np.array_equal(before.found.trained.rows, background.found.trained.rows):
                 self._before = before
                 self.moving.start()
         self._mark()
@@ -98,7 +98,7 @@ class AtlasView(QWidget):
         self.update()
 
     def _mark(self) -> None:
-        if self.ground:
+        if self.background:
             self._selected = self.found.among(self._bench.selection.rows)
             chosen = np.flatnonzero(self._selected)
             self._dots = chosen[sample_rows(len(chosen), _MOST_DOTS)]
@@ -135,19 +135,19 @@ class AtlasView(QWidget):
             painter.fillRect(self.rect(), colour("paper"))
             font = self.font()
             font.setPixelSize(font.pixelSize() - 1)
-            if not self.ground:
+            if not self.background:
                 draw_message(painter, self.rect(), self.message)
                 return
             painter.setFont(font)
             if self._before:
-                self._paint_move(painter, self._before, self.ground, self.moving.currentValue())
+                self._paint_move(painter, self._before, self.background, self.moving.currentValue())
             else:
-                self._paint(painter, self.ground)
+                self._paint(painter, self.background)
 
-    def _paint(self, painter: QPainter, ground: Ground) -> None:
-        found, camera, tiles = ground.found, self.camera, self.tiles()
+    def _paint(self, painter: QPainter, background: Background) -> None:
+        found, camera, tiles = background.found, self.camera, self.tiles()
         rows, current = found.trained.rows, self._bench.selection.current
-        ground.paint(painter, camera, self.lit)
+        background.paint(painter, camera, self.lit)
         paint_tiles(painter, self._bench, rows[tiles.items], tiles, camera)
         chosen = self._selected[tiles.items]
         paint_frames(painter, tiles.only(chosen), camera, "mark", 2)
@@ -155,7 +155,7 @@ class AtlasView(QWidget):
         paint_dots(painter, camera.pixels(found.atlas.places[hidden]), "mark", 7)
         corners = camera.pixels(np.reshape(found.atlas.box, (2, 2)))
         land = QRectF(QPointF(*corners[0]), QPointF(*corners[1])).intersected(QRectF(self.rect()))
-        ground.paint_names(painter, camera, land, tiles, self.lit)
+        background.paint_names(painter, camera, land, tiles, self.lit)
         for item in np.flatnonzero(rows == current).tolist() if current is not None else ():
             paint_frames(painter, tiles.only(tiles.items == item), camera, "accent", 3)
             if item not in tiles.items:
@@ -165,7 +165,9 @@ class AtlasView(QWidget):
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(QRectF(self._pressed, self._pointer))
 
-    def _paint_move(self, painter: QPainter, before: Ground, after: Ground, share: float) -> None:
+    def _paint_move(
+        self, painter: QPainter, before: Background, after: Background, share: float
+    ) -> None:
         """Fade between the backgrounds, and move the items as dots in their old colours."""
         camera, tiles = self.camera, self.tiles()
         (before if share < 0.5 else after).paint(painter, camera, self.lit)
@@ -191,7 +193,7 @@ class AtlasView(QWidget):
 
     def item_at(self, point: QPoint) -> int | None:
         """The collection's row of the tile at that point of the screen."""
-        if not self.ground:
+        if not self.background:
             return None
         tiles, place = self.tiles(), self.camera.place(QPointF(self.mapFromGlobal(point)))
         inside = np.abs(tiles.centres - place).max(axis=1) <= tiles.sides / 2
@@ -199,7 +201,7 @@ class AtlasView(QWidget):
 
     def _move(self, factor: float, about: QPointF, step: tuple[float, float] = (0, 0)) -> None:
         """Zoom by `factor` with the pixel `about` held still, and then pan by `step`."""
-        if not self.ground:
+        if not self.background:
             return
         camera, fitting = self.camera, self._fitting_scale()
         closest = max(1, 2.5 * self._least_tile() * self.found.atlas.finest / fitting)
@@ -233,7 +235,7 @@ class AtlasView(QWidget):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         pressed, self._pressed = self._pressed, None
-        if pressed is None or not self.ground or (self._dragged and not self._banding):
+        if pressed is None or not self.background or (self._dragged and not self._banding):
             return
         found, selection = self.found, self._bench.selection
         ends = np.array([self.camera.place(pressed), self.camera.place(event.position())])
@@ -243,11 +245,11 @@ class AtlasView(QWidget):
             inside = ((places >= ends.min(axis=0)) & (places <= ends.max(axis=0))).all(axis=1)
             rows = found.trained.rows[inside]
         else:
-            rows = self._stood_for(item, ends[1])
+            rows = self._rows_clicked(item, ends[1])
         adding = event.modifiers() & _MODIFIER.ControlModifier
         selection.select(np.union1d(selection.rows, rows) if adding else rows, item)
 
-    def _stood_for(self, item: int | None, place: FloatArray) -> IntArray:
+    def _rows_clicked(self, item: int | None, place: FloatArray) -> IntArray:
         """Return the item if all items of its cell have tiles, or else the whole cell."""
         trained = self.found.trained
         if item is None:
@@ -269,7 +271,7 @@ class AtlasView(QWidget):
         return "\n".join([*details, describe_cell(collection, found.trained, mode, x, y)]).strip()
 
     def event(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and self.ground:
+        if isinstance(event, QHelpEvent) and self.background:
             QToolTip.showText(event.globalPos(), tip_text(self.describe(event.globalPos())), self)
             return True
         return super().event(event)

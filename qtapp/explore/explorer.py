@@ -17,7 +17,7 @@ from ..widgets.controls import Choice, Name, WrappedName, button, card, column, 
 from ..widgets.lazy_view import LazyView
 from .atlas_view import AtlasView
 from .legend import Legend
-from .painter import Ground
+from .painter import Background
 
 _BY_COLUMN = "One {} leads each coloured cell."
 _BY_RIDGES = "Regions lie between the dark ridges."
@@ -40,14 +40,14 @@ class Pane(QFrame):
         styled(self, "card").setLayout(parts)
         bench.selection.rows_changed.connect(self._count)
 
-    def show_ground(self, ground: Ground) -> None:
-        self.view.show_ground(ground)
-        self.figures.setText(ground.found.summary)
+    def show_background(self, background: Background) -> None:
+        self.view.show_background(background)
+        self.figures.setText(background.found.summary)
         self._count()
 
     def _count(self) -> None:
         rows = self._bench.selection.rows
-        cells = self.view.found.trained.cells_of(rows) if self.view.ground else rows[:0]
+        cells = self.view.found.trained.cells_of(rows) if self.view.background else rows[:0]
         spread = f"{len(cells):,} selected, in {counted(len(np.unique(cells)), 'cell')}"
         self.chosen.setText(spread if len(cells) else "")
 
@@ -60,14 +60,14 @@ class Explorer(LazyView):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self.panes = [Pane(bench, Choice((), partial(self._choose, side))) for side in range(2)]
-        self.beside = button("", self._turn_second, role="link")
+        self.beside = button("", self._toggle_second, role="link")
         self.regions = Choice((), self._regroup, "What the regions and the legend follow.")
         self.legend, self._reading = Legend(), WrappedName(role="muted")
         self.actions_menu = QMenu(self)
         self.selection = button("Selection ▾", self._offer, "Keep, filter by or export it.")
         self._names: list[str] = []
         self._ticked: list[str] = []
-        self._asked: list[tuple[object, ...]] = [(), ()]
+        self._drawn: list[tuple[object, ...]] = [(), ()]
         self._by: str | None = None  # until the user has chosen
         self._key = card(self.legend)
         self._body = row((row(*((pane, 1) for pane in self.panes)), 1), self._key)
@@ -86,7 +86,7 @@ class Explorer(LazyView):
 
     @property
     def shown(self) -> list[Exploration]:
-        return [pane.view.found for pane in self.panes if pane.isVisible() and pane.view.ground]
+        return [pane.view.found for pane in self.panes if pane.isVisible() and pane.view.background]
 
     def _forget(self) -> None:
         self._names, self._ticked, self._by = [], [], None
@@ -108,7 +108,7 @@ class Explorer(LazyView):
         self._names[side] = self.panes[side].space.value
         self.invalidate()
 
-    def _turn_second(self) -> None:
+    def _toggle_second(self) -> None:
         """The second starts as the weakest space, which shows best what the first gets right."""
         choice = self.panes[1].space
         others = [choice.itemData(i) for i in range(choice.count())]
@@ -124,9 +124,9 @@ class Explorer(LazyView):
         comparison, ticked = self.bench.analysis.comparison, self._shown_names()
         self._offer_regions()
         if not comparison:
-            self._asked = [(), ()]
+            self._drawn = [(), ()]
             for pane in self.panes:
-                if self.bench.analysis.finished or not pane.view.ground:
+                if self.bench.analysis.finished or not pane.view.background:
                     waiting = "Training the map…" if ticked else "Tick a space on the left."
                     pane.view.say(self.bench.analysis.trouble or waiting)
             return
@@ -142,7 +142,7 @@ class Explorer(LazyView):
             pane.score.setText(ranking.score_text(name))
             if name in comparison.maps:
                 self._draw(side, name)
-            elif not pane.view.ground:
+            elif not pane.view.background:
                 pane.view.say("Training the map…")
         self.panes[1].space.offer(ranked)
 
@@ -163,7 +163,7 @@ class Explorer(LazyView):
         self.panes[1].setVisible(pair)
         self.beside.setText("One map" if pair else "Two maps")
         self.beside.setVisible(can_pair)
-        self.legend.lie(pair)
+        self.legend.set_horizontal(pair)
         self._body.setDirection(QBoxLayout.Direction["TopToBottom" if pair else "LeftToRight"])
         if pair:
             self._key.setMaximumSize(2**20, max(10 * GAP, self.height() // 8))
@@ -174,18 +174,18 @@ class Explorer(LazyView):
         study, comparison, by = self.bench.study, self.bench.analysis.comparison, self.regions.value
         assert comparison
         trained, pane = comparison.maps[name], self.panes[side]
-        if self._asked[side] == (trained, by):
+        if self._drawn[side] == (trained, by):
             return
-        self._asked[side] = (trained, by)
+        self._drawn[side] = (trained, by)
 
-        def work(progress: Progress) -> Ground:
+        def work(progress: Progress) -> Background:
             found = explore(study, study.space(name), trained, by, progress)
-            return Ground(found, ridges(trained, found.atlas))
+            return Background(found, ridges(trained, found.atlas))
 
-        def done(ground: Ground) -> None:
-            pane.show_ground(ground)
+        def done(background: Background) -> None:
+            pane.show_background(background)
             if side == 0:
-                self.legend.show_groups(ground.found)
+                self.legend.show_groups(background.found)
             self._unlight()
 
         self.bench.compute(
@@ -195,7 +195,7 @@ class Explorer(LazyView):
     def _light(self, code: int) -> None:
         """Select a group's items, or nothing if that group was lit already."""
         first, line = self.panes[0].view, self.legend.currentRow()
-        if first.ground:
+        if first.background:
             again = first.lit == code
             self.bench.selection.select(first.found.rows_of(code)[: 0 if again else None])
             if not again:

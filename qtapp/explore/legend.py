@@ -47,8 +47,8 @@ class Legend(QListWidget):
             item.setData(_CODE, code)
             item.setToolTip(tip_text(found.names[code]))
 
-    def lie(self, flat: bool) -> None:
+    def set_horizontal(self, horizontal: bool) -> None:
         """Below the maps it runs in rows, and beside them it is one column."""
-        self.setFlow(self.Flow.LeftToRight if flat else self.Flow.TopToBottom)
-        self.setWrapping(flat)
-        self.setSpacing(2 if flat else 1)
+        self.setFlow(self.Flow.LeftToRight if horizontal else self.Flow.TopToBottom)
+        self.setWrapping(horizontal)
+        self.setSpacing(2 if horizontal else 1)

@@ -1,4 +1,4 @@
-"""Drawing an atlas: its ground and regions, the items' tiles, their marks, and the names."""
+"""Drawing an atlas: its background and regions, the items' tiles, their marks, and the names."""
 
 from dataclasses import dataclass
 
@@ -51,7 +51,7 @@ class Camera:
         return QTransform(self.scale, 0, 0, self.scale, self.x, self.y)
 
 
-class Ground:
+class Background:
     """The ridges and regions of one exploration, ready to be drawn at any zoom."""
 
     def __init__(self, found: Exploration, ridges: ByteArray) -> None:

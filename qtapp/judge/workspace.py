@@ -64,12 +64,12 @@ class JudgeWorkspace(QWidget):
         self.chances, self.state = [ChanceBar() for _ in range(5)], label(role="verdict", wrap=True)
         self._count, self._reading = label(role="muted"), hint_label()
         self.message = hint_label(centred=True)
-        self._standing = card(
+        self._chances_card = card(
             label("Chance of being the best", "heading"), *self.chances, self.state, self._count
         )
         self._candidates = panel(self._grid)
         self._arrange()
-        left = column((self.query, 1), self._standing)
+        left = column((self.query, 1), self._chances_card)
         self.asking = label(role="question")
         self._shown: Question | None = None
         heading = row(self.asking, None, self.undo, self.skip, self.next, self.stop)
@@ -204,7 +204,7 @@ class JudgeWorkspace(QWidget):
         self.asking.setText(_CHOOSE if choosing else f"Which of these {doing} the query?")
         self._candidates.setVisible(not (waiting or choosing))
         self.choices.setVisible(choosing)
-        self._standing.setVisible(not choosing)
+        self._chances_card.setVisible(not choosing)
         self.next.setVisible(not choosing)
         self.skip.setText("Another query" if choosing else "Skip")
         self.message.setVisible(waiting)

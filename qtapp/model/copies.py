@@ -22,7 +22,7 @@ class Copies(QObject):
         self.grouping: Grouping | None = None
         self.trouble = ""
         self.counts_once = False
-        self._asked: Study | None = None
+        self._searched: Study | None = None
         self._watched = False
         document.replaced.connect(self._forget)
         document.changed.connect(self._follow)
@@ -35,18 +35,18 @@ class Copies(QObject):
 
     def _drop(self, trouble: str) -> None:
         self._tasks.cancel("duplicates")
-        self.grouping, self.trouble, self._asked = None, trouble, None
+        self.grouping, self.trouble, self._searched = None, trouble, None
         self.changed.emit()
 
     def _fail(self, trouble: str) -> None:
         self.counts_once = False
-        asked = self._asked
+        searched = self._searched
         self._drop(trouble)
-        self._asked = asked  # so that it is tried again only when the user says so
+        self._searched = searched  # so that it is tried again only when the user says so
         self._apply()
 
     def _stopped(self) -> None:
-        if self._asked and not self.grouping and not self.trouble:
+        if self._searched and not self.grouping and not self.trouble:
             self._fail("The search for duplicates was cancelled.")
 
     def watch(self, watched: bool) -> None:
@@ -67,11 +67,11 @@ class Copies(QObject):
 
     def _follow(self) -> None:
         study = self._document.study
-        if self._asked and self._asked.collection is not study.collection:
+        if self._searched and self._searched.collection is not study.collection:
             self._drop("")
-        if study is self._asked or not study.spaces or not (self._watched or self.counts_once):
+        if study is self._searched or not study.spaces or not (self._watched or self.counts_once):
             return
-        self._asked = study
+        self._searched = study
         work = partial(duplicate_groups, study)
         title = "" if self.grouping else "Looking for duplicates"
         self._tasks.run("duplicates", work, self._take, self._fail, lane="duplicates", title=title)

@@ -17,7 +17,7 @@ def with_judgements_of(study: Study, other: Study) -> Study:
     )
 
 
-def _given_sets(study: Study) -> list[tuple[str, int, int]]:
+def _imported_sets_key(study: Study) -> list[tuple[str, int, int]]:
     """What marks leave as it is. They may start and extend the set of typed questions."""
     given = (each for each in study.query_sets if each.name != TYPED)
     return [(each.name, id(each.queries), id(each.vectors)) for each in given]
@@ -26,7 +26,7 @@ def _given_sets(study: Study) -> list[tuple[str, int, int]]:
 def same_but_for_judgements(first: Study, second: Study) -> bool:
     same_spaces = first.spaces == second.spaces and first.damaged is second.damaged
     same_words = first.vocabulary == second.vocabulary
-    same_sets = _given_sets(first) == _given_sets(second)
+    same_sets = _imported_sets_key(first) == _imported_sets_key(second)
     return first.collection is second.collection and same_spaces and same_words and same_sets
 
 

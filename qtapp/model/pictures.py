@@ -26,8 +26,10 @@ from .tasks import Tasks
 _BYTES, _WAITING, _BATCH, _AHEAD = 256 * 2**20, 200, 6, 1200
 _Key = tuple[Hashable, int]
 Shown = QImage | str
-Asked = tuple[str, Query] | ShownPiece  # a space's name and the query that it answered, or a piece
-_Place = tuple[Collection, int, Asked | None]
+QueryContext = (
+    tuple[str, Query] | ShownPiece
+)  # a space's name and the query that it answered, or a piece
+_Request = tuple[Collection, int, QueryContext | None]
 
 
 def to_image(rgba: ByteArray) -> QImage:
@@ -41,15 +43,15 @@ def to_shown(seen: Face) -> Shown:
     return QImage() if seen is None else seen if isinstance(seen, str) else to_image(seen)
 
 
-def _drawn(study: Study, place: _Place, size: int) -> Shown:
-    collection, row, asked = place
-    if isinstance(asked, ShownPiece):
+def _drawn(study: Study, request: _Request, size: int) -> Shown:
+    collection, row, context = request
+    if isinstance(context, ShownPiece):
         with suppress(ItemError, OSError):
-            marked = asked.marked(collection, row)
-            return to_image(marked_picture(marked, orbit_camera(*asked.view), size))
+            marked = context.marked(collection, row)
+            return to_image(marked_picture(marked, orbit_camera(*context.view), size))
         return QImage()
-    if asked and asked[0] in study.names and collection.ids == study.collection.ids:
-        return to_shown(result_face(study, study.space(asked[0]), asked[1], row, size))
+    if context and context[0] in study.names and collection.ids == study.collection.ids:
+        return to_shown(result_face(study, study.space(context[0]), context[1], row, size))
     return to_shown(face(replace(study, collection=collection), row, size))
 
 
@@ -67,8 +69,8 @@ class Pictures(QObject):
         self._tasks, self._document = tasks, document
         self._images: OrderedDict[_Key, Shown] = OrderedDict()
         self._bytes = 0
-        self._wanted: OrderedDict[_Key, _Place] = OrderedDict()
-        self._ahead: list[_Place] = []
+        self._wanted: OrderedDict[_Key, _Request] = OrderedDict()
+        self._ahead: list[_Request] = []
         self._size = 0
         document.changed.connect(self._forget_failures)
 
@@ -81,24 +83,24 @@ class Pictures(QObject):
                 self._bytes -= _size_of(self._images.pop(key))
 
     def get(
-        self, collection: Collection, row: int, pixels: float, asked: Asked | None = None
+        self, collection: Collection, row: int, pixels: float, context: QueryContext | None = None
     ) -> Shown | None:
         """None while it is being drawn; a null image if the item has no picture.
 
-        A text that was `asked` for by a question shows the passage that matches, and a mesh
+        A text that was `context` for by a question shows the passage that matches, and a mesh
         the places of a piece.
         """
-        if isinstance(asked, tuple):
-            is_question = asked[1].text and collection.takes_texts
-            asked = (asked[0], asked[1].example) if is_question else None
+        if isinstance(context, tuple):
+            is_question = context[1].text and collection.takes_texts
+            context = (context[0], context[1].example) if is_question else None
         self._size = 128 if pixels <= 140 else 256 if pixels <= 280 else 400
-        key = self._key(collection, row, asked)
+        key = self._key(collection, row, context)
         if not key[0]:
             return QImage()
         if key in self._images:
             self._images.move_to_end(key)
             return self._images[key]
-        self._wanted[key] = collection, row, asked
+        self._wanted[key] = collection, row, context
         self._wanted.move_to_end(key)
         if len(self._wanted) > _WAITING:
             self._wanted.popitem(last=False)
@@ -111,12 +113,12 @@ class Pictures(QObject):
             self._ahead = [(collection, row, None) for row in range(len(collection))]
             self._draw_next()
 
-    def _key(self, collection: Collection, row: int, asked: Asked | None) -> _Key:
+    def _key(self, collection: Collection, row: int, context: QueryContext | None) -> _Key:
         file, study = collection.file(row), self._document.study
-        if isinstance(asked, ShownPiece):
-            return (asked.key(row), row), self._size
-        if asked:
-            return (asked, row), 0
+        if isinstance(context, ShownPiece):
+            return (context.key(row), row), self._size
+        if context:
+            return (context, row), 0
         if collection.shows_texts:
             texts = collection.content_column
             return texts.values[row] if texts else file and file.digest, 0
@@ -130,22 +132,22 @@ class Pictures(QObject):
     def _draw_next(self) -> None:
         if self._tasks.running("thumbnails"):
             return
-        batch: dict[_Key, _Place] = {}
+        batch: dict[_Key, _Request] = {}
         while self._wanted and len(batch) < _BATCH:
-            key, place = self._wanted.popitem()
+            key, request = self._wanted.popitem()
             if key not in self._images:
-                batch[key] = place
-        asked = bool(batch)
+                batch[key] = request
+        is_awaited = bool(batch)
         while self._ahead and not batch and self._size and self._bytes < _BYTES // 2:
-            place = self._ahead.pop()
-            if (key := self._key(*place))[0] and key not in self._images:
-                batch[key] = place
+            request = self._ahead.pop()
+            if (key := self._key(*request))[0] and key not in self._images:
+                batch[key] = request
 
         study = self._document.study
 
         def work(progress: Progress) -> dict[_Key, Shown]:
             return {
-                key: _drawn(study, place, key[1]) for key, place in progress.over(batch.items())
+                key: _drawn(study, request, key[1]) for key, request in progress.over(batch.items())
             }
 
         def done(images: dict[_Key, Shown]) -> None:
@@ -153,7 +155,7 @@ class Pictures(QObject):
             self._bytes += sum(map(_size_of, images.values()))
             while self._bytes > _BYTES:
                 self._bytes -= _size_of(self._images.popitem(last=False)[1])
-            if asked or any(key in self._wanted for key in images):
+            if is_awaited or any(key in self._wanted for key in images):
                 self.arrived.emit()
             self._draw_next()
 

@@ -35,7 +35,7 @@ class Selection(QObject):
     def __init__(self, document: Document, history: History, notes: Notes) -> None:
         super().__init__(document)
         self._document, self._history, self._notes = document, history, notes
-        self._told_of_keeping = False
+        self._explained_typed_set = False
         self._ids: list[str] = []
         self.rows: IntArray = np.empty(0, np.int64)
         self.current: int | None = None
@@ -50,7 +50,7 @@ class Selection(QObject):
 
     def _forget(self) -> None:
         self._ids = []
-        self._told_of_keeping = False
+        self._explained_typed_set = False
         self.hidden = frozenset()
         self.space, self.decided = "", False
         self.pair = ()
@@ -156,8 +156,8 @@ class Selection(QObject):
 
         self._history.record(title, partial(return_to, before), partial(return_to, query), judged)
         self.ask(query)
-        if judged and query.text and not self._told_of_keeping:
-            self._told_of_keeping = True
+        if judged and query.text and not self._explained_typed_set:
+            self._explained_typed_set = True
             self._notes.post([f"A question that you mark is kept with its answers, in '{TYPED}'."])
 
     def can_step(self, step: int) -> bool:

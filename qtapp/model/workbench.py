@@ -59,7 +59,7 @@ class Workbench:
     def shows_meshes(self) -> bool:
         return self.display.form == "surface"
 
-    def take_as_opened(self) -> None:
+    def treat_as_just_opened(self) -> None:
         """The study has just been completed, and holds nothing of the user's to undo or to save."""
         self.history.clear()
         self.saving.start(self.saving.folder, self.document.study)

@@ -19,7 +19,7 @@ from ..widgets.controls import Choice, Name, column, fold, form, panel, row
 from ..widgets.space_choice import chosen_parent
 
 
-class Curve(QWidget):
+class SizeCurve(QWidget):
     """`picked` gives a point of the trade-off that was `found`, which grows until `finished`."""
 
     picked = Signal(object)
@@ -30,7 +30,7 @@ class Curve(QWidget):
         self._bench = bench
         self.found: TradeOff | None = None
         self.finished = False
-        self._asked: tuple[object, ...] = ()
+        self._measured: tuple[object, ...] = ()
         self._marked: Point | None = None
         self.view, self._title = ChartView(titled=False), Name()
         precisions = {"Best precision": ""} | {name: name for name in PRECISIONS}
@@ -46,18 +46,18 @@ class Curve(QWidget):
 
     def _interrupt(self) -> None:
         if not self.finished:
-            self._asked = ()
+            self._measured = ()
 
     def measure(self) -> None:
         study, labelled = self._bench.document.study, self._bench.analysis.use_labels
         sets = {f"Queries: {each.name}": each.name for each in study.query_sets}
         self.purpose.offer({"Any search": None, "Classes only": ""} | sets)
         space, queries = chosen_parent(self._bench), self.purpose.value
-        asked = study.query_set(queries) if queries else queries
-        wanted = (space, study.collection.label_column, study.likenesses, labelled, asked)
-        if wanted == self._asked:
+        query_set = study.query_set(queries) if queries else queries
+        wanted = (space, study.collection.label_column, study.likenesses, labelled, query_set)
+        if wanted == self._measured:
             return
-        self._asked = wanted
+        self._measured = wanted
         self._say("Trying each method at each size…")
 
         def work(progress: Progress) -> None:

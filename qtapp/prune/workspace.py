@@ -32,7 +32,7 @@ from ..widgets.lazy_view import LazyView
 from ..widgets.space_choice import chosen_parent
 from ..widgets.table_view import TableView
 from .planes import Planes
-from .size_curve import Curve
+from .size_curve import SizeCurve
 
 _LEGIBLE, _PATTERNS = 100, 40
 _SAFE = f"To be safe for any search, it must surely keep {NO_LOSS_OF_NEIGHBOURS:.0%} of neighbours."
@@ -69,7 +69,7 @@ class PruneWorkspace(LazyView):
         self.name = QLineEdit()
         self.name.setAccessibleName("Name of the smaller space")
         self.name.setFixedWidth(22 * GAP)
-        self.preview = button("Preview it", lambda: self._preview(self._advised()), role="link")
+        self.preview = button("Preview it", lambda: self._preview(self._recommended()), role="link")
         self.keep = button(
             "Keep as a space", self._keep, "Add the smaller space to the study.", "primary"
         )
@@ -77,7 +77,7 @@ class PruneWorkspace(LazyView):
         self.scores = TableView()
         suggesting = label("Or keep"), self.share, label("of the components"), self.suggest
         self.planes = Planes(row(*suggesting, None, self.remove, self.merge), self.order)
-        self.curve = Curve(bench)
+        self.curve = SizeCurve(bench)
         self.point: Point | None = None  # the one that is previewed, in the place of the plan
         self.back = button("Back to the components", self.invalidate, role="link")
         self.results = PairedResults(bench, ("Original", "Shrunk"), self.back)
@@ -93,8 +93,8 @@ class PruneWorkspace(LazyView):
         self.curve.picked.connect(self._preview)
         for key, action in (("Del", self.remove), ("M", self.merge)):
             QShortcut(key, self, action.click)
-        self.planes.chosen_changed.connect(self._tell)
-        self.curve.changed.connect(self._tell)
+        self.planes.chosen_changed.connect(self._update_texts)
+        self.curve.changed.connect(self._update_texts)
         bench.selection.space_changed.connect(self.invalidate)
         bench.drafts.changed.connect(self.invalidate)
         bench.analysis.settings_changed.connect(self.invalidate)
@@ -145,7 +145,7 @@ class PruneWorkspace(LazyView):
         for shown in (self.results, self.back):
             shown.setVisible(bool(point))
         self._lower.show()
-        self._tell()
+        self._update_texts()
 
     def _preview(self, point: Point | None) -> None:
         study, parent, settings = self.bench.study, self._parent, self.bench.analysis.settings
@@ -191,7 +191,7 @@ class PruneWorkspace(LazyView):
         else:
             self.after.say("Prune, or click a point of the curve, to see its map.")
 
-    def _advised(self) -> Point | None:
+    def _recommended(self) -> Point | None:
         """The size that loses nothing, unless the space has been or is being cut already."""
         parent, found = self._parent, self.curve.found
         whole = len(self.bench.drafts.of(parent).plan) == parent.dimensions
@@ -223,8 +223,8 @@ class PruneWorkspace(LazyView):
             return f"{size}, {before}.", "Export its vectors or its recipe from the Space menu."
         return f"{size}.", found.summary if found and self.curve.finished else ""
 
-    def _tell(self) -> None:
-        parent, point = self._parent, self.point or self._advised()
+    def _update_texts(self) -> None:
+        parent, point = self._parent, self.point or self._recommended()
         plan, trial = self.bench.drafts.of(parent).plan, self.planes.trial
         for line, text in zip((self.answer, self.detail), self._verdict(parent, plan, point)):
             line.setText(text)
@@ -265,7 +265,7 @@ class PruneWorkspace(LazyView):
 
     def _keep(self) -> None:
         parent, name = self._parent, self.name.text().strip() or self.name.placeholderText()
-        plan, point = self.bench.drafts.of(parent).plan, self.point or self._advised()
+        plan, point = self.bench.drafts.of(parent).plan, self.point or self._recommended()
 
         def work(study: Study, progress: Progress) -> Outcome:
             if point:

@@ -22,7 +22,7 @@ from ..widgets.lazy_view import LazyView
 _CURVES = 4
 
 
-class Evidence(LazyView):
+class CurveAndMaps(LazyView):
     def __init__(self, bench: Workbench, search: Search) -> None:
         super().__init__(bench)
         self._search = search

@@ -117,9 +117,9 @@ class Canvas(QWidget):
 
 
 class Pad(QFrame):
-    """It opens for a sketch, closes for any other query, and emits `turned` for both."""
+    """It opens for a sketch, closes for any other query, and emits `toggled` for both."""
 
-    turned = Signal()
+    toggled = Signal()
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
@@ -145,7 +145,7 @@ class Pad(QFrame):
     def is_open(self) -> bool:
         return not self.isHidden()
 
-    def turn(self) -> None:
+    def toggle(self) -> None:
         """Close the pad, or open it and return to the sketch that it holds."""
         self._set_open(not self.is_open and takes_pictures(self._bench.study.collection))
         if self.is_open:
@@ -156,7 +156,7 @@ class Pad(QFrame):
         if is_open != self.is_open:
             self.setVisible(is_open)
             self._prepare()
-            self.turned.emit()
+            self.toggled.emit()
 
     def _reset(self) -> None:
         self._followed = None

@@ -77,7 +77,7 @@ class ResultRows(QWidget):
         self.start, self.across = 0, 6
         self.every = False
         self._example: object = None
-        self._lines, self._tall = 1, 0
+        self._lines, self._card_height = 1, 0
         self._column = column(None, gap=GAP // 2)
         self.area = scrolling(self._column)
         # A bar that came and went would change the cards' width, and so their height, without end.
@@ -133,7 +133,7 @@ class ResultRows(QWidget):
             return answered
         return [self.active] if self.active in answered else answered[:1]
 
-    def turn(self, step: int) -> None:
+    def turn_page(self, step: int) -> None:
         if 0 <= self.start + step * self.across < self.total or step < 0:
             self.start = max(0, self.start + step * self.across)
             self._fill()
@@ -154,7 +154,7 @@ class ResultRows(QWidget):
             self._add_row()
         for each, name in zip(self.rows, names):
             each.strip.across, each.strip.lines = self.across // self._lines, self._lines
-            each.strip.least_height = self._tall
+            each.strip.least_height = self._card_height
             each.show_page(name, search, slice(self.start, self.start + self.across))
             styled(each.title, "active" if each.name == self.active else "heading")
         for number, each in enumerate(self.rows):
@@ -191,14 +191,14 @@ class ResultRows(QWidget):
         in_line = min(10, max(2, width // narrowest))
         if collection.shows_texts and count == 1:
             in_line = 1
-        tall = card_height(collection, width // in_line, line)
+        height = card_height(collection, width // in_line, line)
         room = self.height() // count - line - 2 * GAP
-        self._lines = max(1, room // tall)
-        self._tall = min(room // self._lines, 4 * tall // 3)
+        self._lines = max(1, room // height)
+        self._card_height = min(room // self._lines, 4 * height // 3)
         if self._search.piece and 0 < self.total <= min(_FEW_MATCHES, in_line * self._lines):
             in_line = max(2, math.ceil(math.sqrt(self.total)))
             self._lines = math.ceil(self.total / in_line)
-            self._tall = min(room // self._lines, width // in_line + 3 * line)
+            self._card_height = min(room // self._lines, width // in_line + 3 * line)
         self.across = in_line * self._lines
         self.start = self.start // self.across * self.across
 

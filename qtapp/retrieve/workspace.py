@@ -19,7 +19,7 @@ from ..theme import GAP
 from ..widgets.change_slider import ChangeSlider
 from ..widgets.controls import button, check, column, fold, label, panel, row, styled
 from ..widgets.lazy_view import LazyView
-from .curve_and_maps import Evidence
+from .curve_and_maps import CurveAndMaps
 from .pad import Pad
 from .query_card import QueryCard
 from .query_input import QueryInput
@@ -49,8 +49,8 @@ class RetrieveWorkspace(LazyView):
             "", self.query_input.choose_file, "Query by a file. You can also drop or paste one."
         )
         self.pad = Pad(bench)
-        self.draw = button("Draw", self.pad.turn, "Find items by a sketch (W).")
-        self.pad.turned.connect(self._follow_pad)
+        self.draw = button("Draw", self.pad.toggle, "Find items by a sketch (W).")
+        self.pad.toggled.connect(self._follow_pad)
         self.words, self.bookmarks = WordsBox(bench, self.query_input, self.pad), bookmarks
         self.bookmark = button(
             "☆", bookmarks.toggle, "Keep this query for a talk, or drop it (Ctrl+D)."
@@ -61,7 +61,7 @@ class RetrieveWorkspace(LazyView):
         )
         self.rerank = check(
             "Re-rank",
-            search.turn_reranking,
+            search.toggle_reranking,
             "Re-rank fused spaces by diffusion (D). Switch it off to see its effect.",
         )
         self.rerank.setChecked(True)
@@ -70,16 +70,16 @@ class RetrieveWorkspace(LazyView):
             lambda: WeightsDialog(self, bench).open(),
             "See and change what the fused space is made of.",
         )
-        self.earlier = button("‹", partial(self.rows.turn, -1), "Earlier results (Page Up).")
-        self.later = button("›", partial(self.rows.turn, 1), "Later results (Page Down).")
+        self.earlier = button("‹", partial(self.rows.turn_page, -1), "Earlier results (Page Up).")
+        self.later = button("›", partial(self.rows.turn_page, 1), "Later results (Page Down).")
         self._page = label(role="muted")
         self.every = check("Every space")
         self.every.toggled.connect(self.rows.show_every)
         selection.paired.connect(lambda: self.every.setChecked(True))
-        self.evidence = Evidence(bench, search)
-        self.evidence.hide()
+        self.curve_and_maps = CurveAndMaps(bench, search)
+        self.curve_and_maps.hide()
         self.explain = check(
-            "Curve and maps", lambda: self.evidence.setVisible(self.explain.isChecked())
+            "Curve and maps", lambda: self.curve_and_maps.setVisible(self.explain.isChecked())
         )
         asking = self.file, self.bookmark, self.card.sized, self.words.qualifying
         tools = row(
@@ -93,11 +93,18 @@ class RetrieveWorkspace(LazyView):
             gap=GAP // 2,
         )
         rarer = panel(column(tools, self.card.marks))
-        self.more, self.held = fold("More", rarer), label(role="active", wrap=True)
+        self.more, self.copies_note = fold("More", rarer), label(role="active", wrap=True)
         self.slider = ChangeSlider(search.changes)
         first = row((self.words, 1), self.slider, self.random, self.draw, self.more, gap=GAP // 2)
         paging = row((self.card, 1), self.every, self._page, self.earlier, self.later)
-        parts = first, rarer, paging, self.held, (row(self.pad, (self.rows, 1)), 1), self.evidence
+        parts = (
+            first,
+            rarer,
+            paging,
+            self.copies_note,
+            (row(self.pad, (self.rows, 1)), 1),
+            self.curve_and_maps,
+        )
         self.setLayout(column(*parts, gap=GAP // 2))
         keys = {
             "R": self.random,
@@ -170,7 +177,7 @@ class RetrieveWorkspace(LazyView):
         self.rerank.setVisible(has_spaces and not selection.query.is_question)
         self.weights.setVisible(has_spaces)
         self.explain.setVisible(has_spaces)
-        self.evidence.setVisible(has_spaces and self.explain.isChecked())
+        self.curve_and_maps.setVisible(has_spaces and self.explain.isChecked())
         medium = study.collection.medium
         self.file.setText(f"{medium.name.capitalize()} file…" if medium else "Vector file…")
         self.draw.setVisible(takes_pictures(study.collection))
@@ -178,21 +185,21 @@ class RetrieveWorkspace(LazyView):
 
     def _look_for_copies(self, query: Query) -> None:
         """Find copies of an outside query, and report them."""
-        self._show_held(None)
+        self._show_copies(None)
         self.bench.tasks.cancel("held")
         if query.may_be_a_copy:
             work = partial(copies_of, self.bench.study, query)
 
             def done(matches: dict[int, Match] | None) -> None:
                 if matches or not query.is_question:  # nobody expects a copy of a question
-                    self._show_held(matches)
+                    self._show_copies(matches)
 
             self.bench.compute("held", work, done, lambda _: None, lane="held")
 
-    def _show_held(self, matches: dict[int, Match] | None) -> None:
-        self.held.setVisible(matches is not None)
+    def _show_copies(self, matches: dict[int, Match] | None) -> None:
+        self.copies_note.setVisible(matches is not None)
         words = held_words(self.bench.study.collection, matches or {})
-        styled(self.held, "active" if matches else "muted").setText(words)
+        styled(self.copies_note, "active" if matches else "muted").setText(words)
 
     def _names(self) -> list[str]:
         return [space.name for space in self.search.spaces]

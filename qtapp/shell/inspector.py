@@ -22,8 +22,8 @@ from ..model.workbench import Workbench
 from ..retrieve.workspace import RetrieveWorkspace
 from ..viewer import player
 from ..viewer.brush_viewer import BrushViewer
-from ..viewer.difference_controls import Changes
-from ..viewer.explanation_controls import Why
+from ..viewer.difference_controls import DifferenceControls
+from ..viewer.explanation_controls import ExplanationControls
 from ..viewer.flat import FlatViewer
 from ..viewer.piece_tools import PieceTools
 from ..widgets.controls import Choice, Name, button, card, check, column, hint_label, row, split
@@ -54,16 +54,16 @@ class Inspector(LazyView):
         self.use = button(
             "Find similar", self._ask_current, "Make the item in the viewer the query.", "link"
         )
-        self.changes = Changes(bench, self.viewer, "scene")
-        self.why = Why(bench, self.viewer, self.flat, self._show_scene)
+        self.difference = DifferenceControls(bench, self.viewer, "scene")
+        self.explanation = ExplanationControls(bench, self.viewer, self.flat, self._show_scene)
         self.true_scale = check(
             "True scale", self._show_scene, "Draw the meshes at their real sizes."
         )
         self.pieces = PieceTools(bench, search, self.viewer, "scene")
         self.pieces.brush_wanted.connect(partial(self.mode.setCurrentText, BRUSH))
-        self.pieces.rested.connect(self._show_anew)
-        tools = row(self.mode, self.true_scale, (self.why.second, 99), None, self.use)
-        below = self.changes, self.pieces, (self.flat, 1), self.why
+        self.pieces.strokes_applied.connect(self._redraw_scene)
+        tools = row(self.mode, self.true_scale, (self.explanation.second, 99), None, self.use)
+        below = self.difference, self.pieces, (self.flat, 1), self.explanation
         self._upper = card(tools, (self.viewer, 1), *below)
         self.browser = card(self._heading, self._summary, (self.cards, 1))
         self.setLayout(column(split("inspector", {self._upper: 2, self.browser: 3}, vertical=True)))
@@ -155,7 +155,7 @@ class Inspector(LazyView):
         if (kinds := [kind for kind in SCENES if kind not in lacking]) != self.mode.texts:
             self.mode.offer(kinds)
 
-    def _show_anew(self) -> None:
+    def _redraw_scene(self) -> None:
         self._scene = ()
         self._show_scene()
 
@@ -170,20 +170,20 @@ class Inspector(LazyView):
             rows = results.rows[: _GALLERY if collection.has_pictures else 2].tolist()
         is_3d = self.bench.shows_meshes
         is_overlay = bool(query) and kind == CHANGES
-        self.changes.setVisible(is_3d and is_overlay)
+        self.difference.setVisible(is_3d and is_overlay)
         is_why = bool(query and results) and kind == WHY
-        self.why.setVisible(is_why)
-        self.why.second.setVisible(is_why)
+        self.explanation.setVisible(is_why)
+        self.explanation.second.setVisible(is_why)
         is_brush = self.retrieving and kind == BRUSH
         self.pieces.setVisible(self.retrieving and BRUSH in self.mode.texts)
         self.pieces.follow(brushing=is_brush, offering=not (is_overlay or is_why))
         self.use.setVisible(not (is_why or is_brush))
         if is_why:
-            self.why.offer(self._rows.active, self._search.spaces)
+            self.explanation.offer(self._rows.active, self._search.spaces)
         is_plain = not (is_overlay or is_why or is_brush or is_piece)
         self.true_scale.setVisible(is_3d and self.retrieving and is_plain)
         true_scale = self.retrieving and self.true_scale.isChecked()
-        spaces = (self._rows.active, self.why.second.value) if is_why or not is_3d else ()
+        spaces = (self._rows.active, self.explanation.second.value) if is_why or not is_3d else ()
         wanted = (kind, query and query.example, rows, true_scale, spaces, self._search.piece)
         is_busy = self.retrieving and self.pieces.is_busy
         if not self._upper.isVisible() or wanted == self._scene or is_busy:
@@ -192,9 +192,9 @@ class Inspector(LazyView):
         if query and (is_piece or is_brush):
             self.pieces.show_scene(query, rows)
         elif query and is_overlay:
-            self.changes.show_difference(partial(difference_of, collection, query, rows[0]))
+            self.difference.show_difference(partial(difference_of, collection, query, rows[0]))
         elif query and is_why:
-            self.why.explain(self._rows.active, query, rows[0])
+            self.explanation.explain(self._rows.active, query, rows[0])
         elif is_3d:
             work = partial(scene, collection, query, rows, true_scale)
             compute(work, self.viewer.show_panels, self.viewer.say)

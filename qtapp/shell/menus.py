@@ -28,8 +28,8 @@ from ..widgets.controls import column, form, menu_text
 from ..widgets.metric_choices import metric_choices
 from .actions.building import DescriptorDialog, WorkersDialog, update
 from .actions.exports import Exports
-from .actions.files import Files
-from .actions.items import Items
+from .actions.files import FileActions
+from .actions.items import ItemActions
 from .actions.last_view import VIEWS
 from .actions.services import ServicesDialog
 from .help import PAGES
@@ -38,9 +38,9 @@ from .help import PAGES
 class Commands(NamedTuple):
     """What the menus can ask of the window and its parts."""
 
-    files: Files
+    files: FileActions
     exports: Exports
-    items: Items
+    items: ItemActions
     go: Callable[[str], None]
     toggle_presenting: Callable[[], None]
     use_theme: Callable[[str], None]

@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QWidget
 from ..model.workbench import Workbench
 from ..theme import GAP, icon
 from ..widgets.controls import button, column, hint_label, label, menu_text, panel, row
-from .actions.files import Files
+from .actions.files import FileActions
 
 
 class Welcome(QWidget):
-    def __init__(self, bench: Workbench, files: Files) -> None:
+    def __init__(self, bench: Workbench, files: FileActions) -> None:
         super().__init__()
         self._files = files
         logo = label()
@@ -36,7 +36,9 @@ class Welcome(QWidget):
         )
         self._choices = panel(column(starts, dropping, self._recent, gap=2 * GAP))
         self._waiting = label(role="verdict", wrap=True)
-        self._patience = label("The first run after installing takes longer, to compile.", "muted")
+        self._compiling_note = label(
+            "The first run after installing takes longer, to compile.", "muted"
+        )
         pitch = label(
             "Which feature extractor is best for your collection, "
             "which components can you drop, and what does it retrieve?\n\n"
@@ -45,7 +47,7 @@ class Welcome(QWidget):
             wrap=True,
         )
         heading = row(logo, label("Shapescope", "title"), None, gap=2 * GAP)
-        below = self._choices, self._waiting, self._patience
+        below = self._choices, self._waiting, self._compiling_note
         middle = panel(column(heading, pitch, *below, gap=2 * GAP))
         middle.setFixedWidth(76 * GAP)
         self.setLayout(column(None, row(None, middle, None), None, None))
@@ -56,7 +58,7 @@ class Welcome(QWidget):
 
     def _wait(self, text: str) -> None:
         self._waiting.setText(text)
-        self._patience.setVisible(bool(text))
+        self._compiling_note.setVisible(bool(text))
         self._choices.setVisible(not text)
 
     def _offer(self) -> None:

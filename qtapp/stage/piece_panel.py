@@ -20,7 +20,7 @@ class PiecePanel(QFrame):
         styled(self, "card").setLayout(column((self.viewer, 1), self.tools, margin=2 * GAP))
         for control in self.findChildren(QWidget):
             control.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the stage keeps the keys
-        self.tools.rested.connect(self.show_query)
+        self.tools.strokes_applied.connect(self.show_query)
 
     def show_query(self) -> None:
         self.tools.follow(brushing=True)

@@ -92,7 +92,7 @@ class QueryPanel(QFrame):
         for text in (self._words, self.name, self._kind):
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.pad = Pad(bench)
-        self.pad.turned.connect(self._follow_pad)
+        self.pad.toggled.connect(self._follow_pad)
         faces = (self.turntable, 1), (self._portrait, 1), (self._words, 1), (self.pad, 1)
         styled(self, "card").setLayout(
             column(*faces, self.name, self._kind, self.slider, margin=2 * GAP)

@@ -37,9 +37,9 @@ class ResultGrid(QWidget):
         self.current: int | None = None
         self.message = ""
         self.portraits: dict[int, QImage] = {}
-        self._turn: tuple[Body | None, FloatArray] | None = None
-        self._from: dict[int, QRectF] = {}
-        self.gliding = transition(self, _GLIDE_MILLISECONDS, self._settle)
+        self._pose: tuple[Body | None, FloatArray] | None = None
+        self._start_boxes: dict[int, QRectF] = {}
+        self.gliding = transition(self, _GLIDE_MILLISECONDS, self._end_glide)
         self.setAccessibleName("Results")
         bench.pictures.arrived.connect(self.update)
         bench.document.changed.connect(lambda: self.show_cards(Cards()))
@@ -51,30 +51,30 @@ class ResultGrid(QWidget):
     def show_cards(self, cards: Cards, message: str = "") -> None:
         """Cards glide as long as the example stays the same, however it is changed."""
         if not is_same_example(self.cards.query, cards.query):
-            self.portraits, self._turn, self._from = {}, None, {}
+            self.portraits, self._pose, self._start_boxes = {}, None, {}
             self._bench.tasks.cancel(f"portraits {id(self)}")
         elif cards.rows.tolist() != self.rows:
-            self._from = self.boxes()
+            self._start_boxes = self.boxes()
             self.gliding.stop()
             self.gliding.start()
         self.cards, self.message = cards, message
         self._paint_portraits()
         self.update()
 
-    def _settle(self) -> None:
-        self._from = {}
+    def _end_glide(self) -> None:
+        self._start_boxes = {}
         self.update()
 
     def turn(self, like: Body | None, camera: FloatArray) -> None:
         """Show the meshes through that camera, facing as the query's body does."""
-        self._turn = like, camera
+        self._pose = like, camera
         self._paint_portraits(again=True)
 
     def _paint_portraits(self, *, again: bool = False) -> None:
         rows = [row for row in self.rows if again or row not in self.portraits]
-        if not (self._turn and rows):
+        if not (self._pose and rows):
             return
-        collection, (like, camera) = self._bench.study.collection, self._turn
+        collection, (like, camera) = self._bench.study.collection, self._pose
         box, piece = self._cell(), self.cards.piece
         pixels = min(_MOST_PIXELS, round(min(box.width(), box.height()) * self.devicePixelRatio()))
         if again:
@@ -107,11 +107,15 @@ class ResultGrid(QWidget):
 
     def boxes(self) -> dict[int, QRectF]:
         """Where each row's card is at this moment. A newcomer rises from below."""
-        cell, share, boxes = self._cell(), self.gliding.currentValue() if self._from else 1, {}
+        cell, share, boxes = (
+            self._cell(),
+            self.gliding.currentValue() if self._start_boxes else 1,
+            {},
+        )
         for place, row in enumerate(self.rows):
             down, across = divmod(place, max(1, self.width() // max(cell.width(), 1)))
             box = QRectF(across * cell.width(), down * cell.height(), cell.width(), cell.height())
-            start = self._from.get(row, box.translated(0, self.height()))
+            start = self._start_boxes.get(row, box.translated(0, self.height()))
             boxes[row] = box.translated((start.topLeft() - box.topLeft()) * (1 - share))
         return boxes
 
@@ -143,7 +147,7 @@ class ResultGrid(QWidget):
         room = box.adjusted(GAP, GAP, -GAP, -len(lines) * metrics.height() - GAP // 2)
         pixels = min(room.width(), room.height()) * self.devicePixelRatio()
         seen = self.portraits.get(row) or self._bench.pictures.get(
-            cards.collection, row, pixels, cards.asked
+            cards.collection, row, pixels, cards.context
         )
         draw_face(painter, room, seen, cards.words)
         line = QRect(room.left(), room.bottom(), room.width(), metrics.height())

@@ -49,7 +49,7 @@ class StagedResults(LazyView):
         ]
         sides = column(*((side, 1) for side in self._sides), gap=0)
         self.setLayout(row(self.query_panel, self.piece_panel, (sides, 1)))
-        self.piece_panel.viewer.turned.connect(self._face_as_the_piece)
+        self.piece_panel.viewer.turned.connect(self._turn_results_with_piece)
         for side, grid in enumerate(self.grids):
             grid.chosen.connect(partial(self._choose, side))
             grid.asked.connect(bench.selection.ask_by)
@@ -75,7 +75,7 @@ class StagedResults(LazyView):
         else:
             self._search.run()
 
-    def turn_brush(self) -> None:
+    def toggle_brush(self) -> None:
         """Show the brush, or put it away and return from a piece to its whole.
 
         A mesh file is then searched as a piece.
@@ -86,15 +86,15 @@ class StagedResults(LazyView):
         else:
             self._is_brushing = self.bench.study.collection.medium is MESH
             if self.piece_panel.tools.mesh_file:
-                self.piece_panel.tools.take_offer()
+                self.piece_panel.tools.follow_link()
         self._fill()
 
-    def _face_as_the_piece(self) -> None:
+    def _turn_results_with_piece(self) -> None:
         viewer = self.piece_panel.viewer
         if self.grids[0].cards.piece:
             self.grids[0].turn(None, orbit_camera(viewer.azimuth, viewer.elevation))
 
-    def turn_duel(self) -> None:
+    def toggle_duel(self) -> None:
         """The rival is the selected space, or else the next one."""
         others = [name for name in self._search.answers if name not in self.names]
         others.sort(key=lambda name: name != self.bench.selection.space)

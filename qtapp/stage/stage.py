@@ -43,7 +43,7 @@ class Stage(QWidget):
         self.verdict, self.ranking = label(role="title", wrap=True), ChartView()
         self._ranked = card(self.verdict, (self.ranking, 1))
         self.pad = self.results.query_panel.pad
-        self.pad.turned.connect(self._take_keys)
+        self.pad.toggled.connect(self._take_keys)
         self.words, self._scenes = WordsBox(bench, self.query_input, self.pad), QStackedWidget()
         for scene in (self.results, self.explorer, self._ranked):
             self._scenes.addWidget(scene)
@@ -59,15 +59,15 @@ class Stage(QWidget):
             _KEY.Key_T: self._type,
             _KEY.Key_Slash: self._type,
             _KEY.Key_O: self.query_input.choose_file,
-            _KEY.Key_W: self._turn_pad,
+            _KEY.Key_W: self._toggle_pad,
             _KEY.Key_R: search.ask_at_random,
             _KEY.Key_Return: self.results.ask,
             _KEY.Key_Enter: self.results.ask,
             _KEY.Key_G: partial(self.results.mark, True),
             _KEY.Key_B: partial(self.results.mark, False),
-            _KEY.Key_D: search.turn_reranking,
-            _KEY.Key_C: self.results.turn_duel,
-            _KEY.Key_F: self.results.turn_brush,
+            _KEY.Key_D: search.toggle_reranking,
+            _KEY.Key_C: self.results.toggle_duel,
+            _KEY.Key_F: self.results.toggle_brush,
             _KEY.Key_S: self.results.next_space,
             _KEY.Key_X: search.changes.choose_next,
             _KEY.Key_Comma: partial(search.changes.nudge, -1),
@@ -85,7 +85,7 @@ class Stage(QWidget):
         self.explorer.asked.connect(bench.selection.ask_by)
         bench.selection.query_changed.connect(self._show_results)
         bench.analysis.changed.connect(self._rank)
-        bookmarks.changed.connect(self._tell)
+        bookmarks.changed.connect(self._update_texts)
         QShortcut(QKeySequence.StandardKey.Paste, self, self.query_input.paste)
 
     def open_on(self, space: str, maps: list[str]) -> None:
@@ -96,18 +96,18 @@ class Stage(QWidget):
         self._scenes.setCurrentWidget(self.explorer if maps else self.results)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._tell()
+        self._update_texts()
         self.setFocus()
 
     def _show_results(self) -> None:
         if self.isVisible():
             self._scenes.setCurrentWidget(self.results)
 
-    def _turn_pad(self) -> None:
+    def _toggle_pad(self) -> None:
         self._show_results()
         if self.results.piece_panel.isVisible():
-            self.results.turn_brush()
-        self.pad.turn()
+            self.results.toggle_brush()
+        self.pad.toggle()
 
     def _take_keys(self) -> None:
         if self.isVisible() and not self.pad.is_open:
@@ -137,7 +137,7 @@ class Stage(QWidget):
         else:
             self.results.move_by(step)
 
-    def _tell(self) -> None:
+    def _update_texts(self) -> None:
         collection, count = self._bench.study.collection, len(self._bench.study.bookmarks)
         notice = "Synthetic items.   " if collection.synthetic else ""
         playing = "P play  ·  " if self._bench.display.plays else ""

@@ -20,12 +20,12 @@ from .viewer import Viewer
 _SECTIONS = {"No section": None, "Cut across": 0, "Cut level": 1, "Cut along": 2}
 
 
-class Changes(QWidget):
+class DifferenceControls(QWidget):
     def __init__(self, bench: Workbench, viewer: Viewer, slot: str) -> None:
         """Its jobs share their `slot` with the `viewer`'s other jobs, so the newest wins."""
         super().__init__()
         self._bench, self._viewer, self._slot = bench, viewer, slot
-        self.difference: Difference | None = None
+        self._difference: Difference | None = None
         self._bar, self._ticks = label(), [WrappedName(role="muted") for _ in range(3)]
         self._bar.setScaledContents(True)
         self._bar.setFixedHeight(GAP)
@@ -47,15 +47,15 @@ class Changes(QWidget):
         self.setLayout(column(self._bar, ticks, controls, gap=GAP // 2))
 
     def show_difference(self, find: Callable[[Progress], Difference]) -> None:
-        self.difference = None
+        self._difference = None
         self._bench.compute(self._slot, find, self._take, self._viewer.say, lane="scene")
 
     def _take(self, difference: Difference) -> None:
-        self.difference = difference
+        self._difference = difference
         self._draw()
 
     def _draw(self) -> None:
-        found, axis, clear = self.difference, self.section.value, self.see_through.isChecked()
+        found, axis, clear = self._difference, self.section.value, self.see_through.isChecked()
         section = None if axis is None else (axis, self.level.value() / 200)
         self.level.setVisible(bool(section))
         if found:

@@ -26,7 +26,7 @@ from .flat import FlatViewer
 from .viewer import Viewer
 
 
-class Why(QWidget):
+class ExplanationControls(QWidget):
     """Its jobs share the slot "scene" with the viewers' other jobs, so the newest wins.
 
     The choice of the `second` space is left for its owner to place.

@@ -35,10 +35,10 @@ _HINT = "Drag on a mesh to brush it, or click to take a smooth patch. Drag besid
 class PieceTools(QWidget):
     """Its scenes share their `slot` with the `viewer`'s other jobs, so the newest wins.
 
-    Strokes are applied in turn, and `rested` is emitted after the last.
+    Strokes are applied in turn, and `strokes_applied` is emitted after the last.
     """
 
-    rested = Signal()
+    strokes_applied = Signal()
     brush_wanted = Signal()
 
     def __init__(self, bench: Workbench, search: Search, viewer: BrushViewer, slot: str) -> None:
@@ -47,7 +47,7 @@ class PieceTools(QWidget):
         self._job = f"{slot} stroke"
         self._waiting: deque[tuple[int, Stroke, bool]] = deque()
         self._before: MarkedPanel | None = None  # the panel as the present stroke found it
-        self._faced: object = None  # the file of the piece that the camera suits
+        self._oriented_file: object = None  # the file of the piece that the camera suits
         self._whole: Query | None = None  # the query that the brush started from
         self.radius = tip(QSlider(Qt.Orientation.Horizontal), "The size of the brush.")
         self.radius.setAccessibleName("Size of the brush")
@@ -57,9 +57,9 @@ class PieceTools(QWidget):
         self.erase = check("Erase", self._adjust, "Take away from the piece (or hold Shift).")
         self.clear = button("Clear", self.ask_whole, "Start another piece.", "link")
         self.any_scale = check(
-            "Any scale", self.turn_scale, "Also find the piece where it is larger or smaller."
+            "Any scale", self.toggle_scale, "Also find the piece where it is larger or smaller."
         )
-        self.offer = button("", self.take_offer, role="link")
+        self.offer = button("", self.follow_link, role="link")
         sizing = row(label("Brush", "muted"), (self.radius, 1), self.erase, self.clear)
         self._brush = panel(column(hint_label(_HINT), sizing, gap=GAP // 2), "")
         self.setLayout(column(self._brush, row(self.any_scale, None, self.offer), gap=GAP // 2))
@@ -111,14 +111,14 @@ class PieceTools(QWidget):
             policy.setRetainSizeWhenHidden(brushing)
             control.setSizePolicy(policy)
 
-    def take_offer(self) -> None:
+    def follow_link(self) -> None:
         """A file changes between a piece and a whole. Anything else wants the brush."""
         if file := self.mesh_file:
             self._bench.selection.ask(FileQuery(file) if self._piece else PieceQuery(file))
         else:
             self.brush_wanted.emit()
 
-    def turn_scale(self) -> None:
+    def toggle_scale(self) -> None:
         if query := self._piece:
             self._bench.selection.ask(replace(query, any_scale=not query.any_scale))
 
@@ -143,8 +143,8 @@ class PieceTools(QWidget):
         def done(panels: list[Panel]) -> None:
             if self._viewer.path:
                 return
-            if shown and isinstance(query, PieceQuery) and query.file != self._faced:
-                self._faced = query.file
+            if shown and isinstance(query, PieceQuery) and query.file != self._oriented_file:
+                self._oriented_file = query.file
                 self._viewer.azimuth, self._viewer.elevation = shown.view
             self._viewer.show_panels(panels)
             self._viewer.turned.emit()
@@ -170,7 +170,7 @@ class PieceTools(QWidget):
     def _apply_next(self) -> None:
         if not self._waiting:
             if not self._viewer.path:
-                self.rested.emit()
+                self.strokes_applied.emit()
             return
         number, stroke, has_ended = self._waiting.popleft()
         panels = list(self._viewer.panels)
@@ -206,5 +206,5 @@ class PieceTools(QWidget):
             self.ask_whole()
             return
         if keeps_view:
-            self._faced = query.file
+            self._oriented_file = query.file
         self._search.ask_piece(query, brushed.marked.mesh)

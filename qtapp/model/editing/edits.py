@@ -16,7 +16,7 @@ from .history import History
 Edit = Callable[[Study, Progress], Outcome]
 
 
-def warmed(study: Study) -> Study:
+def with_caches_filled(study: Study) -> Study:
     """On a worker thread: fill the caches that views read, which take a while for many items."""
     collection = study.collection
     _ = collection.classes, collection.label_sets, [each.present for each in collection.columns]
@@ -46,7 +46,7 @@ class Edits:
 
         def work(progress: Progress) -> Outcome:
             outcome = edit(base, progress)
-            warmed(outcome.study)
+            with_caches_filled(outcome.study)
             return outcome
 
         def done(outcome: Outcome) -> None:

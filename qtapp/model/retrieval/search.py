@@ -107,9 +107,9 @@ class Search(QObject):
         self.words: frozenset[str] = frozenset()
         self._direct: dict[Space, Space] = {}
         self.piece: ShownPiece | None = None
-        self._wholes: dict[Path | bytes, Mesh] = {}
+        self._outside_meshes: dict[Path | bytes, Mesh] = {}
         bench.document.changed.connect(self._forget)
-        bench.document.replaced.connect(self._wholes.clear)
+        bench.document.replaced.connect(self._outside_meshes.clear)
         bench.tasks.stopped.connect(self._stopped)
 
     def _forget(self) -> None:
@@ -148,7 +148,7 @@ class Search(QObject):
             self._direct[s] if s.fusion and s.fusion.rerank != self.rerank else s for s in shown
         ]
 
-    def _offered(self) -> IntArray:
+    def _candidate_rows(self) -> IntArray:
         """The items of the first space that pass the filter, if any does."""
         rows = (self.spaces or self._bench.study.spaces)[0].rows
         kept = self._bench.study.collection.kept(rows)
@@ -161,7 +161,7 @@ class Search(QObject):
         elif examples := self._bench.questions.examples:
             selection.ask(examples[0])
         else:
-            selection.ask_by(int(self._offered()[0]))
+            selection.ask_by(int(self._candidate_rows()[0]))
 
     def ask_at_random(self) -> None:
         """Ask one of the chosen set's queries, or else by an item."""
@@ -169,7 +169,7 @@ class Search(QObject):
         if examples := self._bench.questions.examples:
             self._bench.selection.ask(examples[rng.integers(len(examples))])
         else:
-            self._bench.selection.ask_by(int(rng.choice(self._offered())))
+            self._bench.selection.ask_by(int(rng.choice(self._candidate_rows())))
 
     def step_forward(self) -> None:
         """Go forward through the earlier queries, and after them through the chosen set."""
@@ -182,7 +182,7 @@ class Search(QObject):
         place = max((n for n, each in enumerate(examples) if each == present), default=-1)
         selection.ask(examples[(place + 1) % len(examples)])
 
-    def turn_reranking(self) -> None:
+    def toggle_reranking(self) -> None:
         self.rerank = not self.rerank
         if query := self._bench.selection.query:
             self._bench.selection.ask(query)
@@ -227,7 +227,7 @@ class Search(QObject):
     def ask_piece(self, query: PieceQuery, whole: Mesh) -> None:
         """An outside mesh is remembered, so that more of it can be brushed."""
         if not query.origin:
-            self._wholes[query.file] = whole
+            self._outside_meshes[query.file] = whole
         self._bench.selection.ask(query)
 
     def index_pieces(self) -> bool:
@@ -252,7 +252,7 @@ class Search(QObject):
 
     def _run_piece(self, waiting: str = "") -> None:
         if isinstance(query := self._bench.selection.query, PieceQuery):
-            whole = self._wholes.get(query.file)
+            whole = self._outside_meshes.get(query.file)
             work = partial(_piece_answer, self._bench.study, query, whole, waiting)
             self._bench.compute("search", work, self._take, lane="query")
 

@@ -9,14 +9,14 @@ from shapescope.core.progress import Progress
 from shapescope.core.storage.recovery import Recovery
 from shapescope.core.transforms.prune.pruning import prune
 
-from ...model.editing.edits import warmed
+from ...model.editing.edits import with_caches_filled
 from ...model.workbench import Workbench
 from ..status import Banner
-from .files import Files
+from .files import FileActions
 
 
 class Autosave(QObject):
-    def __init__(self, bench: Workbench, files: Files, banner: Banner) -> None:
+    def __init__(self, bench: Workbench, files: FileActions, banner: Banner) -> None:
         super().__init__(bench.tasks)
         self._bench, self._files, self._banner = bench, files, banner
         self._copy = Recovery()
@@ -78,7 +78,11 @@ class Autosave(QObject):
 
         self._files.close()
         self._bench.tasks.run(
-            "open", lambda p: warmed(orphan.load(p)), done, lane="files", title="Restoring"
+            "open",
+            lambda p: with_caches_filled(orphan.load(p)),
+            done,
+            lane="files",
+            title="Restoring",
         )
 
     def close(self) -> None:

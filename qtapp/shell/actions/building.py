@@ -210,7 +210,7 @@ class DescriptorDialog(Sheet):
         self.finished.connect(lambda: bench.tasks.cancel("downloads", "language"))
         if usable:
             collection = bench.study.collection
-            bench.tasks.run("downloads", self._at_hand, self._show_at_hand, lane="files")
+            bench.tasks.run("downloads", self._downloaded, self._show_downloaded, lane="files")
             bench.tasks.run(
                 "language", lambda _: suggested_network(collection), self._suggest, lane="files"
             )
@@ -241,11 +241,11 @@ class DescriptorDialog(Sheet):
             self.advice.setText(f"These texts do not look English, so choose “{name}”.")
             self.advice.show()
 
-    def _at_hand(self, progress: Progress) -> list[str]:
+    def _downloaded(self, progress: Progress) -> list[str]:
         offered = self._medium.networks.items()
         return [name for name, each in offered if not networks.needs_download(each.model)]
 
-    def _show_at_hand(self, names: list[str]) -> None:
+    def _show_downloaded(self, names: list[str]) -> None:
         for name in self.items.keys() & names:
             self.items[name].setText(2, f"{self.items[name].text(2)}, done")
 

@@ -27,7 +27,7 @@ from shapescope.core.tables.reading import is_table_file, read_table
 from shapescope.core.tables.table import FeatureTable
 from shapescope.core.wording import listed, plural
 
-from ...model.editing.edits import Edit, warmed
+from ...model.editing.edits import Edit, with_caches_filled
 from ...model.workbench import Workbench
 from ...retrieve.query_input import is_example
 from ...widgets import dialogs
@@ -39,7 +39,7 @@ from .query_sets import QuerySets
 _DEMO = "Synthetic demo"
 
 
-class Files(QObject):
+class FileActions(QObject):
     opening = Signal(str)
     opened = Signal()
     closing = Signal()
@@ -50,13 +50,13 @@ class Files(QObject):
         self._window, self._bench, self._banner = window, bench, banner
         self._document = bench.document
         self.query_sets = QuerySets(window, bench, banner)
-        self._complaint: str | None = None  # what the banner last said of the study's files
+        self._file_warning: str | None = None  # what the banner last said of the study's files
         bench.saving.saved.connect(self._remember)
         bench.document.changed.connect(self._check_again)
 
     def _check_again(self) -> None:
         """Check the study's files again after an edit, if the banner still reports a problem."""
-        if not self._banner.isHidden() and self._banner.text.text() == self._complaint:
+        if not self._banner.isHidden() and self._banner.text.text() == self._file_warning:
             self._check(self._bench.study)
 
     def recent(self) -> list[Path]:
@@ -210,7 +210,11 @@ class Files(QObject):
         self.close()
         self.opening.emit(f"{text}…")
         self._bench.tasks.run(
-            "open", lambda progress: warmed(work(progress)), done, lane="files", title=text
+            "open",
+            lambda progress: with_caches_filled(work(progress)),
+            done,
+            lane="files",
+            title=text,
         )
 
     def _load(self, folder: StudyFolder) -> None:
@@ -250,7 +254,7 @@ class Files(QObject):
 
         def then() -> None:
             if len(self._bench.history.past) == 1:  # the user has changed nothing meanwhile
-                self._bench.take_as_opened()
+                self._bench.treat_as_just_opened()
 
         self._bench.notes.post(["A first look, while more meshes and descriptors are made."])
         analysis.changed.connect(start)
@@ -274,8 +278,8 @@ class Files(QObject):
                 actions["Remove damaged spaces"] = self.remove_damaged
             if notes := damage + missing:
                 self._banner.tell(" ".join(notes), actions, "error" if damage else "notice")
-                self._complaint = self._banner.text.text()
-            elif self._banner.text.text() == self._complaint:
+                self._file_warning = self._banner.text.text()
+            elif self._banner.text.text() == self._file_warning:
                 self._banner.hide()
 
         self._bench.compute("links", work, done, lane="files")

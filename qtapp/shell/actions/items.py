@@ -25,7 +25,7 @@ from ..dialogs.up_dialog import UpDialog
 _SELECTION = "selection"
 
 
-class Items:
+class ItemActions:
     def __init__(self, window: QWidget, bench: Workbench, ask: Callable[[int], None]) -> None:
         self._window, self._bench, self._ask = window, bench, ask
 

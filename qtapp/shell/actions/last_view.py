@@ -13,7 +13,7 @@ from ...model.workbench import Workbench
 VIEWS = ("compare", "prune", "learn", "retrieve", "duplicates")
 
 
-class Memory:
+class LastView:
     """It lives in the user's settings, since merely looking never changes a study."""
 
     def __init__(

@@ -68,15 +68,15 @@ class QuestionsDialog(dialogs.Sheet):
         content = column(reading, (self.box, 1), self._count)
         super().__init__(parent, "Your questions", content, "Compare for these")
         self.resize(560, 380)
-        self.box.textChanged.connect(self._tell)
-        self._tell()
+        self.box.textChanged.connect(self._show_count)
+        self._show_count()
 
     @property
     def questions(self) -> list[str]:
         lines = map(str.strip, self.box.toPlainText().splitlines())
         return list(dict.fromkeys(filter(None, lines)))
 
-    def _tell(self) -> None:
+    def _show_count(self) -> None:
         count = len(self.questions)
         more = f"; a sure verdict needs {FEWEST_QUERIES} in all" if count < FEWEST_QUERIES else ""
         self._count.setText(f"{counted(count, 'question')}{more}.")

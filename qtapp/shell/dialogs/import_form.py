@@ -33,19 +33,23 @@ class ImportForm(QWidget):
         super().__init__()
         self._choices = FileChoices()
         self._roles: Mapping[str, str] = {}
-        self.ids, self.labels = Choice((), self._tell), Choice((), self._tell)
-        self.ignore = check("Ignore labels", self._tell, "Keep the label column out of the study.")
-        self.distance, self.scaling = metric_choices(self._tell, automatic=True)
+        self.ids, self.labels = Choice((), self._emit_choices), Choice((), self._emit_choices)
+        self.ignore = check(
+            "Ignore labels", self._emit_choices, "Keep the label column out of the study."
+        )
+        self.distance, self.scaling = metric_choices(self._emit_choices, automatic=True)
         self.column = Choice((), self._show_role, "Choose a column, and then its role below.")
         self.role = Choice({role.capitalize(): role for role in ROLES}, self._give_role)
         fills = {"Leave the row out": None} | {f"Fill with the {fill}": fill for fill in FILLS}
-        self._fill = Choice(fills, self._tell)
-        self._decimal = Choice({"Automatic": None, "Point": ".", "Comma": ","}, self._tell)
-        self._header = Choice({"Automatic": None, "Names": True, "Values": False}, self._tell)
+        self._fill = Choice(fills, self._emit_choices)
+        self._decimal = Choice({"Automatic": None, "Point": ".", "Comma": ","}, self._emit_choices)
+        self._header = Choice(
+            {"Automatic": None, "Names": True, "Values": False}, self._emit_choices
+        )
         self._sheet = QLineEdit(placeholderText="The fullest")
         self._encoding = QLineEdit(placeholderText="Automatic")
         for field in (self._sheet, self._encoding):
-            field.editingFinished.connect(self._tell)
+            field.editingFinished.connect(self._emit_choices)
         main = {
             "Id column": self.ids,
             "Label column": self.labels,
@@ -99,7 +103,7 @@ class ImportForm(QWidget):
         roles[self.column.value] = role
         self.changed.emit(replace(self._choices, options=replace(options, roles=roles)))
 
-    def _tell(self) -> None:
+    def _emit_choices(self) -> None:
         options = TableOptions(
             id_column=self.ids.value or None,
             label_column=self.labels.value or None,

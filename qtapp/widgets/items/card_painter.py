@@ -17,7 +17,7 @@ from shapescope.core.model.queries.query import Query
 from shapescope.core.present.captions import caption, graded
 from shapescope.core.present.scenes.piece_pictures import ShownPiece
 
-from ...model.pictures import Asked, Pictures, Shown
+from ...model.pictures import Pictures, QueryContext, Shown
 from ...theme import GAP, colour
 from ..drawing import draw_box
 from ..table_view import Index
@@ -59,7 +59,7 @@ class Cards:
         return self.answer.grade(self.start + place) if self.answer else ""
 
     @property
-    def asked(self) -> Asked | None:
+    def context(self) -> QueryContext | None:
         """What decides the cards' faces, besides their items."""
         return self.piece or ((self.answer.name, self.answer.query) if self.answer else None)
 
@@ -118,7 +118,7 @@ class CardPainter(QStyledItemDelegate):
             ground = "tint" if active else "ground"
             draw_box(painter, box, "accent" if current and view.hasFocus() else ground, ground)
         pixels = self.face_height * view.devicePixelRatio()
-        seen = self._pictures.get(cards.collection, row, pixels, cards.asked)
+        seen = self._pictures.get(cards.collection, row, pixels, cards.context)
         lines = self._lines(index.row())
         if cards.collection.shows_texts:
             self._paint_text(painter, box, seen, lines)

@@ -24,7 +24,7 @@ def test_the_browser_and_the_quality_views_lead_to_queries(opened):
     click(opened.retrieve.more)
     click(opened.retrieve.explain)
     settle(opened)
-    evidence = opened.retrieve.evidence
+    evidence = opened.retrieve.curve_and_maps
     assert [len(view.as_shown().layers) for _, view in evidence.views] == [3] * 5
     assert evidence.curves.chart.title == "This query"
 

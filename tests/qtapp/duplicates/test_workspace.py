@@ -91,12 +91,12 @@ def test_exact_copies_are_one_item_and_the_place_of_a_change_is_framed(window, t
 def test_what_changed_is_coloured_and_can_be_cut_open(shown):
     view = shown.duplicates
     solid = coloured(view.viewer)
-    click(view.changes.see_through)
+    click(view.difference.see_through)
     settle(shown)
     assert solid[0] > 20 and coloured(view.viewer)[1] > solid[1] + 50  # the hole's wall
     key(shown, "Right")
     assert "inches" in view.viewer.panels[0].caption and coloured(view.viewer) == (0, 0)
-    choose(view.changes.section, "Cut across")
+    choose(view.difference.section, "Cut across")
     settle(shown)
     assert min(coloured(view.viewer)) > 50  # both outlines
     assert view.viewer.frames.uses_opengl and not shown.failures
@@ -119,7 +119,7 @@ def test_retrieve_keeps_to_a_size_and_knows_a_file_that_it_has(shown, tmp_path):
     as_mesh(fan(), 9).export(tmp_path / "again.stl")
     drop(shown, tmp_path / "again.stl")
     settle(shown)
-    assert shown.retrieve.held.text() == "Already in the collection as fan.stl (same)."
+    assert shown.retrieve.copies_note.text() == "Already in the collection as fan.stl (same)."
     choose(shown.inspector.mode, "What changed")
     settle(shown)
     assert shown.inspector.viewer.panels[0].caption == "same" and not shown.failures

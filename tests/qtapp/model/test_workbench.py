@@ -12,5 +12,5 @@ def test_a_views_job_ends_with_its_study_and_other_jobs_do_not(bench, vectors):
 
 def test_a_completed_study_has_nothing_to_undo_or_save(bench, vectors):
     bench.history.apply("Completing", vectors.without("noisy"))
-    bench.take_as_opened()
+    bench.treat_as_just_opened()
     assert not bench.history.past and not bench.saving.modified

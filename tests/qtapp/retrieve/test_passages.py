@@ -33,7 +33,7 @@ def test_a_question_shows_its_passage_in_a_space_of_another_length(window, tmp_p
     settle(window)
     cards = result_row(window).strip.cards
     assert cards.collection.ids[cards.rows[0]] == "comet.txt"
-    asked = cards.asked
+    asked = cards.context
     until(lambda: window.bench.pictures.get(cards.collection, int(cards.rows[0]), 0, asked))
     assert (
         "Here the comet"

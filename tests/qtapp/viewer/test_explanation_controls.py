@@ -14,9 +14,9 @@ def test_a_match_is_explained_in_two_spaces_and_a_component_is_placed(opened):
     pick_space(opened, "d2")
     settle(opened)
     choose(opened.inspector.mode, "Why they match")
-    choose(opened.inspector.why.second, "Beside depth")
+    choose(opened.inspector.explanation.second, "Beside depth")
     assert spaces() == ["d2", "depth"] * 2 and controls_in_view(opened) <= 20
-    choose(opened.inspector.why.second, "One space")
+    choose(opened.inspector.explanation.second, "One space")
     assert spaces() == ["d2"] * 2
 
     opened.bench.selection.inspect("depth", 0)

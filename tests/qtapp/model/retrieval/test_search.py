@@ -55,7 +55,7 @@ def test_queries_and_results_pass_the_filter(bench, search):
 
 def test_switching_re_ranking_off_leaves_the_studys_fusion_alone(open_bench, vectors, search):
     bench = open_bench(api.fuse(vectors))
-    search.turn_reranking()
+    search.toggle_reranking()
     (fused,) = [space for space in search.spaces if space.fusion]
     assert not fused.fusion.rerank and bench.study.space("fused").fusion.rerank
     assert search.title("fused") == "fused, without re-ranking"
