@@ -1,7 +1,7 @@
 """Compiling the kernels in a second process, as one process can only compile one at a time.
 
-The window then finds them in the cache. They are met in the order in which it will need them, less
-those that it starts on by itself.
+The window then finds them in the cache. They are compiled in the order in which it will need them,
+leaving out those that it starts to compile by itself.
 """
 
 import os

@@ -161,9 +161,7 @@ class MainWindow(QMainWindow):
         document.judged.connect(self._describe)
         document.replaced.connect(self._reset_zooms)
         self.files.closing.connect(self.last_view.keep)
-        self.files.opening.connect(
-            lambda: None if self.last_view.keeps_view else self.go("compare")
-        )
+        self.files.opening.connect(self._show_first_view)
         self.files.opened.connect(self.last_view.restore)
         self.compare.judging_wanted.connect(self._start_judging)
         self.compare.questions_wanted.connect(self.files.query_sets.type_questions)
@@ -193,8 +191,12 @@ class MainWindow(QMainWindow):
         QShortcut("P", self, lambda: self._player().play_current())
         QShortcut("Shift+P", self, lambda: self._player().play_query())
 
+    def _show_first_view(self) -> None:
+        if not self.last_view.keeps_view:
+            self.go("compare")
+
     def _start_judging(self) -> None:
-        """A choice between camps leads straight back to the verdict that it changes."""
+        """Open the judging. If the spaces fall into camps, one choice leads back to the verdict."""
         comparison = self.bench.analysis.comparison
         self.judge.only_to_choose = bool(comparison and comparison.ranking.camps)
         self.go("judge")

@@ -51,7 +51,7 @@ class GroupList(QListView):
         return self.groups[index.row()] if index.isValid() else None
 
     def show_groups(self, groups: Sequence[Group]) -> None:
-        """It stays on the current group or, if that is gone, in its place."""
+        """List the groups. The cursor stays on its group or, if that is gone, on its line."""
         before, place, member = self.group, self.currentIndex().row(), self.member
         scrolled = self.verticalScrollBar().value()
         self.groups = groups

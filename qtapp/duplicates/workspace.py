@@ -98,7 +98,7 @@ class DuplicatesWorkspace(QWidget):
         self._list()
 
     def _list(self) -> None:
-        """The groups of which an item passes the filter."""
+        """List the groups in which any item passes the filter."""
         found, mask = self._copies.grouping, self._bench.study.collection.mask
         groups = found.groups if found and self.isVisible() else []
         groups = [each for each in groups if mask is None or mask[list(each.rows)].any()]

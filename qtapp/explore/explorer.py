@@ -109,7 +109,7 @@ class Explorer(LazyView):
         self.invalidate()
 
     def _toggle_second(self) -> None:
-        """The second starts as the weakest space, which shows best what the first gets right."""
+        """Show or hide a second map. It starts as the weakest space, for the most contrast."""
         choice = self.panes[1].space
         others = [choice.itemData(i) for i in range(choice.count())]
         others = [name for name in others if name not in self._names]
@@ -197,7 +197,8 @@ class Explorer(LazyView):
         first, line = self.panes[0].view, self.legend.currentRow()
         if first.background:
             again = first.lit == code
-            self.bench.selection.select(first.found.rows_of(code)[: 0 if again else None])
+            rows = first.found.rows_of(code)
+            self.bench.selection.select(rows[:0] if again else rows)
             if not again:
                 self.legend.setCurrentRow(line)
                 for pane in self.panes if first.found.by else self.panes[:1]:

@@ -48,7 +48,7 @@ class Legend(QListWidget):
             item.setToolTip(tip_text(found.names[code]))
 
     def set_horizontal(self, horizontal: bool) -> None:
-        """Below the maps it runs in rows, and beside them it is one column."""
+        """Lay the entries out in rows, for a place below the maps, or else in one column."""
         self.setFlow(self.Flow.LeftToRight if horizontal else self.Flow.TopToBottom)
         self.setWrapping(horizontal)
         self.setSpacing(2 if horizontal else 1)

@@ -55,7 +55,7 @@ class Background:
     """The ridges and regions of one exploration, ready to be drawn at any zoom."""
 
     def __init__(self, found: Exploration, ridges: ByteArray) -> None:
-        """It may be made on a worker thread."""
+        """Prepare the shapes to draw. This may run on a worker thread."""
         grid = found.trained.som.grid
         self.found, self._ridges = found, to_image(ridges)
         self._names = name_places(found)

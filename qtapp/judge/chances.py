@@ -13,7 +13,10 @@ class ChanceBar(QWidget):
 
     def show_chance(self, name: str, chance: float) -> None:
         self.name.setText(name)
-        self.share.setText(
-            "> 99%" if chance > 0.99 else "< 1%" if chance < 0.01 else f"{chance:.0%}"
-        )
+        if chance > 0.99:
+            self.share.setText("> 99%")
+        elif chance < 0.01:
+            self.share.setText("< 1%")
+        else:
+            self.share.setText(f"{chance:.0%}")
         self.bar.setValue(round(100 * chance))

@@ -33,7 +33,7 @@ _MOVES = {"Left": (0, -1), "Right": (0, 1), "Up": (-1, 0), "Down": (1, 0)}
 class JudgeWorkspace(QWidget):
     """`played` gives a sound's file, and `done` says that the user wants to leave.
 
-    One who came `only_to_choose` between camps leaves with that click.
+    With `only_to_choose`, a choice between camps of spaces also ends the judging.
     """
 
     played = Signal(object)

@@ -91,7 +91,11 @@ class LearnResult(LazyView):
             self.curves.say("Precision and recall need labels. Add them from the Study menu.")
             return
         (parent, before), (child, after) = ((name, e.means()["map"]) for name, e in found.items())
-        how = "better than" if after > before else "worse than" if after < before else "as well as"
+        how = "as well as"
+        if after > before:
+            how = "better than"
+        elif after < before:
+            how = "worse than"
         self.verdict.setText(f"{child} finds like items {how} {parent}.")
         detail = (
             f"{describe_change(before, after)} MAP is 1 when a query's whole class comes first."

@@ -59,7 +59,7 @@ class Analysis(QObject):
         self.restart()
 
     def _follow_study(self) -> None:
-        """New labels decide, even if the earlier ones, or their lack, gave way to judgements."""
+        """Compare again. New labels are used even if the user had chosen judgements before."""
         collection = self._document.study.collection
         labels = collection.labels, collection.classes.tobytes()
         if labels != self._labels:

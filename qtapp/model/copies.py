@@ -12,7 +12,7 @@ from .tasks import Tasks
 
 
 class Copies(QObject):
-    """`grouping` is of all items, whatever the filter. If there is none, `trouble` may say why."""
+    """`grouping` covers all items, whatever the filter. If the search failed, see `trouble`."""
 
     changed = Signal()
 

@@ -18,7 +18,7 @@ def with_judgements_of(study: Study, other: Study) -> Study:
 
 
 def _imported_sets_key(study: Study) -> list[tuple[str, int, int]]:
-    """What marks leave as it is. They may start and extend the set of typed questions."""
+    """Identify the query sets, except that of typed questions, which marks may extend."""
     given = (each for each in study.query_sets if each.name != TYPED)
     return [(each.name, id(each.queries), id(each.vectors)) for each in given]
 
@@ -56,12 +56,12 @@ class Document(QObject):
         self.show(study)
 
     def show(self, study: Study) -> None:
-        """The view must be ready for `study`; see `FilteredView.is_ready`."""
+        """Make `study` the open one. `FilteredView.is_ready` must have accepted it."""
         self.study = study
         self.view.follow(study)
 
     def take_judgements(self, study: Study) -> None:
-        """`study` differs from the open one only in its judgements, marks and bookmarks."""
+        """Adopt `study`, which differs from the open one only in judgements and bookmarks."""
         self.study = study
         self.view.follow(study, quietly=True)
         self.judged.emit()

@@ -28,7 +28,7 @@ class Faces(NamedTuple):
 
 
 def _faces(study: Study, question: Question) -> Faces:
-    """A glyph is never shown, as it favours one space."""
+    """Return what the screen shows. It never shows a glyph, which would favour one space."""
     collection, texts = study.collection, {}
     items = question.candidates if question.queries else (question.query, *question.candidates)
     query = study.query_set(question.queries).queries[question.query] if question.queries else None
@@ -95,7 +95,7 @@ class Judging(QObject):
             self._record("Skipping a screen", None, None)
 
     def _record(self, title: str, marked: frozenset[str] | None, judged: Study | None) -> None:
-        """Undo brings the screen back as it was marked, as long as this run lasts."""
+        """Record the screen as a step. During this run, Undo brings it back with its marks."""
         question, history = self.question, self._history
         assert question
 

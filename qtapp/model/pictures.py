@@ -23,7 +23,10 @@ from shapescope.core.progress import Progress
 from .document import Document
 from .tasks import Tasks
 
-_BYTES, _WAITING, _BATCH, _AHEAD = 256 * 2**20, 200, 6, 1200
+_BYTES = 256 * 2**20  # of all pictures that are kept
+_WAITING = 200  # older requests have scrolled out of view
+_BATCH = 6  # larger batches repaint less often, but delay newer requests
+_AHEAD = 1200  # the most items of a collection that is drawn before it is asked for
 _Key = tuple[Hashable, int]
 Shown = QImage | str
 QueryContext = (
@@ -39,8 +42,10 @@ def to_image(rgba: ByteArray) -> QImage:
 
 
 def to_shown(seen: Face) -> Shown:
-    """A null image where there is nothing to show."""
-    return QImage() if seen is None else seen if isinstance(seen, str) else to_image(seen)
+    """Return the face as Qt draws it, or a null image if there is none."""
+    if seen is None:
+        return QImage()
+    return seen if isinstance(seen, str) else to_image(seen)
 
 
 def _drawn(study: Study, request: _Request, size: int) -> Shown:
@@ -53,6 +58,13 @@ def _drawn(study: Study, request: _Request, size: int) -> Shown:
     if context and context[0] in study.names and collection.ids == study.collection.ids:
         return to_shown(result_face(study, study.space(context[0]), context[1], row, size))
     return to_shown(face(replace(study, collection=collection), row, size))
+
+
+def _picture_size(pixels: float) -> int:
+    """Pictures come in three sizes, so that cards of about one size share them."""
+    if pixels <= 140:
+        return 128
+    return 256 if pixels <= 280 else 400
 
 
 def _size_of(shown: Shown) -> int:
@@ -85,15 +97,15 @@ class Pictures(QObject):
     def get(
         self, collection: Collection, row: int, pixels: float, context: QueryContext | None = None
     ) -> Shown | None:
-        """None while it is being drawn; a null image if the item has no picture.
+        """Return what the card shows: None while it is being drawn, a null image if nothing.
 
-        A text that was `context` for by a question shows the passage that matches, and a mesh
-        the places of a piece.
+        With a question as its `context`, a text shows the passage that matches. With a piece,
+        a mesh shows where that lies.
         """
         if isinstance(context, tuple):
             is_question = context[1].text and collection.takes_texts
             context = (context[0], context[1].example) if is_question else None
-        self._size = 128 if pixels <= 140 else 256 if pixels <= 280 else 400
+        self._size = _picture_size(pixels)
         key = self._key(collection, row, context)
         if not key[0]:
             return QImage()

@@ -10,7 +10,7 @@ from .document import Document
 
 
 class Questions(QObject):
-    """`changed` reports the user's choice. Without one that still exists, the default holds."""
+    """The query set that the user chose, or the default if that set does not exist."""
 
     changed = Signal()
 
@@ -35,7 +35,7 @@ class Questions(QObject):
 
     @property
     def name(self) -> str:
-        """The choice as the engine takes it."""
+        """The name of the chosen set, or `NO_QUERIES`."""
         return asked.name if (asked := self.asked) else NO_QUERIES
 
     @property

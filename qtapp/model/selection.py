@@ -119,7 +119,7 @@ class Selection(QObject):
         return self._queries[self._place] if self._queries else None
 
     def ask(self, query: Query) -> None:
-        """Asking the present query again runs it again, with any copy of its file."""
+        """Make `query` the present one. If it equals that already, the history gains no step."""
         if query == self.query:
             self._queries[self._place] = query
         else:
@@ -140,7 +140,7 @@ class Selection(QObject):
         self.ask(ItemQuery(self._document.study.collection.ids[row]))
 
     def mark(self, row: int, good: bool) -> None:
-        """A mark is also a judgement on a stored item, or an answer to a typed question."""
+        """Mark a result. The study keeps that as a judgement, or as a typed question's answer."""
         before, study = self.query, self._document.study
         name, ids = study.collection.name(row), study.collection.ids
         query = before and before.marking(ids[row], good)
@@ -164,7 +164,7 @@ class Selection(QObject):
         return 0 <= self._place + step < len(self._queries)
 
     def step(self, step: int) -> None:
-        """Back or forward through the queries and their marks."""
+        """Go back or forward in the history of queries and their marks."""
         if self.can_step(step):
             self._place += step
             self.query_changed.emit()

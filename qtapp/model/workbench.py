@@ -60,7 +60,7 @@ class Workbench:
         return self.display.form == "surface"
 
     def treat_as_just_opened(self) -> None:
-        """The study has just been completed, and holds nothing of the user's to undo or to save."""
+        """Leave nothing to undo or to save, for a study that was completed without the user."""
         self.history.clear()
         self.saving.start(self.saving.folder, self.document.study)
         self.document.take_judgements(self.document.study)
@@ -75,7 +75,7 @@ class Workbench:
         lane: str,
         title: str = "",
     ) -> None:
-        """A job for a view. It belongs to the study as it is now, and ends when that changes."""
+        """Run a view's job, which is cancelled when the study changes."""
         self._slots.add(slot)
         self.tasks.run(slot, work, done, failed, lane=lane, title=title)
 

@@ -39,7 +39,7 @@ _THRESHOLDS = {
 
 
 class Planes(QWidget):
-    """`chosen` are places in the trial's plan, chosen `as_repeats` of others or else freely.
+    """`chosen` are positions in the plan; with `as_repeats`, each is correlated with a partner.
 
     `tools` stand above the planes, and `order` among the options.
     """

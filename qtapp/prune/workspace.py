@@ -192,7 +192,7 @@ class PruneWorkspace(LazyView):
             self.after.say("Prune, or click a point of the curve, to see its map.")
 
     def _recommended(self) -> Point | None:
-        """The size that loses nothing, unless the space has been or is being cut already."""
+        """Return the size that loses nothing, unless the space is compressed or has a draft."""
         parent, found = self._parent, self.curve.found
         whole = len(self.bench.drafts.of(parent).plan) == parent.dimensions
         first = whole and not _is_compressed(parent)

@@ -20,7 +20,7 @@ _HINT = "Double-click a result to query by it."
 
 
 class QueryCard(QFrame):
-    """Its owner places the `marks` and the switch `sized`."""
+    """The list of `marks` and the check box `sized` are left for its owner to lay out."""
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__()

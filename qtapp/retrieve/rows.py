@@ -184,7 +184,7 @@ class ResultRows(QWidget):
             self.setFocus()  # until there are results
 
     def _fit_width(self) -> None:
-        """A few rows take several lines each."""
+        """Choose how many cards fit. If few spaces are shown, each gets several lines."""
         collection, line = self._bench.study.collection, self.fontMetrics().height()
         count, width = max(1, len(self._shown())), self.width() - 3 * GAP
         narrowest = card_width(collection, line) if count > 1 else _LARGE + GAP

@@ -290,10 +290,8 @@ class Menus(QMenuBar):
         damaged(menu, "Remove Dama&ged Spaces", self._do.files.remove_damaged)
 
     def _choose_metric(self) -> None:
-        space, (metric, scaling) = (
-            self._bench.study.space(self._bench.selection.space),
-            metric_choices(),
-        )
+        space = self._bench.study.space(self._bench.selection.space)
+        metric, scaling = metric_choices()
         metric.show_value(space.metric.name)
         scaling.show_value(space.metric.scaling)
 

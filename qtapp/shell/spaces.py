@@ -83,7 +83,7 @@ class SpaceList(QFrame):
         selection.choose_space(name)
 
     def _fill(self) -> None:
-        """Fusions stand apart, above the line that says what ranks the others."""
+        """List the spaces: fusions first, then a heading and the others by rank."""
         spaces = sorted(self._bench.study.spaces, key=lambda s: -self._values.get(s.name, -1))
         self.items = {space.name: QTreeWidgetItem([space.name]) for space in spaces}
         self._title = QTreeWidgetItem()

@@ -155,7 +155,7 @@ class QueryPanel(QFrame):
         self._example = example
 
     def _turn(self, query: Query, is_new: bool, body: Body) -> None:
-        """A changed mesh stands still, so that all that moves is its change."""
+        """Put the mesh on the turntable. A changed one stands still, so that its change shows."""
         self.turntable.show_panels([Panel("", (body,))])
         if is_new or (query.is_live and self.turntable.is_turning):
             self.turntable.reset()

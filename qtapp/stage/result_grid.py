@@ -157,13 +157,14 @@ class ResultGrid(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._paint_portraits(again=True)
 
-    def _row_at(self, event: QMouseEvent) -> list[int]:
-        return [row for row, box in self.boxes().items() if box.contains(event.position())][:1]
+    def _row_at(self, event: QMouseEvent) -> int | None:
+        hit = (row for row, box in self.boxes().items() if box.contains(event.position()))
+        return next(hit, None)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        for row in self._row_at(event):
+        if (row := self._row_at(event)) is not None:
             self.chosen.emit(row)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        for row in self._row_at(event):
+        if (row := self._row_at(event)) is not None:
             self.asked.emit(row)

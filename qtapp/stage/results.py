@@ -34,8 +34,8 @@ class StagedResults(LazyView):
         self.piece_panel.hide()
         self._is_brushing = False
         self.grids = [ResultGrid(bench), ResultGrid(bench)]
-        self.titles = [Name(role="question") for _ in "ab"]
-        self.points = [label(role="title") for _ in "ab"]
+        self.titles = [Name(role="question") for _ in range(2)]
+        self.points = [label(role="title") for _ in range(2)]
         self.names: list[str] = []
         self._played = label(role="muted")
         self.duel: Duel | None = None
@@ -95,7 +95,7 @@ class StagedResults(LazyView):
             self.grids[0].turn(None, orbit_camera(viewer.azimuth, viewer.elevation))
 
     def toggle_duel(self) -> None:
-        """The rival is the selected space, or else the next one."""
+        """End the duel, or start one against the selected space or else the next one."""
         others = [name for name in self._search.answers if name not in self.names]
         others.sort(key=lambda name: name != self.bench.selection.space)
         self._wanted = self.names[:1] + (others[:1] if len(self.names) == 1 else [])

@@ -163,7 +163,7 @@ class Pane(QWidget):
         self.text.setExtraSelections(marks)
 
     def _open_at_passage(self) -> None:
-        """Coming from below leaves the passage's first line at the top."""
+        """Scroll to the passage, from below, so that its first line ends up at the top."""
         if passage := self.viewer_item.passage:
             cursor = self.text.textCursor()
             cursor.setPosition(in_utf16(self.viewer_item.text, [passage])[0][0])
@@ -225,8 +225,8 @@ class FlatViewer(QWidget):
             pane.setVisible(number < count)
             is_brief = number < count and _BRIEF * lengths[number] < longest
             stretch = 1 if is_brief else _BRIEF
-            self._grid.setRowStretch(number, stretch * int(number < down))
-            self._grid.setColumnStretch(number, int(number < across))
+            self._grid.setRowStretch(number, stretch if number < down else 0)
+            self._grid.setColumnStretch(number, 1 if number < across else 0)
             if number < count:
                 self._grid.addWidget(pane, *divmod(number, across))
 

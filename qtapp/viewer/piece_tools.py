@@ -112,7 +112,7 @@ class PieceTools(QWidget):
             control.setSizePolicy(policy)
 
     def follow_link(self) -> None:
-        """A file changes between a piece and a whole. Anything else wants the brush."""
+        """Switch a file query between piece and whole; for any other query, ask for the brush."""
         if file := self.mesh_file:
             self._bench.selection.ask(FileQuery(file) if self._piece else PieceQuery(file))
         else:
@@ -159,7 +159,7 @@ class PieceTools(QWidget):
         self._before = None
 
     def _take_stroke(self, number: int, stroke: Stroke, has_ended: bool) -> None:
-        """A stroke that goes on replaces its own beginning."""
+        """Queue the stroke, in place of any shorter version of it that still waits."""
         self._bench.tasks.cancel(self._slot)
         if self._waiting and not self._waiting[-1][2]:
             self._waiting.pop()

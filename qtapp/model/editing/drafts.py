@@ -33,7 +33,7 @@ class Drafts(QObject):
         return self._drafts[space.name]
 
     def push(self, space: Space, plan: Plan) -> None:
-        """The document's Undo takes this back in its turn, among whatever else the user did."""
+        """Make `plan` the space's draft, as a step in the document's history."""
         before, after = self.of(space), Draft(space.components, plan)
         if plan != before.plan:
             back, again = (partial(self._restore, space.name, each) for each in (before, after))

@@ -11,7 +11,8 @@ from shapescope.core.model.study import Study
 from ..document import Document, same_but_for_judgements, with_judgements_of
 from ..notes import Notes
 
-_UNDO_STEPS, _KEPT_STUDIES = 500, 40
+_UNDO_STEPS = 500
+_KEPT_STUDIES = 40  # with different spaces, whose vectors fill the memory
 
 
 class Step(NamedTuple):
@@ -56,7 +57,7 @@ class History(QObject):
         redo: Callable[[], Any] | None = None,
         judged: Study | None = None,
     ) -> None:
-        """Add a step that disturbs no view, with the judgements and marks of `judged`."""
+        """Add a step for which no view is redrawn, and adopt any judgements of `judged`."""
         self._remember(Step(title, self._document.study, undo, redo))
         if judged:
             self._document.take_judgements(with_judgements_of(self._document.study, judged))

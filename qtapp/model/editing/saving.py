@@ -33,7 +33,7 @@ class Saving(QObject):
         return study is not self._clean and bool(len(study.collection))
 
     def save(self, folder: StudyFolder, then: Callable[[], Any] | None = None) -> None:
-        """A study that is in another `folder` already is replaced; ask first."""
+        """Save on a worker. This replaces any other study in `folder`, so ask the user first."""
         study, opened = self._document.study, self._opened
 
         def done(_: None) -> None:

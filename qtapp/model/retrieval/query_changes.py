@@ -13,7 +13,7 @@ STEPS = 360  # of the strength; so many have a step at each strength that robust
 
 
 def strength_at(change: Change, step: int) -> float:
-    """A change with one strength, such as mirroring, is there or not."""
+    """Return the strength at a slider step. A change such as mirroring is only on or off."""
     share = step / STEPS
     return change.strengths[-1] * (share if len(change.strengths) > 1 else step > 0)
 
@@ -150,7 +150,7 @@ class QueryChanges(QObject):
         self._follow_query()
 
     def _follow_query(self) -> None:
-        """Another query ends the work on the last. The slider shows how it was changed."""
+        """Cancel the work on the last query, and move the slider to the new one's change."""
         query = self._bench.selection.query
         if query and query.example == self._made:
             return

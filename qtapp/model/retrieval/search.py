@@ -66,7 +66,7 @@ def _answer(study: Study, space: Space, query: Query, known: Known) -> Answer | 
 def _piece_answer(
     study: Study, query: PieceQuery, whole: Mesh | None, waiting: str, progress: Progress
 ) -> _Found:
-    """While there is a reason for `waiting`, the piece is only shown."""
+    """Search for the piece, or only draw it if `waiting` says why the index is not ready."""
     found: Answer | str = waiting
     places = shown = None
     try:
@@ -125,7 +125,7 @@ class Search(QObject):
 
     @property
     def spaces(self) -> list[Space]:
-        """Any pair, the default and `fused` first, then the others from the best down."""
+        """The spaces in order: a compared pair, the default, `fused`, then the rest by rank."""
         comparison = self._bench.analysis.comparison
         ranked = comparison.ranking.estimates if comparison else ()
         ranks = {name: rank for rank, name in enumerate(ranked)}
@@ -225,7 +225,7 @@ class Search(QObject):
         self._bench.compute("search", work, self._take, lane="query", title=title)
 
     def ask_piece(self, query: PieceQuery, whole: Mesh) -> None:
-        """An outside mesh is remembered, so that more of it can be brushed."""
+        """Query by the piece. An outside mesh is kept, so that more of it can be brushed."""
         if not query.origin:
             self._outside_meshes[query.file] = whole
         self._bench.selection.ask(query)

@@ -86,7 +86,7 @@ class Autosave(QObject):
         )
 
     def close(self) -> None:
-        """After the jobs have ended. Orphans that the user left alone are offered next time."""
+        """Call this after the jobs have ended. Unrestored work is offered again next time."""
         self.pause.stop()
         self._copy.discard()
         for orphan in self._orphans:

@@ -91,7 +91,7 @@ class FileActions(QObject):
     def open_paths(
         self, paths: Sequence[Path], *, labels: str | None = None, preview: bool = True
     ) -> None:
-        """What was dropped or named: a study, a folder, tables, labels, or one query or many."""
+        """Open what was dropped or named: a study, a folder, tables, labels or queries."""
         path = paths[0].parent if paths[0].name == MANIFEST else paths[0]
         is_open, collection = bool(self._bench.study.spaces), self._bench.study.collection
         if len(paths) == 1 and self.are_queries(path):
@@ -221,7 +221,7 @@ class FileActions(QObject):
         self._open(f"Opening {folder.path.name}", folder.load, folder.path.stem, folder)
 
     def open_last(self) -> None:
-        """The study that was saved or opened last, or else the demo."""
+        """Open the study that was saved or opened last, or else the demo."""
         if recent := self.recent():
             self.open_paths(recent[:1])
         else:

@@ -14,7 +14,7 @@ VIEWS = ("compare", "prune", "learn", "retrieve", "duplicates")
 
 
 class LastView:
-    """It lives in the user's settings, since merely looking never changes a study."""
+    """The last view is kept in the user's settings, since looking never changes a study."""
 
     def __init__(
         self, bench: Workbench, view: Callable[[], str], go: Callable[[str], None]

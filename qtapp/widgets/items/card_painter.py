@@ -60,7 +60,7 @@ class Cards:
 
     @property
     def context(self) -> QueryContext | None:
-        """What decides the cards' faces, besides their items."""
+        """The question or piece whose passages or places the cards show."""
         return self.piece or ((self.answer.name, self.answer.query) if self.answer else None)
 
     @property
