@@ -33,7 +33,9 @@ class GroupList(QListView):
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
-        self.bench, self.member, self._model = bench, 1, QStringListModel(self)
+        self.bench = bench
+        self.member = 1
+        self._model = QStringListModel(self)
         self.groups: Sequence[Group] = ()
         self.setEditTriggers(self.EditTrigger.NoEditTriggers)
         self.setModel(self._model)
@@ -52,7 +54,9 @@ class GroupList(QListView):
 
     def show_groups(self, groups: Sequence[Group]) -> None:
         """List the groups. The cursor stays on its group or, if that is gone, on its line."""
-        before, place, member = self.group, self.currentIndex().row(), self.member
+        before = self.group
+        place = self.currentIndex().row()
+        member = self.member
         scrolled = self.verticalScrollBar().value()
         self.groups = groups
         self._model.setStringList([f"{len(each.rows)} items, {each.decision}" for each in groups])
@@ -137,7 +141,9 @@ class _Painter(QStyledItemDelegate):
         painter.restore()
 
     def _paint_member(self, painter: QPainter, cell: QRect, group: Group, place: int) -> None:
-        bench, row, metrics = self._view.bench, group.members[place][0], painter.fontMetrics()
+        bench = self._view.bench
+        row = group.members[place][0]
+        metrics = painter.fontMetrics()
         collection, line = bench.study.collection, metrics.height()
         relation = short_words(group.matches[place - 1]) if place else ""
         if (count := len(group.members[place])) > 1:

@@ -51,7 +51,8 @@ class DuplicatesWorkspace(QWidget):
         super().__init__()
         self._bench, self._copies = bench, bench.copies
         self._shown: tuple[object, ...] = ()
-        self.groups, self.summary = GroupList(bench), label(role="verdict", wrap=True)
+        self.groups = GroupList(bench)
+        self.summary = label(role="verdict", wrap=True)
         self.confirm = button(
             "Confirm", partial(self._decide, "copy"), "They are duplicates (Y).", "primary"
         )
@@ -66,10 +67,12 @@ class DuplicatesWorkspace(QWidget):
             "Items that are the same, or that you confirmed, count as one everywhere.",
         )
         self.again = button("Search again", self._copies.search_again, role="link")
-        self.viewer, self.flat = Viewer(bench.tasks, "duplicate frames"), FlatViewer()
+        self.viewer = Viewer(bench.tasks, "duplicate frames")
+        self.flat = FlatViewer()
         self.difference = DifferenceControls(bench, self.viewer, "duplicate scene")
         self.mode = Choice((CHANGES, SCENES[0]), self._look, "Side by side is at true scale (V).")
-        self._pair, self._reading = Name(), hint_label()
+        self._pair = Name()
+        self._reading = hint_label()
         self.message = hint_label(centred=True)
         self._detail = card(
             row((self._pair, 1), self.mode), (self.viewer, 1), self.difference, (self.flat, 1)

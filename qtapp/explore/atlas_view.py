@@ -28,9 +28,13 @@ from ..widgets.items.prose import draw_message
 from .painter import Background, Camera, paint_dots, paint_frames, paint_ring, paint_tiles
 
 # The least pixels of a tile: of one that a cell has to itself, of one among several, and of a text.
-_ALONE, _AMONG, _TEXT = 28, 58, 100
-_MOST_DOTS, _MOVE_MILLISECONDS = 1500, 900
-_KEY, _MODIFIER = Qt.Key, Qt.KeyboardModifier
+_ALONE = 28
+_AMONG = 58
+_TEXT = 100
+_MOST_DOTS = 1500
+_MOVE_MILLISECONDS = 900
+_KEY = Qt.Key
+_MODIFIER = Qt.KeyboardModifier
 _STEPS = {
     _KEY.Key_Left: (80, 0),
     _KEY.Key_Right: (-80, 0),
@@ -52,11 +56,14 @@ class AtlasView(QWidget):
         self.background: Background | None = None
         self.message = ""
         self.lit: int | None = None
-        self.zoom, self._shift = 1.0, np.zeros(2)
+        self.zoom = 1.0
+        self._shift = np.zeros(2)
         self._selected: BoolArray = np.empty(0, bool)
         self._dots: IntArray = np.empty(0, int)
         self._pressed: QPointF | None = None
-        self._pointer, self._dragged, self._banding = QPointF(), False, False
+        self._pointer = QPointF()
+        self._dragged = False
+        self._banding = False
         self._before: Background | None = None
         self.moving = transition(self, _MOVE_MILLISECONDS, self._arrive)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -83,9 +90,11 @@ class AtlasView(QWidget):
 
     def show_background(self, background: Background) -> None:
         """The items of another map move over from where they were."""
-        before, self.background = self.background, background
+        before = self.background
+        self.background = background
         if not before or before.found.trained is not background.found.trained:
-            self.zoom, self._shift = 1.0, np.zeros(2)
+            self.zoom = 1.0
+            self._shift = np.zeros(2)
             self.moving.stop()
             self._before = None
             if before and np.array_equal(before.found.trained.rows, background.found.trained.rows):
@@ -145,7 +154,9 @@ class AtlasView(QWidget):
                 self._paint(painter, self.background)
 
     def _paint(self, painter: QPainter, background: Background) -> None:
-        found, camera, tiles = background.found, self.camera, self.tiles()
+        found = background.found
+        camera = self.camera
+        tiles = self.tiles()
         rows, current = found.trained.rows, self._bench.selection.current
         background.paint(painter, camera, self.lit)
         paint_tiles(painter, self._bench, rows[tiles.items], tiles, camera)
@@ -205,7 +216,8 @@ class AtlasView(QWidget):
             return
         camera, fitting = self.camera, self._fitting_scale()
         closest = max(1, 2.5 * self._least_tile() * self.found.atlas.finest / fitting)
-        held, self.zoom = camera.place(about), min(closest, max(1.0, self.zoom * factor))
+        held = camera.place(about)
+        self.zoom = min(closest, max(1.0, self.zoom * factor))
         pointer = np.array([about.x() - self.width() / 2, about.y() - self.height() / 2])
         self._shift = pointer + step - fitting * self.zoom * (held - self._extent() / 2 + 0.5)
         self.update()
@@ -223,18 +235,21 @@ class AtlasView(QWidget):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() != Qt.MouseButton.RightButton:
             self._pressed = self._pointer = event.position()
-            self._dragged, self._banding = False, bool(event.modifiers() & _MODIFIER.ShiftModifier)
+            self._dragged = False
+            self._banding = bool(event.modifiers() & _MODIFIER.ShiftModifier)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._pressed is not None:
-            moved, self._pointer = event.position() - self._pointer, event.position()
+            moved = event.position() - self._pointer
+            self._pointer = event.position()
             self._dragged |= (self._pointer - self._pressed).manhattanLength() > 4
             if not self._banding:
                 self._move(1, self._pointer, (moved.x(), moved.y()))
             self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        pressed, self._pressed = self._pressed, None
+        pressed = self._pressed
+        self._pressed = None
         if pressed is None or not self.background or (self._dragged and not self._banding):
             return
         found, selection = self.found, self._bench.selection
@@ -264,7 +279,9 @@ class AtlasView(QWidget):
             self.asked.emit(item)
 
     def describe(self, point: QPoint) -> str:
-        collection, found, item = self._bench.study.collection, self.found, self.item_at(point)
+        collection = self._bench.study.collection
+        found = self.found
+        item = self.item_at(point)
         mode = BY_COLUMN + found.by if found.by else MODES[0]
         x, y = self.camera.place(QPointF(self.mapFromGlobal(point)))
         details = [] if item is None else [*item_details(collection, item), ""]

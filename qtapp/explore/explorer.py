@@ -29,8 +29,11 @@ class Pane(QFrame):
 
     def __init__(self, bench: Workbench, space: Choice) -> None:
         super().__init__()
-        self._bench, self.space, self.view = bench, space, AtlasView(bench)
-        self.score, self.figures = Name(role="active"), WrappedName(role="muted")
+        self._bench = bench
+        self.space = space
+        self.view = AtlasView(bench)
+        self.score = Name(role="active")
+        self.figures = WrappedName(role="muted")
         self.chosen = Name(role="muted")
         self.space.setAccessibleName("Space")
         self.space.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
@@ -62,7 +65,8 @@ class Explorer(LazyView):
         self.panes = [Pane(bench, Choice((), partial(self._choose, side))) for side in range(2)]
         self.beside = button("", self._toggle_second, role="link")
         self.regions = Choice((), self._regroup, "What the regions and the legend follow.")
-        self.legend, self._reading = Legend(), WrappedName(role="muted")
+        self.legend = Legend()
+        self._reading = WrappedName(role="muted")
         self.actions_menu = QMenu(self)
         self.selection = button("Selection ▾", self._offer, "Keep, filter by or export it.")
         self._names: list[str] = []
@@ -89,10 +93,13 @@ class Explorer(LazyView):
         return [pane.view.found for pane in self.panes if pane.isVisible() and pane.view.background]
 
     def _forget(self) -> None:
-        self._names, self._ticked, self._by = [], [], None
+        self._names = []
+        self._ticked = []
+        self._by = None
 
     def open_on(self, *names: str) -> None:
-        self._names, self._ticked = list(names), self._shown_names()
+        self._names = list(names)
+        self._ticked = self._shown_names()
         self.invalidate()
 
     def _shown_names(self) -> list[str]:
@@ -171,7 +178,9 @@ class Explorer(LazyView):
             self._key.setMaximumSize(14 * self.fontMetrics().height(), 2**20)
 
     def _draw(self, side: int, name: str) -> None:
-        study, comparison, by = self.bench.study, self.bench.analysis.comparison, self.regions.value
+        study = self.bench.study
+        comparison = self.bench.analysis.comparison
+        by = self.regions.value
         assert comparison
         trained, pane = comparison.maps[name], self.panes[side]
         if self._drawn[side] == (trained, by):

@@ -12,7 +12,8 @@ from shapescope.core.present.colours import class_colour
 from ..theme import colour
 from ..widgets.controls import tip_text
 
-_MOST, _CODE = 300, Qt.ItemDataRole.UserRole
+_MOST = 300
+_CODE = Qt.ItemDataRole.UserRole
 
 
 class Legend(QListWidget):

@@ -28,8 +28,10 @@ from ..model.workbench import Workbench
 from ..theme import colour
 from ..widgets.items.prose import draw_prose
 
-_HINT, _CACHED_KILOBYTES = QPainter.RenderHint, 48_000
-_RULED, _MOST_RULED = 110, 1000  # pixels from which cells get a border, and how many may
+_HINT = QPainter.RenderHint
+_CACHED_KILOBYTES = 48_000
+_RULED = 110  # the size in pixels from which cells get a border
+_MOST_RULED = 1000  # a map with more cells gets no borders
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,8 @@ class Background:
     def __init__(self, found: Exploration, ridges: ByteArray) -> None:
         """Prepare the shapes to draw. This may run on a worker thread."""
         grid = found.trained.som.grid
-        self.found, self._ridges = found, to_image(ridges)
+        self.found = found
+        self._ridges = to_image(ridges)
         self._names = name_places(found)
         cell = QPolygonF([QPointF(*corner) for corner in cell_shape(grid)])
         places = [grid.positions[cells].tolist() for _, cells in found.regions]

@@ -8,7 +8,9 @@ from ..widgets.controls import Name, column, label, row
 class ChanceBar(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.name, self.share, self.bar = Name(role=""), label(), QProgressBar(textVisible=False)
+        self.name = Name(role="")
+        self.share = label()
+        self.bar = QProgressBar(textVisible=False)
         self.setLayout(column(row((self.name, 1), self.share), self.bar, gap=2))
 
     def show_chance(self, name: str, chance: float) -> None:

@@ -25,7 +25,8 @@ from .choices import Choices
 from .tile import Tile
 
 _TOO_EARLY = f"It shows after {ENOUGH} judgements, several of them alike and several not."
-_OF_A_SET, _OF_LIKE_ITEMS = ("answer", "Answers it", "right"), ("are like", "Alike", "alike")
+_OF_A_SET = ("answer", "Answers it", "right")
+_OF_LIKE_ITEMS = ("are like", "Alike", "alike")
 _CHOOSE = "What do you mean by alike?"
 _MOVES = {"Left": (0, -1), "Right": (0, 1), "Up": (-1, 0), "Down": (1, 0)}
 
@@ -41,14 +42,16 @@ class JudgeWorkspace(QWidget):
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
-        self._bench, self.judging = bench, Judging(bench)
+        self._bench = bench
+        self.judging = Judging(bench)
         self._running = self._was_saved = False
         self.only_to_choose = False
         self.query = Tile(bench, is_query=True)
         self.choices = Choices(bench)
         self.choices.chosen.connect(self._choose)
         self.tiles = [Tile(bench, str(number + 1)) for number in range(CANDIDATES)]
-        self._grid, self._across = QGridLayout(), 4
+        self._grid = QGridLayout()
+        self._across = 4
         self._grid.setSpacing(GAP // 2)
         self._grid.setContentsMargins(0, 0, 0, 0)
         for number, tile in enumerate(self.tiles):
@@ -61,8 +64,10 @@ class JudgeWorkspace(QWidget):
         self.skip = button("Skip", self.judging.skip, "If you cannot tell (S).")
         self.undo = button("Undo", self.judging.undo, "Back to the last screen (Backspace).")
         self.stop = button("Stop", self.done.emit, "Keep the answers, and see the verdict (Esc).")
-        self.chances, self.state = [ChanceBar() for _ in range(5)], label(role="verdict", wrap=True)
-        self._count, self._reading = label(role="muted"), hint_label()
+        self.chances = [ChanceBar() for _ in range(5)]
+        self.state = label(role="verdict", wrap=True)
+        self._count = label(role="muted")
+        self._reading = hint_label()
         self.message = hint_label(centred=True)
         self._chances_card = card(
             label("Chance of being the best", "heading"), *self.chances, self.state, self._count
@@ -187,7 +192,8 @@ class JudgeWorkspace(QWidget):
         self.choices.show_question(question, faces.candidates)
         singles = () if question.choices else question.candidates
         for tile, name in zip(self.tiles, [*singles, *[""] * CANDIDATES]):
-            tile.verb, item = verb, collection.row(name) if name else None
+            tile.verb = verb
+            item = collection.row(name) if name else None
             tile.show_item(item, name in self.judging.marked, faces.candidates.get(name))
 
     def _show(self) -> None:

@@ -10,7 +10,8 @@ from shapescope.core.transforms.learn.transform import REDUCTION_TITLES
 from ..widgets import dialogs
 from ..widgets.controls import Choice, check, column, fold, form, panel, spin, tip
 
-_OWN, _OTHER = "This study", "Another study…"
+_OWN = "This study"
+_OTHER = "Another study…"
 
 
 class LearnForm(QWidget):

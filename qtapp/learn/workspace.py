@@ -28,14 +28,18 @@ _EXPERIMENT = "It learns with each reduction at four numbers of samples, five ti
 class LearnWorkspace(LazyView):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.form, self.result = LearnForm(), LearnResult(bench)
-        self._source, self.stages = Name(), hint_label()
+        self.form = LearnForm()
+        self.result = LearnResult(bench)
+        self._source = Name()
+        self.stages = hint_label()
         self.name = QLineEdit()
         self.name.setAccessibleName("Name of the learned space")
         self.name.setFixedWidth(22 * GAP)
         self.learn = button("Learn", self._learn, role="primary")
         self.sweep = button("Run the paper's experiment", self._sweep)
-        self.quality, self.times, self.runs = ChartView(), ChartView(), TableView()
+        self.quality = ChartView()
+        self.times = ChartView()
+        self.runs = TableView()
         self.experiments: dict[str, Sweep] = {}
         self.tabs = QTabWidget()
         charts = row((card(self.quality), 1), (card(self.times), 1))
@@ -94,7 +98,9 @@ class LearnWorkspace(LazyView):
             self.bench.edits.run("Learning", work, then)
 
     def _sweep(self) -> None:
-        study, folder, settings = self.bench.study, self.form.corpus, self.form.settings()
+        study = self.bench.study
+        folder = self.form.corpus
+        settings = self.form.settings()
         parent = chosen_parent(self.bench)
 
         def done(result: Sweep) -> None:

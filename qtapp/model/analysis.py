@@ -25,7 +25,9 @@ class Analysis(QObject):
         self, tasks: Tasks, document: Document, selection: Selection, questions: Questions
     ) -> None:
         super().__init__(tasks)
-        self._tasks, self._document, self._selection = tasks, document, selection
+        self._tasks = tasks
+        self._document = document
+        self._selection = selection
         self._questions = questions
         self.settings = MapSettings()
         self.use_labels = True
@@ -81,11 +83,15 @@ class Analysis(QObject):
 
     def restart(self) -> None:
         self._outdated = False
-        study, settings, queries = self._document.view.study, self.settings, self._questions.name
+        study = self._document.view.study
+        settings = self.settings
+        queries = self._questions.name
         labelled = self.use_labels or bool(self._questions.asked)  # a set's answers always count
         names = [space.name for space in self._selection.shown]
         steps = self.with_steps
-        self.comparison, self.trouble, self.finished = None, "", not names
+        self.comparison = None
+        self.trouble = ""
+        self.finished = not names
 
         def work(progress: Progress) -> None:
             for step in compare_in_steps(

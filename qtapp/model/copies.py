@@ -35,7 +35,9 @@ class Copies(QObject):
 
     def _drop(self, trouble: str) -> None:
         self._tasks.cancel("duplicates")
-        self.grouping, self.trouble, self._searched = None, trouble, None
+        self.grouping = None
+        self.trouble = trouble
+        self._searched = None
         self.changed.emit()
 
     def _fail(self, trouble: str) -> None:

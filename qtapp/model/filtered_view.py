@@ -62,7 +62,8 @@ class FilteredView(QObject):
 
         def done(mask: _Mask) -> None:
             self._next_mask = mask
-            waiting, self._waiting = self._waiting, []
+            waiting = self._waiting
+            self._waiting = []
             for action in waiting:
                 action()
 
@@ -118,7 +119,8 @@ class FilteredView(QObject):
 
     def count_once(self, groups: Sequence[tuple[int, ...]]) -> None:
         """Show only one item of each of these groups of rows."""
-        before, self._once = self._once, (self._source.collection.ids, groups)
+        before = self._once
+        self._once = (self._source.collection.ids, groups)
         if (groups or before[1]) and before != self._once:
             self.follow(self._source)
 

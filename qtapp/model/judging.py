@@ -125,7 +125,9 @@ class Judging(QObject):
     ) -> None:
         study, names = self._bench.study, [space.name for space in self._bench.selection.shown]
         skipped = [question.query for question, said in self._history if said is None]
-        self.question, self.marked, self.trouble = None, marked, ""
+        self.question = None
+        self.marked = marked
+        self.trouble = ""
         queries = self.queries
 
         def work(progress: Progress) -> tuple[Assessment, tuple[Question, Faces] | str]:

@@ -29,9 +29,8 @@ _BATCH = 6  # larger batches repaint less often, but delay newer requests
 _AHEAD = 1200  # the most items of a collection that is drawn before it is asked for
 _Key = tuple[Hashable, int]
 Shown = QImage | str
-QueryContext = (
-    tuple[str, Query] | ShownPiece
-)  # a space's name and the query that it answered, or a piece
+# A space's name with the query that it answered, or a piece.
+QueryContext = tuple[str, Query] | ShownPiece
 _Request = tuple[Collection, int, QueryContext | None]
 
 

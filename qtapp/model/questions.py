@@ -45,6 +45,7 @@ class Questions(QObject):
         return list(asked.queries.values()) if asked and asked.first.source else []
 
     def choose(self, name: str) -> None:
-        before, self._wanted = self.name, name
+        before = self.name
+        self._wanted = name
         if self.name != before:
             self.changed.emit()

@@ -34,7 +34,9 @@ class Selection(QObject):
 
     def __init__(self, document: Document, history: History, notes: Notes) -> None:
         super().__init__(document)
-        self._document, self._history, self._notes = document, history, notes
+        self._document = document
+        self._history = history
+        self._notes = notes
         self._explained_typed_set = False
         self._ids: list[str] = []
         self.rows: IntArray = np.empty(0, np.int64)

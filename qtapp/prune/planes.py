@@ -52,7 +52,8 @@ class Planes(QWidget):
         self.as_repeats = False
         self.trial: Trial | None = None
         self._array: PlaneArray | None = None
-        self.view, self.list = ChartView(titled=False, zoomable=True), TableView(several=True)
+        self.view = ChartView(titled=False, zoomable=True)
+        self.list = TableView(several=True)
         self.flags = {
             flag: button(flag, partial(self._choose_flagged, flag), hint)
             for flag, hint in _FLAGS.items()
@@ -67,7 +68,8 @@ class Planes(QWidget):
         self.list.selected.connect(lambda rows: self.choose(frozenset(rows), listed=True))
         rules = row(label("Select", "muted"), *self.flags.values(), self._by, (self.slider, 1))
         options = panel(column(rules, row(label("Show", "muted"), order, None)))
-        self.options, self._reading = fold("Options", options), hint_label()
+        self.options = fold("Options", options)
+        self._reading = hint_label()
         left = card(row((tools, 1), self.options), options, (self.view, 1), self._reading)
         self.setLayout(column(split("planes", {left: 30, card(self.list): 22})))
 

@@ -32,7 +32,8 @@ class SizeCurve(QWidget):
         self.finished = False
         self._measured: tuple[object, ...] = ()
         self._marked: Point | None = None
-        self.view, self._title = ChartView(titled=False), Name()
+        self.view = ChartView(titled=False)
+        self._title = Name()
         precisions = {"Best precision": ""} | {name: name for name in PRECISIONS}
         self.precision = Choice(precisions, self._draw, "How each component is stored.")
         self.purpose = Choice((), self.measure, "What a smaller size is to keep.")

@@ -34,7 +34,8 @@ from ..widgets.table_view import TableView
 from .planes import Planes
 from .size_curve import SizeCurve
 
-_LEGIBLE, _PATTERNS = 100, 40
+_LEGIBLE = 100
+_PATTERNS = 40
 _SAFE = f"To be safe for any search, it must surely keep {NO_LOSS_OF_NEIGHBOURS:.0%} of neighbours."
 
 
@@ -148,7 +149,9 @@ class PruneWorkspace(LazyView):
         self._update_texts()
 
     def _preview(self, point: Point | None) -> None:
-        study, parent, settings = self.bench.study, self._parent, self.bench.analysis.settings
+        study = self.bench.study
+        parent = self._parent
+        settings = self.bench.analysis.settings
         assert point
         self._use(point)
 
@@ -200,7 +203,9 @@ class PruneWorkspace(LazyView):
 
     def _verdict(self, parent: Space, plan: Plan, point: Point | None) -> tuple[str, str]:
         """Say what Keep would add and what that loses, in short and then in detail."""
-        found, trial, name = self.curve.found, self.planes.trial, parent.name
+        found = self.curve.found
+        trial = self.planes.trial
+        name = parent.name
         if found and point:
             size = f"{name} can shrink from {found.bytes:,} to {point.size.bytes:,} bytes an item"
             safe = replace(found, points=(point,)).lossless

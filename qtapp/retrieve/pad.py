@@ -126,7 +126,8 @@ class Pad(QFrame):
         self._bench = bench
         self._followed: Query | None = None
         self._is_new = True
-        self.canvas, self.needs = Canvas(), hint_label(centred=True)
+        self.canvas = Canvas()
+        self.needs = hint_label(centred=True)
         self.undo = button("Undo", self._undo, "Take back the last stroke (Ctrl+Z).")
         self.clear = button("Clear", self._clear, "Start a new sketch (Delete).")
         tools = row(None, self.undo, self.clear, None, gap=GAP // 2)

@@ -25,7 +25,8 @@ class QueryCard(QFrame):
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
         self._bench = bench
-        self._portrait, line = Portrait(), self.fontMetrics().height()
+        self._portrait = Portrait()
+        line = self.fontMetrics().height()
         self._portrait.setFixedSize(3 * line, 3 * line)
         self.name, self._class = Name(role="question"), Name(role="muted")
         self.sized = check(

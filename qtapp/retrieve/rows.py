@@ -40,7 +40,9 @@ class ResultRow(QFrame):
 
     def show_page(self, name: str, search: Search, page: slice) -> None:
         """Show the results of the space of that name, or the meshes that hold a piece."""
-        self.name, query, answer = name, search.query, search.answers[name]
+        self.name = name
+        query = search.query
+        answer = search.answers[name]
         title, study = search.title(name), self._bench.study
         if search.is_piece:
             self.title.setText(title)
@@ -51,7 +53,9 @@ class ResultRow(QFrame):
             tip(self.title, study.space(name).summary)
             self.strip.setAccessibleName(f"Results in {name}")
         if isinstance(answer, str):
-            told, tally, cards = [answer], "", Cards(study.collection)
+            told = [answer]
+            tally = ""
+            cards = Cards(study.collection)
         else:
             nothing = [] if len(answer.rows) else [_NO_MATCH if search.is_piece else _NOTHING]
             told = [*nothing, *answer.notes]

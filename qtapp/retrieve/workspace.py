@@ -31,8 +31,10 @@ from .words_box import WordsBox
 class RetrieveWorkspace(LazyView):
     def __init__(self, bench: Workbench, search: Search, bookmarks: Bookmarks) -> None:
         super().__init__(bench)
-        self.search, selection = search, bench.selection
-        self.card, self.rows = QueryCard(bench), ResultRows(bench, search)
+        self.search = search
+        selection = bench.selection
+        self.card = QueryCard(bench)
+        self.rows = ResultRows(bench, search)
         self.back = button(
             "‹", partial(selection.step, -1), "The previous query or mark (Backspace)."
         )
@@ -51,7 +53,8 @@ class RetrieveWorkspace(LazyView):
         self.pad = Pad(bench)
         self.draw = button("Draw", self.pad.toggle, "Find items by a sketch (W).")
         self.pad.toggled.connect(self._follow_pad)
-        self.words, self.bookmarks = WordsBox(bench, self.query_input, self.pad), bookmarks
+        self.words = WordsBox(bench, self.query_input, self.pad)
+        self.bookmarks = bookmarks
         self.bookmark = button(
             "☆", bookmarks.toggle, "Keep this query for a talk, or drop it (Ctrl+D)."
         )
@@ -93,18 +96,13 @@ class RetrieveWorkspace(LazyView):
             gap=GAP // 2,
         )
         rarer = panel(column(tools, self.card.marks))
-        self.more, self.copies_note = fold("More", rarer), label(role="active", wrap=True)
+        self.more = fold("More", rarer)
+        self.copies_note = label(role="active", wrap=True)
         self.slider = ChangeSlider(search.changes)
         first = row((self.words, 1), self.slider, self.random, self.draw, self.more, gap=GAP // 2)
         paging = row((self.card, 1), self.every, self._page, self.earlier, self.later)
-        parts = (
-            first,
-            rarer,
-            paging,
-            self.copies_note,
-            (row(self.pad, (self.rows, 1)), 1),
-            self.curve_and_maps,
-        )
+        results = row(self.pad, (self.rows, 1))
+        parts = first, rarer, paging, self.copies_note, (results, 1), self.curve_and_maps
         self.setLayout(column(*parts, gap=GAP // 2))
         keys = {
             "R": self.random,

@@ -41,16 +41,20 @@ class Inspector(LazyView):
 
     def __init__(self, bench: Workbench, search: Search, retrieve: RetrieveWorkspace) -> None:
         super().__init__(bench)
-        self._search, self._rows, self.typed = search, retrieve.rows, retrieve.words.text
+        self._search = search
+        self._rows = retrieve.rows
+        self.typed = retrieve.words.text
         self.retrieving = self.browsing = False
         self._example: object = None
         self._playing: Path | bytes | None = None
         self._scene: tuple[object, ...] = ()
-        self.viewer, self.flat = BrushViewer(bench.tasks), FlatViewer()
+        self.viewer = BrushViewer(bench.tasks)
+        self.flat = FlatViewer()
         self.flat.played.connect(self.play)
         self.mode = Choice(SCENES, self._show_scene, "How the query and its results are shown (V).")
         self.cards = CardList(bench.pictures, markable=True)
-        self._heading, self._summary = Name(), hint_label()
+        self._heading = Name()
+        self._summary = hint_label()
         self.use = button(
             "Find similar", self._ask_current, "Make the item in the viewer the query.", "link"
         )
@@ -188,7 +192,8 @@ class Inspector(LazyView):
         is_busy = self.retrieving and self.pieces.is_busy
         if not self._upper.isVisible() or wanted == self._scene or is_busy:
             return
-        self._scene, compute = wanted, partial(self.bench.compute, "scene", lane="scene")
+        self._scene = wanted
+        compute = partial(self.bench.compute, "scene", lane="scene")
         if query and (is_piece or is_brush):
             self.pieces.show_scene(query, rows)
         elif query and is_overlay:

@@ -58,7 +58,9 @@ class Menus(QMenuBar):
         self, window: QWidget, bench: Workbench, search: Search, bookmarks: Bookmarks, do: Commands
     ) -> None:
         super().__init__(window)
-        self._window, self._bench, self._search = window, bench, search
+        self._window = window
+        self._bench = bench
+        self._search = search
         self._bookmarks, self._do = bookmarks, do
         self._conditions: dict[QAction, Callable[[], Any]] = {}
         self.named: dict[str, QAction] = {}
@@ -117,7 +119,9 @@ class Menus(QMenuBar):
             self.named[verb].setText(f"&{verb} {title}".strip())
 
     def _file_menu(self, menu: QMenu) -> None:
-        files, exports, bench = self._do.files, self._do.exports, self._bench
+        files = self._do.files
+        exports = self._do.exports
+        bench = self._bench
         always = partial(self._add, when=lambda: True)
         choose = partial(files.choose_folder, "A study, or a folder of items")
         always(menu, "&Open Study or Folder…", choose, QKeySequence.StandardKey.Open)
@@ -180,7 +184,9 @@ class Menus(QMenuBar):
         self._add(menu, "E&mbedding Services…", lambda: services().open(), when=lambda: True)
 
     def _selection_menu(self, menu: QMenu) -> None:
-        items, exports, selection = self._do.items, self._do.exports, self._bench.selection
+        items = self._do.items
+        exports = self._do.exports
+        selection = self._bench.selection
         chosen = partial(self._add, menu, when=lambda: len(selection.rows))
         chosen("&Save as a Column…", items.tag, "Ctrl+T")
         chosen("Use as a &Filter", items.filter_by_selection)
@@ -194,7 +200,10 @@ class Menus(QMenuBar):
         chosen("&Clear Selection", lambda: selection.select(selection.rows[:0]), "Ctrl+Shift+A")
 
     def _study_menu(self, menu: QMenu) -> None:
-        window, bench, files, go = self._window, self._bench, self._do.files, self._do.go
+        window = self._window
+        bench = self._bench
+        files = self._do.files
+        go = self._do.go
         built = partial(self._add, when=lambda: bench.study.collection.origin)
         in_folder = partial(self._add, when=lambda: bench.study.collection.folder)
         has_items = partial(self._add, when=lambda: len(bench.study.collection))
@@ -253,7 +262,9 @@ class Menus(QMenuBar):
         self._bench.edits.run("Forgetting", work)
 
     def _space_menu(self, menu: QMenu) -> None:
-        exports, bench, selection = self._do.exports, self._bench, self._bench.selection
+        exports = self._do.exports
+        bench = self._bench
+        selection = self._bench.selection
 
         def show_only() -> None:
             selection.hide(frozenset(bench.study.names) - {selection.space})

@@ -63,7 +63,8 @@ class SpaceList(QFrame):
         self.add = add = button(
             "+ Add", lambda: adding.popup(add.mapToGlobal(add.rect().bottomLeft())), role="link"
         )
-        self._name, self._about = Name(), hint_label()
+        self._name = Name()
+        self._about = hint_label()
         heading = row(label("Feature spaces", "heading"), None, add)
         parts = heading, (tree, 1), self._name, self._about
         styled(self, "card").setLayout(column(*parts, margin=GAP, gap=GAP // 2))

@@ -20,7 +20,8 @@ class Banner(QFrame):
 
     def __init__(self) -> None:
         super().__init__()
-        self.text, self._actions = label(wrap=True), row()
+        self.text = label(wrap=True)
+        self._actions = row()
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         layout = row((self.text, 1), self._actions, button("Dismiss", self.hide, role="link"))
         layout.setContentsMargins(2 * GAP, GAP // 2, GAP, GAP // 2)
@@ -59,7 +60,8 @@ class JobBar(QStatusBar):
         self.skipped = button("See the skipped files", self.list_skipped, role="link")
         self.note = Name(role="muted")
         self.details = button("Details…", self._list_notes, role="link")
-        self._doing, self._bar = Name(role="muted"), QProgressBar(maximum=1000, textVisible=False)
+        self._doing = Name(role="muted")
+        self._bar = QProgressBar(maximum=1000, textVisible=False)
         self._bar.setFixedWidth(16 * GAP)
         self.cancel = button("Cancel", self._stop, "Stop all running jobs (Esc).", "link")
         self._job = panel(row(self._doing, self._bar, self.cancel))

@@ -40,7 +40,8 @@ class Turntable(Viewer):
     def __init__(self, tasks: Tasks) -> None:
         super().__init__(tasks, slot="turntable")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._clock, self._since = QTimer(self, interval=33), QElapsedTimer()
+        self._clock = QTimer(self, interval=33)
+        self._since = QElapsedTimer()
         self._clock.timeout.connect(
             lambda: self.turn(_DEGREES_A_SECOND * self._since.restart() / 1000, 0)
         )
@@ -82,7 +83,8 @@ class QueryPanel(QFrame):
     def __init__(self, bench: Workbench, changes: QueryChanges) -> None:
         super().__init__()
         self._bench = bench
-        self.turntable, self._portrait = Turntable(bench.tasks), Portrait()
+        self.turntable = Turntable(bench.tasks)
+        self._portrait = Portrait()
         self._words = label(role="title", wrap=True)
         self.name, self._kind = WrappedName(), WrappedName(role="muted")
         self._example: Query | None = None

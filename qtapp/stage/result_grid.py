@@ -21,7 +21,8 @@ from ..widgets.drawing import best_grid, draw_box, transition
 from ..widgets.items.card_painter import SMOOTH, Cards, draw_face, match_line
 from ..widgets.items.prose import draw_elided, draw_message
 
-_GLIDE_MILLISECONDS, _MOST_PIXELS = 550, 560
+_GLIDE_MILLISECONDS = 550
+_MOST_PIXELS = 560
 
 
 class ResultGrid(QWidget):
@@ -51,7 +52,9 @@ class ResultGrid(QWidget):
     def show_cards(self, cards: Cards, message: str = "") -> None:
         """Cards glide as long as the example stays the same, however it is changed."""
         if not is_same_example(self.cards.query, cards.query):
-            self.portraits, self._pose, self._start_boxes = {}, None, {}
+            self.portraits = {}
+            self._pose = None
+            self._start_boxes = {}
             self._bench.tasks.cancel(f"portraits {id(self)}")
         elif cards.rows.tolist() != self.rows:
             self._start_boxes = self.boxes()
@@ -107,11 +110,9 @@ class ResultGrid(QWidget):
 
     def boxes(self) -> dict[int, QRectF]:
         """Where each row's card is at this moment. A newcomer rises from below."""
-        cell, share, boxes = (
-            self._cell(),
-            self.gliding.currentValue() if self._start_boxes else 1,
-            {},
-        )
+        cell = self._cell()
+        share = self.gliding.currentValue() if self._start_boxes else 1
+        boxes = {}
         for place, row in enumerate(self.rows):
             down, across = divmod(place, max(1, self.width() // max(cell.width(), 1)))
             box = QRectF(across * cell.width(), down * cell.height(), cell.width(), cell.height())

@@ -20,7 +20,8 @@ from .piece_panel import PiecePanel
 from .query_panel import QueryPanel
 from .result_grid import ResultGrid
 
-_ALONE, _IN_A_DUEL = 12, 8
+_ALONE = 12
+_IN_A_DUEL = 8
 
 
 class StagedResults(LazyView):

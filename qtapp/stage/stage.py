@@ -37,17 +37,23 @@ _HELP = (
 class Stage(QWidget):
     def __init__(self, bench: Workbench, search: Search, bookmarks: Bookmarks) -> None:
         super().__init__()
-        self._bench, self._bookmarks, self.query_input = bench, bookmarks, QueryInput(self, bench)
+        self._bench = bench
+        self._bookmarks = bookmarks
+        self.query_input = QueryInput(self, bench)
         self._changes = search.changes
-        self.results, self.explorer = StagedResults(bench, search), Explorer(bench)
-        self.verdict, self.ranking = label(role="title", wrap=True), ChartView()
+        self.results = StagedResults(bench, search)
+        self.explorer = Explorer(bench)
+        self.verdict = label(role="title", wrap=True)
+        self.ranking = ChartView()
         self._ranked = card(self.verdict, (self.ranking, 1))
         self.pad = self.results.query_panel.pad
         self.pad.toggled.connect(self._take_keys)
-        self.words, self._scenes = WordsBox(bench, self.query_input, self.pad), QStackedWidget()
+        self.words = WordsBox(bench, self.query_input, self.pad)
+        self._scenes = QStackedWidget()
         for scene in (self.results, self.explorer, self._ranked):
             self._scenes.addWidget(scene)
-        self.place, self._keys = label(role="active"), hint_label()
+        self.place = label(role="active")
+        self._keys = hint_label()
         self.setLayout(
             column(self.words, (self._scenes, 1), row((self._keys, 1), self.place), margin=GAP)
         )

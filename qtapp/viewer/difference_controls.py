@@ -24,9 +24,12 @@ class DifferenceControls(QWidget):
     def __init__(self, bench: Workbench, viewer: Viewer, slot: str) -> None:
         """Its jobs share their `slot` with the `viewer`'s other jobs, so the newest wins."""
         super().__init__()
-        self._bench, self._viewer, self._slot = bench, viewer, slot
+        self._bench = bench
+        self._viewer = viewer
+        self._slot = slot
         self._difference: Difference | None = None
-        self._bar, self._ticks = label(), [WrappedName(role="muted") for _ in range(3)]
+        self._bar = label()
+        self._ticks = [WrappedName(role="muted") for _ in range(3)]
         self._bar.setScaledContents(True)
         self._bar.setFixedHeight(GAP)
         self._bar.setMinimumWidth(GAP)
@@ -55,7 +58,9 @@ class DifferenceControls(QWidget):
         self._draw()
 
     def _draw(self) -> None:
-        found, axis, clear = self._difference, self.section.value, self.see_through.isChecked()
+        found = self._difference
+        axis = self.section.value
+        clear = self.see_through.isChecked()
         section = None if axis is None else (axis, self.level.value() / 200)
         self.level.setVisible(bool(section))
         if found:

@@ -52,7 +52,9 @@ class ZoomedPicture(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.image, self.zoom, self._caption = QImage(), 1.0, ""
+        self.image = QImage()
+        self.zoom = 1.0
+        self._caption = ""
         self._shift, self._grip = QPointF(), QPointF()
         self._fitted = QImage()
         self._region: Sequence[float] = ()
@@ -61,7 +63,9 @@ class ZoomedPicture(QWidget):
 
     def show_image(self, image: QImage, caption: str, region: Sequence[float] = ()) -> None:
         self._region = region
-        self.image, self._caption, self._fitted = image, caption, QImage()
+        self.image = image
+        self._caption = caption
+        self._fitted = QImage()
         self._move(1.0, QPointF())
 
     def _room(self) -> QRectF:
@@ -115,7 +119,8 @@ class ZoomedPicture(QWidget):
         self._grip = event.position()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        moved, self._grip = event.position() - self._grip, event.position()
+        moved = event.position() - self._grip
+        self._grip = event.position()
         self._move(self.zoom, self._shift + moved)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -130,7 +135,9 @@ class Pane(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.viewer_item = ViewerItem("")
-        self.picture, self.text, self.caption = ZoomedPicture(), text_box(), Name(role="muted")
+        self.picture = ZoomedPicture()
+        self.text = text_box()
+        self.caption = Name(role="muted")
         self.play = button("▶", self._play, "Play it (P; with Shift, the query).", "link")
         self.play.setAccessibleName("Play")
         self._heading = panel(row((self.caption, 1), self.play, gap=0))

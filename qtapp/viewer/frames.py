@@ -56,7 +56,8 @@ class Frames(QObject):
         if self._wanted and not self._tasks.running(self._slot):
             if not self._surface.isValid():
                 self._surface.create()
-            request, self._wanted = self._wanted, None
+            request = self._wanted
+            self._wanted = None
             self._tasks.run(
                 self._slot, lambda _: self._render(request), self._done, lane=self._slot
             )

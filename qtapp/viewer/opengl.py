@@ -54,7 +54,8 @@ class GlRenderer:
     def __init__(self, context: QOpenGLContext) -> None:
         from vispy import gloo
 
-        self._gloo, self._canvas = gloo, gloo.context.FakeCanvas()
+        self._gloo = gloo
+        self._canvas = gloo.context.FakeCanvas()
         self._program = gloo.Program(_VERTEX, _FRAGMENT)
         self._slots: list[
             tuple[Body | None, gloo.VertexBuffer, gloo.VertexBuffer, gloo.IndexBuffer]

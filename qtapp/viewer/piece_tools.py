@@ -43,7 +43,10 @@ class PieceTools(QWidget):
 
     def __init__(self, bench: Workbench, search: Search, viewer: BrushViewer, slot: str) -> None:
         super().__init__()
-        self._bench, self._search, self._viewer, self._slot = bench, search, viewer, slot
+        self._bench = bench
+        self._search = search
+        self._viewer = viewer
+        self._slot = slot
         self._job = f"{slot} stroke"
         self._waiting: deque[tuple[int, Stroke, bool]] = deque()
         self._before: MarkedPanel | None = None  # the panel as the present stroke found it

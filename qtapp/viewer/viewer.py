@@ -40,7 +40,8 @@ class Viewer(QWidget):
         self.message = ""
         self.azimuth, self.elevation, self.zoom = _HOME
         self._grip = QPointF()
-        self.frame, self.frames = QImage(), Frames(tasks, slot)
+        self.frame = QImage()
+        self.frames = Frames(tasks, slot)
         self.frames.drawn.connect(self._show_frame)
         self.setMinimumSize(160, 140)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -103,7 +104,8 @@ class Viewer(QWidget):
         self._grip = event.position()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        moved, self._grip = event.position() - self._grip, event.position()
+        moved = event.position() - self._grip
+        self._grip = event.position()
         self.turn(-0.6 * moved.x(), 0.6 * moved.y())
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:

@@ -23,7 +23,8 @@ from ..theme import GAP, colour
 from .controls import tip_text
 
 Index = QModelIndex | QPersistentModelIndex
-_ROOT, _ROLE = QModelIndex(), Qt.ItemDataRole
+_ROOT = QModelIndex()
+_ROLE = Qt.ItemDataRole
 
 
 class _Model(QAbstractTableModel):
@@ -86,7 +87,8 @@ class TableView(QTableView):
 
     def __init__(self, *, several: bool = False) -> None:
         super().__init__()
-        self._model, self._quiet = _Model(self), False
+        self._model = _Model(self)
+        self._quiet = False
         self._widths: list[int] = []
         self.setModel(self._model)
         self.setShowGrid(False)

@@ -28,7 +28,10 @@ class Edits:
     """Edits run in turn. One whose study changed meanwhile runs again on the new study."""
 
     def __init__(self, tasks: Tasks, document: Document, history: History, notes: Notes) -> None:
-        self._tasks, self._document, self._history, self._notes = tasks, document, history, notes
+        self._tasks = tasks
+        self._document = document
+        self._history = history
+        self._notes = notes
         self.queue: list[tuple[str, Edit, Callable[[], Any] | None]] = []
         tasks.stopped.connect(self._drop)
         document.replaced.connect(self._drop)

@@ -70,7 +70,8 @@ class Bookmarks(QObject):
             self.go(min(max(self.place + step, 0), len(self._bench.study.bookmarks) - 1))
 
     def go(self, place: int) -> None:
-        study, self.place = self._bench.study, place
+        study = self._bench.study
+        self.place = place
 
         def work(_: object) -> Query:
             return study.bookmarks[place].among(study.collection)

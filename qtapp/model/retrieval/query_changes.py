@@ -102,7 +102,9 @@ class QueryChanges(QObject):
             self.move_to(self.step + direction * stride)
 
     def _make(self) -> None:
-        bench, original, change = self._bench, self.original, self.change
+        bench = self._bench
+        original = self.original
+        change = self.change
         if bench.tasks.running("change") or bench.tasks.running("search"):
             self._waiting.start()
             return

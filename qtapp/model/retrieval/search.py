@@ -113,7 +113,9 @@ class Search(QObject):
         bench.tasks.stopped.connect(self._stopped)
 
     def _forget(self) -> None:
-        self.query, self.answers, self._direct = None, {}, {}
+        self.query = None
+        self.answers = {}
+        self._direct = {}
         self.piece = None
 
     @property
@@ -204,7 +206,9 @@ class Search(QObject):
         return f"{name}, without re-ranking" if is_direct else name
 
     def run(self) -> None:
-        study, spaces, query = self._bench.study, self.spaces, self._bench.selection.query
+        study = self._bench.study
+        spaces = self.spaces
+        query = self._bench.selection.query
         if query is None:
             return
         if isinstance(query, PieceQuery):

@@ -18,7 +18,9 @@ from .files import FileActions
 class Autosave(QObject):
     def __init__(self, bench: Workbench, files: FileActions, banner: Banner) -> None:
         super().__init__(bench.tasks)
-        self._bench, self._files, self._banner = bench, files, banner
+        self._bench = bench
+        self._files = files
+        self._banner = banner
         self._copy = Recovery()
         self._orphans: list[Recovery] = []
         self.pause = QTimer(self, singleShot=True, interval=500)

@@ -56,7 +56,9 @@ _RESULTS = 100
 
 class Exports:
     def __init__(self, window: QWidget, bench: Workbench, search: Search) -> None:
-        self._window, self._bench, self._search = window, bench, search
+        self._window = window
+        self._bench = bench
+        self._search = search
 
     def _write(
         self,

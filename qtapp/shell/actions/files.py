@@ -47,7 +47,9 @@ class FileActions(QObject):
 
     def __init__(self, window: QWidget, bench: Workbench, banner: Banner) -> None:
         super().__init__(window)
-        self._window, self._bench, self._banner = window, bench, banner
+        self._window = window
+        self._bench = bench
+        self._banner = banner
         self._document = bench.document
         self.query_sets = QuerySets(window, bench, banner)
         self._file_warning: str | None = None  # what the banner last said of the study's files

@@ -27,7 +27,9 @@ _SELECTION = "selection"
 
 class ItemActions:
     def __init__(self, window: QWidget, bench: Workbench, ask: Callable[[int], None]) -> None:
-        self._window, self._bench, self._ask = window, bench, ask
+        self._window = window
+        self._bench = bench
+        self._ask = ask
 
     def _path(self, row: int) -> Path | None:
         collection = self._bench.study.collection

@@ -19,7 +19,9 @@ class LastView:
     def __init__(
         self, bench: Workbench, view: Callable[[], str], go: Callable[[str], None]
     ) -> None:
-        self._bench, self._view, self._go = bench, view, go
+        self._bench = bench
+        self._view = view
+        self._go = go
         self.keeps_view = False  # once, for a view that the command has named
 
     def _key(self) -> str | None:
@@ -41,8 +43,11 @@ class LastView:
             self._bench.settings.setValue(key, json.dumps(left))
 
     def restore(self) -> None:
-        study, selection, key = self._bench.study, self._bench.selection, self._key()
-        keeps_view, self.keeps_view = self.keeps_view, False
+        study = self._bench.study
+        selection = self._bench.selection
+        key = self._key()
+        keeps_view = self.keeps_view
+        self.keeps_view = False
         if key is None:
             return
         with suppress(ValueError, LookupError, TypeError, ShapescopeError):  # nothing was left

@@ -39,7 +39,8 @@ from .building import with_models
 _SUFFIXES = tuple(dict.fromkeys([".txt", ".qrels", ".trec", ".xml", *TABLE_SUFFIXES]))
 _MOST_BUTTONS = 6
 _MOST_COLUMNS = 12
-_TEXTS, _NEW = "Questions as texts", "A new set"
+_TEXTS = "Questions as texts"
+_NEW = "A new set"
 
 
 class _Contents(NamedTuple):
@@ -61,7 +62,8 @@ def _contents(study: Study, path: Path, progress: Progress) -> _Contents:
 
 class QuestionsDialog(dialogs.Sheet):
     def __init__(self, parent: QWidget) -> None:
-        self.box, self._count = dialogs.text_box(), hint_label()
+        self.box = dialogs.text_box()
+        self._count = hint_label()
         self.box.setReadOnly(False)
         self.box.setAccessibleName("Questions, one a line")
         reading = hint_label("Type what users would ask, one question a line. No answer is needed.")
@@ -87,7 +89,9 @@ class QuerySets:
     """A set that was added or answered becomes the chosen one."""
 
     def __init__(self, window: QWidget, bench: Workbench, banner: Banner) -> None:
-        self._window, self._bench, self._banner = window, bench, banner
+        self._window = window
+        self._bench = bench
+        self._banner = banner
 
     def choose_file(self) -> None:
         if path := dialogs.choose_file(self._window, "Questions, or vectors", _SUFFIXES):
@@ -129,7 +133,9 @@ class QuerySets:
             self._run("Adding answers", lambda study, p: add(study, None, progress=p), name)
 
     def _add_questions(self, path: Path, contents: _Contents) -> None:
-        study, space, name = self._bench.study, None, None
+        study = self._bench.study
+        space = None
+        name = None
         imported = [each.name for each in study.imported]
         if imported and not contents.only_answers:
             imported.sort(key=lambda each: each != self._bench.selection.space)

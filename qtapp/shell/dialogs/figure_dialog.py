@@ -43,9 +43,12 @@ class FigureDialog(Sheet):
 
     def __init__(self, parent: QWidget, bench: Workbench, charts: Sequence[Chart]) -> None:
         self._bench, self._charts = bench, charts
-        self.preview, self.list, self.measures = _Preview(), QListWidget(), label(role="muted")
+        self.preview = _Preview()
+        self.list = QListWidget()
+        self.measures = label(role="muted")
         widths = {f"{name}, {inches:g} in": inches for name, inches in WIDTHS.items()}
-        self.wide, self.across = Choice(widths), spin(0, len(charts), 0, lowest="What fits")
+        self.wide = Choice(widths)
+        self.across = spin(0, len(charts), 0, lowest="What fits")
         usual = Page().width if len(charts) > 1 else WIDTHS["A text's width"]
         self.wide.show_value(float(str(bench.settings.value(self._setting, usual))))
         for chart in charts:

@@ -34,7 +34,8 @@ from ...widgets.dialogs import Sheet, text_box
 from ...widgets.table_view import TableView
 from .import_form import FileChoices, ImportForm
 
-_THIS, _NEW = 0, 1
+_THIS = 0
+_NEW = 1
 
 
 class ImportDialog(Sheet):
@@ -60,7 +61,9 @@ class ImportDialog(Sheet):
         self.form = ImportForm()
         self.form.changed.connect(self._choose)
         self.for_all = button("Use these for all files", self._use_for_all, role="link")
-        self.preview, self.notes, self.state = TableView(), text_box(), label(wrap=True)
+        self.preview = TableView()
+        self.notes = text_box()
+        self.state = label(wrap=True)
         options = panel(column(self.form, self.for_all, None))
         options.setFixedWidth(32 * GAP)
         self.for_all.setVisible(len(paths) > 1)

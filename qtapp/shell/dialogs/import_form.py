@@ -71,7 +71,9 @@ class ImportForm(QWidget):
 
     def show_file(self, choices: FileChoices, roles: Mapping[str, str]) -> None:
         """`roles` are those of the file's columns, as it was last read."""
-        self._choices, self._roles, options = choices, roles, choices.options
+        self._choices = choices
+        self._roles = roles
+        options = choices.options
         # Of a wide table, the columns that are not features are the likeliest to be wanted.
         names = list(roles)
         wanted = {*sorted(names, key=lambda n: roles[n] == "feature")[:_MOST_COLUMNS], *names[-5:]}

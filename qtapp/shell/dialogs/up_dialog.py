@@ -18,7 +18,8 @@ from ...widgets.controls import Choice, WrappedName, button, column, form, row, 
 from ...widgets.dialogs import Sheet
 
 _SIDE = 128
-_PICTURES, _ACROSS = 6, 3
+_PICTURES = 6
+_ACROSS = 3
 
 
 class UpDialog(Sheet):

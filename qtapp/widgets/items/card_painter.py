@@ -96,7 +96,9 @@ def _draw_marks(painter: QPainter, areas: dict[bool, QRect], mark: str, active: 
 class CardPainter(QStyledItemDelegate):
     def __init__(self, view: QListView, pictures: Pictures, markable: bool) -> None:
         super().__init__(view)
-        self._view, self._pictures, self._markable = view, pictures, markable
+        self._view = view
+        self._pictures = pictures
+        self._markable = markable
         self.cards = Cards()
         self.has_captions = False
         self.face_height = 0
@@ -105,7 +107,9 @@ class CardPainter(QStyledItemDelegate):
         return self._view.gridSize()
 
     def paint(self, painter: QPainter, option: Any, index: Index) -> None:
-        view, state, box = self._view, option.state, option.rect.adjusted(1, 1, -1, -1)
+        view = self._view
+        state = option.state
+        box = option.rect.adjusted(1, 1, -1, -1)
         cards, row = self.cards, int(self.cards.rows[index.row()])
         current = bool(state & QStyle.StateFlag.State_Selected)
         active = current or bool(state & QStyle.StateFlag.State_MouseOver)

@@ -18,7 +18,8 @@ from .card_painter import CardPainter, Cards, mark_areas
 
 __all__ = ["CardList", "Cards", "card_height", "card_width"]
 
-_ROOT, _FETCH = QModelIndex(), 1000
+_ROOT = QModelIndex()
+_FETCH = 1000
 
 
 class _Model(QAbstractListModel):
@@ -80,7 +81,9 @@ class CardList(QListView):
     def __init__(self, pictures: Pictures, *, strip: bool = False, markable: bool = False) -> None:
         super().__init__()
         self.markable, self._strip = markable, strip
-        self.across, self.lines, self.least_height = 6, 1, 0
+        self.across = 6
+        self.lines = 1
+        self.least_height = 0
         self._model = _Model(self)
         self._painter = CardPainter(self, pictures, markable)
         self.setModel(self._model)
@@ -111,7 +114,8 @@ class CardList(QListView):
             model.cards = cards
         else:
             model.beginResetModel()
-            model.cards, model.count = cards, min(len(cards.rows), _FETCH)
+            model.cards = cards
+            model.count = min(len(cards.rows), _FETCH)
             model.endResetModel()
         self._painter.cards = cards
         self._painter.has_captions = has_captions(cards.collection)

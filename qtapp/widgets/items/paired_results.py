@@ -24,7 +24,8 @@ class PairedResults(QFrame):
     def __init__(self, bench: Workbench, titles: tuple[str, str], *extras: QWidget) -> None:
         super().__init__()
         self._bench, self._slot = bench, f"paired {titles}"
-        self._rng, self._example = np.random.default_rng(0), 0.0
+        self._rng = np.random.default_rng(0)
+        self._example = 0.0
         self._spaces: tuple[Space, ...] = ()
         self._found: tuple[Query, list[Answer]] | None = None
         self._query = Name()
@@ -48,7 +49,8 @@ class PairedResults(QFrame):
             self.show_spaces(*self._spaces)
 
     def show_spaces(self, parent: Space, child: Space) -> None:
-        study, self._spaces = self._bench.study, (parent, child)
+        study = self._bench.study
+        self._spaces = (parent, child)
         query = ItemQuery(study.collection.ids[child.rows[int(self._example * len(child.rows))]])
 
         def done(found: list[Answer]) -> None:

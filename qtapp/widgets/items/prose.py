@@ -72,6 +72,8 @@ def draw_prose(painter: QPainter, box: QRect, text: str, marks: Sequence[Span] =
     ranges = []
     for begin, end in in_utf16(text, marks):
         ranges.append(marked := QTextLayout.FormatRange())
-        marked.start, marked.length, marked.format = begin, end - begin, marking()
+        marked.start = begin
+        marked.length = end - begin
+        marked.format = marking()
     painter.setPen(colour("ink"))
     layout.draw(painter, QPointF(box.topLeft()), ranges)
