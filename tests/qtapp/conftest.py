@@ -1,4 +1,6 @@
+import hashlib
 import os
+import pickle
 import sys
 import threading
 from pathlib import Path
@@ -8,6 +10,8 @@ from driving import drop, settle, until
 from PySide6.QtCore import QEvent, QSettings, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
+from shapescope.core.media.mesh.render import pictures
+from shapescope.core.memo import Memo
 from shapescope.qtapp.launch import application
 from shapescope.qtapp.window import MainWindow
 
@@ -17,6 +21,27 @@ def qapp():
     if sys.platform == "linux" and not os.environ.get("DISPLAY"):
         pytest.skip("needs an X display; `make test` provides one")
     return application()
+
+
+def remembering(function):
+    """Cache a pure function that returns an array, by the contents of its arguments."""
+    results = Memo(128 * 2**20, lambda array: array.nbytes)
+
+    def cached(*arguments, **options):
+        key = hashlib.sha256(pickle.dumps((arguments, options))).digest()
+        return results.get(key, lambda: function(*arguments, **options)).copy()
+
+    return cached
+
+
+CACHED = {name: remembering(getattr(pictures, name)) for name in ("likely_ups", "draw")}
+
+
+@pytest.fixture(autouse=True)
+def draw_each_mesh_once(monkeypatch):
+    """Most windows show the same meshes, and posing and drawing those is most of their work."""
+    for name, cached in CACHED.items():
+        monkeypatch.setattr(pictures, name, cached)
 
 
 @pytest.fixture
