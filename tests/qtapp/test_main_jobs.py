@@ -31,7 +31,6 @@ from samples import views_of_one_world, write_turned
 from shapescope.core import api
 
 
-@pytest.mark.slow
 def test_tables_to_the_best_space_pruned_and_reported(window, user, tmp_path):
     spaces, labels = views_of_one_world(
         {"a": 1.2, "b": 0.6, "c": 0.05, "d": 0.9, "e": 1.5, "f": 0.7}

@@ -48,7 +48,6 @@ def paste(window):
     press(window, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
 
 
-@pytest.mark.slow
 def test_photos_are_built_searched_by_a_pasted_one_and_zoomed(window, tmp_path):
     retrieving(window, write_images(tmp_path / "photos"))
     QGuiApplication.clipboard().setImage(to_image(np.array(drawing("wedge", 203).convert("RGBA"))))

@@ -32,7 +32,6 @@ from shapescope.core import api
 from shapescope.qtapp.widgets.charts.plot import Plot
 
 
-@pytest.mark.slow
 def test_no_view_is_crowded_and_results_are_large(opened):
     opened.resize(1440, 900)
     for view in visit_everything(opened):
@@ -44,8 +43,9 @@ def test_no_view_is_crowded_and_results_are_large(opened):
     assert area >= 0.65 * 1440 * 900 and row.strip.gridSize().width() >= 168
 
 
-@pytest.mark.parametrize("shape", [(2, 1), (3, 5), (50, 4096)])
-@pytest.mark.slow
+@pytest.mark.parametrize(
+    "shape", [(2, 1), (3, 5), pytest.param((50, 4096), marks=pytest.mark.slow)]
+)
 def test_the_smallest_and_widest_tables_open_in_every_view(window, tmp_path, shape):
     api.save_study(study_of({"s": clusters(shape[0], width=shape[1])[0]}), tmp_path / "s")
     drop(window, tmp_path / "s")
@@ -71,7 +71,6 @@ def test_users_text_stays_text(window, tmp_path):
     assert tooltip.toPlainText().startswith(name)
 
 
-@pytest.mark.slow
 def test_every_view_fits_a_small_screen_and_can_be_reached_by_tab(opened):
     for _ in visit_everything(opened):
         assert opened.size().toTuple() == (1280, 720)

@@ -1,5 +1,4 @@
 import numpy as np
-import pytest
 from driving import (
     CTRL,
     KEY,
@@ -36,7 +35,6 @@ def test_selecting_cells_lights_up_the_same_items_in_every_map(opened):
     assert "item" in first.map.describe(x[outside], y[outside])
 
 
-@pytest.mark.slow
 def test_maps_follow_their_settings_order_and_mode(opened):
     maps = opened.compare.maps
     click(maps.options)

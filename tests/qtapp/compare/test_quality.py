@@ -6,7 +6,6 @@ from samples import clusters, study_of
 from shapescope.core import api
 
 
-@pytest.mark.slow
 def test_the_browser_and_the_quality_views_lead_to_queries(opened):
     press(opened, KEY.Key_F, CTRL)
     QTest.keyClicks(opened.retrieve.words.text, "TEAPOT 02")

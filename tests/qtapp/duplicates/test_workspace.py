@@ -32,7 +32,6 @@ def coloured(viewer):
     return np.count_nonzero(red > blue + 60), np.count_nonzero(blue > red + 60)
 
 
-@pytest.mark.slow
 def test_groups_are_decided_by_key_counted_once_and_exported(shown, user, tmp_path):
     view, bench = shown.duplicates, shown.bench
 
@@ -87,7 +86,6 @@ def test_exact_copies_are_one_item_and_the_place_of_a_change_is_framed(window, t
     assert (framed == bad).all(axis=1).sum() > 50 + (pixels(view.flat) == bad).all(axis=1).sum()
 
 
-@pytest.mark.slow
 def test_what_changed_is_coloured_and_can_be_cut_open(shown):
     view = shown.duplicates
     solid = coloured(view.viewer)
@@ -102,7 +100,6 @@ def test_what_changed_is_coloured_and_can_be_cut_open(shown):
     assert view.viewer.frames.uses_opengl and not shown.failures
 
 
-@pytest.mark.slow
 def test_retrieve_keeps_to_a_size_and_knows_a_file_that_it_has(shown, tmp_path):
     collection, card = shown.bench.study.collection, shown.retrieve.card
     click(shown.tabs["retrieve"])

@@ -69,7 +69,6 @@ def test_a_map_fills_the_window_and_zooms_down_to_single_items(window, tmp_path)
     assert window.compare.maps.isVisible() and window.spaces.isVisible() and not window.failures
 
 
-@pytest.mark.slow
 def test_two_ticked_spaces_fill_the_room_and_the_legend_marks_a_class_in_both(opened):
     pick_space(opened, "d2")
     menu(opened, "Show Only This")
@@ -93,7 +92,6 @@ def test_two_ticked_spaces_fill_the_room_and_the_legend_marks_a_class_in_both(op
     assert opened.compare.maps.isVisible()
 
 
-@pytest.mark.slow
 def test_the_summary_counts_every_grey_cell_that_has_items(opened):
     found = opened_map(opened).found
     hits = found.trained.som.hits
@@ -102,7 +100,6 @@ def test_the_summary_counts_every_grey_cell_that_has_items(opened):
     assert found.summary.endswith(f"{grey - single} mixed, {single} with too few items")
 
 
-@pytest.mark.slow
 def test_tiles_show_their_pictures_once_those_arrive(opened):
     view = opened_map(opened)
     view.grab()
@@ -112,7 +109,6 @@ def test_tiles_show_their_pictures_once_those_arrive(opened):
     assert view.grab().toImage() == shown
 
 
-@pytest.mark.slow
 def test_items_move_over_to_another_map(opened):
     view = opened_map(opened)
     choose(opened.compare.explorer.panes[0].space, "d2")
@@ -123,7 +119,6 @@ def test_items_move_over_to_another_map(opened):
     assert view.grab().toImage() != halfway and not opened.failures
 
 
-@pytest.mark.slow
 def test_a_selection_is_kept_filtered_by_and_exported(opened, user, tmp_path):
     view = opened_map(opened)
     start, end = pixel(view, (-0.49, -0.49)), pixel(view, (5.5, 8.49))
@@ -150,7 +145,6 @@ def test_a_selection_is_kept_filtered_by_and_exported(opened, user, tmp_path):
     assert view.found.trained.rows.tolist() == rows.tolist() and not opened.failures
 
 
-@pytest.mark.slow
 def test_a_pattern_opens_on_its_component_and_a_selection_on_its_contrasts(opened):
     name, column = next(iter(opened.compare.maps.columns.items()))
     click_chart(column.planes, 19, 4)

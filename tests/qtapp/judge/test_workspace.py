@@ -97,7 +97,6 @@ def answer(window, meaning):
     return question
 
 
-@pytest.mark.slow
 def test_judging_settles_the_verdict_fits_the_fusion_and_is_saved(unsure, tmp_path, user):
     menu(unsure, "Judge")
     settle(unsure)
@@ -194,7 +193,6 @@ def test_a_name_wraps_between_its_words(qtbot):
     assert words == ["pooled_", "views_", "of"] and "…" in long
 
 
-@pytest.mark.slow
 def test_marks_in_retrieve_are_judgements_until_taken_off(opened):
     click(opened.tabs["retrieve"])
     settle(opened)
@@ -213,7 +211,6 @@ def test_marks_in_retrieve_are_judgements_until_taken_off(opened):
     assert "unsaved" not in opened.windowTitle()
 
 
-@pytest.mark.slow
 def test_a_pair_in_agreement_opens_head_to_head_and_is_kept_in_retrieve(opened):
     show_chart(opened, "Agreement")
     settle(opened)

@@ -1,8 +1,6 @@
-import pytest
 from driving import click, controls_in_view, pick_space, settle
 
 
-@pytest.mark.slow
 def test_a_learned_space_is_shown_beside_its_parent(opened):
     click(opened.tabs["learn"])
     pick_space(opened, "sprh")

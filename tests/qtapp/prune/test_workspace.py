@@ -1,5 +1,4 @@
 import numpy as np
-import pytest
 from driving import (
     CTRL,
     KEY,
@@ -21,7 +20,6 @@ from shapescope.core import api
 from shapescope.core.algorithms.compression.shrinking import CodeSize
 
 
-@pytest.mark.slow
 def test_planes_are_removed_merged_and_brought_back(opened):
     click(opened.tabs["prune"])
     pick_space(opened, "d2")
@@ -56,7 +54,6 @@ def test_planes_are_removed_merged_and_brought_back(opened):
     assert opened.spaces.items["d2-pruned"].parent() is opened.spaces.items["d2"]
 
 
-@pytest.mark.slow
 def test_a_point_of_the_curve_is_previewed_and_kept(opened):
     click(opened.tabs["prune"])
     pick_space(opened, "sprh")
@@ -102,7 +99,6 @@ def test_the_size_that_loses_nothing_is_the_answer_and_one_click_keeps_it(window
     assert not prune.keep.isEnabled() and not window.failures
 
 
-@pytest.mark.slow
 def test_the_curve_says_what_its_mark_is_for(opened):
     click(opened.tabs["prune"])
     pick_space(opened, "sprh")
@@ -114,7 +110,6 @@ def test_the_curve_says_what_its_mark_is_for(opened):
     assert curve.found.claim == "loses nothing of classes"
 
 
-@pytest.mark.slow
 def test_correlated_components_are_merged_each_with_its_partner(opened):
     click(opened.tabs["prune"])
     pick_space(opened, "sprh")

@@ -28,7 +28,6 @@ def first_class(window, rows=None):
     return window.bench.study.collection.label((rows or shown_rows(window))[0])
 
 
-@pytest.mark.slow
 def test_results_follow_each_stroke_in_one_step_of_the_history(seeing):
     retrieve, selection = seeing.retrieve, seeing.bench.selection
     before = selection.query
@@ -52,7 +51,6 @@ def test_results_follow_each_stroke_in_one_step_of_the_history(seeing):
     assert selection.query == before and not retrieve.pad.is_open and not seeing.failures
 
 
-@pytest.mark.slow
 def test_a_talk_shows_a_sketch_and_a_picture_that_is_gone(seeing, tmp_path):
     strokes_image([((100, 500), (900, 550))], 200).save(tmp_path / "wide.png")
     drop(seeing, tmp_path / "wide.png")

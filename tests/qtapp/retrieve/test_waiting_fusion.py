@@ -20,7 +20,6 @@ def waiting(window, tmp_path, monkeypatch):
     return window
 
 
-@pytest.mark.slow
 def test_retrieve_makes_the_fusion_that_waited(waiting):
     click(waiting.tabs["retrieve"])
     settle(waiting)
@@ -30,7 +29,6 @@ def test_retrieve_makes_the_fusion_that_waited(waiting):
     assert waiting.bench.study.names == ["one", "two"] and not waiting.failures
 
 
-@pytest.mark.slow
 def test_other_spaces_answer_while_fusing_and_a_cancel_holds(waiting, monkeypatch):
     starts = []
 

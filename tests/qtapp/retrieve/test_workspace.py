@@ -55,7 +55,6 @@ def test_from_a_folder_to_a_query_in_the_viewer(new_window, meshes, tmp_path, mo
     assert readers and threading.main_thread() not in readers and not window.failures
 
 
-@pytest.mark.slow
 def test_results_are_paged_marked_requeried_and_stepped_back_through(opened):
     click(opened.tabs["retrieve"])
     settle(opened)
@@ -86,7 +85,6 @@ def test_results_are_paged_marked_requeried_and_stepped_back_through(opened):
     assert not np.array_equal(strip.cards.answer.distances[:4], distances[:4])
 
 
-@pytest.mark.slow
 def test_weights_are_shown_and_changed(opened):
     click(opened.tabs["retrieve"])
     click(opened.retrieve.more)
@@ -98,7 +96,6 @@ def test_weights_are_shown_and_changed(opened):
     assert opened.bench.study.space("fused").weights == {"d2": 0.5, "ray": 0.5}
 
 
-@pytest.mark.slow
 def test_a_class_that_was_found_whole_is_said_to_be(opened):
     study = opened.bench.study
     name = next(

@@ -47,7 +47,6 @@ def type_filter(window, text):
     settle(window)
 
 
-@pytest.mark.slow
 def test_the_filter_limits_maps_results_and_exports_but_not_the_study(described, user, tmp_path):
     type_filter(described, "year >= 2030 and material = steel")
     wanted = list(range(30, 60, 2))
@@ -74,7 +73,6 @@ def test_the_filter_limits_maps_results_and_exports_but_not_the_study(described,
     assert described.bench.study.collection.mask.sum() == 15
 
 
-@pytest.mark.slow
 def test_columns_colour_maps_caption_cards_and_serve_as_labels(described):
     choose(described.compare.maps.mode, "By year")
     choose(described.filter_bar.captions, "material")
@@ -113,7 +111,6 @@ def test_each_file_of_an_import_has_its_own_roles(window, tmp_path):
     assert study.collection.column("n").kind == "integer"
 
 
-@pytest.mark.slow
 def test_a_damaged_space_can_be_removed(window, saved):
     entry = json.loads((saved / "study.json").read_text())["spaces"][-1]
     (saved / "arrays" / entry["vectors"]).write_bytes(b"")
@@ -133,7 +130,6 @@ def test_a_workers_traceback_is_in_the_log(opened):
     assert "Traceback" in text and "1 / 0" in text
 
 
-@pytest.mark.slow
 def test_one_box_takes_filters_and_keys_are_not_typed_into_it(opened):
     press(opened, KEY.Key_L, CTRL)
     click(opened.tabs["retrieve"])

@@ -1,11 +1,9 @@
-import pytest
 from driving import CTRL, KEY, accept, choose, dialog, menu, pick_space, press, settle
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox
 from samples import QUICK
 
 
-@pytest.mark.slow
 def test_the_sidebar_is_the_ranking_and_a_space_keeps_its_place_when_unticked(opened):
     def listed():
         return sorted(opened.spaces.items, key=lambda n: tree.visualItemRect(items()[n]).top())
@@ -20,7 +18,6 @@ def test_the_sidebar_is_the_ranking_and_a_space_keeps_its_place_when_unticked(op
     assert listed() == wanted
 
 
-@pytest.mark.slow
 def test_a_metric_is_changed_and_undone(opened):
     pick_space(opened, "d2")
     menu(opened, "Metric and Scaling…")

@@ -46,7 +46,6 @@ def keys(window, *pressed):
         settle(window)
 
 
-@pytest.mark.slow
 def test_words_are_typed_refined_and_joined_to_an_example(listening):
     box, search = listening.retrieve.words, listening.search
     click(box.text)
@@ -67,7 +66,6 @@ def test_words_are_typed_refined_and_joined_to_an_example(listening):
     assert not listening.failures
 
 
-@pytest.mark.slow
 def test_without_a_network_the_box_searches_names(opened):
     click(opened.tabs["retrieve"])
     assert "a name" in opened.retrieve.words.text.placeholderText()
@@ -77,7 +75,6 @@ def test_without_a_network_the_box_searches_names(opened):
     assert labels(opened, shown_rows(opened)) == ["gear"] * 3
 
 
-@pytest.mark.slow
 def test_one_space_fills_the_results_area(opened):
     click(opened.tabs["retrieve"])
     pick_space(opened, "d2")
@@ -87,7 +84,6 @@ def test_one_space_fills_the_results_area(opened):
     assert rows.rows[0].height() > 0.6 * rows.height() and rows.rows[0].strip.lines > 1
 
 
-@pytest.mark.slow
 def test_cards_glide_and_follow_the_turntable(listening):
     keys(listening, KEY.Key_F5)
     results = listening.stage.results
@@ -108,7 +104,6 @@ def test_cards_glide_and_follow_the_turntable(listening):
     until(lambda: grid.boxes()[row] == home)
 
 
-@pytest.mark.slow
 def test_one_key_starts_a_duel_and_others_type_and_show_the_rest(listening):
     keys(listening, KEY.Key_F5, KEY.Key_C, KEY.Key_S)
     stage, hits = listening.stage, [0, 0]
@@ -132,7 +127,6 @@ def test_one_key_starts_a_duel_and_others_type_and_show_the_rest(listening):
     assert listening.job_bar.isVisible() and not listening.failures
 
 
-@pytest.mark.slow
 def test_one_key_asks_about_a_file_on_the_stage(opened, meshes, user):
     user.paths = [meshes / "bolt/bolt-01.ply"]
     keys(opened, KEY.Key_F5, KEY.Key_K, KEY.Key_O)
@@ -140,7 +134,6 @@ def test_one_key_asks_about_a_file_on_the_stage(opened, meshes, user):
     assert results.isVisible() and labels(opened, results.grids[0].rows[:1]) == ["bolt"]
 
 
-@pytest.mark.slow
 def test_bookmarks_make_a_talk_that_is_saved(listening, tmp_path):
     collection = listening.bench.study.collection
     click(listening.retrieve.more)
@@ -159,7 +152,6 @@ def test_bookmarks_make_a_talk_that_is_saved(listening, tmp_path):
     assert len(api.open_study(tmp_path / "s").bookmarks) == 2
 
 
-@pytest.mark.slow
 def test_the_demo_shows_its_first_maps_before_the_rest_is_made(window, monkeypatch):
     monkeypatch.setattr(synthetic, "CLASSES", synthetic.CLASSES[:2])
     seen = []

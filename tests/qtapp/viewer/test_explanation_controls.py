@@ -1,10 +1,8 @@
 """Why two items match, and what a descriptor sees, in the window."""
 
-import pytest
 from driving import choose, click, controls_in_view, pick_space, settle
 
 
-@pytest.mark.slow
 def test_a_match_is_explained_in_two_spaces_and_a_component_is_placed(opened):
     def spaces():
         settle(opened)

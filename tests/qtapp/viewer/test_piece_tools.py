@@ -11,8 +11,6 @@ from shapescope.core.media.mesh.render.pictures import orbit_camera
 from shapescope.core.search.queries.item import ItemQuery
 from shapescope.qtapp.model.retrieval import search
 
-pytestmark = pytest.mark.slow
-
 
 @pytest.fixture
 def window(window, parts, tmp_path):

@@ -47,7 +47,6 @@ def show(window, study, path):
     settle(window)
 
 
-@pytest.mark.slow
 def test_ticks_rank_the_spaces_and_a_failure_opens_in_retrieve(window, photos, tmp_path):
     show(window, built_from(photos, "colours", "hog"), tmp_path / "s")
     view = window.compare.robustness

@@ -1,7 +1,6 @@
 import subprocess
 import sys
 
-import pytest
 from driving import button_called, click, settle
 
 CRASH = """
@@ -21,7 +20,6 @@ os._exit(9)
 """
 
 
-@pytest.mark.slow
 def test_unsaved_work_is_offered_back_after_a_crash(new_window, saved, pytestconfig):
     assert (
         subprocess.run(

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QPlainTextEdit
 from shapescope.core.media.models import networks
 
 
-@pytest.mark.slow
 def test_skipped_files_are_listed_and_a_bad_query_file_changes_nothing(window, own_meshes):
     (own_meshes / "broken.stl").write_text("solid nothing\nendsolid\n")
     drop(window, own_meshes)

@@ -1,6 +1,5 @@
 import threading
 
-import pytest
 from driving import button_called, click, drop, menu, pick_space, settle, until
 
 from shapescope.core import api
@@ -16,7 +15,6 @@ def add_pruned(window, gate=None):
     window.bench.edits.run("Pruning", work)
 
 
-@pytest.mark.slow
 def test_closing_asks_before_work_is_lost(opened, saved, user):
     add_pruned(opened)
     settle(opened)
@@ -27,7 +25,6 @@ def test_closing_asks_before_work_is_lost(opened, saved, user):
     assert "late" in api.open_study(saved).names
 
 
-@pytest.mark.slow
 def test_a_pruning_that_was_not_kept_counts_as_unsaved(opened, user):
     click(opened.tabs["prune"])
     click(opened.prune.suggest)
@@ -35,7 +32,6 @@ def test_a_pruning_that_was_not_kept_counts_as_unsaved(opened, user):
     assert not opened.close() and "was not kept" in user.questions[0]
 
 
-@pytest.mark.slow
 def test_a_failed_save_shows_its_cause_and_keeps_the_work_open(opened, user, tmp_path):
     add_pruned(opened)
     (tmp_path / "file").touch()
@@ -46,7 +42,6 @@ def test_a_failed_save_shows_its_cause_and_keeps_the_work_open(opened, user, tmp
     assert "late" in opened.bench.study.names and opened.bench.saving.modified
 
 
-@pytest.mark.slow
 def test_a_result_is_never_applied_to_a_study_that_has_changed(opened, user):
     gate, user.answers = threading.Event(), ["Remove"]
     pick_space(opened, "ray")

@@ -1,11 +1,9 @@
-import pytest
 from driving import accept, click, dialog
 from PySide6.QtGui import QContextMenuEvent, QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox
 
 
-@pytest.mark.slow
 def test_an_item_has_a_menu(opened):
     cards = opened.inspector.cards
 

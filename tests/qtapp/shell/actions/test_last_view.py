@@ -1,9 +1,7 @@
-import pytest
 from driving import CTRL, KEY, click, drop, pick_space, press, settle, shown_rows, until
 from PySide6.QtTest import QTest
 
 
-@pytest.mark.slow
 def test_a_plain_start_returns_to_the_last_study_as_it_was_left(new_window, saved):
     window = new_window()
     drop(window, saved)

@@ -51,7 +51,6 @@ def drop_questions(window, tmp_path):
     settle(window)
 
 
-@pytest.mark.slow
 def test_questions_and_answers_decide_the_verdict_and_are_exported(texts, tmp_path, user):
     compare = texts.compare
     assert not compare.purpose.isVisible() and compare.type_questions.isVisible()

@@ -1,6 +1,5 @@
 """Consent to a service, and the suggestion of a multilingual network, in the window."""
 
-import pytest
 from driving import accept, click, dialog, drop, menu, settle, until
 from media_samples import write_texts
 from mock_service import serving
@@ -19,7 +18,6 @@ def open_descriptors(window, folder):
     settle(window)
 
 
-@pytest.mark.slow
 def test_a_service_is_used_once_it_is_allowed_and_can_be_withdrawn(window, tmp_path):
     open_descriptors(window, write_texts(tmp_path / "texts"))
     assert not dialog(window).advice.isVisible()
@@ -43,7 +41,6 @@ def test_a_service_is_used_once_it_is_allowed_and_can_be_withdrawn(window, tmp_p
     assert allowed_services() == {}
 
 
-@pytest.mark.slow
 def test_german_texts_get_a_suggestion(window, tmp_path, monkeypatch):
     monkeypatch.setattr(networks, "can_run_networks", lambda: True)
     monkeypatch.setattr(networks, "needs_download", lambda model: True)
@@ -66,7 +63,6 @@ def test_the_device_is_chosen_in_the_build_settings_and_remembered(window, monke
         assert chosen_device() == used
 
 
-@pytest.mark.slow
 def test_a_model_that_the_study_has_can_be_given_prompts(window, tmp_path):
     with serving() as mock:
         allow_service(mock.address)

@@ -1,11 +1,9 @@
 import numpy as np
-import pytest
 from driving import accept, choose, click, dialog, menu, settle
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication
 
 
-@pytest.mark.slow
 def test_an_up_chosen_from_the_viewer_shows_at_once_and_can_be_undone(opened):
     opened.go("retrieve")
     settle(opened)

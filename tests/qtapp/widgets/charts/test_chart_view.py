@@ -1,10 +1,8 @@
-import pytest
 from driving import CTRL, KEY, menu, press, settle, show_chart
 from pyqtgraph import AxisItem
 from PySide6.QtCore import Qt
 
 
-@pytest.mark.slow
 def test_charts_get_their_small_type_back_after_presenting(opened):
     def sizes():
         items = next(iter(opened.compare.maps.columns.values())).histogram.plot.scene().items()
@@ -17,7 +15,6 @@ def test_charts_get_their_small_type_back_after_presenting(opened):
     assert sizes() == before == {11}
 
 
-@pytest.mark.slow
 def test_axes_keep_their_true_numbers_when_a_chart_is_redrawn(opened):
     dots = show_chart(opened, "First tier").ranking.dots
     for name in ("Dark", "Light"):
