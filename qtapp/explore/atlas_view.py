@@ -2,15 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import (
-    QHelpEvent,
-    QKeyEvent,
-    QMouseEvent,
-    QPainter,
-    QPaintEvent,
-    QPixmapCache,
-    QWheelEvent,
-)
+from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from shapescope.core.algorithms.maps.atlas import Tiles
@@ -25,7 +17,15 @@ from ..theme import colour
 from ..widgets.controls import tip_text
 from ..widgets.drawing import transition
 from ..widgets.items.prose import draw_message
-from .painter import Background, Camera, paint_dots, paint_frames, paint_ring, paint_tiles
+from .painter import (
+    Background,
+    Camera,
+    forget_tiles,
+    paint_dots,
+    paint_frames,
+    paint_ring,
+    paint_tiles,
+)
 
 # The least pixels of a tile: of one that a cell has to itself, of one among several, and of a text.
 _ALONE = 28
@@ -85,7 +85,7 @@ class AtlasView(QWidget):
         self.moving.stop()
         self.background = self._before = None
         self.message = message
-        QPixmapCache.clear()  # of tiles
+        forget_tiles()
         self.update()
 
     def show_background(self, background: Background) -> None:

@@ -146,6 +146,10 @@ def paint_tiles(
         painter.drawPixmap(x, y, tile)
 
 
+def forget_tiles() -> None:
+    QPixmapCache.clear()
+
+
 def _blank(side: int, ratio: float) -> QPixmap:
     blank = QPixmap(round(side * ratio), round(side * ratio))
     blank.setDevicePixelRatio(ratio)
