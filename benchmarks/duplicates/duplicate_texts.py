@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from shapescope.core.media.text.copies.check import Wording, match_texts
+from shapescope.core.media.text.copies.check import WordSequence, match_texts
 from shapescope.core.media.text.reading import read_text
 
 from ..harness import Bench, table
@@ -83,7 +83,7 @@ def run(bench: Bench, seed: int = 2) -> None:
     rng = np.random.default_rng(seed)
     results: dict[str, Counter[str]] = defaultdict(Counter)
     for how, *pair in like_pairs(bench, rng):
-        match = match_texts(*(Wording(read_text(text)) for text in pair))
+        match = match_texts(*(WordSequence(read_text(text)) for text in pair))
         results[how][match.relation if match else "none"] += 1
     kinds = ["same", "revised", "none"]
     table(["Pair", *kinds], [[how, *(found[k] for k in kinds)] for how, found in results.items()])

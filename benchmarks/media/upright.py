@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from shapescope.core import api
 from shapescope.core.media.mesh.demo import synthetic
-from shapescope.core.media.mesh.mesh import Mesh, make_mesh, remade
+from shapescope.core.media.mesh.mesh import Mesh, make_mesh, with_triangles
 from shapescope.core.media.mesh.render.pictures import file_ups
 
 from ..harness import CLASSIFICATIONS, Bench, table
@@ -42,7 +42,7 @@ def train_b(bench: Bench) -> list[Known]:
 def turned(known: Known, seed: int) -> Known:
     mesh, up = known
     turn = Rotation.random(rng=seed)
-    return remade(mesh, turn.apply(mesh.vertices), mesh.faces), turn.apply(up)
+    return with_triangles(mesh, turn.apply(mesh.vertices), mesh.faces), turn.apply(up)
 
 
 def shares(meshes: list[Known]) -> list[float]:

@@ -78,7 +78,7 @@ def save_study(study: Study, path: str | Path) -> None:
 @listing_of.register
 def _study_listing(nothing: None, study: Study, top: int) -> Listing:
     from ..build.items.linking import link_notes
-    from ..build.query_sets.adding import describe_set
+    from ..build.query_sets.adding import summarise_set
     from ..present.tables.summaries import columns_table, spaces_table
 
     collection, table = study.collection, spaces_table(study)
@@ -86,6 +86,6 @@ def _study_listing(nothing: None, study: Study, top: int) -> Listing:
     if collection.columns:
         lines += ["", *as_lines(columns_table(collection))]
     if study.query_sets:
-        lines += ["", *(f"Queries {describe_set(each)}." for each in study.query_sets)]
+        lines += ["", *(f"Queries {summarise_set(each)}." for each in study.query_sets)]
     skipped = [f"Skipped {entry.id}: {entry.cause}" for entry in collection.skipped]
     return Listing(table, {}, lines, [*skipped, *link_notes(collection)])

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import ShapescopeError
-from ..media.intensity import Levels, Span
+from ..media.intensity import IntensityWindows, ValueRange
 from ..media.medium import Medium
-from ..media.models.weights import Weights, is_at_hand
+from ..media.models.weights import Weights, is_downloaded
 from ..media.registry import MEDIA, TEXT
 from ..media.text.models.probe import Probe
 from ..media.text.models.prompts import Prompts
@@ -24,7 +24,7 @@ class Extraction(NamedTuple):
 
     medium: Medium
     recipe: Extracted
-    levels: Levels
+    levels: IntensityWindows
 
 
 def extraction_entry(extraction: Extraction, codec: Codec) -> Entry:
@@ -53,7 +53,7 @@ def _model_entry(weights: Weights, extraction: Extraction, codec: Codec) -> Entr
 def _prompts(recipe: Extracted, weights: Weights) -> Entry | None:
     """None if they are only in files that this computer lacks, as an export downloads nothing."""
     with suppress(ShapescopeError):
-        if recipe.prompts is not None or is_at_hand(weights):
+        if recipe.prompts is not None or is_downloaded(weights):
             prompts = recipe.used_prompts(TEXT)
             return {"item": prompts.document, "question": prompts.query}
     return None
@@ -83,8 +83,10 @@ def read_extraction(entry: Entry, codec: Codec) -> Extraction:
     )
     if recipe.passage_length < 0:
         raise ValueError("a negative length")
-    windows = (Span(str(s["kind"]), float(s["low"]), float(s["high"])) for s in entry["levels"])
-    return Extraction(MEDIA[entry["medium"]], recipe, Levels(tuple(windows)))
+    windows = (
+        ValueRange(str(s["kind"]), float(s["low"]), float(s["high"])) for s in entry["levels"]
+    )
+    return Extraction(MEDIA[entry["medium"]], recipe, IntensityWindows(tuple(windows)))
 
 
 def _read_array(entry: Entry) -> np.ndarray:

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..arrays import FloatArray, IntArray, sample_rows
 from ..errors import ItemError
-from ..media.copies import CopyCheck, Match, Sketch
+from ..media.copies import CopyCheck, Match, Summary
 from ..media.registry import IMAGE, TEXT
 from ..memo import Memo
 from ..model.collection import Collection
@@ -131,7 +131,7 @@ class _Search:
         for row, key in contents.items():
             equal[key].append(row)
         self._twins = {rows[0]: rows for rows in equal.values()}
-        self._sketches: Memo[Sketch] = Memo(_SKETCH_BYTES, lambda sketch: sketch.nbytes)
+        self._sketches: Memo[Summary] = Memo(_SKETCH_BYTES, lambda sketch: sketch.nbytes)
         self._checked: dict[Pair, Match | None] = {}
         self._favoured: set[Pair] = set()
         self._unread = dict(unread)
@@ -196,7 +196,7 @@ class _Search:
         if not check:
             return self._match_vectors(first, second)
 
-        def sketch(row: int) -> Sketch:
+        def sketch(row: int) -> Summary:
             return self._sketches.get(row, lambda: check.sketch(load(row)))
 
         sketches = []

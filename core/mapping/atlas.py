@@ -12,7 +12,7 @@ from ..algorithms.maps.regions import commonest, pieces, valleys
 from ..algorithms.maps.som import Som
 from ..arrays import BoolArray, FloatArray, IntArray, sample_rows
 from ..errors import ShapescopeError
-from ..media.text.words import telling_words
+from ..media.text.words import content_words
 from ..memo import Memo
 from ..model.collection import Collection
 from ..model.columns import Column
@@ -176,7 +176,7 @@ def _typical(atlas: Atlas, cells: IntArray) -> int:
 
 def _words(collection: Collection, row: int) -> frozenset[str]:
     try:
-        return telling_words(collection.load(row).text[:_LETTERS_PER_TEXT])
+        return content_words(collection.load(row).text[:_LETTERS_PER_TEXT])
     except (ShapescopeError, OSError):  # its file is gone
         return frozenset()
 

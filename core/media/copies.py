@@ -62,7 +62,7 @@ class Match:
         )
 
 
-class Sketch(Protocol):
+class Summary(Protocol):
     @property
     def nbytes(self) -> int:
         """An upper estimate of its size in memory."""
@@ -79,7 +79,7 @@ class CopyCheck:
     """
 
     proposers: Mapping[str, int]
-    sketch: Callable[[Any], Sketch]
+    sketch: Callable[[Any], Summary]
     match: Callable[[Any, Any, bool], Match | None]
     one_item: tuple[DuplicateRelation, ...] = ("same",)
     may_match: Callable[[Any, Any], bool] = lambda first, second: True

@@ -14,35 +14,35 @@ _OVERSHOOT = 0.1  # of a full scale, as sharpening and resampling leave it in fl
 _OUTLIER_RANGES = 4  # times the usual range: a picture further out would darken all the others
 
 
-class Span(NamedTuple):
+class ValueRange(NamedTuple):
     """The range of a picture's values, which are "integer" or "float" by `kind`."""
 
     kind: str
     low: float
     high: float
 
-    def rounded(self) -> "Span":
+    def rounded(self) -> "ValueRange":
         """Return the standard range that this one fills, such as 0 to 4095, or else round it."""
         width = self.high - self.low
         for scale in _FULL_SCALES:
             margin = _OVERSHOOT * scale if self.kind == "float" else 0
             fits = -margin <= self.low and self.high <= scale + margin
             if fits and (width >= _FILLED * scale or not width):
-                return Span(self.kind, 0, scale)
+                return ValueRange(self.kind, 0, scale)
         # Round ends seldom move when pictures are added, so the others keep their vectors.
         step = 2.0 ** math.floor(math.log2(width or abs(self.high)) - 3)
         low = math.floor(self.low / step) * step
-        return Span(self.kind, low, max(math.ceil(self.high / step) * step, low + step))
+        return ValueRange(self.kind, low, max(math.ceil(self.high / step) * step, low + step))
 
 
 @dataclass(frozen=True)
-class Levels:
+class IntensityWindows:
     """A collection's intensity windows: one for integer images, and one for float images."""
 
-    windows: tuple[Span, ...] = ()
+    windows: tuple[ValueRange, ...] = ()
 
     @classmethod
-    def of(cls, spans: Iterable[Span | None]) -> "Levels":
+    def of(cls, spans: Iterable[ValueRange | None]) -> "IntensityWindows":
         kinds = defaultdict(list)
         for span in set(filter(None, spans)):
             kinds[span.kind].append((span.low, span.high))
@@ -53,10 +53,10 @@ class Levels:
             high = np.quantile(highs, 0.75, method="lower")
             reach = _OUTLIER_RANGES * (high - low) if high > low else np.inf
             low, high = lows[lows >= low - reach].min(), highs[highs <= high + reach].max()
-            windows.append(Span(kind, float(low), float(high)).rounded())
+            windows.append(ValueRange(kind, float(low), float(high)).rounded())
         return cls(tuple(windows))
 
-    def window(self, span: Span) -> Span:
+    def window(self, span: ValueRange) -> ValueRange:
         """Return the collection's window, or the image's own if its values lie far from that."""
         for window in self.windows:
             width = window.high - window.low

@@ -12,7 +12,7 @@ from .copies import CopyCheck
 from .extractor import Extractor, Fittable
 from .files import file_stamp
 from .inputs import ShowInput
-from .intensity import Levels, Span
+from .intensity import IntensityWindows, ValueRange
 from .mesh.size import Size
 from .models.weights import Weights
 from .regions import Regions
@@ -95,8 +95,8 @@ class Medium:
     The pattern `signature` matches the start of a file's bytes, where a table holds those.
 
     Files that end in one of `deep_suffixes` may have more than 8 bits, and then `span` returns the
-    range of their values. Those ranges give the collection's intensity windows, its `Levels`, which
-    `with_levels` applies to a content.
+    range of their values. Those ranges give the collection's intensity windows, its
+    `IntensityWindows`, which `with_levels` applies to a content.
 
     A file that ends in one of `with_side_files` may change while its own size and times stay the
     same. Raising a suffix's number in `reader_versions` makes the next build read it again.
@@ -124,8 +124,8 @@ class Medium:
     measure: Callable[[Any], Size] | None = None
     signature: bytes = b""
     deep_suffixes: tuple[str, ...] = ()
-    span: Callable[[Any], Span | None] = lambda content: None
-    with_levels: Callable[[Any, Levels], Any] = lambda content, levels: content
+    span: Callable[[Any], ValueRange | None] = lambda content: None
+    with_levels: Callable[[Any, IntensityWindows], Any] = lambda content, levels: content
     question_priors: Mapping[str, float] = field(default_factory=dict)
     phrases: tuple[str, ...] = ()
     with_side_files: tuple[str, ...] = ()
@@ -157,7 +157,7 @@ class Medium:
         version = self.reader_versions.get(path.suffix.lower())
         return f"{stamp} {version}" if version else stamp
 
-    def is_of_this_reader(self, stamp: str, path: Path) -> bool:
+    def has_current_reader(self, stamp: str, path: Path) -> bool:
         """Return whether the file's `stamp` was made with the present version of its reader."""
         version = self.reader_versions.get(path.suffix.lower())
         return not version or stamp.split()[3:] == [str(version)]

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import BoolArray, IntArray
 from ..errors import ItemError, ShapescopeError, may_be_there
-from ..media.intensity import Levels, Span
+from ..media.intensity import IntensityWindows, ValueRange
 from ..media.medium import Medium, file_source, same_as_read
 from ..media.mesh.mesh import Direction
 from ..media.mesh.size import Size
@@ -42,7 +42,7 @@ class ItemFile(NamedTuple):
     stamp: str = ""
     gone: bool = False
     size: Size | None = None
-    span: Span | None = None
+    span: ValueRange | None = None
     up: Direction | None = None
 
 
@@ -280,8 +280,8 @@ class Collection:
         return None if found is None or found.gone else found
 
     @cached_property
-    def levels(self) -> Levels:
-        return Levels.of(file.span for file in self.files.values())
+    def levels(self) -> IntensityWindows:
+        return IntensityWindows.of(file.span for file in self.files.values())
 
     def up(self, row: int) -> Direction | None:
         """Return the up that the user has set for a mesh, or for a folder that holds it."""

@@ -6,7 +6,7 @@ from ..arrays import IntArray
 from ..media.mesh.size import Size
 from ..model.collection import Collection
 from ..model.queries.answer import Answer, Grade
-from ..tables.writing import brief
+from ..tables.writing import format_number
 from ..wording import natural_key
 
 _HOVER_COLUMNS = 20
@@ -33,7 +33,7 @@ def size_words(size: Size | None) -> str:
         return ""
     sides = (size.size_x, size.size_y, size.size_z)
     digits = 3 if max(sides) >= 100 else 2
-    figures = (brief(side, digits) for side in sides)
+    figures = (format_number(side, digits) for side in sides)
     short = "×".join(each[1:] if each.startswith("0.") else each for each in figures)
     return f"{short} {size.unit}".strip()
 

@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import FloatArray
 from ..errors import ShapescopeError
 from ..media.text.passages import DEFAULT_LENGTH, SENTENCE, split
-from ..media.text.words import telling_words, words
+from ..media.text.words import content_words, words
 from ..memo import Memo
 from ..model.parts import PartIndex
 from ..model.queries.answer import Passage
@@ -46,7 +46,7 @@ def best_passage(study: Study, space: Space, query: Query, row: int) -> Passage 
         content = collection.load(row)
     except ShapescopeError:
         return None
-    text, wanted = content.text, telling_words(query.text)
+    text, wanted = content.text, content_words(query.text)
     voters = _voters.get((space, query), lambda: _voters_for(study, space, query))
     spans = None
     votes: FloatArray = np.zeros(1)

@@ -10,7 +10,7 @@ _PUSH = 0.35  # higher demotes items near bad examples more, even relevant ones
 _HEAD = 5  # log ranks are about linear up to this rank
 _NEAR = 40  # text distances are standardised over this many nearest results
 _SURROUNDINGS = 1.2  # higher trusts the neighbours of the best text matches more than the text
-# A picture's misfits spread so many steps among like items (benchmarks/sketches.py).
+# A picture's misfits spread so many steps among like items (benchmarks/media/sketches.py).
 _ROUNDS, _NEIGHBOURS_SHARE = 2, 0.7
 
 

@@ -27,7 +27,7 @@ Depiction = ImageFile | tuple[Stroke, ...]
 
 _SKETCH = "a sketch of a {}."
 # How much of the style gap and of the items' mean is taken off a picture's vector. Both are chosen
-# by benchmarks/sketches.py, where photos gain nothing from the first.
+# by benchmarks/media/sketches.py, where photos gain nothing from the first.
 _GAP_SHARE, _MEAN_SHARE = 0.55, 0.9
 _WHITENING = 0.2  # a power of the items' variances: more lets rare traits count, and noise too
 _embedded: Memo[FloatArray] = Memo(256)

@@ -21,7 +21,8 @@ from .engine import NO_RESULT, Batch, LazyRows, Results, search
 from .own_items import own_rows, without_own
 from .passages import as_distances, by_best_vector, by_keywords, parts_of, passage_space
 
-# benchmarks/questions.py chooses this with each collection left out. More trusts networks more.
+# benchmarks/quality/questions.py chooses this with each collection left out. More trusts networks
+# more.
 DENSE_WEIGHT = 0.12
 _OUTSIDER = (
     0.03  # the weight of a space that `fused` leaves out; with none, answers could not add it

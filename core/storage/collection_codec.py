@@ -11,7 +11,7 @@ import numpy as np
 
 from ..decoding import checked_encoding
 from ..errors import StudyError
-from ..media.intensity import Span
+from ..media.intensity import ValueRange
 from ..media.mesh.mesh import Direction, direction_of
 from ..media.mesh.size import Size
 from ..media.registry import MEDIA
@@ -53,7 +53,7 @@ def read_collection(entry: Entry, codec: Codec, store: ArrayStore, places: Place
     known = set(ids if entry["former_ids"] else ())
     sizes = {name: _read_size(*values) for name, values in entry.get("sizes", {}).items()}
     spans = {
-        name: Span(str(kind), float(low), float(high))
+        name: ValueRange(str(kind), float(low), float(high))
         for name, (kind, low, high) in entry.get("spans", {}).items()
     }
     built_ups = _read_ups(entry.get("built_ups", {}))

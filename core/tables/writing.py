@@ -41,7 +41,7 @@ def shown(cell: object) -> str:
     return "–" if cell is None else str(cell)
 
 
-def brief(value: float, digits: int = 3) -> str:
+def format_number(value: float, digits: int = 3) -> str:
     """Return `value` to `digits` significant digits, with an exponent only where it is shorter."""
     rounded = float(f"{value:.{digits}g}")
     return f"{rounded:.0f}" if 100 <= abs(rounded) < 1e5 else f"{rounded:.{digits}g}"

@@ -18,7 +18,7 @@ from .linear import Linear, fit_linear
 AXES = 128
 _ROWS = 8000
 _NEIGHBOURS = 10
-# benchmarks/shrinking.py compares other values of these two.
+# benchmarks/quality/shrinking.py compares other values of these two.
 RIDGE = 0.3  # more keeps the axes nearer to the principal ones
 POWER = 0.75  # more favours the smoothest axes
 _WHITENING = 0.4  # more gives minor axes more weight, and their noise with it

@@ -16,7 +16,7 @@ from .forecast import Forecast
 _SCALE = 0.7  # of evidence to log odds, before any answer; more trusts the first result more
 _SHARED_DOUBT = 0.3  # the variance of that scale's logarithm
 # The deviation of each log weight. Tuning a fusion gains from caution, and a verdict from letting
-# a few answers overturn its start. benchmarks/questions.py measures both.
+# a few answers overturn its start. benchmarks/quality/questions.py measures both.
 TUNING_DOUBT, VERDICT_DOUBT = 0.5, 1.2
 _MODEL_ERROR = 0.02  # the share by which a forecast stays uncertain, however many answers there are
 _CONTENDER_LOSS = 0.08  # a space that is forecast to lose this much gets 1/e of the attention

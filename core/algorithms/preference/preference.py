@@ -30,7 +30,7 @@ class Beliefs:
     """The prior: a weight is its space's estimate to the power `sharpness`, within exp(`doubt`).
 
     A camp of spaces also rises or falls as a whole, within exp(`camp_doubt`).
-    `benchmarks/judging.py` chooses these with each collection left out.
+    `benchmarks/quality/judging.py` chooses these with each collection left out.
     """
 
     sharpness: float = 12.0

@@ -32,10 +32,10 @@ def set_up(
     if collection.medium is not MESH:
         raise ShapescopeError("Only meshes have an up, and the study holds none.")
     places = [EVERYWHERE] if items is None else [_place(collection, n) for n in as_list(items)]
-    return with_up_in(study, places, _direction(up))
+    return set_up_at(study, places, _direction(up))
 
 
-def with_up_in(study: Study, places: list[str], up: Direction | None) -> Outcome:
+def set_up_at(study: Study, places: list[str], up: Direction | None) -> Outcome:
     old = study.collection
     new = replace(old, ups=with_up(old.ups, places, up))
     changed = sum(old.up(row) != new.up(row) for row in range(len(new)))

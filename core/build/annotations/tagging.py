@@ -11,7 +11,7 @@ from ...model.columns import Column
 from ...model.study import Study
 
 
-def tagged(study: Study, rows: IntArray, name: str, *, adding: bool = True) -> Study:
+def with_tag(study: Study, rows: IntArray, name: str, *, adding: bool = True) -> Study:
     """Return the study with `rows` tagged. With `adding`, the items that had the tag keep it."""
     collection = study.collection
     name = name.strip()
@@ -30,4 +30,4 @@ def tagged(study: Study, rows: IntArray, name: str, *, adding: bool = True) -> S
 
 def tag(study: Study, items: Iterable[str], name: str) -> Study:
     """Return `study` with the `items` of those ids true in a column of flags called `name`."""
-    return tagged(study, study.collection.rows(items), name)
+    return with_tag(study, study.collection.rows(items), name)

@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 from ...arrays import FloatArray, IntArray
 from ...errors import Cancelled, ServiceError, ShapescopeError, explain, import_extra
 from ...media.extractor import Extractor, PartlyRefused
-from ...media.intensity import Levels, Span
+from ...media.intensity import IntensityWindows, ValueRange
 from ...media.medium import EncodedFile, Medium, Source
 from ...media.mesh.mesh import Direction
 from ...media.mesh.size import Size
@@ -49,7 +49,7 @@ class Examined:
     refused: bool = False
     size: Size | None = None
     note: str = ""
-    span: Span | None = None
+    span: ValueRange | None = None
     passages: dict[str, IntArray] = field(default_factory=dict)
     seconds: dict[str, float] = field(default_factory=dict)
 
@@ -58,7 +58,7 @@ def examine(
     medium_name: str,
     sources: Sequence[Source],
     extractors: Sequence[Extractor | str],
-    levels: Levels = Levels(),
+    levels: IntensityWindows = IntensityWindows(),
     ups: Sequence[Direction | None] = (),
 ) -> list[Examined]:
     """Load and describe `sources` on a worker. Built-in extractors come by name, to save bytes.
@@ -150,7 +150,7 @@ class Workers:
         sources: Mapping[str, Source],
         tasks: Mapping[str, Sequence[Extractor]],
         progress: Progress,
-        levels: Levels = Levels(),
+        levels: IntensityWindows = IntensityWindows(),
         up_of: Callable[[str], Direction | None] = lambda name: None,
     ) -> Iterator[tuple[str, Examined]]:
         """Yield results as they finish. Few files are under way at once, so memory stays flat."""

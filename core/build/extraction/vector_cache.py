@@ -14,7 +14,7 @@ from ...arrays import FloatArray, blocks, stack_rows
 from ...errors import ItemError, ShapescopeError
 from ...journal import Journal
 from ...media.extractor import Extractor
-from ...media.intensity import Levels, Span
+from ...media.intensity import IntensityWindows, ValueRange
 from ...media.medium import Source, digest_of_read
 from ...media.mesh.mesh import Direction
 from ...model.collection import Collection, ItemFile, Skipped
@@ -44,7 +44,7 @@ class VectorCache:
         self._places: dict[str, dict[str, int]] = {}
         self._stamps: dict[str, str] = {}
         self._files: dict[str, ItemFile] = {}
-        self._levels = Levels()
+        self._levels = IntensityWindows()
         self._ups: dict[str, Direction | None] = {}
         self._with_new_up: dict[str, list[str]] = defaultdict(list)
         self.digests: dict[str, str] = {}
@@ -56,7 +56,7 @@ class VectorCache:
         self._passages: dict[str, PassageVectors] = {}
         self._split_anew: list[str] = []
 
-    def _key(self, space: str, file: ItemFile | None, levels: Levels) -> str:
+    def _key(self, space: str, file: ItemFile | None, levels: IntensityWindows) -> str:
         """Return what a space keeps the file's vector under."""
         if file is None:
             return ""
@@ -115,7 +115,7 @@ class VectorCache:
         """Compute the vectors that these `extractors` still lack, and return the readable items."""
         medium = self._items.medium
         self._extractors = extractors
-        self._levels = Levels.of(self._files[n].span for n in names if n in self._files)
+        self._levels = IntensityWindows.of(self._files[n].span for n in names if n in self._files)
         self._ups = self._usable_ups(names, ups)
         self._places = {
             name: {self._old_key(name, row): i for i, row in enumerate(space.rows.tolist())}
@@ -307,7 +307,7 @@ def _share_of_short(
     return max(0.1, sizes[sizes <= max(lengths)].sum() / sizes.sum())
 
 
-def _content_key(digest: str, span: Span | None, levels: Levels) -> str:
+def _content_key(digest: str, span: ValueRange | None, levels: IntensityWindows) -> str:
     """Return the cache key. For an image of more than 8 bits it has the intensity window."""
     if span is None:
         return digest_of_read(digest)

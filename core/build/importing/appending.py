@@ -17,7 +17,7 @@ from ...tables.table import FeatureTable
 from ...wording import listed
 
 
-def extendable(study: Study, table: FeatureTable) -> list[Space]:
+def extendable_spaces(study: Study, table: FeatureTable) -> list[Space]:
     """Return the imported spaces whose vectors are as long as the table's."""
     return [s for s in study.imported if s.dimensions == len(table.components) and not table.others]
 
@@ -27,7 +27,7 @@ def space_to_extend(study: Study, table: FeatureTable, name: str | None) -> Spac
         raise TableError(f"{table.path}: it holds several spaces; append one at a time.")
     if name and not study.space(name).imported:
         raise TableError(f"'{name}' was not imported, so no rows can be added to it.")
-    fitting = [study.space(name)] if name else extendable(study, table)
+    fitting = [study.space(name)] if name else extendable_spaces(study, table)
     if not fitting:
         raise TableError(
             f"{table.path}: no imported space has vectors of length {len(table.components):,}."

@@ -20,7 +20,7 @@ def with_new_readings(study: Study, items: Items, digests: Mapping[str, str]) ->
     outdated = {
         name: file
         for name, file in old.files.items()
-        if file.stamp and not medium.is_of_this_reader(file.stamp, Path(name))
+        if file.stamp and not medium.has_current_reader(file.stamp, Path(name))
     }
     if not outdated or items.table:
         return study

@@ -162,7 +162,7 @@ def only_answers(study: Study, found: Questions) -> bool:
     return bool(found.answers) and (named <= texts or 2 * len(named & ids) > len(named))
 
 
-def describe_set(query_set: QuerySet) -> str:
+def summarise_set(query_set: QuerySet) -> str:
     """Return one line on a set's queries and answers."""
     right = [sum(grade > 0 for grade in each.values()) for each in query_set.answers.values()]
     answers = "no answers"
@@ -279,7 +279,7 @@ def _with_set(
     if earlier := find_set(study, query_set.name):
         query_set = with_marks_of(earlier, with_vectors_of(study, earlier, query_set, details))
     details += answer_notes(study, query_set)
-    notes.append(f"{'Renewed' if earlier else 'Added'} the queries {describe_set(query_set)}.")
+    notes.append(f"{'Renewed' if earlier else 'Added'} the queries {summarise_set(query_set)}.")
     notes += [Note(f"  {each}", getattr(each, "option", "")) for each in details]
     return study.with_query_set(query_set)
 

@@ -16,10 +16,11 @@ from .camps import Camp
 
 _CALIBRATED_ROWS = 400  # the margin widens below this many items
 # The estimate's own error: a space within this share of a leader's may be better.
-# `benchmarks/verdict.py` chooses it with each collection left out.
+# `benchmarks/quality/verdict.py` chooses it with each collection left out.
 MARGIN = 0.13
 # A leader of less breadth may owe its clear groups to a few axes that mean little, such as colour.
-# Then any space with this share of its merit contends. `benchmarks/verdict.py` counts mistakes.
+# Then any space with this share of its merit contends. `benchmarks/quality/verdict.py` counts
+# mistakes.
 _BROAD, _RIVAL_MERIT = 16, 0.4
 
 

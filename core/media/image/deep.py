@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...arrays import ByteArray
-from ..intensity import Span
+from ..intensity import ValueRange
 from .copies.turns import Turn
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ class DeepImage:
         """Return the upright (height, width, bands) values, as they are stored."""
         return _TURNS.get(self.orientation, Turn()).undo(np.atleast_3d(self.decode()))
 
-    def span(self) -> Span:
+    def span(self) -> ValueRange:
         """Return the range of the values, without hot pixels and marks for missing data."""
         from scipy.ndimage import maximum_filter, minimum_filter
 
@@ -59,7 +59,7 @@ class DeepImage:
         colours = self._colours(values[::stride, ::stride]).astype(float)
         distinct = np.unique(colours[~np.isnan(colours)])
         if not len(distinct):
-            return Span(kind, 0, 0)
+            return ValueRange(kind, 0, 0)
         if len(distinct) > 3:
             width = distinct[-2] - distinct[1]
             for end, neighbour in (distinct[:2], distinct[:-3:-1]):
@@ -72,9 +72,9 @@ class DeepImage:
         low = min(low, maximum_filter(np.nan_to_num(colours, nan=high), (3, 3, 1)).min())
         reach = (high - low) / 2 or np.inf
         near = known[(known >= low - reach) & (known <= high + reach)]
-        return Span(kind, float(near.min()), float(near.max()))
+        return ValueRange(kind, float(near.min()), float(near.max()))
 
-    def shown(self, window: Span) -> "Image":
+    def shown(self, window: ValueRange) -> "Image":
         """Return the upright image in RGB or RGBA, with `window` mapped from black to white."""
         from PIL import Image
 

@@ -15,7 +15,7 @@ import numpy as np
 from ...arrays import ByteArray
 from ...errors import ItemError
 from ..files import read_file
-from ..intensity import Levels, Span
+from ..intensity import IntensityWindows, ValueRange
 from .deep import DeepImage, deep_image
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class ImageFile:
 
     data: bytes = field(repr=False)
     name: str
-    levels: Levels = Levels()
+    levels: IntensityWindows = IntensityWindows()
 
     @cached_property
     def digest(self) -> str:
@@ -51,11 +51,11 @@ class ImageFile:
         return deep_image(self.data)
 
     @cached_property
-    def span(self) -> Span | None:
+    def span(self) -> ValueRange | None:
         with decoding(self):
             return self.deep.span() if self.deep else None
 
-    def with_levels(self, levels: Levels) -> "ImageFile":
+    def with_levels(self, levels: IntensityWindows) -> "ImageFile":
         return replace(self, levels=levels) if self.deep else self
 
     def decoded(self, shorter: int, longer: int) -> "Image":

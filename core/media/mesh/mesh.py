@@ -91,7 +91,7 @@ def make_mesh(
     return Mesh(vertices, faces, relative_area * size * size, extents, z_is_up, millimetres)
 
 
-def remade(mesh: Mesh, vertices: FloatArray, faces: IntArray) -> Mesh:
+def with_triangles(mesh: Mesh, vertices: FloatArray, faces: IntArray) -> Mesh:
     """Return a mesh of other triangles that has the unit and the up of `mesh`."""
     return replace(make_mesh(vertices, faces, mesh.millimetres, z_is_up=mesh.z_is_up), up=mesh.up)
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...arrays import BoolArray, FloatArray, IntArray
 from ..regions import Regions
-from .mesh import Mesh, remade
+from .mesh import Mesh, with_triangles
 from .pose import face_normals
 from .render.cutting import halved
 from .shape import Shape
@@ -28,7 +28,7 @@ def mesh_regions(whole: Mesh) -> Regions:
         names.append(f"around ({x:.3g}, {y:.3g}, {z:.3g})")
 
     def without(removed: BoolArray) -> Shape:
-        return Shape(remade(mesh, mesh.vertices, mesh.faces[~removed[labels]]))
+        return Shape(with_triangles(mesh, mesh.vertices, mesh.faces[~removed[labels]]))
 
     return Regions(names, np.bincount(labels, areas) / areas.sum(), without, mesh, labels)
 
@@ -50,7 +50,7 @@ def _subdivided(mesh: Mesh) -> Mesh:
     corners = np.concatenate(pieces).reshape(-1, 3)
     added = len(mesh.vertices) + np.arange(len(corners)).reshape(-1, 3)
     faces = np.vstack([mesh.faces[~is_large], added])
-    return remade(mesh, np.vstack([mesh.vertices, corners]), faces)
+    return with_triangles(mesh, np.vstack([mesh.vertices, corners]), faces)
 
 
 def _patches(centres: FloatArray, areas: FloatArray, faces: IntArray, count: int) -> list[IntArray]:

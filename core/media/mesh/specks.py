@@ -4,7 +4,7 @@ import numpy as np
 
 from ...arrays import BoolArray, FloatArray, IntArray
 from ...kernels import kernel
-from .mesh import Mesh, remade
+from .mesh import Mesh, with_triangles
 from .pose import face_normals
 
 # More area or a smaller gap removes more debris, but risks real detached parts.
@@ -28,7 +28,7 @@ def without_specks(mesh: Mesh) -> Mesh:
     specks = find_specks(mesh)
     if not specks.any():
         return mesh
-    return remade(mesh, mesh.vertices, mesh.faces[~specks])
+    return with_triangles(mesh, mesh.vertices, mesh.faces[~specks])
 
 
 @kernel(fastmath=True, error_model="numpy")

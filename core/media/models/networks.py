@@ -15,7 +15,7 @@ from ...errors import ShapescopeError
 from ...wording import listed
 from .devices import access_to, chosen_device, present_device
 from .model_files import checked_folder, model_settings
-from .weights import Weights, exact, is_at_hand, neural_library
+from .weights import Weights, exact, is_downloaded, neural_library
 
 T = TypeVar("T")
 LOCAL = {"trust_remote_code": False, "local_files_only": True}
@@ -28,7 +28,7 @@ def can_run_networks() -> bool:
 
 
 def needs_download(model: str | Weights) -> bool:
-    return not is_at_hand(model if isinstance(model, Weights) else Weights(model))
+    return not is_downloaded(model if isinstance(model, Weights) else Weights(model))
 
 
 def pinned(model: Weights) -> Weights:

@@ -73,7 +73,7 @@ def latest(recorded: Weights) -> Weights:
     return replace(recorded, revision=revision, precision="")
 
 
-def is_at_hand(weights: Weights) -> bool:
+def is_downloaded(weights: Weights) -> bool:
     weights = located(weights)
     return bool(weights.folder or _snapshot(weights))
 

@@ -2,7 +2,7 @@
 
 from ..copies import CopyCheck
 from ..medium import Display, Medium, Network
-from .copies.check import Wording, are_of_like_length, match_texts
+from .copies.check import WordSequence, are_of_like_length, match_texts
 from .descriptors.inputs import INPUTS
 from .descriptors.registry import BUILT_IN
 from .distortions import CHANGES
@@ -41,7 +41,7 @@ TEXT = Medium(
     load_network=text_network,
     load_service=text_service,
     copies=CopyCheck(
-        {"characters": 3, "words": 2}, Wording, match_texts, may_match=are_of_like_length
+        {"characters": 3, "words": 2}, WordSequence, match_texts, may_match=are_of_like_length
     ),
     display=Display("text", lambda content, _: content.text, tile_share=0.94),
     order=4,

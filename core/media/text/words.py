@@ -57,7 +57,7 @@ def stop_words() -> frozenset[str]:
     return ENGLISH_STOP_WORDS
 
 
-def telling_words(text: str) -> frozenset[str]:
+def content_words(text: str) -> frozenset[str]:
     """Return the text's words, without English stop words and single ASCII characters."""
     found = frozenset(words(text)) - stop_words()
     return frozenset(word for word in found if len(word) > 1 or not word.isascii())

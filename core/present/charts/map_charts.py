@@ -16,7 +16,7 @@ from ...model.columns import Column
 from ...model.space import Space
 from ...model.study import Study
 from ...progress import SILENT, Progress
-from ...tables.writing import brief
+from ...tables.writing import format_number
 from ...wording import counted, listed
 from ..colours import class_colours, colour_map, paint
 from ..scenes.previews import display_of
@@ -63,7 +63,11 @@ def u_matrix_chart(
     low, high = distances.min(), distances.max()
     if shared_scale:
         low, high = 0, _SHARED_TOP * distances.mean()
-    ends = ("0", f"{_SHARED_TOP:g} × mean") if shared_scale else (brief(low), brief(high))
+    ends = (
+        ("0", f"{_SHARED_TOP:g} × mean")
+        if shared_scale
+        else (format_number(low), format_number(high))
+    )
     colours = paint((values - low) / max(high - low, 1e-30), "cividis_r")
     key = colour_map("cividis_r")
     if pale:  # so that items stand out on it
@@ -101,7 +105,7 @@ def _column_chart(name: str, trained: SpaceMap, column: Column) -> Chart:
 def _figure(column: Column, value: float) -> str:
     if column.kind == "date":
         return str(np.datetime64(int(value), "s"))[:10]
-    return f"{value:.0%}" if column.kind == "flag" else brief(value, 4)
+    return f"{value:.0%}" if column.kind == "flag" else format_number(value, 4)
 
 
 def colouring_column(mode: str, collection: Collection) -> Column | None:
@@ -175,7 +179,7 @@ def describe_cell(collection: Collection, trained: SpaceMap, mode: str, x: float
         lines.append(f"{column.name}: {listed([value for value, _ in values], 3)}")
     else:
         lines.append(f"Mean {column.name}: {_figure(column, column.values[known].mean())}")
-    lines.append(f"Mean distance to adjacent prototypes: {brief(distance)}")
+    lines.append(f"Mean distance to adjacent prototypes: {format_number(distance)}")
     return "\n".join(filter(None, lines))
 
 
@@ -188,7 +192,7 @@ def histogram_chart(name: str, trained: SpaceMap) -> Chart:
         Line([0, bins], [1 / bins] * 2, "ink", dashed=True, width=1),
         Texts([0], [top * 1.12], [f"uniformity {trials.mean():.2f} ± {trials.std():.2f}"]),
     ]
-    low, high = brief(edges[0], 2), brief(edges[-1], 2)
+    low, high = format_number(edges[0], 2), format_number(edges[-1], 2)
     x = Axis("", (0, bins), [(0.08 * bins, low), (bins / 2, "distance"), (0.9 * bins, high)])
     y = Axis("", (0, top * 1.35), [(0, "0"), (top, f"{top:.0%}")])
     return Chart(f"{name}: distances between adjacent prototypes", layers, x, y)

@@ -12,7 +12,7 @@ from ...algorithms.maps.som import Som
 from ...arrays import FloatArray, IntArray
 from ...mapping.components import Profile
 from ...model.collection import Collection
-from ...tables.writing import Table, brief
+from ...tables.writing import Table, format_number
 from ...wording import counted
 from ..colours import LIGHT, class_colour, colour_map, paint
 from .chart import Axis, Bars, Chart, ColourBar, Layer, Raster, Texts, picture_chart
@@ -122,7 +122,7 @@ def pattern_array(name: str, som: Som, most: int, aspect: float = 1.0) -> PlaneA
 def plane_chart(name: str, som: Som, component: int) -> Chart:
     values = som.prototypes[:, component]
     colours = paint((values - values.min()) / (np.ptp(values) or 1), "viridis")
-    bar = ColourBar(colour_map("viridis"), brief(values.min()), brief(values.max()))
+    bar = ColourBar(colour_map("viridis"), format_number(values.min()), format_number(values.max()))
     return cells_chart(name, som.grid, colours, bar)
 
 
@@ -146,7 +146,10 @@ def values_chart(collection: Collection, found: Profile, most: int) -> Chart:
     some = ", highest and lowest" if len(classes) < len(found.classes) else ""
     title = f"By class{some}" if classes else "Its values"
     span = edges[-1] - edges[0]
-    ends = [(edges[0] + 0.06 * span, brief(low, 2)), (edges[-1] - 0.08 * span, brief(high, 2))]
+    ends = [
+        (edges[0] + 0.06 * span, format_number(low, 2)),
+        (edges[-1] - 0.08 * span, format_number(high, 2)),
+    ]
     x, y = Axis("", (edges[0], edges[-1]), ends), Axis("", (1 - len(lines), 1), ticks)
     return Chart(title, layers, x, y)
 

@@ -19,7 +19,7 @@ from ...media.mesh.size import unit_name
 from ...model.collection import Collection
 from ...model.queries.query import Query
 from ...progress import SILENT, Progress
-from ...tables.writing import brief
+from ...tables.writing import format_number
 from ..charts.chart import ColourBar
 from ..tables.duplicate_tables import match_words
 from .mesh_scenes import MAX_SHOWN_FACES, Body, Panel
@@ -153,7 +153,7 @@ def difference_panel(
             bodies.append(_body(triangles[~changed], _GREY, 0.16 if see_through else 1))
     ramp = np.linspace(0, 1, 64)
     colours = np.vstack([_colours(ramp[::-1], 0), _colours(ramp, 1)])
-    end = f"{brief(found.largest, 2)} {found.unit}"
+    end = f"{format_number(found.largest, 2)} {found.unit}"
     rgba = np.column_stack([255 * colours, np.full(len(colours), 255)]).astype(np.uint8)
     bar = ColourBar(rgba, f"{end}\n{found.names[0]}", f"{end}\n{found.names[1]}", "0")
     return Panel(found.words, tuple(body for body in bodies if len(body.faces)), bar)

@@ -13,7 +13,7 @@ from ...media.mesh.mesh import Mesh
 from ...media.mesh.orientation.heading import turned_like
 from ...media.mesh.render.cutting import coarse
 from ...media.mesh.render.pictures import display_pose, orbit_camera
-from ...tables.writing import Table, brief
+from ...tables.writing import Table, format_number
 from ..charts.chart import Axis, Bars, Chart, ColourBar, Raster, picture_chart
 from ..charts.result_charts import panel_chart
 from ..charts.score_charts import shortened
@@ -126,8 +126,8 @@ def match_charts(found: Sequence[Explanation]) -> list[Chart]:
         charts = [picture_chart("", Raster(*each, smooth=True)) for each in zip(pictures, boxes)]
     titled = []
     for chart, (each, side) in zip(charts, sides):
-        title = f"{_caption(each, side)}\n{each.measure} {brief(each.value)}"
-        bar = colour_bar(f"{brief(max(side.effects.max(), 0), 2)} further, if removed")
+        title = f"{_caption(each, side)}\n{each.measure} {format_number(each.value)}"
+        bar = colour_bar(f"{format_number(max(side.effects.max(), 0), 2)} further, if removed")
         titled.append(replace(chart, title=title, colour_bar=bar if chart.square else None))
     return titled
 

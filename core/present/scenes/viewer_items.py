@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ...arrays import ByteArray
 from ...media.medium import Display
-from ...media.text.words import spans_of, telling_words
+from ...media.text.words import content_words, spans_of
 from ...model.collection import Collection
 from ...model.contents import item_content
 from ...model.queries.answer import Passage
@@ -50,7 +50,7 @@ class ViewerItem:
 def query_words(collection: Collection, query: Query | None) -> frozenset[str]:
     """Return the words to mark in the query's results."""
     shown = _query_item(collection, query, "", _GALLERY_PIXELS)
-    return telling_words(shown.text[:MAX_SHOWN_LETTERS]) if shown and shown.text else frozenset()
+    return content_words(shown.text[:MAX_SHOWN_LETTERS]) if shown and shown.text else frozenset()
 
 
 def viewer_items(
@@ -72,7 +72,7 @@ def viewer_items(
         items.insert(0, asked)
         if asked.text:
             first, *others = (item.text[:MAX_SHOWN_LETTERS] for item in items)
-            shared = telling_words(first) & telling_words(" ".join(others))
+            shared = content_words(first) & content_words(" ".join(others))
     return [_marked(item, shared) for item in items]
 
 

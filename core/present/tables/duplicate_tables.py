@@ -7,7 +7,7 @@ from ...duplicates.grouping import Grouping
 from ...media.copies import DuplicateRelation, Match
 from ...media.mesh.size import UNIT_SLIPS
 from ...model.collection import Collection
-from ...tables.writing import Table, brief
+from ...tables.writing import Table, format_number
 from ...wording import counted
 
 _SLIP_TOLERANCE = 2e-3  # relative: wider allows for rounding, but blames units for more scalings
@@ -76,7 +76,11 @@ def short_words(match: Match) -> str:
         words += f", {_turn(match)}"
     if match.scale == 1:
         return words
-    factor = f"×{brief(match.scale, 4)}" if match.scale > 1 else f"÷{brief(1 / match.scale, 4)}"
+    factor = (
+        f"×{format_number(match.scale, 4)}"
+        if match.scale > 1
+        else f"÷{format_number(1 / match.scale, 4)}"
+    )
     return f"{words} {factor}"
 
 
@@ -92,7 +96,7 @@ def match_words(match: Match) -> str:
     if match.where[0]:
         return f"{words}; they differ {match.where[0]}"
     if match.unit is not None:
-        words += f", up to {brief(match.deviation, 2)} {match.unit or 'units'} apart"
+        words += f", up to {format_number(match.deviation, 2)} {match.unit or 'units'} apart"
     return words
 
 

@@ -13,7 +13,7 @@ from ...media.mesh.mesh import Mesh
 from ...media.mesh.pieces.fitting import Piece, places_of
 from ...media.mesh.pieces.matches import PieceMatch, PieceMatches
 from ...media.mesh.pieces.patches import Patches, patches_of, power_below, true_area
-from ...media.mesh.pieces.poses import Target, propose
+from ...media.mesh.pieces.poses import PieceGrid, propose
 from ...media.mesh.registration.icp import scale_of
 from ...media.mesh.registration.surface import Surface
 from ...media.registry import MESH
@@ -132,9 +132,9 @@ def _patches(mesh: Mesh, any_scale: bool) -> Patches:
     return patches_of(mesh, counts)
 
 
-def _target(piece: Piece, patches: Patches) -> Target:
+def _target(piece: Piece, patches: Patches) -> PieceGrid:
     points = piece.points * piece.radius + piece.centre - piece.mesh.vertices[0]
-    return Target(patches, points * (piece.mesh.millimetres or 1), piece.normals)
+    return PieceGrid(patches, points * (piece.mesh.millimetres or 1), piece.normals)
 
 
 def _shortlist(
@@ -155,7 +155,7 @@ def _confirmed(
     collection: Collection,
     index: PieceIndex,
     piece: Piece,
-    target: Target,
+    target: PieceGrid,
     any_scale: bool,
     unread: set[int],
     effort: int,

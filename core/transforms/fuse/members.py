@@ -32,7 +32,7 @@ _FEWEST_OF_EACH = 2  # of "alike" and of "unlike"
 
 @dataclass(frozen=True)
 class Exponents:
-    """How much each measurement counts for a member. `benchmarks/fusion.py` chooses these.
+    """How much each measurement counts for a member. `benchmarks/quality/fusion.py` chooses these.
 
     The estimate speaks of a space as it is. Breadth and close cohesion say what it gains from the
     linear step and from diffusion. The `lift` is how far judgements raised its forecast score.

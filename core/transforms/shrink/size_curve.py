@@ -22,7 +22,8 @@ from .transform import Shrink, shrinker_of
 _BUDGETS = (4, 8, 16, 32, 64, 128, 256, 512, 1024)
 _FINER_BUDGETS = (48, 96, 192, 384)  # for detail, on which the mark mostly falls
 # Nothing counts as lost from this share of the parent's quality on, if its interval starts at the
-# second, and that of the exact neighbours at the third. benchmarks/shrinking.py chooses the last.
+# second, and that of the exact neighbours at the third. benchmarks/quality/shrinking.py chooses the
+# last.
 _NO_LOSS, _SURELY, NO_LOSS_OF_NEIGHBOURS = 0.99, 0.95, 0.9
 _FEWEST_QUERIES = 20  # fewer cannot tell that nothing is lost
 _MEASURES = {

@@ -10,7 +10,7 @@ from PySide6.QtGui import QDesktopServices, QGuiApplication
 from PySide6.QtWidgets import QComboBox, QMenu, QWidget
 
 from shapescope.core.arrays import IntArray
-from shapescope.core.build.annotations.tagging import tagged
+from shapescope.core.build.annotations.tagging import with_tag
 from shapescope.core.media.registry import MESH, medium_of
 from shapescope.core.model.contents import picture_column
 from shapescope.core.model.study import Outcome, Study
@@ -108,7 +108,7 @@ class ItemActions:
         def work(study: Study, progress: Progress) -> Outcome:
             now = np.array([study.collection.row(each) for each in ids], int)
             note = f"Tagged {counted(len(ids), 'item')} as '{name.strip()}'."
-            return Outcome(tagged(study, now, name, adding=adding), [note])
+            return Outcome(with_tag(study, now, name, adding=adding), [note])
 
         self._bench.edits.run("Tagging", work, then)
 

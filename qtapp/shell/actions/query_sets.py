@@ -8,10 +8,10 @@ from typing import NamedTuple
 from PySide6.QtWidgets import QWidget
 
 from shapescope.core.build.query_sets.adding import (
-    describe_set,
     only_answers,
     queries,
     remove_queries,
+    summarise_set,
 )
 from shapescope.core.build.query_sets.beir import QRELS, questions_file
 from shapescope.core.build.query_sets.sources import item_test
@@ -175,7 +175,7 @@ class QuerySets:
             held = {query for each in typed for query in each.queries.values()}
             wanted = map(TextQuery, texts)
             study = keeping(study, *(query for query in wanted if query not in held))
-            notes = [f"Kept the questions {describe_set(study.query_set(TYPED))}."]
+            notes = [f"Kept the questions {summarise_set(study.query_set(TYPED))}."]
             asked, _ = described(study, study.query_set(TYPED), notes, progress)
             return Outcome(study.with_query_set(asked), notes)
 

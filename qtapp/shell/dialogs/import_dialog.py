@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from shapescope.core.build.importing.appending import extendable
+from shapescope.core.build.importing.appending import extendable_spaces
 from shapescope.core.build.importing.tables import (
     Import,
     gives_columns,
@@ -83,7 +83,9 @@ class ImportDialog(Sheet):
         """The name of a space means that the rows are appended to it."""
         study = self._bench.document.study
         targets: dict[str, object] = {"This study": _THIS} if len(study.collection) else {}
-        fitting = [{s.name for s in extendable(study, t)} if t else set() for t in self._tables]
+        fitting = [
+            {s.name for s in extendable_spaces(study, t)} if t else set() for t in self._tables
+        ]
         spaces = {f"{name}, as more rows": name for name in sorted(set.intersection(*fitting))}
         return targets | spaces | {"A new study": _NEW}
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QToolButton, QWidget
 
-from shapescope.core.build.annotations.orientation import with_up_in
+from shapescope.core.build.annotations.orientation import set_up_at
 from shapescope.core.media.mesh.mesh import Direction
 from shapescope.core.model.ups import EVERYWHERE, is_folder, places_of
 from shapescope.core.present.scenes.up_choices import UpChoice, up_choices
@@ -83,7 +83,7 @@ class UpDialog(Sheet):
 
     def _set(self, up: Direction | None) -> None:
         places = self._scopes[self.scope.value]
-        self._bench.edits.run("Setting the up", lambda study, _: with_up_in(study, places, up))
+        self._bench.edits.run("Setting the up", lambda study, _: set_up_at(study, places, up))
 
 
 def _picture_button(place: int) -> QToolButton:

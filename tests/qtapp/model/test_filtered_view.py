@@ -5,7 +5,7 @@ import pytest
 from driving import emissions, finish_jobs
 
 from shapescope.core import api
-from shapescope.core.build.annotations.tagging import tagged
+from shapescope.core.build.annotations.tagging import with_tag
 from shapescope.core.model import study as study_module
 from shapescope.core.model.study import Outcome
 
@@ -28,7 +28,7 @@ def filter_threads(monkeypatch):
 
 def tag(bench, rows):
     def work(study, progress):
-        return Outcome(tagged(study, np.array(rows), "picked", adding=False), [])
+        return Outcome(with_tag(study, np.array(rows), "picked", adding=False), [])
 
     bench.edits.run("Tagging", work)
     finish_jobs(bench)

@@ -26,7 +26,7 @@ class Proposal(NamedTuple):
     pose: FloatArray
 
 
-class Target:
+class PieceGrid:
     """A piece's `patches`, and even samples of its surface, by which poses are scored."""
 
     def __init__(self, patches: Patches, points: FloatArray, normals: FloatArray) -> None:
@@ -50,7 +50,7 @@ class Target:
         return (planes[samples[tuple(nearest)]] * (distances < 1.8)[..., None]).astype(np.float32)
 
 
-def propose(mesh: Patches, piece: Target, scale: float, most: int) -> list[Proposal]:
+def propose(mesh: Patches, piece: PieceGrid, scale: float, most: int) -> list[Proposal]:
     """Return poses that enlarge the piece by `scale`, the best supported first.
 
     They come from the most distinctive pairs of patches, up to `most` for each radius.

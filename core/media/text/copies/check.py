@@ -28,7 +28,7 @@ _PHRASE, _NOTE, _GREETING = 4, 5, 8  # words
 _UNREAD = "in what is not read as text, such as pictures or formatting"
 
 
-class Wording:
+class WordSequence:
     """A text's words: where each starts and ends, and a hash that ignores its letter case."""
 
     def __init__(self, content: Text) -> None:
@@ -59,7 +59,7 @@ def _encoded(text: str) -> bytes:
     return text.encode(errors="surrogatepass")
 
 
-def match_texts(first: Wording, second: Wording, favoured: bool = False) -> Match | None:
+def match_texts(first: WordSequence, second: WordSequence, favoured: bool = False) -> Match | None:
     if first.digest == second.digest:
         if first.unread == second.unread:
             return Match("same")
@@ -100,7 +100,7 @@ def match_texts(first: Wording, second: Wording, favoured: bool = False) -> Matc
     return Match("revised", deviation=round(deviation, 8), shared=shared, where=where)
 
 
-def _gaps(runs: IntArray, first: Wording, second: Wording) -> IntArray:
+def _gaps(runs: IntArray, first: WordSequence, second: WordSequence) -> IntArray:
     """Return (gaps, 4): what lies between the runs, as its start and end in each text."""
     starts = np.vstack([[0, 0], runs[:, :2] + runs[:, 2:]])
     ends = np.vstack([runs[:, :2], [len(first.words), len(second.words)]])
@@ -108,7 +108,7 @@ def _gaps(runs: IntArray, first: Wording, second: Wording) -> IntArray:
     return gaps[(ends > starts).any(axis=1)]
 
 
-def _is_respelt(first: Wording, second: Wording, edit: IntArray) -> bool:
+def _is_respelt(first: WordSequence, second: WordSequence, edit: IntArray) -> bool:
     """Return whether the edit is like a slip of the keys. Another number never is."""
     ours, theirs = first.passage(*edit[:2]).casefold(), second.passage(*edit[2:]).casefold()
     if max(len(ours), len(theirs)) > 40 or any(map(str.isdigit, ours + theirs)):
@@ -116,7 +116,7 @@ def _is_respelt(first: Wording, second: Wording, edit: IntArray) -> bool:
     return SequenceMatcher(None, ours, theirs).ratio() >= _RESPELT
 
 
-def _is_filled_form(first: Wording, second: Wording, edits: IntArray) -> bool:
+def _is_filled_form(first: WordSequence, second: WordSequence, edits: IntArray) -> bool:
     """Return whether a short text differs mainly in several numbers and names."""
     if len(first.words) + len(second.words) > 2 * _FORM:
         return False
@@ -130,7 +130,7 @@ def _is_filled_form(first: Wording, second: Wording, edits: IntArray) -> bool:
     return numbers > 0 and numbers + names >= max(2, len(edits) / 2)
 
 
-def _is_other_note(first: Wording, second: Wording, runs: IntArray) -> bool:
+def _is_other_note(first: WordSequence, second: WordSequence, runs: IntArray) -> bool:
     """Return whether each text begins or ends with a passage of its own, beside boilerplate."""
     if runs[:, 2].sum() > _BOILERPLATE:
         return False
@@ -143,7 +143,7 @@ def _is_other_note(first: Wording, second: Wording, runs: IntArray) -> bool:
     return False
 
 
-def _lines(text: Wording, words: IntArray) -> str:
+def _lines(text: WordSequence, words: IntArray) -> str:
     if "\n" not in text.text:
         return ""
     start, end = text.line(words.min()), text.line(words.max())

@@ -100,7 +100,7 @@ def test_a_copy_that_comes_into_a_folder_is_described_with_its_up(viewed, folder
 
 def test_a_space_of_the_former_views_answers_files_until_a_build_renews_it(viewed, folder):
     space = viewed.spaces[0]
-    version = space.recipe.version.replace("upright 2", "upright 1")
+    version = space.recipe.version.replace("upright 3", "upright 2")
     space = replace(space, recipe=replace(space.recipe, version=version))
     old = replace(viewed, spaces=(space, *viewed.spaces[1:]))
     outside = shutil.copy(folder / "mug/mug-01.ply", folder.parent / "asked.ply")

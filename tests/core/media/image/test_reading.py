@@ -12,7 +12,7 @@ from samples import CASES
 
 from shapescope.core.build.building import build
 from shapescope.core.errors import ItemError
-from shapescope.core.media.intensity import Levels, Span
+from shapescope.core.media.intensity import IntensityWindows, ValueRange
 from shapescope.core.media.registry import IMAGE
 from shapescope.core.model.queries.query_set import QuerySet
 from shapescope.core.model.study import Study
@@ -186,8 +186,8 @@ def test_a_collection_and_its_queries_share_one_scale(tmp_path):
 
 
 def test_one_picture_on_another_scale_does_not_darken_the_others():
-    spans = [Span("float", 0, high) for high in (0.8, 0.9, 1, 60_000)]
-    levels = Levels.of(spans)
+    spans = [ValueRange("float", 0, high) for high in (0.8, 0.9, 1, 60_000)]
+    levels = IntensityWindows.of(spans)
     assert [levels.window(span).high for span in spans] == [1, 1, 1, 65535]
 
 

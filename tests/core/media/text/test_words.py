@@ -1,6 +1,6 @@
 import pytest
 
-from shapescope.core.media.text.words import spans_of, telling_words, words
+from shapescope.core.media.text.words import content_words, spans_of, words
 
 
 @pytest.mark.parametrize(
@@ -19,5 +19,5 @@ def test_words_are_found_in_any_script(text, expected):
 
 def test_shared_words_are_marked_where_they_stand():
     text = "Straße: the CARD, a card-holder"
-    spans = spans_of(telling_words("The card is in the strasse"), text)
+    spans = spans_of(content_words("The card is in the strasse"), text)
     assert [text[a:b] for a, b in spans] == ["Straße", "CARD", "card"]

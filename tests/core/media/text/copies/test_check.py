@@ -3,7 +3,7 @@ import textwrap
 import numpy as np
 import pytest
 
-from shapescope.core.media.text.copies.check import Wording, match_texts
+from shapescope.core.media.text.copies.check import WordSequence, match_texts
 from shapescope.core.media.text.reading import read_text
 
 PROSE = (
@@ -13,7 +13,7 @@ PROSE = (
 
 
 def match(first, second):
-    return match_texts(Wording(read_text(first)), Wording(read_text(second)))
+    return match_texts(WordSequence(read_text(first)), WordSequence(read_text(second)))
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from document_samples import PICTURE, paragraph, pdf, run, save, text_at, word
 from samples import CASES
 
 from shapescope.core import api
-from shapescope.core.media.text.copies.check import Wording, match_texts
+from shapescope.core.media.text.copies.check import WordSequence, match_texts
 from shapescope.core.media.text.reading import read_text
 from shapescope.core.model.queries.query_set import QuerySet
 from shapescope.core.search.queries.text import TextQuery
@@ -31,7 +31,7 @@ def compared(tmp_path, first, second):
         read_text(save(tmp_path / f"{number}.{suffix}", content))
         for number, (suffix, content) in enumerate((first, second))
     ]
-    return *texts, match_texts(*map(Wording, texts))
+    return *texts, match_texts(*map(WordSequence, texts))
 
 
 @pytest.mark.parametrize(
