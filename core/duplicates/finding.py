@@ -12,7 +12,7 @@ import numpy as np
 
 from ..arrays import FloatArray, IntArray, sample_rows
 from ..errors import ItemError
-from ..media.copies import CopyCheck, Match, Summary
+from ..media.copies import CopyCheck, Match, Signature
 from ..media.registry import IMAGE, TEXT
 from ..memo import Memo
 from ..model.collection import Collection
@@ -27,7 +27,7 @@ from .cache import Duplicates, Pair, keep_duplicates, read_duplicates
 from .candidates import Proposals, near_outside, proposers
 
 ALL_PAIRS = 12  # in a larger group, each copy is compared only with the first
-_SKETCH_BYTES = 256 * 2**20
+_SIGNATURE_BYTES = 256 * 2**20
 _ROUNDS = 4
 _CHUNK = 24  # pairs per worker task
 _ROUNDING = 1e-3  # of a component's spread: higher forgives more rounding, but joins non-copies
@@ -131,7 +131,9 @@ class _Search:
         for row, key in contents.items():
             equal[key].append(row)
         self._twins = {rows[0]: rows for rows in equal.values()}
-        self._sketches: Memo[Summary] = Memo(_SKETCH_BYTES, lambda sketch: sketch.nbytes)
+        self._signatures: Memo[Signature] = Memo(
+            _SIGNATURE_BYTES, lambda signature: signature.nbytes
+        )
         self._checked: dict[Pair, Match | None] = {}
         self._favoured: set[Pair] = set()
         self._unread = dict(unread)
@@ -196,17 +198,17 @@ class _Search:
         if not check:
             return self._match_vectors(first, second)
 
-        def sketch(row: int) -> Summary:
-            return self._sketches.get(row, lambda: check.sketch(load(row)))
+        def signature(row: int) -> Signature:
+            return self._signatures.get(row, lambda: check.signature(load(row)))
 
-        sketches = []
+        signatures = []
         for row in (first, second):
             try:
-                sketches.append(sketch(row))
+                signatures.append(signature(row))
             except ItemError as error:
                 self._unread[row] = str(error)
                 return None
-        return check.match(sketches[0], sketches[1], (first, second) in self._favoured)
+        return check.match(signatures[0], signatures[1], (first, second) in self._favoured)
 
     def _match_vectors(self, first: int, second: int) -> Match | None:
         """Match rows that are equal up to rounding wherever both occur, unless all are zero."""
@@ -226,7 +228,7 @@ class _Search:
                 with suppress(ItemError):
                     pair = [IMAGE.load(column.source_of(row)) for row in (first, second)]
                     if pair[0].digest != pair[1].digest:
-                        ours, theirs = map(IMAGE.copies.sketch, pair)
+                        ours, theirs = map(IMAGE.copies.signature, pair)
                         match = IMAGE.copies.match(ours, theirs, False)
                         return bool(match and match.relation in IMAGE.copies.one_item)
         return True
@@ -275,7 +277,7 @@ def _sharing_a_template(matches: dict[Pair, Match], groups: list[list[int]]) -> 
 
 
 def _by_neighbourhood(pairs: list[Pair]) -> list[Pair]:
-    """Return `pairs` with each item's pairs close together, so that its sketch stays cached."""
+    """Return `pairs` with each item's pairs close together, so that its signature stays cached."""
     from scipy.sparse import coo_array, csgraph
 
     if not pairs:
@@ -293,11 +295,11 @@ def copies_of(study: Study, query: Query, progress: Progress = SILENT) -> dict[i
         return None
     check = medium.copies
     content = query.content(collection)
-    asked, matches = check.sketch(content), {}
+    asked, matches = check.signature(content), {}
     for row in progress.over(near_outside(study, check, query)):
         with suppress(ItemError):
             stored = collection.load(row)
             is_possible = check.may_match(stored, content)
-            if is_possible and (match := check.match(check.sketch(stored), asked, False)):
+            if is_possible and (match := check.match(check.signature(stored), asked, False)):
                 matches[row] = match
     return dict(sorted(matches.items(), key=lambda entry: entry[1].rank))

@@ -62,7 +62,7 @@ class Match:
         )
 
 
-class Summary(Protocol):
+class Signature(Protocol):
     @property
     def nbytes(self) -> int:
         """An upper estimate of its size in memory."""
@@ -71,15 +71,15 @@ class Summary(Protocol):
 @dataclass(frozen=True)
 class CopyCheck:
     """A medium's duplicate check. `proposers` maps built-in extractors to their number of candidate
-    neighbours. `sketch` summarises an item's content. `match` compares two sketches, and is told
-    whether the items are mutual nearest neighbours in all proposers.
+    neighbours. `signature` summarises an item's content. `match` compares two signatures, and is
+    told whether the items are mutual nearest neighbours in all proposers.
 
     `one_item` lists the relations in which two files hold one item, and so count once.
-    `may_match` rules out two contents more quickly than they can be sketched.
+    `may_match` rules out two contents more quickly than their signatures can be made.
     """
 
     proposers: Mapping[str, int]
-    sketch: Callable[[Any], Summary]
+    signature: Callable[[Any], Signature]
     match: Callable[[Any, Any, bool], Match | None]
     one_item: tuple[DuplicateRelation, ...] = ("same",)
     may_match: Callable[[Any, Any], bool] = lambda first, second: True

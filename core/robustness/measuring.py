@@ -280,7 +280,7 @@ def _originals_and_copies(
         by_space = [
             set(each[place].tolist()) - {row, NO_RESULT, _UNTRIED} for each in firsts.values()
         ]
-        own, sketch = {row}, None
+        own, signature = {row}, None
         for other in set().union(*by_space):
             files = collection.file(row), collection.file(other)
             verdict = verdicts.get(frozenset((collection.ids[row], collection.ids[other])))
@@ -288,9 +288,9 @@ def _originals_and_copies(
                 own.add(other)
             elif verdict != "distinct" and other in nearest[place]:
                 with suppress(ShapescopeError, OSError):
-                    sketch = sketch or check.sketch(item_content(collection, row))
+                    signature = signature or check.signature(item_content(collection, row))
                     match = check.match(
-                        sketch, check.sketch(item_content(collection, other)), False
+                        signature, check.signature(item_content(collection, other)), False
                     )
                     if match and match.is_congruent:
                         own.add(other)

@@ -22,7 +22,7 @@ _BREADTH_POWER = 1.5
 
 @dataclass(frozen=True)
 class Weighting:
-    """The estimate's constants. `benchmarks/quality/verdict.py` chooses them with each collection left out.
+    """The constants. `benchmarks/quality/verdict.py` chooses them with each collection left out.
 
     Spaces are fused by merit to the power `sharpness`, and a pseudo-class has `class_size` items.
     The estimate is a mean of consensus and of merit over the highest merit, in which the latter

@@ -36,7 +36,7 @@ SAMPLE_ROWS = 1000
 
 @dataclass(frozen=True)
 class Blending:
-    """The fusion's constants. `benchmarks/quality/fusion.py` chooses them with each collection left out.
+    """The constants. `benchmarks/quality/fusion.py` chooses them with each collection left out.
 
     With a higher `softness`, one member that finds two items near outweighs the others more. A
     higher `contrast_power` holds back members whose distances vary widely. Diffusion runs with

@@ -194,7 +194,7 @@ def test_one_picture_on_another_scale_does_not_darken_the_others():
 def test_deep_bands_with_one_mean_are_not_the_same():
     values = COLOUR * np.uint16(16)
     files = (tiff(values), bytes(png_encode(values)), tiff(values[..., ::-1]))
-    first, copy, swapped = (IMAGE.copies.sketch(IMAGE.load(each)) for each in files)
+    first, copy, swapped = (IMAGE.copies.signature(IMAGE.load(each)) for each in files)
     assert IMAGE.copies.match(first, copy, False).relation == "same"
     found = IMAGE.copies.match(first, swapped, False)
     assert found is None or found.relation == "revised"
