@@ -60,7 +60,7 @@ class Estimate:
     bootstrap resamples, the same for every space. A space is `structured` if that is beyond chance,
     and `confirmed` if an independent one agrees with it. One that is neither is not `credible`, and
     scores 0. An `isolated` one is structured, but none of the credible spaces confirms it. `copies`
-    lists the spaces that duplicate it.
+    lists the spaces that duplicate it. `by_query` has the values whose mean is the estimate.
     """
 
     value: float
@@ -70,6 +70,7 @@ class Estimate:
     consensus: float | None
     cohesion: float
     draws: FloatArray
+    by_query: FloatArray
     structured: bool
     confirmed: bool
     credible: bool
@@ -153,6 +154,8 @@ def estimate(
             consensus=None if merits.breadth is None else float(consensus[0, space]),
             cohesion=float(evidence.cohesion[space]),
             draws=values[1:, space],
+            by_query=evidence.credible[space]
+            * (share * relative[0, space] + (1 - share) * tiers[space]),
             structured=bool(evidence.structured[space]),
             confirmed=bool(evidence.confirmed[space]),
             credible=bool(evidence.credible[space]),

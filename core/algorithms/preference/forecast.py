@@ -49,14 +49,32 @@ class Forecast:
         return (self.draws >= 1 - loss).mean(axis=0)
 
 
-def forecast(preference: Preference, pairs: Pairs, items: int) -> Forecast:
-    """Predict the first tiers as shares of the best, as the model underestimates them."""
-    chance, gradient = preference.predict(pairs.ranks)
+def _in_first_tier(chance: FloatArray, pairs: Pairs, items: int) -> FloatArray:
+    """Return how much each pair (P, S) counts in each space's first tier; columns sum to 1."""
     alike = pairs.weights @ chance / len(np.unique(pairs.queries))
     size = np.float32(np.clip(alike, min(5, items / 4), max(items / 4, 1)))
     # The first tier ends softly, as classes differ in size.
     within = pairs.weights[:, None] / (1 + np.square(np.square(pairs.ranks / size)))
-    within /= within.sum(axis=0)
+    return within / within.sum(axis=0)
+
+
+def forecast_by_query(
+    preference: Preference, pairs: Pairs, items: int
+) -> tuple[IntArray, FloatArray]:
+    """Return the sampled queries, and the first tier (Q, S) that each can expect in each space."""
+    chance = preference.predict(pairs.ranks)[0]
+    queries, places = np.unique(pairs.queries, return_inverse=True)
+    tiers = [
+        np.bincount(places, chance * own) / np.maximum(np.bincount(places, own), 1e-30)
+        for own in _in_first_tier(chance, pairs, items).T
+    ]
+    return queries, np.column_stack(tiers)
+
+
+def forecast(preference: Preference, pairs: Pairs, items: int) -> Forecast:
+    """Predict the first tiers as shares of the best, as the model underestimates them."""
+    chance, gradient = preference.predict(pairs.ranks)
+    within = _in_first_tier(chance, pairs, items)
     tiers = np.maximum(chance @ within, 1e-9).astype(float)
     slopes = within.T @ (gradient * (chance * (1 - chance))[:, None]) / tiers[:, None]
     # Spaces that rank alike also err alike.
