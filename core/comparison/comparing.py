@@ -98,10 +98,13 @@ def compare_in_steps(
     if steps and not ranking.tiers:
         ranking = replace(ranking, notes=[*ranking.notes, NEEDS_LABELS])
     comparison = replace(comparison, ranking=ranking, raw=raw, steps=stepped)
+    # All maps are turned to match the first. Those that the window opens on come next.
+    in_turn = study.chosen([spaces[0].name, *ranking.contrasting(3), *ranking.estimates])
     for space, trained in map_spaces(
-        spaces, study.shared_rows(spaces), settings, progress.part(0.5, 1)
+        in_turn, study.shared_rows(spaces), settings, progress.part(0.5, 1)
     ):
-        comparison = replace(comparison, maps={**comparison.maps, space.name: trained})
+        maps = comparison.maps | {space.name: trained}
+        comparison = replace(comparison, maps={n: maps[n] for n in ranking.estimates if n in maps})
         yield comparison
     if ranking.copies == UNCOUNTED and len(study.collection) <= _SEARCHED_UNASKED:
         found = find_duplicates(study, progress.part(0, 1))

@@ -107,10 +107,15 @@ def explore(
     trained: SpaceMap,
     by: str | None = None,
     progress: Progress = SILENT,
+    *,
+    by_network: bool = True,
 ) -> Exploration:
-    """Return the map in regions: by the column `by`, or else by the U-matrix, without labels."""
+    """Return the map in regions: by the column `by`, or else by the U-matrix, without labels.
+
+    Those may be named `by_network`, which takes seconds to load.
+    """
     collection, som, rows = study.collection, trained.som, trained.rows
-    namer = None if by else find_text_encoder(study)
+    namer = find_text_encoder(study) if by_network and not by else None
     atlas = atlas_of(space, trained, progress)
     if by:
         column = collection.column(by)

@@ -63,7 +63,9 @@ class SpaceMap:
         return np.array([uniformity(trial, bins=self.bins) for trial in self.trials])
 
     def cells_of(self, rows: IntArray) -> IntArray:
-        return self.som.cells[np.isin(self.rows, rows)]
+        """Return the cells of those of the items that are on the map."""
+        places = np.minimum(self.rows.searchsorted(rows), len(self.rows) - 1)
+        return self.som.cells[places[self.rows[places] == rows]]
 
     def rows_in(self, cells: Sequence[int] | IntArray) -> IntArray:
         return self.rows[np.isin(self.som.cells, cells)]

@@ -162,6 +162,23 @@ class Ranking:
             return {name: with_interval(values) for name, values in per_query.items()}
         return {name: (each.value, *each.interval) for name, each in self.estimates.items()}
 
+    def figure(self, value: float) -> str:
+        """A score as every view writes it: in per cent, unless it is the estimate."""
+        return f"{value:.2f}" if self.measure == "Estimate" else f"{value:.0%}"
+
+    def contrasting(self, count: int) -> list[str]:
+        """So many single spaces, spread evenly from best to weakest, with any camps' leaders."""
+        names = [name for name in self.estimates if self.standing(name) != "left out"]
+        names = names if len(names) >= count else list(self.estimates)
+        evenly = np.linspace(0, len(names) - 1, count).round().astype(int)
+        first = [self.best, *(camp[0] for camp in self.camps)]
+        wanted = list(
+            dict.fromkeys([*first, names[-1], *(names[place] for place in evenly), *names])
+        )
+        return sorted(
+            wanted[:count], key=lambda name: (name != self.best, list(self.estimates).index(name))
+        )
+
     def score_text(self, name: str) -> str:
         """A space's score by the verdict's basis, in words; empty if it has none."""
         measure = self.measure if self.answered else self.measure.lower()
