@@ -87,7 +87,7 @@ class Column(QFrame):
 
         def work(progress: Progress) -> tuple[Chart, Chart, PlaneArray]:
             """Items take a while to read, so the map shows without them first."""
-            bare = mode == "Items" and u_matrix_chart(space.name, trained, shared_scale, pale=True)
+            bare = mode == "Items" and u_matrix_chart(space.name, trained, shared_scale)
             planes = pattern_array(space.name, som, 12, 1.8)
             return bare or full(progress), histogram_chart(space.name, trained), planes
 

@@ -20,11 +20,15 @@ class Axis:
 
 @dataclass(frozen=True, eq=False)
 class Raster:
-    """RGBA whose first row lies at `top`, over the box (left, top, right, bottom)."""
+    """RGBA whose first row lies at `top`, over the box (left, top, right, bottom).
+
+    It may have other pixels for the `dark` theme.
+    """
 
     rgba: ByteArray
     box: tuple[float, float, float, float]
     smooth: bool = False
+    dark: ByteArray | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +100,7 @@ class ColourBar:
     low: str
     high: str
     label: str = ""
+    dark: ByteArray | None = None
 
 
 Layer = Raster | Bars | Whiskers | Line | Dots | Texts
@@ -103,7 +108,7 @@ Layer = Raster | Bars | Whiskers | Line | Dots | Texts
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """A `square` chart keeps one unit as long in x as in y."""
+    """A `square` chart has one unit as long in x as in y. Its `legend` has names and colours."""
 
     title: str
     layers: Sequence[Layer]
@@ -111,6 +116,7 @@ class Chart:
     y: Axis = Axis()
     square: bool = False
     colour_bar: ColourBar | None = None
+    legend: Sequence[tuple[str, str]] = ()
 
     def adding(self, *layers: Layer) -> "Chart":
         return replace(self, layers=[*self.layers, *layers])

@@ -1,6 +1,8 @@
 """Pictures of one self-organizing map."""
 
 from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -18,10 +20,10 @@ from ...model.study import Study
 from ...progress import SILENT, Progress
 from ...tables.writing import format_number
 from ...wording import counted, listed
-from ..colours import class_colours, colour_map, paint
+from ..colours import DARK_RIDGES, RIDGES, as_hex, class_colour, class_colours, colour_map, paint
 from ..scenes.previews import display_of
 from .atlas_charts import region_names, tile_layers
-from .chart import Axis, Bars, Chart, ColourBar, Dots, Layer, Line, Raster, Texts, picture_chart
+from .chart import Axis, Bars, Chart, ColourBar, Dots, Layer, Line, Raster, picture_chart
 
 MODES = ("U-matrix", "Hit counts", "Classes", "Items")
 BY_COLUMN = "column:"  # followed by a column's name, this is a mode too
@@ -54,9 +56,7 @@ def cells_chart(title: str, grid: Grid, colours: ByteArray, bar: ColourBar | Non
     return picture_chart(title, cell_picture(grid, grid.positions, colours, 1), bar)
 
 
-def u_matrix_chart(
-    name: str, trained: SpaceMap, shared_scale: bool = False, pale: bool = False
-) -> Chart:
+def u_matrix_chart(name: str, trained: SpaceMap, shared_scale: bool = False) -> Chart:
     """Return the U-matrix, where bright is near. A shared scale is relative to each map's mean."""
     grid, distances = trained.som.grid, trained.distances
     positions, values = u_matrix(grid, distances)
@@ -68,12 +68,12 @@ def u_matrix_chart(
         if shared_scale
         else (format_number(low), format_number(high))
     )
-    colours = paint((values - low) / max(high - low, 1e-30), "cividis_r")
-    key = colour_map("cividis_r")
-    if pale:  # so that items stand out on it
-        colours, key = (255 - (255 - each) // 5 * 3 for each in (colours, key))
-    bar = ColourBar(key, *ends, "apart")
-    return picture_chart(f"{name}: U-matrix", cell_picture(grid, positions, colours, 0.5), bar)
+    shares = (values - low) / max(high - low, 1e-30)
+    light, dark = (
+        cell_picture(grid, positions, paint(shares, ramp), 0.5) for ramp in (RIDGES, DARK_RIDGES)
+    )
+    bar = ColourBar(colour_map(RIDGES), *ends, "apart", colour_map(DARK_RIDGES))
+    return picture_chart(f"{name}: U-matrix", replace(light, dark=dark.rgba), bar)
 
 
 def _hits_chart(name: str, trained: SpaceMap, shared_scale: bool) -> Chart:
@@ -90,7 +90,12 @@ def _column_chart(name: str, trained: SpaceMap, column: Column) -> Chart:
         majority = commonest(trained.som, column.categories[1][trained.rows])[0]
         palette = class_colours()
         colours = np.where(majority[:, None] >= 0, palette[majority % len(palette)], empty)
-        return cells_chart(f"{name}: commonest {column.name}", grid, colours)
+        held = np.bincount(column.categories[1][trained.rows] + 1)[1:]
+        codes = np.argsort(-held, kind="stable")[: np.count_nonzero(held)].tolist()
+        legend = [(column.categories[0][code], class_colour(code)) for code in codes]
+        return replace(
+            cells_chart(f"{name}: commonest {column.name}", grid, colours), legend=legend
+        )
     known = column.present[trained.rows]
     cells, values = trained.som.cells[known], column.values[trained.rows][known]
     counts = np.bincount(cells, minlength=grid.size)
@@ -139,7 +144,7 @@ def map_chart(
     progress: Progress = SILENT,
 ) -> Chart:
     if mode == "Items":
-        ground = u_matrix_chart(space.name, trained, shared_scale, pale=True)
+        ground = u_matrix_chart(space.name, trained, shared_scale)
         return ground.adding(*_items(study, space, trained, progress))
     if column := colouring_column(mode, study.collection):
         return _column_chart(space.name, trained, column)
@@ -183,16 +188,25 @@ def describe_cell(collection: Collection, trained: SpaceMap, mode: str, x: float
     return "\n".join(filter(None, lines))
 
 
-def histogram_chart(name: str, trained: SpaceMap) -> Chart:
-    shares, edges = distance_histogram(trained.distances, trained.bins)
-    trials = trained.uniformities
-    bins, top = len(shares), max(0.5, float(np.ceil(shares.max() * 4) / 4))
+def histogram_top(maps: Iterable[SpaceMap]) -> float:
+    """Return an end of the y axis that suits the histograms of all those maps."""
+    tallest = max(distance_histogram(each.distances, each.bins)[0].max() for each in maps)
+    return float(np.ceil(tallest * 10) / 10)
+
+
+def histogram_chart(name: str, trained: SpaceMap, top: float | None = None) -> Chart:
+    """Return the shares of the U-matrix's distances, in its colours. The dashes are a flat one."""
+    shares, bins = distance_histogram(trained.distances, trained.bins)[0], trained.bins
+    top = top or histogram_top([trained])
+    colours = paint(np.linspace(0.2, 0.8, bins), RIDGES)  # which show on any background
     layers: list[Layer] = [
-        Bars(np.arange(bins) + 0.5, shares, 0.86, ["accent"] * bins),
-        Line([0, bins], [1 / bins] * 2, "ink", dashed=True, width=1),
-        Texts([0], [top * 1.12], [f"uniformity {trials.mean():.2f} ± {trials.std():.2f}"]),
+        Bars(np.arange(bins) + 0.5, shares, 0.88, list(map(as_hex, colours))),
+        Line([0, bins], [1 / bins] * 2, "accent", dashed=True, width=1),
     ]
-    low, high = format_number(edges[0], 2), format_number(edges[-1], 2)
-    x = Axis("", (0, bins), [(0.08 * bins, low), (bins / 2, "distance"), (0.9 * bins, high)])
-    y = Axis("", (0, top * 1.35), [(0, "0"), (top, f"{top:.0%}")])
-    return Chart(f"{name}: distances between adjacent prototypes", layers, x, y)
+    x = Axis("", (0, bins), [(0.5, "near"), (bins - 0.5, "far")])
+    y = Axis("", (0, top), [(0, "0"), (top, f"{top:.0%}")])
+    return Chart(f"{name}: {uniformity_words(trained)}", layers, x, y)
+
+
+def uniformity_words(trained: SpaceMap) -> str:
+    return f"uniformity {trained.uniformities.mean():.2f} ± {trained.uniformities.std():.2f}"

@@ -9,17 +9,18 @@ import numpy as np
 from ...algorithms.maps.grid import Grid
 from ...algorithms.maps.planes import plane_groups
 from ...algorithms.maps.som import Som
-from ...arrays import FloatArray, IntArray
+from ...arrays import BoolArray, FloatArray, IntArray
 from ...mapping.components import Profile
 from ...model.collection import Collection
 from ...tables.writing import Table, format_number
 from ...wording import counted
-from ..colours import LIGHT, class_colour, colour_map, paint
+from ..colours import LIGHT, class_colour, colour_map, paint, rgb_of
 from .chart import Axis, Bars, Chart, ColourBar, Layer, Raster, Texts, picture_chart
 from .map_charts import cells_chart
 from .score_charts import shortened
 
 MAX_PLANE_PIXELS = 16_000_000
+GREY = (140, 146, 160, 110)  # translucent, and so right in either theme
 _BINS = 24
 _LISTED = 50
 
@@ -65,7 +66,13 @@ class PlaneArray:
             return sorted(components)
         return [int(g[0]) for g in self.groups if 2 * len(components & set(g.tolist())) > len(g)]
 
-    def frames(self, components: Sequence[int] | IntArray) -> Raster:
+    def box_of(self, component: int) -> tuple[int, int, int, int]:
+        """Return the left, top, right and bottom of a component's plane."""
+        row, column = divmod(int(np.flatnonzero(self.order == component)[0]), self.across)
+        width, height = self.pitch
+        return column * width + 1, row * height + 1, (column + 1) * width, (row + 1) * height
+
+    def frames(self, components: Sequence[int] | IntArray, role: str = "mark") -> Raster:
         """Return borders around the planes of `components`, as a single picture."""
         base = self.chart.layers[0]
         assert isinstance(base, Raster)
@@ -77,20 +84,27 @@ class PlaneArray:
         covered[:-1, 1:] |= inside
         covered[1:, :-1] |= inside
         rgba = np.empty_like(base.rgba)
-        rgba[..., :3] = tuple(bytes.fromhex(LIGHT["mark"][1:]))
+        rgba[..., :3] = rgb_of(LIGHT[role])
         rgba[..., 3] = np.where(base.rgba[..., 3], 0, 255 * covered)
         return Raster(rgba, base.box)
 
 
 def plane_array(
-    name: str, grid: Grid, prototypes: FloatArray, order: IntArray, aspect: float = 1.0
+    name: str,
+    grid: Grid,
+    prototypes: FloatArray,
+    order: IntArray,
+    aspect: float = 1.0,
+    grey: BoolArray | None = None,
 ) -> PlaneArray:
-    """Return the planes, each scaled to its own range unless it is nearly constant."""
+    """Return the planes, each scaled to its own range unless it is nearly constant or `grey`."""
     width, height = grid.columns + 1, grid.rows + 1
     shown = order[: MAX_PLANE_PIXELS // (width * height)]
     low, high = prototypes.min(axis=0), prototypes.max(axis=0)
     span = np.maximum(high - low, 0.1 * np.sqrt(np.mean(np.square(high - low))) + 1e-30)
     colours = paint(((prototypes - low) / span).T[shown], "viridis")
+    if grey is not None:
+        colours[grey[shown]] = GREY
     across = int(np.clip(round(np.sqrt(len(shown) * aspect * height / width)), 1, len(shown)))
     down = -(-len(shown) // across)
     tiles = np.zeros((down * across, height, width, 4), np.uint8)

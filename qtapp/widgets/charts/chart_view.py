@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from shapescope.core.present.charts.chart import Chart, Dots, Layer, Line
 
 from ...model.pictures import to_image
-from ...theme import GAP, colour, colours
+from ...theme import GAP, colour, colours, for_theme
 from ..controls import column, hint_label, label, tip_text
 from .plot import Plot
 
@@ -59,7 +59,8 @@ class _Key(QWidget):
             left = (self.width() - before - width - after) // 2
             painter.drawText(left, base, bar.low)
             painter.drawImage(
-                QRectF(left + before, middle - 3, width, 6), to_image(bar.colours[None])
+                QRectF(left + before, middle - 3, width, 6),
+                to_image(for_theme(bar.colours, bar.dark)[None]),
             )
             painter.drawText(left + before + width + GAP // 2, base, high)
         for layer, x, y in self._entries():

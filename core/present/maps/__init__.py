@@ -1,0 +1,1 @@
+"""Pictures of self-organizing maps, alone and side by side."""

@@ -1,0 +1,123 @@
+"""The pictures by which spaces are compared. The window and the figures draw the same ones."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ...algorithms.compression.pruning import Flags, flag_components
+from ...algorithms.maps.planes import plane_order
+from ...comparison.comparing import Comparison
+from ...comparison.head_to_head import Lead
+from ...comparison.where_it_works import WhereItWorks
+from ...mapping.maps import SpaceMap
+from ...memo import Memo
+from ...model.space import Space
+from ...model.study import Study
+from ...progress import SILENT, Progress
+from ...wording import counted
+from ..charts.chart import Chart
+from ..charts.map_charts import histogram_chart, histogram_top, map_chart, uniformity_words
+from ..charts.plane_charts import GREY, PlaneArray, plane_array
+from ..colours import LIGHT, as_hex
+from .score_maps import difference_chart, works_chart
+
+U_MATRIX = "U-matrix"
+HISTOGRAM = "Uniformity"
+WORKS = "Where it works"
+PLANES = "Component planes"
+DIFFERENCE = "Difference"
+ROWS = (U_MATRIX, HISTOGRAM, WORKS, PLANES)
+
+_MUCH_WASTE = 0.25  # from this share of flat or redundant components on, the caption warns
+_NAMED = 3  # groups in a caption
+_flags: Memo[Flags] = Memo(48)
+
+
+@dataclass(frozen=True)
+class PanelStyle:
+    """What the first row shows (a `mode` of `map_chart`), the planes' `order` and the `aspect` of
+    their array, and the `reference` of a difference."""
+
+    mode: str = U_MATRIX
+    shared_scale: bool = False
+    order: str = "similarity"
+    aspect: float = 1.5
+    reference: str = ""
+
+
+class Panel(NamedTuple):
+    """A space's `chart`, or None if it has none, and a line to go with it, which may `warn`."""
+
+    chart: Chart | None
+    caption: str = ""
+    warn: bool = False
+    planes: PlaneArray | None = None
+
+
+def panel(
+    kind: str,
+    study: Study,
+    comparison: Comparison,
+    works: WhereItWorks | None,
+    name: str,
+    style: PanelStyle = PanelStyle(),
+    progress: Progress = SILENT,
+) -> Panel:
+    """Return one of `ROWS` or the `DIFFERENCE` for the space `name`. Two of them need `works`."""
+    space, trained, ranking = study.space(name), comparison.maps[name], comparison.ranking
+    if kind == U_MATRIX:
+        return Panel(map_chart(style.mode, space, trained, study, style.shared_scale, progress))
+    if kind == HISTOGRAM:
+        chart = histogram_chart(name, trained, histogram_top(comparison.maps.values()))
+        return Panel(chart, uniformity_words(trained).capitalize())
+    if kind == PLANES:
+        return _planes_panel(space, trained, style)
+    assert works
+    other = style.reference if kind == DIFFERENCE else works.leader
+    if not {name, other} <= works.scores.values.keys():
+        return Panel(None, "It has no score of this kind.")
+    if kind == WORKS:
+        return Panel(works_chart(name, trained, works, ranking), _standing(works, name, other))
+    if name == other:
+        return Panel(None, "The others are set against this space.")
+    chart = difference_chart(name, trained, works, ranking, other)
+    return Panel(chart, _standing(works, name, other))
+
+
+def _named(leads: list[Lead]) -> str:
+    more = f" and {len(leads) - _NAMED} more" if len(leads) > _NAMED else ""
+    return "; ".join(lead.group for lead in leads[:_NAMED]) + more
+
+
+def _standing(works: WhereItWorks, name: str, other: str) -> str:
+    """Return where the space beats the `other` or, if it is that one, where it is weakest."""
+    if name == other:
+        groups = sorted(works.leads(name, name), key=lambda lead: lead.first)
+        return f"Weakest on {_named(groups[:2])}" if len(groups) > 2 else ""
+    if wins := works.wins(name, other):
+        return f"Beats {other} on {_named(wins)}"
+    return f"Nowhere clearly beats {other}"
+
+
+def _planes_panel(space: Space, trained: SpaceMap, style: PanelStyle) -> Panel:
+    """Flat and redundant components are those that Prune flags."""
+
+    def flagged() -> Flags:
+        whole = len(trained.rows) == len(space.rows)
+        points = space.points if whole else space.points[space.places(trained.rows)]
+        return flag_components(points, trained.som)
+
+    som, flags = trained.som, _flags.get(trained, flagged)
+    order = plane_order(som.prototypes, style.order)
+    if style.order == "similarity":  # a flat plane is like no other
+        order = order[np.argsort(flags.flat[order], kind="stable")]
+    array = plane_array(space.name, som.grid, som.prototypes, order, style.aspect, flags.flat)
+    frames = array.frames(np.flatnonzero(flags.correlated), "waste")
+    legend = [("flat", as_hex(np.array(GREY, np.uint8))), ("redundant", LIGHT["waste"])]
+    chart = replace(array.chart.adding(frames), legend=legend)
+    counts = {"flat": int(flags.flat.sum()), "redundant": int(flags.correlated.sum())}
+    wasted = " and ".join(f"{count:,} {word}" for word, count in counts.items() if count)
+    caption = f"{counted(space.dimensions, 'component')}: {wasted or 'none flat or redundant'}"
+    is_much = sum(counts.values()) >= _MUCH_WASTE * space.dimensions
+    return Panel(chart, caption, is_much, replace(array, chart=chart))
