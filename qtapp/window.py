@@ -64,7 +64,7 @@ class MainWindow(QMainWindow):
         self.bookmarks = Bookmarks(bench)
         self._stage: Stage | None = None
         self.files = FileActions(self, bench, self.banner)
-        self.exports = Exports(self, bench, self.search)
+        self.exports = Exports(self, bench, self.search, lambda: self.learn.experiments)
         self.compare = CompareWorkspace(bench)
         self.prune = PruneWorkspace(bench)
         self.learn = LearnWorkspace(bench)
@@ -105,9 +105,6 @@ class MainWindow(QMainWindow):
             find_item=self.find_item,
             explain_selection=self._explain_selection,
             list_skipped=self.job_bar.list_skipped,
-            write_report=lambda: self.exports.report(self.learn.experiments),
-            export_maps=self._export_maps,
-            export_result_rows=lambda: self.exports.result_rows(self.retrieve.rows.across),
         )
 
     def _explain_selection(self) -> None:
@@ -116,11 +113,6 @@ class MainWindow(QMainWindow):
             self.bench.selection.choose_space(explorer.panes[0].space.value)
         self.compare.turn_to(self.compare.components)
         self.go("compare")
-
-    def _export_maps(self, what: str) -> None:
-        maps = self.compare.maps
-        shared = maps.shared_scale.isChecked()
-        self.exports.side_by_side(what, maps.order.value, maps.mode.value, shared)
 
     def _lay_out(self) -> None:
         self.tabs = {

@@ -48,9 +48,6 @@ class Commands(NamedTuple):
     find_item: Callable[[], None]
     explain_selection: Callable[[], None]
     list_skipped: Callable[[], None]
-    write_report: Callable[[], None]
-    export_maps: Callable[[str], None]
-    export_result_rows: Callable[[], None]
 
 
 class Menus(QMenuBar):
@@ -134,7 +131,7 @@ class Menus(QMenuBar):
         has_items(menu, "&Save", files.save, QKeySequence.StandardKey.Save)
         has_items(menu, "Save &As…", files.save_as, "Ctrl+Shift+S")
         menu.addSeparator()
-        self._add(menu, "Write Re&port…", self._do.write_report, "Ctrl+P")
+        self._add(menu, "Write Re&port…", exports.report, "Ctrl+P")
         self.visible = menu.addMenu("&Export from This View")
         self.visible.aboutToShow.connect(self._list_visible)
         sheets = menu.addMenu("Export All &Maps")
@@ -142,11 +139,11 @@ class Menus(QMenuBar):
         mapped = partial(self._add, when=lambda: (c := analysis.comparison) and c.has_all_maps)
         for what in ("maps", "atlas", "histograms", "patterns", "planes"):
             title = "Atlases" if what == "atlas" else what.capitalize()
-            mapped(sheets, f"{title} Side by Side…", partial(self._do.export_maps, what))
+            mapped(sheets, f"{title} Side by Side…", partial(exports.side_by_side, what))
         mapped(sheets, "Each Item's Cell…", exports.cells)
         answered = partial(self._add, when=lambda: self._search.answers)
         answered(menu, "Export &Query Results…", exports.results)
-        answered(menu, "Export Results as a &Figure…", self._do.export_result_rows)
+        answered(menu, "Export Results as a &Figure…", exports.result_rows)
         run = partial(exports.space, "run")
         self._add(menu, "Export &TREC Run…", run, when=lambda: bench.questions.asked)
         self._add(menu, "Export &Judgements…", exports.judgements, when=self._is_judged)

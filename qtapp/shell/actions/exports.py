@@ -55,7 +55,14 @@ _RESULTS = 100
 
 
 class Exports:
-    def __init__(self, window: QWidget, bench: Workbench, search: Search) -> None:
+    def __init__(
+        self,
+        window: QWidget,
+        bench: Workbench,
+        search: Search,
+        experiments: Callable[[], Mapping[str, Sweep]],
+    ) -> None:
+        self._experiments = experiments
         self._window = window
         self._bench = bench
         self._search = search
@@ -108,7 +115,7 @@ class Exports:
         elif isinstance(view, Viewer) and view.panels:
             menu.addAction("Export Figure: 3D View…", partial(self._scene, view))
         elif isinstance(view, ResultRows) and self._search.answers:
-            menu.addAction("Export Figure: Results…", partial(self.result_rows, view.across))
+            menu.addAction("Export Figure: Results…", self.result_rows)
         else:
             return False
         return True
@@ -130,16 +137,15 @@ class Exports:
             "models", lambda p: [panel_chart(each, camera, zoom) for each in p.over(panels)]
         )
 
-    def side_by_side(self, kind: str, order: str, mode: str, shared_scale: bool) -> None:
+    def side_by_side(self, kind: str) -> None:
         """One figure with a panel for every shown space."""
         comparison, study = self._bench.analysis.comparison, self._bench.study
         if comparison:
-            charts = partial(
-                sheet, study, comparison, kind, order=order, mode=mode, shared_scale=shared_scale
-            )
+            charts = partial(sheet, study, comparison, kind)
             self._figure(kind, lambda progress: charts(progress=progress))
 
-    def result_rows(self, count: int) -> None:
+    def result_rows(self) -> None:
+        count = self._window.findChildren(ResultRows)[0].across
         search, found = self._search, list(self._search.rankings.values())
         if search.query and found:
             charts = partial(results_charts, found, min(count, 10))
@@ -162,10 +168,10 @@ class Exports:
             table = partial(results_table, found)
             self._table(f"{search.query.name(collection)} results", table)
 
-    def report(self, experiments: Mapping[str, Sweep]) -> None:
+    def report(self) -> None:
         study, settings = self._bench.study, self._bench.analysis.settings
         title = self._bench.document.title
-        swept = {name: each for name, each in experiments.items() if name in study.names}
+        swept = {name: each for name, each in self._experiments().items() if name in study.names}
         queries = self._bench.questions.name
         write = partial(
             write_report, study, title=title, settings=settings, experiments=swept, queries=queries
