@@ -23,7 +23,7 @@ from shapescope.core.present.charts.chart import (
 )
 
 from ...model.pictures import to_image
-from ...theme import colour
+from ...theme import colour, for_theme
 
 
 class _Box(pg.ViewBox):
@@ -63,7 +63,7 @@ class _Image(pg.GraphicsObject):
         super().__init__()
         left, top, right, bottom = picture.box
         self._area = QRectF(left, top, right - left, bottom - top)
-        self._image, self._smooth = to_image(picture.rgba), picture.smooth
+        self._image, self._smooth = to_image(for_theme(picture.rgba, picture.dark)), picture.smooth
         self._small = QImage()
 
     def boundingRect(self) -> QRectF:
