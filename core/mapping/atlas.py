@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +27,7 @@ _VALLEYS = 12  # the most regions on a map without labels
 _RANGES = 5  # the quantile ranges of a numeric column
 _TEXTS_PER_VALLEY = 150
 _LETTERS_PER_TEXT = 2000
+_STEM = 4  # letters; two words that start alike, as "wing" and "wings" do, name no region together
 _DOMINANT = 0.35  # from a group's overall share (0) to a pure cell (1): higher colours fewer cells
 _atlases: Memo[Atlas] = Memo(6)
 
@@ -200,7 +201,9 @@ def _topics(collection: Collection, rows: IntArray, codes: IntArray) -> list[str
     topics = []
     for each in shares:
         scores = {w: s * np.log(s * len(shares) / overall[w]) for w, s in sorted(each.items())}
-        best = sorted(scores, key=lambda word: -scores[word])[:2]
+        ranked = sorted(scores, key=lambda word: -scores[word])
+        others = (word for word in ranked if word[:_STEM] != ranked[0][:_STEM])
+        best = [*ranked[:1], *islice(others, 1)]
         topics.append(", ".join(word for word in best if scores[word] > 0))
     return topics
 
