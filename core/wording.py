@@ -68,3 +68,9 @@ def with_option(text: str, about: object, names: Mapping[str, str]) -> str:
     """`text`, followed by the name of the option that the note or error `about` points to."""
     option = getattr(about, "option", "")
     return f"{text.removesuffix('.')} ({names[option]})." if option in names else text
+
+
+def ordinal(number: int) -> str:
+    """Return 1st, 2nd, 3rd, 4th and so on."""
+    ending = "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10)
+    return f"{number}{ending or 'th'}"

@@ -5,12 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..algorithms.maps.regions import commonest
+from ..algorithms.maps.regions import commonest, pieces
 from ..arrays import FloatArray, IntArray
 from ..mapping.atlas import explore
 from ..mapping.maps import SpaceMap
+from ..model.queries.answer import Answer
+from ..model.queries.query import Query
 from ..model.study import Study
 from ..progress import SILENT, Progress
+from ..search.answering import answer
+from ..search.known_answers import look_up
+from ..search.queries.item import ItemQuery
+from ..wording import listed
 from .comparing import Comparison
 from .head_to_head import Lead, paired_lead
 from .query_scores import QueryScores, query_scores
@@ -53,6 +59,16 @@ class WhereItWorks:
         counts, means = _cell_means(trained, self.scores.rows, values)
         return CellScores(counts, means, commonest(trained.som, self.codes)[0])
 
+    def rows_of(self, group: str) -> IntArray:
+        codes = [code for code, name in enumerate(self.names) if name == group]
+        return self.rows[np.isin(self.codes, codes)]
+
+    def groups_of(self, rows: IntArray) -> str:
+        """Return the names of those items' groups, from the commonest down."""
+        counts = np.bincount(self.codes[self.rows.searchsorted(rows)] + 1)[1:]
+        codes = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+        return listed([self.names[code] for code in codes], 3)
+
     def leads(self, name: str, other: str) -> list[Lead]:
         """Return how `name` does against `other` in each group, from its largest lead down."""
         codes = self.codes[self.rows.searchsorted(self.scores.rows)]
@@ -67,6 +83,36 @@ class WhereItWorks:
         """Return the groups in which `name` is ahead of `other` beyond chance."""
         leads = self.leads(name, other)
         return [each for each in leads if each.low > 0 and each.first - each.second >= _LEAST_LEAD]
+
+    def losing_region(self, trained: SpaceMap, name: str, other: str, cell: int) -> IntArray:
+        """Return the cell with its adjacent ones in which `name` loses too, and clearly.
+
+        It is alone if `name` does not lose there.
+        """
+        means = self.cells(trained, name, other).means
+        is_losing = means <= min(means[cell] / 2, -_LEAST_LEAD)
+        regions = pieces(trained.som.grid, np.where(is_losing, 0, -1))
+        return next((cells for cells in regions if cell in cells), np.array([cell]))
+
+    def typical_row(self, names: list[str]) -> int | None:
+        """Return the item whose query scores most nearly as those spaces do on average."""
+        scored = [self.scores.values[name] for name in names if name in self.scores.values]
+        if not (scored and len(self.scores.rows)):
+            return None
+        return int(self.scores.rows[np.argmin(sum(np.square(v - v.mean()) for v in scored))])
+
+    def results(self, study: Study, row: int, names: list[str], count: int) -> list[Answer]:
+        """Return each space's results for the query that lies where that item does.
+
+        Of several, it is the one on which the last space is furthest behind the first.
+        """
+        query: Query = ItemQuery(study.collection.ids[row])
+        if len(numbers := np.flatnonzero(self.scores.rows == row)):
+            first, last = (self.scores.values.get(names[place]) for place in (0, -1))
+            worst = 0 if first is None or last is None else (last - first)[numbers].argmin()
+            query = self.scores.query(study, int(numbers[worst]))
+        known = look_up(study, query)
+        return [answer(study, query, study.space(name), count, known=known) for name in names]
 
     def worst_first(self, rows: IntArray, name: str, less: str = "") -> IntArray:
         """Return those items from the lowest score or lead up. Unscored ones come last."""

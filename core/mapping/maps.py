@@ -64,6 +64,8 @@ class SpaceMap:
 
     def cells_of(self, rows: IntArray) -> IntArray:
         """Return the cells of those of the items that are on the map."""
+        if self.rows[-1] + 1 == len(self.rows):  # it has every row up to its last
+            return self.som.cells[rows[rows < len(self.rows)]]
         places = np.minimum(self.rows.searchsorted(rows), len(self.rows) - 1)
         return self.som.cells[places[self.rows[places] == rows]]
 

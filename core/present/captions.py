@@ -28,6 +28,11 @@ def caption(collection: Collection, row: int) -> str:
     return f"{column.name} {text}" if text and not needs_no_name else text
 
 
+def named_with_caption(collection: Collection, row: int) -> str:
+    name, words = collection.name(row), caption(collection, row)
+    return f"{name} · {words}" if words and words not in name else name
+
+
 def size_words(size: Size | None) -> str:
     if size is None:
         return ""
@@ -84,6 +89,14 @@ def result_tally(answer: Answer, page: slice) -> str:
     if others > 1:
         return f"all {others} others of the class found"
     return "the only other of the class found" if others else "the class has no other item"
+
+
+def short_tally(answer: Answer, count: int) -> str:
+    """Return how many of the first `count` results are right, or else `answer_place`."""
+    if answer.classmates is None:
+        return answer_place(answer)
+    possible = min(count, len(answer.classmates))
+    return f"{answer.hits[:count].sum()} of {possible} right" if possible else ""
 
 
 def graded(words: str, grade: Grade) -> tuple[str, str]:

@@ -9,6 +9,7 @@ from ..arrays import ByteArray, FloatArray
 # Each role's colour in the light and the dark theme. The hues are from Okabe and Ito's set.
 _ROLES = {
     "mark": ("#ff7f0e", "#ff7f0e"),  # visible on every colour map
+    "pointer": ("#1f66d0", "#1f66d0"),  # a ring with a white halo
     "waste": ("#f0506e", "#f0506e"),  # the frame of a redundant plane
     "white": ("#ffffff", "#ffffff"),
     "series1": ("#e69f00", "#e69f00"),
@@ -26,6 +27,7 @@ _ROLES = {
     "soft": ("#b7d0f5", "#2f5794"),
     "pale": ("#d3e2f9", "#284069"),
     "tint": ("#e4edfc", "#24334f"),
+    "missed": ("#fdece1", "#45301f"),
     "good": ("#00785a", "#3ecfa3"),
     "bad": ("#c24a00", "#ff9152"),
 }

@@ -30,20 +30,16 @@ def about_the_best(ranking: Ranking) -> str:
 
 def about_uniformity(comparison: Comparison) -> str:
     """Return whether flatter histograms go with better spaces here."""
-    ranking, claim = (
-        comparison.ranking,
-        "A flat histogram (uniformity 0) is said to mark a good space.",
-    )
+    ranking = comparison.ranking
+    claim = "A flat histogram (uniformity 0) is said to mark a good space."
     names = [name for name in ranking.scores if ranking.standing(name) != "left out"]
-    if not comparison.has_all_maps or len(names) < 2:
+    if not comparison.has_all_maps or len(names) < _FEWEST:
         return f"{claim} The verdict does not rest on it."
     names.sort(key=lambda name: -ranking.scores[name][0])
-    figures = np.array([comparison.maps[name].uniformities.mean() for name in names])
-    places = figures.argsort().argsort()
-    leader = f"{names[0]} comes {places[0] + 1} of {len(names)} in flatness"
-    if len(names) < _FEWEST:
-        return f"{claim} The verdict does not rest on it; {leader}."
-    if np.corrcoef(places, np.arange(len(names)))[0, 1] < _FOLLOWS or 2 * places[0] >= len(names):
-        link = ", although" if places[0] == 0 else ":"
-        return f"{claim} Here it does not follow the verdict{link} {leader}."
-    return f"{claim} Here it roughly agrees with the verdict: {leader}."
+    places = np.argsort([comparison.maps[name].uniformities.mean() for name in names]).argsort()
+    agreement = np.corrcoef(places, np.arange(len(names)))[0, 1]
+    if agreement >= _FOLLOWS:
+        return f"{claim} Here the flatter ones do tend to score higher."
+    if agreement <= -_FOLLOWS:
+        return f"{claim} Here the flatter ones tend to score lower."
+    return f"{claim} Here it says little about the scores."

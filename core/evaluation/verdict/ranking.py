@@ -19,7 +19,7 @@ from ...model.study import FUSED, Study
 from ...parallel import spread
 from ...progress import SILENT, Progress
 from ...search.encoding import can_encode, out_of_reach
-from ...wording import Note, counted, listed
+from ...wording import Note, counted, listed, ordinal
 from .. import answer_measures
 from ..answer_measures import SetEvaluation, score_set
 from ..class_measures import MEASURES
@@ -178,6 +178,13 @@ class Ranking:
         return sorted(
             wanted[:count], key=lambda name: (name != self.best, list(self.estimates).index(name))
         )
+
+    def place_words(self, name: str) -> str:
+        """A space's place among the single spaces, such as "2nd of 18"."""
+        names = [each for each in self.estimates if self.standing(each) != "left out"]
+        if name not in names:
+            return "combined" if name in self.fusions else "not ranked"
+        return f"{ordinal(names.index(name) + 1)} of {len(names)}"
 
     def score_text(self, name: str) -> str:
         """A space's score by the verdict's basis, in words; empty if it has none."""

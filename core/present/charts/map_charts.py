@@ -28,6 +28,7 @@ from .chart import Axis, Bars, Chart, ColourBar, Dots, Layer, Line, Raster, pict
 MODES = ("U-matrix", "Hit counts", "Classes", "Items")
 BY_COLUMN = "column:"  # followed by a column's name, this is a mode too
 _ITEMS_ACROSS = 4  # more are illegible on a small map
+_CONTRAST = 0.01, 0.98  # the quantiles at the ends of the ramp; one far cell would pale the rest
 _SHARED_TOP = 3.0  # in means of a map: higher clips fewer cells, but flattens the contrast
 
 
@@ -60,7 +61,7 @@ def u_matrix_chart(name: str, trained: SpaceMap, shared_scale: bool = False) -> 
     """Return the U-matrix, where bright is near. A shared scale is relative to each map's mean."""
     grid, distances = trained.som.grid, trained.distances
     positions, values = u_matrix(grid, distances)
-    low, high = distances.min(), distances.max()
+    low, high = np.quantile(values, _CONTRAST)
     if shared_scale:
         low, high = 0, _SHARED_TOP * distances.mean()
     ends = (
@@ -166,6 +167,19 @@ def item_ring(grid: Grid, cells: IntArray) -> Dots:
     return Dots(x, y, "white", 17, hollow=True)
 
 
+def cell_contents(collection: Collection, rows: IntArray, mode: str) -> str:
+    """Return what a cell's items are, by the column that the map shows, or else by name."""
+    column = collection.caption_column if mode in MODES else colouring_column(mode, collection)
+    column = collection.label_column if mode == "Classes" else column
+    known = rows[column.present[rows]] if column else rows[:0]
+    if not (column and len(known)):
+        return listed(map(collection.name, rows[:2000]), 3)
+    if column.kind == "text" or column.name == collection.labels:
+        values = Counter(column.text(row)[:60] for row in known[:2000]).most_common()
+        return listed([value for value, _ in values], 3)
+    return f"mean {column.name} {_figure(column, column.values[known].mean())}"
+
+
 def describe_cell(collection: Collection, trained: SpaceMap, mode: str, x: float, y: float) -> str:
     grid = trained.som.grid
     if (cell := grid.cell_at(x, y)) is None:
@@ -174,16 +188,7 @@ def describe_cell(collection: Collection, trained: SpaceMap, mode: str, x: float
     distance = trained.distances[(grid.edges == cell).any(axis=1)].mean()
     down, across = divmod(cell, grid.columns)
     lines = [f"Column {across}, row {down}: {counted(len(rows), 'item')}"]
-    column = collection.caption_column if mode in MODES else colouring_column(mode, collection)
-    column = collection.label_column if mode == "Classes" else column
-    known = rows[column.present[rows]] if column else rows[:0]
-    if not (column and len(known)):
-        lines.append(listed(map(collection.name, rows[:2000]), 3))
-    elif column.kind == "text" or column.name == collection.labels:
-        values = Counter(column.text(row)[:60] for row in known[:2000]).most_common()
-        lines.append(f"{column.name}: {listed([value for value, _ in values], 3)}")
-    else:
-        lines.append(f"Mean {column.name}: {_figure(column, column.values[known].mean())}")
+    lines.append(cell_contents(collection, rows, mode))
     lines.append(f"Mean distance to adjacent prototypes: {format_number(distance)}")
     return "\n".join(filter(None, lines))
 
@@ -191,7 +196,7 @@ def describe_cell(collection: Collection, trained: SpaceMap, mode: str, x: float
 def histogram_top(maps: Iterable[SpaceMap]) -> float:
     """Return an end of the y axis that suits the histograms of all those maps."""
     tallest = max(distance_histogram(each.distances, each.bins)[0].max() for each in maps)
-    return float(np.ceil(tallest * 10) / 10)
+    return float(np.ceil(tallest * 20) / 20)
 
 
 def histogram_chart(name: str, trained: SpaceMap, top: float | None = None) -> Chart:

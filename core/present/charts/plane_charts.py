@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...algorithms.compression.pruning import Flags
 from ...algorithms.maps.grid import Grid
 from ...algorithms.maps.planes import plane_groups
 from ...algorithms.maps.som import Som
@@ -29,7 +30,7 @@ _LISTED = 50
 class PlaneArray:
     """All component planes in one picture. The plane at place i shows component `order[i]`.
 
-    With `groups`, it stands for all of `groups[i]`.
+    With `groups`, it stands for all of `groups[i]`. `flags` mark flat and redundant components.
     """
 
     chart: Chart
@@ -37,6 +38,7 @@ class PlaneArray:
     across: int
     pitch: tuple[int, int]
     groups: Sequence[IntArray] = ()
+    flags: Flags | None = None
 
     def components_in(self, left: float, top: float, right: float, bottom: float) -> IntArray:
         row, column = np.divmod(np.arange(len(self.order)), self.across)
@@ -45,10 +47,16 @@ class PlaneArray:
 
     def describe(self, components: Sequence[str], x: float, y: float) -> str:
         found = self.components_in(x, y, x, y)
-        if not len(found):
-            return ""
-        others = len(self.members(found)) - 1
-        return components[found[0]] + (f", and {others:,} like it" if others else "")
+        return self.about(components, int(found[0])) if len(found) else ""
+
+    def about(self, components: Sequence[str], component: int) -> str:
+        name = components[component]
+        if self.flags and self.flags.flat[component]:
+            return f"{name} is flat: it hardly varies"
+        if self.flags and self.flags.correlated[component]:
+            return f"{name} is redundant: it follows {components[self.flags.partner[component]]}"
+        others = len(self.members(np.array([component]))) - 1
+        return name + (f", and {others:,} like it" if others else "")
 
     @property
     def told(self) -> str:
@@ -71,6 +79,12 @@ class PlaneArray:
         row, column = divmod(int(np.flatnonzero(self.order == component)[0]), self.across)
         width, height = self.pitch
         return column * width + 1, row * height + 1, (column + 1) * width, (row + 1) * height
+
+    def cell_places(self, component: int) -> FloatArray:
+        """Return the centres of the cells in a component's plane."""
+        left, top, right, bottom = self.box_of(component)
+        x, y = np.meshgrid(np.arange(left, right), np.arange(top, bottom))
+        return np.column_stack([x.ravel(), y.ravel()]) + 0.5
 
     def frames(self, components: Sequence[int] | IntArray, role: str = "mark") -> Raster:
         """Return borders around the planes of `components`, as a single picture."""
@@ -97,7 +111,10 @@ def plane_array(
     aspect: float = 1.0,
     grey: BoolArray | None = None,
 ) -> PlaneArray:
-    """Return the planes, each scaled to its own range unless it is nearly constant or `grey`."""
+    """Return the planes, in an array that is at least `aspect` times as wide as high, if it can be.
+
+    Each is scaled to its own range, unless it is nearly constant or `grey`.
+    """
     width, height = grid.columns + 1, grid.rows + 1
     shown = order[: MAX_PLANE_PIXELS // (width * height)]
     low, high = prototypes.min(axis=0), prototypes.max(axis=0)
@@ -105,7 +122,9 @@ def plane_array(
     colours = paint(((prototypes - low) / span).T[shown], "viridis")
     if grey is not None:
         colours[grey[shown]] = GREY
-    across = int(np.clip(round(np.sqrt(len(shown) * aspect * height / width)), 1, len(shown)))
+    choices = np.arange(1, len(shown) + 1)
+    is_wide_enough = choices * width >= aspect * height * np.ceil(len(shown) / choices)
+    across = int(choices[is_wide_enough].min(initial=len(shown)))
     down = -(-len(shown) // across)
     tiles = np.zeros((down * across, height, width, 4), np.uint8)
     tiles[: len(shown), 1:, 1:] = colours.reshape(-1, grid.rows, grid.columns, 4)

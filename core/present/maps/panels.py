@@ -7,9 +7,12 @@ import numpy as np
 
 from ...algorithms.compression.pruning import Flags, flag_components
 from ...algorithms.maps.planes import plane_order
+from ...algorithms.maps.uniformity import distance_histogram
+from ...arrays import FloatArray
 from ...comparison.comparing import Comparison
 from ...comparison.head_to_head import Lead
 from ...comparison.where_it_works import WhereItWorks
+from ...evaluation.verdict.ranking import Ranking
 from ...mapping.maps import SpaceMap
 from ...memo import Memo
 from ...model.space import Space
@@ -37,22 +40,29 @@ _flags: Memo[Flags] = Memo(48)
 @dataclass(frozen=True)
 class PanelStyle:
     """What the first row shows (a `mode` of `map_chart`), the planes' `order` and the `aspect` of
-    their array, and the `reference` of a difference."""
+    their array, the `reference` of a difference, and the spaces whose histograms stand `beside`
+    each other, which by default are all.
+    """
 
     mode: str = U_MATRIX
     shared_scale: bool = False
     order: str = "similarity"
     aspect: float = 1.5
     reference: str = ""
+    beside: frozenset[str] = frozenset()
 
 
 class Panel(NamedTuple):
-    """A space's `chart`, or None if it has none, and a line to go with it, which may `warn`."""
+    """A space's `chart`, or None if it has none, and a line to go with it, which may `warn`.
+
+    A histogram has the place `along` its axis of each distance on the map.
+    """
 
     chart: Chart | None
     caption: str = ""
     warn: bool = False
     planes: PlaneArray | None = None
+    along: FloatArray | None = None
 
 
 def panel(
@@ -69,8 +79,11 @@ def panel(
     if kind == U_MATRIX:
         return Panel(map_chart(style.mode, space, trained, study, style.shared_scale, progress))
     if kind == HISTOGRAM:
-        chart = histogram_chart(name, trained, histogram_top(comparison.maps.values()))
-        return Panel(chart, uniformity_words(trained).capitalize())
+        top = histogram_top(comparison.maps[each] for each in style.beside or comparison.maps)
+        chart = histogram_chart(name, trained, top)
+        edges = distance_histogram(trained.distances, trained.bins)[1]
+        along = np.interp(trained.distances, edges, np.arange(len(edges)))
+        return Panel(chart, uniformity_words(trained).capitalize(), along=along)
     if kind == PLANES:
         return _planes_panel(space, trained, style)
     assert works
@@ -78,7 +91,8 @@ def panel(
     if not {name, other} <= works.scores.values.keys():
         return Panel(None, "It has no score of this kind.")
     if kind == WORKS:
-        return Panel(works_chart(name, trained, works, ranking), _standing(works, name, other))
+        words = _second_to(works, ranking) if name == other else _standing(works, name, other)
+        return Panel(works_chart(name, trained, works, ranking), words)
     if name == other:
         return Panel(None, "The others are set against this space.")
     chart = difference_chart(name, trained, works, ranking, other)
@@ -87,17 +101,31 @@ def panel(
 
 def _named(leads: list[Lead]) -> str:
     more = f" and {len(leads) - _NAMED} more" if len(leads) > _NAMED else ""
-    return "; ".join(lead.group for lead in leads[:_NAMED]) + more
+    return ", ".join(_quoted(lead.group) for lead in leads[:_NAMED]) + more
+
+
+def _quoted(group: str) -> str:
+    """A region's name may be a list of words itself."""
+    return f"“{group}”" if "," in group else group
 
 
 def _standing(works: WhereItWorks, name: str, other: str) -> str:
-    """Return where the space beats the `other` or, if it is that one, where it is weakest."""
-    if name == other:
-        groups = sorted(works.leads(name, name), key=lambda lead: lead.first)
-        return f"Weakest on {_named(groups[:2])}" if len(groups) > 2 else ""
+    """Return where the space beats the `other`."""
     if wins := works.wins(name, other):
         return f"Beats {other} on {_named(wins)}"
-    return f"Nowhere clearly beats {other}"
+    return f"No clear win over {other}"
+
+
+def _second_to(works: WhereItWorks, ranking: Ranking) -> str:
+    """Return where the space that comes second beats the leader."""
+    rivals = [
+        n for n in ranking.estimates if n != works.leader and ranking.standing(n) != "left out"
+    ]
+    if not rivals:
+        return ""
+    if wins := works.wins(rivals[0], works.leader):
+        return f"The second, {rivals[0]}, beats it on {_named(wins)}"
+    return f"The second, {rivals[0]}, has no clear win over it"
 
 
 def _planes_panel(space: Space, trained: SpaceMap, style: PanelStyle) -> Panel:
@@ -120,4 +148,4 @@ def _planes_panel(space: Space, trained: SpaceMap, style: PanelStyle) -> Panel:
     wasted = " and ".join(f"{count:,} {word}" for word, count in counts.items() if count)
     caption = f"{counted(space.dimensions, 'component')}: {wasted or 'none flat or redundant'}"
     is_much = sum(counts.values()) >= _MUCH_WASTE * space.dimensions
-    return Panel(chart, caption, is_much, replace(array, chart=chart))
+    return Panel(chart, caption, is_much, replace(array, chart=chart, flags=flags))

@@ -19,6 +19,7 @@ _FAINTEST = 0.13  # the opacity of a tile at the bottom of the scale
 _GAINS, _LOSSES = 0.0, 0.43  # the hues of a difference: blue and orange
 _SIDES = 0.5, 0.9  # a tile's side, in cells: with one query, and with as many as is usual
 _PIXELS = 520
+_LISTED = 24  # about so many groups fit in a legend of two lines
 
 
 @lru_cache(8)
@@ -73,10 +74,14 @@ def works_chart(name: str, trained: SpaceMap, works: WhereItWorks, ranking: Rank
 
 
 def legend(works: WhereItWorks) -> list[tuple[str, str]]:
-    """Return the groups' names and colours, in the order of their hues."""
+    """Return the groups' names and colours, in the order of their hues.
+
+    A legend may be cut short, so of many groups the largest come first.
+    """
     colours = from_oklch(_LIGHT, _CHROMA, works.turns)
-    present = np.unique(works.codes[works.codes >= 0])
-    ordered = present[np.argsort(works.turns[present])]
+    sizes = np.bincount(works.codes + 1)[1:]
+    largest = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+    ordered = largest[np.lexsort((works.turns[largest], np.arange(len(largest)) >= _LISTED))]
     return [(works.names[code], as_hex(colours[code])) for code in ordered]
 
 
@@ -94,3 +99,15 @@ def difference_chart(
     reach = ranking.figure(span)
     bar = ColourBar(colours(np.linspace(-1, 1, 256)), f"−{reach}", f"+{reach}", f"against {other}")
     return picture_chart(f"{name} against {other}", picture, bar)
+
+
+def describe_scores(
+    trained: SpaceMap, works: WhereItWorks, ranking: Ranking, name: str, other: str, cell: int
+) -> str:
+    """Return how a cell's queries score in the space `name`, and in any `other`."""
+    scored = [each for each in (name, other) if each in works.scores.values]
+    found = {each: works.cells(trained, each) for each in scored}
+    if name not in found or not found[name].counts[cell]:
+        return ""
+    figures = (f"{ranking.figure(own.means[cell])} in {each}" for each, own in found.items())
+    return f"{ranking.measure} here: {', '.join(figures)}"
