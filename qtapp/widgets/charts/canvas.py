@@ -29,12 +29,16 @@ _ZOOM_A_NOTCH = 1.35
 _CLICK_PIXELS = 4  # a pointer that moves less has clicked, and not dragged
 
 
+def corners(area: QRectF) -> tuple[float, float, float, float]:
+    return area.left(), area.top(), area.right(), area.bottom()
+
+
 class Canvas(QWidget):
     """It paints rasters, bars and lines, and keeps them as a pixmap under `paint_marks`.
 
-    The wheel zooms it down to `least_width` of the chart's units, if that is set. A drag draws a
-    lasso if `has_lasso`, and otherwise pans, as the middle button always does. Signals give places
-    in the chart's units, and whether to add to the selection.
+    The wheel zooms it down to `least_width` of the chart's units, if that is set and it
+    `takes_wheel`. A drag draws a lasso if `has_lasso`, and otherwise pans, as the middle button
+    always does. Signals give places in the chart's units, and whether to add to the selection.
     """
 
     pointed = Signal(object)
@@ -47,6 +51,7 @@ class Canvas(QWidget):
         self.chart: Chart | None = None
         self.message = ""
         self.least_width = 0.0
+        self.takes_wheel = True
         self.zoom: QRectF | None = None
         self._has_lasso = has_lasso
         self._images: dict[Raster, QImage] = {}
@@ -99,7 +104,7 @@ class Canvas(QWidget):
         if not (self.chart and self.chart.square):
             return QRectF(self.rect())
         size = self._whole.size().scaled(self.size().toSizeF(), Qt.AspectRatioMode.KeepAspectRatio)
-        return QRectF(QPointF((self.width() - size.width()) // 2, 0), size)
+        return QRectF(QPointF(), size)
 
     @property
     def to_pixels(self) -> QTransform:
@@ -241,7 +246,7 @@ class Canvas(QWidget):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         """The place under the pointer stays there."""
-        if not (self.chart and self.least_width and event.angleDelta().y()):
+        if not (self.chart and self.takes_wheel and self.least_width and event.angleDelta().y()):
             event.ignore()
             return
         seen, fixed = self.zoom or self._whole, self._place(event.position())

@@ -3,77 +3,16 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QCursor, QPainter, QPaintEvent, QPen
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Signal
+from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from shapescope.core.present.charts.chart import Chart, Dots, Layer, Line
+from shapescope.core.present.charts.chart import Chart, Layer
 
-from ...model.pictures import to_image
-from ...theme import GAP, colour, colours, for_theme
+from ...theme import colours
 from ..controls import column, hint_label, label, tip_text
+from .key import Key
 from .plot import Plot
-
-
-class _Key(QWidget):
-    """The colour bar, or the labelled lines and dots, in as many rows as they need."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.chart: Chart | None = None
-
-    def _entries(self) -> list[tuple[Line | Dots, int, int]]:
-        entries, x, y, metrics = [], 0, 0, self.fontMetrics()
-        for layer in self.chart.layers if self.chart else []:
-            if isinstance(layer, Line | Dots) and layer.label:
-                width = metrics.horizontalAdvance(layer.label) + 4 * GAP
-                if x and x + width - GAP > self.width():
-                    x, y = 0, y + metrics.height() + 2
-                entries.append((layer, x, y))
-                x += width
-        return entries
-
-    def fit(self) -> None:
-        entries, line = self._entries(), self.fontMetrics().height()
-        bar = bool(self.chart and self.chart.colour_bar)
-        self.setFixedHeight(entries[-1][2] + line if entries else line * bar)
-        self.setVisible(bool(entries) or bar)
-        self.update()
-
-    def resizeEvent(self, event: object) -> None:
-        self.fit()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            self._paint(painter)
-
-    def _paint(self, painter: QPainter) -> None:
-        metrics = self.fontMetrics()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(colour("muted"))
-        middle, base = metrics.height() // 2, metrics.ascent()
-        if self.chart and (bar := self.chart.colour_bar):
-            high = f"{bar.high} {bar.label}".strip()
-            before, after = (metrics.horizontalAdvance(text) + GAP // 2 for text in (bar.low, high))
-            width = min(self.width() - before - after, 200)
-            left = (self.width() - before - width - after) // 2
-            painter.drawText(left, base, bar.low)
-            painter.drawImage(
-                QRectF(left + before, middle - 3, width, 6),
-                to_image(for_theme(bar.colours, bar.dark)[None]),
-            )
-            painter.drawText(left + before + width + GAP // 2, base, high)
-        for layer, x, y in self._entries():
-            painter.setPen(colour("muted"))
-            painter.drawText(x + 20, y + base, layer.label)
-            if isinstance(layer, Line):
-                style = Qt.PenStyle.DotLine if layer.dashed else Qt.PenStyle.SolidLine
-                painter.setPen(QPen(colour(layer.colour), 2, style))
-                painter.drawLine(x + 1, y + middle, x + 15, y + middle)
-            else:
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(colour(layer.colour))
-                painter.drawEllipse(QPointF(x + 10, y + middle), 4, 4)
 
 
 class ChartView(QWidget):
@@ -92,7 +31,7 @@ class ChartView(QWidget):
         self.for_print: Callable[[], Chart | None] = lambda: None
         self._marks: Sequence[Layer] = ()
         self._titled, self._zoomable, self._look = titled, zoomable, self._current_look()
-        self._title, self._key = label(role="heading", wrap=True), _Key()
+        self._title, self._key = label(role="heading", wrap=True), Key()
         self.message = hint_label(centred=True)
         self._layout = column(self._title, (self.message, 1), self._key, gap=2)
         self.setLayout(self._layout)
@@ -142,8 +81,7 @@ class ChartView(QWidget):
         drawn = self.chart is not None
         self._title.setVisible(drawn and self._titled)
         self.message.setVisible(not drawn)
-        self._key.chart = self.chart
-        self._key.fit()
+        self._key.show_chart(self.chart)
         if self.plot:
             self.plot.setVisible(drawn)
 
