@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from shapescope.core.comparison.comparing import Comparison, compare_in_steps
-from shapescope.core.evaluation.verdict.ranking import UNCOUNTED
+from shapescope.core.evaluation.verdict.ranking import UNCOUNTED, Ranking
 from shapescope.core.mapping.maps import MapSettings
 from shapescope.core.progress import Progress
 
@@ -43,6 +43,11 @@ class Analysis(QObject):
         selection.shown_changed.connect(self.restart)
         questions.changed.connect(self.restart)
         tasks.stopped.connect(self._stopped)
+
+    @property
+    def ranking(self) -> Ranking | None:
+        """The ranking, once it may be shown."""
+        return self.comparison.ranking if self.comparison else None
 
     def use(self, settings: MapSettings) -> None:
         if settings != self.settings:

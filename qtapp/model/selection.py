@@ -20,10 +20,15 @@ class Selection(QObject):
     """`rows` are lit in every map, `current` is in the viewer, and `space` is the one to
     work on. A `pair` of spaces is being compared, and its results come first.
 
+    `pointed` are the rows under the pointer. If the selected rows have an order of their own,
+    `ranked` has them in it, with the words for it.
+
     `explored` asks for a space's map to fill the window, and `inspected` for one of its components.
     """
 
     rows_changed = Signal()
+    pointed_changed = Signal()
+    space_chosen = Signal(str)
     current_changed = Signal()
     space_changed = Signal()
     shown_changed = Signal()
@@ -40,6 +45,8 @@ class Selection(QObject):
         self._explained_typed_set = False
         self._ids: list[str] = []
         self.rows: IntArray = np.empty(0, np.int64)
+        self.pointed: IntArray = self.rows
+        self.ranked: tuple[IntArray, str] | None = None
         self.current: int | None = None
         self.space = ""
         self.decided = False
@@ -62,6 +69,7 @@ class Selection(QObject):
         study = self._document.study
         if not self._ids or study.collection.ids[: len(self._ids)] != self._ids:
             self.rows, self.current = self.rows[:0], None
+            self.pointed, self.ranked = self.rows, None
             self._queries, self._place = [], -1
         self._ids = study.collection.ids
         self.hidden &= frozenset(study.names)
@@ -75,10 +83,23 @@ class Selection(QObject):
         return [space for space in self._document.study.spaces if space.name not in self.hidden]
 
     def select(self, rows: IntArray, current: int | None = None) -> None:
-        self.rows = rows
+        self.rows, self.ranked = rows, None
         self.rows_changed.emit()
         if len(rows):
             self.look_at(int(rows[0]) if current is None else current)
+
+    def select_ranked(self, rows: IntArray, order: str) -> None:
+        """Select rows that are listed in this `order`, and look at the first."""
+        self.rows, self.ranked = np.sort(rows), (rows, order)
+        self.rows_changed.emit()
+        if len(rows):
+            self.look_at(int(rows[0]))
+
+    def point(self, rows: IntArray | None) -> None:
+        rows = self.rows[:0] if rows is None else rows
+        if not np.array_equal(rows, self.pointed):
+            self.pointed = rows
+            self.pointed_changed.emit()
 
     def look_at(self, row: int) -> None:
         if row != self.current:
@@ -89,6 +110,7 @@ class Selection(QObject):
         self.decided = False
         self.suggest_space(name)
         self.decided = True
+        self.space_chosen.emit(name)
 
     def suggest_space(self, name: str) -> None:
         """Select the space, unless the user has `decided` on one in this study."""

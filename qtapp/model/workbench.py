@@ -11,6 +11,8 @@ from shapescope.core.present.scenes.previews import display_of
 from shapescope.core.progress import Progress
 
 from .analysis import Analysis
+from .comparing.lineup import Lineup
+from .comparing.panels import Panels
 from .copies import Copies
 from .document import Document
 from .editing.drafts import Drafts
@@ -41,6 +43,8 @@ class Workbench:
         self.pictures = Pictures(self.tasks, self.document)
         self.drafts = Drafts(self.document, self.history)
         self.analysis = Analysis(self.tasks, self.document, self.selection, self.questions)
+        self.panels = Panels(self.tasks, self.document, self.analysis)
+        self.lineup = Lineup(self.document, self.analysis, self.notes)
         self.copies = Copies(self.tasks, self.document)
         self.copies.changed.connect(self.analysis.note_copies)
         self._slots: set[str] = set()

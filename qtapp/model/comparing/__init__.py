@@ -1,0 +1,1 @@
+"""What the views of Compare share: the pictures of each space, and which spaces are in view."""
