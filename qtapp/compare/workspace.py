@@ -1,107 +1,73 @@
 """The verdict, and the ways to look at the comparison."""
 
-from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
-from shapescope.core.evaluation.relevance import NO_QUERIES
 from shapescope.core.model.contents import content_medium
-from shapescope.core.present.newcomer_notes import about_the_best
 
 from ..explore.explorer import Explorer
 from ..model.workbench import Workbench
 from ..theme import GAP
-from ..widgets.controls import (
-    Choice,
-    WrappedName,
-    button,
-    check,
-    column,
-    hint_label,
-    label,
-    panel,
-    row,
-    styled,
-    tip,
-)
+from ..widgets.controls import button, column, panel, row
 from .components import Components
 from .head_to_head import HeadToHeadView
-from .maps import Maps
+from .maps.peek import Peek
+from .maps.side_by_side import SideBySide
+from .maps.wall import Wall
 from .robustness.overview import RobustnessView
 from .score_table import ScoreTable
+from .verdict import VerdictBar
 
-_JUDGING = (
-    "Settle it by judging",
-    "Say which results are right to you. About twenty screens take five minutes.",
-)
-_CHOOSING = ("See them, and choose", "Each camp answers one query, and you click the better row.")
+_TABS = ("Side by side", "All maps", "Scores", "Head to head", "Robustness")
 
 
 class CompareWorkspace(QWidget):
-    """The explorer and the components open from the maps, and share their tab."""
+    """The explorer and the components open from a view of maps, and share its tab."""
 
-    judging_wanted = Signal()
-    questions_wanted = Signal()
-    duplicates_wanted = Signal()
     turned = Signal()
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
         self._bench = bench
-        self.maps, self.scores = Maps(bench), ScoreTable(bench)
+        self.verdict, self.peek = VerdictBar(bench), Peek(bench, self)
+        self.side_by_side, self.wall = SideBySide(bench, self.peek), Wall(bench, self.peek)
+        self.scores = ScoreTable(bench)
         self.head_to_head = HeadToHeadView(bench)
-        self.explorer, self.components = Explorer(bench), Components(bench)
         self.robustness = RobustnessView(bench)
-        self._few = False
+        self.explorer, self.components = Explorer(bench), Components(bench)
+        self.maps: SideBySide | Wall = self.side_by_side  # whichever was open last
         self.tabs, self._pages = QTabBar(), QStackedWidget()
-        tabbed = self.maps, self.scores, self.head_to_head, self.robustness
+        tabbed = self.side_by_side, self.wall, self.scores, self.head_to_head, self.robustness
         for page in (*tabbed, self.explorer, self.components):
             self._pages.addWidget(page)
-        for name in ("Maps", "Scores", "Head to head", "Robustness"):
+        for name in _TABS:
             self.tabs.addTab(name)
-        self.verdict, self.meaning = WrappedName(role="answer"), label(wrap=True)
-        self.warning = label(role="warning", wrap=True)
-        self.warning.hide()
-        self.copies = hint_label()
-        self.see_copies = button("See the duplicates", self.duplicates_wanted.emit, role="link")
-        self._on_copies = panel(row((self.copies, 1), self.see_copies))
-        self._on_copies.hide()
-        self.invitation = hint_label()
-        self.type_questions = button("Type questions…", self.questions_wanted.emit, role="link")
-        self._inviting = panel(row((self.invitation, 1), self.type_questions))
-        self._inviting.hide()
-        self.purpose = Choice(
-            (),
-            lambda: bench.questions.choose(self.purpose.value),
-            "What the verdict is for: finding like items, or answering a set of queries.",
-        )
-        self.purpose.setAccessibleName("What the verdict is for")
-        self._for = panel(row(label("For", "muted"), self.purpose))
-        self._for.hide()
-        self.use_labels = check(
-            "Use labels",
-            lambda: bench.analysis.decide_by_labels(self.use_labels.isChecked()),
-            "Labels decide the verdict. Switch them off to hear your judgements, or the estimate.",
-        )
-        self.use_labels.setChecked(True)
-        self._again = button("Compare again", bench.analysis.restart, role="link")
-        self.judge = button(_JUDGING[0], self.judging_wanted.emit, role="primary")
         self.tabs.setUsesScrollButtons(False)
+        switches = self.side_by_side.switch, self.wall.switch
+        self.back = button("‹ Back", lambda: self.turn_to(self.maps), "To the maps (Esc).", "link")
+        tools = row(self.tabs, None, self.back, *switches, self.verdict.basis)
+        tools.setAlignment(self.tabs, Qt.AlignmentFlag.AlignBottom)
+        heading = panel(tools, "tabs")
+        heading.setFixedHeight(4 * GAP)
+        self.setLayout(column(self.verdict, heading, (self._pages, 1), gap=GAP // 2))
+        for later in (self.back, self.wall.switch, self.verdict.basis):
+            later.hide()
+        self._connect()
+
+    def _connect(self) -> None:
+        bench = self._bench
         for signal in (self.tabs.currentChanged, self.tabs.tabBarClicked):
             signal.connect(lambda place: self.turn_to(self._pages.widget(place) or self.page))
-        verdict = row((self.verdict, 1), self.judge, self._again)
-        heading = row(self.tabs, None, self.use_labels, self._for)
-        notes = self.meaning, self.warning, self._on_copies, self._inviting
-        self.setLayout(column(verdict, *notes, heading, (self._pages, 1), gap=GAP // 2))
-        bench.analysis.changed.connect(self._tell)
+        self.wall.uniformity_wanted.connect(self._chart_uniformity)
+        self.explorer.beside.clicked.connect(lambda: self.turned.emit())
+        bench.analysis.changed.connect(self._suggest_best)
         bench.document.judged.connect(self._catch_up)
+        bench.document.changed.connect(self._offer_robustness)
         bench.selection.paired.connect(lambda: self.turn_to(self.head_to_head))
         bench.selection.explored.connect(self._explore)
-        self.explorer.beside.clicked.connect(lambda: self.turned.emit())
         bench.selection.inspected.connect(self._inspect)
-        bench.selection.shown_changed.connect(self._follow_ticks)
-        bench.document.changed.connect(self._follow_ticks)
-        bench.document.changed.connect(self._offer_robustness)
+        bench.selection.space_chosen.connect(self._bring)
 
     def _offer_robustness(self) -> None:
         """Items that are only vectors cannot be changed."""
@@ -119,16 +85,32 @@ class CompareWorkspace(QWidget):
         return self._pages.currentWidget() or self.maps
 
     def turn_to(self, page: QWidget) -> None:
+        if isinstance(page, SideBySide | Wall):
+            self.maps = page
+            self._bench.lineup.show_results_of()
         place = self._pages.indexOf(page)
-        is_inner = place >= self.tabs.count()
         with QSignalBlocker(self.tabs):
-            self.tabs.setCurrentIndex(0 if is_inner else place)
-            self.tabs.setTabText(0, "‹ Maps" if is_inner else "Maps")
+            self.tabs.setCurrentIndex(
+                place if place < len(_TABS) else self._pages.indexOf(self.maps)
+            )
         if self.page is self.head_to_head and page is not self.head_to_head:
             self._bench.selection.end_pair()
         self._pages.setCurrentWidget(page)
+        for view in (self.side_by_side, self.wall):
+            view.switch.setVisible(view is page)
+        self.back.setVisible(place >= len(_TABS))
         self.head_to_head.invalidate()
         self.turned.emit()
+
+    def _bring(self, name: str) -> None:
+        if self.side_by_side.isVisible():
+            self._bench.lineup.bring(name)
+        elif self.wall.isVisible():
+            self.wall.bring(name)
+
+    def _chart_uniformity(self) -> None:
+        self.turn_to(self.scores)
+        self.scores.chart.setCurrentText("Uniformity")
 
     def _explore(self, name: str) -> None:
         selection = self._bench.selection
@@ -141,13 +123,6 @@ class CompareWorkspace(QWidget):
         if component >= 0:
             self.components.open_on(name, component)
         self.turn_to(self.components)
-
-    def _follow_ticks(self) -> None:
-        """One or two ticked spaces fill the window by themselves."""
-        few, count = self._few, len(self._bench.selection.shown)
-        self._few = 0 < count <= 2 or (few and not count)
-        if few != self._few and self.page in (self.maps, self.explorer):
-            self.turn_to(self.explorer if self._few else self.maps)
 
     @property
     def wants_inspector(self) -> bool:
@@ -163,44 +138,6 @@ class CompareWorkspace(QWidget):
         if self.isVisible():
             self._bench.analysis.catch_up()
 
-    def _offer_purposes(self) -> None:
-        questions = self._bench.questions
-        options = {"Like items": NO_QUERIES} | {f"Queries: {n}": n for n in questions.names}
-        if list(options) != self.purpose.texts:
-            self.purpose.offer(options)
-        self.purpose.show_value(questions.name)
-        self._for.setVisible(bool(questions.names))
-
-    def _tell(self) -> None:
-        analysis = self._bench.analysis
-        waiting = (
-            "Ranking the spaces…" if self._bench.selection.shown else "Tick a space on the left."
-        )
-        ranking = analysis.comparison and analysis.comparison.ranking
-        text = ranking.decision.headline if ranking else waiting
-        unsettled = bool(ranking and ranking.can_be_settled)
-        meaning = f"{about_the_best(ranking)} {ranking.remarks}" if ranking else ""
-        self.meaning.setText(meaning.strip())
-        self.warning.setText(ranking.warning if ranking else "")
-        self.warning.setVisible(bool(self.warning.text()))
-        self.copies.setText(ranking.copies if ranking else "")
-        self._on_copies.setVisible(bool(self.copies.text()) and not self._bench.copies.counts_once)
-        self._offer_purposes()
-        invitation = ranking.invitation if ranking else ""
-        self.invitation.setText(invitation)
-        self.type_questions.setVisible(getattr(invitation, "option", "") == "add_queries")
-        self._inviting.setVisible(bool(invitation))
-        labelled = bool(
-            self._bench.study.collection.class_names and not self._bench.questions.asked
-        )
-        self.use_labels.setVisible(labelled)
-        self.use_labels.setChecked(analysis.use_labels)
-        self.judge.setVisible(unsettled)
-        words, hint = _CHOOSING if ranking and ranking.camps else _JUDGING
-        tip(self.judge, hint).setText(words)
-        styled(self.verdict, "warning" if analysis.trouble else "answer").setText(
-            analysis.trouble or text
-        )
-        if ranking and self.isVisible():
+    def _suggest_best(self) -> None:
+        if (ranking := self._bench.analysis.ranking) and self.isVisible():
             self._bench.selection.suggest_space(ranking.best)
-        self._again.setVisible(bool(analysis.trouble))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -22,6 +22,8 @@ from PySide6.QtWidgets import (
     QSplitter,
     QWidget,
 )
+
+from shapescope.core.present.tokens import TYPE
 
 from ..theme import GAP
 
@@ -92,6 +94,26 @@ class Name(_UserText):
     def paintEvent(self, event: QPaintEvent) -> None:
         text = self._elided(self.text(), self.width() + 1)
         QPainter(self).drawText(self.rect(), int(self.alignment()), text)
+
+
+class Headline(Name):
+    """One line of large type, which shrinks before it is shortened."""
+
+    def __init__(self) -> None:
+        super().__init__(role="answer")
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        font = self.font()
+        while QFontMetrics(font).horizontalAdvance(self.text()) > self.width():
+            if font.pixelSize() <= TYPE["large"]:
+                break
+            font.setPixelSize(font.pixelSize() - 1)
+        with QPainter(self) as painter:
+            painter.setFont(font)
+            text = painter.fontMetrics().elidedText(
+                self.text(), Qt.TextElideMode.ElideRight, self.width()
+            )
+            painter.drawText(self.rect(), int(self.alignment()), text)
 
 
 class WrappedName(_UserText):

@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QWidget
 from shapescope.core.algorithms.maps.grid import Grid, suggested_grid
 from shapescope.core.mapping.maps import MapSettings
 
-from ..model.workbench import Workbench
-from ..widgets.controls import Choice, button, column, form, label, panel, row, spin
-from ..widgets.dialogs import Sheet
+from ...model.workbench import Workbench
+from ...widgets.controls import Choice, button, column, form, label, panel, row, spin
+from ...widgets.dialogs import Sheet
 
 
 class MapSettingsDialog(Sheet):
