@@ -123,15 +123,20 @@ class MainWindow(QMainWindow):
         self._present = button(
             "Present", partial(self.present, True), "Full screen, large type and keys (F5).", "link"
         )
+        # Duplicates opens from a menu, and has a tab only while it is open.
+        policy = self.tabs["duplicates"].sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.tabs["duplicates"].setSizePolicy(policy)
         left = row(self.menus, None)
         right = row(None, self._title, self._present)
         bar = row((left, 1), *self.tabs.values(), (right, 1), margin=GAP // 2, gap=GAP // 2)
         bar.setAlignment(self.menus, Qt.AlignmentFlag.AlignVCenter)
         self._bar = panel(bar, "bar")
         views = [(each, 1) for each in (*self.workspaces.values(), self.judge)]
-        stack = panel(column(self.filter_bar, *views, gap=GAP // 2))
-        self._panes = Panes(self.bench.settings, self.spaces, stack, self.inspector)
-        self._desk = panel(column((self._panes.splitter, 1), margin=GAP))
+        stack = column(self.filter_bar, *views, gap=GAP // 2)
+        stack.setContentsMargins(3 * GAP // 2, GAP, 3 * GAP // 2, GAP // 2)
+        self._panes = Panes(self.bench.settings, self.spaces, panel(stack), self.inspector)
+        self._desk = panel(column((self._panes.splitter, 1)), "page")
         parts = self._bar, self.offers, self.banner, (self.welcome, 1), (self._desk, 1)
         self._layout = column(*parts, gap=0)
         self.setCentralWidget(panel(self._layout))
@@ -157,8 +162,8 @@ class MainWindow(QMainWindow):
         self.files.closing.connect(self.last_view.keep)
         self.files.opening.connect(self._show_first_view)
         self.files.opened.connect(self.last_view.restore)
-        self.compare.judging_wanted.connect(self._start_judging)
-        self.compare.questions_wanted.connect(self.files.query_sets.type_questions)
+        self.compare.verdict.judging_wanted.connect(self._start_judging)
+        self.compare.verdict.questions_wanted.connect(self.files.query_sets.type_questions)
         compare = self.compare
         quality = compare.scores.quality
         for view in (compare.head_to_head, compare.explorer, compare.components, quality):
@@ -170,7 +175,6 @@ class MainWindow(QMainWindow):
         self.bench.selection.shown_changed.connect(self._follow_ticks)
         document.changed.connect(self._follow_ticks)
         self.compare.explorer.actions_menu.addActions(self.menus.selection.actions())
-        self.compare.duplicates_wanted.connect(partial(self.go, "duplicates"))
         self.duplicates.exported.connect(self.exports.duplicates)
         self.duplicates.played.connect(self.inspector.play)
         self.judge.done.connect(partial(self.go, "compare"))
@@ -232,11 +236,17 @@ class MainWindow(QMainWindow):
             self.present(False)
         opening = is_open and self._desk.isHidden() and not self.presenting
         self.welcome.setVisible(not is_open)
-        for part in (self._present, *self.tabs.values()):
-            part.setVisible(is_open)
+        self._present.setVisible(is_open)
+        self._show_tabs()
         self._desk.setVisible(is_open and not self.presenting)
         if opening:
             self.spaces.tree.setFocus()
+
+    def _show_tabs(self) -> None:
+        for name, tab in self.tabs.items():
+            tab.setVisible(
+                bool(self.bench.study.spaces) and (name != "duplicates" or name == self.view)
+            )
 
     def go(self, view: str) -> None:
         if view != "retrieve":
@@ -252,10 +262,16 @@ class MainWindow(QMainWindow):
             self.workspaces[name].setVisible(name == view)
             self.tabs[name].setCheckable(True)
             self.tabs[name].setChecked(name == view or (name, view) == ("compare", "judge"))
+        self._show_tabs()
         self.judge.setVisible(view == "judge")
+        self.spaces.mark_lineup(
+            view == "compare" and self.compare.page is self.compare.side_by_side
+        )
+        self.inspector.comparing = view == "compare" and self.compare.page is self.compare.maps
         self.inspector.retrieving, self.inspector.browsing = view == "retrieve", False
         beside_maps = view == "compare" and self.compare.wants_inspector
         self.inspector.setVisible(view == "retrieve" or beside_maps)
+        self.inspector.setMinimumWidth(24 * GAP if self.inspector.comparing else 0)
         self.inspector.invalidate()
         self._panes.fit(self.view, self.width())
         self.menus.enable()

@@ -1,4 +1,4 @@
-"""The right-hand panel: the viewer above the selected items, or above the whole collection."""
+"""The right-hand panel: the viewer, above the selected items, the collection or their results."""
 
 from functools import partial
 from pathlib import Path
@@ -8,7 +8,7 @@ from PySide6.QtCore import Signal
 
 from shapescope.core.arrays import IntArray
 from shapescope.core.media.registry import MESH
-from shapescope.core.present.captions import in_reading_order
+from shapescope.core.present.captions import in_reading_order, named_with_caption
 from shapescope.core.present.scenes.differences import difference_of
 from shapescope.core.present.scenes.mesh_scenes import BRUSH, CHANGES, SCENES, WHY, scene
 from shapescope.core.present.scenes.previews import sound_file
@@ -17,16 +17,19 @@ from shapescope.core.present.scenes.viewer_items import viewer_items
 from shapescope.core.progress import Progress
 from shapescope.core.wording import counted, listed
 
+from ..compare.maps.results import Results
+from ..compare.maps.selection_strip import SelectionStrip
 from ..model.retrieval.search import Search
 from ..model.workbench import Workbench
 from ..retrieve.workspace import RetrieveWorkspace
+from ..theme import GAP
 from ..viewer import player
 from ..viewer.brush_viewer import BrushViewer
 from ..viewer.difference_controls import DifferenceControls
 from ..viewer.explanation_controls import ExplanationControls
 from ..viewer.flat import FlatViewer
 from ..viewer.piece_tools import PieceTools
-from ..widgets.controls import Choice, Name, button, card, check, column, hint_label, row, split
+from ..widgets.controls import Choice, Name, button, check, column, hint_label, panel, row, split
 from ..widgets.items.cards import CardList, Cards
 from ..widgets.lazy_view import LazyView
 
@@ -35,7 +38,10 @@ _NOTHING = "Nothing matches."
 
 
 class Inspector(LazyView):
-    """While `retrieving`, the viewer also shows the query, and the list only what `typed` names."""
+    """While `retrieving`, the viewer also shows the query, and the list only what `typed` names.
+
+    While `comparing`, each space's results stand below, and the viewer can collapse.
+    """
 
     asked = Signal()
 
@@ -44,7 +50,7 @@ class Inspector(LazyView):
         self._search = search
         self._rows = retrieve.rows
         self.typed = retrieve.words.text
-        self.retrieving = self.browsing = False
+        self.retrieving = self.browsing = self.comparing = False
         self._example: object = None
         self._playing: Path | bytes | None = None
         self._scene: tuple[object, ...] = ()
@@ -68,9 +74,17 @@ class Inspector(LazyView):
         self.pieces.strokes_applied.connect(self._redraw_scene)
         tools = row(self.mode, self.true_scale, (self.explanation.second, 99), None, self.use)
         below = self.difference, self.pieces, (self.flat, 1), self.explanation
-        self._upper = card(tools, (self.viewer, 1), *below)
-        self.browser = card(self._heading, self._summary, (self.cards, 1))
-        self.setLayout(column(split("inspector", {self._upper: 2, self.browser: 3}, vertical=True)))
+        self._upper = panel(column(tools, (self.viewer, 1), *below, gap=GAP // 2))
+        self.browser = panel(column(self._heading, self._summary, (self.cards, 1), gap=2))
+        self.item, self.strip, self.results = Name(), SelectionStrip(bench), Results(bench)
+        self.collapse = button("", self._toggle_viewer, role="link")
+        self._is_collapsed = False
+        self._naming = panel(row((self.item, 1), self.collapse))
+        self._halves = split("inspector", {self._upper: 2, self.browser: 3}, vertical=True)
+        parts = self._naming, (self._halves, 1), self.strip, (self.results, 3)
+        self.setLayout(column(*parts, margin=GAP, gap=0))
+        self.strip.faces.asked.connect(self.ask)
+        self.results.asked.connect(self.ask)
         self.typed.textChanged.connect(self._list)
         self.cards.looked.connect(bench.selection.look_at)
         self.cards.asked.connect(self.ask)
@@ -89,14 +103,24 @@ class Inspector(LazyView):
 
     def refresh(self) -> None:
         self._scene = ()
-        self.browser.setVisible(self.browsing or not self.retrieving)
+        self.browser.setVisible(self.browsing or not (self.retrieving or self.comparing))
         collection = self.bench.study.collection
-        self._upper.setVisible(collection.shows_texts or collection.has_pictures)
+        has_viewer = collection.shows_texts or collection.has_pictures
+        self._upper.setVisible(has_viewer and not (self.comparing and self._is_collapsed))
+        self.collapse.setText("▸ Viewer" if self._is_collapsed else "▾ Viewer")
+        self.collapse.setVisible(has_viewer)
+        self._halves.setVisible(not (self.comparing and self._upper.isHidden()))
+        for part in (self._naming, self.strip, self.results):
+            part.setVisible(self.comparing)
         self.viewer.setVisible(self.bench.shows_meshes)
         self.flat.setVisible(not self.bench.shows_meshes)
         self.mode.setVisible(self.retrieving)
         self._list()
         self._show_scene()
+
+    def _toggle_viewer(self) -> None:
+        self._is_collapsed = not self._is_collapsed
+        self.invalidate()
 
     def _answered(self) -> None:
         """A new query's best result goes beside it."""
@@ -111,6 +135,8 @@ class Inspector(LazyView):
         self._show_scene()
 
     def _list(self) -> None:
+        if self.comparing:
+            return
         collection = self.bench.study.collection
         rows = self.bench.selection.rows
         text = self.typed.text().strip()
@@ -142,7 +168,8 @@ class Inspector(LazyView):
         query = self.bench.selection.query if self.retrieving else None
         self.cards.show_cards(Cards(self.bench.study.collection, rows, query=query))
         wanted = self.browsing or (len(rows) and self.typed.text().strip())
-        self.browser.setVisible(not self.retrieving or self._upper.isHidden() or bool(wanted))
+        if not self.comparing:
+            self.browser.setVisible(not self.retrieving or self._upper.isHidden() or bool(wanted))
         if not len(rows) or self._summary.text() == _NOTHING:
             self._say("" if len(rows) else _NOTHING)
 
@@ -165,6 +192,7 @@ class Inspector(LazyView):
 
     def _show_scene(self) -> None:
         collection, current = self.bench.study.collection, self.bench.selection.current
+        self.item.setText("" if current is None else named_with_caption(collection, current))
         query = self._search.query if self.retrieving else None
         results = self._search.rankings.get(self._rows.active)
         is_piece = self.retrieving and self._search.is_piece
@@ -181,7 +209,7 @@ class Inspector(LazyView):
         is_brush = self.retrieving and kind == BRUSH
         self.pieces.setVisible(self.retrieving and BRUSH in self.mode.texts)
         self.pieces.follow(brushing=is_brush, offering=not (is_overlay or is_why))
-        self.use.setVisible(not (is_why or is_brush))
+        self.use.setVisible(not (is_why or is_brush or self.comparing))
         if is_why:
             self.explanation.offer(self._rows.active, self._search.spaces)
         is_plain = not (is_overlay or is_why or is_brush or is_piece)

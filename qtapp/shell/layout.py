@@ -6,10 +6,12 @@ from PySide6.QtCore import QByteArray, QSettings
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from ..theme import GAP
-from ..widgets.controls import split
+from ..widgets.controls import split, styled
 
 # The inspector's share of the width. Retrieve needs room for the query beside a result.
-_INSPECTOR_SHARES = {"compare": 0.19, "retrieve": 0.28}
+_INSPECTOR_SHARES = {"compare": 0.2, "retrieve": 0.28}
+_SPACES, _NARROW_INSPECTOR = 25 * GAP, 27 * GAP
+_FOUR_COLUMNS = 1600  # from this width of the window on, Compare has room for four spaces
 
 
 class Panes:
@@ -24,19 +26,27 @@ class Panes:
         self._view = ""
         self._width = 1
         self.splitter = split("", {spaces: 1, workspace: 4, inspector: 1})
-        self.splitter.setStretchFactor(1, 1)
+        self.splitter.setHandleWidth(1)
+        styled(self.splitter, "panes").setStretchFactor(1, 1)
         self.splitter.splitterMoved.connect(self._remember)
 
     def fit(self, view: str, window_width: int) -> None:
         self._view = view
-        self._width = window_width - 4 * GAP
+        self._width = window_width - 2
         left = right = 0
         if not self._spaces.isHidden():
-            left = min(int(str(self._settings.value("panes/spaces", 32 * GAP))), self._width // 4)
+            left = min(int(str(self._settings.value("panes/spaces", _SPACES))), self._width // 4)
         if not self._inspector.isHidden():
-            share = self._settings.value(f"panes/{view}", _INSPECTOR_SHARES.get(view, 0))
+            share = self._settings.value(f"panes/{view}", self._usual_share(view))
             right = round(self._width * float(str(share)))
         self.splitter.setSizes([left, self._width - left - right, right])
+
+    def _usual_share(self, view: str) -> float:
+        share = _INSPECTOR_SHARES.get(view, 0)
+        spare = self._width + 2 - _FOUR_COLUMNS
+        if view == "compare" and spare >= 0:
+            return min(share, (_NARROW_INSPECTOR + spare) / self._width)
+        return share
 
     def _remember(self) -> None:
         left, _, right = self.splitter.sizes()
