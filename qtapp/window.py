@@ -46,6 +46,7 @@ from .widgets.charts.plot import Plot
 from .widgets.controls import Name, button, column, panel, row
 from .widgets.dialogs import local_files
 from .widgets.items.cards import CardList
+from .widgets.items.faces import Faces
 
 
 class MainWindow(QMainWindow):
@@ -350,7 +351,7 @@ class MainWindow(QMainWindow):
         menu, view = QMenu(self), self.childAt(event.pos())
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         while view:
-            if isinstance(view, CardList | AtlasView):
+            if isinstance(view, CardList | Faces | AtlasView):
                 item = view.item_at(event.globalPos())
                 if item is not None and self.view != "judge":
                     self.items.offer(menu, item)

@@ -19,6 +19,7 @@ from ..widgets.items.prose import draw_elided
 from ..widgets.table_view import Index
 
 NAME = Qt.ItemDataRole.UserRole
+SHARE = NAME + 1  # what a fusion combines, which stands in place of its bar
 _HEIGHT, _TITLE_HEIGHT = 38, 3 * GAP
 _MAP = QSize(5 * GAP, 30)
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -48,7 +49,7 @@ class SpaceRow(QStyledItemDelegate):
         painter.save()
         painter.setRenderHints(SMOOTH)
         if name := index.data(NAME):
-            self._paint_space(painter, option, name)
+            self._paint_space(painter, option, name, index.data(SHARE) or "")
         else:
             painter.setFont(sized(option.font, "small"))
             draw_elided(
@@ -56,7 +57,7 @@ class SpaceRow(QStyledItemDelegate):
             )
         painter.restore()
 
-    def _paint_space(self, painter: QPainter, option: Any, name: str) -> None:
+    def _paint_space(self, painter: QPainter, option: Any, name: str, share: str) -> None:
         bench, box = self._bench, option.rect.adjusted(0, 1, -1, -1)
         ranking, is_ticked = bench.analysis.ranking, name not in bench.selection.hidden
         is_chosen = bool(option.state & QStyle.StateFlag.State_Selected)
@@ -77,7 +78,10 @@ class SpaceRow(QStyledItemDelegate):
             painter.setPen(colour("muted"))
             painter.drawText(words, _RIGHT, figure)
             words.setWidth(words.width() - painter.fontMetrics().horizontalAdvance(figure) - 4)
-            self._paint_bar(painter, bar, ranking, name)
+            if not share:
+                self._paint_bar(painter, bar, ranking, name)
+        painter.setFont(sized(option.font, "small"))
+        draw_elided(painter, bar.adjusted(0, -5, 0, 5), share, _LEFT, "muted")
         painter.setFont(sized(option.font, "body", bold=is_chosen))
         draw_elided(painter, words, name, _LEFT, "ink" if is_ticked else "faint")
 
@@ -96,7 +100,6 @@ class SpaceRow(QStyledItemDelegate):
     def _paint_bar(self, painter: QPainter, area: QRect, ranking: Ranking, name: str) -> None:
         top = max(score[0] for score in ranking.scores.values()) or 1
         role = "accent" if name in ranking.contenders else "strong"
-        role = "faint" if name in ranking.fusions else role
         painter.setPen(Qt.PenStyle.NoPen)
         for fill, share in (("line", 1.0), (role, ranking.scores[name][0] / top)):
             painter.setBrush(colour(fill))

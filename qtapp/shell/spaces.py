@@ -5,14 +5,13 @@ from PySide6.QtGui import QGuiApplication, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QMenu, QTreeWidget, QTreeWidgetItem
 
 from shapescope.core.comparison.fusion_steps import combined_share
-from shapescope.core.model.space import Space
 from shapescope.core.present.glossary import GLOSSARY
 from shapescope.core.wording import counted
 
 from ..model.workbench import Workbench
 from ..theme import GAP
 from ..widgets.controls import button, column, label, row, styled, tip_text
-from .space_row import NAME, SpaceRow, tick_area
+from .space_row import NAME, SHARE, SpaceRow, tick_area
 
 
 class _Tree(QTreeWidget):
@@ -99,8 +98,10 @@ class SpaceList(QFrame):
             for space in spaces:
                 item = self.items[space.name]
                 item.setData(0, NAME, space.name)
-                item.setToolTip(0, tip_text(self._about(space)))
+                size = counted(space.dimensions, "component")
+                item.setToolTip(0, tip_text(f"{space.name}\n{space.summary} {size}."))
                 if space.fusion:
+                    item.setData(0, SHARE, combined_share(self._bench.study, space))
                     self.tree.insertTopLevelItem(self.tree.indexOfTopLevelItem(self._title), item)
                 elif space.parents:
                     self.items[space.parents[0]].addChild(item)
@@ -123,9 +124,3 @@ class SpaceList(QFrame):
         self._fill()
         self._title.setText(0, f"Best first, by “{ranking.measure}”")
         self._title.setToolTip(0, tip_text(GLOSSARY[ranking.measure]))
-
-    def _about(self, space: Space) -> str:
-        name = space.name
-        if space.fusion:
-            name += f": {combined_share(self._bench.study, space)}"
-        return f"{name}\n{space.summary} {counted(space.dimensions, 'component')}."

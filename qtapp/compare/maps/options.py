@@ -9,6 +9,7 @@ from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QMenu, QPushButton
 
 from shapescope.core.present.charts.map_charts import BY_COLUMN
+from shapescope.core.present.charts.score_charts import score_kinds
 from shapescope.core.present.maps.panels import DIFFERENCE, U_MATRIX
 
 from ...model.workbench import Workbench
@@ -29,14 +30,24 @@ def add_choices(
 
 
 class ShowButton(QPushButton):
-    """`kind` is the one of the `kinds` that is shown, and `changed` is called when it changes."""
+    """`kind` is the one of the `kinds` that is shown, and `changed` is called when it changes.
 
-    def __init__(self, bench: Workbench, kinds: Sequence[str], changed: Callable[[], None]) -> None:
+    A view of all spaces has a score as its `order`, or "" for the verdict's.
+    """
+
+    def __init__(
+        self,
+        bench: Workbench,
+        kinds: Sequence[str],
+        changed: Callable[[], None],
+        order: str | None = None,
+    ) -> None:
         super().__init__()
         self._bench = bench
         self._kinds = kinds
         self._changed = changed
         self.kind = kinds[0]
+        self.order = order
         self.options = QMenu(self)
         self.options.aboutToShow.connect(self._fill)
         self.setMenu(self.options)
@@ -50,6 +61,10 @@ class ShowButton(QPushButton):
     def _set(self, field: str, value: Any) -> None:
         panels = self._bench.panels
         panels.restyle(replace(panels.style, **{field: value}))
+
+    def _set_order(self, score: str) -> None:
+        self.order = score
+        self._changed()
 
     def _set_reference(self, name: str) -> None:
         self._set("reference", name)
@@ -66,6 +81,10 @@ class ShowButton(QPushButton):
             chosen = self.kind == DIFFERENCE and panels.reference
             add_choices(menu.addMenu("Difference From"), names, chosen, self._set_reference)
         menu.addSeparator()
+        if self.order is not None and comparison:
+            scores = {"The Verdict": ""} | {kind: kind for kind in score_kinds(comparison.ranking)}
+            del scores[comparison.ranking.measure]
+            add_choices(menu.addMenu("Order By"), scores, self.order, self._set_order)
         modes = menu.addMenu("In Place of the U-matrix")
         add_choices(modes, self._modes(), style.mode, partial(self._set, "mode"))
         add_choices(menu.addMenu("Planes"), _ORDERS, style.order, partial(self._set, "order"))

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QRect, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QScrollArea, QSlider, QToolTip, QWidget
 
+from shapescope.core.present.charts.score_charts import score_kinds, scores
 from shapescope.core.present.maps.panels import DIFFERENCE, HISTOGRAM, PLANES, U_MATRIX, WORKS
 
 from ...model.workbench import Workbench
@@ -96,7 +97,7 @@ class Wall(LazyView):
         self._peek = peek
         self.tiles: dict[str, Tile] = {}
         self.across = 1
-        self.switch = ShowButton(bench, KINDS, self.invalidate)
+        self.switch = ShowButton(bench, KINDS, self.invalidate, order="")
         self.heading, self.legend = RowHeading(self, bench), Legend(self, bench)
         self.zoom = tip(QSlider(Qt.Orientation.Horizontal), "The tiles' size (Ctrl and the wheel).")
         self.zoom.setAccessibleName("Size")
@@ -128,6 +129,9 @@ class Wall(LazyView):
     def refresh(self) -> None:
         comparison, kind = self.bench.analysis.comparison, self.switch.kind
         names = list(comparison.ranking.estimates) if comparison else []
+        order = self.switch.order
+        if comparison and comparison.has_all_maps and order in score_kinds(comparison.ranking):
+            names = list(scores(comparison, order).names)
         kept = {n: t for n, t in self.tiles.items() if n in names and t.picture.kind == kind}
         for name in self.tiles.keys() - kept.keys():
             self.tiles[name].hide()

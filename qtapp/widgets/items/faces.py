@@ -1,7 +1,7 @@
 """A few items in a grid, without their names."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QRect, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -86,12 +86,12 @@ class Faces(QWidget):
         painter.setPen(colour(role))
         painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, sign)
 
-    def _row_at(self, event: QMouseEvent) -> int | None:
-        point, rows = event.position().toPoint(), self.cards.rows.tolist()
+    def item_at(self, on_screen: QPoint) -> int | None:
+        point, rows = self.mapFromGlobal(on_screen), self.cards.rows.tolist()
         return next((row for row, area in zip(rows, self.areas()) if area.contains(point)), None)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        row = self._row_at(event)
+        row = self.item_at(event.globalPosition().toPoint())
         tip(self, "" if row is None else "\n".join(item_details(self.cards.collection, row)))
         self.pointed.emit(None if row is None else np.array([row]))
 
@@ -99,7 +99,7 @@ class Faces(QWidget):
         self.pointed.emit(None)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._pressed = self._row_at(event)
+        self._pressed = self.item_at(event.globalPosition().toPoint())
         if self._pressed is not None and event.button() == Qt.MouseButton.LeftButton:
             self.looked.emit(self._pressed)
 
