@@ -11,7 +11,8 @@ from ...extractor import Extractor, centred_extractor, names
 from ...image.descriptors.network import image_model
 from ...models.networks import loaded_once
 from ...models.weights import Weights
-from ..render.pictures import display_poses, draw, orbit_camera
+from ..render.network_views import network_view
+from ..render.pictures import display_poses, orbit_camera
 from ..render.raster import look_from
 from ..shape import Shape
 
@@ -58,13 +59,13 @@ def _upright(model: Weights, shapes: Sequence[Shape]) -> FloatArray:
         starts.append(len(pictures))
         for pose in display_poses(shape.mesh, _POSES):
             pictures.append(
-                draw(pose, shape.mesh.faces, _UPRIGHT_CAMERA, _size(model), colours=(0.75,) * 3)
+                network_view(pose, shape.mesh.faces, _UPRIGHT_CAMERA, _size(model), grey=0.75)
             )
     return unit_rows(np.add.reduceat(_embed_pictures(model, pictures), starts))
 
 
 def _all_around(model: Weights, shape: Shape) -> FloatArray:
-    render = partial(draw, shape.vertices, shape.faces, size=_size(model), colours=(0.8,) * 3)
+    render = partial(network_view, shape.vertices, shape.faces, size=_size(model), grey=0.8)
     views = _embed_pictures(model, [render(camera) for camera in _CAMERAS])
     return unit_rows(np.concatenate([views.max(axis=0), views.min(axis=0)]))
 
