@@ -14,6 +14,7 @@ from ...media.mesh.registration.icp import moved
 from ...media.mesh.registration.nearest import FaceTree
 from ...media.mesh.registration.surface import Surface
 from ...media.mesh.render.cutting import coarse, cut, halved
+from ...media.mesh.render.normals import corner_normals
 from ...media.mesh.render.pictures import display_pose
 from ...media.mesh.size import unit_name
 from ...model.collection import Collection
@@ -34,8 +35,10 @@ _LARGEST = 4e-4  # face area elsewhere: lower finds smaller holes, and needs mor
 
 @dataclass(frozen=True, eq=False)
 class Difference:
-    """For each mesh, its `triangles` (F, 3, 4) in the unit sphere. The last value of a corner is
-    its distance from the other mesh, as a share of the `largest`, which is in the first's `unit`.
+    """For each mesh, its `triangles` (F, 3, 7) in the unit sphere.
+
+    A corner holds its place, its distance from the other mesh, and its normal. The distance is a
+    share of the `largest`, which is in the first's `unit`.
     """
 
     names: tuple[str, str]
@@ -97,10 +100,12 @@ def difference(
 
 def _measured(own: tuple[FloatArray, IntArray], other: FaceTree, progress: Progress) -> FloatArray:
     """Return triangles with their corners' distances to `other`, subdivided to show detail."""
-    triangles, done = own[0][own[1]], []
-    room = MAX_SHOWN_FACES - len(triangles)
-    while len(triangles):
+    vertices, faces = own
+    waiting, done = np.concatenate([vertices[faces], corner_normals(vertices, faces)], axis=2), []
+    room = MAX_SHOWN_FACES - len(waiting)
+    while len(waiting):
         progress.check()
+        triangles, normals = np.split(waiting, 2, axis=2)
         points = np.concatenate([triangles, triangles.mean(axis=1, keepdims=True)], axis=1)
         distances = other.nearest(points.reshape(-1, 3)).distances.reshape(-1, 4)
         sides = triangles - np.roll(triangles, 1, axis=1)
@@ -110,8 +115,8 @@ def _measured(own: tuple[FloatArray, IntArray], other: FaceTree, progress: Progr
         wanted = np.where(varies, longest > _FINEST, areas > _LARGEST)
         wanted[np.argsort(-longest * wanted)[max(room, 0) // 3 :]] = False
         room -= int(wanted.sum())
-        done.append(np.concatenate([triangles, distances[:, :3, None]], axis=2)[~wanted])
-        triangles = halved(triangles[wanted])
+        done.append(np.concatenate([triangles, distances[:, :3, None], normals], axis=2)[~wanted])
+        waiting = halved(waiting[wanted])
     return np.concatenate(done).astype(np.float32)
 
 
@@ -123,7 +128,8 @@ def _colours(shares: FloatArray, side: int) -> FloatArray:
 def _body(triangles: FloatArray, colours: FloatArray, opacity: float = 1.0) -> Body:
     faces = np.arange(3 * len(triangles), dtype=np.int32).reshape(-1, 3)
     vertices = np.ascontiguousarray(triangles[..., :3].reshape(-1, 3), np.float32)
-    return Body(vertices, faces, colours.reshape(-1, 3), opacity)
+    normals = np.ascontiguousarray(triangles[..., 4:]) if triangles.shape[2] > 3 else None
+    return Body(vertices, faces, colours.reshape(-1, 3), opacity, source_normals=normals)
 
 
 def _outline(segments: FloatArray, axis: int, side: int) -> Body:

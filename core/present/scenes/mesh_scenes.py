@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -9,8 +10,12 @@ from ...arrays import ByteArray, FloatArray, IntArray
 from ...media.mesh.mesh import Mesh
 from ...media.mesh.orientation.heading import turned_like
 from ...media.mesh.pose import face_normals
+from ...media.mesh.render.clay import CLAY, paint_clay
 from ...media.mesh.render.cutting import coarse
-from ...media.mesh.render.pictures import CLAY, display_pose, draw
+from ...media.mesh.render.normals import corner_normals
+from ...media.mesh.render.pictures import display_pose, draw
+from ...media.mesh.render.raster import Frame
+from ...media.mesh.render.shadow import Shadow, ground_shadow
 from ...media.mesh.size import size_of
 from ...model.collection import Collection
 from ...model.queries.query import Query
@@ -23,7 +28,7 @@ CHANGES = "What changed"
 WHY = "Why they match"
 BRUSH = "Brush a piece"
 SCENES = ("Side by side", CHANGES, "Gallery", WHY, BRUSH)
-AMBER = (0.93, 0.68, 0.3)
+AMBER = (0.94, 0.68, 0.34)
 MAX_SHOWN_FACES = 120_000
 
 
@@ -31,7 +36,8 @@ MAX_SHOWN_FACES = 120_000
 class Body:
     """A mesh with one `colour`, or one for each vertex.
 
-    One that lies on another is drawn nearer to the viewer by its `lift`.
+    One that lies on another is drawn nearer to the viewer by its `lift`. One that was cut from a
+    mesh has the `source_normals` of that, since its cuts would show as facets.
     """
 
     vertices: FloatArray
@@ -39,10 +45,18 @@ class Body:
     colour: tuple[float, float, float] | FloatArray
     opacity: float = 1.0
     lift: float = 0.0
+    source_normals: FloatArray | None = None
 
     @property
     def colours(self) -> FloatArray:
         return np.broadcast_to(np.asarray(self.colour, np.float32), self.vertices.shape)
+
+    @cached_property
+    def normals(self) -> FloatArray:
+        """One for each corner (F, 3, 3). Only a worker thread asks for them."""
+        if self.source_normals is not None:
+            return self.source_normals
+        return corner_normals(self.vertices, self.faces)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +66,21 @@ class Panel:
     caption: str
     bodies: tuple[Body, ...]
     colour_bar: ColourBar | None = None
+
+    @cached_property
+    def shadow(self) -> Shadow | None:
+        """What the bodies cast together, if there are any. Only a worker thread asks for it."""
+        if not self.bodies:
+            return None
+        return ground_shadow(
+            np.vstack([body.vertices for body in self.bodies]), _faces(self.bodies)
+        )
+
+
+def _faces(bodies: Sequence[Body]) -> IntArray:
+    """Return the faces of all bodies, as rows of their stacked vertices."""
+    starts = np.cumsum([0, *(len(body.vertices) for body in bodies)], dtype=np.int32)
+    return np.vstack([body.faces + start for body, start in zip(bodies, starts)])
 
 
 def scene(
@@ -93,14 +122,18 @@ def draw_panel(panel: Panel, camera: FloatArray, size: int, zoom: float) -> Byte
     """Return the panel as RGBA, with transparent bodies drawn over opaque ones."""
     from PIL import Image
 
+    frame = Frame(1 / zoom)
     picture = Image.new("RGBA", (size, size))
+    if panel.shadow:
+        picture = Image.fromarray(panel.shadow.picture(camera, frame, size, size))
     for opacity in sorted({body.opacity for body in panel.bodies}, reverse=True):
         bodies = [body for body in panel.bodies if body.opacity == opacity]
-        starts = np.cumsum([0, *(len(body.vertices) for body in bodies)], dtype=np.int32)
         vertices = np.vstack([body.vertices + np.float32(body.lift * camera[2]) for body in bodies])
-        faces = np.vstack([body.faces + start for body, start in zip(bodies, starts)])
         colours = np.vstack([body.colours[body.faces].mean(axis=1) for body in bodies])
-        layer = draw(vertices, faces, camera, size, colours=colours, reach=1 / zoom)
+        normals = np.vstack([body.normals for body in bodies])
+        layer = np.zeros((size, size, 4), np.uint8)
+        seen = camera.astype(np.float32) @ vertices.T
+        paint_clay(layer, seen, _faces(bodies), normals, colours, camera, frame)
         layer[..., 3] = layer[..., 3] * (1 - (1 - opacity) ** 2)  # for its front and its back
         picture.alpha_composite(Image.fromarray(layer))
     return np.array(picture)

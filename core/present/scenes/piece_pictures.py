@@ -15,8 +15,9 @@ from ...media.mesh.pieces.fitting import NEAR, Place
 from ...media.mesh.pieces.matches import PieceMatch, PieceMatches
 from ...media.mesh.registration.icp import moved, scale_of
 from ...media.mesh.registration.surface import Surface
+from ...media.mesh.render.clay import CLAY
 from ...media.mesh.render.cutting import halved
-from ...media.mesh.render.pictures import CLAY, draw, orbit_camera, upright_rotation
+from ...media.mesh.render.pictures import draw, orbit_camera, upright_rotation
 from ...media.mesh.render.raster import rasterise
 from ...media.mesh.specks import without_specks
 from ...model.collection import Collection
@@ -177,13 +178,10 @@ def shown_piece(
 def marked_picture(marked: Marked, camera: FloatArray, size: int) -> ByteArray:
     """Return RGBA (size, size, 4), in which hidden parts of the piece show faintly."""
     vertices, faces = marked.lifted(camera)
-    seen = vertices @ camera.T.astype(np.float32)
-    low, high = np.clip([seen.min(axis=0), seen.max(axis=0)], -1, 1)
-    vertices = vertices - ((low + high) / 2 @ camera).astype(np.float32)
-    reach, count = 0.54 * float((high - low)[:2].max()), len(marked.mesh.faces)
+    count = len(marked.mesh.faces)
     colours = np.repeat([CLAY, marked.colour], [count, len(faces) - count], axis=0)
-    picture = draw(vertices, faces, camera, size, colours=colours, reach=reach)
-    alone = draw(vertices, faces[count:], camera, size, colours=marked.colour, reach=reach)
+    picture = draw(vertices, faces, camera, size, colours=colours)
+    alone = draw(vertices, faces[count:], camera, size, colours=marked.colour, has_shadow=False)
     share = alone[..., 3:] * np.float32(_THROUGH / 255)
     picture[..., :3] = (1 - share) * picture[..., :3] + share * alone[..., :3]
     return picture
@@ -200,4 +198,4 @@ def piece_picture(collection: Collection, query: PieceQuery, size: int) -> ByteA
     """Return the piece alone, facing as it does on its results."""
     marked = marked_query(collection, query)
     corners, camera = marked.corners, orbit_camera(*best_view(marked))
-    return draw(corners, loose_faces(corners), camera, size, colours=EXACT)
+    return draw(corners, loose_faces(corners), camera, size, colours=EXACT, has_shadow=False)

@@ -9,8 +9,8 @@ from ...arrays import FloatArray
 from ...media.mesh.mesh import Mesh
 from ...media.mesh.pieces.brushing import NO_PIECE, brushed, first_hits, grown
 from ...media.mesh.registration.icp import inverse, moved, scale_of
+from ...media.mesh.render.clay import CLAY
 from ...media.mesh.render.cutting import coarse
-from ...media.mesh.render.pictures import CLAY
 from ...media.mesh.writing import mesh_bytes
 from ...model.collection import Collection
 from ...model.queries.query import Query

@@ -22,8 +22,9 @@ def _starting_at(triangles: FloatArray, corners: IntArray) -> FloatArray:
 
 
 def halved(triangles: FloatArray) -> FloatArray:
-    """Return the triangles (F, 3, 3), each cut in two across its longest edge."""
-    edges = triangles - np.roll(triangles, -1, axis=1)
+    """Return the triangles (F, 3, 3), each cut in two across its longest edge. Corners may have
+    more than three values, which are interpolated."""
+    edges = (triangles - np.roll(triangles, -1, axis=1))[..., :3]
     a, b, c = _starting_at(triangles, np.square(edges).sum(axis=2).argmax(axis=1)).swapaxes(0, 1)
     return np.concatenate([np.stack([a, (a + b) / 2, c], 1), np.stack([(a + b) / 2, b, c], 1)])
 

@@ -5,13 +5,16 @@ import numpy as np
 from ....arrays import ByteArray, FloatArray, IntArray
 from ..mesh import Mesh
 from ..orientation.upright import likely_ups
-from ..pose import face_normals, surface_moments
+from ..pose import surface_moments
 from ..specks import find_specks, without_specks
-from .raster import look_from, rasterise
+from .clay import CLAY, paint_clay
+from .normals import corner_normals
+from .raster import Frame, look_from
+from .shadow import ground_shadow
 
-CLAY = (0.56, 0.67, 0.82)
-_KEY_LIGHT = np.array([-0.45, 0.6, 0.66], np.float32)
-_AMBIENT, _HEADLIGHT, _KEY = 0.3, 0.22, 0.68  # more key light shows relief, but darkens shadows
+_FILL = 0.92  # of a picture's side
+_RAISED = 0.04  # of half a picture's side: the margin that the top gives to the shadow below
+_MOST_SMOOTHED = 0.5  # faces a pixel: finer facets do not show, and smoothing them takes time
 # Log odds within which another up gets a pose too. More catches more mistakes, but dilutes right
 # views with wrong ones. Chosen by retrieval on the turned `train-a`.
 _SECOND_POSE_MARGIN = 1.5
@@ -95,32 +98,30 @@ def draw(
     size: int,
     *,
     colours: FloatArray | tuple[float, ...] = CLAY,
-    reach: float | None = None,
+    has_shadow: bool = True,
 ) -> ByteArray:
-    """Return an anti-aliased RGBA picture (size, size, 4), with faces lit from both sides.
+    """Return an anti-aliased RGBA picture (size, size, 4) of a clay model in the unit sphere.
 
-    `colours` is one colour or one a face. The picture shows `reach` to each side of the origin,
-    or fits the shape.
+    `colours` is one colour or one a face. The picture fits the `vertices`, also those that no
+    face uses.
     """
-    fine = 2 * size
-    projected = (camera * [[1], [-1], [1]]).astype(np.float32) @ vertices.T
-    if reach is None:
-        low, high = projected.min(axis=1), projected.max(axis=1)
-        projected -= ((low + high) / 2)[:, None]
-        reach = max(float((high - low)[:2].max()) / 2 / 0.92, 1e-6)
-    projected[:2] = projected[:2] * (fine / 2 / reach) + (fine - 1) / 2
-    face_ids = rasterise(projected, faces, fine, 0)[1]
-    normals = face_normals(vertices, faces)[0] @ camera.T.astype(np.float32)
-    normals *= np.where(normals[:, 2:] < 0, np.float32(-1), np.float32(1))
-    light = _AMBIENT + _HEADLIGHT * normals[:, 2] + _KEY * np.maximum(normals @ _KEY_LIGHT, 0)
-    palette = np.zeros((len(faces) + 1, 4), np.uint16)  # the last row is the background
-    palette[:-1, :3] = np.minimum(light[:, None] * np.asarray(colours, np.float32), 1) * 255
-    palette[:-1, 3] = 255
-    total = sum(palette.take(face_ids[i::2, j::2], axis=0) for i in (0, 1) for j in (0, 1))
-    picture = np.asarray(total, np.float32)
-    picture[..., :3] *= 255 / np.maximum(picture[..., 3:], 1)
-    picture[..., 3] /= 4
-    return picture.astype(np.uint8)
+    seen = camera.astype(np.float32) @ vertices.T
+    frame = _fitting_frame(seen)
+    normals = corner_normals(vertices, faces) if len(faces) < _MOST_SMOOTHED * size**2 else None
+    if has_shadow:
+        picture = ground_shadow(vertices, faces).picture(camera, frame, size, size)
+    else:
+        picture = np.zeros((size, size, 4), np.uint8)
+    paint_clay(picture, seen, faces, normals, colours, camera, frame)
+    return picture
+
+
+def _fitting_frame(seen: FloatArray) -> Frame:
+    """Return the frame that the points (3, V), in the camera's coordinates, nearly fill."""
+    low, high = np.clip([seen[:2].min(axis=1), seen[:2].max(axis=1)], -1, 1)  # without specks
+    reach = max(float((high - low).max()) / 2 / _FILL, 1e-6)
+    x, y = (low + high) / 2
+    return Frame(reach, float(x), float(y) - _RAISED * reach)
 
 
 def thumbnail(mesh: Mesh, size: int) -> ByteArray:

@@ -1,11 +1,21 @@
 """An orthographic software rasteriser, for descriptors and thumbnails alike."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ....arrays import FloatArray, IntArray
 from ....kernels import kernel
 
 EMPTY = np.float32(-1e9)
+
+
+class Frame(NamedTuple):
+    """A picture shows `reach` to each side of the point `x`, `y` in the camera's coordinates."""
+
+    reach: float
+    x: float = 0.0
+    y: float = 0.0
 
 
 def look_from(direction: FloatArray, up: FloatArray) -> FloatArray:

@@ -46,10 +46,8 @@ def test_a_spheres_depth_image_is_a_hemisphere():
 
 def test_a_picture_of_a_sphere_covers_a_disc():
     ball = trimesh.creation.icosphere(4)
-    picture = draw(
-        ball.vertices.astype(np.float32), ball.faces.astype(np.int32), np.eye(3), 100, reach=1
-    )
-    assert picture[..., 3].mean() / 255 == pytest.approx(np.pi / 4, abs=0.01)
+    picture = draw(ball.vertices.astype(np.float32), ball.faces.astype(np.int32), np.eye(3), 100)
+    assert picture[..., 3].mean() / 255 == pytest.approx(0.92**2 * np.pi / 4, abs=0.01)
 
 
 def test_the_viewer_gets_a_coarser_scan_of_the_same_surface(tmp_path):
