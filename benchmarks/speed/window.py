@@ -229,7 +229,7 @@ def by_a_piece(bench: Bench, window: MainWindow) -> dict[str, str]:
         watch.stall(lambda: None)
         middle = viewer.areas()[0].center()
         path = [middle + QPoint(step, step // 2) for step in range(-120, 120, 4)]
-        path = [point for point in path if viewer.frame.pixelColor(point).alpha()][:20]
+        path = [point for point in path if viewer.shows_mesh_at(point.toPointF())][:20]
         QTest.mousePress(viewer, Qt.MouseButton.LeftButton, pos=path[0])
         for point in path:
             QTest.mouseMove(viewer, point)

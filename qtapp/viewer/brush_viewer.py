@@ -5,6 +5,7 @@ from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
 
 from shapescope.core.media.mesh.render.pictures import orbit_camera
+from shapescope.core.media.mesh.render.shadow import DARKEST
 from shapescope.core.present.scenes.piece_scenes import MarkedPanel, Stroke
 
 from ..model.tasks import Tasks
@@ -12,6 +13,7 @@ from ..theme import colour
 from .viewer import Viewer
 
 _CLICK = 3  # pixels; a pointer that moves less has clicked
+_MOST_SHADE = 255 * DARKEST + 1  # as alpha
 
 
 class BrushViewer(Viewer):
@@ -40,10 +42,14 @@ class BrushViewer(Viewer):
         if not is_brushing:
             self._point_at(None)
 
+    def shows_mesh_at(self, point: QPointF) -> bool:
+        """Return whether the frame is more opaque there than a shadow can be."""
+        pixel = (point * self.devicePixelRatio()).toPoint()
+        return self.frame.valid(pixel) and self.frame.pixelColor(pixel).alpha() > _MOST_SHADE
+
     def _panel_under(self, point: QPointF) -> int | None:
         """The number of the panel whose mesh is drawn there, if it can be brushed."""
-        pixel = (point * self.devicePixelRatio()).toPoint()
-        if self.is_brushing and self.frame.valid(pixel) and self.frame.pixelColor(pixel).alpha():
+        if self.is_brushing and self.shows_mesh_at(point):
             for number, (panel, area) in enumerate(zip(self.panels, self.areas())):
                 if isinstance(panel, MarkedPanel) and area.contains(point.toPoint()):
                     return number

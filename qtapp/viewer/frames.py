@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QImage, QOffscreenSurface, QPainter
 
 from shapescope.core.arrays import FloatArray
+from shapescope.core.media.mesh.render.raster import Frame
 from shapescope.core.present.scenes.mesh_scenes import Panel, draw_panel
 
 from ..model.pictures import to_image
@@ -16,6 +17,7 @@ from .opengl import GlRenderer, make_context
 
 _Request = tuple[Sequence[Panel], Sequence[QRect], QSize, FloatArray, float]
 _ONE_AT_A_TIME = threading.Lock()  # vispy's current canvas is global
+_SHADOW_STEP = 2  # a frame's pixels for one of a shadow
 
 
 def render_in_software(
@@ -30,6 +32,20 @@ def render_in_software(
             square = QRect(0, 0, side, side)
             square.moveCenter(area.center())
             painter.drawImage(square, to_image(draw_panel(panel, camera, min(side, 640), zoom)))
+    return frame
+
+
+def _with_shadows(frame: QImage, request: _Request) -> QImage:
+    """Return the frame with the panels' shadows under it, which are soft enough to be enlarged."""
+    panels, areas, _, camera, zoom = request
+    with QPainter(frame) as painter:
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_DestinationOver)
+        for panel, area in zip(panels, areas):
+            size = (area.size() / _SHADOW_STEP).expandedTo(QSize(1, 1))
+            if panel.shadow:
+                rgba = panel.shadow.picture(camera, Frame(1 / zoom), size.width(), size.height())
+                painter.drawImage(area, to_image(rgba))
     return frame
 
 
@@ -73,7 +89,7 @@ class Frames(QObject):
                 self._worker.renderer = GlRenderer(context) if context else None
             self.uses_opengl = self._worker.renderer is not None
             if self.uses_opengl:
-                return self._worker.renderer.render(*request)
+                return _with_shadows(self._worker.renderer.render(*request), request)
         except Exception:  # drivers and vispy fail in many ways
             logging.getLogger("shapescope").exception("OpenGL failed; drawing in software instead.")
             self._worker.renderer = None

@@ -12,33 +12,38 @@ from PySide6.QtGui import QImage, QOffscreenSurface, QOpenGLContext
 from PySide6.QtOpenGL import QOpenGLFramebufferObject, QOpenGLFramebufferObjectFormat
 
 from shapescope.core.arrays import FloatArray
+from shapescope.core.media.mesh.render.clay import FALLOFF, matcap
+from shapescope.core.media.mesh.render.normals import first_equal_rows
 from shapescope.core.present.scenes.mesh_scenes import Body, Panel
 
 _VERTEX = """
 attribute vec3 position;
+attribute vec3 direction;
 attribute vec3 paint;
-varying vec3 colour;
 uniform mat3 camera;
 uniform vec2 scale;
+uniform vec3 falloff;
 uniform float lift;
-varying vec3 seen;
+varying vec3 normal;
+varying vec3 colour;
 void main() {
-    seen = camera * position;
-    colour = paint;
+    vec3 seen = camera * position;
+    normal = camera * direction;
+    colour = paint * (1.0 + dot(seen, falloff));
     gl_Position = vec4(seen.xy * scale, -0.5 * (seen.z + lift), 1.0);
 }
 """
-# Normals from screen derivatives always face the viewer, whichever way a face is wound.
 _FRAGMENT = """
+uniform sampler2D matcap;
 uniform float opacity;
+varying vec3 normal;
 varying vec3 colour;
-varying vec3 seen;
 void main() {
-    vec3 normal = normalize(cross(dFdx(seen), dFdy(seen)));
-    float light = 0.3 + 0.22 * normal.z + 0.68 * max(dot(normal, vec3(-0.45, 0.6, 0.66)), 0.0);
-    gl_FragColor = vec4(light * colour, 1.0) * opacity;
+    vec4 light = texture2D(matcap, 0.5 + (gl_FrontFacing ? 0.5 : -0.5) * normalize(normal).xy);
+    gl_FragColor = vec4(min(light.rgb * colour + light.a, 1.0), 1.0) * opacity;
 }
 """
+_CORNER = np.dtype([(name, np.float32, 3) for name in ("position", "direction", "paint")])
 
 
 def make_context(surface: QOffscreenSurface) -> QOpenGLContext | None:
@@ -57,9 +62,9 @@ class GlRenderer:
         self._gloo = gloo
         self._canvas = gloo.context.FakeCanvas()
         self._program = gloo.Program(_VERTEX, _FRAGMENT)
-        self._slots: list[
-            tuple[Body | None, gloo.VertexBuffer, gloo.VertexBuffer, gloo.IndexBuffer]
-        ] = []
+        self._program["matcap"] = gloo.Texture2D(matcap(), interpolation="nearest")
+        self._program["falloff"] = FALLOFF
+        self._slots: list[tuple[Body | None, gloo.VertexBuffer, gloo.IndexBuffer]] = []
         self._target: QOpenGLFramebufferObject | None = None
         self._context = context  # last, so that it outlives what was made in it
 
@@ -90,10 +95,10 @@ class GlRenderer:
         for slot, (body, area) in enumerate(placed):
             state.set_state(blend=body.opacity < 1, depth_mask=body.opacity == 1)
             sides = np.maximum([area.width(), area.height()], 1)
-            state.set_viewport(area.left(), size.height() - area.bottom(), *sides)
-            vertices, colours, faces = self._upload(slot, body)
+            state.set_viewport(area.left(), size.height() - area.top() - area.height(), *sides)
+            corners, faces = self._upload(slot, body)
             self._program["scale"] = zoom * sides.min() / sides
-            self._program["position"], self._program["paint"] = vertices, colours
+            self._program.bind(corners)
             self._program["opacity"] = body.opacity
             self._program["lift"] = body.lift
             self._program.draw("triangles", faces)
@@ -103,14 +108,18 @@ class GlRenderer:
             raise RuntimeError("the frame could not be read back")
         return frame
 
-    def _upload(self, slot: int, body: Body) -> tuple[object, object, object]:
+    def _upload(self, slot: int, body: Body) -> tuple[object, object]:
         if slot == len(self._slots):
-            gloo = self._gloo
-            self._slots.append((None, gloo.VertexBuffer(), gloo.VertexBuffer(), gloo.IndexBuffer()))
-        held, vertices, colours, faces = self._slots[slot]
+            self._slots.append((None, self._gloo.VertexBuffer(), self._gloo.IndexBuffer()))
+        held, corners, faces = self._slots[slot]
         if held is not body:
-            vertices.set_data(np.ascontiguousarray(body.vertices, np.float32))
-            colours.set_data(np.ascontiguousarray(body.colours))
-            faces.set_data(body.faces.astype(np.uint32))
-            self._slots[slot] = body, vertices, colours, faces
-        return vertices, colours, faces
+            numbers = body.faces.ravel()
+            columns = [body.vertices[numbers], body.normals.reshape(-1, 3), body.colours[numbers]]
+            rows = np.hstack(columns, dtype=np.float32)
+            # Equal corners are sent once, which spares most of the vertex shader's work.
+            firsts = first_equal_rows(rows)
+            is_first = firsts == np.arange(len(rows))
+            corners.set_data(rows[is_first].view(_CORNER).ravel())
+            faces.set_data((is_first.cumsum() - 1)[firsts].astype(np.uint32))
+            self._slots[slot] = body, corners, faces
+        return corners, faces

@@ -27,9 +27,9 @@ def brush_a_corner(viewer):
     """Drag from just inside the corner that is nearest to the viewer."""
     mesh, area = viewer.panels[0].marked, viewer.areas()[0]
     seen = mesh.vertices @ orbit_camera(viewer.azimuth, viewer.elevation).T
-    x, y = seen[seen[:, 2].argmax(), :2] * min(area.width(), area.height()) / 2
+    x, y = seen[seen[:, 2].argmax(), :2] * viewer.zoom * min(area.width(), area.height()) / 2
     around = [area.center() + QPoint(x + i, j - y) for i in (-4, 4) for j in (-4, 4)]
-    start = next(point for point in around if viewer.frame.pixelColor(point).alpha())
+    start = next(point for point in around if viewer.shows_mesh_at(point.toPointF()))
     drag(viewer, start, (start + area.center()) / 2)
 
 
