@@ -33,9 +33,7 @@ def _body(collection: Collection, query: Query) -> Body:
 
 
 class Turntable(Viewer):
-    """It turns by itself until it is dragged. `posed` is emitted when a drag ends."""
-
-    posed = Signal()
+    """It turns by itself until it is dragged."""
 
     def __init__(self, tasks: Tasks) -> None:
         super().__init__(tasks, slot="turntable")
@@ -67,11 +65,8 @@ class Turntable(Viewer):
         self.stop()
         super().mousePressEvent(event)
 
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self.posed.emit()
-
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.reset()
+        self.glide_home()
         self.start()
 
 
@@ -99,7 +94,7 @@ class QueryPanel(QFrame):
         styled(self, "card").setLayout(
             column(*faces, self.name, self._kind, self.slider, margin=2 * GAP)
         )
-        self.turntable.posed.connect(self.send_pose)
+        self.turntable.turned.connect(self.send_pose)
         bench.document.changed.connect(self._forget)
 
     def _forget(self) -> None:

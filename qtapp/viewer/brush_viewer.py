@@ -24,7 +24,6 @@ class BrushViewer(Viewer):
     """
 
     stroked = Signal(int, object, bool)
-    turned = Signal()
 
     def __init__(self, tasks: Tasks, slot: str = "frames") -> None:
         super().__init__(tasks, slot)
@@ -104,11 +103,11 @@ class BrushViewer(Viewer):
         if self.path:
             self._emit(event, has_ended=True)
         else:
-            self.turned.emit()
+            super().mouseReleaseEvent(event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self._panel_under(event.position()) is None:
-            self.reset()
+            self.glide_home()
         else:
             self.mousePressEvent(event)
 

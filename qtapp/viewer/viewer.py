@@ -1,8 +1,9 @@
 """Lit meshes in panels that all turn together."""
 
+import math
 from collections.abc import Sequence
 
-from PySide6.QtCore import QPointF, QRect, Qt
+from PySide6.QtCore import QPointF, QRect, Qt, Signal
 from PySide6.QtGui import (
     QImage,
     QKeyEvent,
@@ -16,13 +17,15 @@ from PySide6.QtWidgets import QWidget
 
 from shapescope.core.media.mesh.render.pictures import orbit_camera
 from shapescope.core.present.scenes.mesh_scenes import Panel
+from shapescope.core.present.tokens import MOTION_MILLISECONDS
 
 from ..model.tasks import Tasks
-from ..widgets.drawing import best_grid
+from ..widgets.drawing import best_grid, transition
 from ..widgets.items.prose import draw_elided, draw_message
 from .frames import Frames
 
-_HOME = (30.0, 25.0, 1.0)  # azimuth, elevation and zoom that show three sides of a box
+# The azimuth, elevation and zoom that show three sides of a box, and leave a ball its shadow.
+_HOME = (30.0, 25.0, 0.94)
 _TURNS = {
     Qt.Key.Key_Left: (15, 0),
     Qt.Key.Key_Right: (-15, 0),
@@ -32,7 +35,12 @@ _TURNS = {
 
 
 class Viewer(QWidget):
-    """Dragging or the arrow keys turn the camera, the wheel zooms, and a double click resets it."""
+    """Dragging or the arrow keys turn the camera, the wheel zooms, and a double click resets it.
+
+    `turned` is emitted when a drag or such a reset has ended.
+    """
+
+    turned = Signal()
 
     def __init__(self, tasks: Tasks, slot: str = "frames") -> None:
         super().__init__()
@@ -43,6 +51,9 @@ class Viewer(QWidget):
         self.frame = QImage()
         self.frames = Frames(tasks, slot)
         self.frames.drawn.connect(self._show_frame)
+        self._glide = transition(self, MOTION_MILLISECONDS, self.turned.emit)
+        self._glide.valueChanged.connect(self._approach_home)
+        self._glide_start = _HOME
         self.setMinimumSize(160, 140)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.OpenHandCursor)
@@ -108,10 +119,28 @@ class Viewer(QWidget):
         self._grip = event.position()
         self.turn(-0.6 * moved.x(), 0.6 * moved.y())
 
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._glide.state() != self._glide.State.Running:
+            self.turned.emit()
+
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.reset()
+        self.glide_home()
+
+    def glide_home(self) -> None:
+        """Reset the camera in an eased move, the shorter way round."""
+        azimuth = _HOME[0] + math.remainder(self.azimuth - _HOME[0], 360)
+        self._glide_start = azimuth, self.elevation, self.zoom
+        self._glide.start()
+
+    def _approach_home(self, share: float) -> None:
+        self.azimuth, self.elevation, self.zoom = (
+            start + share * (end - start) for start, end in zip(self._glide_start, _HOME)
+        )
+        self._draw()
 
     def reset(self) -> None:
+        """Reset the camera at once, as for another model."""
+        self._glide.stop()
         self.azimuth, self.elevation, self.zoom = _HOME
         self._draw()
 

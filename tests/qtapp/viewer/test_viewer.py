@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
-from driving import until
-from PySide6.QtCore import QPointF, QRect, QSize
+from driving import drag, pause, until
+from PySide6.QtCore import QPoint, QPointF, QRect, QSize, Qt
 from PySide6.QtOpenGL import QOpenGLFramebufferObject
+from PySide6.QtTest import QTest
 
 from shapescope.core.media.mesh.render.pictures import orbit_camera
 from shapescope.core.present.scenes.mesh_scenes import scene
@@ -72,3 +73,17 @@ def test_the_shadow_is_no_part_of_the_mesh(viewer):
     for is_mesh, where in ((True, alphas == 255), (False, (alphas > 8) & (alphas < 60))):
         y, x = np.argwhere(where)[0]
         assert viewer.shows_mesh_at(QPointF(x, y)) == is_mesh
+
+
+def test_a_double_click_glides_home_the_shorter_way(viewer):
+    home = viewer.azimuth
+    drag(viewer, QPoint(10, 100), QPoint(510, 100))
+    assert viewer.azimuth == pytest.approx(home - 300)
+    ends = []
+    viewer.turned.connect(lambda: ends.append(viewer.azimuth))
+    QTest.mouseDClick(viewer, Qt.MouseButton.LeftButton)
+    assert viewer.azimuth != pytest.approx(home)
+    pause(50)
+    assert home <= viewer.azimuth <= home + 60.1
+    until(lambda: viewer.azimuth == pytest.approx(home))
+    assert ends[-1] == pytest.approx(home)
