@@ -1,7 +1,9 @@
 """The right-hand panel: the viewer, above the selected items, the collection or their results."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from PySide6.QtCore import Signal
@@ -10,10 +12,10 @@ from shapescope.core.arrays import IntArray
 from shapescope.core.media.registry import MESH
 from shapescope.core.present.captions import in_reading_order, named_with_caption
 from shapescope.core.present.scenes.differences import difference_of
-from shapescope.core.present.scenes.mesh_scenes import BRUSH, CHANGES, SCENES, WHY, scene
+from shapescope.core.present.scenes.mesh_scenes import BRUSH, CHANGES, SCENES, WHY, Panel, scene
 from shapescope.core.present.scenes.previews import sound_file
 from shapescope.core.present.scenes.query_views import query_sound
-from shapescope.core.present.scenes.viewer_items import viewer_items
+from shapescope.core.present.scenes.viewer_items import ViewerItem, viewer_items
 from shapescope.core.progress import Progress
 from shapescope.core.wording import counted, listed
 
@@ -33,6 +35,7 @@ from ..widgets.controls import Choice, Name, button, check, column, hint_label, 
 from ..widgets.items.cards import CardList, Cards
 from ..widgets.lazy_view import LazyView
 
+_Shown = TypeVar("_Shown", Panel, ViewerItem)
 _GALLERY = 8
 _NOTHING = "Nothing matches."
 
@@ -230,10 +233,14 @@ class Inspector(LazyView):
             self.explanation.explain(self._rows.active, query, rows[0])
         elif is_3d:
             work = partial(scene, collection, query, rows, true_scale)
-            compute(work, self.viewer.show_panels, self.viewer.say)
+            compute(work, lambda got: self.viewer.show_panels(self._titled(got)), self.viewer.say)
         else:
             listing = partial(viewer_items, self.bench.study, self._rows.active, query, rows)
-            compute(listing, self.flat.show_items, self.flat.say)
+            compute(listing, lambda got: self.flat.show_items(self._titled(got)), self.flat.say)
+
+    def _titled(self, shown: list[_Shown]) -> list[_Shown]:
+        """Beside the maps, the item's name stands above the viewer already."""
+        return [replace(each, caption="") for each in shown] if self.comparing else shown
 
     def play(self, path: Path | bytes) -> None:
         """Asking again for the sound that is playing stops it."""

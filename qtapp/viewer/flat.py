@@ -151,7 +151,7 @@ class Pane(QWidget):
         self.text.setVisible(viewer_item.rgba is None)
         self.play.setVisible(viewer_item.sound is not None)
         is_image = viewer_item.rgba is not None and viewer_item.sound is None
-        self._heading.setVisible(not is_image)
+        self._heading.setVisible(not is_image and bool(viewer_item.caption or viewer_item.sound))
         if viewer_item.rgba is not None:
             caption = viewer_item.caption if is_image else ""
             self.picture.show_image(to_image(viewer_item.rgba), caption, viewer_item.region)
