@@ -13,6 +13,8 @@ from ...theme import colour
 from ...widgets.charts.canvas import Canvas
 from .peek import Peek
 
+_LEAST_AREA = 0.4  # of the largest dot
+
 
 class LinkedCanvas(Canvas):
     """One `kind` of panel of the space `name`. A subclass says which cells lie at a place."""
@@ -88,7 +90,7 @@ class LinkedCanvas(Canvas):
         """Paint a dot at the place of each cell that has selected items, larger for more."""
         hits, to_pixels = self.hits("rows"), self.to_pixels
         cells = np.flatnonzero(hits)
-        radii = largest * np.sqrt(np.maximum(hits[cells] / max(hits.max(), 4), 0.25))
+        radii = largest * np.sqrt(np.maximum(hits[cells] / max(hits.max(), 4), _LEAST_AREA))
         painter.setPen(QPen(colour("paper" if role == "ink" else "white"), min(1.2, largest / 4)))
         painter.setBrush(colour(role))
         for (x, y), radius in zip(places[cells].tolist(), radii.tolist()):

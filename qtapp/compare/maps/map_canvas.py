@@ -114,10 +114,10 @@ class MapCanvas(LinkedCanvas):
         if self.zoom and (most := int(_ITEM_SHARE * side / least)):
             self._paint_items(painter, trained, most)
             places, radius = places - _ITEM_SHARE / 2, 8  # at the corner, beside the items
-        self.paint_dots(painter, places, 0.62 * radius, self._mark)
         if (current := self.bench.selection.current) is not None:
             own = places[trained.cells_of(np.array([current]))]
-            self.paint_rings(painter, own, 0.85 * radius, "mark")
+            self.paint_rings(painter, own, radius, "mark")
+        self.paint_dots(painter, places, max(0.65 * radius, 4), self._mark)
         self.paint_rings(painter, places[self.hits("pointed") > 0], radius, "pointer")
 
     def _paint_items(self, painter: QPainter, trained: SpaceMap, most: int) -> None:

@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+import numpy as np
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtWidgets import QWidget
 
 from shapescope.core.arrays import IntArray
 from shapescope.core.present.charts.chart import Chart
-from shapescope.core.present.maps.panels import HISTOGRAM, PLANES
+from shapescope.core.present.charts.map_charts import colouring_column
+from shapescope.core.present.maps.panels import HISTOGRAM, PLANES, U_MATRIX, WORKS
 from shapescope.core.present.maps.readings import heading_of
 
 from ...model.workbench import Workbench
@@ -82,16 +84,21 @@ class RowHeading(QWidget):
         self.key = styled(Key(lines=1), "small")
         self.setLayout(row(self.title, (self.reading, 1), self.key))
 
-    def describe(self, kind: str, charts: list[Chart]) -> None:
+    def describe(self, kind: str, charts: list[Chart], *, with_legend: bool = False) -> None:
+        """A row that has no legend below it shows one here, in place of the reading."""
         comparison, panels = self._bench.analysis.comparison, self._bench.panels
         style = replace(panels.style, reference=panels.reference)
         heading = heading_of(kind, comparison, style, charts)
         self.title.setText(heading.title)
         self.reading.setText(heading.reading)
         tip(self.title, heading.meaning)
-        self.key.setFixedWidth((16 if kind == PLANES else 24) * GAP)
-        self.key.show_chart(heading.key)
-        self.key.setVisible(bool(heading.key))
+        key, width = heading.key, (16 if kind == PLANES else 24) * GAP
+        if with_legend and charts and charts[0].legend:
+            key, width = charts[0], self.width() - self.title.sizeHint().width() - 2 * GAP
+            self.reading.setText("")
+        self.key.setFixedWidth(width)
+        self.key.show_chart(key)
+        self.key.setVisible(bool(key))
 
 
 class Legend(Key):
@@ -100,10 +107,20 @@ class Legend(Key):
     def __init__(self, parent: QWidget, bench: Workbench) -> None:
         super().__init__(lines=2)
         self._bench = bench
+        self.kind = WORKS
         styled(self, "small").setParent(parent)
         self.pointed.connect(lambda name: bench.selection.point(self._rows(name)))
         self.picked.connect(lambda name: bench.selection.select(self._rows(name)))
 
+    def show_row(self, kind: str, charts: list[Chart]) -> None:
+        self.kind = kind
+        self.show_chart(charts[0] if charts and kind != PLANES else None, with_bar=False)
+
     def _rows(self, name: str) -> IntArray:
-        works = self._bench.panels.works
+        panels, collection = self._bench.panels, self._bench.study.collection
+        if self.kind == U_MATRIX and (column := colouring_column(panels.style.mode, collection)):
+            names, codes = column.categories
+            wanted = [code for code, each in enumerate(names) if each == name]
+            return collection.kept(np.flatnonzero(np.isin(codes, wanted)))
+        works = panels.works
         return works.rows_of(name) if works else self._bench.selection.rows[:0]

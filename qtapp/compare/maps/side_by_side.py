@@ -156,14 +156,15 @@ class SideBySide(LazyView):
     def _fill(self) -> None:
         if not self.isVisible():
             return
-        columns, names, legends = self.columns, self.bench.lineup.names, []
+        columns, names = self.columns, self.bench.lineup.names
+        legend_row = WORKS if self.switch.kind == ALL_ROWS else self.switch.kind
         for kind in self._kinds:
             for each in columns:
                 each.pictures[kind].show_space(each.name, names)
             charts = [chart for each in columns if (chart := each.pictures[kind].canvas.chart)]
-            self.headings[kind].describe(kind, charts)
-            legends += [chart for chart in charts if chart.legend and kind != PLANES]
-        self.legend.show_chart(next(iter(legends), None), with_bar=False)
+            self.headings[kind].describe(kind, charts, with_legend=kind == U_MATRIX != legend_row)
+            if kind == legend_row:
+                self.legend.show_row(kind, charts)
 
     def _offer(self, column: Column) -> None:
         lineup, comparison, name = self.bench.lineup, self.bench.analysis.comparison, column.name

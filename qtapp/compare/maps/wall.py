@@ -171,7 +171,7 @@ class Wall(LazyView):
         kind = self.switch.kind
         charts = [chart for tile in self.tiles.values() if (chart := tile.picture.canvas.chart)]
         self.heading.describe(kind, charts)
-        self.legend.show_chart(charts[0] if charts and kind != PLANES else None, with_bar=False)
+        self.legend.show_row(kind, charts)
 
     def as_figure(self) -> ShownFigure | None:
         charts = [t.picture.as_shown(figure_title(self.bench, n)) for n, t in self.tiles.items()]
