@@ -51,7 +51,9 @@ def heading_of(
     elif kind == HISTOGRAM:
         reading, key = about_uniformity(comparison) if comparison else "", None
     elif kind == WORKS:
-        reading = "The more colour, the better those items are retrieved."
+        is_measured = not comparison or comparison.ranking.per_query
+        verb = "are" if is_measured else "are likely to be"
+        reading = f"The more colour, the better those items {verb} retrieved."
     elif kind == PLANES:
         order = "like beside like" if style.order == "similarity" else "in their own order"
         reading = f"One for each component, {order}. Marked ones are wasted."

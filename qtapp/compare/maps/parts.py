@@ -12,6 +12,7 @@ from shapescope.core.present.charts.chart import Chart
 from shapescope.core.present.charts.map_charts import colouring_column
 from shapescope.core.present.maps.panels import HISTOGRAM, PLANES, U_MATRIX, WORKS
 from shapescope.core.present.maps.readings import heading_of
+from shapescope.core.wording import counted
 
 from ...model.workbench import Workbench
 from ...theme import GAP
@@ -104,13 +105,22 @@ class RowHeading(QWidget):
 class Legend(Key):
     """The colours' groups. Pointing at one marks its items, and a click selects them."""
 
-    def __init__(self, parent: QWidget, bench: Workbench) -> None:
+    def __init__(self, parent: QWidget, bench: Workbench, peek: Peek) -> None:
         super().__init__(lines=2)
+        self._peek = peek
         self._bench = bench
         self.kind = WORKS
         styled(self, "small").setParent(parent)
-        self.pointed.connect(lambda name: bench.selection.point(self._rows(name)))
+        self.pointed.connect(self._point)
         self.picked.connect(lambda name: bench.selection.select(self._rows(name)))
+
+    def _point(self, name: str) -> None:
+        rows = self._rows(name)
+        self._bench.selection.point(rows)
+        if len(rows):
+            self._peek.show_beside(self, rows, name, counted(len(rows), "item"))
+        else:
+            self._peek.hide()
 
     def show_row(self, kind: str, charts: list[Chart]) -> None:
         self.kind = kind

@@ -49,7 +49,7 @@ class SideBySide(LazyView):
         super().__init__(bench)
         self.switch = ShowButton(bench, (ALL_ROWS, *ROWS), self.invalidate)
         self.headings = {kind: RowHeading(self, bench) for kind in ROWS}
-        self.legend = Legend(self, bench)
+        self.legend = Legend(self, bench, peek)
         self.menu = QMenu(self)
         self._columns = [Column(self, bench, peek) for _ in range(_MOST)]
         for each in self._columns:

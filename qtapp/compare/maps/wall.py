@@ -98,7 +98,7 @@ class Wall(LazyView):
         self.tiles: dict[str, Tile] = {}
         self.across = 1
         self.switch = ShowButton(bench, KINDS, self.invalidate, order="")
-        self.heading, self.legend = RowHeading(self, bench), Legend(self, bench)
+        self.heading, self.legend = RowHeading(self, bench), Legend(self, bench, peek)
         self.zoom = tip(QSlider(Qt.Orientation.Horizontal), "The tiles' size (Ctrl and the wheel).")
         self.zoom.setAccessibleName("Size")
         self.zoom.setFixedWidth(12 * GAP)
