@@ -7,7 +7,7 @@ from importlib import resources
 
 TYPEFACE = "Inter"
 FONT_FILES = [
-    str(resources.files("shapescope.resources") / f"Inter-{weight}.otf")
+    str(resources.files("shapescope.resources") / f"Inter-{weight}.ttf")
     for weight in ("Regular", "SemiBold")
 ]
 
