@@ -108,7 +108,11 @@ def report(
 def figure(
     study: StudyPath,
     kind: Annotated[
-        str, Argument(help="ranking, cost, atlas, maps, histograms, patterns, planes or results.")
+        str,
+        Argument(
+            help="side-by-side, maps, uniformity, planes, histograms, works, patterns, atlas, "
+            "ranking, cost or results."
+        ),
     ],
     out: Annotated[Path, Argument(help="The .png, .svg or .pdf file to write.")],
     spaces: Spaces = None,
@@ -117,6 +121,11 @@ def figure(
     ] = None,
     width: Annotated[float, Option(help="In inches; one column is about 3.4.")] = 7.0,
     across: Annotated[int, Option(help="Panels side by side; by default what fits a page.")] = 0,
+    letters: Annotated[bool, Option(help="Letter the panels a, b, c.")] = True,
+    titles: Annotated[
+        list[str] | None, Option("--title", help="The next panel's title; repeatable.")
+    ] = None,
+    grey: Annotated[bool, Option("--grey", help="In greyscale.")] = False,
     where: Where = None,
     once: Once = False,
     labels: LabelSet = None,
@@ -125,6 +134,7 @@ def figure(
 
     \b
     Examples:
+      shapescope figure psb.study side-by-side compared.pdf --grey
       shapescope figure psb.study atlas why.pdf --space pooled-views --space d2
       shapescope figure psb.study results rows.png --query m1298 --space fused --space d2
     """
@@ -138,6 +148,9 @@ def figure(
             example=example,
             width=width,
             across=across,
+            letters=letters,
+            titles=titles,
+            grey=grey,
             progress=progress,
         )
     say(f"Wrote {out}.")

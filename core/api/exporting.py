@@ -94,12 +94,18 @@ def write_figure(
     example: str | Path | None = None,
     width: float = Page().width,
     across: int = 0,
+    letters: bool = True,
+    titles: Iterable[str] | None = None,
+    grey: bool = False,
     where: str | None = None,
     progress: Progress = SILENT,
 ) -> None:
     """Draw a figure of that `kind` to `path`, with a panel for each of the spaces called `names`.
 
     It is `width` inches wide, with so many panels `across`. "results" needs an `example`.
+    Several panels get `letters`, `titles` replace theirs in reading order, and `grey` is for print
+    without colour.
     """
     view = with_spaces(study, names := as_list(names), progress).where(where)
-    sheets.write_figure(view, kind, Path(path), names, example, Page(width, across), progress)
+    paper = Page(width, across, letters=letters, grey=grey, titles=as_list(titles))
+    sheets.write_figure(view, kind, Path(path), names, example, paper, progress)

@@ -2,12 +2,10 @@
 
 import base64
 import io
-import math
-import textwrap
 import threading
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,85 +13,77 @@ import numpy as np
 
 from ...errors import ShapescopeError
 from ...files import replacing
+from ...wording import counted
 from ..charts.chart import Axis, Bars, Chart, Dots, Layer, Line, Raster, Texts, Whiskers
-from ..colours import LIGHT
+from .inks import Inks
+from .layout import SPACE, SWATCH, Box, Layout, Sample, lay_out
+from .lettering import BODY, SMALL, families
 
 FORMATS = ("png", "svg", "pdf")
 WIDTHS = {"One column": 3.4, "A text's width": 5.5, "Two columns": 7.0, "A slide": 10.0}
 _POINTS_A_PIXEL = 0.75  # 72 points and 96 pixels to the inch
-_FONT = 7  # in points
-_PAGE_HEIGHT = 8.5  # in inches
-_STYLE: dict[Any, Any] = {
-    "font.size": _FONT,
-    "text.parse_math": False,  # a $ in a name is a dollar sign
-    "svg.fonttype": "none",
-    "pdf.fonttype": 42,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.edgecolor": LIGHT["muted"],
-}
+_FULL_MARKS = 3.0  # inches: on a narrower picture, dots shrink with it
 _STYLING = threading.Lock()  # matplotlib's settings are global
 
 
 @dataclass(frozen=True)
 class Page:
-    """A figure's `width` in inches, and how many panels stand side by side; 0 for what fits."""
+    """A figure's `width` in inches, and how many panels stand `across`; 0 for what fits.
+
+    Several panels may have `letters`. `titles` replace those of the first panels.
+    """
 
     width: float = WIDTHS["Two columns"]
     across: int = 0
+    letters: bool = False
+    grey: bool = False
+    titles: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if not (2 <= self.width <= 20 and self.across >= 0):
             raise ShapescopeError("A figure is 2 to 20 inches wide, with one panel across or more.")
 
-    def arrange(self, charts: Sequence[Chart]) -> tuple[int, float]:
-        """Return the number of panels across and the height, which by default fits a page."""
 
-        def height(across: int) -> float:
-            tallest = max(_height(chart, self.width / across) for chart in charts)
-            return math.ceil(len(charts) / across) * tallest
-
-        if self.across:
-            return min(self.across, len(charts)), height(min(self.across, len(charts)))
-        choices = range(1, len(charts) + 1)
-        strips = all(chart.square and _aspect(chart) < 0.3 for chart in charts)
-        tall = _PAGE_HEIGHT if strips else min(_PAGE_HEIGHT, 1.05 * self.width)
-        across = next((each for each in choices if height(each) <= tall), None)
-        across = across or (1 if strips else min(choices, key=height))
-        return across, height(across)
-
-
-def _aspect(chart: Chart) -> float:
-    assert chart.x.limits and chart.y.limits
-    return float(np.ptp(chart.y.limits) / np.ptp(chart.x.limits))
-
-
-def _title(chart: Chart, width: float) -> str:
-    return "\n".join(textwrap.fill(line, int(width * 18)) for line in chart.title.splitlines())
-
-
-def _height(chart: Chart, width: float) -> float:
-    words = 0.08 + 0.13 * len(_title(chart, width).splitlines()) + 0.22 * bool(chart.colour_bar)
-    if chart.square:
-        return words + (width - 0.1 - chart.y.shown) * _aspect(chart) + 0.2 * chart.y.shown
-    return words + max(0.3 + 0.55 * width, 0.135 * len(chart.y.ticks or ()) + 0.1)
+def _style(inks: Inks) -> dict[Any, Any]:
+    ticks = {"color": inks.plain("muted"), "labelcolor": inks.plain("ink"), "labelsize": SMALL}
+    ticks |= {"major.size": 2, "major.width": 0.5, "major.pad": 2}
+    return {f"{axis}tick.{key}": value for axis in "xy" for key, value in ticks.items()} | {
+        "font.family": families(),
+        "font.size": BODY,
+        "text.parse_math": False,  # a $ in a name is a dollar sign
+        "text.hinting": "none",  # so that a text is as wide as the layout measured it
+        "svg.fonttype": "none",
+        "pdf.fonttype": 42,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.linewidth": 0.5,
+        "axes.edgecolor": inks.plain("muted"),
+        "axes.labelcolor": inks.plain("ink"),
+        "axes.labelpad": 3,
+    }
 
 
 def render(charts: Sequence[Chart], kind: str, page: Page = Page(), dpi: float = 300) -> bytes:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
-    across, height = page.arrange(charts)
-    with _STYLING, rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph|constrained_layout")
-        figure = Figure((page.width, height), layout="constrained")
-        for place, chart in enumerate(charts, 1):
-            axes = figure.add_subplot(math.ceil(len(charts) / across), across, place)
-            _plot(axes, chart, page.width / across)
-        keyed = [h for a in figure.axes for h in (*a.lines, *a.collections) if h.get_gid()]
-        if handles := list({handle.get_label(): handle for handle in keyed}.values()):
-            columns = max(1, int(page.width / 1.3))
-            figure.legend(handles=handles, loc="outside lower center", ncols=columns, frameon=False)
+    if len(page.titles) > len(charts):
+        raise ShapescopeError(
+            f"The figure has {counted(len(charts), 'panel')}, but there are "
+            f"{len(page.titles)} titles; give at most one a panel."
+        )
+    inks, titles = Inks(charts, grey=page.grey), dict(enumerate(page.titles))
+    charts = [
+        replace(inks.printed(chart), title=titles.get(place, chart.title))
+        for place, chart in enumerate(charts)
+    ]
+    with _STYLING, rc_context(_style(inks)), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph")
+        layout = lay_out(charts, page.width, page.across, letters=page.letters)
+        figure = Figure((layout.width, layout.height))
+        for chart, box in zip(charts, layout.plots):
+            _plot(_axes_in(figure, box), chart, box.width, inks)
+        _annotate(_axes_in(figure, Box(0, 0, layout.width, layout.height)), layout, inks)
         output = io.BytesIO()
         figure.savefig(output, format=kind, dpi=dpi)
     return output.getvalue()
@@ -117,28 +107,52 @@ def save_figure(charts: Sequence[Chart], path: Path, page: Page = Page()) -> Non
         file.write(render(charts, kind, page))
 
 
-def _plot(axes: Any, chart: Chart, width: float) -> None:
-    axes.set_title(_title(chart, width), loc="left", fontsize=_FONT + 0.5, pad=3)
+def _axes_in(figure: Any, box: Box) -> Any:
+    width, height = figure.get_size_inches()
+    bottom = height - box.top - box.height
+    return figure.add_axes(
+        np.divide([box.left, bottom, box.width, box.height], [width, height] * 2)
+    )
+
+
+def _annotate(axes: Any, layout: Layout, inks: Inks) -> None:
+    """Draw the titles, colour bars and legends on `axes` that cover the figure."""
+    for (left, top, width, height), bar in layout.bars:
+        _draw(axes, Raster(bar.colours[None], (left, top, left + width, top + height)), inks)
+    for x, y, sample in layout.samples:
+        _draw(axes, _swatch(x, y, sample), inks)
+    for x, y, text, size, colour, is_bold in layout.words:
+        baseline, weight = y + 0.36 * BODY / 72, 600 if is_bold else 400
+        axes.text(x, baseline, text, size=size, color=inks.plain(colour), weight=weight)
+    axes.set(xlim=(0, layout.width), ylim=(layout.height, 0), aspect="auto")
+    axes.set_axis_off()
+
+
+def _swatch(x: float, y: float, sample: Sample) -> Layer:
+    match sample:
+        case Line():
+            return replace(sample, x=[x + 0.01, x + SWATCH - 0.01], y=[y, y])
+        case Dots():
+            return replace(sample, x=[x + SPACE / 2], y=[y], size=6)
+    return Bars([x + 0.4 * SPACE], [0.8 * SPACE], 0.8 * SPACE, [sample], base=y - 0.4 * SPACE)
+
+
+def _plot(axes: Any, chart: Chart, width: float, inks: Inks) -> None:
     points_a_unit = 72 * width / np.ptp(chart.x.limits or (0, 1))
     for height, layer in enumerate(chart.layers):
-        _draw(axes, layer, 2 + height / len(chart.layers), points_a_unit)
-    _lay_out(axes.xaxis, axes.set_xlim, chart.x)
-    _lay_out(axes.yaxis, axes.set_ylim, chart.y)
-    axes.set_aspect("equal" if chart.square else "auto", anchor="NW")
+        if isinstance(layer, Dots) and chart.square and width < _FULL_MARKS:
+            layer = replace(layer, size=np.multiply(layer.size, width / _FULL_MARKS))
+        _draw(axes, layer, inks, 2 + height / len(chart.layers), points_a_unit)
+    for text in axes.texts:  # a picture may be zoomed in
+        text.set_clip_on(chart.square)
+    _set_axis(axes.xaxis, axes.set_xlim, chart.x)
+    _set_axis(axes.yaxis, axes.set_ylim, chart.y)
+    axes.set_aspect("auto")  # the layout gave the box its shape
     axes.spines["bottom"].set_visible(chart.x.shown)
     axes.spines["left"].set_visible(chart.y.shown)
-    if bar := chart.colour_bar:
-        drop = 0.1 / (_height(chart, width) - 0.4)
-        strip = axes.inset_axes((0, -drop * (0.9 + 2 * chart.x.shown), 1, drop / 2))
-        strip.imshow(bar.colours[None], aspect="auto", extent=(0, 1, 0, 1))
-        strip.set(yticks=[], frame_on=False)
-        strip.set_xticks([0, 0.5, 1], [bar.low, bar.label, bar.high])
-        strip.tick_params(length=0, pad=2, labelsize=_FONT - 1)
-        for text, side in zip(strip.get_xticklabels(), ("left", "center", "right")):
-            text.set_horizontalalignment(side)
 
 
-def _lay_out(axis: Any, set_limits: Any, wanted: Axis) -> None:
+def _set_axis(axis: Any, set_limits: Any, wanted: Axis) -> None:
     axis.set_label_text(wanted.label)
     axis.set_visible(wanted.shown)
     if wanted.ticks is not None:
@@ -147,24 +161,21 @@ def _lay_out(axis: Any, set_limits: Any, wanted: Axis) -> None:
         set_limits(*wanted.limits)
 
 
-def _draw(axes: Any, layer: Layer, height: float, points_a_unit: float) -> None:
-    colour = getattr(layer, "colour", "ink")
-    colour, label = LIGHT.get(colour, colour), getattr(layer, "label", "")
+def _draw(axes: Any, layer: Layer, inks: Inks, height: float = 2, points_a_unit: float = 0) -> None:
+    colour, dashes, marker = inks.of(getattr(layer, "colour", "ink"))
     common: dict[str, Any] = {"zorder": height}
-    if label:
-        common |= {"label": f" {label}", "gid": "keyed"}  # a leading _ would hide it
     match layer:
-        case Raster(rgba, (left, top, right, bottom), smooth):
-            blending = "antialiased" if smooth else "nearest"
-            axes.imshow(rgba, extent=(left, right, bottom, top), interpolation=blending, **common)
+        case Raster(rgba, (left, top, right, bottom)):  # this blending keeps large cells sharp
+            box = left, right, bottom, top
+            axes.imshow(rgba, extent=box, interpolation="antialiased", **common)
         case Bars(x, heights, width, colours, lying, base):
-            fills = [LIGHT.get(name, name) for name in colours]
+            fills = [inks.of(name).colour for name in colours]
             (axes.barh if lying else axes.bar)(x, heights, width, base, color=fills, **common)
         case Whiskers(x, low, high):
             axes.vlines(x, low, high, colour, linewidth=1.2, **common)
         case Line(x, y):
-            style = "--" if layer.dashed else "-"
-            axes.plot(x, y, style, color=colour, lw=layer.width * _POINTS_A_PIXEL, **common)
+            style = "--" if layer.dashed else dashes if layer.label else "-"
+            axes.plot(x, y, ls=style, color=colour, lw=layer.width * _POINTS_A_PIXEL, **common)
         case Dots(x, y, hollow=True):
             areas = np.square(np.multiply(layer.size, _POINTS_A_PIXEL))
             for edge, line in (("black", 2.4), (colour, 1.2)):
@@ -172,14 +183,13 @@ def _draw(axes: Any, layer: Layer, height: float, points_a_unit: float) -> None:
         case Dots(x, y):
             areas = np.square(np.multiply(layer.size, _POINTS_A_PIXEL))
             line = 0.8 * layer.outlined
-            axes.scatter(x, y, areas, colour, edgecolors="white", linewidths=line, **common)
+            axes.scatter(x, y, areas, colour, marker=marker, ec="white", lw=line, **common)
         case Texts(x, y, texts, upright):
             if layer.boxed:
                 common["bbox"] = {"boxstyle": "round,pad=0.15", "fc": "#ffffffe0", "lw": 0}
             common |= {"rotation": 90 * upright, "rotation_mode": "anchor", "va": "center"}
             side = ("left", "center", "right")[round(2 * layer.anchor)]
-            size = min(_FONT, layer.pitch * points_a_unit / 8.4) if layer.pitch else _FONT - 0.5
+            size = min(BODY, layer.pitch * points_a_unit / 8.4) if layer.pitch else SMALL
             margin = "" if layer.boxed or layer.pitch else " "
             for place in zip(x, y, (f"{margin}{text}{margin}" for text in texts)):
-                text = axes.text(*place, color=colour, ha=side, fontsize=size, **common)
-                text.set_in_layout(not layer.pitch)
+                axes.text(*place, color=inks.plain(layer.colour), ha=side, size=size, **common)
