@@ -28,6 +28,7 @@ from ..charts.plane_charts import pattern_array
 from ..charts.retrieval_charts import precision_recall_chart, sweep_charts
 from ..charts.score_charts import agreement_chart
 from ..charts.size_charts import trade_off_chart
+from ..colours import LIGHT
 from ..figures.drawing import Page, data_uri, render
 from ..figures.sheets import sheet
 from ..glossary import GLOSSARY
@@ -35,6 +36,7 @@ from ..newcomer_notes import about_uniformity
 from ..recipe_words import maps_in_words, recipe_in_words
 from ..tables.answer_tables import answers_table
 from ..tables.summaries import comparison_table, measures_table, sweep_table
+from ..tokens import RADIUS, TYPEFACE
 from .examples import Examples, worst_queries
 from .summary import bars, facts, leaders
 
@@ -142,6 +144,9 @@ def write_report(
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     environment.filters["shown"] = shown
     page = environment.from_string(template).render(
+        colours=LIGHT,
+        typeface=TYPEFACE,
+        radius=RADIUS,
         title=title,
         study=study,
         ranking=ranking,

@@ -43,8 +43,7 @@ def leaders(ranking: Ranking) -> list[str]:
 def facts(study: Study, comparison: Comparison, curve: TradeOff | None) -> list[Fact]:
     ranking, found = comparison.ranking, []
     if not ranking.camps and (meaning := about_the_best(ranking)):
-        score = ranking.scores[ranking.best][0]
-        figure = f"{score:.0%}" if ranking.tiers or ranking.answered else f"{score:.2f}"
+        figure = ranking.figure(ranking.scores[ranking.best][0])
         raw = comparison.raw.get(ranking.best)
         if raw and f"{raw.mean:.0%}" != figure:
             meaning += f" As its vectors are, {ranking.best} gives {raw.mean:.0%}."
