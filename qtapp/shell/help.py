@@ -19,6 +19,7 @@ _KEYS = {
         "Esc": "Go back from a map, the judging or the stage; else offer to stop running jobs",
         "F5": "Present",
         "Ctrl+L": "Filter the items",
+        "Ctrl+E": "Export data",
         "Right click": "Export a chart or a table; open, reveal or tag an item",
     },
     "Maps and planes": {

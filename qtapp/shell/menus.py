@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 from shapescope.core.build.annotations.labelling import FOLDERS, NAMES, NO_LABELS
 from shapescope.core.media.registry import MESH
 from shapescope.core.model.study import FUSED, Outcome, Study
+from shapescope.core.present.figures.sheets import can_regress
 from shapescope.core.progress import Progress
 from shapescope.core.search.word_search import find_text_encoder, read_vocabulary
 from shapescope.core.transforms.fuse.fusing import refit_to_judgements
@@ -33,6 +34,16 @@ from .actions.items import ItemActions
 from .actions.last_view import VIEWS
 from .actions.services import ServicesDialog
 from .help import PAGES
+
+# The first three are the figures of Schreck et al. No view shows the last two for every space.
+_SHEETS = {
+    "maps": "U-Matrices",
+    "uniformity": "Uniformity against First Tier",
+    "planes": "Component Planes",
+    "histograms": "Histograms",
+    "patterns": "Patterns of Planes",
+    "atlas": "Atlases",
+}
 
 
 class Commands(NamedTuple):
@@ -57,7 +68,6 @@ class Menus(QMenuBar):
         super().__init__(window)
         self._window = window
         self._bench = bench
-        self._search = search
         self._bookmarks, self._do = bookmarks, do
         self._conditions: dict[QAction, Callable[[], Any]] = {}
         self.named: dict[str, QAction] = {}
@@ -79,7 +89,6 @@ class Menus(QMenuBar):
             bench.selection.rows_changed,
             bench.drafts.changed,
             bench.questions.changed,
-            search.answered,
         ):
             signal.connect(self.enable)
         self.enable()
@@ -131,22 +140,10 @@ class Menus(QMenuBar):
         has_items(menu, "&Save", files.save, QKeySequence.StandardKey.Save)
         has_items(menu, "Save &As…", files.save_as, "Ctrl+Shift+S")
         menu.addSeparator()
+        self._add(menu, "&Export Data…", exports.choose_data, "Ctrl+E")
+        self.figures = menu.addMenu("Export &Figure or Table")
+        self.figures.aboutToShow.connect(self._list_figures)
         self._add(menu, "Write Re&port…", exports.report, "Ctrl+P")
-        self.visible = menu.addMenu("&Export from This View")
-        self.visible.aboutToShow.connect(self._list_visible)
-        sheets = menu.addMenu("Export All &Maps")
-        analysis = bench.analysis
-        mapped = partial(self._add, when=lambda: (c := analysis.comparison) and c.has_all_maps)
-        for what in ("maps", "atlas", "histograms", "patterns", "planes"):
-            title = "Atlases" if what == "atlas" else what.capitalize()
-            mapped(sheets, f"{title} Side by Side…", partial(exports.side_by_side, what))
-        mapped(sheets, "Each Item's Cell…", exports.cells)
-        answered = partial(self._add, when=lambda: self._search.answers)
-        answered(menu, "Export &Query Results…", exports.results)
-        answered(menu, "Export Results as a &Figure…", exports.result_rows)
-        run = partial(exports.space, "run")
-        self._add(menu, "Export &TREC Run…", run, when=lambda: bench.questions.asked)
-        self._add(menu, "Export &Judgements…", exports.judgements, when=self._is_judged)
         menu.addSeparator()
         has_items(menu, "&Close", partial(files.when_safe, files.close), "Ctrl+W")
         always(menu, "Q&uit", self._window.close, "Ctrl+Q")
@@ -158,13 +155,18 @@ class Menus(QMenuBar):
         if menu.isEmpty():
             menu.addAction("No study was saved yet").setEnabled(False)
 
-    def _list_visible(self) -> None:
-        self.visible.clear()
-        for view in self._window.findChildren(QWidget):
-            if not view.visibleRegion().isEmpty():
-                self._do.exports.offer(self.visible, view)
-        if self.visible.isEmpty():
-            self.visible.addAction("No chart or table is shown").setEnabled(False)
+    def _list_figures(self) -> None:
+        """What is in sight comes first, and then the figures that need no view."""
+        menu, exports, comparison = self.figures, self._do.exports, self._bench.analysis.comparison
+        menu.clear()
+        exports.offer_visible(menu, self._window)
+        if comparison and comparison.has_all_maps:
+            menu.addSeparator()
+            for kind, title in _SHEETS.items():
+                if kind != "uniformity" or can_regress(comparison.ranking):
+                    menu.addAction(f"All Spaces: {title}…", partial(exports.of_all_spaces, kind))
+        if menu.isEmpty():
+            menu.addAction("No chart or table is shown").setEnabled(False)
 
     def _edit_menu(self, menu: QMenu) -> None:
         history, standard = self._bench.history, QKeySequence.StandardKey
@@ -182,7 +184,6 @@ class Menus(QMenuBar):
 
     def _selection_menu(self, menu: QMenu) -> None:
         items = self._do.items
-        exports = self._do.exports
         selection = self._bench.selection
         chosen = partial(self._add, menu, when=lambda: len(selection.rows))
         chosen("&Save as a Column…", items.tag, "Ctrl+T")
@@ -192,7 +193,6 @@ class Menus(QMenuBar):
             items.set_up_of_selection,
             when=lambda: len(selection.rows) and self._bench.study.collection.medium is MESH,
         )
-        chosen("&Export the Items…", exports.selection)
         chosen("&What Sets It Apart", self._do.explain_selection)
         chosen("&Clear Selection", lambda: selection.select(selection.rows[:0]), "Ctrl+Shift+A")
 
@@ -266,9 +266,6 @@ class Menus(QMenuBar):
         def show_only() -> None:
             selection.hide(frozenset(bench.study.names) - {selection.space})
 
-        def is_single() -> bool:
-            return self._is_open() and not bench.study.space(selection.space).fusion
-
         def can_be_measured() -> bool:
             space = bench.study.space(selection.space) if self._is_open() else None
             return space is not None and not space.fusion and not space.is_coded
@@ -280,17 +277,7 @@ class Menus(QMenuBar):
         menu.addSeparator()
         self._add(menu, "Metric and S&caling…", self._choose_metric, when=can_be_measured)
         menu.addSeparator()
-        self._add(menu, "Export for an &Index…", exports.for_index, "Ctrl+E")
-        self._add(
-            menu,
-            "Export for an Index of &Like Texts…",
-            partial(exports.for_index, "items"),
-            when=lambda: is_single() and bench.study.collection.takes_texts,
-        )
-        self._add(menu, "Export Raw &Vectors…", partial(exports.space, "vectors"))
-        self._add(menu, "Export &Distances…", partial(exports.space, "distances"))
-        self._add(menu, "Export &Recipe…", partial(exports.space, "recipe"), when=is_single)
-        self._add(menu, "Export Map for &SOM Toolboxes…", partial(exports.space, "map"))
+        menu.addAction(self.named["Export Data…"])
         self._add(menu, "Copy as &Python", exports.copy_as_python, "Ctrl+Shift+C")
         menu.addSeparator()
         self._add(menu, "Re&move", self._remove_space)

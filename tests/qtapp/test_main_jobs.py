@@ -15,12 +15,12 @@ from driving import (
     click_tab,
     dialog,
     drop,
+    export_data,
     export_shown,
     menu,
     pick_space,
     press,
     settle,
-    show_chart,
     shown_rows,
     until,
 )
@@ -63,8 +63,8 @@ def test_tables_to_the_best_space_pruned_and_reported(window, user, tmp_path):
     settle(window)
     click(window.prune.keep)
     settle(window)
-    user.paths = [tmp_path / "small.npz", tmp_path / "report.html"]
-    press(window, KEY.Key_E, CTRL)
+    export_data(window, user, "Ready to index", tmp_path / "small.npz")
+    user.paths = [tmp_path / "report.html"]
     press(window, KEY.Key_P, CTRL)
     settle(window)
     assert np.load(tmp_path / "small.npz")["vectors"].shape == (300, 10)
@@ -74,13 +74,8 @@ def test_tables_to_the_best_space_pruned_and_reported(window, user, tmp_path):
 
 @pytest.mark.slow
 def test_the_papers_figures_and_a_live_demo(opened, user, tmp_path):
-    for what in ("Maps", "Planes"):
-        user.paths = [tmp_path / f"{what}.png"]
-        menu(opened, f"{what} Side by Side…")
-        settle(opened)
-        accept(opened)
-    show_chart(opened, "Uniformity")
-    export_shown(opened, user, "against the labels", tmp_path / "fit.png")
+    for what in ("U-Matrices", "Uniformity against First Tier", "Component Planes"):
+        export_shown(opened, user, f"All Spaces: {what}", tmp_path / f"{what}.png")
     click(opened.tabs["learn"])
     pick_space(opened, "sprh")
     click_tab(opened.learn.tabs, "Experiment")
@@ -111,9 +106,7 @@ def test_the_papers_figures_and_a_live_demo(opened, user, tmp_path):
     press(opened, KEY.Key_V)
     settle(opened)
     assert len(opened.inspector.viewer.panels) == 9
-    user.paths = [tmp_path / "results.csv"]
-    menu(opened, "Export Query Results…")
-    settle(opened)
+    export_data(opened, user, "Query results", tmp_path / "results.csv")
     with (tmp_path / "results.csv").open() as file:
         assert next(csv.DictReader(file))["Id"] == opened.bench.study.collection.ids[first[2]]
     assert not opened.isFullScreen() and not opened.failures

@@ -189,11 +189,29 @@ def button_called(window, text):
     return found
 
 
-def export_shown(window, user, title, path):
-    """By File › Export from This View, taking a figure's preview as it comes."""
-    window.menus.visible.aboutToShow.emit()
+def figure_entries(window):
+    """Those of File › Export Figure or Table, by their texts."""
+    window.menus.figures.aboutToShow.emit()
+    return {action.text(): action for action in window.menus.figures.actions() if action.text()}
+
+
+def data_offers(window):
+    """The choices that the open Export dialog shows, by their texts."""
+    return {each.text(): each for each in dialog(window).buttons.buttons() if each.isVisible()}
+
+
+def export_data(window, user, title, path):
+    """By Ctrl+E, from the selected space."""
+    press(window, KEY.Key_E, CTRL)
+    click(data_offers(window)[title])
     user.paths = [path]
-    next(action for action in window.menus.visible.actions() if title in action.text()).trigger()
+    accept(window)
+
+
+def export_shown(window, user, title, path):
+    """By File › Export Figure or Table, taking a figure's preview as it comes."""
+    user.paths = [path]
+    next(action for text, action in figure_entries(window).items() if title in text).trigger()
     settle(window)
     if user.paths:
         accept(window)

@@ -13,6 +13,7 @@ from driving import (
     dialog,
     drag,
     drop,
+    export_data,
     export_shown,
     menu,
     pick_space,
@@ -135,9 +136,7 @@ def test_a_selection_is_kept_filtered_by_and_exported(opened, user, tmp_path):
         np.flatnonzero(opened.bench.study.collection.column("left").values).tolist()
         == rows.tolist()
     )
-    user.paths = [tmp_path / "chosen.csv"]
-    menu(opened, "Export the Items…")
-    settle(opened)
+    export_data(opened, user, "Selected items", tmp_path / "chosen.csv")
     with (tmp_path / "chosen.csv").open() as file:
         assert [line["id"] for line in csv.DictReader(file)] == ids
     menu(opened, "Use as a Filter")
@@ -182,24 +181,7 @@ def test_every_tab_of_compare_fits_a_small_screen(opened):
 
 
 @pytest.mark.slow
-def test_a_figure_takes_the_width_and_the_panels_that_are_chosen(opened, user, tmp_path):
-    choose(opened.compare.maps.order, "Uniformity")
-    menu(opened, "Maps Side by Side…")
-    settle(opened)
-    sheet, columns = dialog(opened), opened.compare.maps.columns
-    listed = [sheet.list.item(line).text() for line in range(sheet.list.count())]
-    assert listed == sorted(columns, key=lambda name: columns[name].x())
-    whole = sheet.preview.image
-    sheet.list.setCurrentRow(0)
-    QTest.keyClick(sheet.list, KEY.Key_Space)
-    choose(sheet.wide, "One column, 3.4 in")
-    settle(opened)
-    assert (
-        not whole.isNull() and sheet.preview.image != whole and len(sheet.panels) == len(listed) - 1
-    )
-    user.paths = [tmp_path / "maps.png"]
-    accept(opened)
-    assert Image.open(tmp_path / "maps.png").width == 1020
+def test_results_and_the_3d_view_become_figures(opened, user, tmp_path):
     click(opened.tabs["retrieve"])
     settle(opened)
     for what in ("Results", "3D View"):

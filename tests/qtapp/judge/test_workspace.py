@@ -7,6 +7,7 @@ from driving import (
     click_chart,
     click_line,
     drop,
+    export_data,
     menu,
     pick_space,
     pixels,
@@ -128,8 +129,7 @@ def test_judging_settles_the_verdict_fits_the_fusion_and_is_saved(unsure, tmp_pa
     )
     saved = api.open_study(tmp_path / "s.study")
     assert len(saved.judgements) == 64 and saved.space("fused").weights["colour"] > 0.7
-    user.paths = [tmp_path / "j.csv"]
-    menu(unsure, "Export Judgements…")
+    export_data(unsure, user, "Judgements", tmp_path / "j.csv")
     menu(unsure, "Forget the Judgements")
     settle(unsure)
     assert len((tmp_path / "j.csv").read_text().splitlines()) == 65

@@ -6,6 +6,8 @@ from driving import (
     click,
     click_chart,
     controls_in_view,
+    data_offers,
+    dialog,
     drag_chart,
     drop,
     pick_space,
@@ -71,7 +73,8 @@ def test_a_point_of_the_curve_is_previewed_and_kept(opened):
     study = opened.bench.study
     assert study.space("sprh-16b").recipe.size == size and prune.planes.isVisible()
     assert opened.bench.selection.space == "sprh-16b" and "where sprh takes" in prune.answer.text()
-    assert opened.menus.named["Export Recipe…"].isEnabled()
+    press(opened, KEY.Key_E, CTRL)
+    assert "Recipe" in data_offers(opened) and dialog(opened).space.value == "sprh-16b"
     found = api.query(study, study.collection.ids[0], space="sprh-16b", top=len(shown))
     assert [study.collection.row(name) for name, _ in found] == shown
     opened.bench.history.apply(

@@ -13,6 +13,7 @@ from driving import (
     click,
     dialog,
     drop,
+    export_data,
     menu,
     press,
     settle,
@@ -59,8 +60,7 @@ def test_the_filter_limits_maps_results_and_exports_but_not_the_study(described,
     click(described.tabs["retrieve"])
     settle(described)
     assert set(shown_rows(described)) < set(wanted)
-    user.paths = [tmp_path / "v.npz"]
-    menu(described, "Export Raw Vectors…")
+    export_data(described, user, "Raw vectors", tmp_path / "v.npz")
     menu(described, "Save")
     settle(described)
     assert len(np.load(tmp_path / "v.npz")["ids"]) == 15

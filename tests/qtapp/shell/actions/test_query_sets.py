@@ -12,6 +12,7 @@ from driving import (
     click_tab,
     dialog,
     drop,
+    export_data,
     menu,
     press,
     result_row,
@@ -70,8 +71,7 @@ def test_questions_and_answers_decide_the_verdict_and_are_exported(texts, tmp_pa
     name = pair.found.leads[0].group.removeprefix("q-")
     assert pair.disputes[0].title.text() == QUESTIONS[name]
     assert pair.disputes[0].strips[0].cards.answer.known == {texts.bench.study.collection.row(name)}
-    user.paths = [tmp_path / "out.run"]
-    menu(texts, "Export TREC Run…")
+    export_data(texts, user, "TREC run", tmp_path / "out.run")
     menu(texts, "Tune fused to the Answers")
     settle(texts)
     assert (tmp_path / "out.run").read_text().startswith("q-c0 Q0 ")
