@@ -82,7 +82,8 @@ def render(charts: Sequence[Chart], kind: str, page: Page = Page(), dpi: float =
         layout = lay_out(charts, page.width, page.across, letters=page.letters)
         figure = Figure((layout.width, layout.height))
         for chart, box in zip(charts, layout.plots):
-            _plot(_axes_in(figure, box), chart, box.width, inks)
+            if chart.layers:
+                _plot(_axes_in(figure, box), chart, box.width, inks)
         _annotate(_axes_in(figure, Box(0, 0, layout.width, layout.height)), layout, inks)
         output = io.BytesIO()
         figure.savefig(output, format=kind, dpi=dpi)

@@ -149,7 +149,7 @@ def _add_plots(layout: Layout, row: Sequence[Chart]) -> None:
         width = max(layout.column - left - right, layout.column / 4)
         top, height = layout.height + above, _plot_height(chart, width)
         layout.plots.append(Box(layout.left(place) + left, top, width, height))
-        bottoms.append(top + height + below)
+        bottoms.append(top + height + below if chart.layers else top)
     layout.height = max(bottoms)
 
 

@@ -18,7 +18,7 @@ from ...search.answering import answer
 from ...search.queries.parsing import named_query
 from ...storage.outputs import check_output
 from ..charts.atlas_charts import atlas_chart
-from ..charts.chart import Axis, Chart
+from ..charts.chart import Chart
 from ..charts.cost_charts import cost_plot
 from ..charts.plane_charts import pattern_array
 from ..charts.result_charts import results_charts
@@ -106,8 +106,7 @@ def _score(ranking: Ranking, name: str) -> str:
 
 def _titled(shown: Panel, *lines: str) -> Chart:
     """Return the chart under those `lines` and its caption. A missing one keeps its place."""
-    nothing = Axis(limits=(0, 1), shown=False)
-    chart = shown.chart or Chart("", [], nothing, replace(nothing, ticks=()))
+    chart = shown.chart or Chart("", [])
     return replace(chart, title="\n".join(filter(None, [*lines, shown.caption])))
 
 

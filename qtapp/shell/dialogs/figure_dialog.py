@@ -20,6 +20,10 @@ _CHECKED = Qt.CheckState.Checked
 _PREVIEW_PIXELS = 1400
 
 
+def _listed(title: str) -> str:
+    return title.partition("\n")[0] or "No title"
+
+
 class _Preview(QWidget):
     image, message = QImage(), "Drawing the figure…"
 
@@ -65,7 +69,7 @@ class FigureDialog(Sheet):
         self.grey = check("Greyscale", self._draw)
         self._recall()
         for chart in charts:
-            QListWidgetItem(chart.title.partition("\n")[0], self.list).setCheckState(_CHECKED)
+            QListWidgetItem(_listed(chart.title), self.list).setCheckState(_CHECKED)
         super().__init__(
             parent, "Export a figure", row((self.preview, 1), self._options(), gap=2 * GAP), "Save…"
         )
@@ -128,7 +132,7 @@ class FigureDialog(Sheet):
     def _retitle(self) -> None:
         place, title = self.list.currentRow(), self.title.toPlainText()
         self._charts[place] = replace(self._charts[place], title=title)
-        self.list.item(place).setText(title.partition("\n")[0])
+        self.list.item(place).setText(_listed(title))
         self._draw()
 
     def _draw(self) -> None:

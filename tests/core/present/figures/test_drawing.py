@@ -110,6 +110,12 @@ def test_a_lone_panel_has_no_letter_and_titles_replace_the_first():
         drawn([tile()], titles=["a", "b"])
 
 
+def test_a_missing_panel_keeps_its_place_and_draws_only_its_title():
+    texts, height = drawn([Chart("missing", []), tile("there")], across=2)
+    assert sorted(filter(None, texts)) == ["least", "missing", "most", "there"]
+    assert height == drawn([tile("there")] * 2, across=2)[1]
+
+
 def test_equal_colour_bars_and_legends_are_drawn_once():
     legend = [(f"class {code}", class_colour(code)) for code in range(100)]
     own = [tile(high=high) for high in ("x", "y", "z")]
