@@ -129,8 +129,8 @@ class Collection:
         return IdIndex(self.ids, self.former_ids)
 
     def row(self, name: str) -> int:
-        """The item that `name` stands for, in any unambiguous spelling of its id."""
-        rows = self.index.find(str(name), longer=False)
+        """The item that `name` stands for, in any unambiguous spelling of its id or name."""
+        rows = self.index.find(str(name), longer=False) or self.rows_named(str(name).strip())
         if len(rows) > 1:
             some = ", ".join(self.ids[row] for row in rows[:3])
             raise ShapescopeError(f"'{name}' could be any of {some}; give the whole id.")
@@ -138,6 +138,17 @@ class Collection:
             example = f" such as '{self.ids[0]}'" if self.ids else ""
             raise ShapescopeError(f"There is no item '{name}'; give an id{example}.")
         return rows[0]
+
+    @cached_property
+    def _named_rows(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for row in range(len(self)):
+            found.setdefault(self.name(row), []).append(row)
+        return found
+
+    def rows_named(self, name: str) -> list[int]:
+        """The items whose cards show that name."""
+        return self._named_rows.get(name, [])
 
     def whole_id(self, name: str) -> str | None:
         """The id that `name` stands for; None unless it stands for exactly one."""
@@ -157,9 +168,11 @@ class Collection:
         return rows if self.mask is None else rows[self.mask[rows]]
 
     def matching(self, text: str) -> IntArray:
-        """The rows that pass the mask, and whose id or text columns hold every word of `text`."""
+        """The rows that pass the mask, and whose id, name or texts hold every word of `text`."""
         words = text.casefold().split()
         columns = [column.values for column in self.columns if column.kind == "text"]
+        if "#" in text:  # which is all that a name has beyond its id
+            columns.append(np.array([self.name(row) for row in range(len(self))], object))
         texts = (" ".join(parts).casefold() for parts in zip(self.ids, *columns))
         return self.kept(np.flatnonzero([all(word in each for word in words) for each in texts]))
 

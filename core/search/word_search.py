@@ -98,6 +98,17 @@ def what_a_network_adds(study: Study) -> str:
     return note if networks.can_run_networks() else f"{note} {needs_extra('neural', 'It')}"
 
 
+def typed_items(study: Study, text: str) -> list[int]:
+    """The items whose id or name was typed; none if `text` is better taken as words."""
+    collection = study.collection
+    is_prose = text.replace(" ", "").isalpha() or text.isdecimal()
+    if text in collection.ids and not (is_prose and collection.takes_texts):
+        return [collection.ids.index(text)]
+    rows = [] if is_prose else collection.rows_named(text)
+    words_find_names = not (collection.takes_texts or find_text_encoder(study))
+    return [] if len(rows) > 1 and words_find_names else rows
+
+
 def word_distances(study: Study, words: str, rows: IntArray) -> FloatArray:
     """How badly the words fit each of those items, in standard deviations from the best fit.
 

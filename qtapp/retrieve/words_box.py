@@ -3,7 +3,8 @@
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from shapescope.core.present.filter_words import starts_like_a_filter
-from shapescope.core.search.word_search import find_text_encoder, what_a_network_adds
+from shapescope.core.search.word_search import find_text_encoder, typed_items, what_a_network_adds
+from shapescope.core.wording import listed
 
 from ..model.workbench import Workbench
 from ..widgets.controls import check, row, tip
@@ -46,8 +47,11 @@ class WordsBox(QWidget):
         if starts_like_a_filter(collection, text):
             self.text.clear()
             self._bench.view.filter_by(text)
-        elif text in collection.ids and not collection.takes_texts:
-            self._bench.selection.ask_by(collection.ids.index(text))
+        elif rows := typed_items(self._bench.study, text):
+            self._bench.selection.ask_by(rows[0])
+            if len(rows) > 1:
+                ids = listed([collection.ids[row] for row in rows], 4)
+                self._bench.notes.post([f"{text} may be {ids}. Type a whole id for another."])
         else:
             qualifying = self.qualifying.isChecked()
             is_drawing = self._pad.is_open and bool(self._pad.canvas.strokes)
