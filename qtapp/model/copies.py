@@ -76,7 +76,9 @@ class Copies(QObject):
         self._searched = study
         work = partial(duplicate_groups, study)
         title = "" if self.grouping else "Looking for duplicates"
-        self._tasks.run("duplicates", work, self._take, self._fail, lane="duplicates", title=title)
+        self._tasks.run(
+            "duplicates", work, self._take, self._fail, lane="duplicates", title=title, unasked=True
+        )
 
     def _take(self, grouping: Grouping) -> None:
         self.grouping, self.trouble = grouping, ""

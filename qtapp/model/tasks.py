@@ -50,6 +50,7 @@ class Tasks(QObject):
         self._turn = QTimer(self, singleShot=True, interval=0)
         self._turn.timeout.connect(self._call_next)
         self._posted.connect(self._receive, Qt.ConnectionType.QueuedConnection)
+        self._unasked: set[str] = set()
         self._runner = JobRunner(self._posted.emit)
         self.deliver = self._runner.deliver
         self.running = self._runner.running
@@ -82,17 +83,30 @@ class Tasks(QObject):
         *,
         lane: str,
         title: str = "",
+        unasked: bool = False,
     ) -> None:
-        """A job with a `title` shows in the job bar. Its error goes to `failed`, or the banner."""
+        """A job with a `title` shows in the job bar. Its error goes to `failed`, or the banner.
+
+        An `unasked` job is one that the window starts by itself, to keep a view up to date.
+        """
 
         def explained(error: Exception) -> None:
             (failed or self.report)(in_window_words(explain(error), error))
 
+        if unasked:
+            self._unasked.add(slot)
+        else:
+            self._unasked.discard(slot)
         self._runner.submit(slot, work, done, explained, title=title, lane=lane)
 
     @property
     def shown(self) -> list[Job]:
         return [job for job in self._runner.jobs if job.title]
+
+    @property
+    def asked_for(self) -> list[Job]:
+        """The shown jobs that the user started, and that are not stopping already."""
+        return [job for job in self.shown if not (job.stop.is_set() or job.slot in self._unasked)]
 
     @property
     def busy(self) -> bool:

@@ -78,10 +78,11 @@ class Workbench:
         *,
         lane: str,
         title: str = "",
+        unasked: bool = False,
     ) -> None:
         """Run a view's job, which is cancelled when the study changes."""
         self._slots.add(slot)
-        self.tasks.run(slot, work, done, failed, lane=lane, title=title)
+        self.tasks.run(slot, work, done, failed, lane=lane, title=title, unasked=unasked)
 
     def _drop_stale_jobs(self) -> None:
         self.tasks.cancel(*self._slots)

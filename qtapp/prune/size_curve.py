@@ -72,7 +72,9 @@ class SizeCurve(QWidget):
             ):
                 self._bench.tasks.deliver(progress, partial(self._grow, step))
 
-        self._bench.compute("sizes", work, self._end, self._say, lane="sizes", title="Trying sizes")
+        self._bench.compute(
+            "sizes", work, self._end, self._say, lane="sizes", title="Trying sizes", unasked=True
+        )
 
     def _say(self, text: str) -> None:
         self.found = self._marked = None

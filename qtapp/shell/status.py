@@ -4,15 +4,19 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar
+from PySide6.QtWidgets import QFrame, QMessageBox, QProgressBar, QSizePolicy, QStatusBar
 
+from shapescope.core.jobs import Job
 from shapescope.core.wording import listed
 
 from ..model.tasks import in_window_words
 from ..model.workbench import Workbench
 from ..theme import GAP
 from ..widgets import dialogs
-from ..widgets.controls import Name, button, label, panel, row, styled
+from ..widgets.controls import Name, button, label, menu_text, panel, row, styled
+
+NOTE_MILLISECONDS = 12_000  # long enough to read a line of the bar twice
+_KEPT_NOTES = 200
 
 
 class Banner(QFrame):
@@ -49,31 +53,46 @@ class Banner(QFrame):
         self.tell(text, role="error")
 
 
+def _titles(jobs: list[Job]) -> str:
+    return listed([job.title for job in jobs], 3)
+
+
 class JobBar(QStatusBar):
-    """The collection and the last edit's notes on the left, and the running job on the right."""
+    """The collection, a standing notice and a passing note on the left; the job on the right."""
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
         self._bench = bench
-        self._notes: list[str] = []
+        self._notes: list[str] = []  # the newest first
+        self._in_question: list[Job] = []
+        self._act: Callable[[], Any] | None = None
         self.summary = label(role="muted")
         self.skipped = button("See the skipped files", self.list_skipped, role="link")
+        self.notice = Name(role="")
+        self.notice_link = button("", lambda: self._act and self._act(), role="link")
         self.note = Name(role="muted")
-        self.details = button("Details…", self._list_notes, role="link")
+        self.note.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.note.setMinimumWidth(24 * GAP)  # it takes what the others leave, and at least this
+        self.details = button("Notes…", self._list_notes, "Read this study's notes.", "link")
         self._doing = Name(role="muted")
         self._bar = QProgressBar(maximum=1000, textVisible=False)
         self._bar.setFixedWidth(16 * GAP)
-        self.cancel = button("Cancel", self._stop, "Stop all running jobs (Esc).", "link")
+        self.cancel = button("Cancel", self._stop, "Stop all running jobs.", "link")
         self._job = panel(row(self._doing, self._bar, self.cancel))
         self.setSizeGripEnabled(False)
         self.setContentsMargins(GAP, 0, GAP, 0)
-        parts = self.summary, self.skipped, self.note, self.details, None, self._job
-        self.addWidget(panel(row(*parts)), 1)
+        self.setFixedHeight(7 * GAP // 2)  # with or without links, so that nothing above it moves
+        standing = self.summary, self.skipped, self.notice, self.notice_link
+        self.addWidget(panel(row(*standing, self.details, (self.note, 1), self._job)), 1)
+        self._passing = QTimer(self, singleShot=True)
+        self._passing.timeout.connect(self.note.clear)
         self._clock = QTimer(self, interval=100)
         self._clock.timeout.connect(self._watch)
         self._clock.start()
+        bench.document.replaced.connect(lambda: self._notes.clear())
         bench.document.changed.connect(self._describe)
         bench.notes.posted.connect(self.show_notes)
+        self.set_notice("")
         self._describe()
         self._watch()
 
@@ -83,31 +102,50 @@ class JobBar(QStatusBar):
         self.skipped.setVisible(bool(collection.skipped))
         self.show_notes([])
 
-    def show_notes(self, notes: list[str]) -> None:
-        self._notes = [in_window_words(note, note) for note in notes]
-        self.note.setText(next(iter(self._notes), ""))
-        self.details.setVisible(len(notes) > 1)
+    def set_notice(self, text: str, action: str = "", act: Callable[[], Any] | None = None) -> None:
+        """Show one line until it is replaced, or cleared by "". The link `action` calls `act`."""
+        self._act = act
+        self.notice.setText(text)
+        self.notice.setVisible(bool(text))
+        self.notice_link.setText(menu_text(action))
+        self.notice_link.setVisible(bool(text and action))
 
-    def _running(self) -> str:
-        return listed([job.title for job in self._bench.tasks.shown], 3)
+    def show_notes(self, notes: list[str]) -> None:
+        """Show the first of them for a while. All stay behind the link."""
+        new = [in_window_words(note, note) for note in notes]
+        self._notes = list(dict.fromkeys([*new, *self._notes]))[: len(new) + _KEPT_NOTES]
+        self.note.setText(next(iter(new), ""))
+        self.details.setVisible(bool(self._notes))
+        self._passing.start(NOTE_MILLISECONDS)
 
     def ask_to_stop(self) -> None:
-        if (jobs := self._running()) and dialogs.ask(self, f"Stop this work? {jobs}", "Stop"):
-            self._stop()
+        """Ask about the user's own jobs, for as long as one of them runs."""
+        if jobs := self._bench.tasks.asked_for:
+            self._in_question = jobs
+            answer = dialogs.ask(self, f"Stop this work? {_titles(jobs)}", "Stop")
+            if answer and self._is_question_open():
+                self._stop()
+            self._in_question = []
+
+    def _is_question_open(self) -> bool:
+        return any(job in self._in_question for job in self._bench.tasks.asked_for)
 
     def _stop(self) -> None:
-        if jobs := self._running():
+        if jobs := self._bench.tasks.shown:
             self._bench.tasks.stop()
-            self.show_notes([f"Stopped: {jobs}."])
+            self.show_notes([f"Stopped: {_titles(jobs)}."])
 
     def _list_notes(self) -> None:
-        dialogs.show_text(self, "What was done", self._notes)
+        dialogs.show_text(self, "Notes, the newest first", self._notes)
 
     def list_skipped(self) -> None:
         lines = [f"{entry.id}: {entry.cause}" for entry in self._bench.study.collection.skipped]
         dialogs.show_text(self, "Skipped files", lines or ["No file was skipped."])
 
     def _watch(self) -> None:
+        if self._in_question and not self._is_question_open():
+            for question in self.findChildren(QMessageBox):
+                question.reject()
         jobs = [job for job in self._bench.tasks.shown if job.started]
         self._job.setVisible(bool(jobs))
         if jobs:

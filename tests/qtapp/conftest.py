@@ -91,13 +91,14 @@ class User:
 
     def __init__(self):
         self.paths, self.answers, self.questions = [], [], []
+        self.is_away = False  # and so leaves questions open
 
     def path(self, *_):
         return str(Path(self.paths.pop(0)))
 
     def look(self):
         box = QApplication.activeModalWidget()
-        if isinstance(box, QMessageBox):
+        if isinstance(box, QMessageBox) and not self.is_away:
             self.questions.append(box.text())
             answer = self.answers.pop(0) if self.answers else "Cancel"
             next(button for button in box.buttons() if button.text() == answer).click()
