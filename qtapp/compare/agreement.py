@@ -24,7 +24,7 @@ class Agreement(LazyView):
         bench.analysis.changed.connect(self.invalidate)
 
     def refresh(self) -> None:
-        comparison = self.bench.analysis.comparison
+        comparison = self.bench.analysis.final
         if comparison and comparison.ranking is self._ranking:
             return
         self._ranking = (

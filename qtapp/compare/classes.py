@@ -33,7 +33,7 @@ class Classes(LazyView):
         bench.analysis.changed.connect(self.invalidate)
 
     def refresh(self) -> None:
-        comparison = self.bench.analysis.comparison
+        comparison = self.bench.analysis.final
         if comparison and comparison.ranking is self._ranking:
             return
         self._ranking = comparison.ranking if comparison else None
@@ -59,7 +59,7 @@ class Classes(LazyView):
     def _explain(self, x: float, y: float) -> str:
         if not (found := self.found) or not (cell := self._cell(x, y)):
             return ""
-        return f"{found.classes[cell[0]]} in {found.spaces[cell[1]]}: {found.tiers[cell]:.2f}"
+        return f"{found.classes[cell[0]]} in {found.spaces[cell[1]]}: {found.tiers[cell]:.0%}"
 
     def _pick(self, area: QRectF) -> None:
         if (found := self.found) and (cell := self._cell(area.center().x(), area.center().y())):

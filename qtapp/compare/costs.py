@@ -22,7 +22,7 @@ class Costs(LazyView):
         bench.analysis.changed.connect(self.invalidate)
 
     def refresh(self) -> None:
-        comparison, metrics = self.bench.analysis.comparison, self.fontMetrics()
+        comparison, metrics = self.bench.analysis.final, self.fontMetrics()
         if not comparison:
             self._plot = None
             self.dots.say("The chart appears when the spaces are ranked.")

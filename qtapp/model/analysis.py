@@ -16,7 +16,10 @@ from .tasks import Tasks
 
 
 class Analysis(QObject):
-    """`comparison` always belongs to the open study. If it stopped short, `trouble` says why."""
+    """`comparison` always belongs to the open study. If it stopped short, `trouble` says why.
+
+    It `is_provisional` while a build is still adding spaces: maps may show, but no verdict.
+    """
 
     changed = Signal()
     settings_changed = Signal()
@@ -36,8 +39,9 @@ class Analysis(QObject):
         self.comparison: Comparison | None = None
         self.trouble = ""
         self.finished = False
+        self.is_provisional = False
         document.changed.connect(self._follow_study)
-        document.replaced.connect(partial(self.decide_by_labels, True, restart=False))
+        document.replaced.connect(self._start_afresh)
         self._outdated = False
         document.judged.connect(self._note_judgements)
         selection.shown_changed.connect(self.restart)
@@ -47,7 +51,21 @@ class Analysis(QObject):
     @property
     def ranking(self) -> Ranking | None:
         """The ranking, once it may be shown."""
-        return self.comparison.ranking if self.comparison else None
+        return self.final.ranking if self.final else None
+
+    def final(self) -> Comparison | None:
+        """The comparison, if its ranks and its verdict may be shown."""
+        return None if self.is_provisional else self.comparison
+
+    def set_provisional(self, provisional: bool) -> None:
+        if provisional != self.is_provisional:
+            self.is_provisional = provisional
+            self.changed.emit()
+
+    def _start_afresh(self) -> None:
+        """The change of study that follows tells the views."""
+        self.use_labels = True
+        self.is_provisional = False
 
     def use(self, settings: MapSettings) -> None:
         if settings != self.settings:
@@ -112,7 +130,13 @@ class Analysis(QObject):
 
         if names:
             self._tasks.run(
-                "compare", work, self._end, self._end, lane="analysis", title="Comparing"
+                "compare",
+                work,
+                self._end,
+                self._end,
+                lane="analysis",
+                title="Comparing",
+                unasked=True,
             )
         else:
             self._tasks.cancel("compare")

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from shapescope.core.media.registry import MESH
 from shapescope.core.present.charts.score_charts import ranking_chart, scores
+from shapescope.core.present.tokens import TYPE
 from shapescope.core.search.picture_search import takes_pictures
 
 from ..explore.explorer import Explorer
@@ -23,10 +24,11 @@ from ..widgets.controls import card, column, hint_label, label, row
 from .results import StagedResults
 
 _KEY = Qt.Key
-_LARGE_TYPE = """
-QWidget { font-size: 17px; }
-*[role="question"] { font-size: 24px; }
-*[role="title"] { font-size: 34px; }
+# For the back of a room, text and questions are larger than any size that the window gives them.
+_LARGE_TYPE = f"""
+QWidget {{ font-size: 17px; }}
+*[role="question"] {{ font-size: 24px; }}
+*[role="title"] {{ font-size: {TYPE["title"]}px; }}
 """
 _HELP = (
     "T type  ·  O open  ·  R random  ·  Enter query  ·  G good  ·  B bad  ·  D re-rank  ·  "
@@ -58,7 +60,7 @@ class Stage(QWidget):
             column(self.words, (self._scenes, 1), row((self._keys, 1), self.place), margin=GAP)
         )
         self._scenes.setStyleSheet(_LARGE_TYPE)
-        self.words.setStyleSheet("QWidget { font-size: 22px; }")
+        self.words.setStyleSheet(f"QWidget {{ font-size: {TYPE['headline']}px; }}")
         self.words.hide()
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._actions: dict[int, Callable[[], object]] = {
@@ -125,7 +127,7 @@ class Stage(QWidget):
         self._rank()
 
     def _rank(self) -> None:
-        comparison = self._bench.analysis.comparison
+        comparison = self._bench.analysis.final
         if not self._ranked.isVisible():
             return
         self._bench.analysis.catch_up()

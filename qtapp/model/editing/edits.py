@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from shapescope.core.model.merging import keeps_items, with_judged_meanwhile
 from shapescope.core.model.study import Outcome, Study
@@ -14,6 +14,13 @@ from ..tasks import Tasks
 from .history import History
 
 Edit = Callable[[Study, Progress], Outcome]
+
+
+class _Queued(NamedTuple):
+    title: str
+    edit: Edit
+    then: Callable[[], Any] | None
+    otherwise: Callable[[], Any] | None
 
 
 def with_caches_filled(study: Study) -> Study:
@@ -32,19 +39,26 @@ class Edits:
         self._document = document
         self._history = history
         self._notes = notes
-        self.queue: list[tuple[str, Edit, Callable[[], Any] | None]] = []
+        self.queue: list[_Queued] = []
         tasks.stopped.connect(self._drop)
         document.replaced.connect(self._drop)
 
-    def run(self, title: str, edit: Edit, then: Callable[[], Any] | None = None) -> None:
-        self.queue.append((title, edit, then))
+    def run(
+        self,
+        title: str,
+        edit: Edit,
+        then: Callable[[], Any] | None = None,
+        otherwise: Callable[[], Any] | None = None,
+    ) -> None:
+        """`then` is called once the edit is applied, and `otherwise` if it fails or is dropped."""
+        self.queue.append(_Queued(title, edit, then, otherwise))
         if len(self.queue) == 1:
             self._run_next()
 
     def _run_next(self) -> None:
         if not self.queue:
             return
-        title, edit, then = self.queue[0]
+        title, edit, then, otherwise = self.queue[0]
         base = self._document.study
 
         def work(progress: Progress) -> Outcome:
@@ -72,9 +86,14 @@ class Edits:
             del self.queue[0]
             self._run_next()
             self._tasks.report(cause)
+            if otherwise:
+                otherwise()
 
         self._tasks.run("edit", work, done, failed, lane="work", title=title)
 
     def _drop(self) -> None:
-        self.queue.clear()
+        dropped, self.queue = self.queue, []
         self._tasks.cancel("edit")
+        for each in dropped:
+            if each.otherwise:
+                each.otherwise()

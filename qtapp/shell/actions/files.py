@@ -241,12 +241,13 @@ class FileActions(QObject):
     def _finish_demo(self, folder: StudyFolder) -> None:
         """Build the rest of the demo after the first maps, so that it does not delay them."""
         analysis, first = self._bench.analysis, self._document.study
+        ended = partial(analysis.set_provisional, False)
 
         def start() -> None:
             if analysis.finished:
                 analysis.changed.disconnect(start)
                 if self._document.study.collection.synthetic and self._document.title == _DEMO:
-                    self._bench.edits.run("Building the rest of the demo", work, then)
+                    self._bench.edits.run("Building the rest of the demo", work, then, ended)
 
         def work(study: Study, progress: Progress) -> Outcome:
             whole = write_demo(folder, progress)
@@ -257,7 +258,9 @@ class FileActions(QObject):
         def then() -> None:
             if len(self._bench.history.past) == 1:  # the user has changed nothing meanwhile
                 self._bench.treat_as_just_opened()
+            ended()
 
+        analysis.set_provisional(True)
         self._bench.notes.post(["A first look, while more meshes and descriptors are made."])
         analysis.changed.connect(start)
 

@@ -1,3 +1,4 @@
+import threading
 from dataclasses import replace
 
 import pytest
@@ -6,6 +7,7 @@ from driving import (
     CTRL,
     KEY,
     click,
+    click_tab,
     drag,
     drop,
     menu,
@@ -22,8 +24,10 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
 from shapescope.core import api
+from shapescope.core.build.demo import write_demo
 from shapescope.core.media.mesh.demo import synthetic
 from shapescope.core.search.answering import answer
+from shapescope.qtapp.shell.actions import files
 
 
 @pytest.fixture
@@ -164,6 +168,32 @@ def test_the_demo_shows_its_first_maps_before_the_rest_is_made(window, monkeypat
         window.bench.study.collection
     ) == 40
     assert not window.bench.saving.modified and not window.bench.history.past
+
+
+@pytest.mark.parametrize("is_cancelled", [False, True])
+def test_no_verdict_shows_while_the_demo_is_built(window, monkeypatch, is_cancelled):
+    def held_back(folder, progress):
+        while not gate.wait(0.01):
+            progress.check()
+        return write_demo(folder, progress)
+
+    gate, analysis, ranked = threading.Event(), window.bench.analysis, set()
+    monkeypatch.setattr(synthetic, "CLASSES", synthetic.CLASSES[:2])
+    monkeypatch.setattr(files, "write_demo", held_back)
+    analysis.changed.connect(lambda: analysis.final and ranked.add(len(analysis.final.costs)))
+    click(window.welcome.demo)
+    until(lambda: window.bench.edits.queue)
+    assert analysis.is_provisional and analysis.comparison.has_all_maps
+    click_tab(window.compare.tabs, "Scores")
+    scores = window.compare.scores
+    assert not (scores.table.isVisible() or scores.margin.reason.text() or ranked)
+    if is_cancelled:
+        until(window.job_bar.cancel.isVisible)
+        click(window.job_bar.cancel)
+    gate.set()
+    settle(window)
+    assert not analysis.is_provisional and scores.table.isVisible()
+    assert ranked == {3 if is_cancelled else 19}
 
 
 def test_the_stage_ticks_known_answers_as_retrieve_does(window, tmp_path):
