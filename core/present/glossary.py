@@ -10,7 +10,7 @@ GLOSSARY = {
     "It ranks the spaces, but does not predict their first tier.",
     "Judged": "The first tier predicted from your judgements, as a share of the best space's. "
     "Fusions have none, since they may be fitted to the same judgements.",
-    "nDCG@10": "How near the first ten results come to the best possible ten; 1 is perfect. "
+    "nDCG@10": "How near the first ten results come to the best possible ten, from 0 to 100%. "
     "A right answer counts less the lower it ranks.",
     "Forecast": "The nDCG@10 predicted from the questions and any answers so far, as a share of "
     "the best space's. Fusions have none, since the forecast itself combines the spaces.",

@@ -10,6 +10,7 @@ from shapescope.core.arrays import IntArray
 from shapescope.core.comparison.head_to_head import HeadToHead, Lead, head_to_head
 from shapescope.core.present.charts.map_charts import item_marks, u_matrix_chart
 from shapescope.core.present.charts.pair_charts import leads_chart, leads_table, shown_leads
+from shapescope.core.present.tables.score_columns import in_per_cent
 from shapescope.core.progress import Progress
 
 from ..model.workbench import Workbench
@@ -68,13 +69,15 @@ class HeadToHeadView(LazyView):
             label("Dots: the most disputed items.", "muted"),
         )
         self._beside = panel(column((self._leads_card, 2), (self._won_card, 2), (self._where, 1)))
-        queries = panel(column(row((self._heading, 1), self.all_groups), (self._area, 1), gap=2))
+        queries = panel(
+            column(row((self._heading, 1), self.all_groups), (self._area, 1), gap=GAP // 2)
+        )
         pair = row(
             self.first, label("against", "muted"), self.second, None, self._by_label, self.by
         )
         halves = split("head to head", {queries: 8, self._beside: 5})
         halves.splitterMoved.connect(self._lay_out)
-        self.setLayout(column(pair, self.summary, (halves, 1), gap=GAP // 2))
+        self.setLayout(column(pair, self.summary, (halves, 1)))
         bench.selection.paired.connect(self._open)
         bench.analysis.changed.connect(self._follow_ranking)
         bench.document.changed.connect(self._forget)
@@ -130,8 +133,8 @@ class HeadToHeadView(LazyView):
         by = None if asked else self.by.value
         first, second = selection.pair
         work = partial(head_to_head, study, first, second, by, queries=self.bench.questions.name)
-        compute = partial(self.bench.compute, lane="charts", title="Setting them head to head")
-        compute("head to head", work, self._show, self._fail)
+        compute = partial(self.bench.compute, lane="charts", unasked=True)
+        compute("head to head", work, self._show, self._fail, title="Setting them head to head")
 
     def _fail(self, cause: str) -> None:
         self._forget()
@@ -144,7 +147,9 @@ class HeadToHeadView(LazyView):
         self._won_card.setVisible(has_winners)
         self._beside.setVisible(has_winners or not found.asked)
         if has_winners:
-            self.won.show_table(leads_table(found))
+            self.won.show_table(
+                leads_table(found), in_per_cent([found.first.name, found.second.name])
+            )
         self._draw_leads()
         self.show_group(self.group)
 
@@ -232,6 +237,6 @@ class HeadToHeadView(LazyView):
         if not (lead := self._lead_at(y)):
             return ""
         return (
-            f"{lead.group}, {lead.queries:,} queries: {lead.first:.2f} against {lead.second:.2f}.\n"
+            f"{lead.group}, {lead.queries:,} queries: {lead.first:.0%} against {lead.second:.0%}.\n"
             "Click to see them."
         )

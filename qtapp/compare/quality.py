@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 
 from shapescope.core.arrays import IntArray
 from shapescope.core.present.charts.quality_charts import FINDINGS, Finding
+from shapescope.core.present.tables.score_columns import in_per_cent
 from shapescope.core.tables.writing import Table
 
 from ..model.workbench import Workbench
@@ -40,7 +41,9 @@ class Quality(LazyView):
         self._show(None)
         if labelled:
             work = partial(find, study, space)
-            self.bench.compute("quality", work, self._show, lane="charts", title="Scoring")
+            self.bench.compute(
+                "quality", work, self._show, lane="charts", title="Scoring", unasked=True
+            )
 
     def _show(self, finding: Finding | None) -> None:
         shown, self._items, sample = finding or (None, self._items[:0], None)
@@ -49,7 +52,7 @@ class Quality(LazyView):
         self.table.setVisible(isinstance(shown, Table))
         self.chart.setVisible(not isinstance(shown, Table))
         if isinstance(shown, Table):
-            self.table.show_table(shown)
+            self.table.show_table(shown, in_per_cent())
         elif shown:
             self.chart.show_chart(shown)
         else:

@@ -15,6 +15,7 @@ from shapescope.core.model.study import Outcome, Study
 from shapescope.core.present.charts.chart import Chart
 from shapescope.core.present.charts.map_charts import u_matrix_chart
 from shapescope.core.present.charts.plane_charts import PlaneArray, pattern_array, plane_array
+from shapescope.core.present.tables.score_columns import TRIAL_LOOKS
 from shapescope.core.present.tables.summaries import components_table, trial_table
 from shapescope.core.progress import Progress
 from shapescope.core.tables.writing import Table
@@ -83,7 +84,7 @@ class PruneWorkspace(LazyView):
         self.back = button("Back to the components", self.invalidate, role="link")
         self.results = PairedResults(bench, ("Original", "Shrunk"), self.back)
         self.results.hide()
-        self.scores.fit_height(4)
+        self.scores.fit_height(4, header_lines=2)
         maps = row((card(self.before), 1), (card(self.after), 1))
         self._table = card(self.scores)
         keeping = row((self.detail, 1), self.preview, self.name, self.keep)
@@ -133,9 +134,15 @@ class PruneWorkspace(LazyView):
             compared = with_baselines(collection, parent, trial, settings, progress.quiet())
             return trial_table(compared)
 
-        show = self.scores.show_table
+        show = partial(self.scores.show_table, looks=TRIAL_LOOKS)
         self.bench.compute(
-            "prune", work, show, self._refuse, lane="trials", title="Measuring the plan"
+            "prune",
+            work,
+            show,
+            self._refuse,
+            lane="trials",
+            title="Measuring the plan",
+            unasked=True,
         )
 
     def _use(self, point: Point | None) -> None:
@@ -187,7 +194,7 @@ class PruneWorkspace(LazyView):
         self, trial: Trial, array: PlaneArray, table: Table, maps: tuple[Chart, Chart]
     ) -> None:
         self.planes.show_trial(trial, array, table)
-        self.scores.show_table(trial_table(trial))
+        self.scores.show_table(trial_table(trial), TRIAL_LOOKS)
         self.before.show_map(maps[0], trial.before)
         if "Pruned" in trial.fidelities:
             self.after.show_map(maps[1], trial.after)

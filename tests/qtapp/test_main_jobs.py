@@ -57,7 +57,7 @@ def test_tables_to_the_best_space_pruned_and_reported(window, user, tmp_path):
     click_tab(window.compare.tabs, "Scores")
     export_shown(window, user, "Table: Scores", tmp_path / "scores.tex")
     assert "Breadth & Consensus" in (tmp_path / "scores.tex").read_text()
-    assert window.compare.scores.reason.text().startswith("c comes before b")
+    assert window.compare.scores.margin.reason.text().startswith("c comes before b")
     click(window.tabs["prune"])
     click(window.prune.suggest)
     settle(window)

@@ -189,7 +189,7 @@ class Ranking:
     def score_text(self, name: str) -> str:
         """A space's score by the verdict's basis, in words; empty if it has none."""
         measure = self.measure if self.answered else self.measure.lower()
-        return f"{measure} {self.scores[name][0]:.2f}" if name in self.scores else ""
+        return f"{measure} {self.figure(self.scores[name][0])}" if name in self.scores else ""
 
     def clearly_above(self, name: str, other: str) -> bool:
         """Whether the verdict on just these two would be sure of `name`."""
@@ -373,7 +373,7 @@ def _on_copies(
     if raised[measure] - true[measure] < _INFLATED:
         return ""
     name = "first tier" if measure == "first_tier" else "nearest-neighbour score"
-    change = f"from {true[measure]:.2f} to {raised[measure]:.2f}"
+    change = f"from {true[measure]:.0%} to {raised[measure]:.0%}"
     return f"{copies}. They raise the {name} of {best.name} {change}."
 
 

@@ -107,9 +107,9 @@ def _by_scores(scores: Mapping[str, FloatArray], measure: str, truth: str) -> tu
     top = scores[names[0]]
     leads = [top - scores[name] for name in names]
     last = max(i for i, lead in enumerate(leads) if lead.mean() <= half_interval(lead))
-    reason = f"{names[0]} has {measure} of {top.mean():.3f} by the {truth}"
+    reason = f"{names[0]} has {measure} of {top.mean():.0%} by the {truth}"
     if len(names) > 1:
-        reason += f", against {scores[names[1]].mean():.3f} for {names[1]}"
+        reason += f", against {scores[names[1]].mean():.0%} for {names[1]}"
     reason += ". The lead is small enough that other queries could reverse it." if last else "."
     return names[: last + 1], reason
 

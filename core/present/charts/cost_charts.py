@@ -11,7 +11,7 @@ from ...comparison.costs import SpaceCost, frontier
 from ...wording import in_bytes, in_seconds
 from .chart import Axis, Chart, Dots, Layer, Line
 from .label_placement import dot_names
-from .score_charts import shortened
+from .score_charts import nearest_dot, score_axis, shortened
 
 COST = "Cost"
 _DIAMETERS = (6, 16)  # in pixels, for the fewest bytes and the most
@@ -28,10 +28,7 @@ class CostPlot:
 
     def space_at(self, x: float, y: float) -> str | None:
         """Return the space whose dot is nearest, if any is near."""
-        assert self.chart.x.limits and self.chart.y.limits
-        reach = np.ptp([self.chart.x.limits, self.chart.y.limits], axis=1) * (0.02, 0.08)
-        distances = np.linalg.norm((self.places - (x, y)) / reach, axis=1)
-        return self.names[distances.argmin()] if distances.min() <= 1 else None
+        return nearest_dot(self.chart, dict(zip(self.names, self.places)), x, y)
 
 
 def cost_in_words(cost: SpaceCost) -> str:
@@ -82,7 +79,8 @@ def cost_plot(comparison: Comparison, room: tuple[float, float] = (105, 34)) -> 
     assert x.limits
     layers += dot_names(places, [f" {each} " for each in labels], x.limits, y, room, reach=4)
     title = f"{ranking.measure} against {'time; larger dots take more ' if by_time else ''}bytes"
-    return CostPlot(Chart(title, layers, x, Axis(ranking.measure, y)), names, places)
+    quality = score_axis(ranking.measure, y, ranking.figure)
+    return CostPlot(Chart(title, layers, x, quality), names, places)
 
 
 def _cost_axis(values: list[float], by_time: bool, *, has_untimed: bool) -> tuple[Axis, float]:

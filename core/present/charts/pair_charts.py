@@ -5,8 +5,9 @@ import numpy as np
 from ...comparison.head_to_head import ClassScores, HeadToHead, Lead
 from ...tables.writing import Table
 from ..colours import SERIES, colour_map, paint
+from ..tables.score_columns import per_cent
 from .chart import Axis, Chart, ColourBar, Dots, Layer, Line, Raster, Texts
-from .score_charts import shortened
+from .score_charts import score_axis, shortened
 
 
 def shown_leads(found: HeadToHead, most: int) -> list[Lead]:
@@ -33,7 +34,7 @@ def leads_chart(found: HeadToHead, leads: list[Lead]) -> Chart:
     return Chart(
         f"Who wins in which {found.by.name if found.by else 'group'}{some}",
         layers,
-        Axis("Lead in first tier, with 95% interval", (-reach, reach)),
+        score_axis("Lead in first tier, with 95% interval", (-reach, reach), per_cent),
         Axis("", (len(leads) - 0.4, -0.6), [(i, shortened(e.group)) for i, e in enumerate(leads)]),
     )
 
@@ -68,5 +69,5 @@ def class_chart(found: ClassScores, most_named: int) -> Chart:
         ],
         Axis(limits=(0, classes), shown=False),
         Axis("", (spaces, -headroom), lines),
-        colour_bar=ColourBar(colour_map("viridis"), "0", "1", "first tier"),
+        colour_bar=ColourBar(colour_map("viridis"), "0%", "100%", "first tier"),
     )

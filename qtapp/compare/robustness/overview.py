@@ -20,7 +20,7 @@ from shapescope.core.wording import counted, listed
 
 from ...model.tasks import in_window_words
 from ...model.workbench import Workbench
-from ...theme import GAP
+from ...theme import GAP, sized
 from ...widgets import dialogs
 from ...widgets.charts.chart_view import ChartView
 from ...widgets.controls import button, card, column, hint_label, label, panel, row
@@ -138,6 +138,7 @@ class RobustnessView(LazyView):
             self._fail,
             lane="robustness",
             title="Trying changed items",
+            unasked=True,
         )
 
     def _stopped(self) -> None:
@@ -199,13 +200,11 @@ class RobustnessView(LazyView):
 
     def _fit(self, found: Robustness) -> Margins:
         """Size the map so that its heads fit. The sentences give way to failures beside it."""
-        font = self.font()
-        font.setPixelSize(max(font.pixelSize() - 1, 9))  # as a plot's
-        metrics = QFontMetrics(font)
+        metrics = QFontMetrics(sized(self.font(), "small"))  # as a plot's
         line, advance = metrics.height(), metrics.horizontalAdvance
         names = max(advance(shortened(name)) for name in found.hits) + 2 * GAP
         heads = [*(advance(change.title) for change in found.changes), advance("Mean")]
-        cell = max(left + right for left, right in pairwise(heads)) / 2 + GAP
+        cell = max(left + right for left, right in pairwise(heads)) / 2 + 3 * GAP // 2
         cell = max(cell, self.heat.width() * _CELL_SHARE)
         room = max(self.heat.width() - names - len(heads) * cell, 0)
         letter = max(advance(text) / len(text) for text in map(found.sentence, found.hits))
