@@ -52,7 +52,7 @@ class DuplicatesWorkspace(QWidget):
         self._bench, self._copies = bench, bench.copies
         self._shown: tuple[object, ...] = ()
         self.groups = GroupList(bench)
-        self.summary = label(role="verdict", wrap=True)
+        self.summary = label(role="answer", wrap=True)
         self.confirm = button(
             "Confirm", partial(self._decide, "copy"), "They are duplicates (Y).", "primary"
         )
@@ -107,7 +107,7 @@ class DuplicatesWorkspace(QWidget):
         groups = [each for each in groups if mask is None or mask[list(each.rows)].any()]
         trouble, appearing = self._copies.trouble, bool(groups) and self._panes.isHidden()
         text = summary(found) if found else trouble or "Looking for duplicates…"
-        styled(self.summary, "warning" if trouble else "verdict").setText(text)
+        styled(self.summary, "warning" if trouble else "answer").setText(text)
         self._reading.setText(" ".join([_READING, *found.notes]) if found and groups else "")
         self.message.setText(" ".join([self._why_empty(), *found.notes]) if found else "")
         self.message.setVisible(not groups)

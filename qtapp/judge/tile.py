@@ -4,6 +4,8 @@ from PySide6.QtCore import QRect, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
+from shapescope.core.present.tokens import TYPE
+
 from ..model.pictures import Shown
 from ..model.workbench import Workbench
 from ..theme import GAP, colour
@@ -82,7 +84,7 @@ class Tile(QAbstractButton):
             if isinstance(seen, str):
                 room, font = room.adjusted(2, 2, -2, 0), self.font()
                 fitting = abs(room.width() * room.height() / _LETTER / (len(seen) + 1)) ** 0.5
-                font.setPixelSize(max(12, min(19, int(fitting))))
+                font.setPixelSize(max(TYPE["body"], min(TYPE["headline"], int(fitting))))
                 painter.setFont(font)
             draw_face(painter, room, seen)
 

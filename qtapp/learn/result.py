@@ -7,6 +7,7 @@ from shapescope.core.evaluation.scoring import quick_score
 from shapescope.core.mapping.layouts import Layouts, lay_out
 from shapescope.core.model.space import Space
 from shapescope.core.present.charts.retrieval_charts import layout_chart, precision_recall_chart
+from shapescope.core.present.tables.score_columns import in_per_cent
 from shapescope.core.present.tables.summaries import measures_table
 from shapescope.core.progress import Progress
 from shapescope.core.transforms.learn.learning import describe_change
@@ -14,8 +15,9 @@ from shapescope.core.transforms.learn.transform import Learn
 from shapescope.core.transforms.shrink.fidelity import reference_for
 
 from ..model.workbench import Workbench
+from ..theme import GAP
 from ..widgets.charts.chart_view import ChartView
-from ..widgets.controls import card, column, label, panel, row
+from ..widgets.controls import card, column, label, row, scrolling
 from ..widgets.items.paired_results import PairedResults
 from ..widgets.lazy_view import LazyView
 from ..widgets.space_choice import chosen_parent
@@ -37,8 +39,9 @@ class LearnResult(LazyView):
         self.before, self.after, self.curves = ChartView(), ChartView(), ChartView()
         self.results = PairedResults(bench, ("Parent", "Learned"))
         self.measures.fit_height(2)
+        self.curves.setMinimumHeight(21 * GAP)
         charts = row(*((card(each), 1) for each in (self.before, self.after, self.curves)))
-        self._content = panel(column((charts, 1), self.results, self.measures))
+        self._content = scrolling(column((charts, 1), self.results, self.measures))
         self.setLayout(column(self.verdict, self.detail, (self._content, 999), None))
         bench.selection.space_changed.connect(self.invalidate)
 
@@ -70,7 +73,12 @@ class LearnResult(LazyView):
 
         self.verdict.setText(f"Is {child.name} better than {pair[0].name}?")
         self.bench.compute(
-            "learned", work, self._judge, lane="query", title="Scoring the learned space"
+            "learned",
+            work,
+            self._judge,
+            lane="query",
+            title="Scoring the learned space",
+            unasked=True,
         )
         self.results.show_spaces(*pair)
 
@@ -103,6 +111,6 @@ class LearnResult(LazyView):
         if any(each.sampled for each in found.values()):
             detail += " Measured on a sample of queries."
         self.detail.setText(detail)
-        self.measures.show_table(measures_table(found))
+        self.measures.show_table(measures_table(found), in_per_cent())
         curves = {name: each.precisions.mean(axis=0) for name, each in reversed(found.items())}
         self.curves.show_chart(precision_recall_chart("Precision and recall", curves))

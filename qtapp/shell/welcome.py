@@ -31,8 +31,7 @@ class Welcome(QWidget):
         )
         self._recent = column(gap=0)
         dropping = hint_label(
-            "Or drop on this window: a folder of meshes, photos, texts or sounds, "
-            "a table of texts, tables of vectors, or a study."
+            "Or drop here a folder of meshes, photos, texts or sounds; tables; or a study."
         )
         self._choices = panel(column(starts, dropping, self._recent, gap=2 * GAP))
         self._waiting = label(role="verdict", wrap=True)
@@ -41,14 +40,18 @@ class Welcome(QWidget):
         )
         pitch = label(
             "Which feature extractor is best for your collection, "
-            "which components can you drop, and what does it retrieve?\n\n"
+            "which components can you drop, and what does it retrieve?",
+            "question",
+            wrap=True,
+        )
+        terms = label(
             "An extractor describes each item by a list of numbers. These make a feature space, "
             "in which like items should lie close together.",
             wrap=True,
         )
         heading = row(logo, label("Shapescope", "title"), None, gap=2 * GAP)
         below = self._choices, self._waiting, self._compiling_note
-        middle = panel(column(heading, pitch, *below, gap=2 * GAP))
+        middle = panel(column(heading, pitch, terms, *below, gap=2 * GAP))
         middle.setFixedWidth(76 * GAP)
         self.setLayout(column(None, row(None, middle, None), None, None))
         files.opening.connect(self._wait)
