@@ -147,9 +147,7 @@ def regression_chart(
     quality, bottom, top = np.array([ranking.scores[name] for name in places]).T
     x, y = _limits(left, right, 1e-3), _limits(bottom, top, 0.05)
     single = np.array([ranking.standing(name) != "left out" for name in places])
-    names = [
-        shortened(name) + (" (combined)" if name in ranking.fusions else "") for name in places
-    ]
+    names = [shortened(name) for name in places]
     layers: list[Layer] = [
         Line(_strokes(left, right), quality.repeat(3), "soft", width=1.5),
         Line(dots[:, 0].repeat(3), _strokes(bottom, top), "soft", width=1.5),
