@@ -207,7 +207,7 @@ def test_compare_measures_how_far_copies_inflate_it():
     assert after == pytest.approx(api.evaluate(clean, "a")["nn"], abs=0.02)
     assert (
         said.startswith("150 items of 450 are copies")
-        and f"from {after:.2f} to {before:.2f}" in said
+        and f"from {after:.0%} to {before:.0%}" in said
     )
     assert api.compare(api.count_once(padded)).ranking.copies == ""
 
