@@ -13,3 +13,11 @@ def test_a_learned_space_is_shown_beside_its_parent(opened):
     assert opened.learn.stages.text().count(" s\n") == 4
     assert opened.bench.selection.space == "sprh-learned" and controls_in_view(opened) <= 15
     assert all(len(strip.cards.rows) for strip in result.results.strips)
+
+
+def test_the_result_does_not_make_a_low_window_grow(opened):
+    click(opened.tabs["learn"])
+    opened.resize(1280, 640)
+    click(opened.learn.learn)
+    settle(opened)
+    assert opened.learn.result.results.isVisible() and opened.height() == 640
