@@ -82,7 +82,7 @@ class MainWindow(QMainWindow):
         self.filter_bar = FilterBar(bench)
         self.items = ItemActions(self, bench, lambda row: self.inspector.ask(row))
         self.last_view = LastView(bench, lambda: self.view, self.go)
-        self.menus = Menus(self, bench, self.search, self.bookmarks, self._commands())
+        self.menus = Menus(self, bench, self.bookmarks, self._commands())
         self.spaces = SpaceList(bench, self.menus.adding, self.menus.space)
         self.inspector = Inspector(bench, self.search, self.retrieve)
         self.welcome = Welcome(bench, self.files)
@@ -160,6 +160,7 @@ class MainWindow(QMainWindow):
         self.bench.saving.saved.connect(self._describe)
         document.judged.connect(self._describe)
         document.replaced.connect(self._reset_zooms)
+        self.bench.analysis.changed.connect(self._give_notice)
         self.files.closing.connect(self.last_view.keep)
         self.files.opening.connect(self._show_first_view)
         self.files.opened.connect(self.last_view.restore)
@@ -190,6 +191,15 @@ class MainWindow(QMainWindow):
         QShortcut("P", self, lambda: self._player().play_current())
         QShortcut("Shift+P", self, lambda: self._player().play_query())
 
+    def _give_notice(self) -> None:
+        """What limits the verdict stands in the status bar, where it moves nothing."""
+        ranking = self.bench.analysis.ranking
+        if ranking and ranking.copies and not self.bench.copies.counts_once:
+            see = partial(self.go, "duplicates")
+            self.job_bar.set_notice(ranking.copies, "See the duplicates", see)
+        else:
+            self.job_bar.set_notice(ranking.invitation if ranking else "")
+
     def _show_first_view(self) -> None:
         if not self.last_view.keeps_view:
             self.go("compare")
@@ -214,7 +224,7 @@ class MainWindow(QMainWindow):
             self.stage.stop_typing()
         elif self.presenting:
             self.present(False)
-        elif self.view == "judge":
+        elif self.view in ("judge", "duplicates"):
             self.go("compare")
         elif self.view == "compare" and self.compare.page in (
             self.compare.explorer,

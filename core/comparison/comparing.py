@@ -90,7 +90,7 @@ def compare_in_steps(
             comparison = replace(comparison, pieces=pieces)
             advice = [
                 "A space takes each piece for a whole mesh. The piece index, which Retrieve uses "
-                f"for them, has nDCG@10 {pieces.ndcg.mean():.2f}."
+                f"for them, has nDCG@10 {pieces.ndcg.mean():.0%}."
             ]
     decision = replace(ranking.decision, advice=" ".join(filter(None, advice)))
     credits = [credit(study, ranking, stepped), winner_with_steps(ranking, stepped)]

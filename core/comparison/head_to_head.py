@@ -82,13 +82,13 @@ class HeadToHead:
         won = [self.winner(each) for each in self.leads]
         if not self.by:
             return (
-                f"{overlap} nDCG@10 is {lead.first:.3f} against {lead.second:.3f}"
+                f"{overlap} nDCG@10 is {lead.first:.0%} against {lead.second:.0%}"
                 f"{'' if self.winner(lead) else ', too close to call'}. {self.first.name} wins "
                 f"{counted(won.count(self.first.name), 'query')}, {self.second.name} "
                 f"{won.count(self.second.name)}, and {lead.queries - len(won)} are tied."
             )
         return (
-            f"{overlap} First tier is {lead.first:.3f} against {lead.second:.3f}"
+            f"{overlap} First tier is {lead.first:.0%} against {lead.second:.0%}"
             f"{'' if self.winner(lead) else ', too close to call'}. By {self.by.name}, "
             f"{self.first.name} wins {won.count(self.first.name)}, {self.second.name} "
             f"{won.count(self.second.name)}, and {won.count('')} are open."

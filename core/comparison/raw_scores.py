@@ -69,6 +69,6 @@ def reversal(ranking: Ranking, raw: dict[str, RawScore]) -> str:
     if len(lead) < FEWEST_QUERIES or lead.mean() <= half_interval(lead):
         return ""
     return (
-        f"As the vectors are, {leader} leads {ranking.best} by {scores[leader].mean():.3f} to "
-        f"{scores[ranking.best].mean():.3f}; {ranking.best} needs its preparation and metric."
+        f"As the vectors are, {leader} leads {ranking.best} by {scores[leader].mean():.0%} to "
+        f"{scores[ranking.best].mean():.0%}; {ranking.best} needs its preparation and metric."
     )

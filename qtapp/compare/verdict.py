@@ -72,6 +72,9 @@ class VerdictBar(QWidget):
         elif ranking:
             headline, line = ranking.decision.headline, ranking.warning or about_the_best(ranking)
             is_warning = bool(ranking.warning)
+        elif analysis.is_provisional:
+            headline = "Describing the items…"
+            line = "Each space's map appears as it is made, and the verdict when all are there."
         elif not self._bench.selection.shown:
             headline = "Tick a space on the left."
         self.headline.setText(headline)

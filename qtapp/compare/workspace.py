@@ -109,8 +109,8 @@ class CompareWorkspace(QWidget):
             self.wall.bring(name)
 
     def _chart_uniformity(self) -> None:
+        self.scores.open_chart("Uniformity")
         self.turn_to(self.scores)
-        self.scores.chart.setCurrentText("Uniformity")
 
     def _explore(self, name: str) -> None:
         selection = self._bench.selection

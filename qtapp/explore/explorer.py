@@ -198,7 +198,13 @@ class Explorer(LazyView):
             self._unlight()
 
         self.bench.compute(
-            f"atlas {id(pane)}", work, done, pane.view.say, lane="charts", title="Drawing the atlas"
+            f"atlas {id(pane)}",
+            work,
+            done,
+            pane.view.say,
+            lane="charts",
+            title="Drawing the atlas",
+            unasked=True,
         )
 
     def _light(self, code: int) -> None:

@@ -53,6 +53,7 @@ class Analysis(QObject):
         """The ranking, once it may be shown."""
         return self.final.ranking if self.final else None
 
+    @property
     def final(self) -> Comparison | None:
         """The comparison, if its ranks and its verdict may be shown."""
         return None if self.is_provisional else self.comparison

@@ -87,6 +87,8 @@ class Inspector(LazyView):
         parts = self._naming, (self._halves, 1), self.strip, (self.results, 3)
         self.setLayout(column(*parts, margin=GAP, gap=0))
         self.strip.faces.asked.connect(self.ask)
+        for part in (self._upper, self.browser):  # until it is known which apply
+            part.hide()
         self.results.asked.connect(self.ask)
         self.typed.textChanged.connect(self._list)
         self.cards.looked.connect(bench.selection.look_at)

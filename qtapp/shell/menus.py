@@ -20,7 +20,6 @@ from shapescope.core.transforms.refresh import remove
 from shapescope.core.wording import counted, listed
 
 from ..model.retrieval.bookmarks import Bookmarks
-from ..model.retrieval.search import Search
 from ..model.workbench import Workbench
 from ..retrieve.weights import WeightsDialog, fuse
 from ..theme import THEMES
@@ -63,7 +62,7 @@ class Commands(NamedTuple):
 
 class Menus(QMenuBar):
     def __init__(
-        self, window: QWidget, bench: Workbench, search: Search, bookmarks: Bookmarks, do: Commands
+        self, window: QWidget, bench: Workbench, bookmarks: Bookmarks, do: Commands
     ) -> None:
         super().__init__(window)
         self._window = window

@@ -229,6 +229,6 @@ def controls_in_view(window):
 
 def visit_everything(window):
     for view in window.workspaces:
-        click(window.tabs[view])
+        menu(window, view.capitalize())
         settle(window)
         yield view

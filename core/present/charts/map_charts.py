@@ -11,23 +11,18 @@ from ...algorithms.maps.regions import commonest
 from ...algorithms.maps.umatrix import u_matrix
 from ...algorithms.maps.uniformity import distance_histogram
 from ...arrays import ByteArray, FloatArray, IntArray
-from ...mapping.atlas import atlas_of, explore
 from ...mapping.maps import SpaceMap
 from ...model.collection import Collection
 from ...model.columns import Column
 from ...model.space import Space
 from ...model.study import Study
-from ...progress import SILENT, Progress
 from ...tables.writing import format_number
 from ...wording import counted, listed
 from ..colours import DARK_RIDGES, RIDGES, as_hex, class_colour, class_colours, colour_map, paint
-from ..scenes.previews import display_of
-from .atlas_charts import region_names, tile_layers
 from .chart import Axis, Bars, Chart, ColourBar, Dots, Layer, Line, Raster, picture_chart
 
-MODES = ("U-matrix", "Hit counts", "Classes", "Items")
+MODES = ("U-matrix", "Hit counts", "Classes")
 BY_COLUMN = "column:"  # followed by a column's name, this is a mode too
-_ITEMS_ACROSS = 4  # more are illegible on a small map
 _CONTRAST = 0.01, 0.98  # the quantiles at the ends of the ramp; one far cell would pale the rest
 _SHARED_TOP = 3.0  # in means of a map: higher clips fewer cells, but flattens the contrast
 
@@ -122,31 +117,9 @@ def colouring_column(mode: str, collection: Collection) -> Column | None:
     return next((each for each in collection.metadata if BY_COLUMN + each.name == mode), None)
 
 
-def _items(study: Study, space: Space, trained: SpaceMap, progress: Progress) -> list[Layer]:
-    """Return typical items to lay on a small map or, for texts, the words of its regions."""
-    grid = trained.som.grid
-    if study.collection.shows_texts:
-        return region_names(
-            explore(study, space, trained, "", progress.quiet()), grid.columns / 3.3
-        )
-    atlas = atlas_of(space, trained, progress.quiet())
-    tiles = atlas.tiles(max(grid.columns, grid.rows) / _ITEMS_ACROSS)
-    if display_of(study.collection).form != "surface":  # opaque pictures would hide the map
-        tiles = tiles._replace(sides=0.75 * tiles.sides)
-    return tile_layers(study, trained, atlas, tiles, 640, progress)
-
-
 def map_chart(
-    mode: str,
-    space: Space,
-    trained: SpaceMap,
-    study: Study,
-    shared_scale: bool,
-    progress: Progress = SILENT,
+    mode: str, space: Space, trained: SpaceMap, study: Study, shared_scale: bool
 ) -> Chart:
-    if mode == "Items":
-        ground = u_matrix_chart(space.name, trained, shared_scale)
-        return ground.adding(*_items(study, space, trained, progress))
     if column := colouring_column(mode, study.collection):
         return _column_chart(space.name, trained, column)
     chart = _hits_chart if mode == "Hit counts" else u_matrix_chart

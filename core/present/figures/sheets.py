@@ -83,7 +83,7 @@ def sheet(
             array = pattern_array(name, trained.som, _PATTERNS, 1.7)
             return _titled(Panel(array.chart, array.told), name, _score(ranking, name))
         style = PanelStyle(order="index")  # as Schreck et al. print the planes
-        shown = panel(_PANELS[kind], study, comparison, works, name, style, part)
+        shown = panel(_PANELS[kind], study, comparison, works, name, style)
         return _titled(shown, name, _score(ranking, name))
 
     return [titled(*each) for each in progress.split(names or singles_first(found, ranking))]
@@ -95,7 +95,7 @@ def can_regress(ranking: Ranking) -> bool:
 
 
 def _regression(comparison: Comparison, score: str) -> Chart:
-    return regression_chart(scores(comparison, score), comparison.ranking.first_tiers)
+    return regression_chart(scores(comparison, score), comparison.ranking)
 
 
 def _score(ranking: Ranking, name: str) -> str:

@@ -17,7 +17,6 @@ from ...mapping.maps import SpaceMap
 from ...memo import Memo
 from ...model.space import Space
 from ...model.study import Study
-from ...progress import SILENT, Progress
 from ...wording import counted
 from ..charts.chart import Chart
 from ..charts.map_charts import histogram_chart, histogram_top, map_chart, uniformity_words
@@ -72,12 +71,11 @@ def panel(
     works: WhereItWorks | None,
     name: str,
     style: PanelStyle = PanelStyle(),
-    progress: Progress = SILENT,
 ) -> Panel:
     """Return one of `ROWS` or the `DIFFERENCE` for the space `name`. Two of them need `works`."""
     space, trained, ranking = study.space(name), comparison.maps[name], comparison.ranking
     if kind == U_MATRIX:
-        return Panel(map_chart(style.mode, space, trained, study, style.shared_scale, progress))
+        return Panel(map_chart(style.mode, space, trained, study, style.shared_scale))
     if kind == HISTOGRAM:
         top = histogram_top(comparison.maps[each] for each in style.beside or comparison.maps)
         chart = histogram_chart(name, trained, top)

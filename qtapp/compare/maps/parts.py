@@ -87,7 +87,7 @@ class RowHeading(QWidget):
 
     def describe(self, kind: str, charts: list[Chart], *, with_legend: bool = False) -> None:
         """A row that has no legend below it shows one here, in place of the reading."""
-        comparison, panels = self._bench.analysis.comparison, self._bench.panels
+        comparison, panels = self._bench.analysis.final, self._bench.panels
         style = replace(panels.style, reference=panels.reference)
         heading = heading_of(kind, comparison, style, charts)
         self.title.setText(heading.title)

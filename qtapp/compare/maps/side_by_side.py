@@ -1,6 +1,7 @@
 """A few spaces in columns, with a row for each way of seeing them."""
 
 from functools import partial
+from itertools import product
 
 from PySide6.QtCore import QRect, QSize
 from PySide6.QtGui import QResizeEvent
@@ -189,10 +190,12 @@ class SideBySide(LazyView):
 
     def as_figure(self) -> ShownFigure | None:
         columns, kinds = self.columns, self._kinds
-        charts = [
-            each.pictures[kind].as_shown(figure_title(self.bench, each.name) * (kind == kinds[0]))
-            for kind in kinds
-            for each in columns
-        ]
+        charts = []
+        for kind, each in product(kinds, columns):
+            title = figure_title(self.bench, each.name) if kind == kinds[0] else ""
+            row = (
+                "" if kind == HISTOGRAM else self.headings[kind].title.text()
+            )  # its caption says it
+            charts.append(each.pictures[kind].as_shown("\n".join(filter(None, [title, row]))))
         is_drawn = charts and all(chart.layers for chart in charts[: len(columns)])
         return ShownFigure("Side by side", charts, len(columns)) if is_drawn else None

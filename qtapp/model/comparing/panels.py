@@ -76,9 +76,12 @@ class Panels(QObject):
             self.works, self._trouble = None, ""
             self._made.clear()
             self._wanted.clear()
-        elif comparison.ranking.best in comparison.maps and not (self.works or self._trouble):
+        elif self._can_score(comparison) and not (self.works or self._trouble):
             self._score(comparison)
         self.changed.emit()
+
+    def _can_score(self, comparison: Comparison) -> bool:
+        return not self._analysis.is_provisional and comparison.ranking.best in comparison.maps
 
     def _score(self, comparison: Comparison) -> None:
         def done(works: WhereItWorks) -> None:
@@ -141,4 +144,6 @@ class Panels(QObject):
 
         study, (kind, name, style) = self._document.view.study, request
         work = partial(panel, kind, study, comparison, self.works, name, style)
-        self._tasks.run("panel", work, done, lambda why: done(Panel(None, why)), lane="charts")
+        self._tasks.run(
+            "panel", lambda _: work(), done, lambda why: done(Panel(None, why)), lane="charts"
+        )

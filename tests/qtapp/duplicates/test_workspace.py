@@ -16,7 +16,7 @@ def shown(window, parts, tmp_path):
     api.save_study(parts, tmp_path / "parts.study")
     drop(window, tmp_path / "parts.study")
     settle(window)
-    click(window.tabs["duplicates"])
+    menu(window, "Duplicates")
     settle(window)
     return window
 
@@ -74,7 +74,7 @@ def test_exact_copies_are_one_item_and_the_place_of_a_change_is_framed(window, t
     api.save_study(api.build(api.Study(), folder).study, tmp_path / "photos.study")
     drop(window, tmp_path / "photos.study")
     settle(window)
-    click(window.tabs["duplicates"])
+    menu(window, "Duplicates")
     settle(window)
     view = window.duplicates
     assert [len(rows) for rows in view.groups.group.members] == [2, 1]

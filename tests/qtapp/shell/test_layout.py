@@ -1,4 +1,4 @@
-from driving import click, drag, drop, settle, until
+from driving import click, drag, drop, menu, settle, until
 from PySide6.QtCore import QPoint
 
 
@@ -8,7 +8,7 @@ def test_a_dragged_pane_keeps_its_width_across_views_and_runs(opened, new_window
     drag(handle, QPoint(2, 50), QPoint(22, 50))
     dragged = opened.spaces.width()
     assert dragged > before
-    click(opened.tabs["duplicates"])
+    menu(opened, "Duplicates")
     click(opened.tabs["compare"])
     settle(opened)
     assert abs(opened.spaces.width() - dragged) <= 2
