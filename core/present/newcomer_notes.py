@@ -31,15 +31,26 @@ def about_the_best(ranking: Ranking) -> str:
 def about_uniformity(comparison: Comparison) -> str:
     """Return whether flatter histograms go with better spaces here."""
     ranking = comparison.ranking
-    claim = "A flat histogram (uniformity 0) is said to mark a good space."
+    claim = "Flatter bars, and so a lower figure, are said to mark a better space."
     names = [name for name in ranking.scores if ranking.standing(name) != "left out"]
     if not comparison.has_all_maps or len(names) < _FEWEST:
-        return f"{claim} The verdict does not rest on it."
+        return f"{claim} The verdict does not rest on them."
     names.sort(key=lambda name: -ranking.scores[name][0])
     places = np.argsort([comparison.maps[name].uniformities.mean() for name in names]).argsort()
     agreement = np.corrcoef(places, np.arange(len(names)))[0, 1]
     if agreement >= _FOLLOWS:
-        return f"{claim} Here the flatter ones do tend to score higher."
+        return f"{claim} Here they tend to."
     if agreement <= -_FOLLOWS:
-        return f"{claim} Here the flatter ones tend to score lower."
-    return f"{claim} Here it says little about the scores."
+        return f"{claim} Here they tend to mark a worse one."
+    return f"{claim} Here they do not."
+
+
+def about_the_fusion(ranking: Ranking) -> str:
+    """Return what combining spaces reaches, if that was measured and is more than the best."""
+    scores = {name: score[0] for name, score in ranking.scores.items()}
+    fusion = max(
+        (name for name in ranking.fusions if name in scores), key=scores.__getitem__, default=""
+    )
+    if not (fusion and ranking.per_query and scores[fusion] > scores[ranking.best]):
+        return ""
+    return f"Several spaces combined reach {ranking.figure(scores[fusion])}, as “{fusion}”."

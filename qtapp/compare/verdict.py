@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from shapescope.core.evaluation.relevance import NO_QUERIES
-from shapescope.core.present.newcomer_notes import about_the_best
+from shapescope.core.present.newcomer_notes import about_the_best, about_the_fusion
 
 from ..model.workbench import Workbench
 from ..theme import GAP
@@ -70,7 +70,10 @@ class VerdictBar(QWidget):
         if analysis.trouble:
             headline, line, is_warning = "The comparison stopped.", analysis.trouble, True
         elif ranking:
-            headline, line = ranking.decision.headline, ranking.warning or about_the_best(ranking)
+            headline = ranking.decision.headline
+            line = (
+                ranking.warning or f"{about_the_best(ranking)} {about_the_fusion(ranking)}".strip()
+            )
             is_warning = bool(ranking.warning)
         elif analysis.is_provisional:
             headline = "Describing the items…"

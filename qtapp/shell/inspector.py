@@ -31,7 +31,19 @@ from ..viewer.difference_controls import DifferenceControls
 from ..viewer.explanation_controls import ExplanationControls
 from ..viewer.flat import FlatViewer
 from ..viewer.piece_tools import PieceTools
-from ..widgets.controls import Choice, Name, button, check, column, hint_label, panel, row, split
+from ..widgets.controls import (
+    Choice,
+    Name,
+    button,
+    check,
+    column,
+    hint_label,
+    label,
+    panel,
+    row,
+    split,
+    tip,
+)
 from ..widgets.items.cards import CardList, Cards
 from ..widgets.lazy_view import LazyView
 
@@ -82,7 +94,9 @@ class Inspector(LazyView):
         self.item, self.strip, self.results = Name(), SelectionStrip(bench), Results(bench)
         self.collapse = button("", self._toggle_viewer, role="link")
         self._is_collapsed = False
-        self._naming = panel(row((self.item, 1), self.collapse))
+        ring = tip(label(role="ring"), "This item has a ring on every map.")
+        ring.setFixedSize(12, 12)
+        self._naming = panel(row(ring, (self.item, 1), self.collapse, gap=GAP // 2))
         self._halves = split("inspector", {self._upper: 2, self.browser: 3}, vertical=True)
         parts = self._naming, (self._halves, 1), self.strip, (self.results, 3)
         self.setLayout(column(*parts, margin=GAP, gap=0))

@@ -101,7 +101,7 @@ class SpaceList(QFrame):
                 size = counted(space.dimensions, "component")
                 item.setToolTip(0, tip_text(f"{space.name}\n{space.summary} {size}."))
                 if space.fusion:
-                    item.setData(0, SHARE, combined_share(self._bench.study, space))
+                    item.setData(0, SHARE, f"from {combined_share(self._bench.study, space)}")
                     self.tree.insertTopLevelItem(self.tree.indexOfTopLevelItem(self._title), item)
                 elif space.parents:
                     self.items[space.parents[0]].addChild(item)

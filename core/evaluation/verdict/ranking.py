@@ -184,6 +184,8 @@ class Ranking:
         names = [each for each in self.estimates if self.standing(each) != "left out"]
         if name not in names:
             return "combined" if name in self.fusions else "not ranked"
+        if name == names[-1] and name not in self.contenders:
+            return f"weakest of {len(names)}"
         return f"{ordinal(names.index(name) + 1)} of {len(names)}"
 
     def score_text(self, name: str) -> str:

@@ -181,8 +181,8 @@ def _verdict(
     if candidates == 1:
         headline = f"There is nothing to rank {best} against."
     elif len(contenders) > 1:
-        how = " by the labels" if basis == "labels" else ""
-        headline = f"Too close to call{how} {purpose}: {listed(contenders, 4)}."
+        opening = "By the labels, too" if basis == "labels" else "Too"
+        headline = f"{opening} close to call {purpose}: {listed(contenders, 4)}."
     elif basis == "labels":
         headline = f"By the labels, {best} is the best single space {purpose}."
     else:

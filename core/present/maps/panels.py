@@ -17,7 +17,7 @@ from ...mapping.maps import SpaceMap
 from ...memo import Memo
 from ...model.space import Space
 from ...model.study import Study
-from ...wording import counted
+from ...wording import counted, listed
 from ..charts.chart import Chart
 from ..charts.map_charts import histogram_chart, histogram_top, map_chart, uniformity_words
 from ..charts.plane_charts import GREY, PlaneArray, plane_array
@@ -31,8 +31,8 @@ PLANES = "Component planes"
 DIFFERENCE = "Difference"
 ROWS = (U_MATRIX, HISTOGRAM, WORKS, PLANES)
 
-_MUCH_WASTE = 0.25  # from this share of flat or redundant components on, the caption warns
-_NAMED = 3  # groups in a caption
+_MUCH_WASTE = 0.15  # from this share of flat or redundant components on, the caption warns
+_NAMING_LETTERS = 42
 _flags: Memo[Flags] = Memo(48)
 
 
@@ -98,8 +98,10 @@ def panel(
 
 
 def _named(leads: list[Lead]) -> str:
-    more = f" and {len(leads) - _NAMED} more" if len(leads) > _NAMED else ""
-    return ", ".join(_quoted(lead.group) for lead in leads[:_NAMED]) + more
+    """Return as many of the groups as fit a caption, and a count of the rest."""
+    names = [_quoted(lead.group) for lead in leads]
+    fitting = int(np.sum(np.cumsum([len(name) + 2 for name in names]) <= _NAMING_LETTERS))
+    return listed(names, max(fitting, 1))
 
 
 def _quoted(group: str) -> str:
@@ -110,8 +112,8 @@ def _quoted(group: str) -> str:
 def _standing(works: WhereItWorks, name: str, other: str) -> str:
     """Return where the space beats the `other`."""
     if wins := works.wins(name, other):
-        return f"Beats {other} on {_named(wins)}"
-    return f"No clear win over {other}"
+        return f"Better than {other} on {_named(wins)}"
+    return f"Nowhere clearly better than {other}"
 
 
 def _second_to(works: WhereItWorks, ranking: Ranking) -> str:
@@ -122,8 +124,8 @@ def _second_to(works: WhereItWorks, ranking: Ranking) -> str:
     if not rivals:
         return ""
     if wins := works.wins(rivals[0], works.leader):
-        return f"The second, {rivals[0]}, beats it on {_named(wins)}"
-    return f"The second, {rivals[0]}, has no clear win over it"
+        return f"Runner-up {rivals[0]} is better on {_named(wins)}"
+    return f"Runner-up {rivals[0]} is nowhere clearly better"
 
 
 def _planes_panel(space: Space, trained: SpaceMap, style: PanelStyle) -> Panel:
@@ -143,7 +145,9 @@ def _planes_panel(space: Space, trained: SpaceMap, style: PanelStyle) -> Panel:
     legend = [("flat", as_hex(np.array(GREY, np.uint8))), ("redundant", LIGHT["waste"])]
     chart = replace(array.chart.adding(frames), legend=legend)
     counts = {"flat": int(flags.flat.sum()), "redundant": int(flags.correlated.sum())}
-    wasted = " and ".join(f"{count:,} {word}" for word, count in counts.items() if count)
-    caption = f"{counted(space.dimensions, 'component')}: {wasted or 'none flat or redundant'}"
-    is_much = sum(counts.values()) >= _MUCH_WASTE * space.dimensions
+    kinds = ", ".join(f"{count:,} {word}" for word, count in counts.items() if count)
+    wasted, caption = sum(counts.values()), f"{counted(space.dimensions, 'component')}, none wasted"
+    if wasted:
+        caption = f"{wasted:,} of {space.dimensions:,} wasted: {kinds}"
+    is_much = wasted >= _MUCH_WASTE * space.dimensions
     return Panel(chart, caption, is_much, replace(array, chart=chart, flags=flags))

@@ -53,10 +53,10 @@ def heading_of(
     elif kind == WORKS:
         is_measured = not comparison or comparison.ranking.per_query
         verb = "are" if is_measured else "are likely to be"
-        reading = f"The more colour, the better those items {verb} retrieved."
+        reading = f"The stronger the colour, the better its items {verb} retrieved. Large tiles hold more."
     elif kind == PLANES:
-        order = "like beside like" if style.order == "similarity" else "in their own order"
-        reading = f"One for each component, {order}. Marked ones are wasted."
+        reading = "A small map for each number in the vector. "
+        reading += "Grey ones hardly vary, and framed ones repeat another."
         key = key and replace(key, colour_bar=None)
     else:
         reading = f"Blue beats {style.reference}, and orange loses. Click there to see the queries."

@@ -41,7 +41,7 @@ class Picture:
         self._bench = bench
         self.kind = kind
         self.canvas = _CANVASES.get(kind, MapCanvas)(bench, peek, kind)
-        self.caption = label(role="small", wrap=True)
+        self.caption = label(role="finding", wrap=True)
         self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._words = ""
         for part in (self.canvas, self.caption):
@@ -65,7 +65,7 @@ class Picture:
         if panel or not (is_reshaping and self.kind in (PLANES, HISTOGRAM)):
             self.canvas.show_panel(name, panel)
             self._words = panel.caption if panel and panel.chart else ""
-            styled(self.caption, "caution" if panel and panel.warn else "small")
+            styled(self.caption, "caution" if panel and panel.warn else "finding")
         self.caption.setText(self._words.replace(" ± ", "\u00a0±\u00a0"))
 
     def as_shown(self, title: str) -> Chart:

@@ -38,9 +38,9 @@ class SelectionStrip(QWidget):
         selection = self._bench.selection
         count, pitch = face_grid(self._bench.study.collection, self.width(), _ACROSS)
         is_empty = not len(selection.rows)
-        self.title.setText("Selection" if is_empty else counted(len(selection.rows), "item"))
+        self.title.setText("Other items" if is_empty else counted(len(selection.rows), "item"))
         self.order.setText(selection.ranked[1] if selection.ranked else "")
-        self.faces.message = "Click a cell, or draw round several." if is_empty else ""
+        self.faces.message = "Click a cell on any map, or draw round several." if is_empty else ""
         self.faces.setFixedHeight(pitch)
         self.scroll_bar.setPageStep(count)
         self.scroll_bar.setRange(0, max(len(selection.rows) - count, 0))

@@ -123,7 +123,7 @@ class SideBySide(LazyView):
                 each.pictures[kind].place(area, words_area if kind != U_MATRIX else None)
             top += heights[kind] + words_height + GAP // 2
             if kind == WORKS:
-                self.legend.setGeometry(0, top - GAP // 2, span, _LEGEND)
+                self.legend.setGeometry(0, top - 2, span, _LEGEND)
                 top += _LEGEND
         self.legend.lines = 2
 

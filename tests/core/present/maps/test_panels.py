@@ -54,7 +54,7 @@ def test_histograms_share_their_axes_and_none_is_cut(drawn):
 def test_all_planes_are_shown_and_the_wasted_ones_marked(drawn, order):
     found, names = drawn(PLANES, "padded", order=order), [f"c{i}" for i in range(13)]
     assert sorted(found.planes.order) == list(range(13))
-    assert found.caption == "13 components: 3 flat and 4 redundant" and found.warn
+    assert found.caption == "7 of 13 wasted: 3 flat, 4 redundant" and found.warn
     assert found.planes.about(names, 0) == "c0 is redundant: it follows c6"
     assert "flat" in found.planes.about(names, 12) and found.planes.about(names, 5) == "c5"
     assert not drawn(PLANES, "lost").warn
