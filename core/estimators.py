@@ -14,15 +14,15 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from .algorithms.distances.codebook import weighted_bits
+from .algorithms.distances.metric import fit_metric
+from .algorithms.distances.pairwise import HAMMING, distances
 from .algorithms.manifold.learning import Settings
 from .algorithms.manifold.reduction import reduce_samples
-from .algorithms.maps.grid import Grid
-from .algorithms.maps.som import Training, place
-from .algorithms.maps.umatrix import edge_distances
-from .algorithms.maps.uniformity import uniformity
-from .algorithms.metrics.codebook import weighted_bits
-from .algorithms.metrics.distances import HAMMING, distances
-from .algorithms.metrics.metric import fit_metric
+from .algorithms.som.grid import Grid
+from .algorithms.som.training import Training, place
+from .algorithms.som.umatrix import edge_distances
+from .algorithms.som.uniformity import uniformity
 from .arrays import FloatArray, IntArray
 from .deploy.recipe_files import Chain, chain_of, read_recipe, write_chain
 from .errors import ShapescopeError

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QWidget
 
 from shapescope.core.present.colours import DARK, LIGHT
 from shapescope.core.present.tokens import FONT_FILES, RADIUS, TYPE, TYPEFACE
-from shapescope.core.present.tokens import GAP as GAP
 
 THEMES = ("System", "Light", "Dark")
 T = TypeVar("T")

@@ -14,6 +14,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
+from shapescope.core.present.tokens import GAP
 from shapescope.core.tables.reading import is_table_file
 
 from .compare.workspace import CompareWorkspace
@@ -41,7 +42,7 @@ from .shell.spaces import SpaceList
 from .shell.status import Banner, JobBar
 from .shell.welcome import Welcome
 from .stage.stage import Stage
-from .theme import GAP, apply_theme, icon
+from .theme import apply_theme, icon
 from .widgets.charts.plot import Plot
 from .widgets.controls import Name, button, column, panel, row
 from .widgets.dialogs import local_files

@@ -11,7 +11,7 @@ from samples import QUICK, clusters, ok
 
 from shapescope.core import api
 from shapescope.core.media.mesh.demo.synthetic import write_collection
-from shapescope.core.media.models import devices
+from shapescope.core.media.pretrained import devices
 
 settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")

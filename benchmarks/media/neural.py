@@ -7,7 +7,7 @@ import trimesh
 from scipy.spatial.transform import Rotation
 
 from shapescope.core import api
-from shapescope.core.media.models.plugins import find_extractor
+from shapescope.core.media.plugins import find_extractor
 from shapescope.core.media.registry import MESH
 
 from ..harness import CLASSIFICATIONS, Bench, seconds, table

@@ -5,9 +5,9 @@ from sklearn.cluster import KMeans
 from sklearn.manifold import LocallyLinearEmbedding
 
 from shapescope.core import api
+from shapescope.core.algorithms.distances.metric import Metric
 from shapescope.core.algorithms.manifold.learning import EMBEDDINGS, learn
 from shapescope.core.algorithms.manifold.reduction import reduce_samples
-from shapescope.core.algorithms.metrics.metric import Metric
 from shapescope.core.present.tables.summaries import sweep_table
 from shapescope.core.transforms.learn.learning import Corpus
 from shapescope.core.transforms.learn.sweeping import raw_baselines, sweep

@@ -10,7 +10,7 @@ import numpy as np
 from Stemmer import Stemmer
 
 from shapescope.core import api
-from shapescope.core.algorithms.metrics.metric import Metric
+from shapescope.core.algorithms.distances.metric import Metric
 from shapescope.core.evaluation.answer_measures import by_answers, measure
 from shapescope.core.evaluation.judging.question_judging import assess_singles
 from shapescope.core.evaluation.verdict.ranking import rank

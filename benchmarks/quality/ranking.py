@@ -5,7 +5,7 @@ from scipy.stats import spearmanr
 from sklearn.decomposition import PCA
 
 from shapescope.core import api
-from shapescope.core.algorithms.maps.uniformity import fit_exponential
+from shapescope.core.algorithms.som.uniformity import fit_exponential
 from shapescope.core.transforms.shrink.fidelity import reference_for
 
 from ..harness import Bench, originals, table, with_vectors

@@ -11,8 +11,8 @@ import numpy as np
 
 from shapescope.core import api
 from shapescope.core.algorithms.compression.shrinking import CodeSize
+from shapescope.core.algorithms.distances.pairwise import distances
 from shapescope.core.algorithms.manifold.smoothing import fit_smooth_axes
-from shapescope.core.algorithms.metrics.distances import distances
 from shapescope.core.arrays import unit_rows
 from shapescope.core.estimators import Pruner
 from shapescope.core.evaluation.answer_measures import score_set

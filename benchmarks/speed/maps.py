@@ -4,8 +4,8 @@ import numpy as np
 from minisom import MiniSom
 from xpysom import XPySom
 
-from shapescope.core.algorithms.maps.grid import Grid
-from shapescope.core.algorithms.maps.som import EPOCHS, FINAL_RADIUS, Training, place
+from shapescope.core.algorithms.som.grid import Grid
+from shapescope.core.algorithms.som.training import EPOCHS, FINAL_RADIUS, Training, place
 
 from ..harness import Bench, seconds, table
 

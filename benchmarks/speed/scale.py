@@ -9,8 +9,8 @@ import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
 from shapescope.core import api
-from shapescope.core.algorithms.metrics.distances import distances, smallest
-from shapescope.core.algorithms.metrics.neighbours import approximate_nearest, shared_share
+from shapescope.core.algorithms.distances.neighbours import approximate_nearest, shared_share
+from shapescope.core.algorithms.distances.pairwise import distances, smallest
 from shapescope.core.arrays import sample_rows
 from shapescope.core.media.mesh.demo.synthetic import CLASSES, write_collection
 from shapescope.core.search.answering import answer

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..algorithms.maps.grid import Grid, suggested_grid
+from ..algorithms.som.grid import Grid, suggested_grid
 from ..comparison import comparing
 from ..comparison.comparing import Comparison
 from ..comparison.head_to_head import HeadToHead, head_to_head

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
+from ..media import plugins
 from ..media.image.picture import Picture
 from ..media.mesh.shape import Shape
-from ..media.models import plugins
-from ..media.models.consent import allow_service, allowed_services, withdraw_service
-from ..media.models.devices import use_device
-from ..media.models.plugins import register
+from ..media.plugins import register
+from ..media.pretrained.consent import allow_service, allowed_services, withdraw_service
+from ..media.pretrained.devices import use_device
 from ..media.sound.recording import Recording
 
 __all__ = [

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from ..algorithms.maps.som import TRAINING_ROWS
+from ..algorithms.som.training import TRAINING_ROWS
 from ..duplicates.finding import find_duplicates
 from ..errors import ItemError
 from ..evaluation.answer_measures import SetEvaluation, score_pieces

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..algorithms.metrics.neighbours import shared_share
+from ..algorithms.distances.neighbours import shared_share
 from ..arrays import FloatArray, IntArray, sample_rows
 from ..errors import ShapescopeError
 from ..evaluation.answer_measures import by_answers, measure

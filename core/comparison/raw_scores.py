@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from ..algorithms.metrics.metric import Metric
+from ..algorithms.distances.metric import Metric
 from ..arrays import FloatArray
 from ..evaluation.answer_measures import score_set
 from ..evaluation.class_measures import MEASURES

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..algorithms.maps.regions import commonest, pieces
+from ..algorithms.som.regions import commonest, pieces
 from ..arrays import FloatArray, IntArray
 from ..mapping.atlas import explore
 from ..mapping.maps import SpaceMap

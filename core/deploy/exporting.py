@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..algorithms.maps.regions import commonest
-from ..algorithms.metrics.distances import HAMMING
+from ..algorithms.distances.pairwise import HAMMING
+from ..algorithms.som.regions import commonest
 from ..arrays import FloatArray, IntArray, blocks, stack_rows
 from ..errors import ShapescopeError
 from ..files import replacing, write_text

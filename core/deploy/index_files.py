@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..algorithms.metrics.distances import HAMMING
+from ..algorithms.distances.pairwise import HAMMING
 from ..arrays import IntArray, blocks
 from ..errors import ItemError
 from ..model.collection import Collection

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..algorithms.metrics.distances import HAMMING
-from ..algorithms.metrics.metric import Metric
+from ..algorithms.distances.metric import Metric
+from ..algorithms.distances.pairwise import HAMMING
 from ..arrays import FloatArray, unit_rows
 from ..errors import ShapescopeError
 from ..evaluation.relevance import NO_QUERIES, choose_queries

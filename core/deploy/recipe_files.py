@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from ..algorithms.compression.pruning import Merge
+from ..algorithms.distances.encoding import Encoding
+from ..algorithms.distances.metric import Metric
+from ..algorithms.distances.pairwise import HAMMING
 from ..algorithms.manifold.learning import Projection
-from ..algorithms.metrics.distances import HAMMING
-from ..algorithms.metrics.encoding import Encoding
-from ..algorithms.metrics.metric import Metric
 from ..arrays import FloatArray, IntArray, map_rows
 from ..errors import MALFORMED, ShapescopeError
 from ..files import write_text

@@ -9,10 +9,10 @@ import numpy as np
 from ..errors import ShapescopeError
 from ..media.intensity import IntensityWindows, ValueRange
 from ..media.medium import Medium
-from ..media.models.weights import Weights, is_downloaded
+from ..media.pretrained.weights import Weights, is_downloaded
 from ..media.registry import MEDIA, TEXT
-from ..media.text.models.probe import Probe
-from ..media.text.models.prompts import Prompts
+from ..media.text.pretrained.probe import Probe
+from ..media.text.pretrained.prompts import Prompts
 from ..model.recipes import Extracted
 from ..storage.codec import Codec, Entry
 

@@ -2,7 +2,7 @@
 
 from dataclasses import is_dataclass
 
-from ..algorithms.metrics.metric import MetricChoice
+from ..algorithms.distances.metric import MetricChoice
 from ..media.registry import TEXT
 from ..model.recipes import Imported
 from ..model.space import Space

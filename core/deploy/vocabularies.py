@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ..errors import ItemError, ShapescopeError
 from ..media.extractor import Fittable
-from ..media.models.chunking import base_name
+from ..media.pretrained.chunking import base_name
 from ..model.collection import Collection
 from ..model.space import Space
 from ..model.study import Study

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 import numpy as np
 
-from ..algorithms.metrics.axes import principal_axes
-from ..algorithms.metrics.neighbours import approximate_nearest
+from ..algorithms.distances.axes import principal_axes
+from ..algorithms.distances.neighbours import approximate_nearest
 from ..arrays import FloatArray, IntArray, map_rows, sample_rows
 from ..errors import ShapescopeError
 from ..media.copies import CopyCheck

@@ -8,8 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..algorithms.metrics.distances import HAMMING
-from ..algorithms.metrics.metric import Metric
+from ..algorithms.distances.metric import Metric
+from ..algorithms.distances.pairwise import HAMMING
 from ..arrays import IntArray, map_rows, sample_rows
 from ..model.space import Space
 from ..model.study import Study

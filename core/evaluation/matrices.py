@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..algorithms.metrics.distances import ranking
+from ..algorithms.distances.pairwise import ranking
 from ..arrays import IntArray
 from ..errors import ShapescopeError
 from ..progress import SILENT, Progress

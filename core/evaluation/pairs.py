@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from ..algorithms.metrics.distances import smallest
+from ..algorithms.distances.pairwise import smallest
 from ..algorithms.preference.forecast import Pairs
 from ..algorithms.preference.preference import Answers
 from ..arrays import FloatArray, IntArray, blocks, sample_rows

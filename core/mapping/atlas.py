@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..algorithms.maps.atlas import Atlas, make_atlas
-from ..algorithms.maps.regions import commonest, pieces, valleys
-from ..algorithms.maps.som import Som
+from ..algorithms.som.atlas import Atlas, make_atlas
+from ..algorithms.som.regions import commonest, pieces, valleys
+from ..algorithms.som.training import Som
 from ..arrays import BoolArray, FloatArray, IntArray, sample_rows
 from ..errors import ShapescopeError
 from ..media.text.words import content_words

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..algorithms.maps.grid import Grid
-from ..algorithms.maps.planes import heterogeneity
-from ..algorithms.maps.som import Som, Training, align, place
-from ..algorithms.maps.umatrix import edge_distances
-from ..algorithms.maps.uniformity import uniformity
+from ..algorithms.som.grid import Grid
+from ..algorithms.som.planes import heterogeneity
+from ..algorithms.som.training import Som, Training, align, place
+from ..algorithms.som.umatrix import edge_distances
+from ..algorithms.som.uniformity import uniformity
 from ..arrays import FloatArray, IntArray
 from ..errors import ShapescopeError
 from ..memo import Memo, rows_key

@@ -11,10 +11,10 @@ import numpy as np
 
 from ..arrays import FloatArray, IntArray
 from ..errors import Cancelled, ServiceError, ShapescopeError, explain
-from .models.weights import Weights, version_of
-from .text.models.probe import Probe
-from .text.models.prompts import Prompts
+from .pretrained.weights import Weights, version_of
 from .text.passages import LONGEST, pooled, split
+from .text.pretrained.probe import Probe
+from .text.pretrained.prompts import Prompts
 
 Fit = Mapping[str, np.ndarray]
 

@@ -14,9 +14,9 @@ from .files import file_stamp
 from .inputs import ShowInput
 from .intensity import IntensityWindows, ValueRange
 from .mesh.size import Size
-from .models.weights import Weights
+from .pretrained.weights import Weights
 from .regions import Regions
-from .text.models.probe import Probe
+from .text.pretrained.probe import Probe
 
 
 class EncodedFile(NamedTuple):

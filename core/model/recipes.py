@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 from ..errors import ShapescopeError
 from ..media.extractor import Extractor, Fit, Fittable
 from ..media.medium import Medium
-from ..media.models import networks
-from ..media.models.chunking import find_in_passages
-from ..media.models.plugins import PROBE_MARK, PROMPTS_MARK, ModelChoice
-from ..media.models.weights import Weights, exact
+from ..media.plugins import PROBE_MARK, PROMPTS_MARK, ModelChoice
+from ..media.pretrained import networks
+from ..media.pretrained.chunking import find_in_passages
+from ..media.pretrained.weights import Weights, exact
 from ..media.registry import TEXT
 from ..media.text.descriptors.bm25 import TermIndex
-from ..media.text.models.probe import Probe
-from ..media.text.models.prompts import Prompts, former_prompts
+from ..media.text.pretrained.probe import Probe
+from ..media.text.pretrained.prompts import Prompts, former_prompts
 from ..wording import listed
 from .parts import PartIndex
 from .table_options import TableOptions

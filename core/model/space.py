@@ -6,16 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
-from ..algorithms.fusion.fusion import Fusion
-from ..algorithms.metrics.codebook import weighted_bits
-from ..algorithms.metrics.distances import (
+from ..algorithms.distances.codebook import weighted_bits
+from ..algorithms.distances.metric import Metric, fit_metric
+from ..algorithms.distances.pairwise import (
     HAMMING,
     between_integers,
     differing_bits,
     distances,
     pairwise,
 )
-from ..algorithms.metrics.metric import Metric, fit_metric
+from ..algorithms.fusion.fusion import Fusion
 from ..arrays import HUGE_VALUES, FloatArray, IntArray, map_rows, read_only, sample_rows
 from ..errors import ShapescopeError
 from ..media.text.descriptors.bm25 import TermIndex

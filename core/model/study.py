@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from ..algorithms.metrics.metric import Metric
+from ..algorithms.distances.metric import Metric
 from ..arrays import IntArray
 from ..errors import ShapescopeError
 from ..wording import as_list, counted, listed

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..algorithms.compression.pruning import Merge
+from ..algorithms.distances.encoding import Encoding
+from ..algorithms.distances.metric import MetricChoice
 from ..algorithms.fusion.fusion import Fusion
 from ..algorithms.manifold.learning import Projection
-from ..algorithms.metrics.encoding import Encoding
-from ..algorithms.metrics.metric import MetricChoice
 from ..arrays import FloatArray
 from ..progress import SILENT, Progress
 from .recipes import Recipe

@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import FloatArray
 from ..errors import ShapescopeError
 from ..media.medium import Medium, Source
-from ..media.text.models.service import missing_consent
+from ..media.text.pretrained.service import missing_consent
 from ..memo import Memo
 from ..model.collection import Collection
 from ..model.queries.query import Query

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..algorithms.metrics.distances import smallest
-from ..algorithms.metrics.top_k import MOST_RESULTS, top_k
+from ..algorithms.distances.pairwise import smallest
+from ..algorithms.distances.top_k import MOST_RESULTS, top_k
 from ..arrays import BoolArray, FloatArray, IntArray, blocks
 from ..errors import ShapescopeError
 from ..model.space import Space

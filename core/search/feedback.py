@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..algorithms.metrics.distances import ranking
+from ..algorithms.distances.pairwise import ranking
 from ..arrays import FloatArray, IntArray
 
 _SHARPNESS = 3  # of the soft minimum: higher follows the nearest example, lower their mean

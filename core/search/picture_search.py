@@ -13,7 +13,7 @@ from ..media.image.descriptors.quick_network import embed_drawing
 from ..media.image.drawings import Stroke, find_ink, strokes_ink
 from ..media.image.picture import Picture
 from ..media.image.reading import ImageFile
-from ..media.models import networks
+from ..media.pretrained import networks
 from ..media.registry import IMAGE
 from ..memo import Memo
 from ..model.collection import Collection

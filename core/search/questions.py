@@ -11,7 +11,7 @@ import numpy as np
 
 from ..arrays import BoolArray, FloatArray, IntArray
 from ..errors import ShapescopeError
-from ..media.models.chunking import base_name
+from ..media.pretrained.chunking import base_name
 from ..model.queries.query_set import QuerySet
 from ..model.space import Space
 from ..model.study import FUSED, Study

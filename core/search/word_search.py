@@ -14,8 +14,8 @@ from ..errors import ShapescopeError, needs_extra
 from ..media.image.descriptors.captions import embed_captions, knows_captions
 from ..media.medium import Medium
 from ..media.mesh.descriptors.multiview import ALL_AROUND
-from ..media.models import networks
-from ..media.models.weights import Weights
+from ..media.pretrained import networks
+from ..media.pretrained.weights import Weights
 from ..memo import Memo
 from ..model.space import Space
 from ..model.study import Study

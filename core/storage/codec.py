@@ -14,13 +14,13 @@ from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn
 from numpy.typing import NDArray
 
 from ..algorithms.compression.pruning import Merge
+from ..algorithms.distances.codebook import Codebook
+from ..algorithms.distances.encoding import Encoding
+from ..algorithms.distances.metric import Metric
 from ..algorithms.manifold.learning import Projection
-from ..algorithms.metrics.codebook import Codebook
-from ..algorithms.metrics.encoding import Encoding
-from ..algorithms.metrics.metric import Metric
 from ..errors import StudyError
-from ..media.text.models.probe import Probe
-from ..media.text.models.prompts import Prompts
+from ..media.text.pretrained.probe import Probe
+from ..media.text.pretrained.prompts import Prompts
 from ..model.collection import ItemTable, LabelSource
 from ..model.queries.query import Query
 from ..model.recipes import Extracted, Imported, Recipe

@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 from cattrs import override
 
-from ..algorithms.metrics.metric import Metric
+from ..algorithms.distances.metric import Metric
 from ..errors import MALFORMED, ShapescopeError, StudyError
 from ..model.parts import PartIndex
 from ..model.recipes import Recipe

@@ -8,8 +8,8 @@ from abc import abstractmethod
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, NamedTuple, Self
 
-from ..algorithms.metrics.metric import Metric
-from ..algorithms.metrics.outliers import ordinary_range
+from ..algorithms.distances.metric import Metric
+from ..algorithms.distances.outliers import ordinary_range
 from ..arrays import FloatArray, map_rows
 from ..errors import ShapescopeError
 from ..model.recipes import Extracted

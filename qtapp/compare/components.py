@@ -9,12 +9,12 @@ from PySide6.QtCore import QRectF, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTabWidget
 
-from shapescope.core.algorithms.maps.planes import plane_order
+from shapescope.core.algorithms.som.planes import plane_order
 from shapescope.core.arrays import IntArray
 from shapescope.core.mapping.components import Profile, contrasts, profile
 from shapescope.core.mapping.maps import SpaceMap
 from shapescope.core.present.charts.chart import Chart
-from shapescope.core.present.charts.plane_charts import (
+from shapescope.core.present.maps.plane_charts import (
     PlaneArray,
     contrasts_table,
     partners_table,
@@ -24,11 +24,11 @@ from shapescope.core.present.charts.plane_charts import (
     values_chart,
 )
 from shapescope.core.present.scenes.descriptor_inputs import MarkedInput, marked_input
+from shapescope.core.present.tokens import GAP
 from shapescope.core.progress import Progress
 from shapescope.core.tables.writing import Table
 
 from ..model.workbench import Workbench
-from ..theme import GAP
 from ..viewer.flat import FlatViewer
 from ..widgets.charts.chart_view import ChartView
 from ..widgets.charts.map_view import MapView

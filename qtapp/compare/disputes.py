@@ -11,6 +11,7 @@ from shapescope.core.model.queries.query import Query
 from shapescope.core.model.study import Study
 from shapescope.core.present.captions import answer_place
 from shapescope.core.present.scenes.query_views import query_face
+from shapescope.core.present.tokens import GAP
 from shapescope.core.progress import Progress
 from shapescope.core.search.answering import answer
 from shapescope.core.search.known_answers import Known, answer_rows
@@ -19,7 +20,6 @@ from shapescope.core.search.queries.item import ItemQuery
 from ..model.pictures import Shown, to_shown
 from ..model.retrieval.search import words_to_mark
 from ..model.workbench import Workbench
-from ..theme import GAP
 from ..widgets.controls import Name, WrappedName, column, label, panel, row, styled
 from ..widgets.items.cards import CardList, Cards, card_width
 from ..widgets.items.portrait import Portrait

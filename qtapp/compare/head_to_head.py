@@ -8,13 +8,13 @@ from PySide6.QtGui import QResizeEvent
 
 from shapescope.core.arrays import IntArray
 from shapescope.core.comparison.head_to_head import HeadToHead, Lead, head_to_head
-from shapescope.core.present.charts.map_charts import item_marks, u_matrix_chart
 from shapescope.core.present.charts.pair_charts import leads_chart, leads_table, shown_leads
+from shapescope.core.present.maps.map_charts import item_marks, u_matrix_chart
 from shapescope.core.present.tables.score_columns import in_per_cent
+from shapescope.core.present.tokens import GAP
 from shapescope.core.progress import Progress
 
 from ..model.workbench import Workbench
-from ..theme import GAP
 from ..widgets.charts.chart_view import ChartView
 from ..widgets.charts.map_view import MapView
 from ..widgets.controls import (

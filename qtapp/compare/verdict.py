@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QWidget
 
 from shapescope.core.evaluation.relevance import NO_QUERIES
 from shapescope.core.present.newcomer_notes import about_the_best, about_the_fusion
+from shapescope.core.present.tokens import GAP
 
 from ..model.workbench import Workbench
-from ..theme import GAP
 from ..widgets.controls import Choice, Headline, Name, button, column, row, styled, tip
 
 _JUDGING = (

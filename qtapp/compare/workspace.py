@@ -5,10 +5,10 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from shapescope.core.model.contents import content_medium
+from shapescope.core.present.tokens import GAP
 
 from ..explore.explorer import Explorer
 from ..model.workbench import Workbench
-from ..theme import GAP
 from ..widgets.controls import button, column, panel, row
 from .components import Components
 from .head_to_head import HeadToHeadView
@@ -16,7 +16,7 @@ from .maps.peek import Peek
 from .maps.side_by_side import SideBySide
 from .maps.wall import Wall
 from .robustness.overview import RobustnessView
-from .score_table import ScoreTable
+from .scores.score_table import ScoreTable
 from .verdict import VerdictBar
 
 _TABS = ("Side by side", "All maps", "Scores", "Head to head", "Robustness")

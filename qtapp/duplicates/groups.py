@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewIt
 from shapescope.core.duplicates.grouping import Group
 from shapescope.core.present.captions import size_words
 from shapescope.core.present.tables.duplicate_tables import short_words
+from shapescope.core.present.tokens import GAP
 
 from ..model.workbench import Workbench
-from ..theme import GAP
 from ..widgets.drawing import draw_box
 from ..widgets.items.card_painter import SMOOTH, draw_face
 from ..widgets.items.prose import draw_elided

@@ -12,10 +12,10 @@ from shapescope.core.present.scenes.differences import difference_of
 from shapescope.core.present.scenes.mesh_scenes import CHANGES, SCENES, scene
 from shapescope.core.present.scenes.viewer_items import pair_of_copies
 from shapescope.core.present.tables.duplicate_tables import match_words, summary
+from shapescope.core.present.tokens import GAP
 from shapescope.core.search.queries.item import ItemQuery
 
 from ..model.workbench import Workbench
-from ..theme import GAP
 from ..viewer.difference_controls import DifferenceControls
 from ..viewer.flat import FlatViewer
 from ..viewer.viewer import Viewer

@@ -5,12 +5,12 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from shapescope.core.algorithms.maps.atlas import Tiles
+from shapescope.core.algorithms.som.atlas import Tiles
 from shapescope.core.arrays import BoolArray, FloatArray, IntArray, sample_rows
 from shapescope.core.mapping.atlas import Exploration
 from shapescope.core.present.captions import item_details
-from shapescope.core.present.charts.map_charts import BY_COLUMN, MODES, describe_cell
 from shapescope.core.present.colours import class_colour
+from shapescope.core.present.maps.map_charts import BY_COLUMN, MODES, describe_cell
 
 from ..model.workbench import Workbench
 from ..theme import colour

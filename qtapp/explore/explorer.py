@@ -7,12 +7,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QBoxLayout, QFrame, QMenu
 
 from shapescope.core.mapping.atlas import Exploration, explore, group_noun
-from shapescope.core.present.charts.atlas_charts import ridges
+from shapescope.core.present.maps.atlas_charts import ridges
+from shapescope.core.present.tokens import GAP
 from shapescope.core.progress import Progress
 from shapescope.core.wording import counted
 
 from ..model.workbench import Workbench
-from ..theme import GAP
 from ..widgets.controls import Choice, Name, WrappedName, button, card, column, label, row, styled
 from ..widgets.lazy_view import LazyView
 from .atlas_view import AtlasView

@@ -15,13 +15,13 @@ from PySide6.QtGui import (
     QTransform,
 )
 
-from shapescope.core.algorithms.maps.atlas import Tiles
-from shapescope.core.algorithms.maps.regions import cell_shape, outline
+from shapescope.core.algorithms.som.atlas import Tiles
+from shapescope.core.algorithms.som.regions import cell_shape, outline
 from shapescope.core.arrays import ByteArray, FloatArray, IntArray
 from shapescope.core.mapping.atlas import Exploration, name_places
-from shapescope.core.present.charts.atlas_charts import TINT
 from shapescope.core.present.charts.score_charts import shortened
 from shapescope.core.present.colours import LIGHT, class_colour
+from shapescope.core.present.maps.atlas_charts import TINT
 
 from ..model.pictures import to_image
 from ..model.workbench import Workbench

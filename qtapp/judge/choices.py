@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from shapescope.core.evaluation.judging.item_judging import CANDIDATES, Question
 from shapescope.core.evaluation.verdict.camps import MOST_CAMPS
+from shapescope.core.present.tokens import GAP
 
 from ..model.workbench import Workbench
-from ..theme import GAP
 from ..widgets.controls import button, column, row, styled
 from .tile import Tile
 

@@ -4,11 +4,11 @@ from PySide6.QtCore import QRect, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
-from shapescope.core.present.tokens import TYPE
+from shapescope.core.present.tokens import GAP, TYPE
 
 from ..model.pictures import Shown
 from ..model.workbench import Workbench
-from ..theme import GAP, colour
+from ..theme import colour
 from ..widgets.controls import tip
 from ..widgets.drawing import draw_box
 from ..widgets.items.card_painter import SMOOTH, draw_face

@@ -12,13 +12,13 @@ from shapescope.core.evaluation.judging.item_judging import CANDIDATES, ENOUGH, 
 from shapescope.core.model.study import FUSED, Outcome, Study
 from shapescope.core.present.scenes.previews import sound_file
 from shapescope.core.present.scenes.query_views import query_sound
+from shapescope.core.present.tokens import GAP
 from shapescope.core.progress import Progress
 from shapescope.core.transforms.fuse.fusing import refit_to_judgements
 from shapescope.core.wording import counted
 
 from ..model.judging import Judging
 from ..model.workbench import Workbench
-from ..theme import GAP
 from ..widgets.controls import button, card, column, hint_label, label, panel, row, styled
 from .chances import ChanceBar
 from .choices import Choices

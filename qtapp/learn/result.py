@@ -9,13 +9,13 @@ from shapescope.core.model.space import Space
 from shapescope.core.present.charts.retrieval_charts import layout_chart, precision_recall_chart
 from shapescope.core.present.tables.score_columns import in_per_cent
 from shapescope.core.present.tables.summaries import measures_table
+from shapescope.core.present.tokens import GAP
 from shapescope.core.progress import Progress
 from shapescope.core.transforms.learn.learning import describe_change
 from shapescope.core.transforms.learn.transform import Learn
 from shapescope.core.transforms.shrink.fidelity import reference_for
 
 from ..model.workbench import Workbench
-from ..theme import GAP
 from ..widgets.charts.chart_view import ChartView
 from ..widgets.controls import card, column, label, row, scrolling
 from ..widgets.items.paired_results import PairedResults

@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QLineEdit, QTabWidget
 from shapescope.core.model.study import Outcome, Study
 from shapescope.core.present.charts.retrieval_charts import sweep_charts
 from shapescope.core.present.tables.summaries import sweep_table
+from shapescope.core.present.tokens import GAP
 from shapescope.core.progress import Progress
 from shapescope.core.storage.folder import as_study
 from shapescope.core.transforms.learn import learning
 from shapescope.core.transforms.learn.sweeping import Sweep, sweep
 
 from ..model.workbench import Workbench
-from ..theme import GAP
 from ..widgets.charts.chart_view import ChartView
 from ..widgets.controls import Name, button, card, column, fold, hint_label, panel, row, scrolling
 from ..widgets.lazy_view import LazyView

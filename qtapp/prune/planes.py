@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtWidgets import QLayout, QSlider, QWidget
 
-from shapescope.core.present.charts.plane_charts import PlaneArray
+from shapescope.core.present.maps.plane_charts import PlaneArray
 from shapescope.core.tables.writing import Table
 from shapescope.core.transforms.prune.preview import Trial
 

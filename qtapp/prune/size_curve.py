@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QRectF, Signal
 from PySide6.QtWidgets import QWidget
 
-from shapescope.core.algorithms.metrics.encoding import PRECISIONS
+from shapescope.core.algorithms.distances.encoding import PRECISIONS
 from shapescope.core.evaluation.relevance import NO_QUERIES
 from shapescope.core.present.charts.chart import Dots
 from shapescope.core.present.charts.size_charts import drawn_points, place_of, trade_off_chart

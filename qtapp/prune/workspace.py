@@ -8,15 +8,16 @@ from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QLineEdit
 
 from shapescope.core.algorithms.compression.pruning import Plan, merge, merge_with_partners, remove
-from shapescope.core.algorithms.maps.planes import ORDERS, plane_order
+from shapescope.core.algorithms.som.planes import ORDERS, plane_order
 from shapescope.core.mapping.maps import SpaceMap, map_space
 from shapescope.core.model.space import Space
 from shapescope.core.model.study import Outcome, Study
 from shapescope.core.present.charts.chart import Chart
-from shapescope.core.present.charts.map_charts import u_matrix_chart
-from shapescope.core.present.charts.plane_charts import PlaneArray, pattern_array, plane_array
+from shapescope.core.present.maps.map_charts import u_matrix_chart
+from shapescope.core.present.maps.plane_charts import PlaneArray, pattern_array, plane_array
 from shapescope.core.present.tables.score_columns import TRIAL_LOOKS
 from shapescope.core.present.tables.summaries import components_table, trial_table
+from shapescope.core.present.tokens import GAP
 from shapescope.core.progress import Progress
 from shapescope.core.tables.writing import Table
 from shapescope.core.transforms.prune import pruning
@@ -25,7 +26,6 @@ from shapescope.core.transforms.shrink import shrinking
 from shapescope.core.transforms.shrink.size_curve import NO_LOSS_OF_NEIGHBOURS, Point
 
 from ..model.workbench import Workbench
-from ..theme import GAP
 from ..widgets.charts.map_view import MapView
 from ..widgets.controls import Choice, button, card, column, label, panel, row, spin, split
 from ..widgets.items.paired_results import PairedResults

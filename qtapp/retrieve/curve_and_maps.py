@@ -8,12 +8,12 @@ from shapescope.core.arrays import FloatArray
 from shapescope.core.evaluation.class_measures import precision_curve
 from shapescope.core.mapping.maps import SpaceMap
 from shapescope.core.present.charts.chart import Chart, Layer
-from shapescope.core.present.charts.query_maps import MARKED, marked_map
 from shapescope.core.present.charts.retrieval_charts import precision_recall_chart
+from shapescope.core.present.maps.query_maps import MARKED, marked_map
+from shapescope.core.present.tokens import GAP
 
 from ..model.retrieval.search import Search
 from ..model.workbench import Workbench
-from ..theme import GAP
 from ..widgets.charts.chart_view import ChartView
 from ..widgets.charts.map_view import MapView
 from ..widgets.controls import Name, card, column, hint_label, row, scrolling

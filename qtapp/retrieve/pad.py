@@ -16,11 +16,12 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from shapescope.core.media.image.drawings import PAD_PEN, PAD_SIDE, Stroke
 from shapescope.core.model.queries.query import Query
+from shapescope.core.present.tokens import GAP
 from shapescope.core.search.picture_search import takes_pictures, what_pictures_need
 from shapescope.core.search.queries.picture import SketchQuery
 
 from ..model.workbench import Workbench
-from ..theme import GAP, colour
+from ..theme import colour
 from ..widgets.controls import button, column, hint_label, row
 
 _LEAST_STEP = 4  # of the pad's side of 1,000: nearer points add nothing to a stroke

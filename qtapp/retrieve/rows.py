@@ -7,11 +7,11 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from shapescope.core.present.captions import result_tally
+from shapescope.core.present.tokens import GAP
 from shapescope.core.search.queries.words import WordsQuery
 
 from ..model.retrieval.search import Search
 from ..model.workbench import Workbench
-from ..theme import GAP
 from ..widgets.controls import Name, column, hint_label, label, row, scrolling, styled, tip
 from ..widgets.items.cards import CardList, Cards, card_height, card_width
 

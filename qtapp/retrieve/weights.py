@@ -4,11 +4,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QSlider, QWidget
 
 from shapescope.core.model.study import FUSED, Outcome, Study
+from shapescope.core.present.tokens import GAP
 from shapescope.core.progress import Progress
 from shapescope.core.transforms.fuse import fusing
 
 from ..model.workbench import Workbench
-from ..theme import GAP
 from ..widgets.controls import Name, button, column, hint_label, label, scrolling
 from ..widgets.dialogs import Sheet
 

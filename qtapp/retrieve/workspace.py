@@ -9,13 +9,13 @@ from shapescope.core.media.copies import Match
 from shapescope.core.model.queries.query import Query
 from shapescope.core.model.study import Outcome
 from shapescope.core.present.tables.duplicate_tables import held_words
+from shapescope.core.present.tokens import GAP
 from shapescope.core.search.picture_search import takes_pictures
 from shapescope.core.transforms.fuse.fusing import with_fused
 
 from ..model.retrieval.bookmarks import Bookmarks
 from ..model.retrieval.search import Search
 from ..model.workbench import Workbench
-from ..theme import GAP
 from ..widgets.change_slider import ChangeSlider
 from ..widgets.controls import button, check, column, fold, label, panel, row, styled
 from ..widgets.lazy_view import LazyView

@@ -7,9 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from shapescope.core.present.glossary import GLOSSARY
+from shapescope.core.present.tokens import GAP
 
 from ..log import read_log
-from ..theme import GAP
 from ..widgets import dialogs
 from ..widgets.controls import column, label, scrolling
 

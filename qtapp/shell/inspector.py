@@ -16,6 +16,7 @@ from shapescope.core.present.scenes.mesh_scenes import BRUSH, CHANGES, SCENES, W
 from shapescope.core.present.scenes.previews import sound_file
 from shapescope.core.present.scenes.query_views import query_sound
 from shapescope.core.present.scenes.viewer_items import ViewerItem, viewer_items
+from shapescope.core.present.tokens import GAP
 from shapescope.core.progress import Progress
 from shapescope.core.wording import counted, listed
 
@@ -24,7 +25,6 @@ from ..compare.maps.selection_strip import SelectionStrip
 from ..model.retrieval.search import Search
 from ..model.workbench import Workbench
 from ..retrieve.workspace import RetrieveWorkspace
-from ..theme import GAP
 from ..viewer import player
 from ..viewer.brush_viewer import BrushViewer
 from ..viewer.difference_controls import DifferenceControls

@@ -5,7 +5,8 @@ from functools import partial
 from PySide6.QtCore import QByteArray, QSettings
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from ..theme import GAP
+from shapescope.core.present.tokens import GAP
+
 from ..widgets.controls import split, styled
 
 # The inspector's share of the width. Retrieve needs room for the query beside a result.

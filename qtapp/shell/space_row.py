@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QWidget
 from shapescope.core.evaluation.verdict.ranking import Ranking
 from shapescope.core.present.charts.chart import Raster
 from shapescope.core.present.maps.panels import WORKS
+from shapescope.core.present.tokens import GAP
 
 from ..model.pictures import to_image
 from ..model.workbench import Workbench
-from ..theme import GAP, colour, sized
+from ..theme import colour, sized
 from ..widgets.drawing import draw_box
 from ..widgets.items.card_painter import SMOOTH
 from ..widgets.items.prose import draw_elided

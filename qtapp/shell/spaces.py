@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QFrame, QMenu, QTreeWidget, QTreeWidgetItem
 
 from shapescope.core.comparison.fusion_steps import combined_share
 from shapescope.core.present.glossary import GLOSSARY
+from shapescope.core.present.tokens import GAP
 from shapescope.core.wording import counted
 
 from ..model.workbench import Workbench
-from ..theme import GAP
 from ..widgets.controls import button, column, label, row, styled, tip_text
 from .space_row import NAME, SHARE, SpaceRow, tick_area
 

@@ -7,11 +7,11 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QMessageBox, QProgressBar, QSizePolicy, QStatusBar
 
 from shapescope.core.jobs import Job
+from shapescope.core.present.tokens import GAP
 from shapescope.core.wording import listed
 
 from ..model.tasks import in_window_words
 from ..model.workbench import Workbench
-from ..theme import GAP
 from ..widgets import dialogs
 from ..widgets.controls import Name, button, label, menu_text, panel, row, styled
 

@@ -6,8 +6,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from shapescope.core.present.tokens import GAP
+
 from ..model.workbench import Workbench
-from ..theme import GAP, icon
+from ..theme import icon
 from ..widgets.controls import button, column, hint_label, label, menu_text, panel, row
 from .actions.files import FileActions
 

@@ -3,9 +3,10 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
+from shapescope.core.present.tokens import GAP
+
 from ..model.retrieval.search import Search
 from ..model.workbench import Workbench
-from ..theme import GAP
 from ..viewer.brush_viewer import BrushViewer
 from ..viewer.piece_tools import PieceTools
 from ..widgets.controls import column, styled

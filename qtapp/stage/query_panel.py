@@ -12,13 +12,13 @@ from shapescope.core.model.collection import Collection
 from shapescope.core.model.queries.query import Query
 from shapescope.core.present.scenes.mesh_scenes import AMBER, MAX_SHOWN_FACES, Body, Panel
 from shapescope.core.present.scenes.query_views import query_caption, query_face, query_pose
+from shapescope.core.present.tokens import GAP
 
 from ..model.pictures import to_shown
 from ..model.retrieval.query_changes import QueryChanges, is_same_example
 from ..model.tasks import Tasks
 from ..model.workbench import Workbench
 from ..retrieve.pad import Pad
-from ..theme import GAP
 from ..viewer.viewer import Viewer
 from ..widgets.change_slider import ChangeSlider
 from ..widgets.controls import WrappedName, column, label, styled

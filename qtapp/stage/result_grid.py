@@ -11,12 +11,12 @@ from shapescope.core.errors import ItemError
 from shapescope.core.present.captions import caption, graded
 from shapescope.core.present.scenes.mesh_scenes import Body, portrait
 from shapescope.core.present.scenes.piece_pictures import marked_picture
+from shapescope.core.present.tokens import GAP
 from shapescope.core.progress import Progress
 
 from ..model.pictures import to_image
 from ..model.retrieval.query_changes import is_same_example
 from ..model.workbench import Workbench
-from ..theme import GAP
 from ..widgets.drawing import best_grid, draw_box, transition
 from ..widgets.items.card_painter import SMOOTH, Cards, draw_face, match_line
 from ..widgets.items.prose import draw_elided, draw_message

@@ -8,11 +8,11 @@ from shapescope.core.comparison.duel import Duel
 from shapescope.core.media.mesh.render.pictures import orbit_camera
 from shapescope.core.media.registry import MESH
 from shapescope.core.present.captions import answer_place
+from shapescope.core.present.tokens import GAP
 from shapescope.core.wording import counted
 
 from ..model.retrieval.search import Search
 from ..model.workbench import Workbench
-from ..theme import GAP
 from ..widgets.controls import Name, column, label, panel, row
 from ..widgets.items.card_painter import Cards
 from ..widgets.lazy_view import LazyView

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from shapescope.core.media.registry import MESH
 from shapescope.core.present.charts.score_charts import ranking_chart, scores
-from shapescope.core.present.tokens import TYPE
+from shapescope.core.present.tokens import GAP, TYPE
 from shapescope.core.search.picture_search import takes_pictures
 
 from ..explore.explorer import Explorer
@@ -18,7 +18,6 @@ from ..model.retrieval.search import Search
 from ..model.workbench import Workbench
 from ..retrieve.query_input import QueryInput
 from ..retrieve.words_box import WordsBox
-from ..theme import GAP
 from ..widgets.charts.chart_view import ChartView
 from ..widgets.controls import card, column, hint_label, label, row
 from .results import StagedResults

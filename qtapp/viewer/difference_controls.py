@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QSlider, QWidget
 
 from shapescope.core.present.scenes.differences import Difference, difference_panel
 from shapescope.core.present.scenes.mesh_scenes import Panel
+from shapescope.core.present.tokens import GAP
 from shapescope.core.progress import Progress
 
 from ..model.pictures import to_image
 from ..model.workbench import Workbench
-from ..theme import GAP
 from ..widgets.controls import Choice, WrappedName, check, column, label, row
 from .viewer import Viewer
 

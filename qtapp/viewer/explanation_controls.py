@@ -16,11 +16,11 @@ from shapescope.core.present.scenes.match_pictures import (
     match_items,
     match_panels,
 )
+from shapescope.core.present.tokens import GAP
 from shapescope.core.progress import Progress
 
 from ..model.pictures import to_image
 from ..model.workbench import Workbench
-from ..theme import GAP
 from ..widgets.controls import Choice, column, hint_label, label, row
 from .flat import FlatViewer
 from .viewer import Viewer

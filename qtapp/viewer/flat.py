@@ -19,9 +19,10 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QGridLayout, QTextEdit, QWidget
 
 from shapescope.core.present.scenes.viewer_items import Tint, ViewerItem
+from shapescope.core.present.tokens import GAP
 
 from ..model.pictures import to_image
-from ..theme import GAP, colour
+from ..theme import colour
 from ..widgets.controls import Name, button, column, hint_label, panel, row
 from ..widgets.dialogs import text_box
 from ..widgets.drawing import best_grid

@@ -18,6 +18,7 @@ from shapescope.core.present.scenes.piece_scenes import (
     piece_scene,
     stroked,
 )
+from shapescope.core.present.tokens import GAP
 from shapescope.core.progress import Progress
 from shapescope.core.search.queries.file import FileQuery
 from shapescope.core.search.queries.item import ItemQuery
@@ -25,7 +26,6 @@ from shapescope.core.search.queries.piece import PieceQuery
 
 from ..model.retrieval.search import Search
 from ..model.workbench import Workbench
-from ..theme import GAP
 from ..widgets.controls import button, check, column, hint_label, label, panel, row, tip
 from .brush_viewer import BrushViewer
 

@@ -3,8 +3,9 @@
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
+from shapescope.core.present.tokens import GAP
+
 from ..model.retrieval.query_changes import STEPS, QueryChanges
-from ..theme import GAP
 from .controls import Choice, row, tip
 
 

@@ -23,9 +23,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from shapescope.core.present.tokens import TYPE
-
-from ..theme import GAP
+from shapescope.core.present.tokens import GAP, TYPE
 
 W = TypeVar("W", bound=QWidget)
 Part = QWidget | QLayout | None | tuple[QWidget | QLayout, int]

@@ -6,7 +6,8 @@ from pathlib import Path
 from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QMessageBox, QPlainTextEdit, QWidget
 
-from ..theme import GAP
+from shapescope.core.present.tokens import GAP
+
 from .controls import button, column, menu_text, row
 
 

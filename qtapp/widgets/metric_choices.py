@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from shapescope.core.algorithms.metrics.distances import METRICS
-from shapescope.core.algorithms.metrics.metric import SCALINGS
+from shapescope.core.algorithms.distances.metric import SCALINGS
+from shapescope.core.algorithms.distances.pairwise import METRICS
 
 from .controls import Choice
 

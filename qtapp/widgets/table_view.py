@@ -19,10 +19,11 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 
 from shapescope.core.present.glossary import GLOSSARY
 from shapescope.core.present.tables.score_columns import Look
+from shapescope.core.present.tokens import GAP
 from shapescope.core.tables.writing import Table
 from shapescope.core.wording import natural_key
 
-from ..theme import GAP, colour, sized
+from ..theme import colour, sized
 from .controls import tip_text
 
 Index = QModelIndex | QPersistentModelIndex

@@ -26,7 +26,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from samples import clusters
 
-from shapescope.core.media.models import networks
+from shapescope.core.media.pretrained import networks
 from shapescope.qtapp.model.pictures import to_image
 from shapescope.qtapp.viewer import player
 

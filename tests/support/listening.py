@@ -3,9 +3,9 @@
 import numpy as np
 
 from shapescope.core import api
-from shapescope.core.algorithms.metrics.metric import fit_metric
+from shapescope.core.algorithms.distances.metric import fit_metric
 from shapescope.core.arrays import unit_rows
-from shapescope.core.media.models import networks
+from shapescope.core.media.pretrained import networks
 from shapescope.core.memo import Memo
 from shapescope.core.model.recipes import Extracted
 from shapescope.core.model.space import Space

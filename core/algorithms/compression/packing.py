@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from ...arrays import FloatArray, IntArray, unit_rows
-from ..metrics.axes import principal_axes
-from ..metrics.codebook import ERRORS, NUMBERS, STEPS, Codebook, level, rounded
-from ..metrics.metric import Metric
+from ..distances.axes import principal_axes
+from ..distances.codebook import ERRORS, NUMBERS, STEPS, Codebook, level, rounded
+from ..distances.metric import Metric
 
 MOST_AXES = 1024
 _UNSEEN = 0.1  # of the median variance; more keeps bits for axes on which only later items vary

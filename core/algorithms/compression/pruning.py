@@ -7,8 +7,8 @@ import numpy as np
 
 from ...arrays import BoolArray, FloatArray, IntArray, blocks, map_rows, sample_rows, unit_rows
 from ...errors import ShapescopeError
-from ..maps.som import Som
-from ..metrics.metric import Metric, with_centre
+from ..distances.metric import Metric, with_centre
+from ..som.training import Som
 
 # The groups of the parent's components that are summed into each new component.
 Plan = tuple[tuple[int, ...], ...]

@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from ...arrays import FloatArray, sample_rows
+from ..distances.codebook import NUMBERS
+from ..distances.encoding import BITS, PACKED, Encoding, fit_encoding
+from ..distances.metric import NARROW, Metric
 from ..manifold.learning import Projection
 from ..manifold.linear import FIT_ROWS, Linear, fit_linear
 from ..manifold.smoothing import fit_smooth_axes, mixed_for_bits
-from ..metrics.codebook import NUMBERS
-from ..metrics.encoding import BITS, PACKED, Encoding, fit_encoding
-from ..metrics.metric import NARROW, Metric
 from .packing import Packer
 from .pruning import Merge, Plan, fit_merge, keep_all, suggest
 

@@ -10,8 +10,8 @@ from ...arrays import BoolArray, FloatArray, IntArray, unit_rows
 from ...kernels import kernel
 from ...parallel import spread
 from ...progress import SILENT, Progress
-from ..metrics.distances import frozen
-from ..metrics.neighbours import shared_share
+from ..distances.neighbours import shared_share
+from ..distances.pairwise import frozen
 from .neighbourhoods import FEWEST_ROWS, Neighbourhoods, region_count
 
 _SEPARATED = 0.1  # the least separation that is not put down to noise

@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from ...arrays import BoolArray, ByteArray, FloatArray, IntArray, sample_rows, unit_rows
-from ..metrics.axes import principal_axes
-from ..metrics.cohesion import scales
-from ..metrics.distances import neighbour_lists
-from ..metrics.outliers import zero_rows
+from ..distances.axes import principal_axes
+from ..distances.cohesion import scales
+from ..distances.outliers import zero_rows
+from ..distances.pairwise import neighbour_lists
 from .separation import separation
 from .structure import Structure, measure_structure
 

@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 
 from ...arrays import FloatArray, IntArray, blocks
-from ..metrics.cohesion import cohesion, scales
-from ..metrics.distances import neighbour_lists
+from ..distances.cohesion import cohesion, scales
+from ..distances.pairwise import neighbour_lists
 
 _CHANCE_MARGIN = 0.01  # in cohesion: higher rejects more noise, but also more weak structure
 

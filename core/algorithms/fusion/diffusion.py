@@ -12,7 +12,7 @@ import numpy as np
 from ...arrays import FloatArray, IntArray, blocks, unit_rows
 from ...kernels import kernel
 from ...progress import SILENT, Progress
-from ..metrics.graph import normalised_graph
+from ..distances.graph import normalised_graph
 
 _LENGTH = 96  # items in a profile: more are more exact, but take memory
 _RESIDUE = 0.004  # smaller amounts are not passed on: lower is more exact, but slower

@@ -9,13 +9,13 @@ import numpy as np
 from ...arrays import FloatArray, IntArray, blocks, sample_rows, stack_rows, unit_rows
 from ...kernels import kernel
 from ...progress import SILENT, Progress
+from ..distances.cohesion import triangles
+from ..distances.graph import affinities
+from ..distances.metric import Metric
+from ..distances.neighbours import approximate_nearest, squared_distances
+from ..distances.outliers import zero_rows
+from ..distances.pairwise import frozen, neighbour_lists, smallest
 from ..manifold.linear import Linear, fit_linear
-from ..metrics.cohesion import triangles
-from ..metrics.distances import frozen, neighbour_lists, smallest
-from ..metrics.graph import affinities
-from ..metrics.metric import Metric
-from ..metrics.neighbours import approximate_nearest, squared_distances
-from ..metrics.outliers import zero_rows
 from .diffusion import Profiles, diffuse
 
 _DIMENSIONS = 128

@@ -8,8 +8,8 @@ import numpy as np
 from ...arrays import FloatArray, IntArray, blocks
 from ...errors import ShapescopeError
 from ...progress import SILENT, Progress
-from ..metrics.graph import affinities, normalised_graph
-from ..metrics.neighbours import nearest
+from ..distances.graph import affinities, normalised_graph
+from ..distances.neighbours import nearest
 
 REGULARISATION = 0.02  # of a Gram matrix's trace: more gives stabler but less exact LLE weights
 

@@ -10,7 +10,7 @@ import numpy as np
 from ...arrays import FloatArray, map_rows
 from ...errors import ShapescopeError
 from ...progress import SILENT, Progress
-from ..metrics.metric import Metric
+from ..distances.metric import Metric
 from .embedding import diffusion_map, lle
 from .linear import Linear, directions, fit_linear
 from .rbf import RbfNetwork, fit_rbf

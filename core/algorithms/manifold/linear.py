@@ -7,8 +7,8 @@ import numpy as np
 from ...arrays import FloatArray, sample_rows, unit_rows
 from ...errors import ShapescopeError
 from ...progress import SILENT, Progress
-from ..metrics.axes import principal_axes
-from ..metrics.metric import NARROW, Metric
+from ..distances.axes import principal_axes
+from ..distances.metric import NARROW, Metric
 
 FIT_ROWS = 4000
 _MIN_DEVIATION = 0.01  # of the largest; limits how far whitening amplifies noise

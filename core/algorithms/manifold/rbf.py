@@ -6,7 +6,7 @@ import numpy as np
 
 from ...arrays import FloatArray, sample_rows
 from ...progress import SILENT, Progress
-from ..metrics.neighbours import squared_distances
+from ..distances.neighbours import squared_distances
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,8 +8,8 @@ import numpy as np
 from ...arrays import FloatArray, IntArray
 from ...kernels import kernel
 from ...progress import SILENT, Progress
-from ..metrics.clusters import cluster_sums
-from ..metrics.distances import frozen
+from ..distances.clusters import cluster_sums
+from ..distances.pairwise import frozen
 
 REDUCTIONS = ("erc", "kmeans", "qrs", "none")
 

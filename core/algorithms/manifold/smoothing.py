@@ -9,9 +9,9 @@ import numpy as np
 
 from ...arrays import FloatArray, sample_rows
 from ...progress import SILENT, Progress
-from ..metrics.graph import affinities, normalised_graph
-from ..metrics.metric import Metric
-from ..metrics.neighbours import nearest
+from ..distances.graph import affinities, normalised_graph
+from ..distances.metric import Metric
+from ..distances.neighbours import nearest
 from .embedding import neighbour_distances
 from .linear import Linear, fit_linear
 

@@ -9,8 +9,8 @@ from ...errors import ItemError, ShapescopeError
 from ...journal import Journal
 from ...media.extractor import Extractor, Fittable
 from ...media.medium import Medium
-from ...media.models.chunking import find_in_passages
-from ...media.models.plugins import DEFAULT, expanded, is_model
+from ...media.plugins import DEFAULT, expanded, is_model
+from ...media.pretrained.chunking import find_in_passages
 from ...media.registry import TEXT
 from ...model.recipes import Extracted
 from ...model.study import Study

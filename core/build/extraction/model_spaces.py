@@ -7,11 +7,11 @@ from ...errors import ServiceError, ShapescopeError
 from ...journal import Journal
 from ...media.extractor import Extractor
 from ...media.medium import Medium
-from ...media.models.chunking import find_in_passages
-from ...media.models.plugins import ModelChoice
-from ...media.models.weights import latest
-from ...media.text.models.probe import Probe
-from ...media.text.models.prompts import Prompts
+from ...media.plugins import ModelChoice
+from ...media.pretrained.chunking import find_in_passages
+from ...media.pretrained.weights import latest
+from ...media.text.pretrained.probe import Probe
+from ...media.text.pretrained.prompts import Prompts
 from ...model.recipes import Extracted
 from ...model.study import Study
 from ...progress import Progress

@@ -23,7 +23,7 @@ from ...media.intensity import IntensityWindows, ValueRange
 from ...media.medium import EncodedFile, Medium, Source
 from ...media.mesh.mesh import Direction
 from ...media.mesh.size import Size
-from ...media.models.chunking import base_name
+from ...media.pretrained.chunking import base_name
 from ...media.registry import MEDIA
 from ...parallel import cores, threads
 from ...progress import Progress

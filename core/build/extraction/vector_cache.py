@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...algorithms.metrics.metric import Metric, fit_metric
+from ...algorithms.distances.metric import Metric, fit_metric
 from ...arrays import FloatArray, blocks, stack_rows
 from ...errors import ItemError, ShapescopeError
 from ...journal import Journal

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...algorithms.metrics.metric import Metric
+from ...algorithms.distances.metric import Metric
 from ...model.recipes import Imported
 from ...model.space import Space
 from ...model.study import Damaged, Study

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...algorithms.metrics.distances import HAMMING
-from ...algorithms.metrics.metric import Metric, fit_metric
-from ...algorithms.metrics.outliers import outlier_rows, zero_rows
+from ...algorithms.distances.metric import Metric, fit_metric
+from ...algorithms.distances.outliers import outlier_rows, zero_rows
+from ...algorithms.distances.pairwise import HAMMING
 from ...arrays import IntArray, blocks, stack_rows
 from ...errors import TableError
 from ...model.columns import MISSING

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...algorithms.metrics.distances import smallest
+from ...algorithms.distances.pairwise import smallest
 from ...algorithms.preference.answer_model import Pool
 from ...arrays import IntArray, blocks, sample_rows
 from ...memo import Memo, rows_key

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...algorithms.metrics.distances import ranking
+from ...algorithms.distances.pairwise import ranking
 from ...arrays import FloatArray, IntArray, sample_rows
 from ...model.collection import UNLABELLED, usable_queries
 from ...model.space import Space

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ...algorithms.distances.pairwise import smallest
 from ...algorithms.fusion.fusion import (
     SAMPLE_ROWS,
     choose_weights,
@@ -14,7 +15,6 @@ from ...algorithms.fusion.fusion import (
     fit_member,
 )
 from ...algorithms.manifold.linear import Linear
-from ...algorithms.metrics.distances import smallest
 from ...arrays import FloatArray, IntArray, blocks, sample_rows
 from ...memo import Memo, rows_key
 from ...model.space import Space

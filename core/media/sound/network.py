@@ -9,8 +9,8 @@ import numpy as np
 from ...arrays import FloatArray, unit_rows
 from ...errors import ShapescopeError
 from ..extractor import Extractor, centred_extractor, names
-from ..models.networks import inference, load_model, load_processor, loaded_once, to_array
-from ..models.weights import Weights
+from ..pretrained.networks import inference, load_model, load_processor, loaded_once, to_array
+from ..pretrained.weights import Weights
 from .reading import RATE, resampled
 from .recording import Recording
 

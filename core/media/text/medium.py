@@ -6,8 +6,8 @@ from .copies.check import WordSequence, are_of_like_length, match_texts
 from .descriptors.inputs import INPUTS
 from .descriptors.registry import BUILT_IN
 from .distortions import CHANGES
-from .models.network import text_network
-from .models.service import text_service
+from .pretrained.network import text_network
+from .pretrained.service import text_service
 from .reading import READER_VERSIONS, SUFFIXES, read_text
 from .regions import text_regions
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...algorithms.maps.uniformity import fit_exponential
+from ...algorithms.som.uniformity import fit_exponential
 from ...arrays import FloatArray
 from ...comparison.comparing import Comparison
 from ...evaluation.verdict.ranking import Ranking

@@ -17,13 +17,13 @@ from ...progress import SILENT, Progress
 from ...search.answering import answer
 from ...search.queries.parsing import named_query
 from ...storage.outputs import check_output
-from ..charts.atlas_charts import atlas_chart
 from ..charts.chart import Chart
 from ..charts.cost_charts import cost_plot
-from ..charts.plane_charts import pattern_array
 from ..charts.result_charts import results_charts
 from ..charts.score_charts import ranking_chart, regression_chart, scores, singles_first
+from ..maps.atlas_charts import atlas_chart
 from ..maps.panels import HISTOGRAM, PLANES, ROWS, U_MATRIX, WORKS, Panel, PanelStyle, panel
+from ..maps.plane_charts import pattern_array
 from .drawing import Page, save_figure
 
 SHEETS = (

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...algorithms.compression.pruning import Flags, flag_components
-from ...algorithms.maps.planes import plane_order
-from ...algorithms.maps.uniformity import distance_histogram
+from ...algorithms.som.planes import plane_order
+from ...algorithms.som.uniformity import distance_histogram
 from ...arrays import FloatArray
 from ...comparison.comparing import Comparison
 from ...comparison.head_to_head import Lead
@@ -19,9 +19,9 @@ from ...model.space import Space
 from ...model.study import Study
 from ...wording import counted, listed
 from ..charts.chart import Chart
-from ..charts.map_charts import histogram_chart, histogram_top, map_chart, uniformity_words
-from ..charts.plane_charts import GREY, PlaneArray, plane_array
 from ..colours import LIGHT, as_hex
+from .map_charts import histogram_chart, histogram_top, map_chart, uniformity_words
+from .plane_charts import GREY, PlaneArray, plane_array
 from .score_maps import difference_chart, works_chart
 
 U_MATRIX = "U-matrix"

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from ...comparison.comparing import Comparison
 from ..charts.chart import Chart
-from ..charts.map_charts import BY_COLUMN
 from ..glossary import GLOSSARY
 from ..newcomer_notes import about_uniformity
+from .map_charts import BY_COLUMN
 from .panels import DIFFERENCE, HISTOGRAM, PLANES, U_MATRIX, WORKS, PanelStyle
 
 _MEANINGS = {
@@ -53,7 +53,8 @@ def heading_of(
     elif kind == WORKS:
         is_measured = not comparison or comparison.ranking.per_query
         verb = "are" if is_measured else "are likely to be"
-        reading = f"The stronger the colour, the better its items {verb} retrieved. Large tiles hold more."
+        reading = f"The stronger the colour, the better its items {verb} retrieved."
+        reading += " Large tiles hold more."
     elif kind == PLANES:
         reading = "A small map for each number in the vector. "
         reading += "Grey ones hardly vary, and framed ones repeat another."

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...algorithms.maps.grid import Grid
+from ...algorithms.som.grid import Grid
 from ...arrays import ByteArray, FloatArray, IntArray
 from ...comparison.where_it_works import WhereItWorks
 from ...evaluation.verdict.ranking import Ranking

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...algorithms.metrics.neighbours import shared_share
+from ...algorithms.distances.neighbours import shared_share
 from ...arrays import IntArray, sample_rows
 from ...evaluation.class_measures import MEASURES
 from ...evaluation.scoring import quick_score

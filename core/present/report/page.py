@@ -22,9 +22,7 @@ from ...transforms.learn.sweeping import Sweep
 from ...transforms.shrink.size_curve import TradeOff, trade_off
 from ..charts.chart import Chart
 from ..charts.cost_charts import cost_plot
-from ..charts.map_charts import histogram_chart, u_matrix_chart
 from ..charts.pair_charts import leads_chart, shown_leads
-from ..charts.plane_charts import pattern_array
 from ..charts.retrieval_charts import precision_recall_chart, sweep_charts
 from ..charts.score_charts import agreement_chart
 from ..charts.size_charts import trade_off_chart
@@ -32,6 +30,8 @@ from ..colours import LIGHT
 from ..figures.drawing import Page, data_uri, render
 from ..figures.sheets import sheet
 from ..glossary import GLOSSARY
+from ..maps.map_charts import histogram_chart, u_matrix_chart
+from ..maps.plane_charts import pattern_array
 from ..newcomer_notes import about_uniformity
 from ..recipe_words import maps_in_words, recipe_in_words
 from ..tables.answer_tables import answers_table

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...arrays import BoolArray, ByteArray, FloatArray
 from ...errors import ShapescopeError
-from ...media.models.chunking import base_name
+from ...media.pretrained.chunking import base_name
 from ...model.space import Space
 from ...model.study import Study
 from ..colours import LIGHT

@@ -4,7 +4,7 @@ import colorsys
 
 import numpy as np
 
-from ...algorithms.metrics.axes import principal_axes
+from ...algorithms.distances.axes import principal_axes
 from ...arrays import ByteArray, FloatArray, sample_rows
 from ...memo import Memo
 from ...model.space import Space

@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from ...algorithms.metrics.neighbours import cluster_centres, nearest_centres
+from ...algorithms.distances.neighbours import cluster_centres, nearest_centres
 from ...arrays import BoolArray, ByteArray, FloatArray, IntArray
 from ...errors import ItemError, ShapescopeError
 from ...journal import Journal, cache_journal

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...algorithms.metrics.distances import smallest
+from ...algorithms.distances.pairwise import smallest
 from ...arrays import FloatArray, IntArray
 from ...errors import ShapescopeError
 from ...model.queries.query_set import QuerySet

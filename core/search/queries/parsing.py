@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from ...errors import ShapescopeError
 from ...media.image.descriptors.network import image_model
-from ...media.models.networks import pinned
+from ...media.pretrained.networks import pinned
 from ...media.registry import IMAGE, MESH, medium_of
 from ...model.collection import Collection
 from ...model.queries.query import Query

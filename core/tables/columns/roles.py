@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...algorithms.metrics.metric import NARROW
+from ...algorithms.distances.metric import NARROW
 from ...errors import TableError
 from ...media.registry import medium_of
 from ...model.table_options import TableOptions

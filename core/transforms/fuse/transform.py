@@ -5,9 +5,9 @@ from functools import partial, reduce
 
 import numpy as np
 
+from ...algorithms.distances.metric import Metric
+from ...algorithms.distances.pairwise import HAMMING
 from ...algorithms.fusion.fusion import Fusion, fit_fusion, fit_member
-from ...algorithms.metrics.distances import HAMMING
-from ...algorithms.metrics.metric import Metric
 from ...arrays import FloatArray, IntArray
 from ...errors import ShapescopeError
 from ...model.space import Space

@@ -6,9 +6,9 @@ from itertools import product
 
 import numpy as np
 
+from ...algorithms.distances.metric import Metric
 from ...algorithms.manifold.learning import STAGES, Settings
 from ...algorithms.manifold.reduction import reduce_samples
-from ...algorithms.metrics.metric import Metric
 from ...arrays import FloatArray
 from ...errors import ShapescopeError
 from ...evaluation.scoring import score, score_as_fitted

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
+from ...algorithms.distances.metric import Metric
 from ...algorithms.manifold.learning import LearningRun, Projection, Settings, learn
-from ...algorithms.metrics.metric import Metric
 from ...arrays import FloatArray
 from ...media.extractor import names
 from ...model.space import Space

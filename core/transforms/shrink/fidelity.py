@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...algorithms.compression.pruning import Plan
+from ...algorithms.distances.axes import principal_axes
+from ...algorithms.distances.graph import affinities
+from ...algorithms.distances.pairwise import distances, pairwise, smallest
 from ...algorithms.fusion.diffusion import diffuse
 from ...algorithms.manifold.linear import FIT_ROWS
-from ...algorithms.metrics.axes import principal_axes
-from ...algorithms.metrics.distances import distances, pairwise, smallest
-from ...algorithms.metrics.graph import affinities
 from ...arrays import BoolArray, FloatArray, IntArray, sample_rows, unit_rows
 from ...evaluation.intervals import student_margin
 from ...evaluation.verdict.estimating import ESTIMATE_ROWS

@@ -2,7 +2,7 @@
 
 from ...algorithms.compression.pruning import Plan
 from ...algorithms.compression.shrinking import METHODS, CodeSize
-from ...algorithms.metrics.encoding import PACKED, PRECISIONS
+from ...algorithms.distances.encoding import PACKED, PRECISIONS
 from ...errors import ShapescopeError
 from ...model.space import Space
 from ...model.study import Outcome, Study

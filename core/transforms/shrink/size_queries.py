@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...algorithms.metrics.distances import ranking, smallest
+from ...algorithms.distances.pairwise import ranking, smallest
 from ...arrays import FloatArray, IntArray, sample_rows
 from ...evaluation.answer_measures import DISCOUNTS, by_answers, ideal_dcg
 from ...evaluation.judging.item_judging import assess

@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter, QPolygonF
 from shapescope.core.arrays import IntArray
 from shapescope.core.mapping.maps import SpaceMap
 from shapescope.core.present.charts.chart import Chart
-from shapescope.core.present.charts.map_charts import cell_contents, item_marks
+from shapescope.core.present.maps.map_charts import cell_contents, item_marks
 from shapescope.core.present.maps.panels import DIFFERENCE, U_MATRIX
 from shapescope.core.present.maps.score_maps import describe_scores
 from shapescope.core.wording import counted

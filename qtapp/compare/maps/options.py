@@ -8,8 +8,8 @@ from typing import Any
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QMenu, QPushButton
 
-from shapescope.core.present.charts.map_charts import BY_COLUMN
 from shapescope.core.present.charts.score_charts import score_kinds
+from shapescope.core.present.maps.map_charts import BY_COLUMN
 from shapescope.core.present.maps.panels import DIFFERENCE, U_MATRIX
 
 from ...model.workbench import Workbench

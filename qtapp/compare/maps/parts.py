@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QWidget
 
 from shapescope.core.arrays import IntArray
 from shapescope.core.present.charts.chart import Chart
-from shapescope.core.present.charts.map_charts import colouring_column
+from shapescope.core.present.maps.map_charts import colouring_column
 from shapescope.core.present.maps.panels import HISTOGRAM, PLANES, U_MATRIX, WORKS
 from shapescope.core.present.maps.readings import heading_of
+from shapescope.core.present.tokens import GAP
 from shapescope.core.wording import counted
 
 from ...model.workbench import Workbench
-from ...theme import GAP
 from ...widgets.charts.key import Key
 from ...widgets.controls import Name, label, row, styled, tip
 from .histogram_canvas import HistogramCanvas

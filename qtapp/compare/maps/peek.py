@@ -7,9 +7,9 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
 from shapescope.core.arrays import IntArray
+from shapescope.core.present.tokens import GAP
 
 from ...model.workbench import Workbench
-from ...theme import GAP
 from ...widgets.controls import Name, column, styled
 from ...widgets.items.card_painter import Cards
 from ...widgets.items.faces import Faces, face_grid

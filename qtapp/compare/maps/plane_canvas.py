@@ -5,8 +5,8 @@ from PySide6.QtGui import QCursor, QPainter
 from PySide6.QtWidgets import QToolTip
 
 from shapescope.core.mapping.maps import SpaceMap
-from shapescope.core.present.charts.plane_charts import PlaneArray
 from shapescope.core.present.maps.panels import Panel
+from shapescope.core.present.maps.plane_charts import PlaneArray
 
 from ...model.workbench import Workbench
 from ...widgets.charts.canvas import corners

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QWidget
 
 from shapescope.core.model.queries.answer import Answer
 from shapescope.core.present.captions import short_tally
+from shapescope.core.present.tokens import GAP
 
 from ...model.workbench import Workbench
-from ...theme import GAP
 from ...widgets.controls import Name, column, hint_label, label, row
 from ...widgets.items.card_painter import Cards
 from ...widgets.items.faces import Faces, face_grid

@@ -4,10 +4,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QScrollBar, QWidget
 
+from shapescope.core.present.tokens import GAP
 from shapescope.core.wording import counted
 
 from ...model.workbench import Workbench
-from ...theme import GAP
 from ...widgets.controls import Name, column, label, row
 from ...widgets.items.card_painter import Cards
 from ...widgets.items.faces import Faces, face_grid

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from shapescope.core.algorithms.maps.grid import Grid, suggested_grid
+from shapescope.core.algorithms.som.grid import Grid, suggested_grid
 from shapescope.core.mapping.maps import MapSettings
 
 from ...model.workbench import Workbench

@@ -8,9 +8,9 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
 from shapescope.core.present.maps.panels import HISTOGRAM, PLANES, ROWS, U_MATRIX, WORKS
+from shapescope.core.present.tokens import GAP
 
 from ...model.workbench import Workbench
-from ...theme import GAP
 from ...widgets.controls import tip
 from ...widgets.drawing import best_grid
 from ...widgets.exportable import ShownFigure

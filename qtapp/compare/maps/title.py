@@ -4,8 +4,10 @@ from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
+from shapescope.core.present.tokens import GAP
+
 from ...model.workbench import Workbench
-from ...theme import GAP, colour, sized
+from ...theme import colour, sized
 from ...widgets.items.prose import draw_elided
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter

@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QScrollArea, QSlider, QToolTip, QWidget
 
 from shapescope.core.present.charts.score_charts import score_kinds, scores
 from shapescope.core.present.maps.panels import DIFFERENCE, HISTOGRAM, PLANES, U_MATRIX, WORKS
+from shapescope.core.present.tokens import GAP
 
 from ...model.workbench import Workbench
-from ...theme import GAP, colour, sized
+from ...theme import colour, sized
 from ...widgets.controls import button, column, label, panel, row, styled, tip, tip_text
 from ...widgets.drawing import best_grid
 from ...widgets.exportable import ShownFigure

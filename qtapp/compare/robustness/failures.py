@@ -14,13 +14,13 @@ from shapescope.core.present.charts.chart import Dots
 from shapescope.core.present.charts.robustness_charts import strength_chart
 from shapescope.core.present.scenes.previews import face
 from shapescope.core.present.scenes.query_views import query_face
+from shapescope.core.present.tokens import GAP
 from shapescope.core.progress import Progress
 from shapescope.core.robustness.measuring import Failure, Robustness
 from shapescope.core.wording import counted
 
 from ...model.pictures import Shown, to_shown
 from ...model.workbench import Workbench
-from ...theme import GAP
 from ...widgets.charts.chart_view import ChartView
 from ...widgets.controls import Name, button, column, hint_label, row, styled, tip
 from ...widgets.drawing import best_grid, draw_box

@@ -14,13 +14,14 @@ from shapescope.core.model.study import Study
 from shapescope.core.present.charts.robustness_charts import Margins, cell_outline, robustness_chart
 from shapescope.core.present.charts.score_charts import shortened
 from shapescope.core.present.tables.robustness_tables import export_changed, robustness_verdict
+from shapescope.core.present.tokens import GAP
 from shapescope.core.progress import Progress
 from shapescope.core.robustness.measuring import ITEMS, Robustness, robustness
 from shapescope.core.wording import counted, listed
 
 from ...model.tasks import in_window_words
 from ...model.workbench import Workbench
-from ...theme import GAP, sized
+from ...theme import sized
 from ...widgets import dialogs
 from ...widgets.charts.chart_view import ChartView
 from ...widgets.controls import button, card, column, hint_label, label, panel, row

@@ -24,18 +24,18 @@ from shapescope.core.build.extraction.model_spaces import GivenPrompts
 from shapescope.core.build.items.sources import Offer
 from shapescope.core.errors import ShapescopeError, needs_extra
 from shapescope.core.journal import discard_journal
-from shapescope.core.media.models import networks
-from shapescope.core.media.models.consent import allowed_services
-from shapescope.core.media.models.devices import (
+from shapescope.core.media.plugins import is_model, summaries
+from shapescope.core.media.pretrained import networks
+from shapescope.core.media.pretrained.consent import allowed_services
+from shapescope.core.media.pretrained.devices import (
     AUTO,
     DEVICES,
     chosen_device,
     is_device_given,
     use_device,
 )
-from shapescope.core.media.models.plugins import is_model, summaries
-from shapescope.core.media.text.models.service import SERVICE_PREFIX, service_of
 from shapescope.core.media.text.passages import LONGEST
+from shapescope.core.media.text.pretrained.service import SERVICE_PREFIX, service_of
 from shapescope.core.model.study import Outcome, Study
 from shapescope.core.model.table_options import TableOptions
 from shapescope.core.progress import Progress

@@ -16,7 +16,7 @@ from shapescope.core.build.importing.tables import add_table
 from shapescope.core.build.items.linking import link_notes, relink
 from shapescope.core.build.items.sources import Offer, offers, table_offers
 from shapescope.core.build.query_sets.adding import looks_like_queries
-from shapescope.core.media.models import networks
+from shapescope.core.media.pretrained import networks
 from shapescope.core.model.study import Outcome, Study
 from shapescope.core.model.table_options import TableOptions
 from shapescope.core.progress import Progress

@@ -6,7 +6,11 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
-from shapescope.core.media.models.consent import allow_service, allowed_services, withdraw_service
+from shapescope.core.media.pretrained.consent import (
+    allow_service,
+    allowed_services,
+    withdraw_service,
+)
 from shapescope.core.progress import Progress
 
 from ...model.workbench import Workbench

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QButtonGroup, QLayout, QRadioButton, QWidget
 
-from ...theme import GAP
+from shapescope.core.present.tokens import GAP
+
 from ...widgets.controls import Choice, card, column, label, panel, row
 from ...widgets.dialogs import Sheet
 

@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QWid
 
 from shapescope.core.present.charts.chart import Chart
 from shapescope.core.present.figures.drawing import WIDTHS, Page, render
+from shapescope.core.present.tokens import GAP
 
 from ...model.workbench import Workbench
-from ...theme import GAP, colour
+from ...theme import colour
 from ...widgets.controls import Choice, card, check, column, form, label, panel, row, spin
 from ...widgets.dialogs import Sheet
 

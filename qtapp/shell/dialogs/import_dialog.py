@@ -20,6 +20,7 @@ from shapescope.core.errors import ShapescopeError
 from shapescope.core.model.study import Study
 from shapescope.core.model.table_options import TableOptions
 from shapescope.core.present.tables.summaries import preview_table
+from shapescope.core.present.tokens import GAP
 from shapescope.core.progress import Progress
 from shapescope.core.tables.contents import is_item_table, read_item_table
 from shapescope.core.tables.reading import as_columns, read_table
@@ -28,7 +29,6 @@ from shapescope.core.wording import counted
 
 from ...model.tasks import in_window_words
 from ...model.workbench import Workbench
-from ...theme import GAP
 from ...widgets.controls import Choice, button, card, column, label, panel, row, styled
 from ...widgets.dialogs import Sheet, text_box
 from ...widgets.table_view import TableView

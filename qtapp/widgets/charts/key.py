@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QWidget
 
 from shapescope.core.present.charts.chart import Chart, ColourBar, Dots, Line
 from shapescope.core.present.charts.score_charts import shortened
+from shapescope.core.present.tokens import GAP
 
 from ...model.pictures import to_image
-from ...theme import GAP, colour, for_theme
+from ...theme import colour, for_theme
 from ..controls import tip
 
 _LONGEST_BAR = 200

@@ -9,7 +9,7 @@ from PySide6.QtGui import QShowEvent
 
 from shapescope.core.mapping.maps import SpaceMap
 from shapescope.core.present.charts.chart import Chart, Layer
-from shapescope.core.present.charts.map_charts import MODES, describe_cell, item_marks, item_ring
+from shapescope.core.present.maps.map_charts import MODES, describe_cell, item_marks, item_ring
 
 from ...model.workbench import Workbench
 from .chart_view import ChartView

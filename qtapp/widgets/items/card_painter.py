@@ -16,9 +16,10 @@ from shapescope.core.model.queries.answer import Answer, Grade
 from shapescope.core.model.queries.query import Query
 from shapescope.core.present.captions import caption, graded
 from shapescope.core.present.scenes.piece_pictures import ShownPiece
+from shapescope.core.present.tokens import GAP
 
 from ...model.pictures import Pictures, QueryContext, Shown
-from ...theme import GAP, colour
+from ...theme import colour
 from ..drawing import draw_box
 from ..table_view import Index
 from .prose import draw_elided, draw_message, draw_prose

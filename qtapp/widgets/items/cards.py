@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QListView
 
 from shapescope.core.model.collection import Collection
 from shapescope.core.present.captions import has_captions, item_details
+from shapescope.core.present.tokens import GAP
 
 from ...model.pictures import Pictures
-from ...theme import GAP
 from ..controls import tip_text
 from ..table_view import Index
 from .card_painter import CardPainter, Cards, mark_areas

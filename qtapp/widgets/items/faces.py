@@ -7,9 +7,10 @@ from PySide6.QtWidgets import QWidget
 
 from shapescope.core.model.collection import Collection
 from shapescope.core.present.captions import graded, item_details
+from shapescope.core.present.tokens import GAP
 
 from ...model.pictures import Pictures
-from ...theme import GAP, colour, sized
+from ...theme import colour, sized
 from ..controls import tip
 from ..drawing import draw_box
 from .card_painter import SMOOTH, Cards, draw_face

@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QFrame, QWidget
 from shapescope.core.model.queries.answer import Answer
 from shapescope.core.model.queries.query import Query
 from shapescope.core.model.space import Space
+from shapescope.core.present.tokens import GAP
 from shapescope.core.search.answering import answer
 from shapescope.core.search.queries.item import ItemQuery
 
 from ...model.workbench import Workbench
-from ...theme import GAP
 from ..controls import Name, button, column, label, row, styled
 from .cards import CardList, Cards, card_width
 

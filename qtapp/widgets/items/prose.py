@@ -6,7 +6,9 @@ from itertools import accumulate
 from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtGui import QPainter, QTextCharFormat, QTextLayout, QTextOption
 
-from ...theme import GAP, colour
+from shapescope.core.present.tokens import GAP
+
+from ...theme import colour
 
 Span = tuple[int, int]
 _CENTRED = Qt.AlignmentFlag.AlignCenter

@@ -5,7 +5,7 @@ import pytest
 from samples import clusters, study_of
 
 from shapescope.core import api
-from shapescope.core.algorithms.metrics.metric import fit_metric
+from shapescope.core.algorithms.distances.metric import fit_metric
 from shapescope.core.comparison.comparing import compare
 from shapescope.core.comparison.costs import SpaceCost, cheaper_equal, cost_of, frontier
 from shapescope.core.mapping.maps import MapSettings

@@ -9,8 +9,8 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import average_precision_score
 
 from shapescope.core import api
-from shapescope.core.algorithms.metrics.distances import distances, pairwise, ranking, smallest
-from shapescope.core.algorithms.metrics.metric import fit_metric
+from shapescope.core.algorithms.distances.metric import fit_metric
+from shapescope.core.algorithms.distances.pairwise import distances, pairwise, ranking, smallest
 from shapescope.core.evaluation.class_measures import MEASURES, evaluate, measure
 from shapescope.core.evaluation.relevance import by_classes
 from shapescope.core.evaluation.scoring import tiers

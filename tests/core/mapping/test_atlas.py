@@ -6,9 +6,9 @@ from samples import clusters, study_of
 
 from shapescope.core import api
 from shapescope.core.algorithms.compression.pruning import keep_all, merge_with_partners
-from shapescope.core.algorithms.maps.grid import Grid
-from shapescope.core.algorithms.maps.planes import plane_groups
-from shapescope.core.algorithms.maps.regions import outline, pieces
+from shapescope.core.algorithms.som.grid import Grid
+from shapescope.core.algorithms.som.planes import plane_groups
+from shapescope.core.algorithms.som.regions import outline, pieces
 from shapescope.core.mapping.atlas import explore
 from shapescope.core.mapping.components import profile
 from shapescope.core.mapping.maps import map_space

@@ -12,7 +12,7 @@ from samples import ok
 
 from shapescope.core import api
 from shapescope.core.errors import Cancelled, ShapescopeError
-from shapescope.core.media.models import plugins
+from shapescope.core.media import plugins
 from shapescope.core.media.registry import MEDIA, MESH, SOUND, TEXT
 from shapescope.core.search.answering import answer
 from shapescope.core.search.queries.changed import change_named

@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 from shapescope.cli.main import app
 from shapescope.core import api
 from shapescope.core.errors import Cancelled, ShapescopeError
-from shapescope.core.media.models import plugins
+from shapescope.core.media import plugins
 from shapescope.core.media.text.passages import split
 from shapescope.core.search.passages import passage_space
 

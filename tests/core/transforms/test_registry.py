@@ -9,7 +9,7 @@ from projects import damage, write
 from samples import clusters
 
 from shapescope.core import api
-from shapescope.core.algorithms.metrics.metric import Metric
+from shapescope.core.algorithms.distances.metric import Metric
 from shapescope.core.arrays import FloatArray
 from shapescope.core.deploy.script import python_script
 from shapescope.core.model.transform import UNFITTED

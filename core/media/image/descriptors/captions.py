@@ -9,8 +9,8 @@ import numpy as np
 
 from ....arrays import FloatArray, unit_rows
 from ....progress import SILENT, Progress
-from ...models.networks import inference, load_tokenizer, loaded_once, pinned, to_array
-from ...models.weights import Weights
+from ...pretrained.networks import inference, load_tokenizer, loaded_once, pinned, to_array
+from ...pretrained.weights import Weights
 from .network import image_model
 
 _BATCH = 32

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ....arrays import FloatArray, unit_rows
-from ...models.networks import inference, loaded_once, to_array
-from ...models.weights import Weights
+from ...pretrained.networks import inference, loaded_once, to_array
+from ...pretrained.weights import Weights
 from ..drawings import redrawn
 from ..picture import Picture
 from .network import describe_pictures, image_model

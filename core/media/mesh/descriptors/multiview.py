@@ -9,8 +9,8 @@ import numpy as np
 from ....arrays import ByteArray, FloatArray, unit_rows
 from ...extractor import Extractor, centred_extractor, names
 from ...image.descriptors.network import image_model
-from ...models.networks import loaded_once
-from ...models.weights import Weights
+from ...pretrained.networks import loaded_once
+from ...pretrained.weights import Weights
 from ..render.network_views import network_view
 from ..render.pictures import display_poses, orbit_camera
 from ..render.raster import look_from

@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial.distance import pdist
 
 from shapescope.core.algorithms.compression.pruning import fit_merge
-from shapescope.core.algorithms.metrics.metric import Metric, fit_metric
+from shapescope.core.algorithms.distances.metric import Metric, fit_metric
 
 
 @pytest.mark.parametrize(("name", "theirs"), [("l1", "cityblock"), ("l2", "euclidean")])

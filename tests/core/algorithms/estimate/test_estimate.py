@@ -14,7 +14,7 @@ from shapescope.core.algorithms.estimate.estimate import (
 )
 from shapescope.core.algorithms.estimate.evidence import Evidence
 from shapescope.core.algorithms.estimate.structure import Structure
-from shapescope.core.algorithms.maps.uniformity import fit_exponential
+from shapescope.core.algorithms.som.uniformity import fit_exponential
 from shapescope.core.evaluation.intervals import half_interval
 from shapescope.core.evaluation.verdict.verdict import Verdict, by_labels
 

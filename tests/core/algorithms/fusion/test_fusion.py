@@ -7,6 +7,7 @@ from scipy.optimize import nnls
 from scipy.spatial.distance import cdist
 from scipy.special import logsumexp
 
+from shapescope.core.algorithms.distances.metric import fit_metric
 from shapescope.core.algorithms.fusion.diffusion import Profiles
 from shapescope.core.algorithms.fusion.fusion import (
     choose_weights,
@@ -14,7 +15,6 @@ from shapescope.core.algorithms.fusion.fusion import (
     fit_fusion,
     fit_member,
 )
-from shapescope.core.algorithms.metrics.metric import fit_metric
 
 
 @pytest.mark.parametrize("softness", [0, 3])

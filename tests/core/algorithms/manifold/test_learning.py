@@ -10,10 +10,10 @@ from sklearn.datasets import make_swiss_roll
 from sklearn.decomposition import PCA
 from sklearn.manifold import locally_linear_embedding
 
+from shapescope.core.algorithms.distances.axes import principal_axes
 from shapescope.core.algorithms.manifold import reduction
 from shapescope.core.algorithms.manifold.embedding import diffusion_map, lle
 from shapescope.core.algorithms.manifold.rbf import fit_rbf
-from shapescope.core.algorithms.metrics.axes import principal_axes
 
 POINTS, LABELS = clusters()
 ROLL = make_swiss_roll(500, random_state=0)[0].astype(np.float32)

@@ -8,10 +8,10 @@ import pytest
 from samples import ok, run
 
 from shapescope.core import api
+from shapescope.core.media import plugins
 from shapescope.core.media.mesh.descriptors import multiview
 from shapescope.core.media.mesh.render.pictures import display_pose
-from shapescope.core.media.models import plugins
-from shapescope.core.media.models.weights import exact
+from shapescope.core.media.pretrained.weights import exact
 from shapescope.core.model.ups import followed, up_at
 from shapescope.core.present.scenes.up_choices import up_choices
 

@@ -6,8 +6,8 @@ from samples import clusters, study_of, views_of_one_world
 from scipy.spatial import KDTree
 
 from shapescope.core import api
-from shapescope.core.algorithms.maps.uniformity import fit_exponential, uniformity
-from shapescope.core.algorithms.metrics.cohesion import cohesion, scales
+from shapescope.core.algorithms.distances.cohesion import cohesion, scales
+from shapescope.core.algorithms.som.uniformity import fit_exponential, uniformity
 from shapescope.core.evaluation.verdict.ranking import rank
 from shapescope.core.evaluation.verdict.verdict import by_estimate
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from two_meanings import MEANINGS, two_meanings
 
-from shapescope.core.algorithms.maps.uniformity import fit_exponential
+from shapescope.core.algorithms.som.uniformity import fit_exponential
 from shapescope.core.comparison.comparing import compare
 from shapescope.core.present.charts.chart import Dots, Line
 from shapescope.core.present.charts.score_charts import regression_chart, scores

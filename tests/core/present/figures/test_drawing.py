@@ -11,18 +11,18 @@ from PIL import Image
 from samples import clusters, study_of
 
 from shapescope.core import api
-from shapescope.core.algorithms.maps.grid import Grid
+from shapescope.core.algorithms.som.grid import Grid
 from shapescope.core.comparison.where_it_works import where_it_works
 from shapescope.core.errors import ShapescopeError
 from shapescope.core.present.charts.chart import Chart, ColourBar, Line, Raster, picture_chart
-from shapescope.core.present.charts.map_charts import histogram_chart, u_matrix_chart
-from shapescope.core.present.charts.plane_charts import plane_array
 from shapescope.core.present.charts.score_charts import ranking_chart, scores
 from shapescope.core.present.colours import SERIES, class_colour, class_colours, colour_map, paint
 from shapescope.core.present.figures.drawing import WIDTHS, Page, render, save_figure
 from shapescope.core.present.figures.inks import Inks
 from shapescope.core.present.figures.layout import lay_out
+from shapescope.core.present.maps.map_charts import histogram_chart, u_matrix_chart
 from shapescope.core.present.maps.panels import DIFFERENCE, PanelStyle, panel
+from shapescope.core.present.maps.plane_charts import plane_array
 from shapescope.core.present.tokens import FONT_FILES
 from shapescope.core.tables.writing import Table, latex, save_table
 

@@ -4,9 +4,13 @@ from samples import clusters, ok, study_of, views_of_one_world, write_turned
 from scipy.spatial import KDTree
 
 from shapescope.core import api
+from shapescope.core.algorithms.distances.neighbours import (
+    approximate_nearest,
+    nearest,
+    shared_share,
+)
 from shapescope.core.algorithms.fusion import diffusion
 from shapescope.core.algorithms.fusion.fusion import choose_weights
-from shapescope.core.algorithms.metrics.neighbours import approximate_nearest, nearest, shared_share
 from shapescope.core.arrays import unit_rows
 from shapescope.core.search.answering import answer
 from shapescope.core.search.queries.item import ItemQuery

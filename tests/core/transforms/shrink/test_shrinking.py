@@ -13,9 +13,9 @@ from scipy.spatial.distance import cdist
 
 from shapescope.core import api, arrays
 from shapescope.core.algorithms.compression.shrinking import METHODS, CodeSize, Shrinker
-from shapescope.core.algorithms.metrics import codebook
-from shapescope.core.algorithms.metrics.encoding import BITS
-from shapescope.core.algorithms.metrics.neighbours import shared_share
+from shapescope.core.algorithms.distances import codebook
+from shapescope.core.algorithms.distances.encoding import BITS
+from shapescope.core.algorithms.distances.neighbours import shared_share
 from shapescope.core.arrays import unit_rows
 from shapescope.core.deploy.script import python_script
 from shapescope.core.estimators import Pruner

@@ -17,8 +17,8 @@ from PySide6.QtCore import Qt
 from samples import clusters, ok, study_of
 
 from shapescope.core import api
+from shapescope.core.media import plugins
 from shapescope.core.media.mesh.render.pictures import display_pose
-from shapescope.core.media.models import plugins
 from shapescope.core.present.scenes.query_views import query_pose
 from shapescope.core.search.queries.changed import change_named, changed_query
 from shapescope.core.search.queries.item import ItemQuery

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPlainTextEdit
 
-from shapescope.core.media.models import networks
+from shapescope.core.media.pretrained import networks
 
 
 def test_skipped_files_are_listed_and_a_bad_query_file_changes_nothing(window, own_meshes):

@@ -4,9 +4,9 @@ from driving import accept, click, dialog, drop, menu, settle, until
 from media_samples import write_texts
 from mock_service import serving
 
-from shapescope.core.media.models import networks
-from shapescope.core.media.models.consent import allow_service, allowed_services
-from shapescope.core.media.models.devices import chosen_device, use_device
+from shapescope.core.media.pretrained import networks
+from shapescope.core.media.pretrained.consent import allow_service, allowed_services
+from shapescope.core.media.pretrained.devices import chosen_device, use_device
 from shapescope.qtapp.shell.actions.building import restore_device
 
 

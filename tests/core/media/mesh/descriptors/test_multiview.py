@@ -9,7 +9,7 @@ from PIL import Image
 from shapescope.core.media.mesh.descriptors import multiview
 from shapescope.core.media.mesh.mesh import make_mesh
 from shapescope.core.media.mesh.shape import Shape
-from shapescope.core.media.models.weights import Weights
+from shapescope.core.media.pretrained.weights import Weights
 
 PINNED = Path(__file__).with_name("network_views.png")
 

@@ -1,0 +1,1 @@
+"""Every score of every space, as a table and as charts."""
