@@ -32,6 +32,7 @@ PARTS = (
     "scale",
     "million",
     "window",
+    "linking",
 )
 WITH_DOWNLOADS = ("neural", "sketches", "networks", "questions", "documents", "explanations")
 

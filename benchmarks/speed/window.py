@@ -33,8 +33,8 @@ spaces.SpaceList.paintEvent = lambda *_, **__: os._exit(0)
 sys.argv[0] = "shapescope"
 main()
 """
-_FIRST_MAP = _START.replace("spaces.SpaceList.paintEvent", "MapView.show_map").replace(
-    "shell import spaces", "widgets.map_view import MapView"
+_FIRST_MAP = _START.replace("spaces.SpaceList.paintEvent", "MapCanvas.paint_marks").replace(
+    "shell import spaces", "compare.maps.map_canvas import MapCanvas"
 )
 
 
