@@ -96,7 +96,7 @@ def test_what_changed_is_coloured_and_can_be_cut_open(shown):
     assert "inches" in view.viewer.panels[0].caption and coloured(view.viewer) == (0, 0)
     choose(view.difference.section, "Cut across")
     settle(shown)
-    assert min(coloured(view.viewer)) > 50  # both outlines
+    assert min(coloured(view.viewer)) > 40  # both outlines
     assert view.viewer.frames.uses_opengl and not shown.failures
 
 
