@@ -175,8 +175,6 @@ class MainWindow(QMainWindow):
         selection = self.bench.selection
         for signal in (selection.paired, selection.explored, selection.inspected):
             signal.connect(lambda: self.go("compare"))
-        self.bench.selection.shown_changed.connect(self._follow_ticks)
-        document.changed.connect(self._follow_ticks)
         self.compare.explorer.actions_menu.addActions(self.menus.selection.actions())
         self.duplicates.exported.connect(self.exports.duplicates)
         self.duplicates.played.connect(self.inspector.play)
@@ -234,10 +232,6 @@ class MainWindow(QMainWindow):
             self.compare.turn_to(self.compare.maps)
         else:
             self.job_bar.ask_to_stop()
-
-    def _follow_ticks(self) -> None:
-        if self.view == "compare" and self.compare.explorer.isVisible():
-            self.go(self.view)
 
     def _describe(self) -> None:
         document, is_open = self.bench.document, bool(self.bench.study.spaces)

@@ -46,7 +46,9 @@ def about_uniformity(comparison: Comparison) -> str:
 
 
 def about_the_fusion(ranking: Ranking) -> str:
-    """Return what combining spaces reaches, if that was measured and is more than the best."""
+    """Return whether combining spaces was measured to do better than the best, or clearly worse."""
+    if ranking.rival:
+        return ranking.rival.sentence
     scores = {name: score[0] for name, score in ranking.scores.items()}
     fusion = max(
         (name for name in ranking.fusions if name in scores), key=scores.__getitem__, default=""

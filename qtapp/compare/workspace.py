@@ -127,8 +127,7 @@ class CompareWorkspace(QWidget):
     @property
     def wants_inspector(self) -> bool:
         """Two explored maps leave room for it only on a wide screen."""
-        two = len(self._bench.selection.shown) == 2 or self.explorer.panes[1].isVisible()
-        roomy = not two or self.window().width() >= 1600
+        roomy = not self.explorer.panes[1].isVisible() or self.window().width() >= 1600
         return self.page is self.maps or (self.page is self.explorer and roomy)
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -56,7 +56,7 @@ class Pane(QFrame):
 
 
 class Explorer(LazyView):
-    """With one or two spaces ticked it shows those, and otherwise the ones that are chosen here."""
+    """It shows one space's atlas, or those of two."""
 
     asked = Signal(int)
 
@@ -70,7 +70,6 @@ class Explorer(LazyView):
         self.actions_menu = QMenu(self)
         self.selection = button("Selection ▾", self._offer, "Keep, filter by or export it.")
         self._names: list[str] = []
-        self._ticked: list[str] = []
         self._drawn: list[tuple[object, ...]] = [(), ()]
         self._by: str | None = None  # until the user has chosen
         self._key = card(self.legend)
@@ -94,12 +93,10 @@ class Explorer(LazyView):
 
     def _forget(self) -> None:
         self._names = []
-        self._ticked = []
         self._by = None
 
     def open_on(self, *names: str) -> None:
         self._names = list(names)
-        self._ticked = self._shown_names()
         self.invalidate()
 
     def _shown_names(self) -> list[str]:
@@ -139,14 +136,11 @@ class Explorer(LazyView):
             return
         ranking = comparison.ranking
         ranked = list(ranking.estimates)
-        if ticked != self._ticked and len(ticked) <= 2:
-            self._names = ranked
-        self._ticked = ticked
         self._names = [name for name in self._names if name in ranked] or [ranking.best]
         self._arrange(len(ranked) > 1)
         for side, (pane, name) in enumerate(zip(self.panes, self._names)):
             pane.space.offer(ranked, name)
-            pane.score.setText(ranking.score_text(name))
+            pane.score.setText(ranking.score_text(name) if self.bench.analysis.final else "")
             if name in comparison.maps:
                 self._draw(side, name)
             elif not pane.view.background:

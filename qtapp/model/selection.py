@@ -48,6 +48,7 @@ class Selection(QObject):
         self.pointed: IntArray = self.rows
         self.ranked: tuple[IntArray, str] | None = None
         self.current: int | None = None
+        self.is_example = False
         self.space = ""
         self.decided = False
         self.hidden: frozenset[str] = frozenset()
@@ -101,7 +102,9 @@ class Selection(QObject):
             self.pointed = rows
             self.pointed_changed.emit()
 
-    def look_at(self, row: int) -> None:
+    def look_at(self, row: int, *, as_example: bool = False) -> None:
+        """An example is an item that the user did not pick."""
+        self.is_example = as_example
         if row != self.current:
             self.current = row
             self.current_changed.emit()

@@ -23,8 +23,10 @@ _KEYS = {
         "Right click": "Export a chart or a table; open, reveal or tag an item",
     },
     "Maps and planes": {
-        "Click, drag": "Select; with Ctrl, add to the selection",
+        "Click, drag": "Select a cell, or all within a lasso; with Ctrl, add to the selection",
         "Wheel": "Zoom; the middle button pans, and a double click resets",
+        "Double click": "Open a map in the explorer",
+        "Ctrl+wheel": "In All maps, make the tiles larger or smaller",
     },
     "The explorer": {
         "Drag, arrows": "Pan",

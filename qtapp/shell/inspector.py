@@ -101,7 +101,8 @@ class Inspector(LazyView):
         parts = self._naming, (self._halves, 1), self.strip, (self.results, 3)
         self.setLayout(column(*parts, margin=GAP, gap=0))
         self.strip.faces.asked.connect(self.ask)
-        for part in (self._upper, self.browser):  # until it is known which apply
+        optional = self.difference, self.pieces, self.flat, self.explanation, self.true_scale
+        for part in (*optional, self.explanation.second, self.browser):  # or they widen the window
             part.hide()
         self.results.asked.connect(self.ask)
         self.typed.textChanged.connect(self._list)

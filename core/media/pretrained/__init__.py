@@ -1,1 +1,1 @@
-"""Extractors from outside: pretrained networks, embedding services and plug-ins."""
+"""Pretrained networks: their files, weights and devices, and consent to use a service."""

@@ -51,7 +51,7 @@ class Results(LazyView):
         super().__init__(bench)
         self.answers: list[Answer] = []
         self._blocks: list[Block] = []
-        self._asking: tuple[object, ...] = ()
+        self._asking: tuple[object, ...] = (None,)
         self.question = hint_label()
         self.question.setParent(self)
         for signal in (bench.panels.changed, bench.lineup.changed, bench.selection.current_changed):
@@ -67,9 +67,12 @@ class Results(LazyView):
     def refresh(self) -> None:
         bench = self.bench
         works, names, current = bench.panels.works, bench.lineup.beside, bench.selection.current
-        if works and current is None and (typical := works.typical_row(names)) is not None:
-            bench.selection.look_at(typical)
-            return
+        is_new = works is not self._asking[0]
+        if works and (current is None or (is_new and bench.selection.is_example)):
+            typical = works.typical_row(names)
+            if typical is not None and typical != current:
+                bench.selection.look_at(typical, as_example=True)
+                return
         if (asking := (works, names, current)) == self._asking:
             return
         self._asking = asking

@@ -158,7 +158,7 @@ class Search(QObject):
 
     def ask_first(self) -> None:
         selection = self._bench.selection
-        if selection.current is not None:
+        if selection.current is not None and not selection.is_example:
             selection.ask_by(selection.current)
         elif examples := self._bench.questions.examples:
             selection.ask(examples[0])
