@@ -53,7 +53,9 @@ def test_tables_to_the_best_space_pruned_and_reported(window, user, tmp_path):
     assert "40 (label)" in dialog(window).preview.table.headers
     accept(window)
     assert window.job_bar.summary.text() == "300 items, no labels"
-    assert window.compare.verdict.text() == "Too close to call for finding like items: c, b."
+    assert (
+        window.compare.verdict.headline.text() == "Too close to call for finding like items: c, b."
+    )
     click_tab(window.compare.tabs, "Scores")
     export_shown(window, user, "Table: Scores", tmp_path / "scores.tex")
     assert "Breadth & Consensus" in (tmp_path / "scores.tex").read_text()

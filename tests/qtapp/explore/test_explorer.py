@@ -21,6 +21,7 @@ from driving import (
     settle,
     until,
 )
+from map_driving import canvases, pixel_of
 from PIL import Image
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
@@ -34,8 +35,9 @@ KEY, SHIFT = Qt.Key, Qt.KeyboardModifier.ShiftModifier
 
 
 def opened_map(window):
-    name, column = next(iter(window.compare.maps.columns.items()))
-    click(column.explore)
+    canvas = canvases(window)[0]
+    name = canvas.name
+    QTest.mouseDClick(canvas, LEFT)
     settle(window)
     view = window.compare.explorer.panes[0].view
     assert view.found.space == name
@@ -70,16 +72,13 @@ def test_a_map_fills_the_window_and_zooms_down_to_single_items(window, tmp_path)
     assert window.compare.maps.isVisible() and window.spaces.isVisible() and not window.failures
 
 
-def test_two_ticked_spaces_fill_the_room_and_the_legend_marks_a_class_in_both(opened):
+def test_two_spaces_fill_the_room_and_the_legend_marks_a_class_in_both(opened):
     pick_space(opened, "d2")
-    menu(opened, "Show Only This")
-    QTest.keyClick(opened.spaces.tree, KEY.Key_Up)
-    QTest.keyClick(opened.spaces.tree, KEY.Key_Space)
-    settle(opened)
+    menu(opened, "Open Its Map")
     explorer = opened.compare.explorer
-    assert {found.space for found in explorer.shown} == {
-        s.name for s in opened.bench.selection.shown
-    }
+    click(explorer.beside)
+    settle(opened)
+    assert explorer.shown[0].space == "d2"
     assert len(explorer.shown) == 2 and all(pane.view.width() > 450 for pane in explorer.panes)
     click_line(explorer.legend, 1)
     collection = opened.bench.study.collection
@@ -89,7 +88,7 @@ def test_two_ticked_spaces_fill_the_room_and_the_legend_marks_a_class_in_both(op
     assert all(pane.chosen.text().startswith("3 selected") for pane in explorer.panes)
     click_line(explorer.legend, 1)
     assert not len(opened.bench.selection.rows)
-    menu(opened, "Show All")
+    click(opened.compare.back)
     assert opened.compare.maps.isVisible()
 
 
@@ -144,13 +143,14 @@ def test_a_selection_is_kept_filtered_by_and_exported(opened, user, tmp_path):
     assert view.found.trained.rows.tolist() == rows.tolist() and not opened.failures
 
 
-def test_a_pattern_opens_on_its_component_and_a_selection_on_its_contrasts(opened):
-    name, column = next(iter(opened.compare.maps.columns.items()))
-    click_chart(column.planes, 19, 4)
+def test_a_plane_opens_on_its_component_and_a_selection_on_its_contrasts(opened):
+    planes = canvases(opened, "Component planes")[0]
+    name = planes.name
+    click(planes, pixel_of(planes, *planes.array.cell_places(7).mean(axis=0)))
     settle(opened)
     view, space = opened.compare.components, opened.bench.study.space(name)
     assert view.isVisible() and view.plane.chart.title == space.components[view.component]
-    assert column.planes.describe(19, 4).startswith(view.plane.chart.title)
+    assert view.component == 7
     values = space.points[:, view.component]
     assert view.along.cards.rows[[0, -1]].tolist() == [values.argmin(), values.argmax()]
     partner = view.partners.table.rows[0][0]

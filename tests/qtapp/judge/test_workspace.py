@@ -25,6 +25,7 @@ from shapescope.core import api
 from shapescope.core.build.annotations.labelling import relabel
 from shapescope.core.evaluation.scoring import score
 from shapescope.qtapp.judge.tile import Tile
+from shapescope.qtapp.shell.space_row import SHARE
 from shapescope.qtapp.widgets.controls import WrappedName
 
 
@@ -43,9 +44,9 @@ def row_of(question, meaning):
 
 @pytest.mark.parametrize("meaning", MEANINGS)
 def test_one_click_chooses_a_camp_and_the_verdict_and_fusion_follow(unsure, meaning):
-    assert unsure.compare.verdict.text().startswith("What do you mean by alike?")
+    assert unsure.compare.verdict.headline.text().startswith("What do you mean by alike?")
     before = unsure.bench.study.space("fused").weights[meaning]
-    click(unsure.compare.judge)
+    click(unsure.compare.verdict.judge)
     settle(unsure)
     chosen = unsure.judge.choices.rows[row_of(unsure.judge.judging.question, meaning)]
     click(chosen.tiles[1])
@@ -64,8 +65,8 @@ def test_retrieve_starts_in_a_space_that_beats_the_fusion(window, tmp_path):
     api.save_study(study, tmp_path / "s.study")
     drop(window, tmp_path / "s.study")
     settle(window)
-    assert "shape clearly beats fused" in window.compare.meaning.text()
-    assert window.spaces.items["fused"].text(0) == "fused: 2 of 3 spaces"
+    assert "shape clearly beats fused" in window.compare.verdict.meaning.text()
+    assert window.spaces.items["fused"].data(0, SHARE) == "from 2 of 3 spaces"
     scores = show_chart(window, "First tier")
     click(scores.steps)
     settle(window)
@@ -125,7 +126,8 @@ def test_judging_settles_the_verdict_fits_the_fusion_and_is_saved(unsure, tmp_pa
     press(unsure, Qt.Key.Key_Escape)
     settle(unsure)
     assert (
-        unsure.compare.verdict.text().startswith("Settled") and not unsure.compare.judge.isVisible()
+        unsure.compare.verdict.headline.text().startswith("Settled")
+        and not unsure.compare.verdict.judge.isVisible()
     )
     saved = api.open_study(tmp_path / "s.study")
     assert len(saved.judgements) == 64 and saved.space("fused").weights["colour"] > 0.7
@@ -170,7 +172,7 @@ def test_one_screen_gives_no_chance_and_labels_that_come_later_decide(unsure, tm
     unsure.bench.edits.run("Labelling", lambda study, _: relabel(study, tmp_path / "labels.csv"))
     settle(unsure)
     ranking = unsure.bench.analysis.comparison.ranking
-    assert ranking.basis == "labels" and unsure.compare.use_labels.isChecked()
+    assert ranking.basis == "labels" and unsure.compare.verdict.basis.value == "By the labels"
 
 
 def test_a_screen_shows_long_texts_whole(window, tmp_path):

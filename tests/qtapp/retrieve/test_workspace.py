@@ -38,7 +38,7 @@ def test_from_a_folder_to_a_query_in_the_viewer(new_window, meshes, tmp_path, mo
     drop(window, meshes)
     settle(window)
     assert (
-        len(window.compare.maps.columns) == 19
+        len(window.bench.analysis.comparison.maps) == 19
         and window.job_bar.summary.text() == "60 items, 20 classes"
     )
     drop(window, write_turned(meshes / "chair/chair-02.ply", tmp_path / "mine.obj"))

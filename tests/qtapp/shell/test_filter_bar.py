@@ -18,10 +18,12 @@ from driving import (
     press,
     settle,
     shown_rows,
+    until,
 )
+from map_driving import canvases, cell_pixel, show
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QPlainTextEdit
 from samples import clusters
 
 from shapescope.core import api
@@ -52,11 +54,8 @@ def test_the_filter_limits_maps_results_and_exports_but_not_the_study(described,
     type_filter(described, "year >= 2030 and material = steel")
     wanted = list(range(30, 60, 2))
     assert described.filter_bar.state.text() == "15 of 60"
-    assert (
-        min(described.compare.maps.columns.values(), key=QWidget.x).map.trained.rows.tolist()
-        == wanted
-    )
-    assert described.inspector.cards.cards.rows.tolist() == wanted
+    assert canvases(described)[0].trained.rows.tolist() == wanted
+    assert set(described.inspector.results.answers[0].rows) < set(wanted)
     click(described.tabs["retrieve"])
     settle(described)
     assert set(shown_rows(described)) < set(wanted)
@@ -74,12 +73,15 @@ def test_the_filter_limits_maps_results_and_exports_but_not_the_study(described,
 
 
 def test_columns_colour_maps_caption_cards_and_serve_as_labels(described):
-    choose(described.compare.maps.mode, "By year")
     choose(described.filter_bar.captions, "material")
     settle(described)
-    view = min(described.compare.maps.columns.values(), key=QWidget.x).map
-    x, y = view.trained.som.grid.positions[view.trained.som.cells[0]]
-    assert "mean year" in view.chart.title and "Mean year: 20" in view.describe(x, y)
+    show(described, "In Place of the U-matrix", "By year")
+    view, peek = canvases(described)[0], described.compare.peek
+    QTest.mouseMove(view, cell_pixel(view, view.trained.som.cells[0]))
+    until(peek.isVisible)
+    assert "mean year" in view.chart.title and "mean year 20" in peek.title.text()
+    menu(described, "Open Its Map")
+    settle(described)
     cards = described.inspector.cards
     assert cards.cards.collection.caption_column.name == "material"
     assert "material: &lt;b&gt;oak\nyear: 2001" in cards.model().index(1).data(
@@ -88,11 +90,11 @@ def test_columns_colour_maps_caption_cards_and_serve_as_labels(described):
     choose(described.filter_bar.labels, "material")
     settle(described)
     assert "2 classes" in described.job_bar.summary.text()
-    assert "labels" in described.compare.verdict.text()
-    click(described.compare.use_labels)
+    assert "labels" in described.compare.verdict.headline.text()
+    choose(described.compare.verdict.basis, "Without labels")
     settle(described)
-    assert "labels" not in described.compare.verdict.text()
-    assert described.compare.maps.order.value == "Estimate"
+    assert "labels" not in described.compare.verdict.headline.text()
+    assert described.bench.analysis.ranking.measure == "Estimate"
 
 
 def test_each_file_of_an_import_has_its_own_roles(window, tmp_path):

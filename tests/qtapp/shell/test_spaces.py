@@ -1,7 +1,8 @@
-from driving import CTRL, KEY, accept, choose, dialog, menu, pick_space, press, settle
-from PySide6.QtCore import Qt
+from driving import CTRL, KEY, accept, choose, click, dialog, menu, pick_space, press, settle
 from PySide6.QtWidgets import QComboBox
 from samples import QUICK
+
+from shapescope.qtapp.shell.space_row import tick_area
 
 
 def test_the_sidebar_is_the_ranking_and_a_space_keeps_its_place_when_unticked(opened):
@@ -11,11 +12,11 @@ def test_the_sidebar_is_the_ranking_and_a_space_keeps_its_place_when_unticked(op
     tree, items = opened.spaces.tree, lambda: opened.spaces.items
     tiers = opened.bench.analysis.comparison.first_tiers
     wanted = ["fused", *sorted(QUICK, key=lambda name: -tiers[name])]
-    assert listed() == wanted and items()[wanted[1]].text(2) == f"{tiers[wanted[1]]:.2f}"
-    assert f"{tiers[wanted[1]]:.0%} of the closest results" in opened.compare.meaning.text()
-    items()[wanted[1]].setCheckState(0, Qt.CheckState.Unchecked)
-    settle(opened)
     assert listed() == wanted
+    assert f"{tiers[wanted[1]]:.0%} of the closest results" in opened.compare.verdict.meaning.text()
+    click(tree.viewport(), tick_area(tree.visualItemRect(items()[wanted[1]])).center())
+    settle(opened)
+    assert opened.bench.selection.hidden == {wanted[1]} and listed() == wanted
 
 
 def test_a_metric_is_changed_and_undone(opened):

@@ -1,7 +1,7 @@
 import threading
 
 import pytest
-from driving import KEY, click, dialog, pause, press, settle, until
+from driving import KEY, choose, click, dialog, pause, press, settle, until
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QPlainTextEdit
 
@@ -53,7 +53,7 @@ def test_escape_does_not_ask_about_the_comparison(opened, user, gate, monkeypatc
         return compare_in_steps(*arguments, **options)
 
     monkeypatch.setattr(analysis, "compare_in_steps", slowly)
-    click(opened.compare.use_labels)
+    choose(opened.compare.verdict.basis, "Without labels")
     until(opened.job_bar.cancel.isVisible)
     press(opened, KEY.Key_Escape)
     assert not user.questions

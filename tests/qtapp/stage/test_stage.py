@@ -184,6 +184,8 @@ def test_no_verdict_shows_while_the_demo_is_built(window, monkeypatch, is_cancel
     click(window.welcome.demo)
     until(lambda: window.bench.edits.queue)
     assert analysis.is_provisional and analysis.comparison.has_all_maps
+    assert window.compare.verdict.headline.text() == "Describing the items…"
+    assert not (analysis.ranking or window.bench.panels.works)
     click_tab(window.compare.tabs, "Scores")
     scores = window.compare.scores
     assert not (scores.table.isVisible() or scores.margin.reason.text() or ranked)

@@ -113,7 +113,7 @@ def test_vectors_alone_are_offered_no_changes(window, tmp_path):
     show(window, study_of({"s": clusters(12)[0]}), tmp_path / "s")
     window.go("retrieve")
     settle(window)
-    assert not window.compare.tabs.isTabVisible(3) and not window.retrieve.slider.kind.isVisible()
+    assert not window.compare.tabs.isTabVisible(4) and not window.retrieve.slider.kind.isVisible()
 
 
 def test_a_drag_is_one_step_of_the_history_and_few_searches(window, photos, tmp_path, monkeypatch):

@@ -5,10 +5,10 @@ from PySide6.QtWidgets import QApplication, QComboBox
 
 
 def test_an_item_has_a_menu(opened):
-    cards = opened.inspector.cards
+    cards = opened.inspector.results.blocks[0].faces
 
     def pick(text):
-        at = cards.viewport().mapTo(opened, cards.visualRect(cards.model().index(1)).center())
+        at = cards.mapTo(opened, cards.areas()[1].center())
         reason = QContextMenuEvent.Reason.Mouse
         QApplication.sendEvent(opened, QContextMenuEvent(reason, at, opened.mapToGlobal(at)))
         shown = QApplication.activePopupWidget()

@@ -54,9 +54,10 @@ def drop_questions(window, tmp_path):
 
 def test_questions_and_answers_decide_the_verdict_and_are_exported(texts, tmp_path, user):
     compare = texts.compare
-    assert not compare.purpose.isVisible() and compare.type_questions.isVisible()
+    assert not compare.verdict.basis.isVisible() and compare.verdict.type_questions.isVisible()
     drop_questions(texts, tmp_path)
-    assert "these 12 questions" in compare.verdict.text() and compare.maps.order.value == "Forecast"
+    assert "these 12 questions" in compare.verdict.headline.text()
+    assert texts.bench.analysis.ranking.measure == "Forecast"
     rows = [[f"q-{name}", name] for name in list(QUESTIONS)[1:]] + [["q-c1", "ghost"]]
     drop(texts, write_rows(tmp_path / "answers.csv", rows, ("question", "item")))
     settle(texts)
@@ -76,13 +77,13 @@ def test_questions_and_answers_decide_the_verdict_and_are_exported(texts, tmp_pa
     settle(texts)
     assert (tmp_path / "out.run").read_text().startswith("q-c0 Q0 ")
     assert "tuned" in texts.job_bar.note.text()
-    choose(compare.purpose, "Like items")
+    choose(compare.verdict.basis, "Like items")
     settle(texts)
-    assert "like items" in compare.verdict.text() and not pair.found.asked
+    assert "like items" in compare.verdict.headline.text() and not pair.found.asked
     menu(texts, "Remove a Set")
-    assert not compare.purpose.isVisible()
+    assert not compare.verdict.basis.isVisible()
     menu(texts, "Undo")
-    assert compare.purpose.isVisible() and not texts.failures
+    assert compare.verdict.basis.isVisible() and not texts.failures
 
 
 def test_marks_made_during_a_build_are_kept_with_its_vectors(texts, tmp_path):
@@ -110,10 +111,10 @@ def test_marks_made_during_a_build_are_kept_with_its_vectors(texts, tmp_path):
 
 
 def test_a_typed_question_is_kept_with_its_marks(texts):
-    click(texts.compare.type_questions)
+    click(texts.compare.verdict.type_questions)
     dialog(texts).box.setPlainText("oven and flour\n\nzzz\n")
     accept(texts)
-    assert "these 2 questions" in texts.compare.verdict.text()
+    assert "these 2 questions" in texts.compare.verdict.headline.text()
     click(texts.tabs["retrieve"])
     settle(texts)
     click(texts.retrieve.more)

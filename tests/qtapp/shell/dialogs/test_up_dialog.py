@@ -16,6 +16,7 @@ def test_an_up_chosen_from_the_viewer_shows_at_once_and_can_be_undone(opened):
         card = bench.pictures.get(bench.study.collection, row, 100)
         return card, viewer.panels[0].bodies[0].vertices.tolist()
 
+    bench.selection.look_at(row)
     before = shown()
     at, reason = viewer.mapTo(opened, viewer.rect().center()), QContextMenuEvent.Reason.Mouse
     QApplication.sendEvent(opened, QContextMenuEvent(reason, at, opened.mapToGlobal(at)))

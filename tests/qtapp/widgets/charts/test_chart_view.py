@@ -4,8 +4,10 @@ from PySide6.QtCore import Qt
 
 
 def test_charts_get_their_small_type_back_after_presenting(opened):
+    bars = show_chart(opened, "First tier").ranking.bars
+
     def sizes():
-        items = next(iter(opened.compare.maps.columns.values())).histogram.plot.scene().items()
+        items = bars.plot.scene().items()
         return {i.style["tickFont"].pixelSize() for i in items if isinstance(i, AxisItem)}
 
     before = sizes()
