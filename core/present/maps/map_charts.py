@@ -10,7 +10,7 @@ from ...algorithms.som.grid import Grid
 from ...algorithms.som.regions import commonest
 from ...algorithms.som.umatrix import u_matrix
 from ...algorithms.som.uniformity import distance_histogram
-from ...arrays import ByteArray, FloatArray, IntArray
+from ...arrays import ByteArray, FloatArray, IntArray, sample_rows
 from ...mapping.maps import SpaceMap
 from ...model.collection import Collection
 from ...model.columns import Column
@@ -23,6 +23,7 @@ from ..colours import DARK_RIDGES, RIDGES, as_hex, class_colour, class_colours, 
 
 MODES = ("U-matrix", "Hit counts", "Classes")
 BY_COLUMN = "column:"  # followed by a column's name, this is a mode too
+_READ = 200  # items of a cell, to find its commonest values
 _CONTRAST = 0.01, 0.98  # the quantiles at the ends of the ramp; one far cell would pale the rest
 _SHARED_TOP = 3.0  # in means of a map: higher clips fewer cells, but flattens the contrast
 
@@ -146,9 +147,11 @@ def cell_contents(collection: Collection, rows: IntArray, mode: str) -> str:
     column = collection.label_column if mode == "Classes" else column
     known = rows[column.present[rows]] if column else rows[:0]
     if not (column and len(known)):
-        return listed(map(collection.name, rows[:2000]), 3)
+        return listed([*map(collection.name, rows[:3]), *[""] * (len(rows) - 3)], 3)
     if column.kind == "text" or column.name == collection.labels:
-        values = Counter(column.text(row)[:60] for row in known[:2000]).most_common()
+        values = Counter(
+            column.text(row)[:60] for row in known[sample_rows(len(known), _READ)]
+        ).most_common()
         return listed([value for value, _ in values], 3)
     return f"mean {column.name} {_figure(column, column.values[known].mean())}"
 

@@ -106,9 +106,9 @@ def describe_scores(
     trained: SpaceMap, works: WhereItWorks, ranking: Ranking, name: str, other: str, cell: int
 ) -> str:
     """Return how a cell's queries score in the space `name`, and in any `other`."""
-    scored = [each for each in (name, other) if each in works.scores.values]
-    found = {each: works.cells(trained, each) for each in scored}
-    if name not in found or not found[name].counts[cell]:
+    values, is_here = works.scores.values, trained.cells_of(works.scores.rows) == cell
+    if name not in values or not is_here.any():
         return ""
-    figures = (f"{ranking.figure(own.means[cell])} in {each}" for each, own in found.items())
+    scored = [each for each in (name, other) if each in values]
+    figures = (f"{ranking.figure(values[each][is_here].mean())} in {each}" for each in scored)
     return f"{ranking.measure} here: {', '.join(figures)}"

@@ -41,4 +41,4 @@ class HistogramCanvas(LinkedCanvas):
         height = 6 / self.height() * self.chart.y.limits[1]
         places = np.column_stack([means, np.full(len(means), height)])
         self.paint_dots(painter, places, 4, "mark")
-        self.paint_rings(painter, places[self.hits("pointed") > 0], 4, "pointer")
+        self.paint_rings(painter, places, self.hits("pointed"), 4, "pointer")

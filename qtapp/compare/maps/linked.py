@@ -1,8 +1,11 @@
 """A canvas that shows the selection and the pointed items, and sets both."""
 
+import math
+from functools import lru_cache
+
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QHideEvent, QPainter, QPen
+from PySide6.QtCore import QPointF, QSize, Qt
+from PySide6.QtGui import QColor, QHideEvent, QImage, QPainter, QPen
 
 from shapescope.core.arrays import FloatArray, IntArray
 from shapescope.core.mapping.maps import SpaceMap
@@ -14,6 +17,27 @@ from ...widgets.charts.canvas import Canvas
 from .peek import Peek
 
 _LEAST_AREA = 0.4  # of the largest dot
+_MARGIN = 2  # pixels round a mark, for its halo
+_Look = tuple[str, str, bool]  # the roles of a mark and of its halo, and whether it is a ring
+
+
+@lru_cache(512)
+def _mark(radius: float, ink: str, halo: str, is_hollow: bool, ratio: float) -> QImage:
+    """Return a dot or a ring, whose halo shows on any colour. Copying is faster than drawing."""
+    reach = math.ceil(radius + _MARGIN)
+    image = QImage(QSize(2 * reach, 2 * reach) * ratio, QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(ratio)
+    image.fill(Qt.GlobalColor.transparent)
+    width, centre = min(2.0, radius / 3), QPointF(reach, reach)
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(QColor(halo), 2 * width if is_hollow else min(width, 1.2)))
+        painter.setBrush(Qt.BrushStyle.NoBrush if is_hollow else QColor(ink))
+        painter.drawEllipse(centre, radius, radius)
+        if is_hollow:
+            painter.setPen(QPen(QColor(ink), width))
+            painter.drawEllipse(centre, radius, radius)
+    return image
 
 
 class LinkedCanvas(Canvas):
@@ -87,24 +111,33 @@ class LinkedCanvas(Canvas):
         selection.select(np.union1d(selection.rows, rows) if is_adding else rows)
 
     def paint_dots(self, painter: QPainter, places: FloatArray, largest: float, role: str) -> None:
-        """Paint a dot at the place of each cell that has selected items, larger for more."""
-        hits, to_pixels = self.hits("rows"), self.to_pixels
-        cells = np.flatnonzero(hits)
-        radii = largest * np.sqrt(np.maximum(hits[cells] / max(hits.max(), 4), _LEAST_AREA))
-        painter.setPen(QPen(colour("paper" if role == "ink" else "white"), min(1.2, largest / 4)))
-        painter.setBrush(colour(role))
-        for (x, y), radius in zip(places[cells].tolist(), radii.tolist()):
-            painter.drawEllipse(to_pixels.map(QPointF(x, y)), radius, radius)
+        """Paint a dot at the place of each cell that has selected items."""
+        halo = "paper" if role == "ink" else "white"
+        self._paint(painter, places, self.hits("rows"), largest, (role, halo, False))
 
-    def paint_rings(self, painter: QPainter, places: FloatArray, radius: float, role: str) -> None:
-        """Paint rings with a halo, which show on any colour."""
-        to_pixels, width = self.to_pixels, min(2.0, radius / 3)
-        centres = [to_pixels.map(QPointF(x, y)) for x, y in places.tolist()]
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        for pen in (QPen(colour("white"), 2 * width), QPen(colour(role), width)):
-            painter.setPen(pen)
-            for centre in centres:
-                painter.drawEllipse(centre, radius, radius)
+    def paint_rings(
+        self, painter: QPainter, places: FloatArray, hits: IntArray, largest: float, role: str
+    ) -> None:
+        """Paint a ring at the place of each cell that has `hits`."""
+        self._paint(painter, places, hits, largest, (role, "white", True))
+
+    def _paint(
+        self, painter: QPainter, places: FloatArray, hits: IntArray, largest: float, look: _Look
+    ) -> None:
+        """A cell with more `hits` has a larger mark."""
+        if not len(cells := np.flatnonzero(hits)):
+            return
+        shares = np.maximum(hits[cells] / hits.max(), _LEAST_AREA)
+        radii = np.round(2 * largest * np.sqrt(shares)) / 2
+        to_pixels, ratio, (role, halo, is_hollow) = self.to_pixels, self.devicePixelRatio(), look
+        centres = places[cells] * (to_pixels.m11(), to_pixels.m22()) + (
+            to_pixels.dx(),
+            to_pixels.dy(),
+        )
+        corners = centres - np.ceil(radii + _MARGIN)[:, None]
+        inks = colour(role).name(), colour(halo).name()
+        for (x, y), radius in zip(corners.tolist(), radii.tolist()):
+            painter.drawImage(QPointF(x, y), _mark(radius, *inks, is_hollow, ratio))
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._point(None)

@@ -115,10 +115,10 @@ class MapCanvas(LinkedCanvas):
             self._paint_items(painter, trained, most)
             places, radius = places - _ITEM_SHARE / 2, 8  # at the corner, beside the items
         if (current := self.bench.selection.current) is not None:
-            own = places[trained.cells_of(np.array([current]))]
-            self.paint_rings(painter, own, radius, "mark")
+            own = np.bincount(trained.cells_of(np.array([current])))
+            self.paint_rings(painter, places, own, radius, "mark")
         self.paint_dots(painter, places, max(0.65 * radius, 4), self._mark)
-        self.paint_rings(painter, places[self.hits("pointed") > 0], radius, "pointer")
+        self.paint_rings(painter, places, self.hits("pointed"), radius, "pointer")
 
     def _paint_items(self, painter: QPainter, trained: SpaceMap, most: int) -> None:
         """Paint up to `most` times `most` items in each cell that is in view."""

@@ -66,4 +66,4 @@ class PlaneCanvas(LinkedCanvas):
         for component in self.array.components_in(*corners(seen)).tolist():
             places = self.array.cell_places(component)
             self.paint_dots(painter, places, 0.55 * radius, "mark")
-            self.paint_rings(painter, places[self.hits("pointed") > 0], radius, "pointer")
+            self.paint_rings(painter, places, self.hits("pointed"), radius, "pointer")

@@ -54,6 +54,8 @@ class Tile(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        if event.rect().top() >= _TITLE:  # only the picture has changed
+            return
         with QPainter(self) as painter:
             area = QRect(0, 0, self.width(), _TITLE)
             if self.name == self._bench.selection.space:
