@@ -23,6 +23,7 @@ from .query_scores import QueryScores, query_scores
 
 _ENDS = 0.1, 0.9  # the quantiles of the cells' scores that the weakest and strongest colour show
 _LEAST_SPAN = 0.5  # of the top score; a narrower scale would make small differences look large
+_REGION_REACH = 2.3  # in cells; a weak space loses nearly everywhere
 _FEWEST_QUERIES = 3  # in a group that is named
 _LEAST_LEAD = 0.03  # a smaller one is not worth a word, however sure
 
@@ -85,12 +86,14 @@ class WhereItWorks:
         return [each for each in leads if each.low > 0 and each.first - each.second >= _LEAST_LEAD]
 
     def losing_region(self, trained: SpaceMap, name: str, other: str, cell: int) -> IntArray:
-        """Return the cell with its adjacent ones in which `name` loses too, and clearly.
+        """Return the cell with those round it in which `name` loses too, and clearly.
 
         It is alone if `name` does not lose there.
         """
         means = self.cells(trained, name, other).means
         is_losing = means <= min(means[cell] / 2, -_LEAST_LEAD)
+        positions = trained.som.grid.positions
+        is_losing &= np.linalg.norm(positions - positions[cell], axis=1) <= _REGION_REACH
         regions = pieces(trained.som.grid, np.where(is_losing, 0, -1))
         return next((cells for cells in regions if cell in cells), np.array([cell]))
 

@@ -55,4 +55,4 @@ def about_the_fusion(ranking: Ranking) -> str:
     )
     if not (fusion and ranking.per_query and scores[fusion] > scores[ranking.best]):
         return ""
-    return f"Several spaces combined reach {ranking.figure(scores[fusion])}, as “{fusion}”."
+    return f"The combination “{fusion}” reaches {ranking.figure(scores[fusion])}."

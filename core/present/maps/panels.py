@@ -148,6 +148,7 @@ def _planes_panel(space: Space, trained: SpaceMap, style: PanelStyle) -> Panel:
     kinds = ", ".join(f"{count:,} {word}" for word, count in counts.items() if count)
     wasted, caption = sum(counts.values()), f"{counted(space.dimensions, 'component')}, none wasted"
     if wasted:
+        kinds = kinds if all(counts.values()) else max(counts, key=counts.__getitem__)
         caption = f"{wasted:,} of {space.dimensions:,} wasted: {kinds}"
     is_much = wasted >= _MUCH_WASTE * space.dimensions
     return Panel(chart, caption, is_much, replace(array, chart=chart, flags=flags))

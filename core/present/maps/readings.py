@@ -61,6 +61,8 @@ def heading_of(
         key = key and replace(key, colour_bar=None)
     else:
         reading = f"Blue beats {style.reference}, and orange loses. Click there to see the queries."
+        if key and key.colour_bar:
+            key = replace(key, colour_bar=replace(key.colour_bar, label=""))
     if key and kind != PLANES and not key.colour_bar:
         key = None
     return Heading(title, reading, _MEANINGS[kind], key)

@@ -54,10 +54,10 @@ def _tiles(grid: Grid, colours: ByteArray, counts: IntArray) -> Raster:
     return Raster(rgba, (left, top, right, bottom), smooth=True)
 
 
-def _inked(turns: FloatArray, strengths: FloatArray) -> ByteArray:
+def _inked(turns: FloatArray, strengths: FloatArray, chroma: float = _CHROMA) -> ByteArray:
     """Return colours that fade to a faint grey as their strengths fall from 1 to 0."""
     strengths = np.clip(strengths, 0, 1)
-    colours = from_oklch(_LIGHT, _CHROMA * np.sqrt(strengths), turns)
+    colours = from_oklch(_LIGHT, chroma * np.sqrt(strengths), turns)
     colours[:, 3] = 255 * (_FAINTEST + (1 - _FAINTEST) * strengths)
     return colours
 
@@ -69,8 +69,7 @@ def works_chart(name: str, trained: SpaceMap, works: WhereItWorks, ranking: Rank
     picture = _tiles(trained.som.grid, _inked(works.turns[groups], strengths), counts)
     low, high = ranking.figure(works.low), ranking.figure(works.high)
     measure = ranking.measure if ranking.answered else ranking.measure.lower()
-    steps = np.repeat(np.linspace(0, 1, 8), 32)  # in several hues, since none has a meaning here
-    bar = ColourBar(_inked(0.4 + 0.6 * steps, steps), low, high, measure)
+    bar = ColourBar(_inked(np.zeros(256), np.linspace(0, 1, 256), chroma=0.03), low, high, measure)
     return replace(picture_chart(f"{name}: where it works", picture, bar), legend=legend(works))
 
 
