@@ -37,10 +37,10 @@ class VerdictBar(QWidget):
             "What decides the verdict. Without labels, your judgements or the estimate do.",
         )
         self.basis.setAccessibleName("What decides the verdict")
-        self.basis.setMinimumContentsLength(14)
+        self.basis.setMinimumContentsLength(11)
         self._bases: dict[str, tuple[str, bool]] = {}
         words = column(self.headline, self.meaning, gap=0)
-        self.setLayout(row((words, 1), self.type_questions, self.judge, self.again))
+        self.setLayout(row(words, self.judge, self.type_questions, self.again, None, gap=2 * GAP))
         self.setFixedHeight(11 * GAP // 2)
         bench.analysis.changed.connect(self._tell)
         self._tell()

@@ -46,7 +46,7 @@ class CompareWorkspace(QWidget):
         self.tabs.setUsesScrollButtons(False)
         switches = self.side_by_side.switch, self.wall.switch
         self.back = button("‹ Back", lambda: self.turn_to(self.maps), "To the maps (Esc).", "link")
-        tools = row(self.tabs, None, self.back, *switches, self.verdict.basis)
+        tools = row(self.tabs, self.verdict.basis, None, self.back, *switches)
         tools.setAlignment(self.tabs, Qt.AlignmentFlag.AlignBottom)
         heading = panel(tools, "tabs")
         heading.setFixedHeight(4 * GAP)

@@ -100,6 +100,9 @@ class Headline(Name):
     def __init__(self) -> None:
         super().__init__(role="answer")
 
+    def sizeHint(self) -> QSize:
+        return super().sizeHint() + QSize(2, 0)
+
     def paintEvent(self, event: QPaintEvent) -> None:
         font = self.font()
         while QFontMetrics(font).horizontalAdvance(self.text()) > self.width():

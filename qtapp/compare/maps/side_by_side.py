@@ -25,7 +25,7 @@ LEAST_WIDTH = 35 * GAP  # of a column, before one more is added
 GUTTER = 3 * GAP // 2
 _FEWEST, _MOST = 3, 5
 _TITLE, _HEADING, _HISTOGRAM, _LEGEND = 3 * GAP, 5 * GAP // 2, 7 * GAP // 2, 2 * LINE + 2
-_LEAST_PLANES = 0.135  # of the height
+_LEAST_PLANES = 0.13  # of the height
 
 
 class Column:
