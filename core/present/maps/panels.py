@@ -124,8 +124,8 @@ def _second_to(works: WhereItWorks, ranking: Ranking) -> str:
     if not rivals:
         return ""
     if wins := works.wins(rivals[0], works.leader):
-        return f"Runner-up {rivals[0]} is better on {_named(wins)}"
-    return f"Runner-up {rivals[0]} is nowhere clearly better"
+        return f"The runner-up, {rivals[0]}, is better on {_named(wins)}"
+    return f"The runner-up, {rivals[0]}, is nowhere clearly better"
 
 
 def _planes_panel(space: Space, trained: SpaceMap, style: PanelStyle) -> Panel:
