@@ -59,6 +59,11 @@ class Query(ABC):
     def prepare(self, study: "Study", progress: Progress) -> None:  # noqa: B027
         """Read and load what a search needs, so that it is quick; or raise the reason why not."""
 
+    def renaming(self, old: str, new: str) -> Self:
+        """Return the query for a study in which the space `old` is called `new`."""
+        changes: dict[str, Any] = {"space": new}
+        return replace(self, **changes) if self.space == old else self
+
     def can_search(self, study: "Study", space: "Space") -> bool:
         return True
 

@@ -63,6 +63,12 @@ class QuerySet:
         vectors = {key: each[np.asarray(places)] for key, each in self.vectors.items()}
         return replace(self, queries=queries, vectors=vectors)
 
+    def renaming(self, old: str, new: str) -> "QuerySet":
+        """The set for a study in which the space `old` is called `new`."""
+        vectors = {new if key == old else key: each for key, each in self.vectors.items()}
+        queries = {name: query.renaming(old, new) for name, query in self.queries.items()}
+        return replace(self, queries=queries, vectors=vectors)
+
     def with_query(self, name: str, query: Query) -> "QuerySet":
         if name in self.queries:
             return self
