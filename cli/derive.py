@@ -216,6 +216,12 @@ def sweep(
     warn([f"Wrote {paths[0]} and {paths[1]}."])
 
 
+def _weights(spaces: list[str] | None, weights: list[float] | None) -> dict[str, float]:
+    if weights and len(weights) != len(spaces or []):
+        raise ShapescopeError("Give one --weight for each space that you name, or none.")
+    return dict(zip(spaces or [], weights or []))
+
+
 def fuse(
     study: StudyPath,
     spaces: Annotated[
@@ -236,18 +242,52 @@ def fuse(
       shapescope fuse digits.study
       shapescope fuse parts.study depth sprh --weight 2 --weight 1 --name mix
     """
-    if weight and len(weight) != len(spaces or []):
-        raise ShapescopeError("Give one --weight for each space that you name, or none.")
     _add(
         study,
         api.fuse,
         spaces,
         name=name,
-        weights=dict(zip(spaces or [], weight or [])),
+        weights=_weights(spaces, weight),
         rerank=rerank,
         use_judgements=judgements,
         queries=queries,
     )
+
+
+def join(
+    study: StudyPath,
+    name: NewName,
+    spaces: Annotated[
+        list[str] | None, Argument(help="By default, those that fuse would choose.")
+    ] = None,
+    dimensions: Annotated[int, Option(min=2, help="The length of the joined vector.")] = 256,
+    weight: Annotated[
+        list[float] | None, Option(help="One for each space, in place of chosen ones.")
+    ] = None,
+) -> None:
+    """Join spaces into one vector, which can be shrunk and indexed; without labels.
+
+    \b
+    Examples:
+      shapescope join parts.study --name joined
+      shapescope join parts.study depth sprh-small --name mix --dimensions 64
+    """
+    weights = _weights(spaces, weight)
+    _add(study, api.join, spaces, name=name, dimensions=dimensions, weights=weights)
+
+
+def rename(
+    study: StudyPath, space: SpaceName, name: Annotated[str, Argument(help="Its new name.")]
+) -> None:
+    """Give a space another name. Whatever was made from it follows.
+
+    \b
+    Example:
+      shapescope rename parts.study sprh-learned best
+    """
+    with api.editing(study) as (home, before):
+        home.save(api.rename(before, space, name))
+    say(f"{space} is now called {name}.")
 
 
 def measure(

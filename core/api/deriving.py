@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..algorithms.compression.pruning import Plan
+from ..algorithms.fusion.joining import DIMENSIONS
 from ..algorithms.manifold.learning import Settings
 from ..errors import ShapescopeError
 from ..evaluation.scoring import quick_score
@@ -18,12 +19,14 @@ from ..progress import SILENT, Progress
 from ..storage.folder import as_study
 from ..tables.writing import as_lines
 from ..transforms.fuse.tuning import fuse_and_tune
+from ..transforms.join import joining
 from ..transforms.learn import learning, sweeping
 from ..transforms.learn.learning import Tuning
 from ..transforms.learn.sweeping import Sweep
 from ..transforms.metric_change import regauge
 from ..transforms.refresh import remove
 from ..transforms.registry import TRANSFORMS
+from ..transforms.renaming import rename
 from ..transforms.shrink import shrinking
 from ..transforms.shrink.size_curve import TradeOff, trade_off
 from ..wording import as_list
@@ -34,11 +37,13 @@ __all__ = [
     "Settings",
     "derive",
     "fuse",
+    "join",
     "learn",
     "learning_gain",
     "prune",
     "regauge",
     "remove",
+    "rename",
     "sweep",
     "trade_off",
     "tune",
@@ -193,6 +198,35 @@ def fuse(
     """
     choices = {"weights": weights, "rerank": rerank, "use_judgements": use_judgements}
     study, notes = fuse_and_tune(study, spaces, name, queries, progress, **choices)
+    issue_notes(notes)
+    return study
+
+
+def join(
+    study: Study,
+    spaces: Iterable[str] | None = None,
+    *,
+    name: str,
+    dimensions: int = DIMENSIONS,
+    weights: Mapping[str, float] | None = None,
+    components: Mapping[str, Sequence[int | str]] | None = None,
+    progress: Progress = SILENT,
+) -> Study:
+    """Return `study` with `spaces` joined into one vector of so many `dimensions`, called `name`.
+
+    By default the members and their `weights` are those that `fuse` would choose. `components`
+    maps a space to the names or places of its only components to use. Unlike a fusion, a join can
+    be shrunk and exported ready to index.
+    """
+    study, notes = joining.join(
+        study,
+        spaces,
+        name=name,
+        dimensions=dimensions,
+        weights=weights,
+        components=components,
+        progress=progress,
+    )
     issue_notes(notes)
     return study
 

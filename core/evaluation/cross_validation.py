@@ -13,6 +13,7 @@ from ..algorithms.distances.pairwise import HAMMING
 from ..arrays import IntArray, map_rows, sample_rows
 from ..model.space import Space
 from ..model.study import Study
+from ..model.transform import FoldParent
 from ..progress import Progress
 
 FOLDS = 3  # more would fit each fold's space to more of the items, and take longer
@@ -21,9 +22,10 @@ _FIT_ROWS = 20_000  # no fit gains from more
 
 def is_fitted(study: Study, space: Space) -> bool:
     """Whether any step on the way to `space` was fitted to the study's own items."""
-    if not space.reduction:
+    if space.fusion or not space.transform:
         return False
-    return space.reduction.is_cross_validated or is_fitted(study, study.parents(space)[0])
+    parents = study.parents(space)
+    return space.transform.is_cross_validated or any(is_fitted(study, each) for each in parents)
 
 
 def folds(queries: int, items: int) -> list[IntArray]:
@@ -35,13 +37,14 @@ def folds(queries: int, items: int) -> list[IntArray]:
 
 def refit_excluding(study: Study, space: Space, rows: IntArray, progress: Progress) -> Space:
     """Return the space with all its items, and every step of it fitted without those `rows`."""
-    if not (space.reduction and is_fitted(study, space)):
+    if not (space.transform and is_fitted(study, space)):
         return space
-    (whole,) = study.parents(space)
-    parent = refit_excluding(study, whole, rows, progress)
-    others = np.setdiff1d(parent.rows, rows)
-    training = parent.take(others[sample_rows(len(others), _FIT_ROWS)])
-    return _decoded(space.reduction.refit(space, whole, parent, training, progress), progress)
+    wholes = study.parents(space)
+    refitted = [refit_excluding(study, whole, rows, progress) for whole in wholes]
+    others = np.setdiff1d(space.rows, rows)
+    others = others[sample_rows(len(others), _FIT_ROWS)]
+    parents = [FoldParent(whole, own, own.take(others)) for whole, own in zip(wholes, refitted)]
+    return _decoded(space.transform.refit(space, parents, progress), progress)
 
 
 def _decoded(space: Space, progress: Progress) -> Space:

@@ -87,7 +87,7 @@ class Space:
     @property
     def reduction(self) -> Transform | None:
         """The transform, if it maps each vector of one parent on its own."""
-        return None if self.combination else self.transform
+        return self.transform if self.transform and self.transform.has_one_parent else None
 
     @property
     def parents(self) -> tuple[str, ...]:

@@ -5,13 +5,17 @@ The transforms themselves are in `core/transforms`.
 
 from abc import abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import dataclass, field, fields, replace
+from itertools import chain
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+import numpy as np
 
 from ..algorithms.compression.pruning import Merge
 from ..algorithms.distances.encoding import Encoding
 from ..algorithms.distances.metric import MetricChoice
 from ..algorithms.fusion.fusion import Fusion
+from ..algorithms.fusion.joining import Joining
 from ..algorithms.manifold.learning import Projection
 from ..arrays import FloatArray
 from ..progress import SILENT, Progress
@@ -33,6 +37,14 @@ class Call(NamedTuple):
     keywords: Mapping[str, object]
 
 
+class FoldParent(NamedTuple):
+    """A parent as it is, as it was `refitted` for a fold, and with only the `training` items."""
+
+    whole: "Space"
+    refitted: "Space"
+    training: "Space"
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Transform(Recipe):
     """A way to make a space from the spaces called `parents`, as a frozen dataclass.
@@ -41,6 +53,7 @@ class Transform(Recipe):
     declares, and the `parent_metrics` at that time. All of them are saved by their annotations.
     """
 
+    has_one_parent: ClassVar[bool] = True
     parents: tuple[str, ...] = ()
     parent_metrics: tuple[MetricChoice, ...] = ()
     state: Any = UNFITTED
@@ -72,11 +85,16 @@ class Transform(Recipe):
         """Whether it was fitted to the items, and so is scored through `refit`."""
         return False
 
-    def refit(
-        self, space: "Space", whole: "Space", parent: "Space", training: "Space", progress: Progress
-    ) -> "Space":
-        """Return `space` as a fit to `training` makes it from `parent`, which replaces `whole`."""
+    def refit(self, space: "Space", parents: list[FoldParent], progress: Progress) -> "Space":
+        """Return `space` as a fit to its parents' training items makes it."""
         return space
+
+    def renaming(self, space: "Space", old: str, new: str) -> "Space":
+        """Return `space`, which this made, for a study in which the space `old` is called `new`."""
+        if old not in self.parents:
+            return space
+        parents = tuple(new if name == old else name for name in self.parents)
+        return replace(space, recipe=replace(self, parents=parents))
 
     def inputs(self, study: "Study") -> "list[Space]":
         """Return the spaces that a search of this one may read."""
@@ -86,6 +104,11 @@ class Transform(Recipe):
     def steps(self) -> tuple[Step, ...]:
         """The steps of an exported recipe; none if it cannot be exported."""
         return ()
+
+    @property
+    def joining(self) -> Joining | None:
+        """What an exported recipe makes of the parents' vectors, if there are several."""
+        return None
 
     @property
     def merge(self) -> Merge | None:
@@ -118,6 +141,7 @@ class Combination(Transform):
     fitted to all the answers, and those under a query's key to all but its own.
     """
 
+    has_one_parent = False
     candidates: tuple[str, ...] = ()
     weights: Mapping[str, float] = field(default_factory=dict)
     tuned: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
@@ -129,3 +153,29 @@ class Combination(Transform):
         """A question also reads the candidates that like items leave out."""
         wanted = [name for name in self.weights or self.candidates if name in study.names]
         return study.chosen(wanted) if wanted else study.originals
+
+    def renaming(self, space: "Space", old: str, new: str) -> "Space":
+        if old not in (
+            *self.parents,
+            *self.candidates,
+            *self.weights,
+            *chain(*self.tuned.values()),
+        ):
+            return space
+
+        def name(each: str) -> str:
+            return new if each == old else each
+
+        recipe = replace(
+            self,
+            parents=tuple(map(name, self.parents)),
+            candidates=tuple(map(name, self.candidates)),
+            weights={name(each): weight for each, weight in self.weights.items()},
+            tuned={key: {name(n): w for n, w in own.items()} for key, own in self.tuned.items()},
+        )
+        return replace(space, recipe=recipe, components=recipe.component_names)
+
+    @property
+    def component_names(self) -> tuple[str, ...]:
+        widths = zip(self.parents, np.diff(self.state.bounds))
+        return tuple(f"{name}, axis {axis + 1}" for name, width in widths for axis in range(width))

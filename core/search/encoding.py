@@ -61,7 +61,8 @@ def can_encode(study: Study, space: Space, asked: Query | QuerySet) -> bool:
     describable = space.extracted and asked.first.source
     if (describable and not _withheld(space)) or _given(space, asked) is not None:
         return True
-    return any(can_encode(study, parent, asked) for parent in study.parents(space))
+    reached = [can_encode(study, parent, asked) for parent in study.parents(space)]
+    return any(reached) and (bool(space.fusion) or all(reached))
 
 
 def encode(
@@ -91,6 +92,10 @@ def out_of_reach(study: Study, space: Space, asked: QuerySet) -> str:
     """Why those queries cannot search that space."""
     if refusal := next(filter(None, map(_withheld, study.origins(space))), ""):
         return refusal
+    parents = study.parents(space)
+    lacking = [parent for parent in parents if not can_encode(study, parent, asked)]
+    if 0 < len(lacking) < len(parents):
+        return f"'{space.name}' needs '{lacking[0].name}'. {out_of_reach(study, lacking[0], asked)}"
     if asked.name:
         return f"The queries '{asked.name}' have no vectors for '{space.name}'; add those to them."
     return asked.first.why_not_encoded(study.collection, space)

@@ -15,7 +15,7 @@ from ..errors import ShapescopeError
 from ..model.recipes import Extracted
 from ..model.space import Space
 from ..model.study import Damaged, Study
-from ..model.transform import Transform
+from ..model.transform import FoldParent, Transform
 from ..progress import SILENT, Progress
 
 _WORKING_WIDTH = 2000  # values a row, such as an RBF network's units
@@ -41,14 +41,16 @@ def as_parent(study: Study, name: str) -> Space:
 
 
 def has_new_fit(old: Study, new: Study, name: str) -> bool:
-    """Whether a space's extractor has a new fit or new weights, so its components are others."""
-    before, after = (study.origins(study.space(name))[0].extracted for study in (old, new))
-    return bool(
-        before and after and (after.fit or after.weights) and before.version != after.version
-    )
+    """Whether a space or an ancestor has a new fit or new weights, so its components are others."""
+    before, after = old.space(name), new.space(name)
+    if before.transform and after.transform:
+        is_refitted = before.transform.state is not after.transform.state
+        return is_refitted or any(has_new_fit(old, new, parent) for parent in before.parents)
+    was, now = before.extracted, after.extracted
+    return bool(was and now and (now.fit or now.weights) and was.version != now.version)
 
 
-def _signature(space: Space | Damaged) -> object:
+def signature(space: Space | Damaged) -> object:
     """Return a value that is equal for spaces whose components mean the same."""
     return space.components, space.recipe.version if isinstance(space.recipe, Extracted) else None
 
@@ -101,9 +103,8 @@ class Reduction(Transform):
     def is_cross_validated(self) -> bool:
         return True
 
-    def refit(
-        self, space: Space, whole: Space, parent: Space, training: Space, progress: Progress
-    ) -> Space:
+    def refit(self, space: Space, parents: list[FoldParent], progress: Progress) -> Space:
+        ((whole, parent, training),) = parents
         if not self.is_cross_validated:
             return replace(space, vectors=self.transform_rows(parent.vectors, progress))
         training = self._as_at_first(training, whole)
@@ -118,7 +119,7 @@ class Reduction(Transform):
             training = self._as_at_first(self.training_space(new, parent), parent)
             renewed = self.for_new_components(training, space.name)
             return renewed._in_place_of(space, parent, training, progress)
-        if _signature(before) != _signature(parent):
+        if signature(before) != signature(parent):
             raise ShapescopeError(
                 f"The components of '{parent.name}' have changed, and '{space.name}' was made from "
                 f"the old ones; remove '{space.name}' first."
@@ -135,7 +136,7 @@ class Reduction(Transform):
         parent = new.space(name)
         known: list[Space | Damaged] = [*old.damaged, *old.spaces]
         before = next((each for each in known if each.name == name), None)
-        is_same = before and not lost.outdated and _signature(before) == _signature(parent)
+        is_same = before and not lost.outdated and signature(before) == signature(parent)
         if not (is_same and lost.metric):  # and no later build may take this parent for its own
             return replace(lost, cause=f"it was made from an earlier '{name}'", outdated=True)
         fit = Fit(self.state, lost.components, lost.metric)

@@ -61,7 +61,7 @@ def _with_restored(study: Study, result: Space | Damaged) -> Study:
 
 def outdated_recipes(old: Study, new: Study) -> list[str]:
     """Return a note on the spaces whose exported recipes no longer fit their parents, if any."""
-    reduced = (space.name for space in old.spaces if space.reduction)
+    reduced = (space.name for space in old.spaces if space.transform and not space.fusion)
     if names := [name for name in reduced if has_new_fit(old, new, name)]:
         return [
             f"Made anew from the new fit: {listed(names, len(names))}. Recipes and vectors that "

@@ -2,6 +2,7 @@
 
 from ..model.transform import Transform
 from .fuse.transform import Fuse
+from .join.transform import Join
 from .learn.transform import Learn
 from .prune.transform import Prune
 from .shrink.transform import Shrink
@@ -11,4 +12,5 @@ TRANSFORMS: list[type[Transform]] = [
     Shrink,
     Learn,
     Fuse,
+    Join,
 ]

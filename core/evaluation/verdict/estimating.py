@@ -144,8 +144,8 @@ def _estimates(
 
 def _seems_shuffled(study: Study, space: Space, estimates: dict[Space, Estimate]) -> bool:
     """Return whether the rows seem joined in the wrong order: structured, but unlike any space."""
-    (origin,) = study.origins(space)
-    by_order = bool(origin.imported and origin.imported.by_order)
+    origin, *others = study.origins(space)
+    by_order = bool(origin.imported and origin.imported.by_order) and not others
     return by_order and origin in estimates and estimates[origin].isolated
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from ...algorithms.estimate.estimate import STRUCTURE_FLOOR, Estimate
 from ...algorithms.fusion.fusion import choose_weights
 from ...arrays import IntArray
+from ...errors import ShapescopeError
 from ...evaluation.judging.item_judging import PairAssessment, assess
 from ...evaluation.verdict.estimating import Estimation, estimate_spaces
 from ...evaluation.verdict.pseudo_labels import sampled_members, varies
@@ -54,12 +55,23 @@ class Exponents:
         )
 
 
+def check_weights(weights: Mapping[str, float]) -> None:
+    given = np.array(list(weights.values()), float)
+    if not (np.isfinite(given).all() and given.min() >= 0 and given.max() > 0):
+        raise ShapescopeError("Weights must be 0 or more, and one of them above 0.")
+
+
 def choose_members(
-    study: Study, candidates: list[Space], progress: Progress, exponents: Exponents = Exponents()
+    study: Study,
+    candidates: list[Space],
+    progress: Progress,
+    exponents: Exponents = Exponents(),
+    *,
+    with_fallbacks: bool = True,
 ) -> tuple[dict[Space, float], int]:
     """Return the members' weights, and the number of judgements that they were fitted to."""
     candidates = [space for space in candidates if varies(space.vectors)] or candidates
-    full = _fullest(candidates)
+    full = fullest(candidates)
     rows = study.shared_rows(full)
     found = estimate_spaces(study, full, rows, progress.part(0, 0.6))
     estimates = found.estimates
@@ -74,7 +86,7 @@ def choose_members(
     shortlist = ([space for space in ranked if space.name in wanted] or ranked)[:_SHORTLIST]
     used = _weights(shortlist, found, lifts, exponents, progress.part(0.8, 1))
     # An item that the chosen spaces lack must still be found, by the best space that has it.
-    for space in dict.fromkeys([*ranked, *candidates]):
+    for space in dict.fromkeys([*ranked, *candidates]) if with_fallbacks else ():
         covered = reduce(np.union1d, (member.rows for member in used))
         if not np.isin(space.rows, covered).all():
             used[space] = _FALLBACK_WEIGHT
@@ -125,7 +137,7 @@ def _assessment(
     return found if is_balanced and found.count >= JUDGEMENTS_TO_FIT else None
 
 
-def _fullest(spaces: list[Space]) -> list[Space]:
+def fullest(spaces: list[Space]) -> list[Space]:
     """Return the spaces, taken largest first, that share at least half of the largest's items."""
     by_size = sorted(spaces, key=lambda space: -len(space.rows))
     kept, rows = [], by_size[0].rows

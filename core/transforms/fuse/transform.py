@@ -9,7 +9,6 @@ from ...algorithms.distances.metric import Metric
 from ...algorithms.distances.pairwise import HAMMING
 from ...algorithms.fusion.fusion import Fusion, fit_fusion, fit_member
 from ...arrays import FloatArray, IntArray
-from ...errors import ShapescopeError
 from ...model.space import Space
 from ...model.study import Damaged, Study
 from ...model.transform import Call, Combination
@@ -17,7 +16,7 @@ from ...parallel import spread
 from ...progress import SILENT, Progress
 from ...wording import counted
 from ..reduction import as_parent
-from .members import choose_members
+from .members import check_weights, choose_members
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -43,10 +42,9 @@ class Fuse(Combination):
         candidates = [as_parent(study, space.name) for space in study.chosen(wanted)]
         judgements = 0
         if self.weights:
-            given = np.array(list(self.weights.values()), float)
-            if not (np.isfinite(given).all() and given.min() >= 0 and given.max() > 0):
-                raise ShapescopeError("Weights must be 0 or more, and one of them above 0.")
-            used = {space: weight for space, weight in zip(candidates, given) if weight > 0}
+            check_weights(self.weights)
+            given = zip(candidates, self.weights.values())
+            used = {space: weight for space, weight in given if weight > 0}
         else:
             chooser = study if self.judged else replace(study, judgements=())
             used, judgements = choose_members(chooser, candidates, progress.part(0, 0.3))
@@ -74,12 +72,7 @@ class Fuse(Combination):
             shares=(),
             state=replace(fusion, rerank=self.rerank),
         )
-        components = tuple(
-            f"{member.name}, axis {axis + 1}"
-            for member, width in zip(members, np.diff(fusion.bounds))
-            for axis in range(width)
-        )
-        return Space(name, rows, vectors, components, Metric("l2"), fitted)
+        return Space(name, rows, vectors, fitted.component_names, Metric("l2"), fitted)
 
     def transform(self, *vectors: FloatArray | None) -> FloatArray:
         return self.state.apply(*vectors)
