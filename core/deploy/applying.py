@@ -70,7 +70,7 @@ def apply(
 def _about(chain: Chain, first: Rows, as_queries: bool) -> list[str]:
     if chain.index is None:
         raw = "These are raw vectors. For an index, use a recipe that was exported ready."
-        return [raw] if chain.extraction else []
+        return [raw] if chain.extractions else []
     if as_queries:
         return [f"These rows are queries, for {chain.index.faiss}."]
     return how_to_index(chain, bool(first.passages))
@@ -108,7 +108,7 @@ class _Inputs:
         try:
             return joined([next(parts)], parts)
         except ShapescopeError as error:
-            if self._chain.extraction is None or not paths[0].is_file():
+            if not self._chain.medium or not paths[0].is_file():
                 raise
             self.notes.clear()
             try:
@@ -119,8 +119,7 @@ class _Inputs:
                 ) from None
 
     def _holds_items(self, path: Path) -> bool:
-        extraction = self._chain.extraction
-        if extraction and extraction.medium.reads(path):
+        if self._chain.medium and self._chain.medium.reads(path):
             return True
         return path.is_dir() or bool(medium_of(path) and not is_table_file(path))
 
@@ -150,12 +149,11 @@ class _Inputs:
             yield part._replace(vectors=chain.apply(part.vectors, as_queries=as_queries))
 
     def _sources(self, paths: Sequence[Path], texts: Mapping[str, str]) -> dict[str, Source]:
-        if self._chain.extraction is None:
+        if (medium := self._chain.medium) is None:
             raise ShapescopeError(
-                "This recipe names no extractor, as its space was imported or it is of an earlier "
-                "release; give it one table of vectors."
+                "This recipe names no extractor, as it starts from imported vectors or is of an "
+                "earlier release; give it one table of vectors."
             )
-        medium = self._chain.extraction.medium
         if texts and medium is not TEXT:
             raise ShapescopeError(f"This recipe describes {plural(medium.name)}, not texts.")
         sources: dict[str, Source] = {str(name): str(text) for name, text in texts.items()}

@@ -1,8 +1,10 @@
-"""Describing files and texts with the extractor that a recipe names."""
+"""Describing files and texts with the extractors that a recipe names."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from ..build.extraction.describing import describe
 from ..errors import ShapescopeError, explain
@@ -10,6 +12,7 @@ from ..media.extractor import Extractor
 from ..media.medium import Source
 from ..progress import Progress
 from .recipe_files import Chain
+from .recipe_models import Extraction
 from .vector_tables import Passage, Rows
 
 
@@ -22,16 +25,15 @@ def described(
     progress: Progress,
 ) -> Iterator[Rows]:
     """Yield the chain's input for the `sources`, in their order. Add each failure to `skipped`."""
-    assert chain.extraction
-    medium, levels = chain.extraction.medium, chain.extraction.levels
-    extractor = progress.wait_for(_extractor, chain, as_queries)
+    medium, _, levels = chain.extractions[0]
+    extractors = progress.wait_for(_extractors, chain, as_queries)
     in_passages = chain.gives_passages and not as_queries
 
     def rows_of(contents: Mapping[str, Any]) -> Rows:
         if in_passages:
-            return _passages(extractor, contents)
+            return _passages(extractors[0], contents)
         items = [medium.prepare(content) for content in contents.values()]
-        return Rows(list(contents), extractor.describe(items))
+        return Rows(list(contents), np.hstack([each.describe(items) for each in extractors]))
 
     names = list(sources)
     for start in progress.over(range(0, len(names), medium.batch)):
@@ -44,21 +46,23 @@ def described(
         yield from describe(rows_of, contents, skipped)
 
 
-def _extractor(chain: Chain, as_queries: bool) -> Extractor:
-    assert chain.extraction
-    recipe = chain.extraction.recipe
+def _extractors(chain: Chain, as_queries: bool) -> list[Extractor]:
+    found = list(map(_extractor, chain.extractions))
+    if sum(len(each.components) for each in found) != len(chain.stages[0].inputs):
+        raise ShapescopeError("The recipe's steps do not fit its extractor; export it again.")
+    if as_queries and (chain.index is None or chain.gives_passages):
+        return [replace(each, compute=each.for_questions or each.compute) for each in found]
+    return found
+
+
+def _extractor(extraction: Extraction) -> Extractor:
     try:
-        extractor = recipe.find(chain.extraction.medium)
+        return extraction.recipe.find(extraction.medium)
     except (LookupError, ValueError) as error:
         raise ShapescopeError(
-            f"The recipe's fit of '{recipe.extractor}' is damaged; export the recipe again."
+            f"The recipe's fit of '{extraction.recipe.extractor}' is damaged; export the recipe "
+            "again."
         ) from error
-    if len(extractor.components) != len(chain.stages[0].inputs):
-        raise ShapescopeError("The recipe's steps do not fit its extractor; export it again.")
-    takes_questions = chain.index is None or chain.gives_passages
-    if as_queries and takes_questions and extractor.for_questions:
-        return replace(extractor, compute=extractor.for_questions)
-    return extractor
 
 
 def _passages(extractor: Extractor, documents: Mapping[str, Any]) -> Rows:

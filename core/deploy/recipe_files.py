@@ -13,11 +13,13 @@ from ..algorithms.compression.pruning import Merge
 from ..algorithms.distances.encoding import Encoding
 from ..algorithms.distances.metric import Metric
 from ..algorithms.distances.pairwise import HAMMING
+from ..algorithms.fusion.joining import Joining
 from ..algorithms.manifold.learning import Projection
 from ..arrays import FloatArray, IntArray, map_rows
 from ..errors import MALFORMED, ShapescopeError
 from ..files import write_text
 from ..media.extractor import names
+from ..media.medium import Medium
 from ..media.registry import TEXT
 from ..model.space import Space
 from ..model.study import Study
@@ -30,8 +32,8 @@ from .indexing import QUESTIONS, USES, IndexForm, check_single
 from .recipe_models import Extraction, extraction_entry, read_extraction
 
 _FORMAT = "shapescope-recipe"
-# 3 adds codebooks, and 4 adds indexes and stages without steps. The lowest that serves is written.
-_VERSION = 4
+# 3 adds codebooks, 4 indexes and stages without steps, and 5 joins. The lowest that serves is used.
+_VERSION = 5
 _FORMAT_1 = "shapescope-pruning-recipe"
 _MOST_BYTES = 2**30
 _WORKING_WIDTH = 2000
@@ -44,29 +46,60 @@ class Derivation:
     inputs: tuple[str, ...]
     steps: tuple[Step, ...]
 
-    @property
-    def takes_bits(self) -> bool:
+    def apply(self, block: FloatArray, *, as_queries: bool = False) -> FloatArray:
         first = self.steps[0] if self.steps else None
-        return isinstance(first, Projection) and first.linear.metric.name == HAMMING
+        takes_bits = isinstance(first, Projection) and first.linear.metric.name == HAMMING
+        if takes_bits and block.shape[1] == len(self.inputs):
+            block = block.astype(np.uint8)  # a table holds its bytes as floats
+        for step in self.steps:
+            if as_queries and isinstance(step, Encoding):
+                block = step.apply_to_query(block)
+            else:
+                block = step.apply(block)
+        return block
+
+
+@dataclass(frozen=True, eq=False)
+class Junction:
+    """A join, whose `inputs` are those of its `members` in a row. Each has its own stages."""
+
+    inputs: tuple[str, ...]
+    members: "tuple[tuple[Derivation | Junction, ...], ...]"
+    joining: Joining
+
+    def apply(self, block: FloatArray, *, as_queries: bool = False) -> FloatArray:
+        ends = np.cumsum([len(stages[0].inputs) for stages in self.members])
+        parts = np.split(block, ends[:-1], axis=1)
+        for place, stages in enumerate(self.members):
+            for stage in stages:
+                parts[place] = stage.apply(parts[place])
+        return self.joining.apply(*parts)
+
+
+Stage = Derivation | Junction
 
 
 @dataclass(frozen=True, eq=False)
 class Chain:
     """A recipe's `stages`, the names of its output columns, and its `metric` if that is known.
 
-    The `extraction` makes its input from items. With an `index`, it is ready: it ends in the rows
-    for that index, and not in the vectors that a study holds.
+    The `extractions` make its input from items, side by side. With an `index`, it is ready: it ends
+    in the rows for that index, and not in the vectors that a study holds.
     """
 
-    stages: tuple[Derivation, ...]
+    stages: tuple[Stage, ...]
     outputs: tuple[str, ...]
     metric: Metric | None
-    extraction: Extraction | None = None
+    extractions: tuple[Extraction, ...] = ()
     index: IndexForm | None = None
 
     @property
+    def medium(self) -> Medium | None:
+        return self.extractions[0].medium if self.extractions else None
+
+    @property
     def gives_passages(self) -> bool:
-        return bool(self.extraction and self.index and self.index.use == QUESTIONS)
+        return bool(self.extractions and self.index and self.index.use == QUESTIONS)
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -80,13 +113,7 @@ class Chain:
 
         def through(block: FloatArray) -> FloatArray:
             for stage in self.stages:
-                if stage.takes_bits and block.shape[1] == len(stage.inputs):
-                    block = block.astype(np.uint8)  # a table holds its bytes as floats
-                for step in stage.steps:
-                    if as_queries and isinstance(step, Encoding):
-                        block = step.apply_to_query(block)
-                    else:
-                        block = step.apply(block)
+                block = stage.apply(block, as_queries=as_queries)
             if self.index:
                 return self.index.queries(block) if as_queries else self.index.rows(block)
             return block
@@ -115,19 +142,33 @@ def stored_columns(space: Space) -> tuple[str, ...]:
 def chain_of(study: Study, space: Space, index: IndexForm | None = None) -> Chain:
     """Return the chain that makes `space`, from its extractor or from its imported ancestor."""
     check_single(space)
-    stages, origin = list[Derivation](), space
-    while reduction := origin.reduction:
-        if not reduction.steps:
-            raise ShapescopeError(f"'{origin.name}' has no recipe; export its raw vectors.")
-        (origin,) = study.parents(origin)
-        stages.insert(0, Derivation(stored_columns(origin), reduction.steps))
+    stages, origins = _stages_of(study, space)
     collection = study.collection
-    extraction = None
-    if origin.extracted and collection.medium:
-        extraction = Extraction(collection.medium, origin.extracted, collection.levels)
-    outputs = stored_columns(space)
-    stages = stages or [Derivation(outputs, ())]
-    return Chain(tuple(stages), outputs, space.metric, extraction, index)
+    extractions = tuple(
+        Extraction(collection.medium, origin.extracted, collection.levels)
+        for origin in origins
+        if origin.extracted and collection.medium
+    )
+    is_whole = len(extractions) == len(origins)  # no extractor stands in for an imported member
+    return Chain(stages, stored_columns(space), space.metric, extractions * is_whole, index)
+
+
+def _stages_of(study: Study, space: Space) -> tuple[tuple[Stage, ...], list[Space]]:
+    """Return the stages that make `space`, and the spaces whose columns they start from."""
+    if not (transform := space.transform):
+        return (Derivation(stored_columns(space), ()),), [space]
+    parents = study.parents(space)
+    found = [_stages_of(study, parent) for parent in parents]
+    origins = [origin for _, own in found for origin in own]
+    if joining := transform.joining:
+        members = tuple(stages for stages, _ in found)
+        named = zip(space.parents, members)
+        inputs = tuple(f"{name}: {column}" for name, own in named for column in own[0].inputs)
+        return (Junction(inputs, members, joining),), origins
+    if not transform.steps:
+        raise ShapescopeError(f"'{space.name}' has no recipe; export its raw vectors.")
+    earlier = found[0][0] if parents[0].transform else ()
+    return (*earlier, Derivation(stored_columns(parents[0]), transform.steps)), origins
 
 
 class _Lists:
@@ -143,7 +184,11 @@ class _Lists:
 
 
 def _version(chain: Chain) -> int:
-    steps = [step for stage in chain.stages for step in stage.steps]
+    if isinstance(chain.stages[0], Junction):
+        return 5
+    steps = [
+        step for stage in chain.stages if isinstance(stage, Derivation) for step in stage.steps
+    ]
     if chain.index or not steps:
         return 4
     return 3 if any(isinstance(step, Encoding) and step.metric.codebook for step in steps) else 2
@@ -161,13 +206,20 @@ def _index_entry(chain: Chain, index: IndexForm) -> dict[str, Any]:
     }
 
 
+def _extractors_entry(chain: Chain, codec: Codec) -> dict[str, Any]:
+    entries = [extraction_entry(each, codec) for each in chain.extractions]
+    if isinstance(chain.stages[0], Junction):
+        return {"extractors": entries}
+    return {"extractor": next(iter(entries), None)}
+
+
 def write_chain(chain: Chain, path: Path) -> None:
     codec = _codec(path)
     recipe = {
         "format": _FORMAT,
         "version": _version(chain),
         "index": chain.index and _index_entry(chain, chain.index),
-        "extractor": chain.extraction and extraction_entry(chain.extraction, codec),
+        **_extractors_entry(chain, codec),
         "stages": list(map(codec.unstructure, chain.stages)),
         "outputs": chain.outputs,
         "metric": chain.metric and codec.unstructure(chain.metric),
@@ -176,7 +228,12 @@ def write_chain(chain: Chain, path: Path) -> None:
 
 
 def _codec(path: Path) -> Codec:
-    return Codec(_Lists(), Places(path.resolve().parent))
+    codec = Codec(_Lists(), Places(path.resolve().parent))
+    codec.register_structure_hook(
+        Stage,
+        lambda entry, _: codec.structure(entry, Junction if "members" in entry else Derivation),
+    )
+    return codec
 
 
 def read_recipe(path: Path) -> Chain:
@@ -196,8 +253,10 @@ def read_recipe(path: Path) -> Chain:
             output = rest.apply(np.ones((1, len(stage.inputs)), np.float32))
             if output.shape[1] != len(chain.outputs):
                 raise ValueError("the steps do not fit together")
-        if entry := recipe.get("extractor"):
-            chain = replace(chain, extraction=read_extraction(entry, codec))
+        entries = recipe.get("extractors") or filter(None, [recipe.get("extractor")])
+        chain = replace(chain, extractions=tuple(read_extraction(each, codec) for each in entries))
+        if len({each.medium.name for each in chain.extractions}) > 1:
+            raise ValueError("the extractors describe different media")
         return _with_index(chain, recipe["index"]["for"]) if recipe.get("index") else chain
     except (*MALFORMED, ArithmeticError) as error:
         raise ShapescopeError(f"{path} is not a recipe; export one as .json.") from error
@@ -210,7 +269,7 @@ def _with_index(chain: Chain, use: str) -> Chain:
     if chain.metric.codebook:
         dimensions = len(chain.metric.codebook.direction)
     ready = replace(chain, index=IndexForm(chain.metric, dimensions, use))
-    if ready.gives_passages and ready.extraction and ready.extraction.medium is not TEXT:
+    if ready.gives_passages and (ready.medium is not TEXT or len(ready.extractions) > 1):
         raise ValueError("only texts have passages")
     trial = np.ones((1, len(chain.stages[0].inputs)), np.float32)
     for as_queries in (False, True):
@@ -220,7 +279,7 @@ def _with_index(chain: Chain, use: str) -> Chain:
 
 
 def _from_format_2(recipe: dict[str, Any], codec: Codec) -> Chain:
-    first, *rest = codec.structure(recipe["stages"], list[Derivation])
+    first, *rest = codec.structure(recipe["stages"], list[Stage])
     metric = recipe["metric"] and codec.structure(recipe["metric"], Metric)
     return Chain((first, *rest), tuple(map(str, recipe["outputs"])), metric)
 

@@ -14,10 +14,10 @@ from ..progress import Progress
 from ..transforms.prune.transform import merged_names
 
 
-def _fittable(study: Study, space: Space) -> Fittable | None:
-    """Return the extractor behind an unfused space, if its fit holds words."""
-    recipe, medium = study.origins(space)[0].extracted, study.collection.medium
-    if space.fusion or not (medium and recipe and recipe.fit):
+def _fittable(study: Study, origin: Space) -> Fittable | None:
+    """Return the extractor of an extracted space, if its fit holds words."""
+    recipe, medium = origin.extracted, study.collection.medium
+    if not (medium and recipe and recipe.fit):
         return None
     extractor = medium.built_in.get(base_name(medium, recipe.extractor))
     return extractor if isinstance(extractor, Fittable) and extractor.restrict else None
@@ -44,8 +44,15 @@ def without_excluded_words(study: Study, space: Space, progress: Progress) -> St
 
     Its fit and its components' names lose those words. The vectors stay as they are.
     """
-    fittable, origin = _fittable(study, space), study.origins(space)[0]
-    if study.collection.mask is None or not (fittable and fittable.restrict):
+    if study.collection.mask is not None and not space.fusion:
+        for origin in study.origins(space):
+            study = _restricted(study, origin, progress)
+    return study
+
+
+def _restricted(study: Study, origin: Space, progress: Progress) -> Study:
+    fittable = _fittable(study, origin)
+    if not (fittable and fittable.restrict):
         return study
     recipe = origin.extracted
     assert recipe and recipe.fit
@@ -79,7 +86,7 @@ def without_excluded_names(study: Study, progress: Progress) -> Study:
 def word_notes(study: Study, space: Space, *, has_recipe: bool) -> list[str]:
     """Return a note if what is written carries words from the collection."""
     whose = "the collection" if study.collection.mask is None else "the exported items"
-    if has_recipe and _fittable(study, space):
+    if has_recipe and any(_fittable(study, origin) for origin in study.origins(space)):
         return [f"The recipe holds a vocabulary: words of {whose}, with any names and numbers."]
     if has_word_components(study, space):
         return [f"The columns are named by words of {whose}, with any names and numbers."]
