@@ -15,6 +15,7 @@ PARTS = (
     "retrieval",
     "verdict",
     "fusion",
+    "joining",
     "judging",
     "ranking",
     "shrinking",
