@@ -14,6 +14,7 @@ from driving import (
     press,
     settle,
     shown_rows,
+    until,
 )
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
@@ -85,15 +86,24 @@ def test_results_are_paged_marked_requeried_and_stepped_back_through(opened):
     assert not np.array_equal(strip.cards.answer.distances[:4], distances[:4])
 
 
-def test_weights_are_shown_and_changed(opened):
+def test_weights_are_scored_as_they_change_and_leave_fused_alone(opened):
     click(opened.tabs["retrieve"])
     click(opened.retrieve.more)
     click(opened.retrieve.weights)
     for name, slider in dialog(opened).sliders.items():
         assert slider.value() == round(100 * opened.bench.study.space("fused").weights.get(name, 0))
         QTest.keyClick(slider, KEY.Key_End if name in QUICK[2:] else KEY.Key_Home)
+    sheet, fused = dialog(opened), opened.bench.study.space("fused")
+    until(lambda: "First tier" in sheet.score.text())
+    promised = sheet.score.text()
+    QTest.keyClicks(sheet.name, "fused")
+    assert not sheet.go.isEnabled()
+    QTest.keyClicks(sheet.name, "-mine")
     accept(opened)
-    assert opened.bench.study.space("fused").weights == {"d2": 0.5, "ray": 0.5}
+    study, ranking = opened.bench.study, opened.bench.analysis.ranking
+    assert study.space("fused-mine").weights == {"d2": 0.5, "ray": 0.5}
+    assert study.space("fused") is fused
+    assert promised.startswith(f"First tier {ranking.first_tiers['fused-mine']:.0%}, against")
 
 
 def test_a_class_that_was_found_whole_is_said_to_be(opened):
