@@ -1,5 +1,6 @@
 """A combination that the user is trying out, scored as Compare would score it."""
 
+from ..evaluation.cross_validation import is_fitted
 from ..evaluation.verdict.ranking import Ranking, rank
 from ..model.study import Study
 from ..progress import Progress
@@ -17,7 +18,7 @@ def trial_words(
     figures = {each: ranking.figure(score[0]) for each, score in ranking.scores.items()}
     others = " and ".join(f"{figures[each]} for {each}" for each in rivals if each in figures)
     words = f"{ranking.measure} {figures[name]}" + (f", against {others}." if others else ".")
-    if name in ranking.fitted:
+    if ranking.tiers and is_fitted(study, study.space(name)):
         words += " A join is scored on queries that it was not fitted to, which a fusion is not."
     return words
 
