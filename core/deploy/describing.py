@@ -50,7 +50,7 @@ def _extractors(chain: Chain, as_queries: bool) -> list[Extractor]:
     found = list(map(_extractor, chain.extractions))
     if sum(len(each.components) for each in found) != len(chain.stages[0].inputs):
         raise ShapescopeError("The recipe's steps do not fit its extractor; export it again.")
-    if as_queries and (chain.index is None or chain.gives_passages):
+    if as_queries and (chain.index is None or chain.takes_questions):
         return [replace(each, compute=each.for_questions or each.compute) for each in found]
     return found
 

@@ -109,14 +109,8 @@ def check_single(space: Space) -> None:
         )
 
 
-def _is_joined(study: Study, space: Space) -> bool:
-    if space.reduction:
-        return _is_joined(study, study.parents(space)[0])
-    return bool(space.transform)
-
-
 def _usual_use(study: Study, space: Space, queries: str | None) -> str:
-    if queries == NO_QUERIES or _is_joined(study, space):
+    if queries == NO_QUERIES:
         return ITEMS
     if study.describes_files(space):
         return QUESTIONS if study.collection.takes_texts else ITEMS
@@ -128,9 +122,7 @@ def _usual_use(study: Study, space: Space, queries: str | None) -> str:
 
 def _check_questions(study: Study, space: Space) -> None:
     origin = study.origins(space)[0]
-    if _is_joined(study, space):
-        cause = "is joined for finding like items, and has no passages"
-    elif space.index:
+    if space.index:
         cause = "answers questions by their words, and no index of vectors can do that"
     elif origin.extracted and not study.collection.takes_texts:
         cause = "does not describe texts, so it takes no questions"

@@ -98,8 +98,13 @@ class Chain:
         return self.extractions[0].medium if self.extractions else None
 
     @property
-    def gives_passages(self) -> bool:
+    def takes_questions(self) -> bool:
         return bool(self.extractions and self.index and self.index.use == QUESTIONS)
+
+    @property
+    def gives_passages(self) -> bool:
+        """A join describes each text as a whole."""
+        return self.takes_questions and not isinstance(self.stages[0], Junction)
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -269,8 +274,8 @@ def _with_index(chain: Chain, use: str) -> Chain:
     if chain.metric.codebook:
         dimensions = len(chain.metric.codebook.direction)
     ready = replace(chain, index=IndexForm(chain.metric, dimensions, use))
-    if ready.gives_passages and (ready.medium is not TEXT or len(ready.extractions) > 1):
-        raise ValueError("only texts have passages")
+    if ready.takes_questions and ready.medium is not TEXT:
+        raise ValueError("only texts answer questions")
     trial = np.ones((1, len(chain.stages[0].inputs)), np.float32)
     for as_queries in (False, True):
         if ready.apply(trial, as_queries=as_queries).shape[1] != len(ready.columns):

@@ -149,6 +149,21 @@ def test_texts_that_are_fitted_anew_renew_the_join_and_its_children(tmp_path):
     assert after.space("learned").recipe.state is not study.space("learned").recipe.state
 
 
+def test_an_index_of_joined_texts_answers_a_question_as_the_study_does(tmp_path):
+    table = write_rows(tmp_path / "t.csv", text_rows())
+    study = api.build(api.Study(), table, descriptors=["bm25", "words"]).study
+    study = api.join(study, ["bm25", "words"], name="one")
+    api.export(study, "one", tmp_path / "v.npz", ready=True)
+    question = "Which oven for the dough?"
+    api.apply(
+        tmp_path / "v.npz.recipe.json", None, tmp_path / "q.npz", texts=question, as_queries=True
+    )
+    stored = np.load(tmp_path / "v.npz")
+    best = np.argsort(-stored["vectors"] @ np.load(tmp_path / "q.npz")["vectors"][0])[:5]
+    found = api.query(study, text=question, space="one", top=5)
+    assert list(stored["ids"][best]) == [name for name, _ in found]
+
+
 def test_a_filtered_recipe_holds_no_word_of_an_excluded_text_in_any_member(tmp_path):
     rows = [
         [name, kind, text + " zanzibar" * (int(name[1:]) < 2)] for name, kind, text in text_rows()
