@@ -5,6 +5,7 @@ import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -32,7 +33,7 @@ class Recovery:
         self._path.mkdir(parents=True, exist_ok=True, mode=0o700)
         self._lock.acquire()
         write_text(self._path / "title.json", json.dumps(title))
-        self._folder.save(study, progress, overwrite=True)
+        self._folder.save(replace(study, revisions={}), progress, overwrite=True)  # not its home
 
     @property
     def title(self) -> str:
