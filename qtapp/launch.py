@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
@@ -19,17 +20,28 @@ from .log import log_uncaught
 from .window import MainWindow
 
 
-def application() -> QApplication:
-    app = QApplication(["shapescope"])
-    app.setStyle("Fusion")
+def tune_process() -> ExitStack:
+    """Set the process up so that the window answers at once. Closing the result undoes it."""
+    undo = ExitStack()
     # Workers that run Python must give way to the GUI thread sooner than every 5 ms.
+    undo.callback(sys.setswitchinterval, sys.getswitchinterval())
     sys.setswitchinterval(0.0005)
     # The linear algebra's threads spin while they wait, so they must leave the window a core.
-    threadpool_limits(max(1, cores() - 1))
+    undo.enter_context(threadpool_limits(max(1, cores() - 1)))
     # A network's threads would spin too, which makes a stroke take seconds on a busy computer.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     # A collection that happened to start on a worker would destroy Qt objects there.
-    app.setProperty("collector", GarbageCollector())
+    if gc.isenabled():
+        undo.callback(gc.enable)
+    collector = GarbageCollector()
+    undo.callback(lambda: collector.timer.stop())
+    return undo
+
+
+def application() -> QApplication:
+    app = QApplication(["shapescope"])
+    app.setStyle("Fusion")
+    app.setProperty("tuning", tune_process())
     gc.freeze()
     return app
 

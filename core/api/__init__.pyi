@@ -63,6 +63,7 @@ from .judging import Question, answer, judge, next_question
 from .listings import Listing, listing
 from .notes import NoteWarning
 from .searching import bookmark, explain, find_piece, passage, query, use_vocabulary
+from .showing import show
 from .studies import (
     Progress,
     ShapescopeError,
@@ -145,6 +146,7 @@ __all__ = [
     "save_study",
     "set_apart",
     "set_up",
+    "show",
     "suggested_grid",
     "sweep",
     "tag",
