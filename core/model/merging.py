@@ -29,6 +29,9 @@ def with_judged_meanwhile(edited: Study, base: Study, now: Study) -> Study:
             sets[name] = _with_marks(sets[name], before.get(name), asked)
         elif name not in before:
             sets[name] = asked
+    for sweep in now.experiments:
+        if sweep not in base.experiments and sweep.space in edited.names:
+            edited = edited.with_experiment(sweep)
     return replace(
         edited, judgements=now.judgements, bookmarks=now.bookmarks, query_sets=tuple(sets.values())
     )

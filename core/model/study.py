@@ -19,6 +19,7 @@ from .queries.query import Query
 from .queries.query_set import QuerySet
 from .recipes import Extracted, Imported, Recipe
 from .space import Space
+from .sweep import Sweep
 
 FUSED = "fused"
 R = TypeVar("R", bound=Recipe)
@@ -59,7 +60,7 @@ class Study:
     the queries of a talk, and a `vocabulary` replaces the usual terms for the regions of maps. In
     a large `collection`, `fusion_waits` until `fused` is first needed. All edits of one study share
     its `revisions`: each folder's last known manifest, by which a save notices another writer.
-    Work on missing rows is `waiting` for their return.
+    Work on missing rows is `waiting` for their return. Each of the `experiments` names its space.
     """
 
     collection: Collection = field(default_factory=Collection)
@@ -72,6 +73,7 @@ class Study:
     fusion_waits: bool = False
     revisions: dict[Path, bytes] = field(default_factory=dict)
     waiting: Waiting = Waiting()
+    experiments: tuple[Sweep, ...] = ()
 
     @property
     def names(self) -> list[str]:
@@ -178,7 +180,14 @@ class Study:
             self,
             spaces=tuple(space for space in self.spaces if space.name not in gone),
             damaged=tuple(entry for entry in self.damaged if entry.name not in gone),
+            experiments=tuple(each for each in self.experiments if each.space not in gone),
         )
+
+    def with_experiment(self, sweep: Sweep) -> "Study":
+        """With that result of `sweep`, in the place of an earlier one of the same setup."""
+        self.space(sweep.space)
+        others = (each for each in self.experiments if each.setup != sweep.setup)
+        return replace(self, experiments=(*others, sweep))
 
     def chosen(self, names: Iterable[str] | None) -> list[Space]:
         """The spaces called `names`, or all of them."""

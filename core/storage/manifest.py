@@ -5,12 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..errors import StudyError
+from ..errors import MALFORMED, StudyError
 from ..model.judgements import RELATIONS, Judgement
 from ..model.queries.query import Query
 from ..model.queries.query_set import QuerySet
 from ..model.space import Space
 from ..model.study import Damaged, Study, Waiting
+from ..model.sweep import Sweep
 from .arrays import ArrayStore
 from .codec import Codec
 from .collection_codec import read_collection, write_collection
@@ -37,6 +38,7 @@ def to_manifest(study: Study, home: Path, store: ArrayStore) -> dict[str, Any]:
         },
         "bookmarks": codec.unstructure(study.bookmarks, tuple[Query, ...]),
         "query_sets": list(map(codec.unstructure, study.query_sets)),
+        "experiments": list(map(codec.unstructure, study.experiments)),
         "fusion_waits": study.fusion_waits,
         "vocabulary": study.vocabulary,
         "collection": write_collection(study.collection, codec, store, places),
@@ -72,7 +74,17 @@ def from_manifest(
         fusion_waits=bool(manifest.get("fusion_waits")),
         vocabulary=tuple(map(str, manifest.get("vocabulary", ()))),
         waiting=_read_waiting(manifest["waiting"]) if "waiting" in manifest else Waiting(),
+        experiments=_read_experiments(manifest.get("experiments", []), codec),
     )
+
+
+def _read_experiments(entries: list[dict[str, Any]], codec: Codec) -> tuple[Sweep, ...]:
+    """A damaged one can be run again, and must not keep the study from opening."""
+    whole = []
+    for entry in entries:
+        with suppress(StudyError, *MALFORMED):
+            whole.append(codec.structure(entry, Sweep))
+    return tuple(whole)
 
 
 def _read_query_set(entry: dict[str, Any], codec: Codec, store: ArrayStore) -> QuerySet:

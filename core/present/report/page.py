@@ -15,10 +15,10 @@ from ...evaluation.scoring import score
 from ...files import write_text
 from ...mapping.maps import MapSettings
 from ...model.study import Study
+from ...model.sweep import Sweep
 from ...progress import SILENT, Progress
 from ...storage.outputs import check_output
 from ...tables.writing import Table, shown
-from ...transforms.learn.sweeping import Sweep
 from ...transforms.shrink.size_curve import TradeOff, trade_off
 from ..charts.chart import Chart
 from ..charts.cost_charts import cost_plot
@@ -30,6 +30,7 @@ from ..colours import LIGHT
 from ..figures.drawing import Page, data_uri, render
 from ..figures.sheets import sheet
 from ..glossary import GLOSSARY
+from ..learning.experiment import finding
 from ..maps.map_charts import histogram_chart, u_matrix_chart
 from ..maps.plane_charts import pattern_array
 from ..newcomer_notes import about_uniformity
@@ -100,6 +101,10 @@ def _maps(comparison: Comparison, names: list[str], progress: Progress) -> list[
     return figures
 
 
+def _sweep_figures(sweep: Sweep) -> list[Figure]:
+    return [_figure([chart]) for chart in sweep_charts(sweep.space, sweep)]
+
+
 def write_report(
     study: Study,
     path: str | Path,
@@ -110,10 +115,12 @@ def write_report(
     queries: str | None = None,
     progress: Progress = SILENT,
 ) -> None:
-    """Write the report to `path`. `experiments` maps names of spaces to their sweeps."""
+    """Write the report to `path`. It has the study's experiments, and any other `experiments`."""
     from jinja2 import Environment, StrictUndefined
 
     check_output(Path(path), study)
+    for sweep in (experiments or {}).values():
+        study = study.with_experiment(sweep)
     study = without_excluded_names(study, progress.quiet())
     settings = settings or MapSettings()
     comparison = compare(study, None, settings, queries=queries, progress=progress.part(0, 0.4))
@@ -172,8 +179,9 @@ def write_report(
         maps=maps,
         atlas=_figure(atlas, 6),
         experiments=[
-            (name, sweep_table(found), [_figure([c]) for c in sweep_charts(name, found)])
-            for name, found in (experiments or {}).items()
+            (finding(study, each), sweep_table(each), _sweep_figures(each))
+            for each in study.experiments
+            if each.space in study.names
         ],
         recipes=[(space, recipe_in_words(study, space)) for space in study.spaces],
         settings=maps_in_words(settings),

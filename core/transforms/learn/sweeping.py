@@ -1,7 +1,7 @@
 """The sample-reduction experiment of Endoh, Yanagimachi and Ohbuchi."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -9,33 +9,16 @@ import numpy as np
 from ...algorithms.distances.metric import Metric
 from ...algorithms.manifold.learning import STAGES, Settings
 from ...algorithms.manifold.reduction import reduce_samples
-from ...arrays import FloatArray
 from ...errors import ShapescopeError
 from ...evaluation.scoring import score, score_as_fitted
 from ...model.space import Space
 from ...model.study import Study
+from ...model.sweep import Sweep, fingerprint
 from ...progress import SILENT, Progress
 from ..reduction import as_parent
 from ..shrink.fidelity import reference_for
 from .learning import Corpus, find_corpus, learned
 from .transform import REDUCTION_TITLES
-
-
-@dataclass(frozen=True, eq=False)
-class Sweep:
-    """A sweep of a `space`, as arrays by reduction, place among the `sizes`, and trial.
-
-    `quality` is MAP if `labelled`, and else the share of neighbours kept. `reduction_seconds` and
-    `total_seconds` are the times. `baselines` has the raw space's MAP under three distances.
-    """
-
-    space: str
-    sizes: list[int]
-    labelled: bool
-    quality: FloatArray
-    reduction_seconds: FloatArray
-    total_seconds: FloatArray
-    baselines: dict[str, float]
 
 
 def raw_baselines(study: Study, space: Space, progress: Progress = SILENT) -> dict[str, float]:
@@ -100,4 +83,16 @@ def sweep(
         3, len(REDUCTION_TITLES), len(sizes), trials
     )
     baselines = raw_baselines(study, parent, progress.quiet()) if labelled else {}
-    return Sweep(space, sizes, labelled, qualities, reduction, total, baselines)
+    return Sweep(
+        space=space,
+        sizes=list(map(int, sizes)),
+        labelled=bool(labelled),
+        quality=qualities,
+        reduction_seconds=reduction,
+        total_seconds=total,
+        baselines=baselines,
+        embedding=settings.embedding,
+        corpus=source.source.name if source.source else "",
+        items=len(collection.kept(parent.rows)),
+        fingerprint=fingerprint(parent, collection),
+    )

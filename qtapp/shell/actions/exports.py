@@ -23,7 +23,6 @@ from shapescope.core.present.tables.summaries import cells_table, items_table, r
 from shapescope.core.progress import Progress
 from shapescope.core.storage.outputs import check_output
 from shapescope.core.tables.writing import Table, save_table
-from shapescope.core.transforms.learn.sweeping import Sweep
 from shapescope.core.wording import counted
 
 from ...explore.explorer import Explorer
@@ -61,9 +60,8 @@ class Exports:
         window: QWidget,
         bench: Workbench,
         search: Search,
-        experiments: Callable[[], Mapping[str, Sweep]],
+        unused: object = None,
     ) -> None:
-        self._experiments = experiments
         self._window = window
         self._bench = bench
         self._search = search
@@ -169,11 +167,8 @@ class Exports:
     def report(self) -> None:
         study, settings = self._bench.study, self._bench.analysis.settings
         title = self._bench.document.title
-        swept = {name: each for name, each in self._experiments().items() if name in study.names}
         queries = self._bench.questions.name
-        write = partial(
-            write_report, study, title=title, settings=settings, experiments=swept, queries=queries
-        )
+        write = partial(write_report, study, title=title, settings=settings, queries=queries)
         self._write(f"{title} report", _PAGES, lambda path, p: write(path, progress=p))
 
     def choose_data(self) -> None:

@@ -117,3 +117,10 @@ def test_a_recipe_is_told_in_words(study):
     learned = api.learn(study, NAMES[0], name="l", settings=api.Settings(samples=40))
     words = recipe_in_words(learned, learned.space("l"))
     assert "locally linear embedding of 40 samples (ERC tree, seed 0)" in words
+
+
+@pytest.mark.slow
+def test_the_report_has_the_experiments_that_the_study_keeps(study, swept, tmp_path):
+    text = Page(study.with_experiment(swept), tmp_path).text
+    assert f"Sample reduction for {NAMES[0]} (LLE of its own items)" in text
+    assert "in 1 trial on" in text and "out of date" not in text

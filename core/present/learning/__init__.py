@@ -1,0 +1,1 @@
+"""What learning did, in pictures and words."""
