@@ -1,5 +1,7 @@
 """The Endoh paper's results, and the speed of our pipeline against scikit-learn."""
 
+from itertools import product
+
 import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.manifold import LocallyLinearEmbedding
@@ -8,11 +10,17 @@ from shapescope.core import api
 from shapescope.core.algorithms.distances.metric import Metric
 from shapescope.core.algorithms.manifold.learning import EMBEDDINGS, learn
 from shapescope.core.algorithms.manifold.reduction import reduce_samples
+from shapescope.core.evaluation.class_measures import MEASURES
+from shapescope.core.evaluation.scoring import score_as_fitted
 from shapescope.core.present.tables.summaries import sweep_table
 from shapescope.core.transforms.learn.learning import Corpus
 from shapescope.core.transforms.learn.sweeping import raw_baselines, sweep
 
 from ..harness import Bench, originals, seconds, table, with_vectors
+from .labelled import default_build
+
+_REDUCTIONS = {"ERC tree": "erc", "k-means": "kmeans", "Quasi-random": "qrs", "Random": "qrs"}
+_SIZES, _TRIALS = (50, 100, 200, 400), 10
 
 
 def learned_map(study: api.Study, name: str, embedding: str, corpus=None) -> float:
@@ -69,6 +77,69 @@ def experiment(bench: Bench) -> None:
     table(found.headers, found.rows)
 
 
+def _precisions(
+    study: api.Study, corpus: np.ndarray, method: str, linear: int | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each query's average precision (sizes, trials, queries), and the queries' classes."""
+    sprh, found = study.space("sprh"), []
+    for size, seed in product(_SIZES, range(_TRIALS)):
+        settings, rows = api.Settings(reduce=_REDUCTIONS[method], samples=size, seed=seed), corpus
+        if method == "Random":
+            rows = np.random.default_rng(seed).permutation(corpus)
+        vectors = learn(rows, sprh.vectors, sprh.metric, settings, linear_dimensions=linear).vectors
+        learned = with_vectors(api.Study(study.collection), "new", vectors, "cosine")
+        scores = score_as_fitted(learned, learned.space("new"))
+        found.append(scores.values[:, MEASURES.index("map")])
+    return np.reshape(found, (len(_SIZES), _TRIALS, -1)), study.collection.classes[scores.queries]
+
+
+def _lead(ours: np.ndarray, theirs: np.ndarray, classes: np.ndarray) -> str:
+    """The difference in MAP, with a 95% interval from resampling both trials and classes."""
+    rng, leads = np.random.default_rng(0), []
+    codes = np.unique(classes, return_inverse=True)[1]
+    count = codes.max() + 1
+    for _ in range(2000):
+        weights = np.bincount(rng.integers(count, size=count), minlength=count)[codes]
+        first, second = (
+            np.mean([size[rng.integers(_TRIALS, size=_TRIALS)] for size in each], axis=(0, 1))
+            for each in (ours, theirs)
+        )
+        leads.append(np.average(first - second, weights=weights))
+    low, high = np.quantile(leads, [0.025, 0.975])
+    return f"{ours.mean() - theirs.mean():+.3f} ({low:+.3f} to {high:+.3f})"
+
+
+def foreign(bench: Bench) -> None:
+    """The paper's experiment with a corpus from another source, which has none of PSB's meshes.
+
+    Its files are sorted by class, so quasi-random samples cover the classes evenly. Random ones
+    show whether that matters. The paper has no principal axes, so it is also run without them.
+    """
+    study, corpus = bench.study("train"), default_build(bench, "infomr").space("sprh").vectors
+    raw = raw_baselines(study, study.space("sprh"))
+    axes = api.Settings(embedding="pca")
+    sprh = study.space("sprh")
+    linear = learn(corpus, sprh.vectors, sprh.metric, axes).vectors
+    alone = api.evaluate(with_vectors(api.Study(study.collection), "new", linear, "cosine"))["map"]
+    table(["MAP of sprh", *raw, "Linear step alone"], [["train", *raw.values(), alone]])
+    clusterings = ("ERC tree", "k-means")
+    parts = {str(size): [place] for place, size in enumerate(_SIZES)}
+    parts["All"] = list(range(len(_SIZES)))
+    for title, width in (("Samples of infomr", 128), ("The same without principal axes", None)):
+        found = {}
+        for method in _REDUCTIONS:
+            found[method], classes = _precisions(study, corpus, method, width)
+        rows = [
+            [
+                name,
+                *(float(each[part].mean()) for each in found.values()),
+                *(_lead(found[m][part], found["Quasi-random"][part], classes) for m in clusterings),
+            ]
+            for name, part in parts.items()
+        ]
+        table([title, *found, *(f"{name} over quasi-random" for name in clusterings)], rows)
+
+
 def wide(bench: Bench) -> None:
     """Products of every pair of 320 SPRH bins give 51,360 dimensions."""
     study = bench.study("train")
@@ -121,5 +192,5 @@ def speed(bench: Bench) -> None:
 
 
 def run(bench: Bench) -> None:
-    for part in (quality, experiment, wide, speed):
+    for part in (quality, experiment, foreign, wide, speed):
         part(bench)
