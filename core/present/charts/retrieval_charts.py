@@ -7,10 +7,10 @@ import numpy as np
 
 from ...arrays import FloatArray, IntArray
 from ...evaluation.class_measures import RECALLS
-from ...transforms.learn.sweeping import Sweep
+from ...model.sweep import Sweep
 from ...transforms.learn.transform import REDUCTION_TITLES
-from ..colours import SERIES, class_colour
-from .chart import Axis, Chart, Dots, Layer, Line, Raster, Whiskers
+from ..colours import SERIES
+from .chart import Axis, Chart, Dots, Layer, Line, Raster, Texts, Whiskers
 from .score_charts import shortened
 
 _TIERS = {"nearest": "#d55e00", "first tier": "#1f78d1", "second tier": "#a9c9f0"}
@@ -43,17 +43,6 @@ def tier_chart(name: str, image: IntArray, labels: Sequence[str]) -> Chart:
     return Chart(f"{name}: tier image", [picture, *key], x, y, square=True)
 
 
-def layout_chart(title: str, points: FloatArray, codes: IntArray, names: Sequence[str]) -> Chart:
-    """Return a scatter plot coloured by `codes`, with a legend if they have class `names`."""
-    layers = []
-    for code in np.unique(codes).tolist():
-        x, y = points[codes == code].T
-        label = shortened(names[code], 18) if names else ""
-        layers.append(Dots(x, y, class_colour(code), size=6, label=label))
-    axis = Axis(limits=(-1.05, 1.05), shown=False)
-    return Chart(title, layers, axis, axis)
-
-
 def _trials(
     sizes: list[int], values: FloatArray, colour: str, label: str, dashed: bool = False
 ) -> list[Layer]:
@@ -62,6 +51,17 @@ def _trials(
         Line(sizes, mean, colour, label, dashed),
         Whiskers(sizes, mean - spread, mean + spread, colour),
         Dots(sizes, mean, colour, 5),
+    ]
+
+
+def empty_sweep_charts(message: str) -> list[Chart]:
+    """Return the axes and the key of `sweep_charts`, with a `message` in place of figures."""
+    key = [Line([], [], colour, name) for name, colour in zip(REDUCTION_TITLES.values(), SERIES)]
+    layers: list[Layer] = [*key, Texts([0.5], [0.5], [message], colour="muted", anchor=0.5)]
+    x = Axis("Training samples L", (0, 1), [])
+    return [
+        Chart(f"{what} against the number of samples", layers, x, Axis(what, (0, 1), []))
+        for what in ("Quality", "Time")
     ]
 
 
