@@ -155,6 +155,8 @@ def verdict(changes: Changes) -> tuple[str, str]:
     if abs(gain) > margin:
         verb = "raises" if gain > 0 else "lowers"
         headline = f"Learning {verb} the {measure} of {name} from {before:.0%} to {after:.0%}."
+        if f"{before:.0%}" == f"{after:.0%}":
+            headline = f"Learning {verb} the {measure} of {name} by less than a point."
     if not np.isfinite(margin):
         return headline, _MEANINGS[measure]
     low, high = (f"{100 * end:+.1f}".replace("-", "−") for end in (gain - margin, gain + margin))

@@ -49,6 +49,7 @@ def test_both_maps_share_their_scales_and_score_as_the_headline_does(labelled):
     [
         ([0.1, 0.3], "raises the first tier of raw from 50% to 70%"),
         ([-0.1, -0.3], "lowers the first tier of raw from 50% to 30%"),
+        ([0.001, 0.003], "raises the first tier of raw by less than a point"),
         ([0.4, -0.38], "makes no clear difference"),
     ],
 )
