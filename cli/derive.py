@@ -207,6 +207,11 @@ def sweep(
             settings=settings,
             progress=progress,
         )
+    try:
+        with api.editing(study) as (home, latest):
+            home.save(latest.with_experiment(result))
+    except ShapescopeError as error:
+        warn([f"The study does not keep this experiment. {error}"])
     listing = api.listing(found, result)
     stem = "".join(character if character.isalnum() else "-" for character in space)
     paths = [folder / f"sweep-{stem}-{what}.{kind}" for what in ("quality", "time")]

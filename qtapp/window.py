@@ -66,7 +66,7 @@ class MainWindow(QMainWindow):
         self.bookmarks = Bookmarks(bench)
         self._stage: Stage | None = None
         self.files = FileActions(self, bench, self.banner)
-        self.exports = Exports(self, bench, self.search, lambda: self.learn.experiments)
+        self.exports = Exports(self, bench, self.search)
         self.compare = CompareWorkspace(bench)
         self.prune = PruneWorkspace(bench)
         self.learn = LearnWorkspace(bench)

@@ -29,5 +29,8 @@ def rename(study: Study, space: str, name: str) -> Study:
         spaces=tuple(map(following, study.spaces)),
         bookmarks=tuple(query.renaming(space, name) for query in study.bookmarks),
         query_sets=tuple(each.renaming(space, name) for each in study.query_sets),
+        experiments=tuple(
+            replace(each, space=name) if each.space == space else each for each in study.experiments
+        ),
         fusion_waits=study.fusion_waits and name != FUSED,
     )

@@ -129,6 +129,7 @@ def test_sweep_draws_two_figures(saved, tmp_path):
     )
     assert len(found["runs"]) == 6 and len(found["baselines"]) == 3
     assert [Image.open(path).format for path in (tmp_path / "f").iterdir()] == ["PNG"] * 2
+    assert [each.sizes for each in api.open_study(saved).experiments] == [[20, 40]]
 
 
 @pytest.mark.parametrize(

@@ -55,13 +55,7 @@ _RESULTS = 100
 
 
 class Exports:
-    def __init__(
-        self,
-        window: QWidget,
-        bench: Workbench,
-        search: Search,
-        unused: object = None,
-    ) -> None:
+    def __init__(self, window: QWidget, bench: Workbench, search: Search) -> None:
         self._window = window
         self._bench = bench
         self._search = search
