@@ -241,6 +241,8 @@ class MainWindow(QMainWindow):
         if not is_open:
             self.present(False)
         opening = is_open and self._desk.isHidden() and not self.presenting
+        if not is_open:
+            self._desk.hide()  # first, or the window would grow to hold both
         self.welcome.setVisible(not is_open)
         self._present.setVisible(is_open)
         self._show_tabs()
