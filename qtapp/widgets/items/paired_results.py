@@ -189,7 +189,12 @@ class PairedResults(QWidget):
         halves = [column(top, (side, 1), gap=0) for top, side in zip((left, right), self.sides)]
         self.setLayout(row((halves[0], 1), (halves[1], 1), gap=3 * GAP))
         self.say("")
-        bench.document.changed.connect(lambda: self.say(""))
+        bench.document.changed.connect(self._forget)
+
+    def _forget(self) -> None:
+        """Its owner may have asked about the new study already."""
+        if self.changes:
+            self.say("")
 
     @property
     def strips(self) -> list[Faces]:
