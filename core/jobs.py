@@ -23,6 +23,7 @@ LANES = (
     "query",
     "trials",
     "sizes",
+    "plan curve",
     "robustness",
     "turntable",
     "scene",

@@ -1,6 +1,7 @@
 """The queries that gain and lose most when a space is replaced by one that was made from it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -142,16 +143,20 @@ class Changes:
         """Half the width of the 95% interval of the mean gain."""
         return student_margin(self.gains)
 
+    @cached_property
+    def gains_in_view(self) -> FloatArray:
+        """What each query gains in its first few results, which are all that an example shows."""
+        if (relevance := self.task.relevance) is None:
+            return self.gains
+        before, after = (relevance.of(each.rows[:, :_IN_VIEW]) for each in self.results)
+        return (after - before) @ DISCOUNTS[: before.shape[1]]
+
     def most(self, sign: int) -> IntArray:
         """Return the numbers of the queries that gained (1) or lost (-1), the most first.
 
         Those whose first few results show it come before those whose change lies further down.
         """
-        gains, shows = sign * self.gains, np.ones(len(self.before), bool)
-        if self.task.relevance is not None:
-            first = (self.task.relevance.of(each.rows[:, :_IN_VIEW]) for each in self.results)
-            before, after = (each @ DISCOUNTS[: each.shape[1]] for each in first)
-            shows = sign * (after - before) > 0
+        gains, shows = sign * self.gains, sign * self.gains_in_view > 0
         order = np.lexsort((-gains, ~shows))
         return order[gains[order] > 0]
 

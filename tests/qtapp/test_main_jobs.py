@@ -61,7 +61,7 @@ def test_tables_to_the_best_space_pruned_and_reported(window, user, tmp_path):
     assert "Breadth & Consensus" in (tmp_path / "scores.tex").read_text()
     assert window.compare.scores.margin.reason.text().startswith("c comes before b")
     click(window.tabs["prune"])
-    click(window.prune.suggest)
+    click(window.prune.components.suggest)
     settle(window)
     click(window.prune.keep)
     settle(window)

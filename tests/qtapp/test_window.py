@@ -53,7 +53,7 @@ def test_the_smallest_and_widest_tables_open_in_every_view(window, tmp_path, sha
     assert len(list(visit_everything(window))) == 5 and not window.failures
     click(window.tabs["retrieve"])
     settle(window)
-    assert len(window.prune.planes.list.table.rows) == shape[1] and shown_rows(window, "s")
+    assert len(window.prune.components.planes.sums) == shape[1] and shown_rows(window, "s")
 
 
 def test_users_text_stays_text(window, tmp_path):

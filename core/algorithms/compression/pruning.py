@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -26,27 +27,53 @@ def keep_all(components: int) -> Plan:
     return tuple((component,) for component in range(components))
 
 
+def sizes_of_sums(plan: Plan, components: int) -> IntArray:
+    """Return the size of each component's group: 0 if it is removed, and 1 if it stands alone."""
+    sizes = np.zeros(components, np.int64)
+    sizes[[each for group in plan for each in group]] = [len(g) for g in plan for _ in g]
+    return sizes
+
+
+def _regrouped(plan: Plan, chosen: Collection[int], groups: Plan) -> Plan:
+    """Return the plan with the `chosen` components taken out, and with those `groups` added."""
+    taken = frozenset(chosen)
+    rest = (g if taken.isdisjoint(g) else tuple(sorted(set(g) - taken)) for g in plan)
+    return tuple(sorted(filter(None, (*rest, *groups))))
+
+
 def remove(plan: Plan, chosen: Collection[int]) -> Plan:
-    """Return the plan without the groups at the `chosen` positions."""
-    kept = tuple(group for place, group in enumerate(plan) if place not in chosen)
-    if not kept:
-        raise ShapescopeError("A space needs at least one component; leave one unselected.")
+    """Return the plan without the `chosen` components of the parent."""
+    if not (kept := _regrouped(plan, chosen, ())):
+        raise ShapescopeError("A space needs at least one component; keep one.")
     return kept
 
 
+def put_back(plan: Plan, chosen: Collection[int]) -> Plan:
+    """Return the plan with each of the `chosen` components on its own again."""
+    return _regrouped(plan, chosen, tuple((each,) for each in chosen))
+
+
+def toggle(plan: Plan, chosen: Collection[int]) -> Plan:
+    """Return the plan without the `chosen` components, or with them if it has none of them."""
+    taken = frozenset(chosen)
+    is_out = all(taken.isdisjoint(group) for group in plan)
+    return put_back(plan, chosen) if is_out else remove(plan, chosen)
+
+
 def merge(plan: Plan, chosen: Collection[int]) -> Plan:
-    """Return the plan with the groups at the `chosen` positions joined into one."""
-    joined = tuple(sorted(component for place in chosen for component in plan[place]))
-    return tuple(sorted([joined, *(g for place, g in enumerate(plan) if place not in chosen)]))
+    """Return the plan with the `chosen` components summed into one."""
+    return _regrouped(plan, chosen, (tuple(sorted(chosen)),))
 
 
 def merge_with_partners(plan: Plan, chosen: Collection[int], partners: IntArray) -> Plan:
-    """Return the plan with each group at the `chosen` positions joined to its partner."""
+    """Return the plan with each chosen component in its partner's group, unless that is removed."""
+    places = {each: place for place, group in enumerate(plan) for each in group}
     joined: dict[int, list[int]] = {}
-    for place, group in enumerate(plan):
-        while place in chosen and partners[place] != place:  # each is more varied than the last
-            place = int(partners[place])
-        joined.setdefault(place, []).extend(group)
+    for component in places:
+        leader = component
+        while leader in chosen and partners[leader] != leader and partners[leader] in places:
+            leader = int(partners[leader])  # each is more varied than the last
+        joined.setdefault(places[leader], []).append(component)
     return tuple(sorted(tuple(sorted(group)) for group in joined.values()))
 
 
@@ -91,10 +118,8 @@ def flag_components(points: FloatArray, som: Som) -> Flags:
     return Flags(np.sqrt(variance), explained, np.minimum(correlation, 1), partner)
 
 
-def suggest(points: FloatArray, count: int) -> Plan:
-    """Return a plan of `count` components that drops the flattest and sums correlated ones."""
-    from scipy.cluster.hierarchy import linkage
-
+def _most_varied(points: FloatArray, count: int) -> tuple[IntArray, FloatArray, FloatArray]:
+    """Return the components that a suggestion keeps, a centred sample, and its deviations."""
     sample = points[sample_rows(len(points), _ROWS)]
     centred = sample - sample.mean(axis=0)
     deviation = centred.std(axis=0)
@@ -102,7 +127,20 @@ def suggest(points: FloatArray, count: int) -> Plan:
     varied = (
         int(np.searchsorted(np.cumsum(deviation[order]), _KEPT_DEVIATION * deviation.sum())) + 1
     )
-    kept = order[: max(count, min(varied, _CLUSTERED))]
+    return order[: max(count, min(varied, _CLUSTERED))], centred, deviation
+
+
+def is_suggested(plan: Plan, points: FloatArray) -> bool:
+    """Whether `suggest` gives that plan. Most others show it before anything is clustered."""
+    kept = set(_most_varied(points, len(plan))[0].tolist())
+    return kept == {each for group in plan for each in group} and plan == suggest(points, len(plan))
+
+
+def suggest(points: FloatArray, count: int) -> Plan:
+    """Return a plan of `count` components that drops the flattest and sums correlated ones."""
+    from scipy.cluster.hierarchy import linkage
+
+    kept, centred, deviation = _most_varied(points, count)
     groups = {place: [int(component)] for place, component in enumerate(kept)}
     if len(kept) > count:
         columns = unit_rows(centred.T[kept])
@@ -128,7 +166,8 @@ class Merge:
 
     @property
     def plan(self) -> Plan:
-        return tuple(tuple(group.tolist()) for group in np.split(self.sources, self.starts[1:]))
+        sources, bounds = self.sources.tolist(), [*self.starts.tolist(), len(self.sources)]
+        return tuple(tuple(sources[start:end]) for start, end in pairwise(bounds))
 
     def apply(self, vectors: FloatArray) -> FloatArray:
         weighted = vectors.take(self.sources, axis=1) * self.weights

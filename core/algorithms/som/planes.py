@@ -46,11 +46,11 @@ def heterogeneity(prototypes: FloatArray) -> float:
     return float(np.trace(gram) ** 2 / np.square(gram).sum()) if gram.any() else 0.0
 
 
-def plane_groups(prototypes: FloatArray) -> list[IntArray]:
+def plane_groups(prototypes: FloatArray, most: int | None = None) -> list[IntArray]:
     """Return groups of components whose planes correlate, in either sign, the largest first.
 
     A group starts with its leader, the plane that is similar to most of those still ungrouped.
-    Flat planes are in no group.
+    Flat planes are in no group. With at `most` so many groups, any other plane joins the nearest.
     """
     deviation = prototypes.std(axis=0)
     varied = np.argsort(-deviation, kind="stable")
@@ -58,9 +58,9 @@ def plane_groups(prototypes: FloatArray) -> list[IntArray]:
     planes = unit_rows((prototypes - prototypes.mean(axis=0)).T[varied])
     candidates = planes[:_MAX_LEADERS]
     similar = np.abs(candidates @ candidates.T) >= _SIMILAR
-    ungrouped, leaders = np.ones(len(similar), bool), []
+    ungrouped, leaders = np.ones(len(similar), bool), list[int]()
     counts = similar.sum(axis=1)
-    while ungrouped.any():
+    while ungrouped.any() and len(leaders) != most:
         leader = int(np.where(ungrouped, counts, -1).argmax())
         leaders.append(leader)
         taken = similar[leader] & ungrouped

@@ -1,4 +1,4 @@
-"""Retrieval quality against bytes per item, as a chart, a table and JSON values."""
+"""Retrieval quality against bytes or components per item, as a chart, a table and JSON values."""
 
 import math
 from dataclasses import asdict, replace
@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from ...algorithms.compression.shrinking import METHODS
+from ...comparison.plan_trials import ComponentCurve
 from ...tables.writing import Table
-from ...transforms.shrink.size_curve import Point, TradeOff
+from ...transforms.shrink.size_curve import PlanPoint, Point, TradeOff
 from ..colours import SERIES
 from .chart import Axis, Chart, Dots, Layer, Line, Texts, Whiskers
 
@@ -29,11 +30,46 @@ def drawn_points(found: TradeOff, precision: str | None) -> list[Point]:
     return kept
 
 
-def place_of(point: Point) -> tuple[float, float]:
-    return math.log2(point.size.bytes), point.share
+def place_of(point: Point | PlanPoint) -> tuple[float, float]:
+    size = point.size.bytes if isinstance(point, Point) else point.bytes
+    return math.log2(size), point.quality.share
 
 
-def trade_off_chart(found: TradeOff, precision: str | None = None) -> Chart:
+def with_plan(chart: Chart, size: int, y: float) -> Chart:
+    """Return the chart with the user's plan as a point, and with axes that reach it."""
+    assert chart.x.limits and chart.y.limits
+    (left, right), (low, high) = chart.x.limits, chart.y.limits
+    x, room = math.log2(size), 0.05 * (high - low)
+    left, low, high = min(left, x - 0.4), min(low, y - room), max(high, y + room)
+    chart = chart.adding(Dots([x], [y], "mark", 12, "Your plan", outlined=True))
+    return replace(chart, x=replace(chart.x, limits=(left, right)), y=_per_cent_axis(low, high))
+
+
+def _per_cent_axis(low: float, high: float) -> Axis:
+    step = next(s for s in (0.01, 0.02, 0.05, 0.1, 0.25, 0.5, np.inf) if high - low < 6 * s)
+    levels = np.arange(0, high, min(step, 1))
+    return Axis("", (low, high), [(level, f"{level:.0%}") for level in levels[levels >= low]])
+
+
+def components_chart(curve: ComponentCurve) -> Chart:
+    """Return the score against log2 of the components."""
+    x, layers = np.log2(curve.counts), list[Layer]()
+    for name, colour, scores in (
+        ("Suggested", "accent", curve.suggested),
+        ("Random", "muted", curve.random),
+    ):
+        layers += [Line(x, scores, colour, name, width=1.5), Dots(x, scores, colour, 5)]
+    scores = [*curve.suggested, *curve.random]
+    room = max(0.15 * float(np.ptp(scores)), 0.01)
+    ticks = [(place, f"{count:,}") for place, count in zip(x.tolist(), curve.counts)]
+    sizes = Axis("Components", (x[0] - 0.4, x[-1] + 0.5), ticks)
+    quality = _per_cent_axis(min(scores) - room, max(scores) + room)
+    return Chart(f"{curve.space}: {curve.measure} against components", layers, sizes, quality)
+
+
+def trade_off_chart(
+    found: TradeOff, precision: str | None = None, plan: PlanPoint | None = None
+) -> Chart:
     """Return quality against log2 of the bytes. A ring marks the smallest lossless size.
 
     The best points have their intervals, and their exact neighbours on a dashed line.
@@ -62,10 +98,9 @@ def trade_off_chart(found: TradeOff, precision: str | None = None) -> Chart:
         layers.append(Dots(x, y, "white", 15, hollow=True))
     powers = range(math.ceil(start), math.floor(end) + 1)
     sizes = Axis("Bytes an item", (start - 0.4, end + 0.4), [(p, f"{2**p:,}") for p in powers])
-    step = 0.25 if high - low > 0.45 else 0.1 if high - low > 0.2 else 0.05
-    levels = [1 + step * i for i in range(-8, 9) if low <= 1 + step * i <= high]
-    quality = Axis("", (low, high), [(level, f"{level:.0%}") for level in levels])
-    return Chart(f"{found.space}: {found.measure}, over the original’s", layers, sizes, quality)
+    title = f"{found.space}: {found.measure}, over the original’s"
+    chart = Chart(title, layers, sizes, _per_cent_axis(low, high))
+    return with_plan(chart, plan.bytes, plan.quality.share) if plan else chart
 
 
 def trade_off_table(found: TradeOff) -> Table:

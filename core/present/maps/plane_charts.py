@@ -1,7 +1,6 @@
 """Component planes: all of them, one for each pattern, or a single one with its values."""
 
 from collections.abc import Sequence
-from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,7 +9,7 @@ from ...algorithms.compression.pruning import Flags
 from ...algorithms.som.grid import Grid
 from ...algorithms.som.planes import plane_groups
 from ...algorithms.som.training import Som
-from ...arrays import BoolArray, FloatArray, IntArray
+from ...arrays import BoolArray, ByteArray, FloatArray, IntArray
 from ...mapping.components import Profile
 from ...model.collection import Collection
 from ...tables.writing import Table, format_number
@@ -68,12 +67,6 @@ class PlaneArray:
         groups = [group for group in self.groups if group[0] in shown]
         return np.concatenate(groups) if groups else shown
 
-    def standing_for(self, components: AbstractSet[int]) -> list[int]:
-        """Return the planes that show `components`, or whose group consists mostly of them."""
-        if not self.groups:
-            return sorted(components)
-        return [int(g[0]) for g in self.groups if 2 * len(components & set(g.tolist())) > len(g)]
-
     def box_of(self, component: int) -> tuple[int, int, int, int]:
         """Return the left, top, right and bottom of a component's plane."""
         row, column = divmod(int(np.flatnonzero(self.order == component)[0]), self.across)
@@ -103,6 +96,13 @@ class PlaneArray:
         return Raster(rgba, base.box)
 
 
+def plane_colours(prototypes: FloatArray, shown: IntArray) -> ByteArray:
+    """Return those planes (P, cells, 4), each on its own range unless it is nearly constant."""
+    low, high = prototypes.min(axis=0), prototypes.max(axis=0)
+    span = np.maximum(high - low, 0.1 * np.sqrt(np.mean(np.square(high - low))) + 1e-30)
+    return paint(((prototypes - low) / span).T[shown], "viridis")
+
+
 def plane_array(
     name: str,
     grid: Grid,
@@ -117,9 +117,7 @@ def plane_array(
     """
     width, height = grid.columns + 1, grid.rows + 1
     shown = order[: MAX_PLANE_PIXELS // (width * height)]
-    low, high = prototypes.min(axis=0), prototypes.max(axis=0)
-    span = np.maximum(high - low, 0.1 * np.sqrt(np.mean(np.square(high - low))) + 1e-30)
-    colours = paint(((prototypes - low) / span).T[shown], "viridis")
+    colours = plane_colours(prototypes, shown)
     if grey is not None:
         colours[grey[shown]] = GREY
     choices = np.arange(1, len(shown) + 1)

@@ -79,16 +79,6 @@ def in_per_cent(headers: Iterable[str] = _SHARES) -> dict[str, Look]:
     return {header: Look(header, write=per_cent) for header in headers}
 
 
-# For `trial_table`, which has half of the width: the same figures under briefer headers.
-TRIAL_LOOKS = {
-    "Dimensions": Look("Size", ("components",), _LOOKS["Dimensions"].write),
-    "Neighbours kept": Look("Neighbours", ("kept",), per_cent),
-    "First tier": Look("First tier", ("held out",), per_cent),
-    "Uniformity": Look("Uniformity", (_LOWER,), _LOOKS["Uniformity"].write),
-    "Heterogeneity": Look("Planes", ("distinct",), _LOOKS["Heterogeneity"].write),
-}
-
-
 def minor_columns(table: Table, ranking: Ranking) -> list[str]:
     """Return the columns of `comparison_table` that are shown only on request."""
     time = "Query ms" if ranking.asked and "Query ms" in table.headers else "Item ms"

@@ -19,7 +19,6 @@ from ...tables.table import FeatureTable
 from ...tables.writing import Table
 from ...transforms.learn.sweeping import Sweep
 from ...transforms.learn.transform import REDUCTION_TITLES
-from ...transforms.prune.preview import Trial
 from ..glossary import MEASURE_NAMES
 from ..scenes.previews import passage_words
 from .answer_tables import answers_table
@@ -240,34 +239,6 @@ def sweep_table(sweep: Sweep) -> Table:
             )
     measure = "MAP" if sweep.labelled else "Neighbours kept"
     return Table("Sweep", ["Reduction", "L", measure, "±", "Reduction (s)", "Total (s)"], rows)
-
-
-def components_table(trial: Trial) -> Table:
-    flags = trial.flags
-    words = np.select(
-        [flags.flat, flags.correlated, flags.noisy], ["flat", "correlated", "noisy"], ""
-    )
-    columns = (words, flags.deviation, flags.explained, flags.correlation)
-    rows = list(zip(trial.space.components, *(column.tolist() for column in columns)))
-    return Table("Components", ["Component", "Flag", "Deviation", "Explained", "Correlation"], rows)
-
-
-def trial_table(trial: Trial) -> Table:
-    maps, rows = {"Original": trial.before, "Pruned": trial.after}, []
-    all_seeds = [name for name in maps if len(maps[name].trials) == len(trial.before.trials)]
-    for name, fidelity in trial.fidelities.items():
-        row = {
-            "Version": name,
-            "Dimensions": maps.get(name, trial.after).som.prototypes.shape[1],
-            "Neighbours kept": fidelity.neighbours_kept,
-            "First tier": fidelity.first_tier,
-            "Uniformity": float(maps[name].uniformities.mean()) if name in all_seeds else None,
-            "Heterogeneity": maps[name].heterogeneity if name in maps else None,
-        }
-        if fidelity.first_tier is None:
-            del row["First tier"]
-        rows.append(row)
-    return Table("Before and after", list(rows[0]), [list(row.values()) for row in rows])
 
 
 def queries_table(collection: Collection, evaluation: Evaluation, places: IntArray) -> Table:

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from ...algorithms.compression.pruning import Merge, Plan, fit_merge, suggest
+from ...algorithms.compression.pruning import Merge, Plan, fit_merge, is_suggested, suggest
 from ...arrays import FloatArray
 from ...errors import ShapescopeError
 from ...model.space import Space
@@ -53,8 +53,7 @@ class Prune(Reduction):
     def for_subset(self, whole: Space, training: Space) -> Self:
         """A plan that is the suggested one is suggested anew. Any other is the user's own."""
         plan = self.state.plan
-        is_suggested = plan == suggest(whole.points, len(plan))
-        return replace(self, size=len(plan), plan=() if is_suggested else plan)
+        return replace(self, size=len(plan), plan=() if is_suggested(plan, whole.points) else plan)
 
     def for_new_components(self, training: Space, name: str) -> Self:
         return replace(self, size=min(len(self.state.starts), training.dimensions), plan=())

@@ -31,14 +31,11 @@ def shrunk(
     return Shrink(parents=(parent.name,), size=size).derive(study, name, progress)
 
 
-def previewed(
-    study: Study, parent: Space, size: CodeSize, progress: Progress = SILENT
-) -> tuple[Space, Space]:
-    """The sample of the parent on which plans are tried, and the same items at that size."""
-    sample = parent.take(reference_for(study.collection.classes, parent).rows)
+def previewed(study: Study, sample: Space, size: CodeSize, progress: Progress = SILENT) -> Space:
+    """A `sample` of one of the study's spaces at that size, as a fit to all of it makes them."""
     transform = Shrink(size=size)
-    fit = transform.fit(stored_rows(study, parent))
-    return sample, transform.applied("Shrunk", sample, fit, progress)
+    fit = transform.fit(stored_rows(study, study.space(sample.name)))
+    return transform.applied(f"{sample.name}, shrunk", sample, fit, progress)
 
 
 def _best_for_classes(parent: Space, sizes: list[CodeSize], progress: Progress) -> CodeSize:

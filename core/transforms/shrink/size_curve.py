@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from ...algorithms.compression.pruning import Plan, is_suggested
 from ...algorithms.compression.shrinking import METHODS, CodeSize
 from ...errors import ShapescopeError
 from ...evaluation.relevance import Basis, choose_basis, choose_queries
@@ -13,8 +14,9 @@ from ...model.study import Study
 from ...progress import SILENT, Progress
 from ...search.encoding import can_encode
 from ...wording import counted
-from ..prune.transform import check_prunable
-from ..reduction import as_parent
+from ..prune.pruning import pruned
+from ..prune.transform import Prune, check_prunable
+from ..reduction import Reduction, as_parent
 from .fidelity import NEAR, Kept
 from .size_queries import SizeQueries, by_items, by_set
 from .transform import Shrink, shrinker_of
@@ -45,6 +47,14 @@ class Point(NamedTuple):
     @property
     def share(self) -> float:
         return self.quality.share
+
+
+class PlanPoint(NamedTuple):
+    """The same for a pruning plan, whose vectors take so many `bytes`."""
+
+    bytes: int
+    quality: Kept
+    neighbours: Kept
 
 
 @dataclass(frozen=True)
@@ -112,10 +122,12 @@ class TradeOff:
             return point.share
         return min(point.share, 1) + 2 * point.neighbours.share
 
-    def kept(self, point: Point) -> str:
+    def kept(self, point: Point | PlanPoint) -> str:
         return f"{point.quality} of the {self.measure} and {point.neighbours} of exact neighbours"
 
-    def describe(self, point: Point) -> str:
+    def describe(self, point: Point | PlanPoint) -> str:
+        if isinstance(point, PlanPoint):
+            return f"Your plan takes {counted(point.bytes, 'byte')}, with {self.kept(point)}."
         size = point.size
         return f"{counted(size.bytes, 'byte')} of {self.bytes:,} ({size}), with {self.kept(point)}."
 
@@ -150,15 +162,26 @@ def empty_curve(parent: Space, trial: SizeQueries, classes_only: bool) -> TradeO
     )
 
 
-def measure_size(trial: SizeQueries, size: CodeSize) -> Point:
+def _kept_by(trial: SizeQueries, transform: Reduction) -> tuple[Kept, Kept]:
+    """What a reduction keeps of the quality and of the neighbours. No query is in its fit."""
     reference, wanted, around = trial.reference, trial.wanted, trial.reference.neighbourhood
-    transform = Shrink(size=size)
-    fit = transform.fit(reference.training)
+    fit = transform.fit(reference.training, SILENT)
     found = reference.search(transform.applied("", reference.stored, fit))
     quality = Kept.of(wanted.scores(found[0]), wanted.scores(reference.distances[0]))
     if around is not reference:
         found = around.search(transform.applied("", around.stored, fit))
-    return Point(size, quality, around.neighbours_kept(found))
+    return quality, around.neighbours_kept(found)
+
+
+def measure_size(trial: SizeQueries, size: CodeSize) -> Point:
+    return Point(size, *_kept_by(trial, Shrink(size=size)))
+
+
+def measure_plan(trial: SizeQueries, parent: Space, plan: Plan) -> PlanPoint:
+    """Measure a pruning plan by the curve's queries. A suggested one is suggested without them."""
+    child = pruned(parent.take(parent.rows[:2]), plan, "")
+    transform = Prune(size=len(plan)) if is_suggested(plan, parent.points) else Prune(plan=plan)
+    return PlanPoint(child.bytes_an_item, *_kept_by(trial, transform))
 
 
 def checked_among_all(trial: SizeQueries, point: Point, progress: Progress) -> Point:
@@ -174,22 +197,27 @@ def checked_among_all(trial: SizeQueries, point: Point, progress: Progress) -> P
     return point._replace(neighbours=around.neighbours_kept(found))
 
 
-def trade_off_in_steps(
+def curve_queries(
     study: Study,
-    space: str,
+    parent: Space,
     *,
     use_labels: bool = True,
     queries: str | None = None,
     classes_only: bool = False,
     progress: Progress = SILENT,
-) -> Iterator[TradeOff]:
-    """The curve as it grows, a method at a time."""
-    check_prunable(parent := as_parent(study, space))
+) -> SizeQueries:
+    """The queries by which every point of a curve is measured."""
+    check_prunable(parent)
     if asked := query_set_for(study, parent, queries, classes_only, use_labels):
         basis = choose_basis(study, parent.rows, use_labels=use_labels, asked=asked)
-        trial = by_set(study, parent, asked, basis == "answers", progress.part(0, 0.1))
-    else:
-        trial = by_items(study, parent, use_labels, progress.part(0, 0.1))
+        return by_set(study, parent, asked, basis == "answers", progress)
+    return by_items(study, parent, use_labels, progress)
+
+
+def trade_off_in_steps(
+    trial: SizeQueries, parent: Space, classes_only: bool, progress: Progress = SILENT
+) -> Iterator[TradeOff]:
+    """The curve as it grows, a method at a time."""
     shrinker = shrinker_of(trial.reference.training)
     found = empty_curve(parent, trial, classes_only)
     for method, part in progress.part(0.1, 0.9).split(METHODS):
@@ -223,12 +251,13 @@ def trade_off(
     if `use_labels`, else by judgements, else label-free. With `classes_only`, a size may lose exact
     neighbours and still be marked.
     """
-    steps = trade_off_in_steps(
+    parent = as_parent(study, space)
+    trial = curve_queries(
         study,
-        space,
+        parent,
         use_labels=use_labels,
         queries=queries,
         classes_only=classes_only,
-        progress=progress,
+        progress=progress.part(0, 0.1),
     )
-    return [*steps][-1]
+    return [*trade_off_in_steps(trial, parent, classes_only, progress)][-1]

@@ -3,16 +3,35 @@ import pytest
 from samples import clusters, ok, study_of
 
 from shapescope.core import api
-from shapescope.core.algorithms.compression.pruning import keep_all, merge, remove, suggest
-from shapescope.core.transforms.prune.preview import try_plan, with_baselines
+from shapescope.core.algorithms.compression.pruning import (
+    flag_components,
+    keep_all,
+    merge,
+    merge_with_partners,
+    put_back,
+    remove,
+    sizes_of_sums,
+    suggest,
+    toggle,
+)
+from shapescope.core.mapping.maps import map_space
 
 BASE, LABELS = clusters(400, width=6, noise=0.2)
 
 
-def test_plans_are_edited_by_place():
-    assert merge(remove(keep_all(5), {1}), {0, 2}) == ((0, 3), (2,), (4,))
+def test_plans_are_edited_by_the_components_of_the_parent():
+    plan = merge(remove(keep_all(5), {1}), {0, 2, 3})
+    assert plan == ((0, 2, 3), (4,)) and sizes_of_sums(plan, 5).tolist() == [3, 0, 3, 3, 1]
+    assert remove(plan, {2}) == ((0, 3), (4,))
+    assert put_back(plan, {1, 2}) == ((0, 3), (1,), (2,), (4,))
+    assert toggle(plan, {1, 4}) == ((0, 2, 3),) and toggle(plan, {1}) == ((0, 2, 3), (1,), (4,))
     with pytest.raises(api.ShapescopeError, match="at least one"):
         remove(keep_all(2), {0, 1})
+
+
+def test_a_component_does_not_join_a_partner_that_was_removed():
+    partners = np.array([0, 0, 1, 0])
+    assert merge_with_partners(((1,), (2,), (3,)), {1, 2, 3}, partners) == ((1, 2), (3,))
 
 
 def test_flat_repeated_and_noisy_components_are_flagged():
@@ -20,7 +39,8 @@ def test_flat_repeated_and_noisy_components_are_flagged():
         [np.full(400, 7), -0.9 * BASE[:, 0], 0.1 * np.random.default_rng(5).normal(size=400)]
     )
     study = study_of({"s": np.hstack([BASE, extra])})
-    flags = try_plan(study.collection, study.space("s"), keep_all(9), api.MapSettings()).flags
+    space = study.space("s")
+    flags = flag_components(space.points, map_space(space, api.MapSettings()).som)
     assert [np.flatnonzero(f).tolist() for f in (flags.flat, flags.correlated, flags.noisy)] == [
         [6],
         [7],
@@ -36,18 +56,6 @@ def test_merging_copies_and_dropping_constants_keeps_distances_in_proportion(met
     study = api.prune(study_of({"s": wide}, metric=metric, scale=scale), "s", name="p", keep=0.25)
     before, after = (study.space(name).distances_from(np.arange(5)) for name in "sp")
     assert after / after.mean() == pytest.approx(before / before.mean(), abs=1e-3)
-
-
-def test_a_trial_sets_the_plan_against_pca_and_chance():
-    study = study_of({"s": np.hstack([BASE, np.zeros((400, 18))])}, LABELS, metric="l2")
-    parent = study.space("s")
-    trial = try_plan(study.collection, parent, keep_all(6), api.MapSettings())
-    found = with_baselines(study.collection, parent, trial, api.MapSettings()).fidelities
-    assert found["Pruned"] == found["Original"]
-    assert found["Original"].first_tier == pytest.approx(
-        api.evaluate(study, "s")["first_tier"], abs=0.01
-    )
-    assert found["PCA"].neighbours_kept > 0.99 > 0.7 > found["Random"].neighbours_kept
 
 
 def test_pruning_does_not_read_labels():

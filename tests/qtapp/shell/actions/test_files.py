@@ -27,7 +27,7 @@ def test_closing_asks_before_work_is_lost(opened, saved, user):
 
 def test_a_pruning_that_was_not_kept_counts_as_unsaved(opened, user):
     click(opened.tabs["prune"])
-    click(opened.prune.suggest)
+    click(opened.prune.components.suggest)
     settle(opened)
     assert not opened.close() and "was not kept" in user.questions[0]
 
