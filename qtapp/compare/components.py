@@ -1,6 +1,7 @@
 """A space's patterns of planes, and what one component says of the items."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -9,8 +10,10 @@ from PySide6.QtCore import QRectF, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTabWidget
 
+from shapescope.core.algorithms.compression.pruning import toggle
 from shapescope.core.algorithms.som.planes import plane_order
 from shapescope.core.arrays import IntArray
+from shapescope.core.errors import ShapescopeError
 from shapescope.core.mapping.components import Profile, contrasts, profile
 from shapescope.core.mapping.maps import SpaceMap
 from shapescope.core.present.charts.chart import Chart
@@ -27,6 +30,8 @@ from shapescope.core.present.scenes.descriptor_inputs import MarkedInput, marked
 from shapescope.core.present.tokens import GAP
 from shapescope.core.progress import Progress
 from shapescope.core.tables.writing import Table
+from shapescope.core.transforms.prune.transform import check_prunable
+from shapescope.core.transforms.reduction import as_parent
 
 from ..model.workbench import Workbench
 from ..viewer.flat import FlatViewer
@@ -35,6 +40,7 @@ from ..widgets.charts.map_view import MapView
 from ..widgets.controls import (
     Choice,
     Name,
+    button,
     card,
     check,
     column,
@@ -93,7 +99,8 @@ class Components(LazyView):
         middle = column((card(self.plane), 1), (card(self.lists), 1))
         last = column((card(self.values), 1), (card((self.seen, 1), self.seen_words), 1))
         right = panel(column((row((middle, 1), (last, 1)), 1), card(ends, self.along)))
-        tools = row(self.space, self.everything, (Name(_READING, "muted"), 1))
+        self.remove = button("", self._toggle, "It changes the plan that Prune measures and keeps.")
+        tools = row(self.space, self.everything, (Name(_READING, "muted"), 1), self.remove)
         self.setLayout(column(tools, (split("components", {left: 3, right: 5}), 1), gap=GAP // 2))
         self.patterns.picked.connect(lambda area, _: self._pick(self._array, area))
         self.group.picked.connect(
@@ -107,6 +114,27 @@ class Components(LazyView):
         bench.selection.space_changed.connect(self.invalidate)
         bench.selection.current_changed.connect(self._show_input)
         bench.selection.rows_changed.connect(self._contrast)
+        bench.drafts.changed.connect(self._offer_removal)
+
+    def _offer_removal(self) -> None:
+        """A fusion, an index of words and a space of bits have no components to remove."""
+        self.remove.hide()
+        if not self._found or self.space.value not in self.bench.study.names:
+            return
+        study = self.bench.study
+        with suppress(ShapescopeError):
+            check_prunable(space := as_parent(study, self.space.value))
+            plan = self.bench.drafts.of(space).plan
+            is_kept = any(self.component in group for group in plan)
+            self.remove.setText("Remove this component" if is_kept else "Put this component back")
+            self.remove.setVisible(plan != ((self.component,),))
+
+    def _toggle(self) -> None:
+        assert self.component is not None
+        space, drafts = self.bench.study.space(self.space.value), self.bench.drafts
+        drafts.push(space, plan := toggle(drafts.of(space).plan, [self.component]))
+        size = f"{len(plan):,} of its {space.dimensions:,} components"
+        self.bench.notes.post([f"The plan for '{space.name}' has {size}. Prune shows the effect."])
 
     def open_on(self, name: str, component: int) -> None:
         comparison = self.bench.analysis.comparison
@@ -146,6 +174,7 @@ class Components(LazyView):
     def _say(self, text: str) -> None:
         self._asked, self._array, self._found = (), None, None
         self.patterns.say(text)
+        self.remove.hide()
         for view in (self.group, self.plane, self.values):
             view.say("")
         self._say_of_input("")
@@ -181,6 +210,7 @@ class Components(LazyView):
 
         def done(found: _Inspection) -> None:
             self._found = found
+            self._offer_removal()
             self.plane.show_map(found.plane, trained)
             self.values.show_chart(found.values)
             self.group.show_chart(found.group.chart, [found.group.frames([component])])

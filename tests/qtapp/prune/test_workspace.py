@@ -123,6 +123,18 @@ def test_planes_are_selected_merged_put_back_undone_and_kept(window, prune, user
     assert not window.bench.drafts.unfinished() and not window.failures
 
 
+def test_the_inspector_removes_a_component_from_the_plan(window, prune):
+    click(window.tabs["compare"])
+    window.bench.selection.inspect("s", 7)
+    settle(window)
+    click(remove := window.compare.components.remove)
+    assert remove.text() == "Put this component back"
+    click(window.tabs["prune"])
+    settle(window)
+    assert np.flatnonzero(prune.components.planes.sums == 0).tolist() == [7]
+    assert prune.answer.text().startswith("With 31 of its 32")
+
+
 def test_without_labels_nothing_is_said_to_help_and_the_last_plane_stays(window, tmp_path):
     prune = open_in_prune(window, tmp_path, clusters(60, width=2)[0], None)
     planes = prune.components.planes
