@@ -111,17 +111,7 @@ def on_psb(bench: Bench, window: MainWindow) -> dict[str, str]:
     found["Longest stall: building PSB train, and its maps"] = watch.stall(
         lambda: window.files.open_paths([bench.psb])
     )
-    watch.stall(lambda: (selection.choose_space("sprh"), window.go("prune")))
-
-    def remove(trial: int) -> None:
-        window.prune.planes.choose(frozenset(range(trial, trial + 5)))
-        window.prune.remove.click()
-
-    found["Pruning click to map, scores and baselines, SPRH"] = watch.latency(remove, "prune")
-    sprh = window.bench.study.space("sprh")
-    found["The same, before the baselines"] = watch.latency(
-        remove, until=lambda: window.prune.planes.trial.plan is window.bench.drafts.of(sprh).plan
-    )
+    selection.choose_space("sprh")
     watch.stall(lambda: window.go("learn"))
     found["Longest stall: learning"] = watch.stall(window.learn.learn.click)
     found["Cancel: sweep"] = watch.cancelling(window.learn.sweep.click, [0.3, 1, 2])
