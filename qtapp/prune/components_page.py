@@ -177,7 +177,7 @@ class ComponentsPage(Page):
         if not (self.start and self.isVisible()) or self.plan == self._plan:
             return
         trials, plan = self.start.trials, self.plan
-        self.bench.tasks.cancel("suggest", *_SLOTS)
+        self.bench.tasks.cancel(*_SLOTS)
         self._plan, self.changes, self._is_map_current = plan, None, False
         self.planes.show_plan(plans.sizes_of_sums(plan, trials.parent.dimensions))
         self.planes.choose(frozenset())
@@ -321,6 +321,7 @@ class ComponentsPage(Page):
         except ShapescopeError as error:
             self.bench.notes.post([str(error)])
             return
+        self.bench.tasks.cancel("suggest")
         self.bench.drafts.push(self.parent_space, plan)
 
     def _merge(self) -> None:

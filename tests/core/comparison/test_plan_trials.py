@@ -29,13 +29,14 @@ def words_on(study, plan, **options):
 
 
 @pytest.mark.parametrize(("metric", "scale"), [("l1", "none"), ("cosine", "centred")])
-@pytest.mark.parametrize("parent", ["s", "half", "codes"])
+@pytest.mark.parametrize("parent", ["s", "half", "codes", "joined"])
 def test_a_plan_scores_as_its_space_does_in_a_comparison(metric, scale, parent):
     study = study_of({"s": VECTORS + 3}, LABELS, metric=metric, scale=scale)
     study = prune(study, "s", name="half", keep=0.5)
     study = study.adding(
         shrunk(study, study.space("s"), CodeSize("selection", "int8", 12), "codes")
     )
+    study = api.join(study, ["s", "half"], name="joined", dimensions=12)
     trials = trials_of(study, parent)
     whole = keep_all(trials.parent.dimensions)
     for plan in (remove(whole, {1, 2}), merge(whole, {1, 2, 3}), suggest(trials.parent.points, 4)):
