@@ -25,6 +25,18 @@ class Drafts(QObject):
         self._document, self._history = document, history
         self._drafts: dict[str, Draft] = {}
         document.replaced.connect(lambda: self._drafts.clear())
+        self._spaces = document.study.spaces
+        document.changed.connect(self._follow_renames)
+
+    def _follow_renames(self) -> None:
+        """A renamed space has the very vectors of one whose name is gone."""
+        before, study = self._spaces, self._document.study
+        self._spaces, known = study.spaces, {space.name for space in before}
+        new_names = {id(s.vectors): s.name for s in study.spaces if s.name not in known}
+        for old in before:
+            is_gone = old.name in self._drafts and old.name not in study.names
+            if is_gone and (name := new_names.get(id(old.vectors))):
+                self._drafts[name] = self._drafts.pop(old.name)
 
     def of(self, space: Space) -> Draft:
         draft = self._drafts.get(space.name)

@@ -1,3 +1,5 @@
+from shapescope.core.transforms.renaming import rename
+
 TWO, ONE = ((0,), (1, 2)), ((0,),)
 
 
@@ -26,3 +28,11 @@ def test_drafts_end_with_their_document(bench, open_bench, vectors):
     bench.drafts.push(vectors.space("clear"), TWO)
     open_bench(vectors)
     assert not bench.drafts.unfinished()
+
+
+def test_a_draft_follows_its_space_to_a_new_name_and_back(bench, vectors):
+    bench.drafts.push(vectors.space("clear"), TWO)
+    bench.history.apply("Renaming", rename(bench.document.study, "clear", "plain"))
+    assert bench.drafts.unfinished() == {"plain": TWO}
+    bench.history.undo()
+    assert bench.drafts.unfinished() == {"clear": TWO}
