@@ -1,14 +1,13 @@
 """The queries that gain and lose most when a space is replaced by one that was made from it."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ..algorithms.distances.neighbours import shared_share
 from ..arrays import FloatArray, IntArray, sample_rows
-from ..evaluation.answer_measures import DISCOUNTS, by_answers, measure
+from ..evaluation.answer_measures import by_answers, measure
 from ..evaluation.class_measures import ALL_QUERIES_LIMIT
 from ..evaluation.cross_validation import folds, is_fitted, refit_excluding
 from ..evaluation.intervals import student_margin
@@ -27,7 +26,6 @@ from ..search.questions import search_set
 
 NEAREST = 10
 FIRST_TIER, NDCG, KEPT = "first tier", "nDCG@10", "neighbours kept"
-_IN_VIEW = 3  # so many results of an example can always be seen
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,11 +100,23 @@ def task_for(
 
 
 class Example(NamedTuple):
-    """One query's `answers` and `scores`, each before and after."""
+    """One query's `answers` and `scores`, each before and after. `depth` results were graded."""
 
     title: str
     answers: tuple[Answer, Answer]
     scores: tuple[float, float]
+    depth: int
+
+    def page(self, count: int) -> slice:
+        """Return the first `count` ranks if they show the change, and else those that do best."""
+        depth = min(self.depth, *(len(answer.rows) for answer in self.answers))
+        if depth <= count:
+            return slice(0, count)
+        before, after = (answer.hits[:depth].astype(int) for answer in self.answers)
+        gains = np.convolve(after - before, np.ones(count), "valid")
+        gains *= np.sign(self.scores[1] - self.scores[0])
+        start = 0 if gains[0] > 0 else int(gains.argmax())
+        return slice(start, start + count)
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,21 +153,10 @@ class Changes:
         """Half the width of the 95% interval of the mean gain."""
         return student_margin(self.gains)
 
-    @cached_property
-    def gains_in_view(self) -> FloatArray:
-        """What each query gains in its first few results, which are all that an example shows."""
-        if (relevance := self.task.relevance) is None:
-            return self.gains
-        before, after = (relevance.of(each.rows[:, :_IN_VIEW]) for each in self.results)
-        return (after - before) @ DISCOUNTS[: before.shape[1]]
-
     def most(self, sign: int) -> IntArray:
-        """Return the numbers of the queries that gained (1) or lost (-1), the most first.
-
-        Those whose first few results show it come before those whose change lies further down.
-        """
-        gains, shows = sign * self.gains, sign * self.gains_in_view > 0
-        order = np.lexsort((-gains, ~shows))
+        """Return the numbers of the queries that gained (1) or lost (-1), the most first."""
+        gains = sign * self.gains
+        order = np.argsort(-gains, kind="stable")
         return order[gains[order] > 0]
 
     def example(self, number: int) -> Example:
@@ -177,7 +176,10 @@ class Changes:
             for space, results in zip(self.spaces, self.results)
         )
         scores = float(self.before[number]), float(self.after[number])
-        return Example(title, (before, after), scores)
+        depth = 0
+        if task.relevance is not None:
+            depth = NEAREST if asked else int(task.relevance.counts[number])
+        return Example(title, (before, after), scores, depth)
 
 
 def changed_queries(

@@ -191,9 +191,7 @@ class ComponentsPage(Page):
             return drawn("After", trained, trials.settings.seeds)
 
         def scoring(progress: Progress) -> Changes:
-            changes = trials.changes(trials.child(plan), progress)
-            _ = changes.gains_in_view  # here, and not on the GUI thread
-            return changes
+            return trials.changes(trials.child(plan), progress)
 
         self._compute("prune score", scoring, self._show_changes, "trials")
         self._compute("prune map", mapping, self._show_map, "charts")

@@ -29,6 +29,7 @@ _TITLE, _CAPTION = 5 * _SPACING, 8 * GAP
 _LEAST_FACE, _MOST_FACE, _TEXT_WIDTH = 5 * GAP, 10 * GAP, 17 * GAP
 _PICTURE = 256
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class _Ungraded(Cards):
@@ -55,6 +56,7 @@ class ExampleView(QWidget):
         self._bench, self._titles = bench, titles
         self.example: Example | None = None
         self._is_graded = False
+        self._page = slice(0, 0)
         self._portrait, self._query = Portrait(self), _Strip(bench.pictures, 1)
         self.strips = [_Strip(bench.pictures) for _ in titles]
         for strip in (self._query, *self.strips):
@@ -86,10 +88,11 @@ class ExampleView(QWidget):
         room, shows_texts = self.width() - left + _SPACING, study.collection.shows_texts
         pitch = _TEXT_WIDTH if shows_texts else line + _SPACING
         across = min(max(round(room / pitch), 3), NEAREST)
+        self._page = example.page(across)
         for place, (strip, answer) in enumerate(zip(self.strips, example.answers)):
             strip.across = across
             strip.setGeometry(left, _TITLE + place * (line + _SPACING), room - _SPACING, line)
-            strip.show_cards((Cards if is_graded else _Ungraded).of(answer, slice(0, across)))
+            strip.show_cards((Cards if is_graded else _Ungraded).of(answer, self._page))
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -102,7 +105,14 @@ class ExampleView(QWidget):
             figures, roles = ["", f"{after:.0%} kept"], ["ink", "ink"]
         with QPainter(self) as painter:
             title = " ".join(self.example.title.split())
-            draw_elided(painter, QRect(0, 0, self.width(), _TITLE - 2), title, _LEFT)
+            top_line, page = QRect(0, 0, self.width(), _TITLE - 2), self._page
+            if page.start:
+                ranks = f"Results {page.start + 1}–{page.stop}, where it shows"
+                draw_elided(painter, top_line, ranks, _RIGHT, "muted")
+                top_line.setRight(
+                    self.width() - painter.fontMetrics().horizontalAdvance(ranks) - GAP
+                )
+            draw_elided(painter, top_line, title, _LEFT)
             line = painter.fontMetrics().height()
             for strip, name, figure, role in zip(self.strips, self._titles, figures, roles):
                 top = strip.geometry().center().y() - (line if figure else line // 2)

@@ -27,8 +27,11 @@ def test_the_helped_and_the_hurt_are_the_classes_that_a_cut_frees_and_mixes(trad
     assert set(labels[found.task.queries[found.most(1)[:20]]]) == {2, 3}
     assert set(labels[found.task.queries[found.most(-1)[:20]]]) == {0, 1}
     for sign in (1, -1):
-        before, after = found.example(found.most(sign)[0]).answers
-        assert sign * (int(after.hits[:3].sum()) - int(before.hits[:3].sum())) > 0
+        numbers = found.most(sign)
+        assert sign * found.gains[numbers[0]] == (sign * found.gains).max()
+        for example in map(found.example, numbers):
+            before, after = (int(each.hits[example.page(3)].sum()) for each in example.answers)
+            assert sign * (after - before) > 0
 
 
 def test_a_fitted_space_is_scored_by_refits_as_in_a_comparison():
