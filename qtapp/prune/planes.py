@@ -4,7 +4,15 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QCursor, QPainter, QPainterPath, QPen, QPolygonF, QResizeEvent
+from PySide6.QtGui import (
+    QCursor,
+    QMouseEvent,
+    QPainter,
+    QPainterPath,
+    QPen,
+    QPolygonF,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QToolTip
 
 from shapescope.core.arrays import IntArray
@@ -46,7 +54,6 @@ class Planes(Canvas):
         self.least_width = 8 * GAP
         self.setMinimumSize(40 * GAP, 24 * GAP)
         self.clicked.connect(self._click)
-        self.opened.connect(lambda place: self._click(place, False))  # the second of two clicks
         self.lassoed.connect(self._take_lasso)
         self.pointed.connect(self._point)
 
@@ -88,6 +95,10 @@ class Planes(Canvas):
         if (number := self.sheet.heading_at(place.x(), place.y())) is not None:
             return self.sheet.tiles.groups[number].members
         return self.sheet.components_in(place.x(), place.y(), place.x(), place.y())
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """A quick second click is one more click."""
+        self.mousePressEvent(event)
 
     def _click(self, place: QPointF, is_adding: bool) -> None:
         found = frozenset(self._at(place).tolist())
