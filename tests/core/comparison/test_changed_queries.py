@@ -25,7 +25,7 @@ def test_the_helped_and_the_hurt_are_the_classes_that_a_cut_frees_and_mixes(trad
     study, labels = traded
     found = changed_queries(study, *study.chosen(["s", "cut"]))
     assert set(labels[found.task.queries[found.most(1)[:20]]]) == {2, 3}
-    assert set(labels[found.task.queries[found.most(-1)[:20]]]) == {0, 1}
+    assert set(labels[found.task.queries[found.most(-1)]]) == {0, 1}
     for sign in (1, -1):
         numbers = found.most(sign)
         assert sign * found.gains[numbers[0]] == (sign * found.gains).max()
