@@ -34,6 +34,7 @@ PARTS = (
     "million",
     "window",
     "linking",
+    "pruning",
 )
 WITH_DOWNLOADS = ("neural", "sketches", "networks", "questions", "documents", "explanations")
 

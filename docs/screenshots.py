@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from PIL import Image
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import QPoint, QSettings, Qt
 
 from shapescope.core import api
 from shapescope.qtapp.launch import application
@@ -56,9 +56,14 @@ def tour(window: MainWindow) -> None:
     driving.press(window, Qt.Key.Key_Escape)
     driving.click(window.tabs["prune"])
     driving.pick_space(window, "sprh")
-    driving.click(window.prune.suggest)
+    driving.settle(window)
+    planes = window.prune.components.planes
+    for number in (-1, 0, 3):
+        block = planes.sheet.blocks[number]
+        driving.click(planes, QPoint(block.left + 8, block.top + 8))
     photograph(window, "prune")
-    driving.menu(window, "Undo")
+    for _ in range(3):
+        driving.menu(window, "Undo")
     driving.click(window.tabs["learn"])
     driving.click(window.learn.learn)
     photograph(window, "learn")

@@ -6,7 +6,7 @@ from ...arrays import FloatArray, sample_rows
 from ...progress import SILENT, Progress
 from ..distances.clusters import cluster_sums
 from ..distances.pairwise import frozen
-from .training import FINAL_RADIUS, TRAINING_ROWS, Som, _smooth, place, winners
+from .training import FINAL_RADIUS, TRAINING_ROWS, Som, place, smoothed, winners
 
 # In cells. From a narrower start the items move less, but the map keeps more folds.
 _RADII = np.geomspace(1.5, FINAL_RADIUS, 8)
@@ -23,6 +23,6 @@ def follow(earlier: Som, points: FloatArray, progress: Progress = SILENT) -> Som
     for radius in progress.part(0, 0.5).over(_RADII.tolist()):
         hits = np.bincount(cells, minlength=grid.size).astype(np.float32)[:, None]
         sums = cluster_sums(rows, cells, grid.size)
-        prototypes = _smooth(sums, grid, radius) / _smooth(hits, grid, radius)
+        prototypes = smoothed(sums, grid, radius) / smoothed(hits, grid, radius)
         cells = winners(rows, prototypes)
     return place(points, grid, prototypes + mean, progress.part(0.5, 1))

@@ -69,9 +69,9 @@ class Training:
         for epoch in progress.over(range(EPOCHS)):
             cells = winners(rows, prototypes, progress.quiet())
             rows = self.centred if epoch >= EPOCHS - 1 - _EXACT_EPOCHS else self.reduced
-            sums = _smooth(cluster_sums(frozen(rows), cells, grid.size), grid, radii[epoch])
+            sums = smoothed(cluster_sums(frozen(rows), cells, grid.size), grid, radii[epoch])
             hits = np.bincount(cells, minlength=grid.size).astype(np.float32)[:, None]
-            prototypes = sums / _smooth(hits, grid, radii[epoch])
+            prototypes = sums / smoothed(hits, grid, radii[epoch])
         return prototypes
 
     def _sequential(self, grid: Grid, seed: int, progress: Progress) -> FloatArray:
@@ -100,7 +100,7 @@ class Training:
         return weights.reshape(grid.size, -1).astype(np.float32)
 
 
-def _smooth(values: FloatArray, grid: Grid, radius: float) -> FloatArray:
+def smoothed(values: FloatArray, grid: Grid, radius: float) -> FloatArray:
     """Return Gaussian-weighted sums over the grid, computed along rows and then columns."""
 
     def gaussian(count: int, step: float = 1.0, shift: float = 0.0) -> FloatArray:
