@@ -2,21 +2,24 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
 from itertools import product
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ..arrays import FloatArray, IntArray
 from ..errors import Cancelled, ServiceError, ShapescopeError, explain
+from .plugin_files import PluginFile
 from .pretrained.weights import Weights, version_of
+from .settings import Setting, spelled, split_id, values_of
 from .text.passages import LONGEST, pooled, split
 from .text.pretrained.probe import Probe
 from .text.pretrained.prompts import Prompts
 
 Fit = Mapping[str, np.ndarray]
+MOST_COMPONENTS = 20_000  # of a variant: a wider space takes minutes to map and to score
 
 
 class PartlyRefused(ShapescopeError):
@@ -43,6 +46,8 @@ class Extractor:
     items to a service, and each call may be paid for. One that `reads_whole` is never given
     passages. One that `follows_up` gives other vectors when the user sets a mesh's up. It can still
     describe queries for spaces of its `former_versions`, until a build renews them.
+
+    `with_settings` makes it with other values of its `settings`. A user's own has its `plugin`.
     """
 
     name: str
@@ -65,6 +70,9 @@ class Extractor:
     prompts: Prompts | None = None
     with_prompts: Callable[[Prompts], "Extractor"] | None = None
     probe: Probe | None = None
+    settings: tuple[Setting, ...] = ()
+    with_settings: Callable[..., "Extractor"] | None = None
+    plugin: PluginFile | None = None
 
     @property
     def key(self) -> str:
@@ -74,10 +82,9 @@ class Extractor:
     @property
     def query_keys(self) -> list[str]:
         """The keys of the spaces for which it can describe queries."""
-        if not (self.former_versions and self.weights):
-            return [self.key]
         # Early studies have keys that do not name the weights.
-        ends = product(self.former_versions, (f" {version_of(self.weights)}", ""))
+        endings = (f" {version_of(self.weights)}", "") if self.weights else ("",)
+        ends = product(self.former_versions, endings)
         return [self.key, *(f"{self.name} {old}{end} {len(self.components)}" for old, end in ends)]
 
     @property
@@ -111,7 +118,9 @@ class Extractor:
             vectors = [np.asarray(vector, np.float32).ravel() for vector in found]
         except (Cancelled, ServiceError, PartlyRefused):
             raise
-        except Exception as error:  # users' extractors can raise anything
+        except (Exception, SystemExit) as error:  # users' extractors can raise anything
+            if self.plugin:
+                raise self.plugin.error(f"extractor '{self.name}' failed", error) from error
             raise ShapescopeError(f"extractor '{self.name}' failed: {explain(error)}") from error
         width = len(self.components)
         if not all(len(vector) == width and np.isfinite(vector).all() for vector in vectors):
@@ -142,6 +151,8 @@ class Fittable:
     index: Callable[[Fit, Iterable[Any]], Any] | None = None
     passage_length: int = 0
     restrict: Callable[[Fit, Iterable[str]], Fit] | None = None
+    settings: tuple[Setting, ...] = ()
+    with_settings: Callable[..., "Fittable"] | None = None
 
     def fitted(self, fit: Fit) -> Extractor:
         digest = hashlib.sha256()
@@ -161,6 +172,53 @@ class Fittable:
             passage_length=self.passage_length,
             reads_whole=bool(self.index),
         )
+
+
+E = TypeVar("E", Extractor, Fittable)
+
+
+def with_defaults(make: Callable[..., E], *settings: Setting) -> E:
+    """Return the extractor that `make` gives for the defaults of its keywords, the `settings`."""
+    default = make(**{each.name: each.default for each in settings})
+    return replace(default, settings=settings, with_settings=make)
+
+
+def tunable(
+    name: str,
+    summary: str,
+    compute: Callable[..., FloatArray],
+    components: Callable[..., tuple[str, ...]],
+    *settings: Setting,
+    metric: str = "l1",
+    scaling: str = "none",
+) -> Extractor:
+    """Return an extractor whose `compute`, `components` and `summary` take settings by name."""
+
+    def make(**values: Any) -> Extractor:
+        bound, words = partial(compute, **values), summary.format(**values)
+        return Extractor(name, words, bound, components(**values), metric, scaling=scaling)
+
+    return with_defaults(make, *settings)
+
+
+centred_tunable = partial(tunable, metric="cosine", scaling="centred")
+
+
+@lru_cache(64)  # so that a recipe knows the `Fittable` again, and need not unpack its fit
+def variant(default: Extractor | Fittable, name: str) -> Extractor | Fittable:
+    """Return the extractor with the settings that the id `name` holds."""
+    values = values_of(name, default.settings)
+    if not (given := split_id(name)[1]):
+        return default
+    assert default.with_settings
+    made = default.with_settings(**values)
+    if isinstance(made, Extractor) and len(made.components) > MOST_COMPONENTS:
+        raise ShapescopeError(
+            f"'{name}' would have {len(made.components):,} components, and the limit is "
+            f"{MOST_COMPONENTS:,}; choose a smaller value."
+        )
+    changes = ", ".join(f"{each} = {spelled(values[each])}" for each in given)
+    return replace(made, name=name, summary=f"{made.summary} With {changes}.")
 
 
 def names(pattern: str, *axes: int | Iterable[object]) -> tuple[str, ...]:

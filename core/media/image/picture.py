@@ -42,11 +42,11 @@ class Picture:
     def grey(self, size: int) -> FloatArray:
         return self.rgb(size) @ _LUMA
 
-    def shared(self, compute: Callable[["Picture"], T]) -> T:
-        """Return `compute(self)`, which runs once however many extractors ask for it."""
-        if compute not in self._shared:
-            self._shared[compute] = compute(self)
-        return self._shared[compute]
+    def shared(self, compute: Callable[..., T], *arguments: Any) -> T:
+        """Return `compute(self, *arguments)`, which runs once however many extractors ask."""
+        if (key := (compute, *arguments)) not in self._shared:
+            self._shared[key] = compute(self, *arguments)
+        return self._shared[key]
 
 
 def flattened(image: "Image") -> "Image":

@@ -39,7 +39,7 @@ class Shape:
         self.radii: FloatArray = radii / unit
         self.normals: FloatArray = self.face_normals.take(under, axis=0)
         self.shuffled: IntArray = _SHUFFLED
-        self._shared: dict[Callable[..., Any], Any] = {}
+        self._shared: dict[Any, Any] = {}
 
     def rng(self) -> np.random.Generator:
         """Return a new generator, seeded from the mesh's content."""
@@ -51,11 +51,11 @@ class Shape:
         stretch = (np.abs(points).T.copy().mean(axis=1) + _MIN_WIDTH) ** -strength
         return stretch / np.sqrt(np.square(points) @ np.square(stretch)).mean()
 
-    def shared(self, compute: Callable[["Shape"], T]) -> T:
-        """Return `compute(self)`, which runs once however many extractors ask for it."""
-        if compute not in self._shared:
-            self._shared[compute] = compute(self)
-        return self._shared[compute]
+    def shared(self, compute: Callable[..., T], *arguments: Any) -> T:
+        """Return `compute(self, *arguments)`, which runs once however many extractors ask."""
+        if (key := (compute, *arguments)) not in self._shared:
+            self._shared[key] = compute(self, *arguments)
+        return self._shared[key]
 
     def depth_images(self, cameras: FloatArray, size: int, reach: float) -> FloatArray:
         """Return images (K, 2, size, size) from the front and back of K cameras (K, 3, 3).

@@ -6,11 +6,16 @@ from ..extractor import Extractor, Fittable
 from ..medium import Medium
 from ..plugins import ModelChoice, find_extractor
 from ..registry import TEXT
+from ..settings import split_id
 from ..text.passages import DEFAULT_LENGTH, named_length
 
 
 def base_name(medium: Medium, name: str) -> str:
-    """Return an extractor's name without any passage length."""
+    """Return an extractor's name without any settings or passage length."""
+    return split_id(without_length(medium, name))[0]
+
+
+def without_length(medium: Medium, name: str) -> str:
     return named_length(name)[0] if medium is TEXT else name
 
 

@@ -2,6 +2,8 @@
 
 import hashlib
 import inspect
+import re
+import tokenize
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
@@ -30,6 +32,15 @@ def captured(function: Callable[..., Any]) -> dict[str, str]:
     callable object, and the same again for the helpers in its own file.
     """
     return dict(_walk("", function, getattr(_code_of(function), "co_filename", ""), set(), 0))
+
+
+def module_source(function: Callable[..., Any]) -> str:
+    """Return the text of the module that defines `function`; "" for a script or a notebook."""
+    code = _code_of(function)
+    if code and unwrapped(function).__module__ != "__main__":
+        with suppress(OSError, SyntaxError, UnicodeError), tokenize.open(code.co_filename) as file:
+            return file.read()
+    return ""
 
 
 def unwrapped(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -61,16 +72,22 @@ def _walk(
     if isinstance(value, _PLAIN):
         yield path, repr(value)
         return
-    if inspect.ismodule(value) or inspect.isclass(value) or id(value) in seen or depth > _DEPTH:
+    if inspect.ismodule(value) or id(value) in seen or depth > _DEPTH:
         return
     seen = seen | {id(value)}
     parts: Mapping[Any, Any] = {}
-    if isinstance(value, partial):
+    if inspect.isclass(value):
+        if value.__module__ == "__main__":  # any other is covered by its module's text
+            own = vars(value).items()
+            parts = {name: part for name, part in own if callable(part) or name[:2] != "__"}
+    elif isinstance(value, re.Pattern):
+        parts = {"pattern": value.pattern, "flags": value.flags}
+    elif isinstance(value, partial):
         parts = {"func": value.func, **dict(enumerate(value.args)), **value.keywords}
     elif inspect.ismethod(value):
         parts = {"func": value.__func__, "self": value.__self__}
     elif inspect.isfunction(value):
-        if value.__code__.co_filename != home:
+        if value.__code__.co_filename != home and value.__module__ != "__main__":
             return
         if depth:
             yield path, hashlib.sha256(_source(value)).hexdigest()
@@ -93,7 +110,7 @@ def _walk(
             content = repr(array.tolist()).encode() if array.dtype.hasobject else array.tobytes()
             yield path, hashlib.sha256(content).hexdigest()
     elif not type(value).__module__.startswith(("logging", "threading", "shapescope")):
-        parts = dict(getattr(value, "__dict__", {}))
+        parts = dict(getattr(value, "__dict__", {}), __class__=type(value))
         if callable(value):
             parts["__call__"] = type(value).__call__
     for name, part in parts.items():

@@ -46,7 +46,7 @@ def _colour_moments(picture: Picture, component: int, name: str) -> DescriptorIn
 
 def _colours(picture: Picture, component: int, name: str) -> DescriptorInput:
     """Mark the pixels whose colour falls into the component's bin."""
-    channels = np.moveaxis(picture.shared(lab), 2, 0)
+    channels = np.moveaxis(picture.shared(lab, 32), 2, 0)
     nearest = [np.abs(own[..., None] - levels).argmin(2) for own, levels in zip(channels, LEVELS)]
     place = np.ravel_multi_index(nearest, [len(levels) for levels in LEVELS]) == component
     return DescriptorInput("Its colours at 32 pixels", picture.rgb(32)[None], place[None])

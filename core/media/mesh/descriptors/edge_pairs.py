@@ -4,29 +4,29 @@ import numpy as np
 
 from ....arrays import FloatArray, unit_rows
 from ....kernels import kernel
-from ...extractor import Extractor, names
+from ...extractor import names, tunable
+from ...settings import Setting
 from ..shape import Shape
 from .views import SIZE, axis_gradients
 
-_POINTS = 160
 _LENGTHS, _ANGLES, _OFFSETS = 7, 5, 3  # numbers of bins
 _LARGER, _SMALLER = np.tril_indices(_ANGLES)
 
 
-def edge_pairs(shape: Shape) -> FloatArray:
-    counts = _count_pairs(shape.shared(axis_gradients))
+def edge_pairs(shape: Shape, points: int) -> FloatArray:
+    counts = _count_pairs(axis_gradients(shape), points)
     return unit_rows(np.sqrt(counts[:, _LARGER, _SMALLER]).ravel())
 
 
 @kernel()
-def _edge_points(strength: FloatArray, turns: FloatArray) -> FloatArray:
+def _edge_points(strength: FloatArray, turns: FloatArray, count: int) -> FloatArray:
     """Return rows x, y and the gradient's direction, for points sampled by edge strength."""
-    points = np.zeros((4, _POINTS), np.float32)
-    step, cumulative, taken = strength.sum() / _POINTS, 0.0, 0
+    points = np.zeros((4, count), np.float32)
+    step, cumulative, taken = strength.sum() / count, 0.0, 0
     for row in range(SIZE):
         for column in range(SIZE):
             cumulative += strength[row, column]
-            while taken < _POINTS and (taken + 0.5) * step < cumulative:
+            while taken < count and (taken + 0.5) * step < cumulative:
                 angle = 2 * np.pi * turns[row, column]
                 points[0, taken], points[1, taken] = column - (SIZE - 1) / 2, row - (SIZE - 1) / 2
                 points[2, taken], points[3, taken] = np.cos(angle), np.sin(angle)
@@ -35,14 +35,14 @@ def _edge_points(strength: FloatArray, turns: FloatArray) -> FloatArray:
 
 
 @kernel(fastmath=True, error_model="numpy")
-def _count_pairs(field: FloatArray) -> FloatArray:
+def _count_pairs(field: FloatArray, count: int) -> FloatArray:
     counts = np.zeros(_LENGTHS * _ANGLES * _ANGLES * 2 * _OFFSETS, np.float32)
-    bins = np.empty(_POINTS, np.int32)
+    bins = np.empty(count, np.int32)
     near, far = np.float32(np.cos(3 * np.pi / 8)), np.float32(np.cos(np.pi / 8))
     for view in range(len(field)):
-        points = _edge_points(field[view, 0], field[view, 1])
+        points = _edge_points(field[view, 0], field[view, 1], count)
         x, y, gx, gy = points[0], points[1], points[2], points[3]
-        for a in range(_POINTS):
+        for a in range(count):
             for b in range(a):
                 dx, dy = x[b] - x[a], y[b] - y[a]
                 length = np.sqrt(dx * dx + dy * dy) + np.float32(1e-6)
@@ -62,15 +62,16 @@ def _count_pairs(field: FloatArray) -> FloatArray:
     return counts.reshape(_LENGTHS, _ANGLES, _ANGLES, 2 * _OFFSETS)
 
 
-EDGE_PAIRS = Extractor(
+EDGE_PAIRS = tunable(
     "edge-pairs",
     "Distances and angles between pairs of edge points in six depth images.",
     edge_pairs,
-    names(
+    lambda points: names(
         "length {}, angles {}, {} side, offset {}",
         _LENGTHS,
         [f"{45 * i}° and {45 * j}°" for i, j in zip(_LARGER, _SMALLER)],
         ("opposite", "same"),
         _OFFSETS,
     ),
+    Setting("points", 160, (20, 40, 80, 320, 640), (8, 2000), "Edge points in each image."),
 )

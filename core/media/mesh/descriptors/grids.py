@@ -4,14 +4,13 @@ import numpy as np
 
 from ....arrays import FloatArray
 from ....kernels import kernel
-from ...extractor import Extractor, names
+from ...extractor import names, tunable
+from ...settings import Setting
 from ..shape import Shape
+from .depth import waves
 
 VOXEL_CELLS, VOXEL_REACH = 7, 1.6
 EGI_CELLS, EGI_REACH = 4, 0.6
-_CELLS = 20
-_FREQUENCIES = range(-3, 4)
-_WAVES = np.exp(-2j * np.pi * np.outer(_FREQUENCIES, range(_CELLS)) / _CELLS).astype(np.complex64)
 
 
 @kernel(fastmath=True)
@@ -31,47 +30,60 @@ def soft_grid(points: FloatArray, weights: FloatArray, cells: int, reach: float)
     return grid[:cells, :cells, :cells] / np.float32(len(points))
 
 
-def voxel(shape: Shape) -> FloatArray:
+def voxel(shape: Shape, cells: int, reach: float) -> FloatArray:
     """Voxel grid: the surface's share in each cell of a cube (Heczko, Keim, Saupe and Vranić)."""
     points = shape.points[:8192]
-    return np.sqrt(
-        soft_grid(points, np.ones((len(points), 1), np.float32), VOXEL_CELLS, VOXEL_REACH)
-    )
+    return np.sqrt(soft_grid(points, np.ones((len(points), 1), np.float32), cells, reach))
 
 
-VOXEL = Extractor(
+VOXEL = tunable(
     "voxel",
-    "How much surface lies in each cell of a 7×7×7 grid.",
+    "How much surface lies in each cell of a {cells}×{cells}×{cells} grid.",
     voxel,
-    names("cell x {}, y {}, z {}", *[VOXEL_CELLS] * 3),
+    lambda cells, **_: names("cell x {}, y {}, z {}", cells, cells, cells),
+    Setting("cells", VOXEL_CELLS, (3, 5, 9, 11, 15), (2, 27), "Cells along each side."),
+    Setting(
+        "reach",
+        VOXEL_REACH,
+        (0.8, 1.2, 2.0, 2.5, 3.0),
+        (0.2, 10),
+        "Half the grid's side, in mean radii.",
+        0,
+    ),
 )
 
 
-def voxel_fourier(shape: Shape) -> FloatArray:
+def voxel_fourier(shape: Shape, frequencies: int, cells: int) -> FloatArray:
     """3D Fourier transform of a voxel grid (Vranić and Saupe)."""
     points = shape.points[:8192]
-    grid = np.sqrt(soft_grid(points, np.ones((len(points), 1), np.float32), _CELLS, 1.8)[..., 0])
-    spectrum = np.tensordot(_WAVES, _WAVES @ grid @ _WAVES[3:].T, axes=1)
+    grid = np.sqrt(soft_grid(points, np.ones((len(points), 1), np.float32), cells, 1.8)[..., 0])
+    basis = waves(frequencies, cells)
+    spectrum = np.tensordot(basis, basis @ grid @ basis[frequencies:].T, axes=1)
     return np.sqrt(np.abs(spectrum) / grid.sum())
 
 
-VOXEL_FOURIER = Extractor(
+VOXEL_FOURIER = tunable(
     "voxel-fourier",
     "The lowest spatial frequencies of a voxel grid.",
     voxel_fourier,
-    names("frequency {}, {}, {}", _FREQUENCIES, _FREQUENCIES, range(4)),
+    lambda frequencies, **_: names(
+        "frequency {}, {}, {}", *[range(-frequencies, frequencies + 1)] * 2, range(frequencies + 1)
+    ),
+    Setting("frequencies", 3, (1, 2, 4, 5, 7), (1, 15), "The highest frequency that is kept."),
+    Setting("cells", 20, (8, 12, 16, 32, 48), (4, 96), "Cells along each side of the grid."),
 )
 
 
-def egi(shape: Shape) -> FloatArray:
+def egi(shape: Shape, cells: int) -> FloatArray:
     """Extended Gaussian image (Horn), folded into one octant so that winding does not matter."""
     normals = np.abs(shape.normals[:8192]) - np.float32(0.5)
-    return np.sqrt(soft_grid(normals, np.ones((len(normals), 1), np.float32), EGI_CELLS, EGI_REACH))
+    return np.sqrt(soft_grid(normals, np.ones((len(normals), 1), np.float32), cells, EGI_REACH))
 
 
-EGI = Extractor(
+EGI = tunable(
     "egi",
     "How much surface faces each direction.",
     egi,
-    names("normal x {}, y {}, z {}", *[EGI_CELLS] * 3),
+    lambda cells: names("normal x {}, y {}, z {}", cells, cells, cells),
+    Setting("cells", EGI_CELLS, (2, 3, 6, 8, 12), (2, 27), "Cells along each axis of a normal."),
 )

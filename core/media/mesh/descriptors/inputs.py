@@ -17,7 +17,7 @@ _EDGES = "The edges in its depth images"
 
 
 def _edges(shape: Shape) -> FloatArray:
-    strengths = shape.shared(axis_gradients)[:, 0]
+    strengths = axis_gradients(shape)[:, 0]
     return 1 - strengths / strengths.max()
 
 
@@ -28,12 +28,12 @@ def _in_one_view(about: str, views: FloatArray, share: float) -> DescriptorInput
 
 
 def _depth(shape: Shape, component: int, name: str) -> DescriptorInput:
-    views = 1 - np.minimum(shape.shared(axis_views) / 1.5, 1)
+    views = 1 - np.minimum(axis_views(shape) / 1.5, 1)
     return _in_one_view(_DEPTHS, views, (component + 0.5) / len(DEPTH.components))
 
 
 def _silhouette(shape: Shape, component: int, name: str) -> DescriptorInput:
-    views = np.where(shape.shared(axis_views)[::2] > 0, 0.3, 1)
+    views = np.where(axis_views(shape)[::2] > 0, 0.3, 1)
     return _in_one_view("Its silhouettes", views, (component + 0.5) / len(SILHOUETTE.components))
 
 

@@ -4,20 +4,21 @@ Each component is the best response of one fixed random template over all the sy
 of a shape, so that it no longer matters which version the pose normalisation happened to choose.
 """
 
-from functools import cache
+from functools import lru_cache
 from itertools import permutations, product
 
 import numpy as np
 
 from ....arrays import FloatArray, IntArray, unit_rows
 from ....kernels import kernel
-from ...extractor import Extractor, names
+from ...extractor import names, tunable
+from ...settings import Setting
 from ..shape import Shape
 from . import views
 from .grids import soft_grid
 
-_CELLS, _BINS = 5, 12  # of a histogram: cells along each side, and directions
-_TEMPLATES = 256
+_CELLS = Setting("cells", 5, (2, 3, 4, 6, 8), (2, 12), "Cells along each side of the grid.")
+_PATTERNS = Setting("patterns", 256, (16, 32, 64, 128, 512), (2, 2048), "Templates a group.", 2)
 _GROUPS = ("axis", "oblique", "evened", "cubed")
 # Evening out the proportions shows the detail of slender shapes, but hides how slender they are.
 _VIEW_STRETCHES = (0.5, 1.0)
@@ -59,72 +60,81 @@ def best_responses(versions: FloatArray, templates: FloatArray) -> FloatArray:
     return best
 
 
-@cache
-def _view_templates() -> tuple[IntArray, list[FloatArray]]:
+@lru_cache(16)
+def _view_templates(cells: int, bins: int, count: int) -> tuple[IntArray, list[FloatArray]]:
     """Return a view's eight symmetries as permutations of its histogram, and the templates."""
-    entries = np.arange(_CELLS * _CELLS * _BINS).reshape(_CELLS, _CELLS, _BINS)
-    flipped = entries[:, ::-1, (_BINS // 2 - np.arange(_BINS)) % _BINS]
+    entries = np.arange(cells * cells * bins).reshape(cells, cells, bins)
+    flipped = entries[:, ::-1, (bins // 2 - np.arange(bins)) % bins]
     orders = [
-        np.roll(np.rot90(side, turns), -turns * _BINS // 4, axis=2).ravel()
+        np.roll(np.rot90(side, turns), -turns * bins // 4, axis=2).ravel()
         for side in (entries, flipped)
         for turns in range(4)
     ]
-    templates = [random_templates(_TEMPLATES, entries.shape, seed) for seed in range(4)]
+    templates = [random_templates(count, entries.shape, seed) for seed in range(4)]
     return np.array(orders), templates
 
 
-def pooled_views(shape: Shape) -> FloatArray:
-    """Gradient histograms of 30 depth images, pooled so that a swap of axes does no harm."""
-    orders, templates = _view_templates()
+def _view_gradients(shape: Shape) -> list[FloatArray]:
     stretched = [views.AXIS_CAMERAS * shape.evening_stretch(each) for each in _VIEW_STRETCHES]
-    fields = [shape.shared(views.axis_gradients)]
+    fields = [views.axis_gradients(shape)]
     for cameras in (views.OBLIQUE_CAMERAS, *stretched):
         fields.append(views.gradients(views.depth_views(shape, cameras)))
+    return fields
+
+
+def pooled_views(shape: Shape, cells: int, directions: int, patterns: int) -> FloatArray:
+    """Gradient histograms of 30 depth images, pooled so that a swap of axes does no harm."""
+    orders, templates = _view_templates(cells, directions, patterns)
     responses = []
-    for field, bank in zip(fields, templates):
-        histograms = views.gradient_histograms(field, _CELLS, _BINS).reshape(len(field), -1)
+    for field, bank in zip(shape.shared(_view_gradients), templates):
+        histograms = views.gradient_histograms(field, cells, directions).reshape(len(field), -1)
         versions = unit_rows(histograms).take(orders, axis=1).reshape(-1, bank.shape[1])
         responses.append(best_responses(versions, bank))
     return np.array(responses)
 
 
-POOLED_VIEWS = Extractor(
+POOLED_VIEWS = tunable(
     "pooled-views",
     "The best match of fixed edge patterns over 30 depth images, however they are turned.",
     pooled_views,
-    names("{} views, pattern {}", _GROUPS, _TEMPLATES),
+    lambda patterns, **_: names("{} views, pattern {}", _GROUPS, patterns),
+    _CELLS,
+    Setting("directions", 12, (4, 8, 16, 20, 24), (4, 48), "Bins for the direction of an edge.", 4),
+    _PATTERNS,
     metric="l2",
 )
 
 
-@cache
-def _surflet_templates() -> tuple[IntArray, list[FloatArray]]:
+@lru_cache(16)
+def _surflet_templates(cells: int, count: int) -> tuple[IntArray, list[FloatArray]]:
     """Return the cube's 48 symmetries as permutations of the grid, and the templates."""
-    entries = np.arange(_CELLS**3 * len(_FACING)).reshape(_CELLS, _CELLS, _CELLS, -1)
+    entries = np.arange(cells**3 * len(_FACING)).reshape(cells, cells, cells, -1)
     orders = []
     for axes, (x, y, z) in product(permutations(range(3)), product((1, -1), repeat=3)):
         facing = np.abs(_FACING @ (_FACING[:, axes] * [x, y, z]).T).argmax(axis=1)
         orders.append(entries.transpose(*axes, 3)[::x, ::y, ::z, facing].ravel())
-    return np.array(orders), [random_templates(_TEMPLATES, entries.shape, seed) for seed in (0, 1)]
+    return np.array(orders), [random_templates(count, entries.shape, seed) for seed in (0, 1)]
 
 
-def pooled_surflets(shape: Shape) -> FloatArray:
+def pooled_surflets(shape: Shape, cells: int, patterns: int) -> FloatArray:
     """A grid of surface orientations, pooled so that a swap of axes does no harm."""
-    orders, templates = _surflet_templates()
+    orders, templates = _surflet_templates(cells, patterns)
     responses = []
     for strength, bank in zip(_STRETCHES.values(), templates):
         stretch = shape.evening_stretch(strength)
         cosines = unit_rows(shape.normals[:8192] / stretch) @ _FACING.T
         weights = np.square(np.square(np.square(cosines)))
-        grid = np.sqrt(soft_grid(shape.points[:8192] * stretch, weights, _CELLS, 1.7))
+        grid = np.sqrt(soft_grid(shape.points[:8192] * stretch, weights, cells, 1.7))
         responses.append(best_responses(unit_rows(grid.ravel()).take(orders), bank))
     return np.array(responses)
 
 
-POOLED_SURFLETS = Extractor(
+POOLED_SURFLETS = tunable(
     "pooled-surflets",
     "The best match of fixed 3D patterns of surface orientation, however the axes are swapped.",
     pooled_surflets,
-    names("{} proportions, pattern {}", _STRETCHES, _TEMPLATES),
+    lambda patterns, **_: names("{} proportions, pattern {}", _STRETCHES, patterns),
+    _CELLS,
+    _PATTERNS,
     metric="l2",
 )

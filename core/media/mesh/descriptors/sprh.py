@@ -4,23 +4,25 @@ import numpy as np
 
 from ....arrays import FloatArray
 from ....kernels import kernel
-from ...extractor import Extractor, names
+from ...extractor import names, tunable
+from ...settings import Setting
 from ..shape import Shape
 
 _POINTS = 4096
-_PARTNERS = 48  # pairs for each point
 _DIRECTIONS = np.random.RandomState(0).standard_normal((96, 3)).astype(np.float32)
 _DIRECTIONS /= np.linalg.norm(_DIRECTIONS, axis=1, keepdims=True)
 
 
-def _histograms(shape: Shape) -> FloatArray:
+def _histograms(shape: Shape, distances: int, partners: int) -> FloatArray:
     chosen = shape.shuffled[shape.shuffled < _POINTS]
-    chosen = np.concatenate([chosen, chosen[:_PARTNERS]])
+    chosen = np.concatenate([chosen, chosen[:partners]])
     surflets = np.concatenate([shape.points[chosen].T, shape.normals[chosen].T])
     # The greatest width stands for the largest distance, which few random pairs would find.
     diameter = np.ptp(_DIRECTIONS @ shape.points[:_POINTS].T, axis=1).max()
-    counts = _count_pairs(np.ascontiguousarray(surflets), np.float32(5 / diameter))
-    return counts / (_POINTS * _PARTNERS)
+    counts = _count_pairs(
+        np.ascontiguousarray(surflets), np.float32(distances / diameter), distances
+    )
+    return counts / (_POINTS * partners)
 
 
 @kernel(fastmath=True, inline="always")
@@ -40,14 +42,14 @@ def _angle_bin(y: np.float32, x: np.float32) -> np.int32:
 
 
 @kernel(fastmath=True, error_model="numpy")
-def _count_pairs(surflets: FloatArray, bins_per_length: np.float32) -> FloatArray:
-    """Return counts (2, 625). Each surflet pairs with the next ones, so the loop vectorises."""
-    counts = np.zeros((2, 625), np.float32)
+def _count_pairs(surflets: FloatArray, bins_per_length: np.float32, spans: int) -> FloatArray:
+    """Return counts (2, 125 `spans`). A surflet pairs with the next, so the loop vectorises."""
+    counts = np.zeros((2, 125 * spans), np.float32)
     signed, unsigned = np.empty(_POINTS, np.uint32), np.empty(_POINTS, np.uint32)
     one, half, flat = np.float32(1), np.float32(0.5), np.float32(1e-3)
     px, py, pz = surflets[0], surflets[1], surflets[2]
     ax, ay, az = surflets[3], surflets[4], surflets[5]
-    for shift in range(1, _PARTNERS + 1):
+    for shift in range(1, surflets.shape[1] - _POINTS + 1):
         qx, qy, qz = px[shift:], py[shift:], pz[shift:]
         bx, by, bz = ax[shift:], ay[shift:], az[shift:]
         for i in range(_POINTS):
@@ -64,31 +66,46 @@ def _count_pairs(surflets: FloatArray, bins_per_length: np.float32) -> FloatArra
             u_d, n_d = (a_d if keep else -b_d), (b_d if keep else -a_d)
             scale = one / np.sqrt(max(one - u_d * u_d, np.float32(1e-6)))
             v_n, w_n = triple * scale, (n_d - u_d * u_n) * scale
-            span = min(np.int32(length * bins_per_length), np.int32(4))
+            span = min(np.int32(length * bins_per_length), np.int32(spans - 1))
             angles = _angle_bin(w_n, u_n) * 5 + _fifth((v_n + one) * half)
-            signed[i] = (angles * 5 + _fifth((u_d + one) * half)) * 5 + span
+            signed[i] = (angles * 5 + _fifth((u_d + one) * half)) * spans + span
             # Flip both normals to face along the line or, if at right angles to it, to agree.
             u_n = abs(u_n) if abs(u_d) < flat else (u_n if u_d * n_d > 0 else -u_n)
             angles = _angle_bin((abs(n_d) - abs(u_d) * u_n) * scale, u_n) * 5 + _fifth(abs(v_n))
-            unsigned[i] = (angles * 5 + _fifth(abs(u_d))) * 5 + span
+            unsigned[i] = (angles * 5 + _fifth(abs(u_d))) * spans + span
         for i in range(_POINTS):
             counts[0, signed[i]] += 1
             counts[1, unsigned[i]] += 1
     return counts
 
 
-def sprh(shape: Shape) -> FloatArray:
-    return shape.shared(_histograms)[0]
+def sprh(shape: Shape, distances: int, partners: int) -> FloatArray:
+    return shape.shared(_histograms, distances, partners)[0]
 
 
-def sprh_unsigned(shape: Shape) -> FloatArray:
-    return np.sqrt(shape.shared(_histograms)[1])
+def sprh_unsigned(shape: Shape, distances: int, partners: int) -> FloatArray:
+    return np.sqrt(shape.shared(_histograms, distances, partners)[1])
 
 
-_COMPONENTS = names("angles {}-{}-{}, distance {}", 5, 5, 5, 5)
-SPRH = Extractor(
-    "sprh", "Angles and distances between pairs of oriented surface points.", sprh, _COMPONENTS
+def _components(distances: int, partners: int) -> tuple[str, ...]:
+    return names("angles {}-{}-{}, distance {}", 5, 5, 5, distances)
+
+
+_SETTINGS = (
+    Setting("distances", 5, (1, 2, 3, 8, 12), (1, 128), "Bins for the distance within a pair."),
+    Setting("partners", 48, (3, 6, 12, 24, 96), (1, 1024), "Pairs for each of 4,096 points."),
 )
-SPRH_UNSIGNED = Extractor(
-    "sprh-unsigned", "SPRH that ignores which way the faces are wound.", sprh_unsigned, _COMPONENTS
+SPRH = tunable(
+    "sprh",
+    "Angles and distances between pairs of oriented surface points.",
+    sprh,
+    _components,
+    *_SETTINGS,
+)
+SPRH_UNSIGNED = tunable(
+    "sprh-unsigned",
+    "SPRH that ignores which way the faces are wound.",
+    sprh_unsigned,
+    _components,
+    *_SETTINGS,
 )

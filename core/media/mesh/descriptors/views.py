@@ -7,11 +7,15 @@ import numpy as np
 
 from ....arrays import FloatArray
 from ....kernels import kernel
+from ...settings import Setting
 from ..render.raster import look_from
 from ..shape import Shape
 
 SIZE = 64
 REACH = 2.2  # half a view's width, in mean radii: wider clips less, but shows less detail
+RESOLUTION = Setting(
+    "resolution", SIZE, (16, 32, 48, 96, 128), (16, 512), "Pixels across a depth image."
+)
 SIDES = ("+x", "-x", "+y", "-y", "+z", "-z")
 _X, _Y, _Z = np.eye(3)
 AXIS_CAMERAS = np.array([[_Y, _Z, _X], [_X, _Z, _Y], [_X, _Y, _Z]])
@@ -21,17 +25,25 @@ OBLIQUE_CAMERAS = np.array(
 )
 
 
-def depth_views(shape: Shape, cameras: FloatArray) -> FloatArray:
-    """Return depth images (2 K, SIZE, SIZE) from the front and the back of K cameras."""
-    return shape.depth_images(cameras, SIZE, REACH).reshape(-1, SIZE, SIZE)
+def depth_views(shape: Shape, cameras: FloatArray, size: int = SIZE) -> FloatArray:
+    """Return depth images (2 K, size, size) from the front and the back of K cameras."""
+    return shape.depth_images(cameras, size, REACH).reshape(-1, size, size)
 
 
-def axis_views(shape: Shape) -> FloatArray:
-    return depth_views(shape, AXIS_CAMERAS)
+def axis_views(shape: Shape, size: int = SIZE) -> FloatArray:
+    return shape.shared(_axis_views, size)
 
 
-def axis_gradients(shape: Shape) -> FloatArray:
-    return gradients(shape.shared(axis_views))
+def _axis_views(shape: Shape, size: int) -> FloatArray:
+    return depth_views(shape, AXIS_CAMERAS, size)
+
+
+def axis_gradients(shape: Shape, size: int = SIZE) -> FloatArray:
+    return shape.shared(_axis_gradients, size)
+
+
+def _axis_gradients(shape: Shape, size: int) -> FloatArray:
+    return gradients(axis_views(shape, size))
 
 
 @kernel(fastmath=True, error_model="numpy")
@@ -71,12 +83,12 @@ def gradients(images: FloatArray) -> FloatArray:
 
 def gradient_histograms(field: FloatArray, cells: int, bins: int) -> FloatArray:
     """Return the square root of gradient strength by cell and direction (K, cells, cells, bins)."""
-    return np.sqrt(_pool(field, _cell_weights(cells), bins))
+    return np.sqrt(_pool(field, _cell_weights(cells, field.shape[-1]), bins))
 
 
 @cache
-def _cell_weights(cells: int) -> FloatArray:
-    place = np.clip((np.arange(SIZE) + 0.5) * cells / SIZE - 0.5, 0, cells - 1)
+def _cell_weights(cells: int, size: int) -> FloatArray:
+    place = np.clip((np.arange(size) + 0.5) * cells / size - 0.5, 0, cells - 1)
     return np.maximum(0, 1 - np.abs(place[:, None] - np.arange(cells))).astype(np.float32)
 
 

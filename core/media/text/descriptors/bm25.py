@@ -16,13 +16,12 @@ import numpy as np
 
 from ....arrays import FloatArray, IntArray, unit_rows
 from ....kernels import kernel
-from ...extractor import Fit, Fittable, names
+from ...extractor import Fit, Fittable, names, with_defaults
+from ...settings import Setting
 from ..passages import DEFAULT_LENGTH, LONGEST, split
 from ..words import word_counts, words
 from .terms import term_matrix
 
-_K1, _B = 1.2, 0.75  # Lucene's: how soon repeats stop counting, and how far length is discounted
-_COLUMNS = 512  # fewer make unrelated words collide, and more only cost memory
 _SAMPLE_TEXTS, _SAMPLE_WORDS = 2000, 8000  # enough to tell the language
 _STOP_SHARE = 0.12  # a stop list that covers less of the running words is another language's
 
@@ -164,18 +163,20 @@ def _idf(frequencies: Any, texts: int) -> FloatArray:
     return np.log1p((texts - frequencies + 0.5) / (frequencies + 0.5))
 
 
-def _saturated(counts: FloatArray, relative_lengths: FloatArray) -> FloatArray:
-    return counts / (counts + _K1 * (1 - _B + _B * relative_lengths))
+def _saturated(counts: FloatArray, relative_lengths: FloatArray, k1: float, b: float) -> FloatArray:
+    return counts / (counts + k1 * (1 - b + b * relative_lengths))
 
 
-def _index(fit: Fit, texts: Iterable[str]) -> TermIndex:
+def _index(k1: float, b: float, fit: Fit, texts: Iterable[str]) -> TermIndex:
     language = fit["language"].tobytes().decode()
     counts, codes = _term_counts(language, texts)
     lengths = counts.sum(axis=1, dtype=float)
     order = np.argsort(codes)
     counts = counts.tocsc()[:, order]
     frequencies = np.diff(counts.indptr)
-    weights = _saturated(counts.data, (lengths / lengths.mean()).astype("f4")[counts.indices])
+    weights = _saturated(
+        counts.data, (lengths / lengths.mean()).astype("f4")[counts.indices], k1, b
+    )
     weights *= np.repeat(_idf(frequencies, len(lengths)).astype("f4"), frequencies)
     starts, places = counts.indptr.astype(np.int64), counts.indices.astype(np.int32)
     return TermIndex(language, codes[order], starts, places, weights, len(lengths))
@@ -196,29 +197,45 @@ def _restricted(fit: Fit, texts: Iterable[str]) -> Fit:
     return {**fit, "terms": fit["terms"][kept], "frequencies": fit["frequencies"][kept]}
 
 
-def _hashed(fit: Fit, texts: Sequence[str]) -> FloatArray:
+def _hashed(k1: float, b: float, columns: int, fit: Fit, texts: Sequence[str]) -> FloatArray:
     codes, places, counts, lengths = _postings(fit, texts)
     found = np.minimum(fit["terms"].searchsorted(codes), len(fit["terms"]) - 1)
     frequencies = np.where(fit["terms"][found] == codes, fit["frequencies"][found], 1)
     fitted, mean_length = fit["sizes"]
     # With the root, the product of two vectors holds a term's rarity once, as a score does.
-    weights = _saturated(counts, lengths[places] / mean_length) * _idf(frequencies, fitted) ** 0.5
-    vectors = np.zeros((len(texts), _COLUMNS), np.float32)
+    weights = _saturated(counts, lengths[places] / mean_length, k1, b)
+    weights = weights * _idf(frequencies, fitted) ** 0.5
+    vectors = np.zeros((len(texts), columns), np.float32)
     for bits in (codes, codes >> 32):  # in two columns, so that two words hardly ever look the same
-        np.add.at(vectors, (places, (bits >> 1) % _COLUMNS), np.where(bits & 1, weights, -weights))
+        np.add.at(vectors, (places, (bits >> 1) % columns), np.where(bits & 1, weights, -weights))
     return unit_rows(vectors)
 
 
-def _make(fit: Fit) -> tuple[Callable[[Sequence[str]], FloatArray], tuple[str, ...]]:
-    return partial(_hashed, fit), names("hashed words {}", _COLUMNS)
+def _bm25(k1: float, b: float, columns: int) -> Fittable:
+    def make(fit: Fit) -> tuple[Callable[[Sequence[str]], FloatArray], tuple[str, ...]]:
+        return partial(_hashed, k1, b, columns, fit), names("hashed words {}", columns)
+
+    return Fittable(
+        "bm25",
+        "Keyword search: which rare words of a question it has.",
+        _fit,
+        make,
+        index=partial(_index, k1, b),
+        passage_length=DEFAULT_LENGTH,
+        restrict=_restricted,
+    )
 
 
-BM25 = Fittable(
-    "bm25",
-    "Keyword search: which rare words of a question it has.",
-    _fit,
-    _make,
-    index=_index,
-    passage_length=DEFAULT_LENGTH,
-    restrict=_restricted,
+# The first two defaults are Lucene's.
+BM25 = with_defaults(
+    _bm25,
+    Setting("k1", 1.2, (0.3, 0.6, 0.9, 2.0, 3.0), (0, 100), "How long repeats keep counting.", 0),
+    Setting("b", 0.75, (0.0, 0.25, 0.5, 0.9, 1.0), (0, 1), "How far length is discounted.", 0),
+    Setting(
+        "columns",
+        512,
+        (128, 256, 1024, 2048, 4096),
+        (8, 16_384),
+        "Hashed columns for finding like items.",
+    ),
 )
