@@ -11,7 +11,7 @@ import typer
 from shapescope.core import api
 from shapescope.core.errors import ShapescopeError, explain
 
-from . import compare, create, derive, export, search, window
+from . import compare, create, derive, engineer, export, search, window
 from .console import in_command_words, notes_to, warn
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -24,10 +24,12 @@ for command in (
     *(window.judge, compare.versus, compare.robustness, search.duplicates),
     *(search.query, search.explain, compare.evaluate),
     *(export.export, export.report, export.figure),
-    *(create.info, create.relabel, create.relink, create.services, derive.measure, derive.remove),
+    *(create.info, create.relabel, create.relink, create.services, engineer.plugins),
+    *(derive.measure, derive.remove),
 ):
     app.command(command.__name__.rstrip("_"))(command)
-# An axis such as -y is not an option.
+# An axis such as -y is not an option, nor is a negative value.
+app.command("vary", context_settings={"ignore_unknown_options": True})(engineer.vary)
 app.command("up", context_settings={"ignore_unknown_options": True})(create.up)
 
 

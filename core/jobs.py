@@ -35,6 +35,7 @@ LANES = (
     "piece frames",
     "pictures",
     "play",
+    "reading ahead",
 )
 
 

@@ -52,11 +52,15 @@ from .extractors import (
     Picture,
     Recording,
     Shape,
+    allow_plugin,
     allow_service,
+    allowed_plugins,
     allowed_services,
     load_plugin,
     register,
+    run_plugin,
     use_device,
+    withdraw_plugin,
     withdraw_service,
 )
 from .judging import Question, answer, judge, next_question
@@ -74,6 +78,7 @@ from .studies import (
     open_study,
     save_study,
 )
+from .varying import compare_variants, settings_of, vary
 
 __all__ = [
     "Grid",
@@ -94,7 +99,9 @@ __all__ = [
     "Study",
     "TableOptions",
     "add_table",
+    "allow_plugin",
     "allow_service",
+    "allowed_plugins",
     "allowed_services",
     "answer",
     "apply",
@@ -102,6 +109,7 @@ __all__ = [
     "build",
     "check_output",
     "compare",
+    "compare_variants",
     "copies_of_file",
     "count_once",
     "demo",
@@ -143,10 +151,12 @@ __all__ = [
     "remove_queries",
     "rename",
     "robustness",
+    "run_plugin",
     "save_study",
     "set_apart",
     "set_up",
     "show",
+    "settings_of",
     "suggested_grid",
     "sweep",
     "tag",
@@ -154,6 +164,8 @@ __all__ = [
     "tune",
     "use_device",
     "use_vocabulary",
+    "vary",
+    "withdraw_plugin",
     "withdraw_service",
     "write_figure",
     "write_report",

@@ -27,6 +27,7 @@ from .extraction.costs import TIMING_SHARE, new_costs, warm_up, with_costs
 from .extraction.extractor_selection import choose_extractors, fit_extractors
 from .extraction.languages import language_notes
 from .extraction.model_spaces import GivenPrompts
+from .extraction.plugin_versions import plugin_notes, with_earlier_versions, without_equal_versions
 from .extraction.running import Workers, workers
 from .extraction.term_indexes import with_term_index
 from .extraction.vector_cache import VectorCache
@@ -86,6 +87,7 @@ def build(
         chosen = choose_extractors(
             study, items.medium, as_list(descriptors), prompts, journal, notes, loading
         )
+        study, copies = with_earlier_versions(study, chosen)
         vectors = VectorCache(study, items, journal)
         stages = _Stages(study, items, chosen, vectors, notes, progress)
         with workers(jobs, scheduler, progress) as pool:
@@ -100,6 +102,7 @@ def build(
     ids = replace(ids, new=stages.label(ids.new, labels))
     with blas_threads(jobs) if jobs else nullcontext():
         built = with_costs(stages.derive(ids, originals, fuse=fuse), costs)
+        built = without_equal_versions(built, copies, notes)
         built = stages.describe_queries(built, jobs)
     return Outcome(built, stages.report(built, ids, len(files)))
 
@@ -234,6 +237,7 @@ class _Stages:
             *self.vectors.reading_notes(),
             *self.notes,
             *change_notes(self.before, ids, self.items, self.unread),
+            *plugin_notes(self.before, built),
             *language_notes(built),
             *(f"Skipped {entry.id}: {entry.cause}" for entry in ids.new.skipped),
         ]

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 from ..errors import ShapescopeError
 from ..media.extractor import Extractor, Fit, Fittable
 from ..media.medium import Medium
-from ..media.plugins import PROBE_MARK, PROMPTS_MARK, ModelChoice
+from ..media.plugin_files import PluginFile
+from ..media.plugins import PROBE_MARK, PROMPTS_MARK, ModelChoice, is_plugin, missing_plugin
 from ..media.pretrained import networks
-from ..media.pretrained.chunking import find_in_passages
+from ..media.pretrained.chunking import base_name, find_in_passages
 from ..media.pretrained.weights import Weights, exact
 from ..media.registry import TEXT
 from ..media.text.descriptors.bm25 import TermIndex
@@ -53,7 +54,8 @@ class Extracted(Recipe):
     Vectors of one `version` are comparable. An `index` answers questions in their place. A
     network has its `weights`, a service its `probe`, and a text model its `prompts`, unless it was
     saved before those were recorded. Texts longer than `passage_length`, if that is set, are
-    described in `parts`.
+    described in `parts`. A user's own extractor has the file `plugin` as it was then, and the
+    recipe `is_earlier` once a later version of that has taken its place.
     """
 
     extractor: str
@@ -67,10 +69,12 @@ class Extracted(Recipe):
     parts: PartIndex | None = field(default=None, compare=False)
     prompts: Prompts | None = field(default=None, compare=False)
     probe: Probe | None = field(default=None, compare=False)
+    plugin: PluginFile | None = field(default=None, compare=False)
+    is_earlier: bool = False
     kind = "extract"
 
     def describe(self) -> str:
-        return self.summary
+        return f"{self.summary} An earlier version." if self.is_earlier else self.summary
 
     @classmethod
     def by(cls, extractor: Extractor) -> "Extracted":
@@ -83,6 +87,7 @@ class Extracted(Recipe):
             passage_length=extractor.passage_length,
             prompts=extractor.prompts,
             probe=extractor.probe,
+            plugin=extractor.plugin,
         )
 
     def agrees_with(self, other: "Extracted") -> bool:
@@ -133,13 +138,26 @@ class Extracted(Recipe):
         """Kept, since unpacking a vocabulary takes longer than describing a question."""
         return {}
 
+    def missing_code(self, medium: Medium) -> str:
+        """Why its plug-in cannot make more such vectors; "" if it can, or there is none."""
+        if self.is_earlier:
+            return (
+                f"An earlier version of '{self.extractor}' only keeps its vectors; use the latest."
+            )
+        if not is_plugin(medium, self.extractor):
+            return ""
+        return missing_plugin(medium, base_name(medium, self.extractor), self.plugin)
+
     def find(self, medium: Medium) -> Extractor:
         """The extractor, as long as it still gives the same vectors."""
+        if self.is_earlier:
+            raise ShapescopeError(self.missing_code(medium))
         choice = ModelChoice(
             weights=self.model(medium),
             prompts=self.used_prompts(medium),
             probe=self.probe,
             saved_key=self.version,
+            plugin=self.plugin,
         )
         found = find_in_passages(medium, self.extractor, choice)
         extractor = self.fitted(found) if isinstance(found, Fittable) else found

@@ -50,16 +50,19 @@ def _given(space: Space, asked: QuerySet) -> FloatArray | None:
     return None if vectors is None or np.isnan(vectors[:, 0]).any() else vectors
 
 
-def _withheld(space: Space) -> str:
-    """Why nothing may be sent to the space's service; empty if it may, or if there is none."""
-    return missing_consent(space.extracted.extractor) if space.extracted else ""
+def withheld(study: Study, space: Space) -> str:
+    """Why the space's service or plug-in cannot be used; empty if it can, or if there is none."""
+    recipe, medium = space.extracted, study.collection.medium
+    if not (recipe and medium):
+        return ""
+    return missing_consent(recipe.extractor) or recipe.missing_code(medium)
 
 
 def can_encode(study: Study, space: Space, asked: Query | QuerySet) -> bool:
     """Whether those outside examples can be turned into vectors of `space`."""
     asked = QuerySet.of(asked) if isinstance(asked, Query) else asked
     describable = space.extracted and asked.first.source
-    if (describable and not _withheld(space)) or _given(space, asked) is not None:
+    if _given(space, asked) is not None or (describable and not withheld(study, space)):
         return True
     reached = [can_encode(study, parent, asked) for parent in study.parents(space)]
     return any(reached) and (bool(space.fusion) or all(reached))
@@ -77,7 +80,8 @@ def encode(
             raise ShapescopeError(f"The query's vector does not fit '{space.name}'.")
         return vectors
     if not can_encode(study, space, asked):
-        raise ShapescopeError(out_of_reach(study, space, asked))
+        reason = out_of_reach(study, space, asked)
+        raise ShapescopeError(reason, option=getattr(reason, "option", ""))
     if space.extracted:
         return _described(study.collection, space.extracted, asked, progress)
     assert space.transform
@@ -90,7 +94,7 @@ def encode(
 
 def out_of_reach(study: Study, space: Space, asked: QuerySet) -> str:
     """Why those queries cannot search that space."""
-    if refusal := next(filter(None, map(_withheld, study.origins(space))), ""):
+    if refusal := next(filter(None, (withheld(study, s) for s in study.origins(space))), ""):
         return refusal
     parents = study.parents(space)
     lacking = [parent for parent in parents if not can_encode(study, parent, asked)]

@@ -15,6 +15,7 @@ from ..media.pretrained.chunking import base_name
 from ..model.queries.query_set import QuerySet
 from ..model.space import Space
 from ..model.study import FUSED, Study
+from ..model.variants import one_of_each
 from ..progress import SILENT, Progress
 from .encoding import can_encode, encode, out_of_reach
 from .engine import NO_RESULT, Batch, LazyRows, Results, search
@@ -196,6 +197,8 @@ def query_key(asked: QuerySet, place: int) -> str:
 def members_for(study: Study, fused: Space, asked: QuerySet) -> list[Space]:
     """The spaces that a fusion may use for those queries. It need not use them for like items."""
     spaces = fused.transform.inputs(study) if fused.transform else []
+    if fused.combination and not (fused.combination.weights or fused.combination.candidates):
+        spaces = one_of_each(spaces)
     if not (members := [space for space in spaces if can_encode(study, space, asked)]):
         raise ShapescopeError(out_of_reach(study, fused, asked))
     return members

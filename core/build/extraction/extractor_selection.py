@@ -9,7 +9,7 @@ from ...errors import ItemError, ShapescopeError
 from ...journal import Journal
 from ...media.extractor import Extractor, Fittable
 from ...media.medium import Medium
-from ...media.plugins import DEFAULT, expanded, is_model
+from ...media.plugins import DEFAULT, ModelChoice, expanded, is_model
 from ...media.pretrained.chunking import find_in_passages
 from ...media.registry import TEXT
 from ...model.recipes import Extracted
@@ -37,8 +37,10 @@ def choose_extractors(
     Any `prompts` are for the text models among the `requested` ones.
     """
     recipes = study.recipes(Extracted)
-    ids = {name: recipe.extractor for name, recipe in recipes.items()}
+    ids = {name: recipe.extractor for name, recipe in recipes.items() if not recipe.is_earlier}
     new = expanded(medium, requested or ([] if ids else [DEFAULT]))
+    renamed = {wanted: name for name, wanted in ids.items()}
+    new = [renamed.get(name, name) for name in new]
     for name in (name for name in new if name not in ids):
         study.check_new_name(name)
         ids[name] = name
@@ -59,7 +61,8 @@ def choose_extractors(
                 found[name] = model.present_extractor(given, journal, notes, progress)
                 continue
             built_in = medium.built_in.get(wanted)
-            found[name] = built_in or progress.wait_for(find_in_passages, medium, wanted)
+            choice = ModelChoice(plugin=recipes[name].plugin if name in recipes else None)
+            found[name] = built_in or progress.wait_for(find_in_passages, medium, wanted, choice)
         except ShapescopeError as error:
             if name in new:
                 raise

@@ -18,16 +18,18 @@ from threadpoolctl import threadpool_limits
 
 from ...arrays import FloatArray, IntArray
 from ...errors import Cancelled, ServiceError, ShapescopeError, explain, import_extra
-from ...media.extractor import Extractor, PartlyRefused
+from ...media.extractor import Extractor, PartlyRefused, variant
 from ...media.intensity import IntensityWindows, ValueRange
 from ...media.medium import EncodedFile, Medium, Source
 from ...media.mesh.mesh import Direction
 from ...media.mesh.size import Size
 from ...media.pretrained.chunking import base_name
 from ...media.registry import MEDIA
+from ...media.settings import split_id
 from ...parallel import cores, threads
 from ...progress import Progress
 from .describing import describe
+from .prepared_items import PreparedItems
 
 _CONNECT_SECONDS = 3
 _WORKER_SECONDS = 20
@@ -60,24 +62,22 @@ def examine(
     extractors: Sequence[Extractor | str],
     levels: IntensityWindows = IntensityWindows(),
     ups: Sequence[Direction | None] = (),
+    kept: PreparedItems | None = None,
 ) -> list[Examined]:
     """Load and describe `sources` on a worker. Built-in extractors come by name, to save bytes.
 
-    `ups` has, for each mesh, the up that the user has set.
+    `ups` has, for each mesh, the up that the user has set. Items that are `kept` are not read.
     """
     medium = MEDIA[medium_name]
     results = []
     items: list[Any] = []
     for source, up in zip(sources, ups or [None] * len(sources)):
         try:
-            content = medium.with_levels(medium.load(source), levels)
-            if up:
-                content = replace(content, up=up)
-            item = medium.prepare(content) if extractors else None
-            size = medium.measure(content) if medium.measure else None
-            span = medium.span(content)
-            note = getattr(content, "note", "")
-            results.append(Examined(content.digest, size=size, span=span, note=note))
+            load = partial(_read, medium, source, levels, up, prepare=bool(extractors))
+            result, item = (
+                kept.get(medium, source, (levels, up), load) if kept and extractors else load()
+            )
+            results.append(result)
             items.append(item)
         except Cancelled:
             raise
@@ -92,7 +92,9 @@ def examine(
             results.append(Examined(faults={"": cause}, refused=refused))
     read = [result for result in results if result.digest]
     for entry in extractors if items else ():
-        extractor = medium.built_in[entry] if isinstance(entry, str) else entry
+        extractor = (
+            variant(medium.built_in[split_id(entry)[0]], entry) if isinstance(entry, str) else entry
+        )
         assert isinstance(extractor, Extractor)
         clock = clock_for(extractor, medium)
         started = clock()
@@ -100,6 +102,18 @@ def examine(
         for result in read:
             result.seconds[extractor.name] = (clock() - started) / len(read)
     return results
+
+
+def _read(
+    medium: Medium, source: Source, levels: IntensityWindows, up: Direction | None, *, prepare: bool
+) -> tuple[Examined, Any]:
+    content = medium.with_levels(medium.load(source), levels)
+    if up:
+        content = replace(content, up=up)
+    item = medium.prepare(content) if prepare else None
+    size = medium.measure(content) if medium.measure else None
+    note = getattr(content, "note", "")
+    return Examined(content.digest, size=size, span=medium.span(content), note=note), item
 
 
 def clock_for(extractor: Extractor, medium: Medium) -> Callable[[], float]:
@@ -143,6 +157,7 @@ class Workers:
     executor: Executor
     count: int
     share: Callable[[Extractor], Any] = lambda extractor: extractor
+    kept: PreparedItems | None = None
 
     def examine_all(
         self,
@@ -163,7 +178,7 @@ class Workers:
                     batch = [sources[name] for name in names]
                     ups = list(map(up_of, names))
                     future = self.executor.submit(
-                        examine, medium.name, batch, extractors, levels, ups
+                        examine, medium.name, batch, extractors, levels, ups, self.kept
                     )
                     running[future] = names
                 for future in wait(running, 0.05, FIRST_COMPLETED).done:
@@ -189,7 +204,7 @@ class Workers:
             groups[tuple(each.name for each in extractors)].append(name)
             for each in extractors:
                 if each.name not in handles:
-                    by_name = each.name if each.name in medium.built_in else each
+                    by_name = each.name if split_id(each.name)[0] in medium.built_in else each
                     handles[each.name] = self.share(each) if each.fit else by_name
         size = min(medium.batch, math.ceil(len(tasks) / self.count))
         for wanted, names in groups.items():
@@ -198,14 +213,16 @@ class Workers:
 
 
 @contextmanager
-def workers(jobs: int | None, scheduler: str | None, progress: Progress) -> Iterator[Workers]:
+def workers(
+    jobs: int | None, scheduler: str | None, progress: Progress, kept: PreparedItems | None = None
+) -> Iterator[Workers]:
     if scheduler:
         with _cluster(scheduler, progress) as cluster:
             yield cluster
         return
     count = jobs or cores()
     with threads(count, "extract", progress) as pool:
-        yield Workers(pool, count)
+        yield Workers(pool, count, kept=kept)
 
 
 def _one_blas_thread(client_process: int) -> None:

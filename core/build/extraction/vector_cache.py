@@ -104,6 +104,12 @@ class VectorCache:
             self.notes[name] = result.note
             self._record(name, result)
 
+    def take_as_built(self, names: Sequence[str]) -> None:
+        """In place of `identify`: trust the study's digests, until the items are read."""
+        for name in names:
+            self._stamps[name] = self._before.files[name].stamp
+            self._record(name, self._before.files[name])
+
     def describe(
         self,
         names: Sequence[str],
@@ -171,7 +177,8 @@ class VectorCache:
     ) -> None:
         """Add the vectors to the journal: first those of whole items, then those of passages."""
         medium, sources = self._items.medium, self._items.sources
-        keys = {each.name: each.cache_key for each in self._extractors.values()}
+        keys = {space: each.cache_key for space, each in self._extractors.items()}
+        space_of = {each.name: space for space, each in self._extractors.items()}
         long_texts, times = defaultdict(list), defaultdict(list)
         share = _share_of_short(tasks, sources)
         first = progress.part(0, share)
@@ -184,13 +191,15 @@ class VectorCache:
             self.skipped += [Skipped(name, cause) for cause in result.faults.values()]
             vectors: dict[str, dict[str, FloatArray]] = defaultdict(dict)
             for each, vector in result.vectors.items():
-                vectors[self._key_of(each, name)][keys[each]] = vector
+                vectors[self._key_of(space_of[each], name)][keys[space_of[each]]] = vector
             for key, own in vectors.items():
                 self._journal.add(key, own)
             for each, spans in result.passages.items():
-                long_texts[each].append(LongText(name, digest_of_read(result.digest), spans))
+                long_texts[space_of[each]].append(
+                    LongText(name, digest_of_read(result.digest), spans)
+                )
             for each, seconds in result.seconds.items():
-                times[each].append(seconds)
+                times[space_of[each]].append(seconds)
         for each, extractor in self._extractors.items():
             if extractor.passage_length or each in long_texts:
                 self._passages[each] = PassageVectors(extractor, self._journal)
@@ -236,6 +245,9 @@ class VectorCache:
         spaces = {}
         for name in progress.over(dict.fromkeys([*self._old, *self._extractors])):
             keys = [self._key(name, *each) for each in zip(files, levels)]
+            is_earlier = name in self._recipes and self._recipes[name].is_earlier
+            if is_earlier and self._places[name].keys().isdisjoint(keys):
+                continue  # all its items are gone
             spaces[name] = self._with_settings(self._space(name, keys))
         return spaces
 
@@ -245,7 +257,7 @@ class VectorCache:
         extractor = self._extractors.get(space.name)
         if not (extractor and recipe):
             return space
-        names = ("weights", "passage_length", "prompts", "probe")
+        names = ("weights", "passage_length", "prompts", "probe", "plugin")
         settings = {name: getattr(extractor, name) for name in names}
         if all(getattr(recipe, name) == value for name, value in settings.items()):
             return space

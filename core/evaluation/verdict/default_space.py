@@ -3,6 +3,9 @@
 from ...model.queries.query import Query
 from ...model.space import Space
 from ...model.study import FUSED, Study
+from ...search.encoding import withheld
+from ...search.queries.example import Example
+from ...wording import Note
 from ..relevance import NO_QUERIES
 from .fusion_rival import NEARLY_ALL, fusion_rival
 from .ranking import rank
@@ -32,7 +35,14 @@ def space_to_search(study: Study, name: str | None, query: Query | None = None) 
 
 
 def default_notes(study: Study, name: str | None, query: Query, searched: Space) -> list[str]:
-    """A note if the user named no space, and a single one was `searched` in place of `fused`."""
+    """Notes on a fusion's members that could not take part, or on a space that replaced it."""
+    if searched.fusion and isinstance(query, Example) and query.source:
+        reasons = {each.name: withheld(study, each) for each in study.origins(searched)}
+        return [
+            Note(f"Searched without {member}. {reason}", getattr(reason, "option", ""))
+            for member, reason in reasons.items()
+            if reason
+        ]
     if name or query.space or searched.fusion or not query.wants_like_items:
         return []
     rival = fusion_rival(study)

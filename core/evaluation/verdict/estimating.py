@@ -24,6 +24,7 @@ from ...arrays import FloatArray, IntArray, sample_rows
 from ...memo import Memo, rows_key
 from ...model.space import Space
 from ...model.study import Study
+from ...model.variants import heads
 from ...parallel import spread
 from ...progress import SILENT, Progress
 from ...wording import counted, listed
@@ -81,13 +82,14 @@ def estimate_spaces(
     """Estimate the `chosen` spaces on the items `shared`, which all of them describe.
 
     Every extracted or imported space that has those items votes, so hiding a space does not change
-    the others' estimates.
+    the others' estimates. A descriptor has one vote, however many variants and versions it has.
     """
     notes = []
     sample = shared[sample_rows(len(shared), ESTIMATE_ROWS)]
     if len(sample) < len(shared):
         notes.append(f"The estimate uses a sample of {len(sample):,} of the {len(shared):,} items.")
-    voters = [s for s in study.spaces if not s.parents and (s.places(sample) >= 0).all()]
+    head_of = heads(s for s in study.originals if (s.places(sample) >= 0).all())
+    voters = [space for space, head in head_of.items() if space is head]
     found = _all_neighbourhoods(voters or chosen, sample, progress.part(0, 0.2))
     rows = sample[distinct_rows(found)]
     near_copies = np.setdiff1d(sample, rows)
@@ -97,12 +99,18 @@ def estimate_spaces(
         rows = sample
     spaces = list(dict.fromkeys([*voters, *chosen]))
     found = _all_neighbourhoods(spaces, rows, progress.part(0.2, 0.3))
+    places = {space: place for place, space in enumerate(spaces)}
     origins = [
-        {spaces.index(origin) for origin in study.origins(space) if origin in voters} or {place}
-        for place, space in enumerate(spaces)
+        {places[head_of[origin]] for origin in study.origins(space) if origin in head_of}
+        for space in spaces
     ]
+    for space, own in zip(spaces, origins):
+        if not (own and space.parents):  # a variant is believed for its own structure too
+            own.add(places[space])
     evidence = gather_evidence(found, origins, progress.part(0.3, 0.7))
     values, trusted = _estimates(spaces, found, evidence, rows, weighting, progress.part(0.7, 1))
+    # A variant stands in for its descriptor, if only the variant was chosen.
+    stand_ins = {head_of[each]: head for each, head in heads(chosen).items() if each in head_of}
     results = dict(zip(spaces, values))
     estimates = {space.name: results[space] for space in chosen}
     return Estimation(
@@ -110,7 +118,7 @@ def estimate_spaces(
         neighbourhoods={space.name: found[spaces.index(space)] for space in chosen},
         evidence=evidence,
         voters=[space.name for space in voters],
-        trusted=[space.name for space in trusted],
+        trusted=[stand_ins.get(space, space).name for space in trusted],
         rows=rows,
         shuffled=[s.name for s in chosen if not s.fusion and _seems_shuffled(study, s, results)],
         near_copies=near_copies,

@@ -13,6 +13,7 @@ from ...arrays import FloatArray, IntArray, sample_rows
 from ...model.collection import UNLABELLED, usable_queries
 from ...model.space import Space
 from ...model.study import FUSED, Study
+from ...model.variants import one_of_each
 from ..intervals import student_margin
 from ..relevance import choose_basis
 
@@ -37,7 +38,9 @@ def fusion_rival(study: Study, *, use_labels: bool = True) -> Rival | None:
     if FUSED not in study.names or not (study.collection.class_names or study.judgements):
         return None
     fused = study.space(FUSED)
-    singles = [s for s in study.originals if len(s.rows) > NEARLY_ALL * len(fused.rows)]
+    singles = [
+        s for s in one_of_each(study.originals) if len(s.rows) > NEARLY_ALL * len(fused.rows)
+    ]
     rows = fused.rows
     for space in singles:
         rows = rows if len(space.rows) == len(study.collection) else rows[space.places(rows) >= 0]

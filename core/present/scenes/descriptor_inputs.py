@@ -7,7 +7,7 @@ import numpy as np
 
 from ...arrays import BoolArray, ByteArray, FloatArray
 from ...errors import ShapescopeError
-from ...media.pretrained.chunking import base_name
+from ...media.pretrained.chunking import without_length
 from ...model.space import Space
 from ...model.study import Study
 from ..colours import LIGHT
@@ -37,9 +37,11 @@ def marked_input(study: Study, space: Space, component: int, row: int) -> Marked
             "This space mixes other spaces' components, so its own have no place."
         )
     extractor = space.extracted.extractor if space.extracted else ""
-    show = medium.inputs.get(base_name(medium, extractor)) if medium else None
+    show = medium.inputs.get(without_length(medium, extractor)) if medium else None
     if not (medium and show):
-        raise ShapescopeError("Only a built-in descriptor can show where a component lies.")
+        raise ShapescopeError(
+            "Only a built-in descriptor with its default settings can show where a component lies."
+        )
     prepared = medium.prepare(collection.load(row))
     if isinstance(prepared, str):
         prepared = prepared[:MAX_SHOWN_LETTERS]
