@@ -20,6 +20,7 @@ from shapescope.core.tables.reading import is_table_file
 from .compare.workspace import CompareWorkspace
 from .duplicates.workspace import DuplicatesWorkspace
 from .explore.atlas_view import AtlasView
+from .extract.workspace import ExtractWorkspace
 from .judge.workspace import JudgeWorkspace
 from .learn.workspace import LearnWorkspace
 from .log import keep_log
@@ -33,7 +34,7 @@ from .shell.actions.building import restore_device
 from .shell.actions.exports import Exports
 from .shell.actions.files import FileActions
 from .shell.actions.items import ItemActions
-from .shell.actions.last_view import LastView
+from .shell.actions.last_view import VIEWS, LastView
 from .shell.filter_bar import FilterBar
 from .shell.inspector import Inspector
 from .shell.layout import Panes, restore_layout
@@ -68,12 +69,14 @@ class MainWindow(QMainWindow):
         self.files = FileActions(self, bench, self.banner)
         self.exports = Exports(self, bench, self.search)
         self.compare = CompareWorkspace(bench)
+        self.extract = ExtractWorkspace(bench)
         self.prune = PruneWorkspace(bench)
         self.learn = LearnWorkspace(bench)
         self.retrieve = RetrieveWorkspace(bench, self.search, self.bookmarks)
         self.duplicates = DuplicatesWorkspace(bench)
         self.workspaces: dict[str, QWidget] = {
             "compare": self.compare,
+            "extract": self.extract,
             "prune": self.prune,
             "learn": self.learn,
             "retrieve": self.retrieve,
@@ -106,6 +109,8 @@ class MainWindow(QMainWindow):
             edit_filter=self.edit_filter,
             find_item=self.find_item,
             explain_selection=self._explain_selection,
+            new_extractor=self.extract.new_extractor,
+            load_extractor=self.extract.load_extractor,
             list_skipped=self.job_bar.list_skipped,
         )
 
@@ -118,8 +123,10 @@ class MainWindow(QMainWindow):
 
     def _lay_out(self) -> None:
         self.tabs = {
-            name: button(name.capitalize(), partial(self.go, name), f"Ctrl+{number}", "tab")
-            for number, name in enumerate(self.workspaces, 1)
+            name: button(
+                name.capitalize(), partial(self.go, name), f"Ctrl+{VIEWS.index(name) + 1}", "tab"
+            )
+            for name in self.workspaces
         }
         self._title = Name(role="muted")
         self._present = button(
@@ -251,10 +258,10 @@ class MainWindow(QMainWindow):
             self.spaces.tree.setFocus()
 
     def _show_tabs(self) -> None:
+        study = self.bench.study
+        is_offered = {"duplicates": False, "extract": bool(study.collection.medium)}
         for name, tab in self.tabs.items():
-            tab.setVisible(
-                bool(self.bench.study.spaces) and (name != "duplicates" or name == self.view)
-            )
+            tab.setVisible(bool(study.spaces) and (is_offered.get(name, True) or name == self.view))
 
     def go(self, view: str) -> None:
         if view != "retrieve":

@@ -13,6 +13,7 @@ from ..evaluation.verdict.ranking import Ranking
 from ..model.study import Study
 from .costs import SpaceCost, cost_of
 
+VERSION = "Version"  # the axis along which a plug-in's versions lie
 _FOLDS = 5
 _LEAST_GAIN = 0.005  # a smaller one is lost in the rounding of the scores
 

@@ -26,7 +26,7 @@ _FIELDS = {
     "text_column": "give it the role Text",
     "ready": "Export Data › Ready to index",
     "for_items": "Export Data › Index of like texts",
-    "plugin": "start with --plugin",
+    "plugin": "Run the File, in Extract",
     "prompts": "Descriptors and Networks",
     "device": "Edit › Build Settings",
     "service": "Edit › Embedding Services",

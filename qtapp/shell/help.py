@@ -15,7 +15,7 @@ from ..widgets.controls import column, label, scrolling
 
 _KEYS = {
     "Everywhere": {
-        "Ctrl+1 to Ctrl+5": "Compare, Prune, Learn, Retrieve, Duplicates",
+        "Ctrl+1 to Ctrl+6": "Compare, Prune, Learn, Retrieve, Duplicates, Extract",
         "Esc": "Go back from a map, the judging or the stage; else offer to stop running jobs",
         "F5": "Present",
         "Ctrl+L": "Filter the items",

@@ -57,6 +57,8 @@ class Commands(NamedTuple):
     edit_filter: Callable[[], None]
     find_item: Callable[[], None]
     explain_selection: Callable[[], None]
+    new_extractor: Callable[[], None]
+    load_extractor: Callable[[], None]
     list_skipped: Callable[[], None]
 
 
@@ -207,6 +209,9 @@ class Menus(QMenuBar):
         has_terms = partial(self._add, when=lambda: bench.study.vocabulary)
         adding = self.adding
         built(adding, "&Descriptors and Networks…", lambda: DescriptorDialog(window, bench).open())
+        built(adding, "&Variants of a Descriptor…", partial(go, "extract"))
+        built(adding, "&New Extractor…", partial(self._in_extract, self._do.new_extractor))
+        built(adding, "&Extractor from a File…", partial(self._in_extract, self._do.load_extractor))
         self._add(adding, "&Pruned…", partial(go, "prune"))
         self._add(adding, "&Learned…", partial(go, "learn"))
         self._add(adding, "&Fused, Chosen without Labels", partial(fuse, bench))
@@ -228,6 +233,10 @@ class Menus(QMenuBar):
         has_items(menu, "&Update from Files", partial(update, window, bench), "Ctrl+R")
         in_folder(menu, "&Relink Files…", files.relink)
         built(menu, "&Skipped Files…", self._do.list_skipped)
+
+    def _in_extract(self, act: Callable[[], None]) -> None:
+        self._do.go("extract")
+        act()
 
     def _queries_menu(self, menu: QMenu) -> None:
         bench, sets = self._bench, self._do.files.query_sets

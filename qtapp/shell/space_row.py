@@ -21,6 +21,7 @@ from ..widgets.table_view import Index
 
 NAME = Qt.ItemDataRole.UserRole
 SHARE = NAME + 1  # what a fusion combines, which stands in place of its bar
+SHORT = NAME + 2  # a variant's name without that of the descriptor above it
 _HEIGHT, _TITLE_HEIGHT = 38, 3 * GAP
 _MAP = QSize(5 * GAP, 30)
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -50,7 +51,7 @@ class SpaceRow(QStyledItemDelegate):
         painter.save()
         painter.setRenderHints(SMOOTH)
         if name := index.data(NAME):
-            self._paint_space(painter, option, name, index.data(SHARE) or "")
+            self._paint_space(painter, option, name, index)
         else:
             painter.setFont(sized(option.font, "small"))
             draw_elided(
@@ -58,7 +59,8 @@ class SpaceRow(QStyledItemDelegate):
             )
         painter.restore()
 
-    def _paint_space(self, painter: QPainter, option: Any, name: str, share: str) -> None:
+    def _paint_space(self, painter: QPainter, option: Any, name: str, index: Index) -> None:
+        share = index.data(SHARE) or ""
         bench, box = self._bench, option.rect.adjusted(0, 1, -1, -1)
         ranking, is_ticked = bench.analysis.ranking, name not in bench.selection.hidden
         is_chosen = bool(option.state & QStyle.StateFlag.State_Selected)
@@ -84,7 +86,9 @@ class SpaceRow(QStyledItemDelegate):
         painter.setFont(sized(option.font, "small"))
         draw_elided(painter, bar.adjusted(0, -5, 0, 5), share, _LEFT, "muted")
         painter.setFont(sized(option.font, "body", bold=is_chosen))
-        draw_elided(painter, words, name, _LEFT, "ink" if is_ticked else "faint")
+        draw_elided(
+            painter, words, index.data(SHORT) or name, _LEFT, "ink" if is_ticked else "faint"
+        )
 
     def _paint_map(self, painter: QPainter, area: QRect, name: str) -> None:
         panel = self._bench.panels.get(WORKS, name) if self._bench.analysis.ranking else None

@@ -1,17 +1,18 @@
-"""The ranking as a list of spaces, each under its parent."""
+"""The ranking as a list of spaces, each under its parent or its descriptor."""
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QMenu, QTreeWidget, QTreeWidgetItem
 
 from shapescope.core.comparison.fusion_steps import combined_share
+from shapescope.core.model.variants import heads
 from shapescope.core.present.glossary import GLOSSARY
 from shapescope.core.present.tokens import GAP
 from shapescope.core.wording import counted
 
 from ..model.workbench import Workbench
 from ..widgets.controls import button, column, label, row, styled, tip_text
-from .space_row import NAME, SHARE, SpaceRow, tick_area
+from .space_row import NAME, SHARE, SHORT, SpaceRow, tick_area
 
 
 class _Tree(QTreeWidget):
@@ -90,6 +91,7 @@ class SpaceList(QFrame):
         """List the spaces: fusions first, then a heading and the others by rank."""
         spaces = sorted(self._bench.study.spaces, key=lambda s: -self._values.get(s.name, -1))
         self.items = {space.name: QTreeWidgetItem([space.name]) for space in spaces}
+        head_of = heads(self._bench.study.spaces)
         self._title = QTreeWidgetItem()
         self._title.setFlags(Qt.ItemFlag.NoItemFlags)
         with QSignalBlocker(self.tree):
@@ -105,6 +107,9 @@ class SpaceList(QFrame):
                     self.tree.insertTopLevelItem(self.tree.indexOfTopLevelItem(self._title), item)
                 elif space.parents:
                     self.items[space.parents[0]].addChild(item)
+                elif (head := head_of[space]) is not space:
+                    item.setData(0, SHORT, space.name.removeprefix(f"{head.name}:"))
+                    self.items[head.name].addChild(item)
                 else:
                     self.tree.addTopLevelItem(item)
             self.tree.expandAll()

@@ -1,14 +1,12 @@
 """How a descriptor's variants and versions score."""
 
-from ...comparison.variation import Variation, variation
+from ...comparison.variation import VERSION, Variation, variation
 from ...evaluation.verdict.ranking import Ranking
 from ...media.settings import spelled
 from ...model.space import Space
 from ...model.study import Study
 from ...model.variants import versions_of
 from .varying import Descriptor
-
-VERSION = "Version"
 
 
 def by_setting(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...comparison.variation import Variation
+from ...comparison.variation import VERSION, Variation
 from ...tables.writing import Table
 from ...wording import in_bytes, in_seconds
 from .chart import Axis, Chart, Dots, Layer, Line, Whiskers
@@ -34,13 +34,12 @@ def _score_axis(found: Variation) -> Axis:
 
 
 def _dots(found: Variation, places: dict[str, tuple[float, float]]) -> list[Layer]:
-    """The baseline has a ring round it, and the best has the accent."""
+    """The best has the accent."""
     x, y = np.array(list(places.values())).T
-    (best_x, best_y), (base_x, base_y) = places[found.best], places[found.baseline]
+    best_x, best_y = places[found.best]
     return [
         Dots(x, y, "muted", 9, outlined=True),
-        Dots([base_x], [base_y], "ink", 18, hollow=True),
-        Dots([best_x], [best_y], "accent", 11, outlined=True),
+        Dots([best_x], [best_y], "accent", 13, outlined=True),
     ]
 
 
@@ -52,11 +51,13 @@ def setting_plot(found: Variation, ticks: Sequence[str] = ()) -> VariationPlot:
     places = dict(zip(found.labels, zip(x, scores)))
     level, ends = places[found.baseline][1], (-0.5, len(ticks) - 0.5)
     layers: list[Layer] = [
-        Line(ends, [level, level], "faint", dashed=True, width=1),
         Whiskers(x, low, high, "faint"),
         Line(x, scores, "strong"),
         *_dots(found, places),
     ]
+    if len(places) > 1:
+        words = "The version before the latest" if found.axis == VERSION else "The default"
+        layers.insert(0, Line(ends, [level, level], "faint", words, dashed=True, width=1))
     along = Axis(found.axis, ends, list(enumerate(map(shortened, ticks))))
     title = f"{found.ranking.measure} against {found.axis.lower()}"
     return VariationPlot(Chart(title, layers, along, _score_axis(found)), places)
@@ -66,7 +67,7 @@ def cost_plot(found: Variation) -> VariationPlot:
     """Return the score against the bytes of an item or, where only that differs, its time."""
     sizes = [cost.bytes for cost in found.costs.values()]
     times = [cost.item or 0 for cost in found.costs.values()]
-    by_time = max(sizes) == min(sizes) and min(times) > 0
+    by_time = len(sizes) > 1 and max(sizes) == min(sizes) and min(times) > 0
     x = np.log10(times if by_time else sizes)
     scores = [found.ranking.scores[name][0] for name in found.labels]
     places = dict(zip(found.labels, zip(x, scores)))
@@ -126,7 +127,7 @@ def version_words(found: Variation) -> tuple[str, str]:
     if latest == found.baseline:
         return f"{headline}.", line
     before = _figure(found, found.baseline)
-    change = f"much like the {before} before"
+    change = "as before" if before == _figure(found, latest) else f"much like the {before} before"
     if ranking.clearly_above(latest, found.baseline):
         change = f"up from {before}"
     elif ranking.clearly_above(found.baseline, latest):

@@ -1,0 +1,1 @@
+"""The workspace for varying a descriptor, and for writing one."""
