@@ -35,6 +35,7 @@ PARTS = (
     "window",
     "linking",
     "pruning",
+    "engineering",
 )
 WITH_DOWNLOADS = ("neural", "sketches", "networks", "questions", "documents", "explanations")
 

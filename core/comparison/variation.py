@@ -9,19 +9,21 @@ import numpy as np
 from ..arrays import FloatArray, IntArray
 from ..evaluation.intervals import student_margin
 from ..evaluation.scoring import quick_score
+from ..evaluation.verdict.pseudo_labels import varies
 from ..evaluation.verdict.ranking import Ranking
 from ..model.study import Study
 from .costs import SpaceCost, cost_of
 
 VERSION = "Version"  # the axis along which a plug-in's versions lie
 _FOLDS = 5
+_ERROR_RATE = 0.025  # of calling a value better by chance, over all the values together
 _LEAST_GAIN = 0.005  # a smaller one is lost in the rounding of the scores
 
 
 class HeldOut(NamedTuple):
     """The `score` and the `gain` of choosing a variant on some queries, and using it on others.
 
-    The gain is sure to within the `margin`, with 95% confidence.
+    The gain is sure to within the `margin`.
     """
 
     score: float
@@ -65,7 +67,9 @@ def held_out(scores: FloatArray, baseline: int, groups: IntArray) -> HeldOut:
         chosen[folds == fold] = scores[winner, folds == fold]
     gains = chosen - scores[baseline]
     residuals = np.bincount(codes, gains - gains.mean()) / sizes.mean()
-    return HeldOut(float(chosen.mean()), float(gains.mean()), student_margin(residuals))
+    # The folds' choices share most of their classes, so luck is allowed for once for each rival.
+    margin = student_margin(residuals, tail=_ERROR_RATE / max(len(scores) - 1, 1))
+    return HeldOut(float(chosen.mean()), float(gains.mean()), margin)
 
 
 def variation(
@@ -79,12 +83,14 @@ def variation(
     best = max(names, key=lambda name: (scores[name][0], name == baseline))
     found = None
     if ranking.per_query:
-        by_query = np.array([ranking.per_query[name] for name in names])
+        # Equal vectors tie, and so always find the first class, which would win by that alone.
+        rivals = [n for n in names if n == baseline or varies(study.space(n).vectors)]
+        by_query = np.array([ranking.per_query[name] for name in rivals])
         groups: IntArray = np.arange(by_query.shape[1])
         if ranking.tiers:
             rows = study.shared_rows(study.chosen(ranking.estimates))
             groups = study.collection.classes[quick_score(study, study.space(best), rows).queries]
-        found = held_out(by_query, names.index(baseline), groups)
+        found = held_out(by_query, rivals.index(baseline), groups)
         is_clear = found.is_clear
     elif ranking.judged:
         is_clear = scores[best][1] > scores[baseline][2]

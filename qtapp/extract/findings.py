@@ -82,8 +82,8 @@ def find(study: Study, ranking: Ranking, space: Space, axis: str) -> Findings:
 def _versions(study: Study, ranking: Ranking, space: Space) -> Findings:
     if not (variation := by_version(study, ranking, space)):
         return Findings(space, words=_unscored(space))
-    latest = list(dict.fromkeys([*variation.labels][::-1][: _MOST_MAPS - 1] + [variation.best]))
-    titles = {name: name for name in latest}
+    latest = list(reversed(variation.labels))[: _MOST_MAPS - 1]
+    titles = {name: name for name in (*latest, variation.best)}
     if len(titles) == 1 and space.extracted and space.extracted.plugin:
         titles["Save the file, and this version moves here"] = ""
     return Findings(space, variation=variation, words=version_words(variation), titles=titles)

@@ -22,7 +22,7 @@ from ..widgets.exportable import ShownFigure
 from ..widgets.items.prose import draw_elided
 
 _TITLE, _GUTTER = 3 * GAP, 3 * GAP // 2
-_FEWEST_PLACES = 4  # so that a second map does not move the first
+_FEWEST_PLACES = 2  # so that a second map does not move the first
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
 

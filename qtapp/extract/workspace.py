@@ -93,7 +93,7 @@ class ExtractWorkspace(LazyView):
         self._tools = panel(row(*own, None, self._verdict.basis, self.switch), "tabs")
         self._tools.setFixedHeight(5 * GAP)
         self.heading.setFixedHeight(5 * GAP // 2)
-        left = column((self.by_setting, 1), (self.by_cost, 1), (self.code, 1))
+        left = column((self.by_setting, 1), (self.by_cost, 1), (self.code, 1), gap=2 * GAP)
         right = column(self.heading, self.heading.reading, (self.gallery, 1), gap=0)
         self._body = panel(row((panel(left), 5), (panel(right), 6), gap=3 * GAP))
         self.setLayout(column(top, self._tools, (self._body, 1000), None))

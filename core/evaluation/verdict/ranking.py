@@ -16,6 +16,7 @@ from ...errors import ShapescopeError
 from ...model.queries.query_set import QuerySet
 from ...model.space import Space
 from ...model.study import FUSED, Study
+from ...model.variants import heads
 from ...parallel import spread
 from ...progress import SILENT, Progress
 from ...search.encoding import can_encode, out_of_reach
@@ -272,6 +273,12 @@ def rank(
         decision = by_judgements(judged, decision)
     if judged:
         scores = dict.fromkeys(scores, -1.0) | judged.shares
+    best = study.space(decision.best)
+    if (tiers or answered) and heads(study.spaces)[best] is not best:
+        notes.append(
+            f"{best.name} was picked from its descriptor's variants by these same queries, which "
+            "flatters its score; varying the descriptor scores that choice on others."
+        )
     fitted = fitted if decision.basis == "estimate" else []
     if fitted:
         notes.append(

@@ -56,7 +56,7 @@ def setting_plot(found: Variation, ticks: Sequence[str] = ()) -> VariationPlot:
         *_dots(found, places),
     ]
     if len(places) > 1:
-        words = "The version before the latest" if found.axis == VERSION else "The default"
+        words = "The version before" if found.axis == VERSION else "The default"
         layers.insert(0, Line(ends, [level, level], "faint", words, dashed=True, width=1))
     along = Axis(found.axis, ends, list(enumerate(map(shortened, ticks))))
     title = f"{found.ranking.measure} against {found.axis.lower()}"
