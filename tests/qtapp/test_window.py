@@ -50,7 +50,7 @@ def test_the_smallest_and_widest_tables_open_in_every_view(window, tmp_path, sha
     api.save_study(study_of({"s": clusters(shape[0], width=shape[1])[0]}), tmp_path / "s")
     drop(window, tmp_path / "s")
     settle(window)
-    assert len(list(visit_everything(window))) == 5 and not window.failures
+    assert len(list(visit_everything(window))) == 6 and not window.failures
     click(window.tabs["retrieve"])
     settle(window)
     assert len(window.prune.components.planes.sums) == shape[1] and shown_rows(window, "s")
