@@ -1,7 +1,10 @@
 """A user's file of extractors, and the agreement to run it, which stays on this computer."""
 
+import ctypes
 import hashlib
 import json
+import sys
+import threading
 import traceback
 from dataclasses import dataclass
 from importlib.util import decode_source
@@ -10,7 +13,7 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_config_path
 
-from ..errors import ShapescopeError, explain, file_problem
+from ..errors import Cancelled, ShapescopeError, explain, file_problem
 
 
 class PluginError(ShapescopeError):
@@ -59,6 +62,20 @@ class PluginFile:
         line = (lines[-1] or 0) if lines else 0
         place = f"line {line} of {self.path.name}" if line else self.path.name
         return PluginError(f"{what} in {place}: {cause}", self, cause, line)
+
+
+def interrupt(path: Path) -> None:
+    """End the workers' calls into that file, one of which may be an endless loop.
+
+    An import is left to finish, as half a module would stay broken.
+    """
+    frames = sys._current_frames()
+    for thread in threading.enumerate():
+        if thread.name.startswith("shapescope-") and (frame := frames.get(thread.ident or 0)):
+            files = {each.f_code.co_filename for each, _ in traceback.walk_stack(frame)}
+            if str(path) in files and "<frozen importlib._bootstrap>" not in files:
+                arguments = ctypes.c_ulong(thread.ident or 0), ctypes.py_object(Cancelled)
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(*arguments)
 
 
 def _file() -> Path:

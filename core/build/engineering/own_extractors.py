@@ -1,14 +1,15 @@
 """Bringing a study up to date with a user's file of extractors, which they have just saved."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from ...arrays import IntArray, sample_rows
-from ...errors import ShapescopeError
+from ...errors import Cancelled, ShapescopeError
 from ...media.extractor import Extractor
-from ...media.plugin_files import PluginError
+from ...media.plugin_files import PluginError, interrupt
 from ...media.plugins import load_plugin, registered_by
 from ...media.pretrained.chunking import base_name, find_in_passages
 from ...model.collection import UNLABELLED, Collection
@@ -44,20 +45,24 @@ def run_plugin(
     """
     old, path = study.whole(), path.expanduser().resolve()
     notes: list[str] = []
-    chosen = progress.wait_for(_edited_extractors, old, path, notes)
-    if not chosen:
-        return Outcome(old, [f"{path.name} has not changed.", *notes])
     try:
+        chosen = progress.wait_for(_edited_extractors, old, path, notes)
+        if not chosen:
+            return Outcome(old, [f"{path.name} has not changed.", *notes])
         if on_sample and len(rows := first_sample(study.collection)):
             on_sample(new_spaces(old, chosen, progress.part(0, 0.15), means, rows=rows))
         spaces = new_spaces(old, chosen, progress.part(0.15, 0.8), means)
     except Faults as faults:
         raise progress.wait_for(_located, faults, old.collection, chosen) from faults
-    new, copies = with_earlier_versions(old, chosen)
+    except Cancelled:
+        interrupt(path)
+        raise
+    renewed = [s.name for s in spaces if s.name in old.names and not is_equal(s, old.space(s.name))]
+    old, copies = with_earlier_versions(old, {name: chosen[name] for name in renewed})
+    new = old = _with_children_kept(old, copies)
     for space in spaces:
         new = new.replacing(space) if space.name in new.names else new.adding(space)
     new = without_equal_versions(new, copies, notes)
-    renewed = [s.name for s in spaces if s.name in old.names and not is_equal(s, old.space(s.name))]
     if any(old.family(name)[1:] for name in renewed):
         originals = {space.name: space for space in new.originals}
         new = refresh_derived(old, new, originals, progress.part(0.8, 0.95), fuse=False)
@@ -67,6 +72,17 @@ def run_plugin(
     elif not renewed:
         notes.insert(0, f"{path.name} gives the same vectors as before.")
     return Outcome(with_described_sets(new, notes, progress.part(0.95, 1), means.jobs), notes)
+
+
+def _with_children_kept(study: Study, copies: dict[str, str]) -> Study:
+    """Leave what was fitted to a space's components with the version that has those."""
+    derived = []
+    for space in (each for each in study.spaces if each.parents):
+        if space.reduction and copies.keys() & space.parents:
+            parents = tuple(copies.get(name, name) for name in space.parents)
+            space = replace(space, recipe=replace(space.reduction, parents=parents))
+        derived.append(space)
+    return replace(study, spaces=(*study.originals, *derived)) if copies else study
 
 
 def _edited_extractors(study: Study, path: Path, notes: list[str]) -> dict[str, Extractor]:

@@ -1,3 +1,5 @@
+import threading
+
 import numpy as np
 import pytest
 from own_extractors import HEIGHTS, LINE_OF_VALUES, failing_on, has_run, write_plugin
@@ -5,6 +7,7 @@ from samples import ok, run
 
 from shapescope.core import api
 from shapescope.core.build.engineering.templates import write_template
+from shapescope.core.errors import Cancelled
 from shapescope.core.media import plugins
 from shapescope.core.media.registry import MEDIA
 
@@ -49,6 +52,31 @@ def test_an_error_names_its_line_and_its_item(built, plugin, meshes):
     for values, cause in (("1 +", "SyntaxError"), ("__import__('sys').exit()", "SystemExit")):
         with pytest.raises(api.ShapescopeError, match=f"line {LINE_OF_VALUES} of mine.py: {cause}"):
             api.run_plugin(built, write_plugin(plugin, values))
+
+
+def test_what_was_pruned_stays_with_its_version_and_a_fusion_takes_the_new_one(
+    built, plugin, tmp_path
+):
+    first = api.prune(api.run_plugin(built, plugin), "slices", name="small", keep=0.5)
+    first = api.fuse(first, weights={"slices": 1, "d2": 1})
+    api.save_study(api.run_plugin(first, write_plugin(plugin, HEIGHTS)), tmp_path / "s")
+    second = api.open_study(tmp_path / "s")
+    assert second.space("small").parents == ("slices-v1",)
+    assert second.space("small").key == first.space("small").key
+    assert second.space("fused").key != first.space("fused").key
+
+
+def test_cancelling_ends_an_endless_loop(built, plugin):
+    write_plugin(
+        plugin, "any(False for _ in iter(int, 1)) if len(shape.faces) > 4 else shape.radii"
+    )
+    before, progress = set(threading.enumerate()), api.Progress()
+    threading.Timer(0.3, progress.stop.set).start()
+    with pytest.raises(Cancelled):
+        api.run_plugin(built, plugin, progress=progress)
+    for thread in set(threading.enumerate()) - before:
+        thread.join(10)
+        assert not thread.is_alive()
 
 
 def test_a_build_runs_the_file_as_it_is_now_and_says_so(meshes, plugin):
