@@ -256,6 +256,7 @@ class ExtractWorkspace(LazyView):
     def new_extractor(self) -> None:
         """Start a file from the medium's template, run it, and open it in the user's editor."""
         medium = self.bench.study.collection.medium
+        self.live.read_ahead()  # while the user chooses
         path = dialogs.choose_target(self, "mine", {".py": "Python file"})
         if not (path and medium):
             return
@@ -269,6 +270,7 @@ class ExtractWorkspace(LazyView):
         )
 
     def load_extractor(self) -> None:
+        self.live.read_ahead()
         if path := dialogs.choose_file(self, "A Python file of extractors, to run", (".py",)):
             self.live.agree(path)
 
