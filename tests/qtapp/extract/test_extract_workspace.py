@@ -76,7 +76,8 @@ def test_each_save_is_scored_and_an_error_loses_nothing(opened, user, plugin, me
     until(lambda: "slices-v2" in bench.study.names)
     settle(opened)
     click(view.drop)
-    assert bench.study.names[-1] == "slices" and not opened.failures
+    assert [name for name in bench.study.names if "slices" in name] == ["slices"]
+    assert not opened.failures
 
 
 def test_someone_else_s_file_runs_only_after_agreement(window, user, built, plugin, tmp_path):
