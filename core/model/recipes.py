@@ -1,6 +1,7 @@
 """How a space was made: by an extractor, from a table, or by a `Transform` of other spaces."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +16,7 @@ from ..media.pretrained import networks
 from ..media.pretrained.chunking import base_name, find_in_passages
 from ..media.pretrained.weights import Weights, exact
 from ..media.registry import TEXT
+from ..media.settings import split_id
 from ..media.text.descriptors.bm25 import TermIndex
 from ..media.text.pretrained.probe import Probe
 from ..media.text.pretrained.prompts import Prompts, former_prompts
@@ -206,3 +208,38 @@ class Imported(Recipe):
         parts = [words for words, given in phrases.items() if given is not None]
         parts += [f"{column} as {role}" for column, role in options.roles.items()]
         return f"Read with {', '.join(parts)}." if parts else ""
+
+
+def descriptor_of(space: "Space") -> str:
+    """Return the id of the space's extractor without any settings; "" if it has no extractor."""
+    return split_id(space.extracted.extractor)[0] if space.extracted else ""
+
+
+def heads(spaces: "Iterable[Space]") -> "dict[Space, Space]":
+    """Return for each space the one that stands for its descriptor, which is usually itself.
+
+    That is the present version with the default settings, or else the first of the others.
+    """
+
+    def precedence(space: "Space") -> tuple[bool, bool]:
+        recipe = space.extracted
+        assert recipe
+        return recipe.is_earlier, recipe.extractor != descriptor_of(space)
+
+    spaces = list(spaces)
+    first: dict[str, Space] = {}
+    for space in sorted(filter(descriptor_of, spaces), key=precedence):
+        first.setdefault(descriptor_of(space), space)
+    return {space: first.get(descriptor_of(space), space) for space in spaces}
+
+
+def one_of_each(spaces: "Iterable[Space]") -> "list[Space]":
+    """Return the spaces without those that another one of their descriptor stands for."""
+    return [space for space, head in heads(spaces).items() if space is head]
+
+
+def versions_of(spaces: "Iterable[Space]", space: "Space") -> "list[Space]":
+    """Return the versions of the space's descriptor with default settings, the present one last."""
+    descriptor = descriptor_of(space)
+    own = {s: s.extracted for s in spaces if s.extracted and s.extracted.extractor == descriptor}
+    return sorted(own, key=lambda each: not own[each].is_earlier)

@@ -13,9 +13,9 @@ from ..arrays import BoolArray, FloatArray, IntArray
 from ..errors import ShapescopeError
 from ..media.pretrained.chunking import base_name
 from ..model.queries.query_set import QuerySet
+from ..model.recipes import one_of_each
 from ..model.space import Space
 from ..model.study import FUSED, Study
-from ..model.variants import one_of_each
 from ..progress import SILENT, Progress
 from .encoding import can_encode, encode, out_of_reach
 from .engine import NO_RESULT, Batch, LazyRows, Results, search

@@ -10,9 +10,9 @@ from shapescope.core.errors import ShapescopeError
 from shapescope.core.evaluation.verdict.ranking import Ranking
 from shapescope.core.media.plugin_files import PluginFile
 from shapescope.core.media.settings import Setting, spelled, split_id
+from shapescope.core.model.recipes import descriptor_of, heads
 from shapescope.core.model.space import Space
 from shapescope.core.model.study import Study
-from shapescope.core.model.variants import descriptor_of, heads
 from shapescope.core.present.charts.variation_charts import setting_words, version_words
 
 _MOST_MAPS = 6  # of versions, which are the latest and the best; more would be too small to read

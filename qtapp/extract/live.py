@@ -12,9 +12,9 @@ from shapescope.core.build.extraction.prepared_items import PreparedItems
 from shapescope.core.errors import ShapescopeError
 from shapescope.core.media.plugin_files import PluginError, PluginFile, allow
 from shapescope.core.media.plugins import may_run
+from shapescope.core.model.recipes import descriptor_of
 from shapescope.core.model.space import Space
 from shapescope.core.model.study import Outcome, Study
-from shapescope.core.model.variants import descriptor_of
 from shapescope.core.present.maps.first_look import FirstLook, first_look
 from shapescope.core.progress import Progress
 

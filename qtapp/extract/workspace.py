@@ -13,7 +13,7 @@ from shapescope.core.build.engineering.templates import write_template
 from shapescope.core.build.engineering.varying import vary
 from shapescope.core.comparison.variation import VERSION
 from shapescope.core.media.settings import spelled
-from shapescope.core.model.variants import descriptor_of, versions_of
+from shapescope.core.model.recipes import descriptor_of, versions_of
 from shapescope.core.present.charts.cost_charts import cost_in_words
 from shapescope.core.present.charts.variation_charts import VariationPlot, cost_plot, setting_plot
 from shapescope.core.present.maps.panels import PLANES, U_MATRIX, WORKS

@@ -5,7 +5,7 @@ from PySide6.QtGui import QGuiApplication, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QMenu, QTreeWidget, QTreeWidgetItem
 
 from shapescope.core.comparison.fusion_steps import combined_share
-from shapescope.core.model.variants import heads
+from shapescope.core.model.recipes import heads
 from shapescope.core.present.glossary import GLOSSARY
 from shapescope.core.present.tokens import GAP
 from shapescope.core.wording import counted

@@ -3,9 +3,9 @@
 from ...comparison.variation import VERSION, Variation, variation
 from ...evaluation.verdict.ranking import Ranking
 from ...media.settings import spelled
+from ...model.recipes import versions_of
 from ...model.space import Space
 from ...model.study import Study
-from ...model.variants import versions_of
 from .varying import Descriptor
 
 

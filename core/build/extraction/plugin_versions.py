@@ -8,9 +8,9 @@ import numpy as np
 
 from ...media.extractor import Extractor, Fittable
 from ...media.plugins import is_plugin
+from ...model.recipes import descriptor_of, versions_of
 from ...model.space import Space
 from ...model.study import FUSED, Study
-from ...model.variants import descriptor_of, versions_of
 from ...wording import listed
 
 

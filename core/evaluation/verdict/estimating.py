@@ -22,9 +22,9 @@ from ...algorithms.estimate.neighbourhoods import (
 )
 from ...arrays import FloatArray, IntArray, sample_rows
 from ...memo import Memo, rows_key
+from ...model.recipes import heads
 from ...model.space import Space
 from ...model.study import Study
-from ...model.variants import heads
 from ...parallel import spread
 from ...progress import SILENT, Progress
 from ...wording import counted, listed

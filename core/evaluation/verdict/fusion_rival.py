@@ -11,9 +11,9 @@ import numpy as np
 from ...algorithms.distances.pairwise import ranking
 from ...arrays import FloatArray, IntArray, sample_rows
 from ...model.collection import UNLABELLED, usable_queries
+from ...model.recipes import one_of_each
 from ...model.space import Space
 from ...model.study import FUSED, Study
-from ...model.variants import one_of_each
 from ..intervals import student_margin
 from ..relevance import choose_basis
 

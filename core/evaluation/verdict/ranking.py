@@ -14,9 +14,9 @@ from ...duplicates.finding import known_duplicates
 from ...duplicates.grouping import counted_once, grouped
 from ...errors import ShapescopeError
 from ...model.queries.query_set import QuerySet
+from ...model.recipes import heads
 from ...model.space import Space
 from ...model.study import FUSED, Study
-from ...model.variants import heads
 from ...parallel import spread
 from ...progress import SILENT, Progress
 from ...search.encoding import can_encode, out_of_reach

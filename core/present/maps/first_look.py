@@ -10,9 +10,9 @@ from ...comparison.where_it_works import WhereItWorks, where_it_works
 from ...evaluation.relevance import choose_basis, choose_queries
 from ...evaluation.verdict.ranking import rank
 from ...mapping.maps import MapSettings, map_space
+from ...model.recipes import one_of_each
 from ...model.space import Space
 from ...model.study import Study
-from ...model.variants import one_of_each
 from ...progress import Progress
 from ..charts.chart import Chart
 from .score_maps import works_chart
