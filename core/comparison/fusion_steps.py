@@ -10,6 +10,7 @@ from ..evaluation.scoring import quick_score
 from ..evaluation.verdict.pseudo_labels import varies
 from ..evaluation.verdict.ranking import Ranking
 from ..memo import Memo, rows_key
+from ..model.recipes import one_of_each
 from ..model.space import Space, with_reranking
 from ..model.study import Study
 from ..parallel import spread
@@ -64,7 +65,7 @@ def step_scores(
 def combined_share(study: Study, fusion: Space) -> str:
     """Return how many spaces a fusion has, such as "4 of 18 spaces"."""
     members = set(fusion.parents)
-    offered = members | {space.name for space in study.originals}
+    offered = members | {space.name for space in one_of_each(study.originals)}
     spaces = counted(len(offered), "space")
     return spaces if members == offered else f"{len(members)} of {spaces}"
 

@@ -14,7 +14,8 @@ def python_script(study: Study, name: str) -> str:
     """Return a script that rebuilds the space. Names are `repr` literals, so none can be code."""
     needed = _ancestry(study, study.space(name))
     spaces = [space for space in study.spaces if space in needed]
-    lines = ["from shapescope.core import api", "", "study = api.Study()", *_items(study, spaces)]
+    lines = ["from shapescope.core import api", "", *_plugins(spaces), "study = api.Study()"]
+    lines += _items(study, spaces)
     for space in sorted(spaces, key=lambda each: bool(each.transform)):
         lines += _steps(study, space)
     return "\n".join([*lines, f"space = study.space({name!r})", ""])
@@ -26,6 +27,16 @@ def _ancestry(study: Study, space: Space) -> list[Space]:
     if space.combination and space.combination.tuned and FUSED in set(study.names) - {space.name}:
         read.append(study.space(FUSED))  # tuned weights are relative to those of `fused`
     return [space, *(each for other in read for each in _ancestry(study, other))]
+
+
+def _plugins(spaces: list[Space]) -> list[str]:
+    """Return the lines that load the files of the user's own extractors."""
+    recipes = {space.name: space.extracted for space in spaces if space.extracted}
+    if earlier := [name for name, recipe in recipes.items() if recipe.is_earlier]:
+        words = f"{earlier[0]!r} is an earlier version; copy its code back into its file first."
+        return [f"raise api.ShapescopeError({words!r})"]
+    paths = dict.fromkeys(str(each.plugin.path) for each in recipes.values() if each.plugin)
+    return [f"api.load_plugin({path!r})" for path in paths]
 
 
 def _items(study: Study, spaces: list[Space]) -> list[str]:

@@ -19,7 +19,7 @@ from ..algorithms.fusion.joining import Joining
 from ..algorithms.manifold.learning import Projection
 from ..arrays import FloatArray
 from ..progress import SILENT, Progress
-from .recipes import Recipe
+from .recipes import Recipe, one_of_each
 
 if TYPE_CHECKING:
     from .space import Space
@@ -152,7 +152,7 @@ class Combination(Transform):
     def inputs(self, study: "Study") -> "list[Space]":
         """A question also reads the candidates that like items leave out."""
         wanted = [name for name in self.weights or self.candidates if name in study.names]
-        return study.chosen(wanted) if wanted else study.originals
+        return study.chosen(wanted) if wanted else one_of_each(study.originals)
 
     def renaming(self, space: "Space", old: str, new: str) -> "Space":
         if old not in (

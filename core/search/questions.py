@@ -13,7 +13,6 @@ from ..arrays import BoolArray, FloatArray, IntArray
 from ..errors import ShapescopeError
 from ..media.pretrained.chunking import base_name
 from ..model.queries.query_set import QuerySet
-from ..model.recipes import one_of_each
 from ..model.space import Space
 from ..model.study import FUSED, Study
 from ..progress import SILENT, Progress
@@ -197,8 +196,6 @@ def query_key(asked: QuerySet, place: int) -> str:
 def members_for(study: Study, fused: Space, asked: QuerySet) -> list[Space]:
     """The spaces that a fusion may use for those queries. It need not use them for like items."""
     spaces = fused.transform.inputs(study) if fused.transform else []
-    if fused.combination and not (fused.combination.weights or fused.combination.candidates):
-        spaces = one_of_each(spaces)
     if not (members := [space for space in spaces if can_encode(study, space, asked)]):
         raise ShapescopeError(out_of_reach(study, fused, asked))
     return members

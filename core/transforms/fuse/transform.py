@@ -9,6 +9,7 @@ from ...algorithms.distances.metric import Metric
 from ...algorithms.distances.pairwise import HAMMING
 from ...algorithms.fusion.fusion import Fusion, fit_fusion, fit_member
 from ...arrays import FloatArray, IntArray
+from ...model.recipes import one_of_each
 from ...model.space import Space
 from ...model.study import Damaged, Study
 from ...model.transform import Call, Combination
@@ -38,7 +39,11 @@ class Fuse(Combination):
         if self.shares:
             members = [as_parent(study, parent) for parent in self.parents]
             return self.combine(name, dict(zip(members, self.shares, strict=True)), progress)
-        wanted = self.weights or self.candidates or [space.name for space in study.originals]
+        wanted = (
+            self.weights
+            or self.candidates
+            or [space.name for space in one_of_each(study.originals)]
+        )
         candidates = [as_parent(study, space.name) for space in study.chosen(wanted)]
         judgements = 0
         if self.weights:

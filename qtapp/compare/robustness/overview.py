@@ -9,6 +9,7 @@ from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QBoxLayout
 
 from shapescope.core.media.change import Change
+from shapescope.core.model.recipes import descriptor_of
 from shapescope.core.model.space import Space
 from shapescope.core.model.study import Study
 from shapescope.core.present.charts.robustness_charts import Margins, cell_outline, robustness_chart
@@ -46,7 +47,7 @@ def _not_built_in(study: Study, spaces: list[Space]) -> list[str]:
     return [
         space.name
         for space in dict.fromkeys(origins)
-        if space.extracted and not (medium and space.extracted.extractor in medium.built_in)
+        if space.extracted and not (medium and descriptor_of(space) in medium.built_in)
     ]
 
 

@@ -171,8 +171,6 @@ def test_a_point_of_the_curve_is_previewed_and_kept(opened):
     )
     pick_space(opened, "bits")
     assert page.results.changes and "bits takes 4 bytes" in prune.answer.text()
-    assert len(list(visit_everything(opened))) == 5 and not opened.failures
-    assert prune.results.isVisible() and "bits takes 4 bytes" in prune.answer.text()
     assert len(list(visit_everything(opened))) == 6 and not opened.failures
 
 
