@@ -15,7 +15,7 @@ def python_script(study: Study, name: str) -> str:
     needed = _ancestry(study, study.space(name))
     spaces = [space for space in study.spaces if space in needed]
     lines = ["from shapescope.core import api", "", *_plugins(spaces), "study = api.Study()"]
-    lines += _items(study, spaces)
+    lines += [*_items(study, spaces), *_renames(spaces)]
     for space in sorted(spaces, key=lambda each: bool(each.transform)):
         lines += _steps(study, space)
     return "\n".join([*lines, f"space = study.space({name!r})", ""])
@@ -64,6 +64,13 @@ def _items(study: Study, spaces: list[Space]) -> list[str]:
     ]
     origin = str(collection.origin)
     return [f"study = api.build(study, {origin!r}, {each}, fuse=False).study" for each in builds]
+
+
+def _renames(spaces: list[Space]) -> list[str]:
+    """A build names a space after its extractor. A name that another takes is freed first."""
+    built = {space.name: space.extracted.extractor for space in spaces if space.extracted}
+    in_turn = sorted(built.items(), key=lambda pair: pair[1] not in built)
+    return [_source(Call("rename", (old, new), {})) for new, old in in_turn if old != new]
 
 
 def _reading(recipe: Imported) -> str:

@@ -39,7 +39,11 @@ _KEYS = {
         "Ctrl+M": "Open the selected space's map in the explorer",
         "Ctrl+J": "Judge: 1 to 8 mark, Enter goes on, S skips, Backspace undoes",
     },
-    "Prune": {"Delete, M": "Remove or merge the selected components"},
+    "Prune": {
+        "Click": "Remove a plane or a group, or put it back",
+        "Drag, Ctrl+click": "Select planes",
+        "Delete, M": "Remove or merge the selected components",
+    },
     "Retrieve": {
         "Arrows": "Move through the results",
         "Enter": "Query by the current result",

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
+from PySide6.QtWidgets import QLineEdit, QMenu, QMenuBar, QWidget
 
 from shapescope.core.build.annotations.labelling import FOLDERS, NAMES, NO_LABELS
 from shapescope.core.media.registry import MESH
@@ -17,6 +17,7 @@ from shapescope.core.search.word_search import find_text_encoder, read_vocabular
 from shapescope.core.transforms.fuse.fusing import refit_to_judgements
 from shapescope.core.transforms.metric_change import regauge
 from shapescope.core.transforms.refresh import remove
+from shapescope.core.transforms.renaming import rename
 from shapescope.core.wording import counted, listed
 
 from ..model.retrieval.bookmarks import Bookmarks
@@ -215,7 +216,9 @@ class Menus(QMenuBar):
         self._add(adding, "&Pruned…", partial(go, "prune"))
         self._add(adding, "&Learned…", partial(go, "learn"))
         self._add(adding, "&Fused, Chosen without Labels", partial(fuse, bench))
-        self._add(adding, "Fused, by &Weights…", lambda: WeightsDialog(window, bench).open())
+        combining = partial(WeightsDialog, window, bench)
+        self._add(adding, "Fused, by &Weights…", lambda: combining().open())
+        self._add(adding, "&Joined into One Vector…", lambda: combining(joins=True).open())
         menu.addMenu(adding)
         labels = menu.addMenu("&Labels")
         self._add(labels, "From a &File…", files.choose_labels)
@@ -288,6 +291,7 @@ class Menus(QMenuBar):
         menu.addAction(self.named["Export Data…"])
         self._add(menu, "Copy as &Python", exports.copy_as_python, "Ctrl+Shift+C")
         menu.addSeparator()
+        self._add(menu, "&Rename…", self._rename_space, "F2")
         self._add(menu, "Re&move", self._remove_space)
         damaged = partial(self._add, when=lambda: bench.study.damaged)
         damaged(menu, "Remove Dama&ged Spaces", self._do.files.remove_damaged)
@@ -306,6 +310,27 @@ class Menus(QMenuBar):
 
         fields = column(form({"Metric": metric, "Scaling": scaling}))
         sheet = dialogs.Sheet(self._window, f"How {space.name} measures", fields, "Apply")
+        sheet.accepted.connect(apply)
+        sheet.open()
+
+    def _rename_space(self) -> None:
+        selection = self._bench.selection
+        old, field = selection.space, QLineEdit(selection.space)
+        field.selectAll()
+
+        def apply() -> None:
+            new = field.text().strip()
+            hidden = frozenset(new if name == old else name for name in selection.hidden)
+
+            def follow() -> None:
+                selection.hide(hidden)
+                selection.choose_space(new)
+
+            self._bench.edits.run("Renaming", lambda s, _: Outcome(rename(s, old, new), []), follow)
+
+        sheet = dialogs.Sheet(
+            self._window, f"Rename {old}", column(form({"Name": field})), "Rename"
+        )
         sheet.accepted.connect(apply)
         sheet.open()
 

@@ -105,9 +105,9 @@ class SpaceList(QFrame):
                 if space.fusion:
                     item.setData(0, SHARE, f"from {combined_share(self._bench.study, space)}")
                     self.tree.insertTopLevelItem(self.tree.indexOfTopLevelItem(self._title), item)
-                elif space.parents:
+                elif space.reduction:
                     self.items[space.parents[0]].addChild(item)
-                elif (head := head_of[space]) is not space:
+                elif (head := head_of.get(space, space)) is not space:
                     item.setData(0, SHORT, space.name.removeprefix(f"{head.name}:"))
                     self.items[head.name].addChild(item)
                 else:

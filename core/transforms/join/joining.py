@@ -7,6 +7,7 @@ import numpy as np
 
 from ...algorithms.fusion.joining import DIMENSIONS
 from ...errors import ShapescopeError
+from ...model.recipes import one_of_each
 from ...model.space import Space
 from ...model.study import Outcome, Study
 from ...progress import SILENT, Progress
@@ -69,7 +70,7 @@ def _chosen_shares(study: Study, wanted: list[str], progress: Progress) -> dict[
         return {member.name: weights[member.name] for member in fullest(study.parents(named[0]))}
     expanded = (study.parents(space) if space.fusion else [space] for space in named)
     members = list(dict.fromkeys(chain.from_iterable(expanded)))
-    originals = [space for space in study.chosen(None) if not space.parents]
+    originals = one_of_each(space for space in study.chosen(None) if not space.parents)
     candidates = members or fullest([s for s in originals if not s.is_coded] or originals)
     used = choose_members(study, candidates, progress, with_fallbacks=False)[0]
     least = _LEAST_SHARE * np.max(list(used.values()))

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import pytest
+from media_samples import write_rows
 from samples import ok, study_of, views_of_one_world
 
 from shapescope.core import api
@@ -34,3 +35,13 @@ def test_everything_that_referred_to_the_space_follows(study, tmp_path):
 def test_a_name_that_is_taken_or_empty_is_refused(study, name):
     with pytest.raises(api.ShapescopeError):
         api.rename(study, "a", name)
+
+
+def test_a_table_that_is_imported_again_renews_the_renamed_space(tmp_path):
+    def written(count):
+        rows = [[f"item{row}", row, row % 3, row % 5] for row in range(count)]
+        return api.read_table(write_rows(tmp_path / "t.csv", rows, ("id", "x", "y", "z")))
+
+    study = api.rename(api.add_table(api.Study(), written(8)).study, "t", "mine")
+    after = api.add_table(study, written(10)).study
+    assert after.names == ["mine"] and len(after.space("mine").rows) == 10
