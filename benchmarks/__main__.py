@@ -16,6 +16,7 @@ PARTS = (
     "verdict",
     "fusion",
     "joining",
+    "settings",
     "judging",
     "ranking",
     "shrinking",
