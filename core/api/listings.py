@@ -29,6 +29,9 @@ class Listing:
     inputs: Sequence[Path] = ()
     width: float = 7.0
 
+    def __repr__(self) -> str:
+        return "\n".join(self.lines)
+
     def save_table(self, path: str | Path) -> None:
         """Write the table as .csv or .tex."""
         check_output(Path(path), self.study, self.inputs)

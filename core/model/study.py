@@ -82,6 +82,9 @@ class Study:
     def summary(self) -> str:
         return f"{self.collection.summary()}, {counted(len(self.spaces), 'space')}"
 
+    def __repr__(self) -> str:
+        return f"<Study of {self.summary()}>"
+
     @property
     def damage_notes(self) -> list[str]:
         return [f"The space '{each.name}' did not open: {each.cause}." for each in self.damaged]
