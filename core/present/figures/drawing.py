@@ -123,7 +123,8 @@ def _annotate(axes: Any, layout: Layout, inks: Inks) -> None:
     for x, y, sample in layout.samples:
         _draw(axes, _swatch(x, y, sample), inks)
     for x, y, text, size, colour, is_bold in layout.words:
-        baseline, weight = y + 0.36 * BODY / 72, 600 if is_bold else 400
+        baseline = y + 0.36 * BODY / 72
+        weight = "semibold" if is_bold else "normal"
         axes.text(x, baseline, text, size=size, color=inks.plain(colour), weight=weight)
     axes.set(xlim=(0, layout.width), ylim=(layout.height, 0), aspect="auto")
     axes.set_axis_off()
