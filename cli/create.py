@@ -64,7 +64,7 @@ def build(
         str | None, Option(help="What they put before an item. By default, both are their own.")
     ] = None,
     jobs: Annotated[
-        int | None, Option(min=1, max=1024, help="Worker threads; by default one a core.")
+        int | None, Option(min=1, max=1024, help="The cores to use; by default all.")
     ] = None,
     scheduler: Annotated[
         str | None, Option(help="The address of a Dask scheduler to extract on.")

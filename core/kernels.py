@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 _LOADING = threading.RLock()
@@ -27,6 +28,9 @@ class _Kernel:
 
     def __call__(self, *arguments: object) -> Any:
         return (self._compiled or self._dispatcher())(*arguments)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return resolve_name, (f"{self._function.__module__}:{self._function.__name__}",)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._dispatcher(), name)

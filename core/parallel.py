@@ -1,4 +1,4 @@
-"""Spreading work over the cores."""
+"""Spreading the steps of array work over threads. Work on items is spread by `workers`."""
 
 import os
 import sys
@@ -15,11 +15,19 @@ from .progress import Progress, stop_thread_on
 
 T = TypeVar("T")
 R = TypeVar("R")
-_MAX_THREADS = 4  # each step holds a few matrices of its own
+_WORKER_BYTES = 2**29  # what a process, or a step with its matrices, needs at most as a rule
+_thread = threading.local()
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def worker_count(bytes_each: int = _WORKER_BYTES) -> int:
+    """Return one worker for each core, or as many as the free memory holds."""
+    import psutil
+
+    return max(1, min(cores(), psutil.virtual_memory().available // bytes_each))
 
 
 @lru_cache(1)
@@ -35,6 +43,7 @@ class _Limit:
         self._lock = threading.Lock()
         self._requests: list[int] = []
         self._original = ExitStack()
+        self._users = 1
 
     @contextmanager
     def at_most(self, count: int) -> Iterator[None]:
@@ -44,23 +53,51 @@ class _Limit:
         finally:
             self._change(lambda: self._requests.remove(count))
 
+    def of_user(self) -> int:
+        """Return the limit without ours, as an environment variable or a caller has set it."""
+        with self._lock:
+            return self._users if self._requests else self._present()
+
+    def _present(self) -> int:
+        libraries = _libraries(len(sys.modules)).select(user_api="blas").info()
+        return min((library["num_threads"] for library in libraries), default=cores())
+
     def _change(self, edit: Callable[[], None]) -> None:
         with self._lock:
             self._original.close()
+            self._users = self._present()
             edit()
             if self._requests:
                 libraries = _libraries(len(sys.modules))
                 self._original.enter_context(libraries.limit(limits=min(self._requests)))
 
 
-blas_threads = _Limit().at_most
+_limit = _Limit()
+blas_threads = _limit.at_most
+
+
+@contextmanager
+def at_most(jobs: int | None) -> Iterator[None]:
+    """Keep the calling thread's work to so many cores, if a number is given."""
+    former = getattr(_thread, "jobs", None)
+    with ExitStack() as stack:
+        if jobs:
+            stack.enter_context(blas_threads(jobs))
+            stack.callback(setattr, _thread, "jobs", former)
+            _thread.jobs = jobs
+        yield
 
 
 @contextmanager
 def threads(count: int, name: str, progress: Progress) -> Iterator[ThreadPoolExecutor]:
     """Yield a thread pool, and limit BLAS to one thread while it is in use."""
     left = threading.Event()  # as by Ctrl+C, which only the main thread hears
-    pool = ThreadPoolExecutor(count, f"shapescope-{name}", stop_thread_on, (progress.stop, left))
+
+    def start() -> None:
+        stop_thread_on(progress.stop, left)
+        _thread.jobs = 1
+
+    pool = ThreadPoolExecutor(count, f"shapescope-{name}", start)
     with blas_threads(1):
         try:
             yield pool
@@ -72,9 +109,15 @@ def threads(count: int, name: str, progress: Progress) -> Iterator[ThreadPoolExe
 
 
 def spread(step: Callable[[T], R], items: Iterable[T], progress: Progress) -> list[R]:
-    """Return `step` of each item, on no more threads than BLAS may use, which `--jobs` sets."""
-    libraries = _libraries(len(sys.modules)).info()
-    allowed = min((library["num_threads"] for library in libraries), default=cores())
-    with threads(min(allowed, _MAX_THREADS), "step", progress) as pool:
+    """Return `step` of each item, from a thread for each core. A step spreads no further.
+
+    The steps should release the interpreter lock, as numpy and the kernels do.
+    """
+    items = list(items)
+    count = getattr(_thread, "jobs", None) if len(items) > 1 else 1
+    count = count or min(_limit.of_user(), worker_count())
+    if count == 1:
+        return [step(item) for item in progress.over(items)]
+    with threads(count, "step", progress) as pool:
         calls = [pool.submit(step, item) for item in items]
         return [call.result() for call in progress.over(calls)]

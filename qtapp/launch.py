@@ -11,10 +11,9 @@ from pathlib import Path
 from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
-from threadpoolctl import threadpool_limits
 
 from shapescope.core.errors import ShapescopeError
-from shapescope.core.parallel import cores
+from shapescope.core.parallel import blas_threads, cores
 
 from .log import log_uncaught
 from .window import MainWindow
@@ -27,7 +26,7 @@ def tune_process() -> ExitStack:
     undo.callback(sys.setswitchinterval, sys.getswitchinterval())
     sys.setswitchinterval(0.0005)
     # The linear algebra's threads spin while they wait, so they must leave the window a core.
-    undo.enter_context(threadpool_limits(max(1, cores() - 1)))
+    undo.enter_context(blas_threads(max(1, cores() - 1)))
     # A network's threads would spin too, which makes a stroke take seconds on a busy computer.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     # A collection that happened to start on a worker would destroy Qt objects there.

@@ -1,7 +1,6 @@
 """Bringing a study up to date with a folder of files, or a table of texts or images."""
 
 from collections.abc import Iterable, Mapping
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from time import perf_counter
@@ -18,17 +17,18 @@ from ..model.space import Space
 from ..model.study import Outcome, Study
 from ..model.table_options import TableOptions
 from ..model.ups import Ups
-from ..parallel import blas_threads
+from ..parallel import at_most
 from ..progress import SILENT, Progress
 from ..transforms.refresh import outdated_recipes, refresh_derived
 from ..wording import as_list, counted, listed, plural
+from ..workers import workers
 from .annotations.labelling import renew_labels, select_files, with_labels
 from .extraction.costs import TIMING_SHARE, new_costs, warm_up, with_costs
 from .extraction.extractor_selection import choose_extractors, fit_extractors
 from .extraction.languages import language_notes
 from .extraction.model_spaces import GivenPrompts
 from .extraction.plugin_versions import plugin_notes, with_earlier_versions, without_equal_versions
-from .extraction.running import Workers, workers
+from .extraction.running import Examiner
 from .extraction.term_indexes import with_term_index
 from .extraction.vector_cache import VectorCache
 from .importing.joining import attach
@@ -67,7 +67,7 @@ def build(
     `folder` may be a table, which is read with `options` and has its texts in `text_column`. The
     `medium` is recognised if it is not given. `labels` is a label file, "folders", "names" or
     "none". `descriptors` are added to those that the study has. Later builds remember all this. The
-    work runs on `jobs` threads or a Dask `scheduler`, resumes from a `cache` folder, and ends in a
+    work runs on `jobs` cores or a Dask `scheduler`, resumes from a `cache` folder, and ends in a
     new `fused` if `fuse` is set. A folder in BEIR's layout also gives a query set for each file of
     answers.
 
@@ -82,7 +82,7 @@ def build(
     items = find_items(path, study.collection, wanted, text_column, options, finding)
     names, notes = select_files(study.collection, list(items.sources), labels)
     prompts = GivenPrompts(query_prompt, document_prompt)
-    with open_journal(cache) as journal:
+    with open_journal(cache) as journal, at_most(jobs):
         loading = progress.part(0.01, 0.02)
         chosen = choose_extractors(
             study, items.medium, as_list(descriptors), prompts, journal, notes, loading
@@ -90,7 +90,8 @@ def build(
         study, copies = with_earlier_versions(study, chosen)
         vectors = VectorCache(study, items, journal)
         stages = _Stages(study, items, chosen, vectors, notes, progress)
-        with workers(jobs, scheduler, progress) as pool:
+        with workers(jobs, scheduler, progress) as found:
+            pool = Examiner(found)
             names, digests = stages.identify(names, pool, has_new_labels=bool(labels))
             extractors = stages.fit(digests)
             ups = followed_ups(stages.before.collection, digests)
@@ -100,7 +101,7 @@ def build(
         ids = stages.match(files, ups)
         originals = stages.collect_spaces(ids)
     ids = replace(ids, new=stages.label(ids.new, labels))
-    with blas_threads(jobs) if jobs else nullcontext():
+    with at_most(jobs):
         built = with_costs(stages.derive(ids, originals, fuse=fuse), costs)
         built = without_equal_versions(built, copies, notes)
         built = stages.describe_queries(built, jobs)
@@ -127,7 +128,7 @@ class _Stages:
         return out_of_reach(self.before.collection, self.items, self.vectors.refused)
 
     def identify(
-        self, names: list[str], pool: Workers, *, has_new_labels: bool
+        self, names: list[str], pool: Examiner, *, has_new_labels: bool
     ) -> tuple[list[str], dict[str, str]]:
         """Return the ids of the items to describe, and those of their digests that are known."""
         # A selected file may have been renamed, and is then known only by its content.
@@ -155,7 +156,7 @@ class _Stages:
         )
 
     def describe(
-        self, names: list[str], extractors: dict[str, Extractor], ups: Ups, pool: Workers
+        self, names: list[str], extractors: dict[str, Extractor], ups: Ups, pool: Examiner
     ) -> dict[str, ItemFile]:
         """Compute the missing vectors, and return the files that could be read."""
         describing = self.progress.part(0.1, 0.9, f"Describing {plural(self.items.medium.name)}")

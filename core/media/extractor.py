@@ -47,6 +47,9 @@ class Extractor:
     passages. One that `follows_up` gives other vectors when the user sets a mesh's up. It can still
     describe queries for spaces of its `former_versions`, until a build renews them.
 
+    A network may have `to_input`, which a worker applies to an item without loading the model;
+    `compute` then takes its results. It runs best on a `batch` of so many.
+
     `with_settings` makes it with other values of its `settings`. A user's own has its `plugin`.
     """
 
@@ -73,6 +76,8 @@ class Extractor:
     settings: tuple[Setting, ...] = ()
     with_settings: Callable[..., "Extractor"] | None = None
     plugin: PluginFile | None = None
+    to_input: Callable[[Any], Any] | None = None
+    batch: int = 0
 
     @property
     def key(self) -> str:
@@ -98,6 +103,14 @@ class Extractor:
             return split(text, LONGEST)
         return split(text, self.passage_length, self.fullness)
 
+    def passages_of(self, texts: Sequence[str]) -> list[IntArray]:
+        """Return the passages of each text. A model measures all the short ones in one call."""
+        if not (self.passage_length and self.fullness):
+            return list(map(self.passages, texts))
+        short = [text for text in texts if len(text) <= self.passage_length]
+        fitting = {text for text, share in zip(short, self.fullness(short)) if share <= 1}
+        return [np.array([[0, len(t)]]) if t in fitting else self.passages(t) for t in texts]
+
     def pooled(self, vectors: FloatArray, spans: IntArray) -> FloatArray:
         return pooled(vectors, spans, unit=self.metric == "cosine")
 
@@ -105,7 +118,7 @@ class Extractor:
         """Return the vectors (N, D) of a batch of prepared items. A long text's are pooled."""
         if not isinstance(items[0], str) or self.reads_whole:
             return self.describe_passages(items)
-        spans = list(map(self.passages, items))
+        spans = self.passages_of(items)
         passages = [text[start:end] for text, own in zip(items, spans) for start, end in own]
         starts = np.cumsum([len(own) for own in spans])[:-1]
         vectors = np.split(self.describe_passages(passages), starts)
@@ -114,6 +127,8 @@ class Extractor:
     def describe_passages(self, items: Sequence[Any]) -> FloatArray:
         """Return the vectors (N, D) of passages or other items, each taken as it is."""
         try:
+            if self.to_input:
+                items = list(map(self.to_input, items))
             found = self.compute(items) if self.batched else [self.compute(i) for i in items]
             vectors = [np.asarray(vector, np.float32).ravel() for vector in found]
         except (Cancelled, ServiceError, PartlyRefused):
@@ -123,9 +138,12 @@ class Extractor:
                 raise self.plugin.error(f"extractor '{self.name}' failed", error) from error
             raise ShapescopeError(f"extractor '{self.name}' failed: {explain(error)}") from error
         width = len(self.components)
-        if not all(len(vector) == width and np.isfinite(vector).all() for vector in vectors):
-            raise ShapescopeError(f"extractor '{self.name}' did not give {width} finite numbers")
-        return np.array(vectors)
+        if (
+            all(len(each) == width for each in vectors)
+            and np.isfinite(rows := np.array(vectors)).all()
+        ):
+            return rows
+        raise ShapescopeError(f"extractor '{self.name}' did not give {width} finite numbers")
 
 
 centred_extractor = partial(Extractor, metric="cosine", scaling="centred")

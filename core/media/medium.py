@@ -131,6 +131,12 @@ class Medium:
     with_side_files: tuple[str, ...] = ()
     reader_versions: Mapping[str, int] = field(default_factory=dict)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process has its own of that name."""
+        from .registry import medium_named
+
+        return medium_named, (self.name,)
+
     def reads(self, path: str | Path) -> bool:
         return Path(path).suffix.lower() in self.suffixes
 

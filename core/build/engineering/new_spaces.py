@@ -18,10 +18,11 @@ from ...model.study import Study
 from ...model.ups import up_at
 from ...progress import Progress
 from ...wording import listed
+from ...workers import Workers
 from ..extraction.costs import new_costs, warm_up, with_costs
 from ..extraction.extractor_selection import fit_extractors
 from ..extraction.prepared_items import PreparedItems
-from ..extraction.running import workers
+from ..extraction.running import Examiner
 from ..extraction.term_indexes import with_term_index
 from ..extraction.vector_cache import VectorCache
 from ..items.sources import Items
@@ -38,7 +39,7 @@ class Faults(ShapescopeError):
 
 
 class Means(NamedTuple):
-    """What a caller lends to the work: items that are `kept` in memory, and so many threads."""
+    """What a caller lends to the work: items that are `kept` in memory, and so many cores."""
 
     kept: PreparedItems | None = None
     jobs: int | None = None
@@ -84,8 +85,8 @@ def new_spaces(
         extractors = fit_extractors(bare, chosen, items, vectors.digests, [], fitting, unread=())
         describing = progress.part(0.4 if is_fitted else 0, 0.95, "Describing the items")
         progress.wait_for(warm_up, bare, extractors, medium)
-        with workers(means.jobs, None, progress, kept) as pool:
-            vectors.describe(list(sources), extractors, collection.ups, pool, describing)
+        pool = Examiner(Workers.local(means.jobs), means.kept)
+        vectors.describe(list(sources), extractors, collection.ups, pool, describing)
         _check_as_built(collection, vectors.digests)
         if vectors.skipped:
             raise Faults(sorted(vectors.skipped))
@@ -104,12 +105,11 @@ def read_ahead(study: Study, means: Means, progress: Progress) -> None:
     """Fill the items that are kept, without taking more than one thread."""
     collection, medium = study.collection, medium_to_describe(study)
     sources, idle = _sources(collection, None), Extractor("idle", "", lambda _: np.zeros(1), ("",))
-    with workers(1, None, progress, means.kept) as pool:
-        tasks = dict.fromkeys(sources, (idle,))
-        up_of = partial(up_at, collection.ups)
-        for _ in pool.examine_all(medium, sources, tasks, progress, collection.levels, up_of):
-            if not means.kept or means.kept.is_full:
-                return
+    pool, tasks = Examiner(Workers(1), means.kept), dict.fromkeys(sources, (idle,))
+    up_of = partial(up_at, collection.ups)
+    for _ in pool.examine_all(medium, sources, tasks, progress, collection.levels, up_of):
+        if not means.kept or means.kept.is_full:
+            return
 
 
 def _sources(collection: Collection, rows: IntArray | None) -> dict[str, Source]:

@@ -17,7 +17,7 @@ from ...model.recipes import Cost, Extracted
 from ...model.study import Study
 from ...progress import Progress
 from ..items.sources import Items
-from .running import clock_for
+from .examining import clock_for
 from .vector_cache import VectorCache
 
 TIMING_SHARE = 0.015  # of a build's time: more gives steadier times, and a slower build

@@ -16,7 +16,7 @@ from ...model.parts import TO_THE_END, PartIndex
 from ...model.space import Space
 from ...progress import Progress
 from ..items.sources import Items
-from .running import Workers
+from .running import Examiner
 
 _CHARACTERS_AT_ONCE = 8_000_000  # more only holds more text in memory
 
@@ -39,7 +39,7 @@ class PassageVectors:
         self.seconds = 0.0
 
     def describe(
-        self, texts: Sequence[LongText], items: Items, pool: Workers, progress: Progress
+        self, texts: Sequence[LongText], items: Items, pool: Examiner, progress: Progress
     ) -> None:
         """Add to the journal the vectors of the passages, and then each text's pooled vector."""
         plain = replace(self._extractor, passage_length=0)

@@ -26,8 +26,9 @@ from ...progress import Progress
 from ...wording import Note, counted, listed
 from ..items.sources import Items
 from ..items.unsupported_files import file_size
+from .examining import Examined
 from .passage_vectors import LongText, PassageVectors, gathered_parts
-from .running import Examined, Workers
+from .running import Examiner
 
 
 class VectorCache:
@@ -82,7 +83,7 @@ class VectorCache:
         )
 
     def identify(
-        self, names: Sequence[str], pool: Workers, progress: Progress, *, every: bool = False
+        self, names: Sequence[str], pool: Examiner, progress: Progress, *, every: bool = False
     ) -> None:
         """Fill in the `digests` that are needed before describing.
 
@@ -115,7 +116,7 @@ class VectorCache:
         names: Sequence[str],
         extractors: dict[str, Extractor],
         ups: Ups,
-        pool: Workers,
+        pool: Examiner,
         progress: Progress,
     ) -> dict[str, ItemFile]:
         """Compute the vectors that these `extractors` still lack, and return the readable items."""
@@ -173,7 +174,7 @@ class VectorCache:
                         self._split_anew.append(space)
 
     def _compute(
-        self, tasks: Mapping[str, Sequence[Extractor]], pool: Workers, progress: Progress
+        self, tasks: Mapping[str, Sequence[Extractor]], pool: Examiner, progress: Progress
     ) -> None:
         """Add the vectors to the journal: first those of whole items, then those of passages."""
         medium, sources = self._items.medium, self._items.sources

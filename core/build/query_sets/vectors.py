@@ -13,7 +13,8 @@ from ...model.study import Study
 from ...progress import Progress
 from ...search.encoding import encode, vectors_key
 from ...wording import Note, listed
-from ..extraction.running import workers
+from ...workers import Workers
+from ..extraction.running import Examiner
 
 _COMPARED_ITEMS = 2000
 _ROUNDING = 0.005  # of a vector's length: enough for 16-bit floats, and far less than a new model
@@ -148,12 +149,10 @@ def _describe_files(
         vectors[key] = np.array(vectors.get(key, blank))
     places = {name: place for place, name in enumerate(query_set.ids)}
     faults = {}
-    with workers(jobs, None, progress) as pool:
-        for name, result in pool.examine_all(
-            medium, files, tasks, progress, study.collection.levels
-        ):
-            for by, vector in result.vectors.items():
-                vectors[keys[by]][places[name]] = vector
-            if result.faults:
-                faults[name] = next(iter(result.faults.values()))
+    pool = Examiner(Workers.local(jobs))
+    for name, result in pool.examine_all(medium, files, tasks, progress, study.collection.levels):
+        for by, vector in result.vectors.items():
+            vectors[keys[by]][places[name]] = vector
+        if result.faults:
+            faults[name] = next(iter(result.faults.values()))
     return replace(query_set, vectors=vectors), dict(sorted(faults.items()))

@@ -15,6 +15,11 @@ def base_name(medium: Medium, name: str) -> str:
     return split_id(without_length(medium, name))[0]
 
 
+def is_built_in(medium: Medium, extractor: Extractor) -> bool:
+    """Return whether it is one of ours that needs no model, and so runs alike in any process."""
+    return base_name(medium, extractor.name) in medium.built_in and not extractor.is_remote
+
+
 def without_length(medium: Medium, name: str) -> str:
     return named_length(name)[0] if medium is TEXT else name
 

@@ -11,7 +11,6 @@ import pickle
 import subprocess
 import sys
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from queue import Empty, SimpleQueue
@@ -20,10 +19,12 @@ from typing import Any, NamedTuple, TypeVar
 import psutil
 
 from ....errors import ItemError
+from ....parallel import worker_count
+from ....processes import end_with
 from ....progress import check_thread
 
 T = TypeVar("T")
-_CHILDREN = 4  # more would read faster on many cores, but each may take all of its memory
+_CHILD_BYTES = 2**31  # each may take all of its memory, so no more run than the free memory holds
 _POLL_SECONDS = 0.05
 _KEPT_BYTES = 2**29  # a child that has grown larger is not used again
 _PATIENCE = 10  # times its processor time, after which a child that only waits ends itself
@@ -118,7 +119,7 @@ class _Pool:
 
     def reset(self) -> None:
         self._idle: list[_Child] = []
-        self._free = threading.Semaphore(_CHILDREN)
+        self._free = threading.Semaphore(max(2, worker_count(_CHILD_BYTES)))
 
     def call(self, function: Callable[..., T], *arguments: object, limits: Limits) -> T:
         """Return `function(*arguments)`, which must not be None, or raise `OverLimit`.
@@ -164,8 +165,7 @@ if sys.platform != "win32":
 
 def serve() -> None:
     """Answer the parent's calls for as long as it lives. This is all that a child does."""
-    parent = psutil.Process(int(sys.argv[1]))
-    threading.Thread(target=_exit_with, args=[parent], daemon=True).start()
+    end_with(int(sys.argv[1]))
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints must not get among the replies
     reply: object = os.getpid()
@@ -184,10 +184,3 @@ def _answer(function: Callable[..., object], arguments: tuple[Any, ...], seconds
         return error
     finally:
         faulthandler.cancel_dump_traceback_later()
-
-
-def _exit_with(parent: psutil.Process) -> None:
-    with suppress(psutil.Error):
-        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
-            time.sleep(0.25)
-    os._exit(1)

@@ -7,7 +7,7 @@ from media_samples import write_texts
 from samples import ok, run
 
 from shapescope.core import api
-from shapescope.core.build.extraction import running
+from shapescope.core.build.extraction import examining
 from shapescope.core.build.extraction.prepared_items import PreparedItems
 from shapescope.core.comparison.variation import held_out
 from shapescope.core.evaluation.verdict.ranking import rank
@@ -34,8 +34,8 @@ def test_the_command_lists_settings_and_adds_variants(saved, meshes):
 
 
 def test_each_item_is_read_once_for_all_values(built, monkeypatch):
-    read, sources = running._read, []
-    monkeypatch.setattr(running, "_read", lambda *a, **k: sources.append(a[1]) or read(*a, **k))
+    read, sources = examining._read, []
+    monkeypatch.setattr(examining, "_read", lambda *a, **k: sources.append(a[1]) or read(*a, **k))
     api.vary(built, "ray", "degrees", [4, 8, 12])
     assert len(sources) == len(set(sources)) == 60
 

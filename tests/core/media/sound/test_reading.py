@@ -11,7 +11,7 @@ from scipy.signal import stft
 
 from shapescope.core import api
 from shapescope.core.build.building import build
-from shapescope.core.build.extraction.running import examine
+from shapescope.core.build.extraction.examining import examine
 from shapescope.core.errors import ItemError
 from shapescope.core.media.registry import SOUND
 from shapescope.core.media.sound import reading
@@ -141,7 +141,7 @@ def test_m4a_without_its_extra_is_refused_with_the_command(monkeypatch):
 def test_no_fault_of_a_decoder_ends_a_build(tmp_path, monkeypatch):
     soundfile.write(path := tmp_path / "a.wav", tune("beeps", 0), 16000)
     monkeypatch.setattr(reading, "resampled", lambda *_: [][0])
-    assert "IndexError" in examine("sound", [path], ["mfcc"])[0].faults[""]
+    assert "IndexError" in examine(SOUND, [path], [SOUND.built_in["mfcc"]])[0].faults[""]
 
 
 @pytest.mark.parametrize("form", ["bytes", "paths", "ids"])
