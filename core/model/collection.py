@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
@@ -10,6 +9,7 @@ import numpy as np
 
 from ..arrays import BoolArray, IntArray
 from ..errors import ItemError, ShapescopeError, may_be_there
+from ..lazy import cached_property
 from ..media.intensity import IntensityWindows, ValueRange
 from ..media.medium import Medium, file_source, same_as_read
 from ..media.mesh.mesh import Direction

@@ -1,13 +1,13 @@
 """What is known of the items besides their vectors: labels, previews and any other metadata."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
 from ..arrays import BoolArray, IntArray
+from ..lazy import cached_property
 from ..media.medium import Medium
 from ..media.registry import IMAGE, SOUND, TEXT
 

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 
+from ..lazy import cached_property
 from ..media.registry import MEDIA, MESH
 
 ABSENT, AMBIGUOUS = "absent", "ambiguous"

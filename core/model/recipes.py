@@ -3,11 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from ..errors import ShapescopeError
+from ..lazy import cached_property
 from ..media.extractor import Extractor, Fit, Fittable
 from ..media.medium import Medium
 from ..media.plugin_files import PluginFile

@@ -2,7 +2,6 @@
 
 import hashlib
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from ..algorithms.distances.pairwise import (
 from ..algorithms.fusion.fusion import Fusion
 from ..arrays import HUGE_VALUES, FloatArray, IntArray, map_rows, read_only, sample_rows
 from ..errors import ShapescopeError
+from ..lazy import cached_property
 from ..media.text.descriptors.bm25 import TermIndex
 from .parts import PartIndex
 from .recipes import Extracted, Imported, Recipe

@@ -1,11 +1,11 @@
 """The ways to bring vectors down to so many bytes each."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from ...arrays import FloatArray, sample_rows
+from ...lazy import cached_property
 from ..distances.codebook import NUMBERS
 from ..distances.encoding import BITS, PACKED, Encoding, fit_encoding
 from ..distances.metric import NARROW, Metric

@@ -5,12 +5,12 @@ its product with the one direction in which rounding would do the most harm.
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from ...arrays import ByteArray, FloatArray, IntArray, unit_rows
 from ...kernels import kernel
+from ...lazy import cached_property
 
 NUMBERS = 2  # the bytes that come first in a code: its scale, and its shift
 # For each number of bits: the step between even levels that suits a standard normal value best,

@@ -6,11 +6,11 @@ for its class. A space's consensus is its first tier by those pseudo-classes.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from ...arrays import FloatArray, IntArray
+from ...lazy import cached_property
 from .evidence import Evidence
 
 _RESAMPLES = 200

@@ -2,11 +2,11 @@
 
 import zlib
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from ...arrays import BoolArray, ByteArray, FloatArray, IntArray, sample_rows, unit_rows
+from ...lazy import cached_property
 from ..distances.axes import principal_axes
 from ..distances.cohesion import scales
 from ..distances.outliers import zero_rows

@@ -1,12 +1,12 @@
 """The lattice of a map."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from ...arrays import FloatArray, IntArray
 from ...errors import ShapescopeError
+from ...lazy import cached_property
 
 MAX_CELLS = 10_000
 _CELL_RADIUS = 0.71  # just over the distance from a square cell's centre to its corner

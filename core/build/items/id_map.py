@@ -4,12 +4,12 @@ from collections import defaultdict, deque
 from collections.abc import Collection as Names
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import PurePosixPath
 
 import numpy as np
 
 from ...arrays import IntArray
+from ...lazy import cached_property
 from ...model.collection import Collection, ItemFile
 from ...model.columns import MISSING
 from ...model.identity import IdIndex

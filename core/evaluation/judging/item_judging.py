@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 from typing import Literal
 
@@ -17,6 +16,7 @@ from ...algorithms.preference.preference import (
 )
 from ...arrays import IntArray
 from ...errors import ShapescopeError
+from ...lazy import cached_property
 from ...memo import Memo, rows_key
 from ...model.judgements import Judgement, Relation
 from ...model.space import Space

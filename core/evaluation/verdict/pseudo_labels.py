@@ -1,7 +1,6 @@
 """Classes without labels: each item's nearest ones in a fusion of the spaces, on a sample."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from ...algorithms.fusion.fusion import (
 )
 from ...algorithms.manifold.linear import Linear
 from ...arrays import FloatArray, IntArray, blocks, sample_rows
+from ...lazy import cached_property
 from ...memo import Memo, rows_key
 from ...model.space import Space
 from ...parallel import spread

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from ...duplicates.cache import Duplicates, was_searched
 from ...duplicates.finding import known_duplicates
 from ...duplicates.grouping import counted_once, grouped
 from ...errors import ShapescopeError
+from ...lazy import cached_property
 from ...model.queries.query_set import QuerySet
 from ...model.recipes import heads
 from ...model.space import Space

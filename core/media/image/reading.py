@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,7 @@ import numpy as np
 
 from ...arrays import ByteArray
 from ...errors import ItemError
+from ...lazy import cached_property
 from ..files import read_file
 from ..intensity import IntensityWindows, ValueRange
 from .deep import DeepImage, deep_image

@@ -2,7 +2,6 @@
 
 import hashlib
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +9,7 @@ from numpy.typing import ArrayLike
 from ...arrays import FloatArray, IntArray
 from ...errors import MeshError
 from ...kernels import kernel
+from ...lazy import cached_property
 
 MAX_FACES = 50_000_000
 MAX_FILE_BYTES = 4 * 2**30

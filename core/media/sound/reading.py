@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -15,6 +14,7 @@ import numpy as np
 
 from ...arrays import FloatArray
 from ...errors import Cancelled, ItemError, ShapescopeError, file_problem
+from ...lazy import cached_property
 from ..files import check_file
 from .streams import Stream, mpeg4, unmeasured, unseekable
 

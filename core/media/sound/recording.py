@@ -1,10 +1,11 @@
 """A sound as extractors receive it."""
 
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 
 from ...arrays import FloatArray
+from ...lazy import cached_property
 from .reading import RATE, SoundFile
 
 BANDS = 48

@@ -5,12 +5,12 @@ import sys
 from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 from unicodedata import normalize
 
 from ...errors import ItemError, TableError
+from ...lazy import cached_property
 from ...memo import Memo
 from ..files import check_file, file_stamp, read_file
 from ..medium import EncodedFile

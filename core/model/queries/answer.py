@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from ...arrays import BoolArray, FloatArray, IntArray
+from ...lazy import cached_property
 from ...media.mesh.pieces.matches import PieceMatches
 from ..space import Space
 from ..study import Study

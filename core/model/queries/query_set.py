@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from ...arrays import FloatArray, IntArray
+from ...lazy import cached_property
 from ...media.medium import Source
 from .query import Query
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from ...arrays import ByteArray, FloatArray, IntArray
+from ...lazy import cached_property
 from ...media.mesh.mesh import Mesh
 from ...media.mesh.orientation.heading import turned_like
 from ...media.mesh.pose import face_normals

@@ -3,12 +3,12 @@
 from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from ...arrays import ByteArray, FloatArray
 from ...errors import ShapescopeError
+from ...lazy import cached_property
 from ...media.mesh.mesh import Mesh
 from ...media.mesh.pieces.brushing import NO_PIECE
 from ...media.mesh.pieces.fitting import NEAR, Place

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +15,7 @@ from ...algorithms.manifold.linear import FIT_ROWS
 from ...arrays import BoolArray, FloatArray, IntArray, sample_rows, unit_rows
 from ...evaluation.intervals import student_margin
 from ...evaluation.verdict.estimating import ESTIMATE_ROWS
+from ...lazy import cached_property
 from ...memo import Memo, rows_key
 from ...model.collection import UNLABELLED
 from ...model.space import Space

@@ -4,7 +4,7 @@ import base64
 import json
 import struct
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -13,6 +13,7 @@ import numpy as np
 
 from ....arrays import FloatArray, IntArray
 from ....errors import MeshError, import_extra
+from ....lazy import cached_property
 from ..mesh import MAX_FILE_BYTES, check_count
 from .polygons import strip_triangles
 from .scene import IDENTITY, Group, Part

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from ....arrays import FloatArray, IntArray
 from ....errors import MeshError
+from ....lazy import cached_property
 from ..mesh import check_count
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from copy import copy
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ....arrays import FloatArray, IntArray, unit_rows
+from ....lazy import cached_property
 from ..registration.facets import facets_of
 from ..registration.icp import moved, refine, scale_of
 from ..registration.surface import SAMPLES, Surface

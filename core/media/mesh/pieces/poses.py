@@ -4,13 +4,13 @@ A pair lays one point and its normal on another, which leaves only a turn about 
 Each turn is scored by how many of the mesh's other points then lie on the piece.
 """
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ....arrays import FloatArray, IntArray
 from ....kernels import kernel
+from ....lazy import cached_property
 from .patches import Patches
 
 _RIVAL_RANK = 6  # a distinctive pair is much closer than the patch's match of this rank

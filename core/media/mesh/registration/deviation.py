@@ -3,12 +3,12 @@
 Lengths are shares of a surface's radius, which is about a quarter of its diagonal.
 """
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ....arrays import FloatArray, IntArray
+from ....lazy import cached_property
 from .facets import FLAT, Facets, facets_of
 from .icp import inverse, moved, scale_of
 from .surface import OVERLAP_SAMPLES, SAMPLES, Surface

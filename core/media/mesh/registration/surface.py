@@ -1,10 +1,9 @@
 """A mesh prepared for alignment with another."""
 
-from functools import cached_property
-
 import numpy as np
 
 from ....arrays import FloatArray, IntArray
+from ....lazy import cached_property
 from ..mesh import Mesh
 from ..pose import face_normals, surface_moments
 from ..sampling import sample_surface

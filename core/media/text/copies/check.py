@@ -5,13 +5,13 @@ The constants were chosen with benchmarks/duplicates/duplicate_texts.py.
 
 import hashlib
 from difflib import SequenceMatcher
-from functools import cached_property
 from itertools import chain, pairwise
 from zlib import crc32
 
 import numpy as np
 
 from ....arrays import IntArray
+from ....lazy import cached_property
 from ....wording import counted
 from ...copies import Match
 from ..reading import Text

@@ -6,13 +6,14 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import count
 from typing import Any
 
 import numpy as np
 
 from ....arrays import FloatArray
+from ....lazy import cached_property
 from ...extractor import Fit
 from ..words import stop_words, word_counts
 
