@@ -3,10 +3,12 @@
 import os
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
+from itertools import islice
 from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -114,10 +116,22 @@ def spread(step: Callable[[T], R], items: Iterable[T], progress: Progress) -> li
     The steps should release the interpreter lock, as numpy and the kernels do.
     """
     items = list(items)
+    return list(spread_lazily(step, items, progress, ahead=len(items)))
+
+
+def spread_lazily(
+    step: Callable[[T], R], items: Iterable[T], progress: Progress, *, ahead: int = 2
+) -> Iterator[R]:
+    """Yield what `spread` returns. Each thread is at most so many steps `ahead` of the caller."""
+    items = list(items)
     count = getattr(_thread, "jobs", None) if len(items) > 1 else 1
     count = count or min(_limit.of_user(), worker_count())
     if count == 1:
-        return [step(item) for item in progress.over(items)]
+        yield from map(step, progress.over(items))
+        return
     with threads(count, "step", progress) as pool:
-        calls = [pool.submit(step, item) for item in items]
-        return [call.result() for call in progress.over(calls)]
+        submitting = (pool.submit(step, item) for item in items)
+        calls = deque(islice(submitting, ahead * count))
+        for _ in progress.over(items):
+            calls.extend(islice(submitting, 1))
+            yield calls.popleft().result()

@@ -114,10 +114,11 @@ class _Job(Generic[T, R]):
         self._running: dict[Future[_Done], tuple[list[T], WorkerProcess | None]] = {}
         self._timed = 0
         self._seconds: deque[float] = deque(maxlen=32)
-        self._submit = partial(pool.submit, _run_chunk, step)
+        self._pool: Executor = pool
+        self._shared: Any = step
         if client := workers.client:
-            [shared] = client.scatter([partial(step)], broadcast=True, hash=False)
-            self._submit = partial(client.get_executor(pure=False).submit, _run_chunk, shared)
+            self._pool = client.get_executor(pure=False)
+            [self._shared] = client.scatter([step], broadcast=True, hash=False)
 
     def fill(self) -> bool:
         """Give every worker a chunk, and the next too. Return whether any work is under way."""
@@ -190,7 +191,7 @@ class _Job(Generic[T, R]):
                 return
             except Exception as error:
                 self._give_up(process, error)
-        self._running[self._submit(chunk)] = chunk, None
+        self._running[self._pool.submit(_run_chunk, self._shared, chunk)] = chunk, None
 
     def _give_up(self, process: WorkerProcess, error: BaseException) -> None:
         if process in self._processes:

@@ -4,11 +4,13 @@ import numpy as np
 
 from ...arrays import FloatArray, IntArray, blocks, sample_rows
 from ...kernels import kernel
+from ...parallel import spread
 from ...progress import SILENT, Progress
 from .pairwise import distances, smallest
 
 EXACT_LIMIT = 5000
 _LIST_SIZE = 200
+_SHARES = 16  # of the rows, one for a thread: more use more cores, but make smaller products
 _PROBES = 14  # lists searched for each row: more miss fewer neighbours, but take longer
 
 
@@ -25,10 +27,13 @@ def nearest(points: FloatArray, count: int, progress: Progress = SILENT) -> IntA
     """Return each row's `count` nearest other rows, nearest first; fewer if there are few rows."""
     count, points = min(count, len(points) - 1), points - points.mean(axis=0)
     found = np.empty((len(points), count), np.int64)
-    for block in blocks(len(points), len(points) * (1 + points.shape[1] // 512), progress):
+
+    def fill(block: slice) -> None:
         squares = squared_distances(points[block], points)
         np.fill_diagonal(squares[:, block], np.inf)
         found[block] = smallest(squares, count)
+
+    spread(fill, blocks(len(points), max(8000, len(points))), progress)
     return found
 
 
@@ -43,19 +48,23 @@ def approximate_nearest(points: FloatArray, count: int, progress: Progress = SIL
     centres = cluster_centres(points, size // _LIST_SIZE, progress.part(0, 0.1))
     probes = nearest_centres(points, centres, _PROBES, progress.part(0.1, 0.2))
     members = _rows_by_list(probes[:, :1], len(centres))
-    probing_rows = _rows_by_list(probes, len(centres))
     found = np.full((size, count), -1, np.int64)
     best = np.full((size, count), np.inf, centres.dtype)
-    searching = progress.part(0.2, 1)
-    for centre, own, probing in searching.over(list(zip(centres, members, probing_rows))):
-        for part in blocks(len(own), width):
-            candidates = points[own[part]] - centre
-            for block in blocks(len(probing), max(width, len(candidates))):
-                searching.check()
-                queries = points[probing[block]]
-                queries -= centre
-                squares = squared_distances(queries, candidates)
-                _keep_nearest(squares, probing[block], own[part], best, found)
+
+    def search(rows: IntArray) -> None:
+        for centre, own, places in zip(centres, members, _rows_by_list(probes[rows], len(centres))):
+            probing = rows[places]
+            for part in blocks(len(own) if len(probing) else 0, width):
+                candidates = points[own[part]] - centre
+                for block in blocks(len(probing), max(width, len(candidates))):
+                    progress.check()
+                    queries = points[probing[block]]
+                    queries -= centre
+                    squares = squared_distances(queries, candidates)
+                    _keep_nearest(squares, probing[block], own[part], best, found)
+
+    # The rows of a list probe much the same lists, so they stay together.
+    spread(search, np.array_split(np.concatenate(members), _SHARES), progress.part(0.2, 1))
     short = np.flatnonzero(found[:, -1] < 0)
     for block in blocks(len(short), size):
         progress.check()
@@ -82,11 +91,12 @@ def nearest_centres(
 ) -> IntArray:
     middle = centres.mean(axis=0)
     centres = centres - middle
-    found = []
-    for block in blocks(len(points), sum(centres.shape), progress):
+
+    def nearest_in(block: slice) -> IntArray:
         squares = squared_distances(points[block] - middle, centres)
-        found.append(squares.argmin(axis=1)[:, None] if count == 1 else smallest(squares, count))
-    return np.vstack(found)
+        return squares.argmin(axis=1)[:, None] if count == 1 else smallest(squares, count)
+
+    return np.vstack(spread(nearest_in, blocks(len(points), sum(centres.shape)), progress))
 
 
 def _rows_by_list(lists: IntArray, count: int) -> list[IntArray]:

@@ -11,8 +11,10 @@ import numpy as np
 
 from ...arrays import FloatArray, IntArray, blocks, unit_rows
 from ...kernels import kernel
+from ...parallel import spread
 from ...progress import SILENT, Progress
 from ..distances.graph import normalised_graph
+from ..distances.pairwise import frozen
 
 _LENGTH = 96  # items in a profile: more are more exact, but take memory
 _RESIDUE = 0.004  # smaller amounts are not passed on: lower is more exact, but slower
@@ -33,8 +35,9 @@ class Profiles:
 
     def similarities(self, starts: IntArray, weights: FloatArray, among: IntArray) -> FloatArray:
         """Return the cosines of weighted sums of profiles `starts` (Q, K) with those `among`."""
-        weights = np.asarray(weights, np.float32)
-        return _similarities(self.items, self.shares, starts, weights, among)
+        items = self.items.view()
+        items.flags.writeable = False  # as in a saved study, so that one kernel serves both
+        return _similarities(items, frozen(self.shares), starts, frozen(weights), among)
 
 
 def diffuse(
@@ -54,8 +57,11 @@ def diffuse(
     edges = graph.indptr.astype(np.int64), graph.indices.astype(np.int64), graph.data.astype(float)
     items = np.zeros((size, min(_LENGTH, size // 2 + 1)), np.int32)
     shares = np.zeros(items.shape, np.float32)
-    for block in blocks(size, 4000, progress):
+
+    def push(block: slice) -> None:
         _push(*edges, alpha, block.start, items[block], shares[block])
+
+    spread(push, blocks(size, 8000), progress)
     return Profiles(items, unit_rows(shares**power))
 
 
@@ -87,14 +93,19 @@ def _push(
                             reached[count] = target
                             count += 1
                         residue[target] += alpha * amount * weights[edge]
-        totals = settled[reached[:count]] + residue[reached[:count]]
-        for place, kept in enumerate(np.argsort(-totals)[: items.shape[1]]):
-            items[row, place], shares[row, place] = reached[kept], totals[kept]
-        for item in reached[:count]:
+        for item in reached[:count]:  # the largest totals are kept, in descending order
+            total = settled[item] + residue[item]
             settled[item] = residue[item] = 0.0
+            place = items.shape[1] - 1
+            if total > shares[row, place]:
+                while place and shares[row, place - 1] < total:
+                    items[row, place] = items[row, place - 1]
+                    shares[row, place] = shares[row, place - 1]
+                    place -= 1
+                items[row, place], shares[row, place] = item, total
 
 
-@kernel(fastmath={"reassoc", "contract"})
+@kernel(fastmath={"reassoc", "contract"}, error_model="numpy")
 def _similarities(
     items: IntArray, shares: FloatArray, starts: IntArray, weights: FloatArray, among: IntArray
 ) -> FloatArray:
@@ -104,10 +115,13 @@ def _similarities(
         for start, weight in zip(starts[query], weights[query]):
             for place in range(items.shape[1]):
                 profile[items[start, place]] += weight * shares[start, place]
-        profile /= np.sqrt((profile * profile).sum())
+        square = np.float32(0)
+        for share in profile:
+            square += share * share
+        length = np.sqrt(square)
         for column, item in enumerate(among):
             total = np.float32(0)
             for place in range(items.shape[1]):
                 total += shares[item, place] * profile[np.uint32(items[item, place])]
-            result[query, column] = total
+            result[query, column] = total / length
     return result

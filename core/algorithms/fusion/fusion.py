@@ -3,11 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
 from ...arrays import FloatArray, IntArray, blocks, sample_rows, stack_rows, unit_rows
 from ...kernels import kernel
+from ...parallel import spread, spread_lazily
 from ...progress import SILENT, Progress
 from ..distances.cohesion import triangles
 from ..distances.graph import affinities
@@ -31,6 +33,7 @@ _LEAST_WEIGHT = 0.15  # of the largest: higher drops more members, for speed ove
 _UNRELATED = 10.0  # the scaled distance of items that share no member
 _COPY = 0.45  # neighbours are at about 1: higher finds more copies, but promotes mere lookalikes
 _ALIGNED_ROWS = 500
+_BLOCK_WIDTH = 8000  # gives blocks of 250 rows, which are small enough to share among cores
 SAMPLE_ROWS = 1000
 
 
@@ -238,28 +241,35 @@ def fit_fusion(
     blending: Blending = Blending(),
 ) -> tuple[Fusion, FloatArray]:
     """Return the fusion of `size` items, and its vectors. Each parent maps rows to vectors."""
-    anchors = [coordinates(m, p(sample_rows(size, _ANCHORS))) for m, p in zip(members, parents)]
+    anchor_rows, quiet = sample_rows(size, _ANCHORS), progress.quiet()
+    places = range(len(members))
+    anchors = spread(lambda m: coordinates(members[m], parents[m](anchor_rows)), places, quiet)
     bounds = np.cumsum([0] + [part.shape[1] for part in anchors])
     anchor_radii = _radii(np.hstack(anchors), np.hstack(anchors), bounds)
     typical = [np.median(column[column > 0]) if column.any() else 1.0 for column in anchor_radii.T]
     samples = (part[sample_rows(len(part), SAMPLE_ROWS)] for part in anchors)
-    spreads = [_scaled_distances(sample).std() for sample in samples]
+    spreads = spread(lambda sample: _scaled_distances(sample).std(), samples, quiet)
     factors = weights / np.maximum(spreads, _LEAST_SPREAD) ** blending.contrast_power
     factors /= factors.sum()
     gains = (np.sqrt(factors) / typical).tolist()
-    width = sum(len(member.mean) for member in members)
-    parts = (
-        np.hstack([coordinates(m, p(rows)) * gain for m, p, gain in zip(members, parents, gains)])
-        for rows in (np.arange(size)[b] for b in blocks(size, width, progress.part(0, 0.1)))
-    )
+
+    def fused(block: slice) -> FloatArray:
+        rows = np.arange(block.start, block.stop)
+        return np.hstack([coordinates(members[m], parents[m](rows)) * gains[m] for m in places])
+
+    width = max(_BLOCK_WIDTH, sum(len(member.mean) for member in members))
+    parts = spread_lazily(fused, blocks(size, width), progress.part(0, 0.1))
     vectors = stack_rows(parts, (size, bounds[-1]))
     radii = _radii(vectors, vectors, bounds, progress.part(0.1, 0.25))
     candidates = approximate_nearest(vectors, _CANDIDATES, progress.part(0.25, 0.7))
     distances = np.empty(candidates.shape, np.float32)
-    for b in blocks(size, 1000, progress.part(0.7, 0.75)):
+
+    def measure(b: slice) -> None:
         distances[b] = _direct(
             vectors[b], radii[b], vectors, radii, bounds, blending.softness, factors, candidates[b]
         )
+
+    spread(measure, blocks(size, _BLOCK_WIDTH), progress.part(0.7, 0.75))
     best = smallest(distances, min(blending.neighbours, max(1, size // 8)))
     distances = np.take_along_axis(distances, best, 1)
     neighbours = np.take_along_axis(candidates, best, 1)
@@ -288,16 +298,19 @@ def _radii(
     """Return each query's mean distance to its neighbours in a fixed sample, for each member."""
     anchors = vectors[sample_rows(len(vectors), _ANCHORS)]
     radii = np.empty((len(queries), len(bounds) - 1), np.float32)
-    for member, share in progress.split(range(len(bounds) - 1)):
-        columns = slice(bounds[member], bounds[member + 1])
-        part = _present(anchors[:, columns])
-        count = min(_SCALE_NEIGHBOURS + 1, len(part))
-        floor = 1e-3 * np.linalg.norm(part) / np.sqrt(len(part)) + 1e-20  # for heaps of copies
-        for block in blocks(len(queries), len(anchors), share):
-            squares = squared_distances(queries[block, columns], part)
-            near = np.take_along_axis(squares, smallest(squares, count), axis=1)
+    members = [slice(*pair) for pair in pairwise(bounds)]
+    samples = [_present(anchors[:, columns]) for columns in members]
+    # These floors are for heaps of copies.
+    floors = [1e-3 * np.linalg.norm(each) / np.sqrt(len(each)) + 1e-20 for each in samples]
+
+    def fill(block: slice) -> None:
+        for member, (columns, sample) in enumerate(zip(members, samples)):
+            squares = squared_distances(queries[block, columns], sample)
+            near = np.take_along_axis(squares, smallest(squares, _SCALE_NEIGHBOURS + 1), axis=1)
             present = queries[block, columns].any(axis=1)
-            radii[block, member] = np.maximum(np.sqrt(near).mean(axis=1), floor) * present
+            radii[block, member] = np.maximum(np.sqrt(near).mean(axis=1), floors[member]) * present
+
+    spread(fill, blocks(len(queries), _BLOCK_WIDTH), progress)
     return radii
 
 
