@@ -1,9 +1,12 @@
 """Cutting a text into words, in any script."""
 
 import re
+import runpy
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
+from importlib.metadata import distribution
 from unicodedata import normalize
 
 from ...memo import Memo
@@ -52,6 +55,10 @@ def word_counts(text: str) -> Counter[str]:
 
 @cache
 def stop_words() -> frozenset[str]:
+    """Return scikit-learn's English list, from its file: importing the library takes a second."""
+    with suppress(OSError, ImportError, KeyError):
+        file = distribution("scikit-learn").locate_file("sklearn/feature_extraction/_stop_words.py")
+        return runpy.run_path(str(file))["ENGLISH_STOP_WORDS"]
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
     return ENGLISH_STOP_WORDS

@@ -20,7 +20,7 @@ from ...extractor import Fit, Fittable, names, with_defaults
 from ...settings import Setting
 from ..passages import DEFAULT_LENGTH, LONGEST, split
 from ..words import word_counts, words
-from .terms import term_matrix
+from .terms import count_matrix, term_matrix, word_matrix
 
 _SAMPLE_TEXTS, _SAMPLE_WORDS = 2000, 8000  # enough to tell the language
 _STOP_SHARE = 0.12  # a stop list that covers less of the running words is another language's
@@ -45,21 +45,31 @@ def _codes(language: str, word: str) -> tuple[int, ...]:
     return tuple(int.from_bytes(each, signed=True) for each in hashes)
 
 
+def _counted(text: str) -> Mapping[str, int]:
+    """Return the word counts. A huge text is counted in parts, so that memory stays flat."""
+    if len(text) <= LONGEST:
+        return word_counts(text)
+    counts: Counter[str] = Counter()
+    for start, end in split(text, LONGEST).tolist():
+        counts.update(word_counts(text[start:end]))
+    return counts
+
+
 def _term_counts(language: str, texts: Iterable[str]) -> tuple[Any, IntArray]:
     """Return the sparse counts of each text's terms, and the code of each column."""
     stemmer, *stop_words = language.split("\n")
-    stop = frozenset(stop_words)
-
-    def content_words(text: str) -> Mapping[str, int]:
-        if len(text) > LONGEST:
-            counts: Counter[str] = Counter()
-            for start, end in split(text, LONGEST).tolist():
-                counts.update(content_words(text[start:end]))
-            return counts
-        found = word_counts(text)
-        return {word: count for word, count in found.items() if word not in stop} or found
-
-    matrix, codes = term_matrix(partial(_codes, stemmer), map(content_words, texts))
+    if isinstance(texts, list) and max(map(len, texts), default=0) <= LONGEST:
+        counts, distinct = word_matrix(texts)
+    else:
+        counts, distinct = count_matrix(map(_counted, texts))
+    is_stop = np.array([*map(frozenset(stop_words).__contains__, distinct)], bool)
+    has_others = np.repeat(counts @ ~is_stop > 0, np.diff(counts.indptr))
+    counts = counts.copy()
+    counts.data[is_stop[counts.indices] & has_others] = 0
+    counts.eliminate_zeros()
+    used = np.flatnonzero(np.bincount(counts.indices))
+    content = counts[:, used], [distinct[place] for place in used]
+    matrix, codes = term_matrix(partial(_codes, stemmer), content)
     return matrix, np.array(codes, np.int64)
 
 

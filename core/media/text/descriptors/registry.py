@@ -7,12 +7,21 @@ from typing import Any
 
 import numpy as np
 
+from ....algorithms.distances.axes import sparse_svd
 from ....arrays import FloatArray, unit_rows
 from ...extractor import Fit, Fittable, names, with_defaults
 from ...settings import Setting
-from ..words import word_counts
 from .bm25 import BM25
-from .terms import Analyser, Vocabulary, character_ngrams, checksum, restricted, stems, term_matrix
+from .terms import (
+    Analyser,
+    Vocabulary,
+    character_ngrams,
+    checksum,
+    restricted,
+    stems,
+    term_matrix,
+    word_matrix,
+)
 
 _CONTEXT_WORDS = 3000
 _SMOOTHING = 0.75  # of context counts: lower reduces PMI's bias towards rare words
@@ -35,7 +44,7 @@ def _words(vocabulary: Vocabulary, named: int, hashed: int, texts: Sequence[str]
     """Return tf-idf vectors. Rare and unseen words go to the last columns by a signed hash."""
     from scipy.sparse import csr_array
 
-    counts, terms = term_matrix(stems, map(word_counts, texts))
+    counts, terms = term_matrix(stems, word_matrix(texts))
     counts.data = 1 + np.log(counts.data)
     places = np.array([vocabulary.places.get(term, -1) for term in terms], int)
     weights = np.where(places < 0, vocabulary.rare, vocabulary.weights[places])
@@ -51,11 +60,11 @@ def _words(vocabulary: Vocabulary, named: int, hashed: int, texts: Sequence[str]
 
 def _truncated_svd(matrix: Any, count: int) -> tuple[FloatArray, FloatArray]:
     """Return the leading right singular vectors (D, K) and their singular values."""
-    from sklearn.utils.extmath import randomized_svd
-
-    _, values, axes = randomized_svd(matrix, min(count, *matrix.shape), n_iter=4, random_state=0)
-    kept = max(1, np.count_nonzero(values > 1e-4 * values[0]))
-    return np.ascontiguousarray(axes[:kept].T, np.float32), values[:kept]
+    axes, values = sparse_svd(matrix, count)
+    if not len(values):  # no word tells the texts apart
+        return np.eye(matrix.shape[1], 1, dtype=np.float32), np.zeros(1, np.float32)
+    kept = np.count_nonzero(values > 1e-4 * values[0])
+    return np.ascontiguousarray(axes[:, :kept]), values[:kept]
 
 
 def _fit_axes(analyser: Analyser, count: int, texts: Sequence[str]) -> Fit:

@@ -3,17 +3,18 @@
 import re
 import zlib
 from array import array
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import count
+from itertools import accumulate, chain, count
 from typing import Any
 
 import numpy as np
 
 from ....arrays import FloatArray
 from ....lazy import cached_property
+from ....memo import Memo
 from ...extractor import Fit
 from ..words import stop_words, word_counts
 
@@ -22,6 +23,8 @@ _STEM_LETTERS = 6
 _ENDING = re.compile(r"(?<=[a-z]{3})(ing|ed|es|e|(?<!s)s)$")
 
 Analyser = Callable[[str], tuple[str, ...]]  # a word's terms
+# Each descriptor asks for the words of the same batch of texts.
+_word_matrices: Memo[tuple[Any, list[str]]] = Memo(2**22, lambda counts: counts[0].nnz + 1000)
 
 
 @lru_cache(2**17)
@@ -54,16 +57,34 @@ def count_matrix(rows: Iterable[Mapping[Any, int]]) -> tuple[Any, list[Any]]:
     return matrix, list(columns)
 
 
+def word_matrix(texts: Sequence[str]) -> tuple[Any, list[str]]:
+    """Return the texts' word counts as sparse rows, and the word of each column.
+
+    The result is shared, and must not be changed.
+    """
+    return _word_matrices.get(tuple(texts), lambda: count_matrix(map(word_counts, texts)))
+
+
 def term_matrix(
-    analyser: Callable[[str], Iterable[Any]], texts: Iterable[Mapping[str, int]]
+    analyser: Callable[[str], Iterable[Any]], counts: tuple[Any, list[str]]
 ) -> tuple[Any, list[Any]]:
-    """Return the term counts of texts with these word counts, and the term of each column.
+    """Return the term counts of texts with these word `counts`, and the term of each column.
 
     Each distinct word is analysed only once.
     """
-    by_word, distinct = count_matrix(texts)
-    word_terms, terms = count_matrix(Counter(analyser(word)) for word in distinct)
-    return by_word @ word_terms, terms
+    by_word, distinct = counts
+    columns: defaultdict[Any, int] = defaultdict(count().__next__)
+    places = [[*map(columns.__getitem__, analyser(word))] for word in distinct]
+    return by_word @ _ones_at(places, len(columns)), list(columns)
+
+
+def _ones_at(places: Sequence[Sequence[int]], width: int) -> Any:
+    """Return sparse rows that count their `places`."""
+    from scipy.sparse import csr_array
+
+    columns = np.fromiter(chain.from_iterable(places), np.int32)
+    ends = np.fromiter(accumulate(map(len, places), initial=0), np.int32)
+    return csr_array((np.ones(len(columns), np.float32), columns, ends), (len(places), width))
 
 
 def checksum(term: str) -> int:
@@ -72,7 +93,7 @@ def checksum(term: str) -> int:
 
 def restricted(analyser: Analyser, fit: Fit, texts: Iterable[str]) -> Fit:
     """Return the fit with a placeholder, which no word matches, for each term that `texts` lack."""
-    present = set(term_matrix(analyser, map(word_counts, texts))[1])
+    present = set(term_matrix(analyser, count_matrix(map(word_counts, texts)))[1])
     vocabulary = Vocabulary.of_fit(analyser, fit)
     terms = [t if t in present else f"(left out {n})" for n, t in enumerate(vocabulary.terms, 1)]
     return {**fit, **replace(vocabulary, terms=terms).fit}
@@ -90,7 +111,7 @@ class Vocabulary:
 
     @classmethod
     def of_texts(cls, analyser: Analyser, texts: Sequence[str]) -> "Vocabulary":
-        matrix, found = term_matrix(analyser, map(word_counts, texts))
+        matrix, found = term_matrix(analyser, word_matrix(texts))
         counts = dict(zip(found, np.bincount(matrix.indices, minlength=len(found)).tolist()))
         terms = sorted(counts, key=lambda term: (-counts[term], checksum(term), term))[:MOST_TERMS]
         frequencies = np.array([*map(counts.get, terms), 1])
@@ -114,16 +135,21 @@ class Vocabulary:
     def places(self) -> dict[str, int]:
         return {term: place for place, term in enumerate(self.terms)}
 
+    @cached_property
+    def _known_places(self) -> Callable[[str], tuple[int, ...]]:
+        """A function that gives the places of a word's known terms, and remembers them."""
+        places, analyser = self.places, self.analyser
+        return lru_cache(2**16)(lambda word: (*(places[t] for t in analyser(word) if t in places),))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Vocabulary, (self.analyser, self.terms, self.weights, self.rare)
+
     def matrix(self, texts: Sequence[str]) -> Any:
         """Return sparse tf-idf rows of unit length, over the known terms."""
-        from scipy.sparse import csr_matrix
-        from sklearn.preprocessing import normalize
-
-        found, terms = term_matrix(self.analyser, map(word_counts, texts))
-        found = found.tocoo()
-        places = np.array([self.places.get(term, -1) for term in terms], int)
-        known = places[found.col] >= 0
-        entries = found.data[known], (found.row[known], places[found.col[known]])
-        counts = csr_matrix(entries, shape=(len(texts), len(self.terms)))
+        by_word, distinct = word_matrix(texts)
+        counts = by_word @ _ones_at([*map(self._known_places, distinct)], len(self.terms))
+        counts.sort_indices()  # so that a text's sums do not depend on the others in its batch
         counts.data = (1 + np.log(counts.data)) * self.weights[counts.indices]
-        return normalize(counts)
+        lengths = np.sqrt(counts.power(2).sum(axis=1, dtype=np.float64))
+        counts.data /= np.repeat(lengths, np.diff(counts.indptr))
+        return counts
