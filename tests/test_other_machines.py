@@ -82,12 +82,15 @@ def refuse_replacing(monkeypatch, in_use):
 @linux_only
 def test_a_damaged_array_is_unmapped_before_it_is_replaced(tmp_path, monkeypatch):
     array = np.arange(100.0)
-    name = ArrayStore(tmp_path).write(array)
+    store = ArrayStore(tmp_path)
+    name = store.write(array)
+    store.flush()
     np.save(tmp_path / name, array + 1)
     refuse_replacing(monkeypatch, lambda path: str(path) in Path("/proc/self/maps").read_text())
     with pytest.raises(ShapescopeError) as kept:
         ArrayStore(tmp_path).read(name)
-    ArrayStore(tmp_path).write(array)
+    store.write(array)
+    store.flush()
     assert "damaged" in str(kept.value)
     assert np.array_equal(ArrayStore(tmp_path).read(name), array)
 

@@ -11,6 +11,7 @@ import numpy as np
 from ..arrays import SPILL_VALUES, mapping_of
 from ..errors import StudyError
 from ..files import PARTIAL, replacing
+from ..parallel import spread
 from ..progress import SILENT, Progress
 
 _NAME = re.compile(r"[0-9a-f]{32}\.npy")
@@ -37,7 +38,7 @@ class ArrayStore:
     ) -> None:
         """With `deferring`, large matrices are not verified until their user calls `is_whole`."""
         self.folder, self._progress, self._deferring = folder, progress, deferring
-        self.used: set[str] = set()
+        self._unwritten: dict[str, np.ndarray] = {}
 
     def read(self, name: str, *, deferrable: bool = False) -> np.ndarray:
         self._progress.check()
@@ -60,13 +61,20 @@ class ArrayStore:
         return np.asarray(mapped) if mapped.size > SPILL_VALUES else np.array(mapped)
 
     def write(self, array: np.ndarray) -> str:
+        """Return the name under which `flush` will write the array."""
         array = np.ascontiguousarray(array)
         name = _name(array)
-        if name not in self.used and not self._holds(name):
-            with replacing(self.folder / name) as file:
-                np.save(file, array, allow_pickle=False)
-        self.used.add(name)
+        self._unwritten[name] = array
         return name
+
+    def flush(self) -> None:
+        def save(name: str) -> None:
+            if not self._holds(name):
+                with replacing(self.folder / name) as file:
+                    np.save(file, self._unwritten[name], allow_pickle=False)
+
+        spread(save, self._unwritten, self._progress.quiet())
+        self._unwritten.clear()
 
     def _holds(self, name: str) -> bool:
         """Return whether an intact file has this name. It is unmapped again, as Windows needs."""

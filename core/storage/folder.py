@@ -85,6 +85,7 @@ class StudyFolder:
                 (self.path / _UNFINISHED).touch()
             store.folder.mkdir(exist_ok=True)
             text = json.dumps(to_manifest(study, self.path, store))
+            store.flush()
             progress.check()
             write_text(self.path / MANIFEST, text)
             study.revisions[self.path] = hashlib.sha256(text.encode()).digest()

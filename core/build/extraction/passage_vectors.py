@@ -87,8 +87,8 @@ class PassageVectors:
         return passages, owners
 
     def vectors(self, digest: str, spans: IntArray) -> FloatArray:
-        keys = (f"{digest} {start} {end}" for start, end in spans.tolist())
-        return np.array([self._journal.vector(key, self._key) for key in keys])
+        keys = [f"{digest} {start} {end}" for start, end in spans.tolist()]
+        return self._journal.vectors(keys, self._key)
 
     def spans(self, digest: str) -> IntArray | None:
         key = f"{self._key} spans"

@@ -22,6 +22,7 @@ from ...model.recipes import Extracted
 from ...model.space import Space
 from ...model.study import Study
 from ...model.ups import Ups, up_at
+from ...parallel import spread
 from ...progress import Progress
 from ...wording import Note, counted, listed
 from ..items.sources import Items
@@ -69,8 +70,8 @@ class VectorCache:
         return self._key(space, self._before.file(row), self._before.levels)
 
     def _key_of(self, space: str, name: str) -> str:
-        file = self._files.get(name) or ItemFile("")
-        return self._key(space, file._replace(up=self._ups.get(name)), self._levels)
+        file, up = self._files.get(name) or ItemFile(""), self._ups.get(name)
+        return self._key(space, file if file.up == up else file._replace(up=up), self._levels)
 
     def _record(self, name: str, found: Examined | ItemFile) -> None:
         if isinstance(found, Examined) and found.refused:
@@ -243,14 +244,16 @@ class VectorCache:
         files = list(map(collection.file, range(len(collection))))
         # A file that is out of reach keeps its vectors.
         levels = [self._levels if f and f.digest in read else self._before.levels for f in files]
-        spaces = {}
-        for name in progress.over(dict.fromkeys([*self._old, *self._extractors])):
+
+        def space(name: str) -> Space | None:
             keys = [self._key(name, *each) for each in zip(files, levels)]
             is_earlier = name in self._recipes and self._recipes[name].is_earlier
             if is_earlier and self._places[name].keys().isdisjoint(keys):
-                continue  # all its items are gone
-            spaces[name] = self._with_settings(self._space(name, keys))
-        return spaces
+                return None  # all its items are gone
+            return self._with_settings(self._space(name, keys))
+
+        found = spread(space, dict.fromkeys([*self._old, *self._extractors]), progress)
+        return {each.name: each for each in found if each}
 
     def _with_settings(self, space: Space) -> Space:
         """Return the space with its extractor's present settings, also if it kept its vectors."""
@@ -280,14 +283,19 @@ class VectorCache:
         if old and is_kept and wanted == [self._old_key(name, row) for row in old.rows]:
             return old if np.array_equal(old.rows, rows) else replace(old, rows=rows)
 
-        def vector(digest: str) -> FloatArray:
-            if old and digest in places:
-                return old.vectors[places[digest]]
-            return self._journal.vector(digest, key)
-
         components = extractor.components if extractor else self._old[name].components
+
+        def gathered(digests: list[str]) -> FloatArray:
+            former = np.array([places.get(digest, -1) for digest in digests])
+            found = np.empty((len(digests), len(components)), np.float32)
+            if old and (former >= 0).any():
+                found[former >= 0] = old.vectors[former[former >= 0]]
+            if new := [digest for digest in digests if digest not in places]:
+                found[former < 0] = self._journal.vectors(new, key)
+            return found
+
         shape = (len(rows), len(components))
-        vectors = stack_rows((np.array([*map(vector, wanted[b])]) for b in blocks(*shape)), shape)
+        vectors = stack_rows((gathered(wanted[block]) for block in blocks(*shape)), shape)
         parts = None
         if not (old.index if old else extractor and extractor.reads_whole):
             parts = gathered_parts(wanted, vectors, old, places, self._passages.get(name))
