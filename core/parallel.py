@@ -44,7 +44,7 @@ class _Limit:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._requests: list[int] = []
-        self._original = ExitStack()
+        self._restore: Callable[[], object] = lambda: None
         self._users = 1
 
     @contextmanager
@@ -66,12 +66,15 @@ class _Limit:
 
     def _change(self, edit: Callable[[], None]) -> None:
         with self._lock:
-            self._original.close()
+            self._restore()
             self._users = self._present()
             edit()
-            if self._requests:
-                libraries = _libraries(len(sys.modules))
-                self._original.enter_context(libraries.limit(limits=min(self._requests)))
+            libraries = _libraries(len(sys.modules))
+            limiter = libraries.limit(limits=min(self._requests, default=None))
+            self._restore = limiter.restore_original_limits if self._requests else lambda: None
+            # threadpoolctl ignores all other threads until this one has left such a block.
+            with libraries.limit():
+                pass
 
 
 _limit = _Limit()
