@@ -1,6 +1,7 @@
 """The `shapescope` command. The API loads each topic on first use, so `--help` is instant."""
 
 import codecs
+import gc
 import os
 import sys
 from pathlib import Path
@@ -75,6 +76,7 @@ def _leave_ascii_locale() -> None:
 
 def main() -> None:
     _leave_ascii_locale()
+    gc.set_threshold(100_000)  # by default, a tenth of a short command goes to collecting
     try:
         with notes_to(warn):
             app()

@@ -4,7 +4,7 @@ import hashlib
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -16,11 +16,19 @@ def rows_key(rows: np.ndarray) -> bytes:
 
 
 class Memo(Generic[T]):
-    """An LRU cache with explicit keys. It holds up to `size` in all, and always the latest two."""
+    """An LRU cache with explicit keys. It holds up to `size` in all, and always the latest two.
+
+    Another process gets it empty.
+    """
 
     def __init__(self, size: int, size_of: Callable[[T], int] = lambda value: 1) -> None:
-        self._room, self._size_of, self._lock = size, size_of, threading.Lock()
+        self._size, self._size_of = size, size_of
+        self._room = size
+        self._lock = threading.Lock()
         self._values: OrderedDict[Hashable, T] = OrderedDict()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Memo, (self._size, self._size_of)
 
     def get(self, key: Hashable, compute: Callable[[], T]) -> T:
         with self._lock:

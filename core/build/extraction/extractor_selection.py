@@ -14,6 +14,7 @@ from ...media.pretrained.chunking import find_in_passages
 from ...media.registry import TEXT
 from ...model.recipes import Extracted
 from ...model.study import Study
+from ...parallel import spread
 from ...progress import Progress
 from ...wording import Note, listed
 from ..items.sources import Items
@@ -94,9 +95,9 @@ def fit_extractors(
     names = {digest: name for name, digest in sorted(digests.items(), key=lambda each: each[1])}
     present = np.unique(np.array([int(digest[:16], 16) for digest in names], np.uint64))
     absent = np.array([int(digest[:16], 16) for digest in unread], np.uint64)
-    sample: list[object] = []
+    unfitted: dict[str, Fittable] = {}
     postponed: list[str] = []
-    for name, extractor in progress.over(chosen.items()):
+    for name, extractor in chosen.items():
         if isinstance(extractor, Extractor):
             extractors[name] = extractor
             continue
@@ -111,14 +112,17 @@ def fit_extractors(
                     postponed.append(name)
                 continue
             renewed.append(name)
-        sample = sample or _sample(items, list(names.values()), progress.quiet())
-        fit = progress.wait_for(extractor.fit, sample)
-        extractors[name] = extractor.fitted({**fit, "items": present})
+        unfitted[name] = extractor
+    if unfitted:
+        sample = _sample(items, list(names.values()), progress.quiet())
+        fits = spread(lambda each: progress.wait_for(each.fit, sample), unfitted.values(), progress)
+        for (name, extractor), fit in zip(unfitted.items(), fits):
+            extractors[name] = extractor.fitted({**fit, "items": present})
     if renewed:
         notes.append(f"Fitted anew, as the items have changed: {listed(renewed)}.")
     if postponed:
         notes.append(f"To be fitted anew once all the files can be read: {listed(postponed)}.")
-    return extractors
+    return {name: extractors[name] for name in chosen if name in extractors}
 
 
 def _sample(items: Items, names: list[str], progress: Progress) -> list[object]:

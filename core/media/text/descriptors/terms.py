@@ -1,6 +1,7 @@
 """Counting and weighting the terms of texts: word stems, or character n-grams."""
 
 import re
+import threading
 import zlib
 from array import array
 from collections import defaultdict
@@ -24,6 +25,7 @@ _ENDING = re.compile(r"(?<=[a-z]{3})(ing|ed|es|e|(?<!s)s)$")
 
 Analyser = Callable[[str], tuple[str, ...]]  # a word's terms
 # Each descriptor asks for the words of the same batch of texts.
+_counting = threading.Lock()
 _word_matrices: Memo[tuple[Any, list[str]]] = Memo(2**22, lambda counts: counts[0].nnz + 1000)
 
 
@@ -62,7 +64,8 @@ def word_matrix(texts: Sequence[str]) -> tuple[Any, list[str]]:
 
     The result is shared, and must not be changed.
     """
-    return _word_matrices.get(tuple(texts), lambda: count_matrix(map(word_counts, texts)))
+    with _counting:  # descriptors that are fitted at once wait for one count
+        return _word_matrices.get(tuple(texts), lambda: count_matrix(map(word_counts, texts)))
 
 
 def term_matrix(
