@@ -89,7 +89,7 @@ class Journal:
 
 
 @contextmanager
-def open_journal(cache: Path | None) -> Iterator[Journal]:
+def open_journal(cache: Path | None, *, is_shared: bool = False) -> Iterator[Journal]:
     """Yield the journal in the folder `cache`, or a temporary one."""
     if cache:
         cache.mkdir(parents=True, exist_ok=True)
@@ -98,7 +98,8 @@ def open_journal(cache: Path | None) -> Iterator[Journal]:
         with closing(sqlite3.connect(path, check_same_thread=False)) as database:
             database.execute("PRAGMA page_size = 65536")  # a vector would overflow a usual page
             database.execute("PRAGMA cache_size = -32000")  # in kibibytes
-            database.execute("PRAGMA journal_mode = WAL")
+            # A write-ahead log lets others read meanwhile, but writes everything twice.
+            database.execute(f"PRAGMA journal_mode = {'WAL' if is_shared else 'TRUNCATE'}")
             database.execute("PRAGMA synchronous = NORMAL")
             database.execute(
                 "CREATE TABLE IF NOT EXISTS vectors "
@@ -133,8 +134,8 @@ def cache_journal(studies: Iterable[Path], name: str) -> Iterator[Journal]:
     with ExitStack() as stack:
         for folder in (each for each in caches if not each.is_symlink()):
             with suppress(OSError, ShapescopeError):
-                journal = stack.enter_context(open_journal(folder / name))
+                journal = stack.enter_context(open_journal(folder / name, is_shared=True))
                 break
         else:
-            journal = stack.enter_context(open_journal(Path(_scratch().name, name)))
+            journal = stack.enter_context(open_journal(Path(_scratch().name, name), is_shared=True))
         yield journal

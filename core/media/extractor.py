@@ -11,6 +11,7 @@ import numpy as np
 
 from ..arrays import FloatArray, IntArray
 from ..errors import Cancelled, ServiceError, ShapescopeError, explain
+from ..lazy import cached_property
 from .plugin_files import PluginFile
 from .pretrained.weights import Weights, version_of
 from .settings import Setting, spelled, split_id, values_of
@@ -92,7 +93,7 @@ class Extractor:
         ends = product(self.former_versions, endings)
         return [self.key, *(f"{self.name} {old}{end} {len(self.components)}" for old, end in ends)]
 
-    @property
+    @cached_property
     def cache_key(self) -> str:
         """Equal only where the same text also gets the same passages."""
         return f"{self.key} @{self.passage_length}" if self.passage_length else self.key

@@ -86,8 +86,7 @@ class ArrayStore:
 
     def sweep(self, manifest: str) -> None:
         """Delete the arrays that `manifest` does not name, and what interrupted saves left."""
-        kept = set(_NAME.findall(manifest))
         for path in [*self.folder.iterdir(), *self.folder.parent.glob(f".*{PARTIAL}")]:
-            if path.suffix == PARTIAL or (_NAME.fullmatch(path.name) and path.name not in kept):
+            if path.suffix == PARTIAL or (_NAME.fullmatch(path.name) and path.name not in manifest):
                 with suppress(OSError):  # Windows refuses while a reader has it mapped
                     path.unlink()

@@ -232,6 +232,8 @@ class VectorCache:
         return notes
 
     def _lacking(self, name: str) -> list[Extractor]:
+        if not (self._places or self._journalled):
+            return list(self._extractors.values())
         return [
             extractor
             for space, extractor in self._extractors.items()
