@@ -70,8 +70,8 @@ class Examiner:
         is_table = all(isinstance(sources[name], str) for name in tasks)
         size = _TEXTS_AT_ONCE if is_table and not self.workers.client else medium.batch
         batches = list(_batches(sources, tasks, up_of, _batch_size(size, len(tasks))))
-        # A paid answer is awaited and kept, also after a cancel.
-        grace = _ANSWER_SECONDS if any(each.is_remote for each in extractors.values()) else 0
+        is_remote = any(each.is_remote for each in extractors.values())
+        grace = _ANSWER_SECONDS if is_remote else 0  # a paid answer is kept, also after a cancel
         # Documents are parsed in processes of their own, and are remembered in this one.
         stays = self.kept or (medium is TEXT and not (is_table and len(deferred) < len(sent)))
         step = partial(_examine_batch, medium, sent, levels, self.kept)
@@ -82,7 +82,8 @@ class Examiner:
             groups: Iterable[_Named] = ([*zip(batch.names, found)] for batch, found in examined)
             if deferred:
                 size = min(each.batch or medium.batch for each in deferred)
-                groups = _regrouped(groups, batches, _batch_size(size, len(tasks)))
+                size = size if is_remote else _batch_size(size, len(tasks))  # requests are limited
+                groups = _regrouped(groups, batches, size)
                 groups = self._finished(medium, deferred, groups, progress, grace)
             done = 0
             for group in groups:
