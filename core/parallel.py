@@ -33,9 +33,20 @@ def worker_count(bytes_each: int = _WORKER_BYTES) -> int:
 
 
 @lru_cache(1)
-def _libraries(modules: int) -> ThreadpoolController:
-    """Find the BLAS libraries. This slow search is redone only when the `modules` change."""
+def _found(modules: int) -> ThreadpoolController:
+    """Find the threaded libraries. This slow search is redone only when the `modules` change."""
     return ThreadpoolController()
+
+
+def _libraries(*, per_thread: bool) -> ThreadpoolController:
+    """Return those on OpenMP, as torch is, whose limit holds for one thread; or the others."""
+    found = _found(len(sys.modules))
+    paths = [
+        each["filepath"]
+        for each in found.info()
+        if per_thread == ("openmp" in (each["user_api"], each.get("threading_layer")))
+    ]
+    return found.select(filepath=paths)
 
 
 class _Limit:
@@ -61,7 +72,7 @@ class _Limit:
             return self._users if self._requests else self._present()
 
     def _present(self) -> int:
-        libraries = _libraries(len(sys.modules)).select(user_api="blas").info()
+        libraries = _libraries(per_thread=False).info()
         return min((library["num_threads"] for library in libraries), default=cores())
 
     def _change(self, edit: Callable[[], None]) -> None:
@@ -69,7 +80,7 @@ class _Limit:
             self._restore()
             self._users = self._present()
             edit()
-            libraries = _libraries(len(sys.modules))
+            libraries = _libraries(per_thread=False)
             limiter = libraries.limit(limits=min(self._requests, default=None))
             self._restore = limiter.restore_original_limits if self._requests else lambda: None
             # threadpoolctl ignores all other threads until this one has left such a block.
@@ -88,6 +99,7 @@ def at_most(jobs: int | None) -> Iterator[None]:
     with ExitStack() as stack:
         if jobs:
             stack.enter_context(blas_threads(jobs))
+            stack.enter_context(_libraries(per_thread=True).limit(limits=jobs))
             stack.callback(setattr, _thread, "jobs", former)
             _thread.jobs = jobs
         yield
@@ -95,12 +107,13 @@ def at_most(jobs: int | None) -> Iterator[None]:
 
 @contextmanager
 def threads(count: int, name: str, progress: Progress) -> Iterator[ThreadPoolExecutor]:
-    """Yield a thread pool, and limit BLAS to one thread while it is in use."""
+    """Yield a thread pool, and limit BLAS and torch to one thread each while it is in use."""
     left = threading.Event()  # as by Ctrl+C, which only the main thread hears
 
     def start() -> None:
         stop_thread_on(progress.stop, left)
         _thread.jobs = 1
+        _libraries(per_thread=True).limit(limits=1)
 
     pool = ThreadPoolExecutor(count, f"shapescope-{name}", start)
     with blas_threads(1):

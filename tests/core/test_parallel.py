@@ -3,10 +3,15 @@ from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import psutil
+import pytest
 from threadpoolctl import threadpool_info
 
 from shapescope.core import parallel
 from shapescope.core.progress import SILENT
+
+
+def is_global(library):
+    return library["user_api"] == "blas" and library["threading_layer"] != "openmp"
 
 
 def test_limits_on_blas_that_overlap_are_all_undone():
@@ -14,7 +19,7 @@ def test_limits_on_blas_that_overlap_are_all_undone():
     first, second = parallel.blas_threads(1), parallel.blas_threads(1)
     first.__enter__(), second.__enter__()
     first.__exit__(None, None, None)
-    assert {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"} == {1}
+    assert {each["num_threads"] for each in threadpool_info() if is_global(each)} == {1}
     second.__exit__(None, None, None)
     assert [library["num_threads"] for library in threadpool_info()] == before
 
@@ -55,3 +60,11 @@ def test_little_memory_means_few_workers(monkeypatch):
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=3 * 2**30))
     assert parallel.worker_count() == 6
     assert parallel.worker_count(2**32) == 1
+
+
+def test_torch_takes_one_core_for_each_step_and_keeps_its_own_number_elsewhere():
+    torch = pytest.importorskip("torch")
+    before = torch.get_num_threads()
+    with parallel.threads(2, "test", SILENT) as pool:
+        assert pool.submit(torch.get_num_threads).result() == 1
+    assert torch.get_num_threads() == before

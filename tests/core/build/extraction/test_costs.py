@@ -5,7 +5,7 @@ import pytest
 from media_samples import write_images, write_texts
 
 from shapescope.core import api
-from shapescope.core.build.extraction import costs, running
+from shapescope.core.build.extraction import costs, examining
 from shapescope.core.comparison.costs import cost_of
 from shapescope.core.errors import ServiceError
 from shapescope.core.media.extractor import Extractor
@@ -30,8 +30,8 @@ def clock(monkeypatch):
     clock = Clock()
     for module, name in (
         (costs, "perf_counter"),
-        (running, "perf_counter"),
-        (running, "thread_time"),
+        (examining, "perf_counter"),
+        (examining, "thread_time"),
     ):
         monkeypatch.setattr(module, name, lambda: clock.now)
     return clock
