@@ -12,8 +12,8 @@ AUTO = "auto"
 DEVICES = (AUTO, "cpu", "cuda", "mps", "xpu")
 _NAME = re.compile(rf"{AUTO}|cpu|mps|(cuda|xpu)(:\d+)?")
 _VARIABLE = "SHAPESCOPE_DEVICE"
-# Two threads on Apple's GPU abort the process.
-_LOCKS = {"mps": threading.RLock()}
+# One thread at a time feeds a GPU: several would share its memory, and abort Apple's.
+_LOCKS = {kind: threading.RLock() for kind in ("cuda", "mps", "xpu")}
 
 _chosen: str | None = None
 

@@ -1,17 +1,22 @@
 """Image embeddings from a pretrained model, with the pooling that it was trained for."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ....arrays import FloatArray, unit_rows
 from ...extractor import Extractor, centred_extractor, names
+from ...pretrained.feeding import Feeder, by_device
 from ...pretrained.networks import inference, load_model, load_processor, loaded_once, to_array
 from ...pretrained.weights import Weights
 from ..picture import Picture
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,7 @@ class ImageModel:
     processor: Any
     has_pooler: bool
     has_class_token: bool
+    feeder: Feeder
 
     @property
     def config(self) -> Any:
@@ -29,6 +35,9 @@ class ImageModel:
 
     def embed(self, pixels: Any) -> FloatArray:
         """Return one vector for each normalised image in a tensor (B, 3, height, width)."""
+        return self.feeder.feed(lambda batch: self._run(pixels[batch]), [1] * len(pixels))
+
+    def _run(self, pixels: Any) -> FloatArray:
         network = self.network
         with inference(network):
             pixels = pixels.to(network.device)
@@ -56,6 +65,10 @@ class ImageModel:
         return hidden[:, 0] if self.has_class_token else hidden.mean(dim=1)
 
 
+def pictures_at_once() -> int:
+    return by_device(processor=16, accelerator=64)
+
+
 @loaded_once
 def image_model(model: Weights) -> ImageModel:
     network, missing = load_model(model)
@@ -68,14 +81,34 @@ def image_model(model: Weights) -> ImageModel:
         processor,
         has_pooler=not any("pooler" in name for name in missing),
         has_class_token=any("cls_token" in n or "class_embedding" in n for n in weights),
+        feeder=Feeder(pictures_at_once()),
     )
 
 
 def describe_pictures(model: Weights, pictures: Sequence[Picture]) -> FloatArray:
     """Return a unit vector for each picture."""
+    return _describe_images(model, list(map(_resizer(model), pictures)))
+
+
+def _describe_images(model: Weights, images: Sequence["Image"]) -> FloatArray:
     loaded = image_model(model)
-    batch = loaded.processor([picture.image for picture in pictures], return_tensors="pt")
-    return unit_rows(loaded.embed(batch["pixel_values"]))
+    return unit_rows(loaded.embed(loaded.processor(images, return_tensors="pt")["pixel_values"]))
+
+
+def _resizer(model: Weights) -> Callable[[Picture], "Image"]:
+    """Return what does a processor's resizing to a fixed size, so that a worker can do that."""
+    processor = image_model(model).processor
+    size = dict(getattr(processor, "size", None) or {})
+    if not (getattr(processor, "do_resize", False) and size.keys() == {"width", "height"}):
+        return attrgetter("image")
+    resample = getattr(processor, "resample", None)
+    if not isinstance(resample, int) or getattr(processor, "do_center_crop", False):
+        return attrgetter("image")
+    return partial(_resized, (size["width"], size["height"]), int(resample))
+
+
+def _resized(size: tuple[int, int], resample: int, picture: Picture) -> "Image":
+    return picture.image.resize(size, resample)
 
 
 @loaded_once
@@ -89,7 +122,9 @@ def image_network(name: str, model: Weights) -> Extractor:
     return centred_extractor(
         name,
         f"The pretrained image model {model}.",
-        partial(describe_pictures, model),
+        partial(_describe_images, model),
         names("unit {}", _width(model)),
         batched=True,
+        to_input=_resizer(model),
+        batch=pictures_at_once(),
     )

@@ -1,14 +1,15 @@
 """Rendered views through a pretrained image model. Needs the `neural` extra."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 
 from ....arrays import ByteArray, FloatArray, unit_rows
 from ...extractor import Extractor, centred_extractor, names
 from ...image.descriptors.network import image_model
+from ...pretrained.feeding import by_device
 from ...pretrained.networks import loaded_once
 from ...pretrained.weights import Weights
 from ..render.network_views import network_view
@@ -52,22 +53,31 @@ def _embed_pictures(model: Weights, pictures: Sequence[ByteArray]) -> FloatArray
     return unit_rows(loaded.embed(torch.from_numpy(pixels).permute(0, 3, 1, 2)))
 
 
-def _upright(model: Weights, shapes: Sequence[Shape]) -> FloatArray:
-    pictures: list[ByteArray] = []
-    starts = []
-    for shape in shapes:
-        starts.append(len(pictures))
-        for pose in display_poses(shape.mesh, _POSES):
-            pictures.append(
-                network_view(pose, shape.mesh.faces, _UPRIGHT_CAMERA, _size(model), grey=0.75)
-            )
-    return unit_rows(np.add.reduceat(_embed_pictures(model, pictures), starts))
+def _upright_views(shape: Shape, size: int) -> list[ByteArray]:
+    return [
+        network_view(pose, shape.mesh.faces, _UPRIGHT_CAMERA, size, grey=0.75)
+        for pose in display_poses(shape.mesh, _POSES)
+    ]
 
 
-def _all_around(model: Weights, shape: Shape) -> FloatArray:
-    render = partial(network_view, shape.vertices, shape.faces, size=_size(model), grey=0.8)
-    views = _embed_pictures(model, [render(camera) for camera in _CAMERAS])
-    return unit_rows(np.concatenate([views.max(axis=0), views.min(axis=0)]))
+def _views_all_around(shape: Shape, size: int) -> list[ByteArray]:
+    return [network_view(shape.vertices, shape.faces, each, size, grey=0.8) for each in _CAMERAS]
+
+
+def _rendered(
+    render: Callable[[Shape, int], list[ByteArray]], size: int, shape: Shape
+) -> list[ByteArray]:
+    return shape.shared(render, size)
+
+
+def _upright(model: Weights, views: Sequence[list[ByteArray]]) -> FloatArray:
+    starts = np.cumsum([0, *map(len, views[:-1])])
+    return unit_rows(np.add.reduceat(_embed_pictures(model, [*chain(*views)]), starts))
+
+
+def _all_around(model: Weights, views: Sequence[list[ByteArray]]) -> FloatArray:
+    vectors = _embed_pictures(model, [*chain(*views)]).reshape(len(views), len(_CAMERAS), -1)
+    return unit_rows(np.hstack([vectors.max(axis=1), vectors.min(axis=1)]))
 
 
 @loaded_once
@@ -86,9 +96,21 @@ def multiview(name: str, model: Weights) -> Extractor:
             batched=True,
             follows_up=True,
             former_versions=("upright 1", "upright 2"),
+            to_input=partial(_rendered, _upright_views, _size(model)),
+            batch=by_device(processor=4, accelerator=48),
         )
     components = names("{} of unit {}", ("highest", "lowest"), _width(model))
     # DINOv2 is pooled by its class token in both versions, so its saved vectors still hold.
     version = "1" if image_model(model).config.model_type == "dinov2" else "2"
     summary = f"Fourteen views through the pretrained image model {model}."
-    return Extractor(name, summary, partial(_all_around, model), components, "l2", version=version)
+    return Extractor(
+        name,
+        summary,
+        partial(_all_around, model),
+        components,
+        "l2",
+        version=version,
+        batched=True,
+        to_input=partial(_rendered, _views_all_around, _size(model)),
+        batch=by_device(processor=1, accelerator=9),
+    )

@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
-from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from ....arrays import FloatArray, IntArray, unit_rows
 from ....errors import ShapescopeError
+from ....memo import Memo
 from ...extractor import Extractor, centred_extractor, names
+from ...pretrained.feeding import Feeder, by_device
 from ...pretrained.model_files import checked_folder, model_file, model_settings
 from ...pretrained.networks import (
     LOCAL,
@@ -26,47 +28,67 @@ from ...pretrained.weights import Weights, files_of, neural_library
 from .prompts import Prompts, own_prompts
 
 _TOKENS_PER_BATCH = 2048  # more leave the processor's cache, and fewer repeat Python's overhead
+_KEPT_TOKENS = 2**22  # about 50 MB; a larger collection's long texts are tokenised twice
 _MOST_TOKENS = 8192  # for a model that states no limit
 # With other modalities, a text that looks like the address of an image would be fetched.
 _TEXT_ONLY = {"text": {"method": "forward", "method_output_name": "last_hidden_state"}}
 
 
-@dataclass(frozen=True)
 class _SentenceModel:
-    """`counter` is a copy of the tokenizer that never truncates.
+    """A network with its tokenizer. A text's tokens are kept from counting them to running them."""
 
-    Threads may share a tokenizer as long as all of them call it with the same settings.
-    """
+    def __init__(self, network: Any) -> None:
+        self.network = network
+        # Threads may share a tokenizer if all call it alike, so this copy never truncates.
+        self._tokenizer = deepcopy(network.tokenizer)
+        self._fields = list(self._tokenizer("a"))
+        self._tokens: Memo[IntArray] = Memo(_KEPT_TOKENS, lambda tokens: len(tokens) + 20)
+        self._feeder = Feeder(by_device(processor=_TOKENS_PER_BATCH, accelerator=2**16))
+        self._prepared = cache(lambda prompt: network.preprocess(["a"], prompt))
 
-    network: Any
-    counter: Any
-
-    def token_counts(self, texts: Sequence[str], prompt: str) -> IntArray:
-        if not texts:
-            return np.zeros(0, int)
-        tokens = self.counter([prompt + text for text in texts], verbose=False)
-        return np.array([len(each) for each in tokens["input_ids"]])
+    def tokens(self, texts: Sequence[str], prompt: str) -> list[IntArray]:
+        """Return each text's tokens (T, fields): their ids, and what else the network takes."""
+        texts = [prompt + text for text in texts]
+        found = {text: kept for text in texts if (kept := self._tokens.peek(text)) is not None}
+        if new := [text for text in dict.fromkeys(texts) if text not in found]:
+            encoded = self._tokenizer(new, verbose=False)
+            columns = [np.fromiter(chain(*encoded[field]), np.int32) for field in self._fields]
+            ends = np.cumsum([len(ids) for ids in encoded["input_ids"]])
+            for text, tokens in zip(new, np.split(np.column_stack(columns), ends)):
+                found[text] = self._tokens.get(text, tokens.copy)
+        return [found[text] for text in texts]
 
     def embed(self, texts: Sequence[str], prompt: str) -> FloatArray:
         """Return unit vectors. Texts of similar length share a batch, which saves padding."""
         limit = self.network.max_seq_length
         texts = [text[: 20 * limit] for text in texts]
-        lengths = self.token_counts(texts, prompt).clip(1, limit)
-        waiting = np.argsort(-lengths, kind="stable").tolist()
-        vectors: dict[int, FloatArray] = {}
-        while waiting:
-            count = max(1, _TOKENS_PER_BATCH // lengths[waiting[0]])
-            rows, waiting = waiting[:count], waiting[count:]
-            vectors.update(zip(rows, self._run([texts[row] for row in rows], prompt)))
-        return unit_rows(np.array([vectors[row] for row in range(len(texts))]))
+        tokens = [
+            own if len(own) <= limit else self._truncated(text, prompt)
+            for text, own in zip(texts, self.tokens(texts, prompt))
+        ]
+        lengths = np.array([max(1, len(own)) for own in tokens])
+        order = np.argsort(-lengths, kind="stable")
+        vectors = self._feeder.feed(
+            lambda batch: self._run([tokens[row] for row in order[batch]], prompt),
+            lengths[order].tolist(),
+        )
+        return unit_rows(vectors[np.argsort(order)])
 
-    def _run(self, texts: list[str], prompt: str) -> FloatArray:
+    def _truncated(self, text: str, prompt: str) -> IntArray:
+        encoded = self.network.preprocess([text], prompt)
+        return np.column_stack([encoded[field][0].numpy() for field in self._fields])
+
+    def _run(self, tokens: list[IntArray], prompt: str) -> FloatArray:
         """Unlike `encode`, this does not move the model, which other threads are running."""
-        from sentence_transformers.util import batch_to_device
+        import torch
 
-        batch = self.network.preprocess(texts, prompt)
+        padded = np.zeros((len(self._fields), len(tokens), len(tokens[0])), np.int64)
+        padded[self._fields.index("input_ids")] = self._tokenizer.pad_token_id
+        for row, own in enumerate(tokens):
+            padded[:, row, : len(own)] = own.T
         with inference(self.network):
-            output = self.network(batch_to_device(batch, self.network.device))
+            inputs = dict(zip(self._fields, torch.from_numpy(padded).to(self.network.device)))
+            output = self.network({**self._prepared(prompt), **inputs})
             return to_array(self.network, output["sentence_embedding"])
 
 
@@ -135,10 +157,7 @@ def _sentence_model(model: Weights) -> _SentenceModel:
     network = neural_library("sentence_transformers").SentenceTransformer(
         modules=[transformer, *later], device="cpu", local_files_only=True
     )
-    loaded = _SentenceModel(
-        network=on_device(network, model.precision),
-        counter=deepcopy(transformer.tokenizer),
-    )
+    loaded = _SentenceModel(on_device(network, model.precision))
     loaded.embed(["a"], "")  # the tokenizers take their settings before threads share them
     return loaded
 
@@ -149,7 +168,8 @@ def _describe(model: Weights, prompt: str, texts: Sequence[str]) -> FloatArray:
 
 def _fullness(model: Weights, prompt: str, texts: Sequence[str]) -> FloatArray:
     loaded = _sentence_model(model)
-    return loaded.token_counts(texts, prompt) / loaded.network.max_seq_length
+    counts = np.array([len(own) for own in loaded.tokens(texts, prompt)])
+    return counts / loaded.network.max_seq_length
 
 
 @loaded_once
@@ -172,4 +192,5 @@ def text_network(name: str, model: Weights, prompts: Prompts | None = None) -> E
         fullness=partial(_fullness, model, prompts.document),
         prompts=prompts,
         with_prompts=partial(text_network, name, model),
+        batch=by_device(processor=256, accelerator=4096),
     )
