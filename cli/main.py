@@ -76,6 +76,8 @@ def _leave_ascii_locale() -> None:
 
 def main() -> None:
     _leave_ascii_locale()
+    # By default, BLAS threads spin for a tenth of a second, on cores that the next step needs.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     gc.set_threshold(100_000)  # by default, a tenth of a short command goes to collecting
     try:
         with notes_to(warn):

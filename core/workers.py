@@ -28,7 +28,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 _log = logging.getLogger("shapescope")
 
-LONG_SECONDS = 3.0  # of work ahead; a process takes about one to start, and gains little on less
+LONG_SECONDS = 2.0  # of work ahead; a process takes about one to start, and gains little on less
 _MANY_STEPS = 500  # so many are long without being timed
 _TIMED_STEPS = 5  # besides each thread's first, which loads code
 _CHUNK_SECONDS = 0.15  # longer chunks cost fewer messages, but end more unevenly
