@@ -57,9 +57,6 @@ def open_(
         say(f"{folder}: {demo.summary()}.")
         compare(folder)
         return
-    from shapescope.qtapp import warming
-
-    helper = warming.start()
     gc.disable()  # the window collects on its own thread, and starts sooner without it
     try:
         from shapescope.qtapp.launch import run
@@ -67,11 +64,7 @@ def open_(
         raise ShapescopeError(
             f"Qt cannot start ({error}); install the system libraries in the README."
         ) from error
-    try:
-        run(path, view=view, labels=labels, screenshot=screenshot)
-    finally:
-        if helper:
-            helper.kill()
+    run(path, view=view, labels=labels, screenshot=screenshot)
 
 
 def judge(

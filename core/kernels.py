@@ -40,12 +40,16 @@ def _compile(function: Callable[..., Any], options: dict[str, Any]) -> Any:
     """Compile with a cache beside the code, in the home folder or a temporary one, or with none."""
     import numba
 
-    with suppress(RuntimeError):  # numba found no folder that it can write to
-        return numba.njit(nogil=True, cache=True, **options)(function)
-    with suppress(RuntimeError, OSError):
-        numba.config.CACHE_DIR = str(_private_folder())
-        return numba.njit(nogil=True, cache=True, **options)(function)
-    return numba.njit(nogil=True, **options)(function)
+    from .kernel_cache import add_cache
+
+    dispatcher = numba.njit(nogil=True, **options)(function)
+    try:
+        add_cache(dispatcher)
+    except RuntimeError:  # numba found no folder that it can write to
+        with suppress(RuntimeError, OSError):
+            numba.config.CACHE_DIR = str(_private_folder())
+            add_cache(dispatcher)
+    return dispatcher
 
 
 def _private_folder() -> Path:

@@ -18,6 +18,7 @@ from PySide6.QtCore import QEventLoop, QPoint, QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from shapescope.core.kernel_cache import compile_listed
 from shapescope.core.search.word_search import default_vocabulary
 from shapescope.qtapp.launch import application
 from shapescope.qtapp.window import MainWindow
@@ -307,7 +308,7 @@ def run(bench: Bench) -> None:
         os.environ.setdefault("HF_HOME", str(Path.home() / ".cache/huggingface"))
         os.environ.update({f"XDG_{kind}_HOME": home for kind in ("CONFIG", "CACHE", "STATE")})
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, home)
-        subprocess.run([sys.executable, "-m", "shapescope.qtapp.warming"], check=True)
+        compile_listed()
         start = seconds(
             lambda: subprocess.run(
                 [sys.executable, "-c", _START, "open", bench.work / "train.study"], check=True
