@@ -15,14 +15,15 @@ _WAITS = (0.01, 0.03, 0.1, 0.3, 0.6, 1.0)  # seconds
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Yield a file that replaces `path` once it is complete and on the disk."""
+def replacing(path: Path, *, is_precious: bool = True) -> Iterator[BinaryIO]:
+    """Yield a file that replaces `path` once it is complete and, if precious, on the disk."""
     draft = path.with_name(f".{uuid.uuid4().hex}{PARTIAL}")
     try:
         with draft.open("xb") as file:
             yield file
-            file.flush()
-            os.fsync(file.fileno())
+            if is_precious:
+                file.flush()
+                os.fsync(file.fileno())
         _replace(draft, path)
     except OSError as error:
         raise ShapescopeError(

@@ -100,9 +100,7 @@ def compare_in_steps(
     comparison = replace(comparison, ranking=ranking, raw=raw, steps=stepped)
     # All maps are turned to match the first. Those that the window opens on come next.
     in_turn = study.chosen([spaces[0].name, *ranking.contrasting(3), *ranking.estimates])
-    for space, trained in map_spaces(
-        in_turn, study.shared_rows(spaces), settings, progress.part(0.5, 1)
-    ):
+    for space, trained in map_spaces(study, in_turn, settings, progress.part(0.5, 1)):
         maps = comparison.maps | {space.name: trained}
         comparison = replace(comparison, maps={n: maps[n] for n in ranking.estimates if n in maps})
         yield comparison

@@ -1,7 +1,7 @@
 """What a fusion owes to each of its steps: whitening, re-ranking, and combining spaces."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from ..arrays import FloatArray
 from ..evaluation.class_measures import MEASURES
@@ -9,25 +9,29 @@ from ..evaluation.intervals import half_interval
 from ..evaluation.scoring import quick_score
 from ..evaluation.verdict.pseudo_labels import varies
 from ..evaluation.verdict.ranking import Ranking
-from ..memo import Memo, rows_key
+from ..memo import rows_key
 from ..model.recipes import one_of_each
 from ..model.space import Space, with_reranking
 from ..model.study import Study
 from ..parallel import spread
 from ..progress import Progress
+from ..results import KeptMemo
 from ..transforms.fuse.transform import Fuse
 from ..wording import counted
 
 NEEDS_LABELS = "Only labels can score the steps of a fusion; the estimate flatters re-ranking."
 _SCORED_UNASKED = 5000  # items; among more, even one space's steps take seconds
-_scores: Memo["StepScores"] = Memo(64)
 
 
-class StepScores(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class StepScores:
     """One space's first tier for each query: `whitened`, and then `reranked` too."""
 
     whitened: FloatArray
     reranked: FloatArray
+
+
+_scores = KeptMemo(64, StepScores)
 
 
 def step_scores(
@@ -57,7 +61,7 @@ def step_scores(
 
     def scored(space: Space) -> StepScores:
         key = (space.key, rows_key(rows), rows_key(study.collection.classes[rows]))
-        return _scores.get(key, lambda: compute(space))
+        return _scores.get(key, lambda: compute(space), study.revisions)
 
     return dict(zip((space.name for space in spaces), spread(scored, spaces, progress)))
 
@@ -84,7 +88,7 @@ def credit(study: Study, ranking: Ranking, steps: Mapping[str, StepScores]) -> s
     if ranking.best not in steps:
         how = "whitens, combines and re-ranks" if fused.fusion.rerank else "whitens and combines"
         return f"{fused.name}, which {how} {combined}, gives {score}."
-    whitened, reranked = (values.mean() for values in steps[ranking.best])
+    whitened, reranked = steps[ranking.best].whitened.mean(), steps[ranking.best].reranked.mean()
     alone = f"Whitened, {ranking.best} gives {whitened:.0%}"
     if fused.fusion.rerank:
         alone += f", and re-ranked too, {reranked:.0%}"

@@ -4,9 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
-from functools import cache
 from itertools import combinations, product
-from pathlib import Path
 
 import numpy as np
 
@@ -22,6 +20,7 @@ from ..model.space import Space
 from ..model.study import Study
 from ..parallel import spread
 from ..progress import SILENT, Progress
+from ..results import code_digest
 from ..wording import counted
 from .cache import Duplicates, Pair, keep_duplicates, read_duplicates
 from .candidates import Proposals, near_outside, proposers
@@ -95,14 +94,7 @@ def _key(study: Study, contents: dict[int, Hashable]) -> str:
     pictures = [
         c.values.tolist() for c in study.collection.columns if c.kind in PICTURES and not check
     ]
-    return hashlib.sha256(ascii((_code(), contents, spaces, pictures)).encode()).hexdigest()
-
-
-@cache
-def _code() -> str:
-    here = Path(__file__)
-    files = [here, here.with_name("candidates.py"), *sorted(here.parents[1].glob("media/**/*.py"))]
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+    return hashlib.sha256(ascii((code_digest(), contents, spaces, pictures)).encode()).hexdigest()
 
 
 def _connected_groups(pairs: list[Pair]) -> list[list[int]]:

@@ -7,11 +7,12 @@ import numpy as np
 
 from ..arrays import FloatArray, IntArray
 from ..errors import ShapescopeError
-from ..memo import Memo, rows_key
+from ..memo import rows_key
 from ..model.queries.query_set import QuerySet
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
+from ..results import KeptMemo
 from ..search.engine import Results
 from ..search.known_answers import graded_rows
 from ..search.pieces.results import search_pieces
@@ -23,7 +24,6 @@ MEASURES = ("ndcg10", "mrr", "recall10", "recall100", "map")
 RUN_DEPTH = 1000  # TREC's: results beyond it are neither exported nor scored
 DISCOUNTS = 1 / np.log2(np.arange(2, 12))
 _QUERIES_AT_ONCE = 2000
-_evaluations: Memo["SetEvaluation"] = Memo(64)
 
 
 class Answered(NamedTuple):
@@ -106,6 +106,9 @@ class SetEvaluation:
         return dict(zip(MEASURES, self.values.mean(axis=0).tolist()))
 
 
+_evaluations = KeptMemo(64, SetEvaluation)
+
+
 def score_set(
     study: Study,
     space: Space,
@@ -161,4 +164,8 @@ def _scored(
 
     passing = rows_key(study.collection.kept(np.arange(len(study.collection))))
     view_key = rows_key(among), passing, tuple(study.collection.stand_ins.items())
-    return _evaluations.get((space, study.spaces, asked, view_key), compute)
+    spaces = [each.full_key for each in study.spaces]
+    files = space is None and study.collection.files_key
+    key = space and space.full_key, spaces, asked.key, study.collection.ids_key, files, view_key
+    # A query's file may have changed by the next start.
+    return _evaluations.get(key, compute, () if asked.files else study.revisions)

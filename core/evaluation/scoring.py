@@ -4,18 +4,19 @@ import numpy as np
 
 from ..arrays import IntArray, blocks, sample_rows
 from ..errors import ShapescopeError
-from ..memo import Memo, rows_key
+from ..memo import rows_key
 from ..model.collection import UNLABELLED, Collection
 from ..model.space import Space
 from ..model.study import Study
 from ..progress import SILENT, Progress
+from ..results import KeptMemo
 from ..search.engine import Batch, mask_of, search
 from .class_measures import ALL_QUERIES_LIMIT, Evaluation, Ranker, evaluate, sampled
 from .cross_validation import folds, is_fitted, refit_excluding
 from .relevance import Relevance, by_classes, by_judgements
 
 QUICK_QUERIES = 200
-_evaluations: Memo[Evaluation] = Memo(64)
+_evaluations = KeptMemo(64, Evaluation)
 
 
 def ranker(space: Space, rows: IntArray) -> Ranker:
@@ -62,10 +63,12 @@ def score(
     """The measures among the collection's `rows`, by the labels in use or by other `classes`."""
     among = study.collection.kept(space.rows if rows is None else rows)
     truth = study.collection.classes if classes is None else classes
-    return _evaluations.get(
-        (space.key, is_fitted(study, space), rows_key(among), rows_key(truth[among]), queries),
-        lambda: _evaluate(study, space, among, by_classes(truth, among), queries, progress),
-    )
+    key = space.key, is_fitted(study, space), rows_key(among), rows_key(truth[among]), queries
+
+    def compute() -> Evaluation:
+        return _evaluate(study, space, among, by_classes(truth, among), queries, progress)
+
+    return _evaluations.get(key, compute, study.revisions)
 
 
 def score_as_fitted(study: Study, space: Space, progress: Progress = SILENT) -> Evaluation:

@@ -1,7 +1,8 @@
 """The maps of a study's spaces, and their scores."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -12,9 +13,12 @@ from ..algorithms.som.umatrix import edge_distances
 from ..algorithms.som.uniformity import uniformity
 from ..arrays import FloatArray, IntArray
 from ..errors import ShapescopeError
-from ..memo import Memo, rows_key
+from ..memo import rows_key
 from ..model.space import Space
+from ..model.study import Study
+from ..parallel import spread_lazily
 from ..progress import SILENT, Progress
+from ..results import KeptMemo
 
 MAX_PROTOTYPE_VALUES = 200_000_000
 
@@ -79,13 +83,20 @@ class SpaceMap:
         return replace(self, som=align(self.som, ours, targets))
 
 
-_maps: Memo[SpaceMap] = Memo(48)
+_maps = KeptMemo(48, SpaceMap)
 
 
 def map_space(
-    space: Space, settings: MapSettings, rows: IntArray | None = None, progress: Progress = SILENT
+    space: Space,
+    settings: MapSettings,
+    rows: IntArray | None = None,
+    progress: Progress = SILENT,
+    kept_in: Iterable[Path] = (),
 ) -> SpaceMap:
-    """Return the map of the collection's `rows` in `space`, by default of all its items."""
+    """Return the map of the collection's `rows` in `space`, by default of all its items.
+
+    It is `kept_in` the cache of a study's folder.
+    """
     shown = space.rows if rows is None else rows
     grid = settings.grid
     if grid.size * space.dimensions > MAX_PROTOTYPE_VALUES:
@@ -106,15 +117,20 @@ def map_space(
         return SpaceMap(shown, som, np.array(trials), heterogeneity(first), len(training.centred))
 
     key = (space.key, rows_key(shown), replace(settings, bins=8))
-    return replace(_maps.get(key, compute), bins=settings.bins)
+    return replace(_maps.get(key, compute, kept_in), bins=settings.bins)
 
 
 def map_spaces(
-    spaces: Sequence[Space], rows: IntArray, settings: MapSettings, progress: Progress = SILENT
+    study: Study, spaces: Sequence[Space], settings: MapSettings, progress: Progress = SILENT
 ) -> Iterator[tuple[Space, SpaceMap]]:
-    """Yield each space with its map of the collection's `rows`, flipped to match the first."""
+    """Yield each space with its map of the items that all share, flipped to match the first."""
+    rows = study.shared_rows(spaces)
+    maps = spread_lazily(
+        lambda space: map_space(space, settings, rows, progress.quiet(), study.revisions),
+        spaces,
+        progress.part(0, 1, "Training maps"),
+    )
     first = None
-    for space, part in progress.split(spaces, "Training maps"):
-        trained = map_space(space, settings, rows, part)
+    for trained, space in zip(maps, spaces):
         first = first or trained
         yield space, trained.matching(first)

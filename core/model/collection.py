@@ -1,5 +1,6 @@
 """The items of a study: their ids, their files and their columns."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
@@ -15,6 +16,7 @@ from ..media.medium import Medium, file_source, same_as_read
 from ..media.mesh.mesh import Direction
 from ..media.mesh.size import Size
 from ..media.registry import TEXT
+from ..results import digest
 from ..wording import as_list, counted, listed
 from .columns import MISSING, PICTURES, Column, Kind
 from .identity import IdIndex
@@ -329,6 +331,10 @@ class Collection:
         except ItemError:
             return False
         return True
+
+    @cached_property
+    def ids_key(self) -> str:
+        return digest(json.dumps(self.ids))
 
     @cached_property
     def files_key(self) -> int:

@@ -19,6 +19,7 @@ from ..arrays import HUGE_VALUES, FloatArray, IntArray, map_rows, read_only, sam
 from ..errors import ShapescopeError
 from ..lazy import cached_property
 from ..media.text.descriptors.bm25 import TermIndex
+from ..results import digest
 from .parts import PartIndex
 from .recipes import Extracted, Imported, Recipe
 from .transform import Combination, Transform
@@ -146,12 +147,17 @@ class Space:
     def key(self) -> str:
         """Equal for spaces that rank alike because their content is the same."""
         metric, rerank = self.metric, self.fusion and self.fusion.rerank
-        digest = hashlib.sha256(f"{metric.name} {metric.scaling} {metric.roots} {rerank}".encode())
+        hashed = hashlib.sha256(f"{metric.name} {metric.scaling} {metric.roots} {rerank}".encode())
         steps = (metric.offset, metric.factors, metric.limits, metric.centre)
         axes = [metric.codebook.axes] if metric.codebook else []
         for array in (self.rows, self.vectors, *steps, *axes):
-            digest.update(b"-" if array is None else np.ascontiguousarray(array).data)
-        return digest.hexdigest()
+            hashed.update(b"-" if array is None else np.ascontiguousarray(array).data)
+        return hashed.hexdigest()
+
+    @cached_property
+    def full_key(self) -> str:
+        """Equal only for spaces that also have the same name, recipe and indexes."""
+        return digest((self.name, self.key, self.recipe))
 
     def places(self, rows: IntArray) -> IntArray:
         """Where the collection's `rows` lie in this space, or -1."""

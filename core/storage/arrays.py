@@ -84,9 +84,15 @@ class ArrayStore:
             return False
         return True
 
-    def sweep(self, manifest: str) -> None:
-        """Delete the arrays that `manifest` does not name, and what interrupted saves left."""
+    def sweep(self, manifest: str) -> bool:
+        """Delete the arrays that `manifest` does not name, and what interrupted saves left.
+
+        Return whether there was any.
+        """
+        found = False
         for path in [*self.folder.iterdir(), *self.folder.parent.glob(f".*{PARTIAL}")]:
             if path.suffix == PARTIAL or (_NAME.fullmatch(path.name) and path.name not in manifest):
+                found = True
                 with suppress(OSError):  # Windows refuses while a reader has it mapped
                     path.unlink()
+        return found

@@ -14,6 +14,7 @@ from ..files import write_text
 from ..journal import discard_journal
 from ..model.study import Study
 from ..progress import SILENT, Progress
+from ..results import discard_results
 from .arrays import ArrayStore
 from .manifest import FORMAT, VERSION, from_manifest, to_manifest
 
@@ -90,7 +91,8 @@ class StudyFolder:
             write_text(self.path / MANIFEST, text)
             study.revisions[self.path] = hashlib.sha256(text.encode()).digest()
             (self.path / _UNFINISHED).unlink(missing_ok=True)
-            store.sweep(text)
+            if store.sweep(text):
+                discard_results(self.cache)
 
     @contextmanager
     def writing(self) -> Iterator[None]:

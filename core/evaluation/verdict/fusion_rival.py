@@ -4,6 +4,7 @@ Every default search asks this, so it works on a sample whose size does not grow
 """
 
 from collections import defaultdict
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from ...model.collection import UNLABELLED, usable_queries
 from ...model.recipes import one_of_each
 from ...model.space import Space
 from ...model.study import FUSED, Study
+from ...results import KeptMemo
 from ..intervals import student_margin
 from ..relevance import choose_basis
 
@@ -32,6 +34,17 @@ class Rival(NamedTuple):
     sentence: str
 
 
+@dataclass(frozen=True, eq=False)
+class _Tiers:
+    """Each query's first tier in `fused`, and in the `singles` that may be ahead of it."""
+
+    fused: FloatArray
+    singles: dict[str, FloatArray]
+
+
+_tiers = KeptMemo(4, _Tiers)
+
+
 def fusion_rival(study: Study, *, use_labels: bool = True) -> Rival | None:
     """Return the extracted or imported space that is to be searched in place of `fused`."""
     study = study.whole()
@@ -46,7 +59,12 @@ def fusion_rival(study: Study, *, use_labels: bool = True) -> Rival | None:
         rows = rows if len(space.rows) == len(study.collection) else rows[space.places(rows) >= 0]
     basis = choose_basis(study, rows, use_labels=use_labels)
     if basis == "labels":
-        ours, theirs = _first_tiers(study.collection.classes, fused, singles, rows)
+        classes = study.collection.classes
+        key = [(space.name, space.key) for space in (fused, *singles)], rows, classes
+        tiers = _tiers.get(
+            key, lambda: _first_tiers(classes, fused, singles, rows), study.revisions
+        )
+        ours, theirs = tiers.fused, tiers.singles
         independent = len(ours) / 2  # two near items answer each other, so a pair counts twice
     elif basis == "judgements":
         screens = _screens(study, rows)
@@ -72,10 +90,7 @@ def _clearly_beats(theirs: FloatArray, ours: FloatArray, independent: float, tri
     return bool(leads.mean() > margin)
 
 
-def _first_tiers(
-    classes: IntArray, fused: Space, singles: list[Space], rows: IntArray
-) -> tuple[FloatArray, dict[str, FloatArray]]:
-    """Return each query's first tier in `fused`, and in the spaces that may be ahead of it."""
+def _first_tiers(classes: IntArray, fused: Space, singles: list[Space], rows: IntArray) -> _Tiers:
     rows = _class_sample(classes, rows)
     own = classes[rows]
     queries = usable_queries(own)
@@ -90,13 +105,13 @@ def _first_tiers(
 
     first = queries[sample_rows(len(queries), _FIRST_QUERIES)]
     if len(first) < _FEWEST_QUERIES:
-        return np.empty(0), {}
+        return _Tiers(np.empty(0), {})
     ours = tiers(fused, first)
     leads = {space: tiers(space, first) - ours for space in singles}
     hopeful = [s for s, lead in leads.items() if lead.mean() + lead.std() / len(lead) ** 0.5 > 0]
     if not hopeful:
-        return ours, {}
-    return tiers(fused, queries), {space.name: tiers(space, queries) for space in hopeful}
+        return _Tiers(ours, {})
+    return _Tiers(tiers(fused, queries), {space.name: tiers(space, queries) for space in hopeful})
 
 
 def _class_sample(classes: IntArray, rows: IntArray) -> IntArray:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...algorithms.estimate.estimate import Estimate
-from ...algorithms.estimate.evidence import agreement_matrix
 from ...arrays import FloatArray, IntArray
 from ...duplicates.cache import Duplicates, was_searched
 from ...duplicates.finding import known_duplicates
@@ -30,8 +29,8 @@ from ..judging.item_judging import Assessment, assess
 from ..judging.question_judging import assess_set, invitation_to_ask, purpose_of
 from ..relevance import FEWEST_JUDGEMENTS, Basis, are_enough, choose_basis, choose_queries
 from ..scoring import QUICK_QUERIES, quick_score
-from .camps import Camp, find_camps
-from .estimating import estimate_spaces
+from .camps import Camp
+from .findings import label_free_findings
 from .fusion_rival import Rival, fusion_rival
 from .verdict import Verdict, by_answers, by_estimate, by_forecast, by_judgements, by_labels
 
@@ -231,7 +230,7 @@ def rank(
     """Rank the spaces called `names`, or all, on the items that they share."""
     chosen = study.chosen(names)
     shared = study.shared_rows(chosen)
-    found = estimate_spaces(study, chosen, shared, progress.part(0, 0.7))
+    found = label_free_findings(study, chosen, shared, progress.part(0, 0.7))
     notes = list(found.notes)
     if len(shared) < max(len(space.rows) for space in chosen):
         notes.append(f"The spaces are compared on the {len(shared):,} items that they share.")
@@ -242,7 +241,7 @@ def rank(
     if not trusted:
         trusted, fitted = singles, []
     estimates = {name: found.estimates[name] for name in trusted}
-    decision = by_estimate(estimates, len(found.rows), find_camps(found, singles))
+    decision = by_estimate(estimates, len(found.rows), found.camps)
     if found.shuffled:
         decision = replace(decision, sure=False)
     scores = {name: each.value for name, each in found.estimates.items()}
@@ -294,8 +293,8 @@ def rank(
         fusions=[name for name in order if name not in singles],
         shuffled=found.shuffled,
         rows=found.rows,
-        neighbours={name: found.neighbourhoods[name].near for name in order},
-        agreement=agreement_matrix([found.neighbourhoods[name] for name in order]),
+        neighbours={name: found.neighbours[name] for name in order},
+        agreement=found.agreement_in(order),
         copies=copies,
         asked=asked,
         answered={name: answered[name] for name in order if name in answered},

@@ -9,6 +9,7 @@ import numpy as np
 from ...arrays import FloatArray, IntArray
 from ...lazy import cached_property
 from ...media.medium import Source
+from ...results import digest
 from .query import Query
 
 
@@ -42,6 +43,11 @@ class QuerySet:
     @cached_property
     def ids(self) -> list[str]:
         return list(self.queries)
+
+    @cached_property
+    def key(self) -> str:
+        """Equal for sets with the same content."""
+        return digest(self)
 
     @property
     def first(self) -> Query:
