@@ -13,7 +13,7 @@ from ...model.recipes import one_of_each
 from ...model.space import Space
 from ...model.study import Damaged, Study
 from ...model.transform import Call, Combination
-from ...parallel import spread
+from ...parallel import blas_threads, spread
 from ...progress import SILENT, Progress
 from ...wording import counted
 from ..reduction import as_parent
@@ -35,6 +35,7 @@ class Fuse(Combination):
     def is_default(self) -> bool:
         return self.rerank and self.judged and not (self.candidates or self.weights or self.tuned)
 
+    @blas_threads(1)  # its steps are spread, and so the last digits are the same on any cores
     def derive(self, study: Study, name: str, progress: Progress = SILENT) -> Space:
         if self.shares:
             members = [as_parent(study, parent) for parent in self.parents]
