@@ -42,10 +42,11 @@ class Journal:
         return {digest: keys(joined) for digest, joined in self._rows(query)}
 
     def add(self, digest: str, vectors: Mapping[str, np.ndarray]) -> None:
-        for key, vector in vectors.items():
-            self._unwritten += digest, key, vector.tobytes()
-            if len(self._unwritten) >= _VALUES_AT_ONCE:
-                self._write()
+        with self._lock:
+            for key, vector in vectors.items():
+                self._unwritten += digest, key, vector.tobytes()
+                if len(self._unwritten) >= _VALUES_AT_ONCE:
+                    self._write()
         if time.monotonic() - self._committed > _COMMIT_SECONDS:
             self.commit()
 

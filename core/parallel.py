@@ -126,6 +126,11 @@ def threads(count: int, name: str, progress: Progress) -> Iterator[ThreadPoolExe
             pool.shutdown(wait=not progress.stop.is_set(), cancel_futures=True)
 
 
+def allowed_workers() -> int:
+    """Return how many workers the calling thread may use: one, if it is a worker itself."""
+    return getattr(_thread, "jobs", None) or worker_count()
+
+
 def spread(step: Callable[[T], R], items: Iterable[T], progress: Progress) -> list[R]:
     """Return `step` of each item, from a thread for each core. A step spreads no further.
 

@@ -1,8 +1,9 @@
 """The one object through which algorithms report progress and learn of cancellation."""
 
 import threading
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
@@ -52,6 +53,13 @@ class Progress:
         part = replace(self, text=text or self.text, start=offset, span=span)
         part.report(0)
         return part
+
+    def counting(self, results: Generator[T, None, None], total: int) -> Iterator[T]:
+        """Yield the `results`, and report how many of the `total` have come."""
+        with closing(results):
+            for done, result in enumerate(results, 1):
+                yield result
+                self.report(done / total, f"{done:,}/{total:,}")
 
     def quiet(self) -> "Progress":
         """Return a progress that reports nothing, but can still be cancelled."""

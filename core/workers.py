@@ -20,7 +20,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from threadpoolctl import threadpool_limits
 
 from .errors import ShapescopeError, import_extra
-from .parallel import threads, worker_count
+from .parallel import allowed_workers, threads
 from .processes import WorkerProcess
 from .progress import Progress, check_thread
 
@@ -62,7 +62,7 @@ class Workers:
 
     @classmethod
     def local(cls, jobs: int | None = None) -> "Workers":
-        return cls(jobs or worker_count())
+        return cls(jobs or allowed_workers())
 
     def run(
         self,

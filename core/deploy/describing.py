@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,12 @@ import numpy as np
 from ..build.extraction.describing import describe
 from ..errors import ShapescopeError, explain
 from ..media.extractor import Extractor
-from ..media.medium import Source
+from ..media.intensity import IntensityWindows
+from ..media.medium import Medium, Source
+from ..media.pretrained.chunking import is_built_in
+from ..media.registry import TEXT
 from ..progress import Progress
+from ..workers import Workers
 from .recipe_files import Chain
 from .recipe_models import Extraction
 from .vector_tables import Passage, Rows
@@ -27,7 +32,32 @@ def described(
     """Yield the chain's input for the `sources`, in their order. Add each failure to `skipped`."""
     medium, _, levels = chain.extractions[0]
     extractors = progress.wait_for(_extractors, chain, as_queries)
-    in_passages = chain.gives_passages and not as_queries
+    step = partial(_described, medium, levels, extractors, chain.gives_passages and not as_queries)
+    size = min(each.batch or medium.batch for each in extractors)
+    named = list(sources.items())
+    batches = [(start, named[start : start + size]) for start in range(0, len(named), size)]
+    has_documents = medium is TEXT and not all(isinstance(each, str) for _, each in named)
+    is_portable = not has_documents and all(is_built_in(medium, each) for each in extractors)
+    finished = Workers.local().run(step, batches, progress, is_portable=is_portable)
+    early, due = {}, 0
+    for (start, _), found in finished:
+        early[start] = found
+        while due in early:
+            parts, faults = early.pop(due)
+            skipped |= faults
+            yield from parts
+            due += size
+        progress.report(min(due / len(named), 1))
+
+
+def _described(
+    medium: Medium,
+    levels: IntensityWindows,
+    extractors: list[Extractor],
+    in_passages: bool,
+    batch: tuple[int, list[tuple[str, Source]]],
+) -> tuple[list[Rows], dict[str, str]]:
+    """Return the rows of a batch's items, and why any has none."""
 
     def rows_of(contents: Mapping[str, Any]) -> Rows:
         if in_passages:
@@ -35,15 +65,13 @@ def described(
         items = [medium.prepare(content) for content in contents.values()]
         return Rows(list(contents), np.hstack([each.describe(items) for each in extractors]))
 
-    names = list(sources)
-    for start in progress.over(range(0, len(names), medium.batch)):
-        contents = {}
-        for name in names[start : start + medium.batch]:
-            try:
-                contents[name] = medium.with_levels(medium.load(sources[name]), levels)
-            except Exception as error:  # decoders raise anything, and one file must not end the run
-                skipped[name] = explain(error).removeprefix(f"{sources[name]!s}: ")
-        yield from describe(rows_of, contents, skipped)
+    contents, faults = {}, {}
+    for name, source in batch[1]:
+        try:
+            contents[name] = medium.with_levels(medium.load(source), levels)
+        except Exception as error:  # decoders raise anything, and one file must not end the run
+            faults[name] = explain(error).removeprefix(f"{source!s}: ")
+    return list(describe(rows_of, contents, faults)), faults
 
 
 def _extractors(chain: Chain, as_queries: bool) -> list[Extractor]:

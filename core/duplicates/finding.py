@@ -2,35 +2,32 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from itertools import combinations, product
 
 import numpy as np
 
-from ..arrays import FloatArray, IntArray, sample_rows
+from ..arrays import IntArray
 from ..errors import ItemError
-from ..media.copies import CopyCheck, Match, Signature
-from ..media.registry import IMAGE, TEXT
+from ..media.copies import CopyCheck, Match
+from ..media.registry import TEXT
 from ..memo import Memo
 from ..model.collection import Collection
 from ..model.columns import PICTURES
 from ..model.queries.query import Query
-from ..model.space import Space
 from ..model.study import Study
-from ..parallel import spread
 from ..progress import SILENT, Progress
 from ..results import code_digest
 from ..wording import counted
+from ..workers import Workers
 from .cache import Duplicates, Pair, keep_duplicates, read_duplicates
 from .candidates import Proposals, near_outside, proposers
+from .checking import PairChecker
 
 ALL_PAIRS = 12  # in a larger group, each copy is compared only with the first
-_SIGNATURE_BYTES = 256 * 2**20
 _ROUNDS = 4
 _CHUNK = 24  # pairs per worker task
-_ROUNDING = 1e-3  # of a component's spread: higher forgives more rounding, but joins non-copies
-_TELLING_COMPONENTS = 8  # with fewer that vary, near values are no evidence, and must be equal
 # Items with so many siblings, at most so many times as different as each other, share a template.
 # Lower counts would also drop the real revisions of a much revised item.
 _SIBLINGS, _AS_DIFFERENT = 6, 2.0
@@ -123,14 +120,10 @@ class _Search:
         for row, key in contents.items():
             equal[key].append(row)
         self._twins = {rows[0]: rows for rows in equal.values()}
-        self._signatures: Memo[Signature] = Memo(
-            _SIGNATURE_BYTES, lambda signature: signature.nbytes
-        )
+        self._checker = PairChecker(study, self._check)
         self._checked: dict[Pair, Match | None] = {}
         self._favoured: set[Pair] = set()
         self._unread = dict(unread)
-        spaces = () if self._check else study.originals
-        self._tolerances = _tolerances(spaces)
 
     def run(self, progress: Progress) -> Duplicates:
         """Search in rounds. Copies crowd out other neighbours, so each round drops those found."""
@@ -177,53 +170,17 @@ class _Search:
         ]
         self._favoured |= newly
         pairs = _by_neighbourhood(pairs)
-
-        def step(chunk: list[Pair]) -> None:
-            for pair in progress.quiet().over(chunk):
-                self._checked[pair] = self._match(*pair)
-
-        spread(step, [pairs[i : i + _CHUNK] for i in range(0, len(pairs), _CHUNK)], progress)
+        chunks = [
+            {pair: pair in self._favoured for pair in pairs[start : start + _CHUNK]}
+            for start in range(0, len(pairs), _CHUNK)
+        ]
+        is_portable = bool(self._check) and not self._study.collection.has_documents
+        found = Workers.local().run(self._checker, chunks, progress, is_portable=is_portable)
+        for done, (_, checked) in enumerate(found, 1):
+            self._checked |= checked.matches
+            self._unread |= checked.unread
+            progress.report(done / len(chunks))
         self._checked = dict(sorted(self._checked.items()))
-
-    def _match(self, first: int, second: int) -> Match | None:
-        check, load = self._check, self._study.collection.load
-        if not check:
-            return self._match_vectors(first, second)
-
-        def signature(row: int) -> Signature:
-            return self._signatures.get(row, lambda: check.signature(load(row)))
-
-        signatures = []
-        for row in (first, second):
-            try:
-                signatures.append(signature(row))
-            except ItemError as error:
-                self._unread[row] = str(error)
-                return None
-        return check.match(signatures[0], signatures[1], (first, second) in self._favoured)
-
-    def _match_vectors(self, first: int, second: int) -> Match | None:
-        """Match rows that are equal up to rounding wherever both occur, unless all are zero."""
-        nonzero = False
-        for space, tolerance in self._tolerances.items():
-            if ((places := space.places(np.array([first, second]))) >= 0).all():
-                ours, theirs = space.vectors[places].astype(float)
-                if (np.abs(ours - theirs) > tolerance).any():
-                    return None
-                nonzero |= bool(ours.any())
-        return Match("same") if nonzero and self._look_alike(first, second) else None
-
-    def _look_alike(self, first: int, second: int) -> bool:
-        """Equal vectors may only mean that an extractor is blind, which the pictures would show."""
-        for column in self._study.collection.columns:
-            if column.kind in PICTURES and column.values[first] and column.values[second]:
-                with suppress(ItemError):
-                    pair = [IMAGE.load(column.source_of(row)) for row in (first, second)]
-                    if pair[0].digest != pair[1].digest:
-                        ours, theirs = map(IMAGE.copies.signature, pair)
-                        match = IMAGE.copies.match(ours, theirs, False)
-                        return bool(match and match.relation in IMAGE.copies.one_item)
-        return True
 
     def _notes(self, templated: set[Pair]) -> list[str]:
         notes = []
@@ -236,16 +193,6 @@ class _Search:
                 "seem to share a template, and are not called revisions."
             )
         return notes
-
-
-def _tolerances(spaces: Sequence[Space]) -> dict[Space, FloatArray]:
-    """Return the rounding that each component may have. Outliers do not widen it."""
-    spreads = {}
-    for space in spaces:
-        sample = space.vectors[sample_rows(len(space.rows), 1000)].astype(float)
-        spreads[space] = np.subtract(*np.quantile(sample, [0.75, 0.25], axis=0))
-    telling = sum(np.count_nonzero(each) for each in spreads.values()) >= _TELLING_COMPONENTS
-    return {space: (_ROUNDING if telling else 0) * each for space, each in spreads.items()}
 
 
 def _sharing_a_template(matches: dict[Pair, Match], groups: list[list[int]]) -> set[Pair]:

@@ -332,6 +332,11 @@ class Collection:
             return False
         return True
 
+    @property
+    def has_documents(self) -> bool:
+        """Whether the items are files of text, which are parsed in processes of their own."""
+        return self.shows_texts and self.folder is not None
+
     @cached_property
     def ids_key(self) -> str:
         return digest(json.dumps(self.ids))

@@ -3,9 +3,9 @@
 import hashlib
 import re
 from collections.abc import Mapping, Sequence
-from concurrent.futures import as_completed
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
@@ -17,11 +17,12 @@ from ..journal import cache_journal
 from ..media.change import Change
 from ..media.extractor import Extractor
 from ..media.medium import Medium
+from ..media.pretrained.chunking import is_built_in
 from ..model.collection import Collection
 from ..model.contents import content_medium, item_content
 from ..model.study import Study
-from ..parallel import cores, threads
-from ..progress import Progress
+from ..progress import Progress, check_thread
+from ..workers import Workers
 
 ALTERED = "altered"  # beside the extractors' keys: 1 if the change made a difference, and else 0
 _VERSION = 2  # of the changes: raise it whenever one gives other items
@@ -114,28 +115,25 @@ def describe(
         {e.key: np.full((*shape, len(e.components)), np.nan, "f4") for e in extractors}
     )
     found.vectors[ALTERED] = np.full((*shape, 1), np.nan, np.float32)
-    with (
-        cache_journal(study.revisions, "robustness") as journal,
-        threads(cores(), "change", progress) as pool,
-    ):
+    with cache_journal(study.revisions, "robustness") as journal:
         keys = [
             [_cache_key(plan, row, trial) for trial in plan.trials] for row in plan.rows.tolist()
         ]
-        calls = {}
-        for place, row in enumerate(plan.rows.tolist()):
-            lacking = [
-                [e for e in extractors if not journal.has(key, e.key)] for key in keys[place]
-            ]
-            calls[pool.submit(_changed_item, plan, row, lacking, progress.quiet())] = place
-        for done, call in enumerate(as_completed(calls), 1):
-            place = calls[call]
-            item = call.result()
+        tasks = [
+            (place, [[e.key for e in extractors if not journal.has(key, e.key)] for key in own])
+            for place, own in enumerate(keys)
+        ]
+        step = partial(_changed_item, plan, {each.key: each for each in extractors})
+        is_portable = not plan.collection.has_documents and all(
+            is_built_in(plan.medium, each) for each in extractors
+        )
+        changed = Workers.local().run(step, tasks, progress, is_portable=is_portable)
+        for (place, _), item in progress.counting(changed, len(tasks)):
             for trial, vectors in item.vectors.items():
                 journal.add(keys[place][trial], vectors)
             found.texts |= {(place, trial): text for trial, text in item.texts.items()}
             if item.fault:
                 found.faults[plan.collection.ids[plan.rows[place]]] = item.fault
-            progress.report(done / len(calls), f"{done}/{len(calls)}")
         for place, trial in np.ndindex(shape):
             for name, matrix in found.vectors.items():
                 if journal.has(keys[place][trial], name):
@@ -150,12 +148,15 @@ def _cache_key(plan: Plan, row: int, trial: Trial) -> str:
 
 
 def _changed_item(
-    plan: Plan, row: int, lacking: Sequence[Sequence[Extractor]], progress: Progress
+    plan: Plan, extractors: Mapping[str, Extractor], task: tuple[int, list[list[str]]]
 ) -> _Item:
-    """Change one item in every way, and compute the vectors that each trial is `lacking`.
+    """Change one item in every way, and compute the vectors that the trials lack.
 
-    A text is always changed, since an inverted index needs the words themselves.
+    The `task` is the item's place, and for each trial the keys of those `extractors`. A text is
+    always changed, since an inverted index needs the words themselves.
     """
+    row = int(plan.rows[task[0]])
+    lacking = [[extractors[key] for key in keys] for keys in task[1]]
     is_text = plan.medium.display.form == "text"
     vectors: dict[int, dict[str, FloatArray]] = {}
     texts: dict[int, str] = {}
@@ -169,7 +170,7 @@ def _changed_item(
     fault = ""
     unchanged = None
     for number, trial in enumerate(plan.trials):
-        progress.check()
+        check_thread()
         if not (is_text or lacking[number]):
             continue
         with suppress(ItemError):  # nothing is left of it, as of a thin mesh that is simplified

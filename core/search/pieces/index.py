@@ -2,9 +2,8 @@
 
 import hashlib
 from collections.abc import Sequence
-from concurrent.futures import as_completed
-from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -18,8 +17,9 @@ from ...media.mesh.pieces.patches import VERSION, WIDTH, Patches, stored_patches
 from ...memo import Memo
 from ...model.collection import Collection
 from ...model.study import Study
-from ...parallel import cores, threads
+from ...parallel import spread_lazily
 from ...progress import SILENT, Progress
+from ...workers import Workers
 
 _FRAME = np.dtype([("point", "<f4", 3), ("normal", "<f2", 3), ("radius", "<f4")])
 _FRAMES, _CODES, _CENTRES = (f"{name} {VERSION}" for name in ("frames", "codes", "centres"))
@@ -175,18 +175,21 @@ def _assembled(study: Study, progress: Progress) -> PieceIndex:
 def _describe(
     collection: Collection, lacking: dict[str, int], journal: Journal, progress: Progress
 ) -> None:
-    def described(row: int) -> dict[str, np.ndarray]:
-        patches = stored_patches(collection.load(row))
-        frames = np.empty(len(patches.radii), _FRAME)
-        frames["point"], frames["normal"], frames["radius"] = patches[:3]
-        return {_FRAMES: frames, _CODES: patches.codes}
+    keys = {row: key for key, row in lacking.items()}
+    found = Workers.local().run(partial(_described, collection), list(keys), progress)
+    for row, arrays in progress.counting(found, len(keys)):
+        journal.add(keys[row], arrays)
 
-    with threads(cores(), "patches", progress) as pool:
-        calls = {pool.submit(described, row): key for key, row in lacking.items()}
-        for done, call in enumerate(as_completed(calls), 1):
-            with suppress(ItemError):
-                journal.add(calls.pop(call), call.result())
-            progress.report(done / len(lacking), f"{done:,}/{len(lacking):,}")
+
+def _described(collection: Collection, row: int) -> dict[str, np.ndarray]:
+    """Return the journal's entries for a mesh, or none if it cannot be read."""
+    try:
+        patches = stored_patches(collection.load(row))
+    except ItemError:
+        return {}
+    frames = np.empty(len(patches.radii), _FRAME)
+    frames["point"], frames["normal"], frames["radius"] = patches[:3]
+    return {_FRAMES: frames, _CODES: patches.codes}
 
 
 def _codes(journal: Journal, key: str) -> ByteArray:
@@ -210,7 +213,11 @@ def _centres(journal: Journal, keys: list[str], progress: Progress) -> FloatArra
 def _cells(journal: Journal, keys: list[str], centres: FloatArray, progress: Progress) -> IntArray:
     """Return the nearest centre of every patch."""
     name = f"cells {hashlib.sha256(centres.tobytes()).hexdigest()[:12]}"
-    for key in progress.over([key for key in keys if not journal.has(key, name)]):
-        cells = nearest_centres(_codes(journal, key).astype(np.float32), centres, 1, SILENT)
+    lacking = [key for key in keys if not journal.has(key, name)]
+
+    def nearest(key: str) -> IntArray:
+        return nearest_centres(_codes(journal, key).astype(np.float32), centres, 1, SILENT)
+
+    for cells, key in zip(spread_lazily(nearest, lacking, progress), lacking):
         journal.add(key, {name: cells.astype(np.uint32)})
     return np.concatenate([journal.array(key, name, np.uint32) for key in keys])
