@@ -15,6 +15,7 @@ from shapescope.core.model.collection import Collection
 from shapescope.core.model.contents import picture_column
 from shapescope.core.model.queries.query import Query
 from shapescope.core.model.study import Study
+from shapescope.core.parallel import cores, spread
 from shapescope.core.present.scenes.glyphs import glyph_space
 from shapescope.core.present.scenes.piece_pictures import ShownPiece, marked_picture
 from shapescope.core.present.scenes.previews import Face, face, result_face
@@ -25,7 +26,7 @@ from .tasks import Tasks
 
 _BYTES = 256 * 2**20  # of all pictures that are kept
 _WAITING = 200  # older requests have scrolled out of view
-_BATCH = 6  # larger batches repaint less often, but delay newer requests
+_BATCH = max(6, cores())  # larger batches repaint less often, but delay newer requests
 _AHEAD = 1200  # the most items of a collection that is drawn before it is asked for
 _Key = tuple[Hashable, int]
 Shown = QImage | str
@@ -157,9 +158,8 @@ class Pictures(QObject):
         study = self._document.study
 
         def work(progress: Progress) -> dict[_Key, Shown]:
-            return {
-                key: _drawn(study, request, key[1]) for key, request in progress.over(batch.items())
-            }
+            drawn = spread(lambda key: _drawn(study, batch[key], key[1]), batch, progress)
+            return dict(zip(batch, drawn))
 
         def done(images: dict[_Key, Shown]) -> None:
             self._images.update(images)
