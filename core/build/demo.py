@@ -7,6 +7,7 @@ from platformdirs import user_cache_path
 
 from ..errors import StudyError
 from ..journal import discard_journal
+from ..media.registry import MESH
 from ..model.study import Study
 from ..progress import SILENT, Progress
 from ..storage.folder import StudyFolder
@@ -56,3 +57,15 @@ def write_demo(folder: StudyFolder, progress: Progress = SILENT) -> Study:
         folder.save(study)
         discard_journal(folder.cache)
     return study
+
+
+def saved_demo(folder: StudyFolder, progress: Progress = SILENT) -> Study:
+    """Return the demo as it was saved. It is only built again if it is damaged or outdated."""
+    study = folder.load(progress.quiet())
+    collection = study.collection
+    keys = {getattr(each, "key", "") for each in MESH.built_in.values()}
+    is_current = all(recipe.version in keys for recipe in study.extracted.values())
+    is_whole = collection.synthetic and collection.is_in(folder.path / "meshes")
+    if study.spaces and is_current and is_whole and not study.damaged:
+        return study
+    return write_demo(folder, progress)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from shapescope.core.build.annotations.labelling import relabel
 from shapescope.core.build.building import build
-from shapescope.core.build.demo import demo_path, first_look, write_demo
+from shapescope.core.build.demo import demo_path, first_look, saved_demo, write_demo
 from shapescope.core.build.importing.tables import add_table
 from shapescope.core.build.items.linking import link_notes, relink
 from shapescope.core.build.items.sources import Offer, offers, table_offers
@@ -233,7 +233,7 @@ class FileActions(QObject):
         folder = StudyFolder(demo_path())
         opening = partial(self._open, "Preparing the synthetic demo", title=_DEMO)
         if is_study(folder.path):
-            self.when_safe(partial(opening, partial(write_demo, folder)))
+            self.when_safe(partial(opening, partial(saved_demo, folder)))
         else:
             rest = partial(self._finish_demo, folder)
             self.when_safe(partial(opening, partial(first_look, folder), then=rest))
