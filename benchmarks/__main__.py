@@ -12,6 +12,9 @@ from .harness import Bench
 
 PARTS = (
     "building",
+    "cores",
+    "starting",
+    "everything",
     "retrieval",
     "verdict",
     "fusion",

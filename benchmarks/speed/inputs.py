@@ -4,6 +4,7 @@ import csv
 from pathlib import Path
 
 import numpy as np
+import soundfile
 from PIL import Image
 
 from ..harness import Bench
@@ -43,3 +44,30 @@ def texts(bench: Bench, count: int) -> Path:
                 runs = (" ".join(words[s : s + n]) for s, n in zip(starts, lengths))
                 writer.writerow([f"t{number}", label, ". ".join(runs)])
     return path
+
+
+def sounds(bench: Bench, count: int) -> Path:
+    """A folder of WAV files: each is three spoken digits, by the first one's class."""
+    folder = bench.work / f"sounds-{count}"
+    if not folder.exists():
+        files = sorted(path for path in (bench.data / "media/digits").rglob("*") if path.is_file())
+        clips = [soundfile.read(file) for file in files]
+        rng = np.random.default_rng(0)
+        for number in range(count):
+            chosen = rng.integers(len(files), size=3)
+            path = folder / files[chosen[0]].name[0] / f"{number}.wav"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            soundfile.write(path, np.concatenate([clips[i][0] for i in chosen]), clips[0][1])
+    return folder
+
+
+def vectors(bench: Bench, count: int) -> list[Path]:
+    """Three tables of 128 columns, which show the same 200 classes with more and more noise."""
+    paths = [bench.work / f"vectors-{count}-{noise}.npz" for noise in (1, 2, 3)]
+    rng = np.random.default_rng(0)
+    classes = rng.integers(200, size=count)
+    for noise, path in enumerate(paths, 1):
+        if not path.exists():
+            values = rng.normal(size=(200, 128))[classes] + rng.normal(0, noise, (count, 128))
+            np.savez(path, ids=np.arange(count), labels=classes, vectors=np.float32(values))
+    return paths

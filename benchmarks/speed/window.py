@@ -2,13 +2,11 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -34,24 +32,6 @@ spaces.SpaceList.paintEvent = lambda *_, **__: os._exit(0)
 sys.argv[0] = "shapescope"
 main()
 """
-_FIRST_MAP = _START.replace("spaces.SpaceList.paintEvent", "MapCanvas.paint_marks").replace(
-    "shell import spaces", "compare.maps.map_canvas import MapCanvas"
-)
-
-
-def first_start() -> float:
-    """With no kernel compiled, and no demo made."""
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
-        names = ("XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME", "NUMBA_CACHE_DIR")
-        start, fresh = time.perf_counter(), os.environ | dict.fromkeys(names, home)
-        child = subprocess.Popen(
-            [sys.executable, "-c", _FIRST_MAP], env=fresh, start_new_session=True
-        )
-        assert child.wait() == 0
-        elapsed = time.perf_counter() - start
-        with suppress(ProcessLookupError):
-            os.killpg(child.pid, signal.SIGKILL)  # its helper
-    return elapsed
 
 
 def wait(condition: Callable[[], object]) -> None:
@@ -315,7 +295,6 @@ def run(bench: Bench) -> None:
             )
         )
         found = {"Start to the painted study, PSB train": f"{1000 * start:.0f}"}
-        found["First ever start to the first map"] = f"{1000 * first_start():.0f}"
         app, window = application(), MainWindow()
         window.bench.tasks.failed.connect(print)
         window.show()
