@@ -5,6 +5,7 @@ It needs a display. A cell has a command's seconds, and in brackets those inside
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -53,7 +54,7 @@ def timed(name, action):
     action()
     busy = [time.perf_counter()]
     def is_idle():
-        if any(job.slot not in ("thumbnails", "turntable") for job in window.bench.tasks.jobs):
+        if window.bench.tasks.busy:
             busy[0] = time.perf_counter()
         return time.perf_counter() - busy[0] > 0.15
     wait(is_idle)
@@ -104,7 +105,8 @@ def commands(path: Path, source: list) -> dict[str, list]:
         "duplicates": ["duplicates", path],
         "report": ["report", path, out.with_suffix(".html")],
         "figure": ["figure", path, "side-by-side", out.with_suffix(".png")],
-        "export": ["export", path, space, out.with_suffix(".parquet")],
+        "export": ["export", path, space, out.with_suffix(".parquet"), "--ready"],
+        "export a recipe": ["export", path, space, out.with_suffix(".json")],
         "sizes": ["sizes", path, space],
     }
     if study.collection.medium:
@@ -113,12 +115,12 @@ def commands(path: Path, source: list) -> dict[str, list]:
             "build again": [source[0], path, *source[1:]],
             "explain": ["explain", path, first, second],
             "robustness": ["robustness", path],
-            "apply": ["apply", out.with_suffix(".recipe.json"), source[1], out.with_suffix(".npz")],
+            "apply": ["apply", out.with_suffix(".json"), source[1], out.with_suffix(".npz")],
             "vary": ["vary", path, space, setting["name"], setting["suggested"][0]],
         }
     return found | {
         "prune": ["prune", path, space, "--keep", 0.5],
-        "learn": ["learn", path, space],
+        "learn": ["learn", path, space, "--name", "learned"],
         "join": ["join", path, "--name", "joined"],
         "fuse": ["fuse", path],
     }
@@ -141,10 +143,12 @@ def run(bench: Bench) -> None:
     for name, source in studies.items():
         shutil.rmtree(path, ignore_errors=True)
         cells["`build`, `import`"][name] = timed([source[0], path, *source[1:]])
-        views = subprocess.check_output([sys.executable, "-c", _VIEWS, path], text=True)
+        views = subprocess.check_output(
+            [sys.executable, "-c", _VIEWS, path], text=True, timeout=300
+        )
         shutil.rmtree(path / "cache", ignore_errors=True)
         for command, arguments in commands(path, source).items():
-            cells[f"`{command}`".replace(" again`", "` again")][name] = timed(arguments)
+            cells[re.sub(r"^\w+", r"`\g<0>`", command)][name] = timed(arguments)
         for view, seconds in json.loads(views.splitlines()[-1]).items():
             cells[view][name] = f"{seconds:.1f}"
         print(name, {work: row.get(name) for work, row in cells.items()}, file=sys.stderr)
