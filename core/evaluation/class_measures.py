@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import BoolArray, FloatArray, IntArray, blocks
 from ..errors import ShapescopeError
 from ..model.queries.answer import Answer
+from ..parallel import spread
 from ..progress import SILENT, Progress
 from ..wording import Note
 from .relevance import Relevance
@@ -88,10 +89,13 @@ def evaluate(
         raise ShapescopeError(
             "Scoring needs labels, with a class of at least three items; add labels."
         )
-    used, parts = sampled(relevance, items, limit), []
-    for block in blocks(len(used), 2 * items, progress):
+    used = sampled(relevance, items, limit)
+
+    def measured(block: slice) -> tuple[FloatArray, FloatArray]:
         asked = used.take(block)
-        parts.append(measure(asked.of(ranker(asked.queries, items - 1)) > 0))
+        return measure(asked.of(ranker(asked.queries, items - 1)) > 0)
+
+    parts = spread(measured, blocks(len(used), 2 * items), progress)
     values, precisions = (np.concatenate(part) for part in zip(*parts))
     return Evaluation(used.queries, used.topics, values, precisions, len(used) < len(relevance))
 

@@ -22,7 +22,7 @@ from ...search.encoding import can_encode, out_of_reach
 from ...wording import Note, counted, listed, ordinal
 from .. import answer_measures
 from ..answer_measures import SetEvaluation, score_set
-from ..class_measures import MEASURES
+from ..class_measures import MEASURES, Evaluation
 from ..cross_validation import is_fitted
 from ..intervals import with_interval
 from ..judging.item_judging import Assessment, assess
@@ -393,10 +393,15 @@ def _first_tiers(
     progress: Progress,
 ) -> dict[str, FloatArray]:
     """Each space's first tier for each query."""
-    evaluations = spread(
-        lambda space: quick_score(study, space, rows, progress.quiet()), spaces, progress
-    )
-    if evaluations[0].sampled:
+
+    def scored(space: Space) -> Evaluation:
+        return quick_score(study, space, rows, progress.quiet())
+
+    singles = [space for space in spaces if not space.fusion]
+    found = dict(zip(singles, spread(scored, singles, progress)))
+    # A fusion takes as long as all its members, so its queries get all cores.
+    found |= {space: scored(space) for space in spaces if space.fusion}
+    if found[spaces[0]].sampled:
         notes.append(f"First tier is from a sample of {QUICK_QUERIES} queries.")
     column = MEASURES.index("first_tier")
-    return {space.name: found.values[:, column] for space, found in zip(spaces, evaluations)}
+    return {space.name: found[space].values[:, column] for space in spaces}
