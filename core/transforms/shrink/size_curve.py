@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 from ...algorithms.compression.pruning import Plan, is_suggested
@@ -11,6 +12,7 @@ from ...evaluation.relevance import Basis, choose_basis, choose_queries
 from ...model.queries.query_set import QuerySet
 from ...model.space import Space
 from ...model.study import Study
+from ...parallel import spread
 from ...progress import SILENT, Progress
 from ...search.encoding import can_encode
 from ...wording import counted
@@ -224,7 +226,7 @@ def trade_off_in_steps(
         budgets = sorted(_BUDGETS + _FINER_BUDGETS) if method == "detail" else _BUDGETS
         smaller = (budget for budget in budgets if budget < parent.bytes_an_item)
         sizes = dict.fromkeys(size for each in smaller for size in shrinker.sizes(each, method))
-        points = (measure_size(trial, size) for size in part.over(sizes))
+        points = spread(partial(measure_size, trial), sizes, part)
         found = replace(found, points=(*found.points, *points))
         checked: set[CodeSize] = set()
         while (
