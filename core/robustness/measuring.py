@@ -19,6 +19,7 @@ from ..model.queries.query import Query
 from ..model.queries.query_set import QuerySet
 from ..model.space import Space
 from ..model.study import Study
+from ..parallel import spread
 from ..progress import SILENT, Progress
 from ..search.encoding import vectors_key
 from ..search.engine import NO_RESULT, Batch, search
@@ -275,8 +276,9 @@ def _originals_and_copies(
     collection, check = study.collection, plan.medium.copies
     verdicts = {frozenset((j.first, j.second)): j.relation for j in study.judgements}
     nearest = _nearest_in_most(study, study.chosen(firsts), plan.rows)
-    right = []
-    for place, row in enumerate(progress.over(plan.rows.tolist())):
+
+    def with_copies(place: int) -> set[int]:
+        row = int(plan.rows[place])
         by_space = [
             set(each[place].tolist()) - {row, NO_RESULT, _UNTRIED} for each in firsts.values()
         ]
@@ -294,8 +296,9 @@ def _originals_and_copies(
                     )
                     if match and match.is_congruent:
                         own.add(other)
-        right.append(own)
-    return right
+        return own
+
+    return spread(with_copies, range(len(plan.rows)), progress)
 
 
 def _nearest_in_most(study: Study, spaces: Sequence[Space], rows: IntArray) -> list[set[int]]:
