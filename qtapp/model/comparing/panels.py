@@ -94,7 +94,7 @@ class Panels(QObject):
 
         if not self._tasks.running("where it works"):
             work = partial(where_it_works, self._document.view.study, comparison)
-            self._tasks.run("where it works", work, done, failed, lane="scene")
+            self._tasks.run("where it works", work, done, failed, lane="trials")
 
     def get(
         self, kind: str, name: str, aspect: float = 1.0, beside: Iterable[str] = ()
