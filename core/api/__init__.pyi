@@ -66,7 +66,7 @@ from .extractors import (
 from .judging import Question, answer, judge, next_question
 from .listings import Listing, listing
 from .notes import NoteWarning
-from .searching import bookmark, explain, find_piece, passage, query, use_vocabulary
+from .searching import explain, find_piece, passage, query, use_vocabulary
 from .showing import show
 from .studies import (
     Progress,
@@ -78,6 +78,7 @@ from .studies import (
     open_study,
     save_study,
 )
+from .talks import arrange_talk, bookmark, check_talk
 from .varying import compare_variants, settings_of, vary
 
 __all__ = [
@@ -105,9 +106,11 @@ __all__ = [
     "allowed_services",
     "answer",
     "apply",
+    "arrange_talk",
     "bookmark",
     "build",
     "check_output",
+    "check_talk",
     "compare",
     "compare_variants",
     "copies_of_file",

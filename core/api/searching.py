@@ -32,19 +32,6 @@ from .listings import Listing, listing_of
 from .notes import issue_notes
 
 
-def bookmark(
-    study: Study, example: str | Path | None = None, *, text: str | None = None, part: bool = False
-) -> Study:
-    """Return `study` with a query at the end of its talk: an `example`, a `text`, or both.
-
-    A file that is a `part` is searched as a piece. The study keeps a file of up to 32 MiB.
-    """
-    notes: list[str] = []
-    asked = named_query(study, example, text=text, part=part).as_bookmark(notes)
-    issue_notes(notes)
-    return replace(study, bookmarks=(*study.bookmarks, asked))
-
-
 def use_vocabulary(study: Study, terms: Iterable[str] | None) -> Study:
     """Return `study` with the `terms` by which a network names regions; None for the usual ones."""
     return replace(study, vocabulary=() if terms is None else checked_vocabulary(as_list(terms)))

@@ -13,7 +13,7 @@ def keeps_items(edited: Study, base: Study) -> bool:
         name in new.files and new.files[name].digest == file.digest
         for name, file in old.files.items()
     )
-    same_work = (edited.judgements, edited.bookmarks) == (base.judgements, base.bookmarks)
+    same_work = (edited.judgements, edited.talk) == (base.judgements, base.talk)
     return new.ids[: len(old)] == old.ids and same_content and same_work
 
 
@@ -33,7 +33,7 @@ def with_judged_meanwhile(edited: Study, base: Study, now: Study) -> Study:
         if sweep not in base.experiments and sweep.space in edited.names:
             edited = edited.with_experiment(sweep)
     return replace(
-        edited, judgements=now.judgements, bookmarks=now.bookmarks, query_sets=tuple(sets.values())
+        edited, judgements=now.judgements, talk=now.talk, query_sets=tuple(sets.values())
     )
 
 

@@ -15,11 +15,11 @@ from ..wording import as_list, counted, listed
 from .collection import Collection
 from .filters import filtered
 from .judgements import Judgement
-from .queries.query import Query
 from .queries.query_set import QuerySet
 from .recipes import Extracted, Imported, Recipe
 from .space import Space
 from .sweep import Sweep
+from .talk import TalkStep
 
 FUSED = "fused"
 R = TypeVar("R", bound=Recipe)
@@ -56,18 +56,19 @@ class Study:
     """A collection with its feature spaces and the user's own work; `Study()` is an empty one.
 
     `spaces` lists every parent before its children, and `damaged` those that did not open.
-    `judgements` say which items are alike, and `query_sets` what users will ask. `bookmarks` are
-    the queries of a talk, and a `vocabulary` replaces the usual terms for the regions of maps. In
-    a large `collection`, `fusion_waits` until `fused` is first needed. All edits of one study share
-    its `revisions`: each folder's last known manifest, by which a save notices another writer.
-    Work on missing rows is `waiting` for their return. Each of the `experiments` names its space.
+    `judgements` say which items are alike, and `query_sets` what users will ask. The `talk` has
+    the steps of a presentation, and a `vocabulary` replaces the usual terms for the regions of
+    maps. In a large `collection`, `fusion_waits` until `fused` is first needed. All edits of one
+    study share its `revisions`: each folder's last known manifest, by which a save notices another
+    writer. Work on missing rows is `waiting` for their return. Each of the `experiments` names its
+    space.
     """
 
     collection: Collection = field(default_factory=Collection)
     spaces: tuple[Space, ...] = ()
     damaged: tuple[Damaged, ...] = ()
     judgements: tuple[Judgement, ...] = ()
-    bookmarks: tuple[Query, ...] = ()
+    talk: tuple[TalkStep, ...] = ()
     query_sets: tuple[QuerySet, ...] = ()
     vocabulary: tuple[str, ...] = ()
     fusion_waits: bool = False

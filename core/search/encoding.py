@@ -58,6 +58,16 @@ def withheld(study: Study, space: Space) -> str:
     return missing_consent(recipe.extractor) or recipe.missing_code(medium)
 
 
+def missing_models(study: Study, space: Space, query: Query, stored: QuerySet | None) -> list[str]:
+    """Return the networks that would have to be downloaded before `query` can search `space`."""
+    if not (medium := query.medium(study.collection)):
+        return []
+    vectors = stored.vectors if stored else {}
+    held = [version for version, each in vectors.items() if not np.isnan(each).any()]
+    needed = (each for each in study.extractors(space) if each.version not in held)
+    return [str(medium.model_of(each.extractor)) for each in needed if each.needs_download(medium)]
+
+
 def can_encode(study: Study, space: Space, asked: Query | QuerySet) -> bool:
     """Whether those outside examples can be turned into vectors of `space`."""
     asked = QuerySet.of(asked) if isinstance(asked, Query) else asked

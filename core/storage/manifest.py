@@ -7,11 +7,11 @@ from typing import Any
 
 from ..errors import MALFORMED, StudyError
 from ..model.judgements import RELATIONS, Judgement
-from ..model.queries.query import Query
 from ..model.queries.query_set import QuerySet
 from ..model.space import Space
 from ..model.study import Damaged, Study, Waiting
 from ..model.sweep import Sweep
+from ..model.talk import TalkStep
 from .arrays import ArrayStore
 from .codec import Codec
 from .collection_codec import read_collection, write_collection
@@ -36,7 +36,7 @@ def to_manifest(study: Study, home: Path, store: ArrayStore) -> dict[str, Any]:
             "judgements": list(map(_write_judgement, study.waiting.judgements)),
             "tags": study.waiting.tags,
         },
-        "bookmarks": codec.unstructure(study.bookmarks, tuple[Query, ...]),
+        "talk": codec.unstructure(study.talk, tuple[TalkStep, ...]),
         "query_sets": list(map(codec.unstructure, study.query_sets)),
         "experiments": list(map(codec.unstructure, study.experiments)),
         "fusion_waits": study.fusion_waits,
@@ -69,7 +69,7 @@ def from_manifest(
         tuple(space for space in spaces if isinstance(space, Space)),
         tuple(space for space in spaces if isinstance(space, Damaged)),
         judgements,
-        bookmarks=codec.structure(manifest["bookmarks"], tuple[Query, ...]),
+        talk=codec.structure(manifest["talk"], tuple[TalkStep, ...]),
         query_sets=tuple(_read_query_set(each, codec, store) for each in manifest["query_sets"]),
         fusion_waits=bool(manifest.get("fusion_waits")),
         vocabulary=tuple(map(str, manifest.get("vocabulary", ()))),

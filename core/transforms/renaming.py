@@ -27,7 +27,7 @@ def rename(study: Study, space: str, name: str) -> Study:
     return replace(
         study,
         spaces=tuple(map(following, study.spaces)),
-        bookmarks=tuple(query.renaming(space, name) for query in study.bookmarks),
+        talk=tuple(step.renaming(space, name) for step in study.talk),
         query_sets=tuple(each.renaming(space, name) for each in study.query_sets),
         experiments=tuple(
             replace(each, space=name) if each.space == space else each for each in study.experiments

@@ -11,10 +11,8 @@ from .filtered_view import FilteredView
 
 
 def with_judgements_of(study: Study, other: Study) -> Study:
-    """Return `study` with the judgements, the bookmarks and the query sets of `other`."""
-    return replace(
-        study, judgements=other.judgements, bookmarks=other.bookmarks, query_sets=other.query_sets
-    )
+    """Return `study` with the judgements, the talk and the query sets of `other`."""
+    return replace(study, judgements=other.judgements, talk=other.talk, query_sets=other.query_sets)
 
 
 def _imported_sets_key(study: Study) -> list[tuple[str, int, int]]:
@@ -34,7 +32,7 @@ class Document(QObject):
     """Edits start from `study`, and views show `view.study`. The two always change together.
 
     `changed` reports a new study or view, after `replaced` if another document was opened.
-    If only judgements, marks or bookmarks changed, `judged` is emitted instead.
+    If only judgements, marks or the talk changed, `judged` is emitted instead.
     """
 
     changed = Signal()
@@ -61,7 +59,7 @@ class Document(QObject):
         self.view.follow(study)
 
     def take_judgements(self, study: Study) -> None:
-        """Adopt `study`, which differs from the open one only in judgements and bookmarks."""
+        """Adopt `study`, which differs from the open one only in judgements and the talk."""
         self.study = study
         self.view.follow(study, quietly=True)
         self.judged.emit()

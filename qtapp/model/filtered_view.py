@@ -82,7 +82,7 @@ class FilteredView(QObject):
         )
 
     def follow(self, study: Study, *, quietly: bool = False) -> None:
-        """Show `study`. `quietly` is for new judgements or bookmarks, which disturb no view."""
+        """Show `study`. `quietly` is for new judgements or a new talk, which disturb no view."""
         self._source = study
         if quietly:
             self.study = replace(study, collection=self.study.collection)

@@ -12,6 +12,7 @@ from shapescope.core.build.annotations.labelling import FOLDERS, NAMES, NO_LABEL
 from shapescope.core.media.registry import MESH
 from shapescope.core.model.study import FUSED, Outcome, Study
 from shapescope.core.present.figures.sheets import can_regress
+from shapescope.core.present.talk import step_title
 from shapescope.core.progress import Progress
 from shapescope.core.search.word_search import find_text_encoder, read_vocabulary
 from shapescope.core.transforms.fuse.fusing import refit_to_judgements
@@ -361,8 +362,8 @@ class Menus(QMenuBar):
             self._bookmarks.go(place)
 
         menu.clear()
-        for place, each in enumerate(self._bench.study.bookmarks):
-            text = (each.text or each.name(self._bench.study.collection))[:80]
+        for place, each in enumerate(self._bench.study.talk):
+            text = step_title(each, self._bench.study.collection)[:80]
             menu.addAction(menu_text(f"{place + 1}  {text}"), partial(show, place))
         if menu.isEmpty():
             menu.addAction("No query is bookmarked yet").setEnabled(False)

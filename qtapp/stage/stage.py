@@ -139,13 +139,13 @@ class Stage(QWidget):
 
     def _step(self, step: int) -> None:
         """Step through the bookmarks if there are any, and otherwise through the results."""
-        if self._bench.study.bookmarks:
+        if self._bench.study.talk:
             self._bookmarks.step(step)
         else:
             self.results.move_by(step)
 
     def _update_texts(self) -> None:
-        collection, count = self._bench.study.collection, len(self._bench.study.bookmarks)
+        collection, count = self._bench.study.collection, len(self._bench.study.talk)
         notice = "Synthetic items.   " if collection.synthetic else ""
         playing = "P play  ·  " if self._bench.display.plays else ""
         changing = "X change  ·  , . strength  ·  " if self._changes.offered else ""

@@ -1,4 +1,4 @@
-"""Carrying the user's judgements, tags, bookmarks and answers over to the items' new ids."""
+"""Carrying the user's judgements, tags, talk and answers over to the items' new ids."""
 
 from dataclasses import replace
 from functools import partial
@@ -23,10 +23,10 @@ def remap(study: Study, ids: IdMap, notes: list[str]) -> Study:
         study = replace(study, waiting=Waiting())
     study = _remap_judgements(study, ids, waits, notes)
     study = _remap_tags(study, ids, waits, notes)
-    study = _remap_bookmarks(study, partial(_bookmarked_id, ids), notes)
+    study = _remap_talk(study, partial(_bookmarked_id, ids), notes)
     study = _remap_answers(study, ids, notes)
     if ids.deleted:
-        study = _remap_bookmarks(study, lambda name: None if name in ids.gone else name, notes)
+        study = _remap_talk(study, lambda name: None if name in ids.gone else name, notes)
     return study
 
 
@@ -87,11 +87,11 @@ def _remap_tags(study: Study, ids: IdMap, waits: bool, notes: list[str]) -> Stud
     return replace(study, collection=collection, waiting=replace(study.waiting, tags=left))
 
 
-def _remap_bookmarks(study: Study, new_ids: NewIds, notes: list[str]) -> Study:
-    kept = tuple(filter(None, (each.remap(new_ids) for each in study.bookmarks)))
-    if lost := len(study.bookmarks) - len(kept):
+def _remap_talk(study: Study, new_ids: NewIds, notes: list[str]) -> Study:
+    kept = tuple(filter(None, (each.remap(new_ids) for each in study.talk)))
+    if lost := len(study.talk) - len(kept):
         notes.append(_missing_note(counted(lost, "bookmark"), waits=False))
-    return replace(study, bookmarks=kept)
+    return replace(study, talk=kept)
 
 
 def _bookmarked_id(ids: IdMap, name: str) -> str | None:

@@ -21,7 +21,7 @@ NewIds = Callable[[str], str | None]  # gives an item's present id, or None if i
 
 @dataclass(frozen=True, kw_only=True)
 class Query(ABC):
-    """Something to search by, with the user's feedback. A bookmark is a saved query.
+    """Something to search by, with the user's feedback. A step of a talk saves one.
 
     `good` and `bad` are the ids of marked results, and `words` qualify the example. With
     `same_size`, only meshes of about its size are wanted. A subclass is a frozen dataclass, which

@@ -11,7 +11,7 @@ def from_format_4(manifest: Entry) -> Entry:
     medium = manifest["collection"]["medium"]
     return manifest | {
         "spaces": list(map(_space, manifest["spaces"])),
-        "bookmarks": [_query(each, medium) for each in manifest.get("bookmarks", ())],
+        "talk": [{"query": _query(each, medium)} for each in manifest.get("bookmarks", ())],
         "query_sets": [
             each | {"queries": {name: _query(q, "text") for name, q in each["queries"].items()}}
             for each in manifest.get("query_sets", ())

@@ -6,7 +6,9 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from shapescope.core.model.queries.query import Query
+from shapescope.core.model.talk import TalkStep
 from shapescope.core.progress import Progress
+from shapescope.core.search.queries.item import ItemQuery
 
 from ..workbench import Workbench
 
@@ -36,7 +38,7 @@ class Bookmarks(QObject):
     @property
     def has_query(self) -> bool:
         """Whether the present query is bookmarked."""
-        return self._bench.selection.query in self._bench.study.bookmarks
+        return self._bench.selection.query in [step.query for step in self._bench.study.talk]
 
     def toggle(self) -> None:
         """Add the present query as the last bookmark, or remove its bookmark."""
@@ -51,30 +53,32 @@ class Bookmarks(QObject):
         else:
             self._add((query, []))
 
-    def _others(self, query: Query) -> tuple[Query, ...]:
-        return tuple(each for each in self._bench.study.bookmarks if each != query)
+    def _others(self, query: Query) -> tuple[TalkStep, ...]:
+        return tuple(each for each in self._bench.study.talk if each.query != query)
 
     def _add(self, kept: tuple[Query, list[str]]) -> None:
         query, notes = kept
-        self._record("Bookmarking", query, (*self._others(query), query))
+        self._record("Bookmarking", query, (*self._others(query), TalkStep(query)))
         if notes:
             self._bench.notes.post(notes)
 
-    def _record(self, verb: str, query: Query, bookmarks: tuple[Query, ...]) -> None:
+    def _record(self, verb: str, query: Query, talk: tuple[TalkStep, ...]) -> None:
         study = self._bench.document.study
         title = f"{verb} {query.name(study.collection)}"
-        self._bench.history.record(title, judged=replace(study, bookmarks=bookmarks))
+        self._bench.history.record(title, judged=replace(study, talk=talk))
 
     def step(self, step: int) -> None:
-        if self._bench.study.bookmarks:
-            self.go(min(max(self.place + step, 0), len(self._bench.study.bookmarks) - 1))
+        if self._bench.study.talk:
+            self.go(min(max(self.place + step, 0), len(self._bench.study.talk) - 1))
 
     def go(self, place: int) -> None:
         study = self._bench.study
         self.place = place
 
         def work(_: object) -> Query:
-            return study.bookmarks[place].among(study.collection)
+            return (study.talk[place].query or ItemQuery(study.collection.ids[0])).among(
+                study.collection
+            )
 
         self._bench.compute("file_query", work, self._bench.selection.ask, lane="query")
         self.changed.emit()

@@ -13,13 +13,13 @@ from shapescope.core.errors import ShapescopeError
 from shapescope.core.media.mesh.mesh import Mesh
 from shapescope.core.model.queries.answer import PIECE_INDEX, Answer
 from shapescope.core.model.queries.query import Query
-from shapescope.core.model.queries.query_set import QuerySet
 from shapescope.core.model.space import Space, with_reranking
 from shapescope.core.model.study import FUSED, Study
 from shapescope.core.present.scenes.piece_pictures import ShownPiece, shown_piece
 from shapescope.core.present.scenes.viewer_items import query_words
 from shapescope.core.progress import Progress
 from shapescope.core.search.answering import answer
+from shapescope.core.search.encoding import missing_models
 from shapescope.core.search.known_answers import Known, look_up
 from shapescope.core.search.pieces.index import has_piece_index, piece_index
 from shapescope.core.search.queries.piece import PieceQuery
@@ -39,18 +39,10 @@ class _Found(NamedTuple):
     piece: ShownPiece | None = None
 
 
-def _needs_download(study: Study, space: Space, query: Query, stored: QuerySet | None) -> bool:
-    if not (medium := query.medium(study.collection)):
-        return False
-    vectors = stored.vectors if stored else {}
-    held = [version for version, each in vectors.items() if not np.isnan(each).any()]
-    return any(r.version not in held and r.needs_download(medium) for r in study.extractors(space))
-
-
 def _answer(study: Study, space: Space, query: Query, known: Known) -> Answer | str:
     """Return the space's whole ranking, or the reason why it has none."""
     try:
-        if _needs_download(study, space, query, known.asked):
+        if missing_models(study, space, query, known.asked):
             return (
                 "This space needs a model that is not here yet; "
                 "update the study (Ctrl+R) to download it."

@@ -11,6 +11,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 from media_samples import write_rows
+from talks import bookmarks_of
 
 from shapescope.core import api
 
@@ -226,7 +227,7 @@ class EditedTable(RuleBasedStateMachine):
         assert judged == {pair for pair in self.judged if pair <= self.present}
         flags = zip(study.collection.ids, study.collection.column("seen").values)
         assert {key(name) for name, flag in flags if flag == 1} == self.tagged & self.present
-        assert [key(each.item) for each in study.bookmarks] == self.bookmarked
+        assert [key(each.item) for each in bookmarks_of(study)] == self.bookmarked
 
 
 TestEditedTable = EditedTable.TestCase

@@ -7,6 +7,7 @@ import pytest
 from listening import with_sight
 from PIL import Image
 from samples import ok
+from talks import bookmarks_of, steps
 
 from shapescope.core import api
 from shapescope.core.media.image.drawings import strokes_image
@@ -66,19 +67,19 @@ def test_the_command_takes_a_picture_or_names_the_network(study, built, sketch, 
 def test_bookmarks_outlive_their_files(study, sketch, meshes, tmp_path):
     mesh = shutil.copy(meshes / "bolt/bolt-01.ply", tmp_path / "mine.ply")
     study = api.bookmark(api.bookmark(study, sketch), mesh)
-    study = replace(study, bookmarks=(*study.bookmarks, SketchQuery(TALL)))
+    study = replace(study, talk=study.talk + steps(SketchQuery(TALL)))
     api.save_study(study, tmp_path / "s")
     sketch.unlink()
     mesh.unlink()
     study = api.open_study(tmp_path / "s")
     collection, spaces = study.collection, map(study.space, ["fused", "d2", "fused"])
-    found = [answer(study, each, space) for space, each in zip(spaces, study.bookmarks)]
+    found = [answer(study, each, space) for space, each in zip(spaces, bookmarks_of(study))]
     firsts = [collection.label(each.rows[0]) for each in found]
     assert firsts == ["vase", "bolt", "vase"]
-    assert [each.name(collection) for each in study.bookmarks[:2]] == ["tall.png", "mine.ply"]
+    assert [each.name(collection) for each in bookmarks_of(study)[:2]] == ["tall.png", "mine.ply"]
 
 
 def test_a_file_too_large_to_keep_is_reported(study, sketch, monkeypatch):
     monkeypatch.setattr(file, "MOST_KEPT_MIB", 0)
     with pytest.warns(UserWarning, match="no copy of tall.png"):
-        assert not api.bookmark(study, sketch).bookmarks[0].copy
+        assert not bookmarks_of(api.bookmark(study, sketch))[0].copy

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from listening import with_text_encoder
 from samples import CASES, ok
+from talks import bookmarks_of
 
 from shapescope.core import api
 from shapescope.core.mapping.atlas import explore
@@ -72,7 +73,9 @@ def test_a_talk_is_saved_and_follows_a_renamed_item(own_meshes, tmp_path):
     (own_meshes / "mug/mug-01.ply").rename(own_meshes / "mug/cup.ply")
     api.save_study(api.build(study, own_meshes).study, tmp_path / "s")
     study = api.open_study(tmp_path / "s")
-    assert study.bookmarks[0].among(study.collection).name(study.collection) == "cup, but “vase”"
+    assert (
+        bookmarks_of(study)[0].among(study.collection).name(study.collection) == "cup, but “vase”"
+    )
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import shutil
 import numpy as np
 import pytest
 from samples import CASES
+from talks import bookmarks_of
 
 from shapescope.core import api
 from shapescope.core.search.queries.item import ItemQuery
@@ -46,7 +47,7 @@ def test_the_users_own_work_is_all_there(opened):
         (ids[3], ids[4], "distinct"),
         (ids[6], ids[7], "copy"),
     ]
-    assert study.bookmarks == (
+    assert bookmarks_of(study) == (
         ItemQuery(ids[2]),
         WordsQuery("mug"),
         ItemQuery(ids[1], words="with arms"),

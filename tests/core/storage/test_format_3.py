@@ -6,6 +6,7 @@ import shutil
 import numpy as np
 import pytest
 from samples import CASES
+from talks import bookmarks_of
 
 from shapescope.core import api
 from shapescope.core.search.passages import passage_space
@@ -36,7 +37,7 @@ def test_questions_find_the_passages_that_they_did(opened):
 def test_an_up_and_a_bookmarked_piece_are_there(opened):
     study = opened[1]
     assert study.collection.ups == {study.collection.ids[1]: (-1, 0, 0)}
-    assert [each.kind for each in study.bookmarks] == ["piece"]
+    assert [each.kind for each in bookmarks_of(study)] == ["piece"]
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

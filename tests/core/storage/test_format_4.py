@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 from samples import CASES
+from talks import bookmarks_of
 
 from shapescope.core import api
 from shapescope.core.search.answering import answer
@@ -56,7 +57,7 @@ def talks(request, tmp_path):
 def test_bookmarks_have_their_names_and_find_what_they_did(talks):
     for name, results in json.loads((HOME / "talks/results.json").read_text()).items():
         study = talks[name]
-        for query, expected in zip(study.bookmarks, results):
+        for query, expected in zip(bookmarks_of(study), results):
             found = [
                 study.collection.ids[row] for row in answer(study, query, study.spaces[0]).rows
             ]
@@ -64,7 +65,7 @@ def test_bookmarks_have_their_names_and_find_what_they_did(talks):
 
 
 def test_each_bookmark_gets_its_kind_and_keeps_its_details(talks):
-    bookmarks = [*talks["boxes"].bookmarks, *talks["lines"].bookmarks]
+    bookmarks = [*bookmarks_of(talks["boxes"]), *bookmarks_of(talks["lines"])]
     assert [each.kind for each in bookmarks] == [
         *("file", "item", "words", "vector", "changed file", "picture", "picture"),
         *("sketch", "piece", "text", "changed text"),

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 from media_samples import write_rows
 from samples import ok, study_of, views_of_one_world
+from talks import bookmarks_of, steps
 
 from shapescope.core import api
 from shapescope.core.search.queries.vector import VectorQuery
@@ -16,7 +17,12 @@ def study():
     study = api.fuse(study_of(spaces, labels), weights={"a": 2, "b": 1})
     study = api.join(api.prune(study, "a", name="small"), ["small", "b"], name="one")
     study = api.queries(study, spaces["a"][:4], space="a", name="mine").study
-    return replace(study, bookmarks=(VectorQuery(tuple(spaces["a"][5].tolist()), "a"),))
+    return replace(
+        study,
+        talk=steps(
+            VectorQuery(tuple(spaces["a"][5].tolist()), "a"),
+        ),
+    )
 
 
 def test_everything_that_referred_to_the_space_follows(study, tmp_path):
@@ -26,7 +32,7 @@ def test_everything_that_referred_to_the_space_follows(study, tmp_path):
     assert after.names == ["first", *study.names[1:]] and not after.damaged
     assert after.space("fused").recipe.weights == {"first": 2, "b": 1}
     assert after.space("fused").components[0] == "first, axis 1"
-    assert after.bookmarks[0].space == "first" and set(after.query_sets[0].vectors) == {"first"}
+    assert bookmarks_of(after)[0].space == "first" and set(after.query_sets[0].vectors) == {"first"}
     for name in ("fused", "small", "one"):
         assert api.query(after, "item3", space=name) == api.query(study, "item3", space=name)
 

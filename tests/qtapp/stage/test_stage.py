@@ -22,6 +22,7 @@ from listening import with_text_encoder
 from media_samples import text_rows, write_rows
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
+from talks import bookmarks_of, steps
 
 from shapescope.core import api
 from shapescope.core.build.demo import write_demo
@@ -153,7 +154,7 @@ def test_bookmarks_make_a_talk_that_is_saved(listening, tmp_path):
         keys(listening, key)
         seen.append(listening.stage.results.query_panel.name.text())
     assert seen == ["vase-01", "lamp-02", "vase-01"] and "1 of 2" in listening.stage.place.text()
-    assert len(api.open_study(tmp_path / "s").bookmarks) == 2
+    assert len(bookmarks_of(api.open_study(tmp_path / "s"))) == 2
 
 
 def test_the_demo_shows_its_first_maps_before_the_rest_is_made(window, monkeypatch):
@@ -219,7 +220,15 @@ def test_the_stage_ticks_known_answers_as_retrieve_does(window, tmp_path):
 def test_a_new_kind_of_query_is_a_step_of_a_talk(window, built, tmp_path):
     between = toy_query.Between(("car/car-01.ply", "mug/mug-01.ply"))
     with toy_query.registered():
-        api.save_study(replace(built, bookmarks=(between,)), tmp_path / "s")
+        api.save_study(
+            replace(
+                built,
+                talk=steps(
+                    between,
+                ),
+            ),
+            tmp_path / "s",
+        )
         drop(window, tmp_path / "s")
         settle(window)
     click(window.tabs["retrieve"])

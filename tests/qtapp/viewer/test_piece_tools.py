@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 from driving import click, controls_in_view, drag, drop, export_shown, menu, press, settle, until
 from PySide6.QtCore import QPoint, Qt
+from talks import bookmarks_of
 
 from shapescope.core import api
 from shapescope.core.media.mesh.render.pictures import orbit_camera
@@ -73,7 +74,7 @@ def test_a_brushed_piece_finds_its_part_and_is_kept_for_a_talk(window, user, tmp
     menu(window, "Bookmark the Query")
     menu(window, "Save")
     settle(window)
-    assert api.open_study(tmp_path / "parts.study").bookmarks == (piece,)
+    assert bookmarks_of(api.open_study(tmp_path / "parts.study")) == (piece,)
     click(tools.clear)
     settle(window)
     assert window.bench.selection.query == ItemQuery("bracket.stl")

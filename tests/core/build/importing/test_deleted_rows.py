@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from media_samples import write_rows
 from samples import clusters, ok, study_of
+from talks import bookmarks_of, steps
 
 from shapescope.core import api
 from shapescope.core.model.judgements import Judgement
@@ -133,7 +134,7 @@ def test_work_on_a_dropped_item_lapses_and_other_work_stays():
     study = study_of({"a": VECTORS}).judging(
         *(Judgement("item1", other, "alike", "user") for other in ("item2", "item39"))
     )
-    study = replace(study, bookmarks=(ItemQuery("item39"), ItemQuery("item3")))
+    study = replace(study, talk=steps(ItemQuery("item39"), ItemQuery("item3")))
     study = study_of({"a": VECTORS[:39]}, study=study)
     assert [each.second for each in study.judgements] == ["item2"]
-    assert [each.item for each in study.bookmarks] == ["item3"]
+    assert [each.item for each in bookmarks_of(study)] == ["item3"]

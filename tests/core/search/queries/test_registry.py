@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import toy_query
+from talks import bookmarks_of, steps
 from toy_query import Between
 
 from shapescope.core import api
@@ -49,20 +50,28 @@ def test_every_kind_of_query_is_saved(built, meshes, tmp_path):
         Between(ENDS, good=frozenset(ids[:1])),
     )
     assert [type(each) for each in queries] == QUERIES
-    api.save_study(replace(built, bookmarks=queries), tmp_path / "s")
-    opened = api.open_study(tmp_path / "s").bookmarks
+    api.save_study(replace(built, talk=steps(*queries)), tmp_path / "s")
+    opened = bookmarks_of(api.open_study(tmp_path / "s"))
     assert opened == queries and (opened[1].copy, opened[9].strength) == (b"its copy", 90)
 
 
 def test_a_lost_file_of_a_bookmark_does_not_keep_the_study_from_opening(built, tmp_path):
     api.save_study(built, tmp_path / "s")
     before = set((tmp_path / "s/arrays").iterdir())
-    api.save_study(replace(built, bookmarks=(FileQuery(b"a mesh"),)), tmp_path / "s")
+    api.save_study(
+        replace(
+            built,
+            talk=steps(
+                FileQuery(b"a mesh"),
+            ),
+        ),
+        tmp_path / "s",
+    )
     (kept,) = set((tmp_path / "s/arrays").iterdir()) - before
     kept.unlink()
     study = api.open_study(tmp_path / "s")
     with pytest.raises(api.ShapescopeError):
-        answer(study, study.bookmarks[0], study.space("d2"))
+        answer(study, bookmarks_of(study)[0], study.space("d2"))
 
 
 def test_a_new_kind_searches_and_takes_marks(built):
@@ -93,9 +102,9 @@ def test_bookmarks_of_any_kind_follow_their_items_through_a_rebuild(own_meshes):
     )
     (own_meshes / car).rename(own_meshes / "moved.ply")
     (own_meshes / mug).rename(own_meshes / car)
-    between, item, piece, changed = api.build(
-        replace(study, bookmarks=bookmarks), own_meshes
-    ).study.bookmarks
+    between, item, piece, changed = bookmarks_of(
+        api.build(replace(study, talk=steps(*bookmarks)), own_meshes).study
+    )
     assert between.ends == ("moved.ply", car) and item.good == {car}
     assert item.item == piece.origin == changed.origin == "moved.ply"
 
@@ -110,6 +119,6 @@ def test_a_changed_query_forgets_an_original_whose_id_now_means_another_text(tmp
         for name in study.collection.ids[:2]
     )
     table.write_text("\n".join(["text", *lines[1:]]))
-    study = api.build(replace(study, bookmarks=bookmarks), table).study
-    gone, moved = (each.original(study.collection) for each in study.bookmarks)
+    study = api.build(replace(study, talk=steps(*bookmarks)), table).study
+    gone, moved = (each.original(study.collection) for each in bookmarks_of(study))
     assert gone is None and study.collection.load(moved).text == lines[1]
