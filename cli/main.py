@@ -12,7 +12,7 @@ import typer
 from shapescope.core import api
 from shapescope.core.errors import ShapescopeError, explain
 
-from . import compare, create, derive, engineer, export, search, window
+from . import compare, create, derive, engineer, export, search, talk, window
 from .console import in_command_words, notes_to, warn
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -24,6 +24,7 @@ for command in (
     *(derive.fuse, derive.join, derive.rename),
     *(window.judge, compare.versus, compare.robustness, search.duplicates),
     *(search.query, search.explain, compare.evaluate),
+    *(talk.bookmark, talk.talk),
     *(export.export, export.report, export.figure),
     *(create.info, create.relabel, create.relink, create.services, engineer.plugins),
     *(derive.measure, derive.remove),
