@@ -13,6 +13,7 @@ from ..progress import SILENT, Progress
 from ..storage.folder import StudyFolder
 from .annotations.labelling import FOLDERS
 from .building import build
+from .tour import tour
 
 _QUICK_DESCRIPTORS = ("shells", "d2", "a3")
 _FIRST_MESHES_PER_CLASS = 5
@@ -52,8 +53,9 @@ def write_demo(folder: StudyFolder, progress: Progress = SILENT) -> Study:
     with folder.writing():
         study = _with_meshes(folder, progress.part(0, 0.2))
         meshes = folder.path / "meshes"
-        rest = progress.part(0.2, 1)
+        rest = progress.part(0.2, 0.97)
         study = build(study, meshes, labels=FOLDERS, cache=folder.cache, progress=rest).study
+        study = replace(study, talk=study.talk or tour(study, progress.part(0.97, 1)))
         folder.save(study)
         discard_journal(folder.cache)
     return study
@@ -66,6 +68,6 @@ def saved_demo(folder: StudyFolder, progress: Progress = SILENT) -> Study:
     keys = {getattr(each, "key", "") for each in MESH.built_in.values()}
     is_current = all(recipe.version in keys for recipe in study.extracted.values())
     is_whole = collection.synthetic and collection.is_in(folder.path / "meshes")
-    if study.spaces and is_current and is_whole and not study.damaged:
+    if study.talk and is_current and is_whole and not study.damaged:
         return study
     return write_demo(folder, progress)
