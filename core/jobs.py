@@ -43,6 +43,7 @@ LANES = (
 class Job:
     slot: str
     title: str
+    lane: str
     stop: threading.Event = field(default_factory=threading.Event)
     fraction: float = 0.0
     text: str = ""
@@ -74,7 +75,7 @@ class JobRunner:
         if self._closed:
             return
         self.cancel(slot)
-        job = Job(slot, title, text=title)
+        job = Job(slot, title, lane, text=title)
         self.jobs.append(job)
 
         def listen(fraction: float, text: str) -> None:

@@ -84,6 +84,7 @@ class Pictures(QObject):
         self._wanted: OrderedDict[_Key, _Request] = OrderedDict()
         self._ahead: list[_Request] = []
         self._size = 0
+        self._is_drawing_wanted = False
         document.changed.connect(self._forget_failures)
 
     def _forget_failures(self) -> None:
@@ -119,6 +120,11 @@ class Pictures(QObject):
         QTimer.singleShot(0, self, self._draw_next)
         return None
 
+    @property
+    def are_awaited(self) -> bool:
+        """Whether a view still waits for any, as it does not for those that are drawn ahead."""
+        return bool(self._wanted) or (self._is_drawing_wanted and self._tasks.running("thumbnails"))
+
     def prepare(self, collection: Collection) -> None:
         """Draw a modest collection in idle moments, so that any query's results show at once."""
         if len(collection) <= _AHEAD and not self._ahead:
@@ -149,7 +155,7 @@ class Pictures(QObject):
             key, request = self._wanted.popitem()
             if key not in self._images:
                 batch[key] = request
-        is_awaited = bool(batch)
+        is_awaited = self._is_drawing_wanted = bool(batch)
         while self._ahead and not batch and self._size and self._bytes < _BYTES // 2:
             request = self._ahead.pop()
             if (key := self._key(*request))[0] and key not in self._images:

@@ -113,6 +113,10 @@ class Tasks(QObject):
         """Whether any job runs, apart from the turntable's endless frames."""
         return any(job.slot != "turntable" for job in self._runner.jobs)
 
+    @property
+    def busy_lanes(self) -> set[str]:
+        return {job.lane for job in self._runner.jobs}
+
     def stop(self) -> None:
         """Cancel the jobs that the job bar shows."""
         self.cancel(*(job.slot for job in self.shown))
