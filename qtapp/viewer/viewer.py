@@ -16,6 +16,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from shapescope.core.media.mesh.render.pictures import orbit_camera
+from shapescope.core.model.talk import Camera
 from shapescope.core.present.scenes.mesh_scenes import Panel
 from shapescope.core.present.tokens import MOTION_MILLISECONDS
 
@@ -140,9 +141,18 @@ class Viewer(QWidget):
 
     def reset(self) -> None:
         """Reset the camera at once, as for another model."""
+        self.aim(None)
+
+    def aim(self, camera: Camera | None) -> None:
         self._glide.stop()
-        self.azimuth, self.elevation, self.zoom = _HOME
+        self.azimuth, self.elevation, self.zoom = camera or _HOME
         self._draw()
+
+    @property
+    def camera(self) -> Camera | None:
+        """The camera, if the user has moved it."""
+        camera = self.azimuth, self.elevation, self.zoom
+        return None if camera == _HOME else camera
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom = min(12.0, max(0.4, self.zoom * 1.001 ** event.angleDelta().y()))
