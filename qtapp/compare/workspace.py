@@ -48,9 +48,9 @@ class CompareWorkspace(QWidget):
         self.back = button("‹ Back", lambda: self.turn_to(self.maps), "To the maps (Esc).", "link")
         tools = row(self.tabs, self.verdict.basis, None, self.back, *switches)
         tools.setAlignment(self.tabs, Qt.AlignmentFlag.AlignBottom)
-        heading = panel(tools, "tabs")
-        heading.setFixedHeight(4 * GAP)
-        self.setLayout(column(self.verdict, heading, (self._pages, 1), gap=GAP // 2))
+        self.heading = panel(tools, "tabs")
+        self.heading.setFixedHeight(4 * GAP)
+        self.setLayout(column(self.verdict, self.heading, (self._pages, 1), gap=GAP // 2))
         for later in (self.back, self.wall.switch, self.verdict.basis):
             later.hide()
         self._connect()

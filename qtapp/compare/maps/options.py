@@ -44,7 +44,7 @@ class ShowButton(QPushButton):
     ) -> None:
         super().__init__()
         self._bench = bench
-        self._kinds = kinds
+        self.kinds = kinds
         self._changed = changed
         self.kind = kinds[0]
         self.order = order
@@ -74,9 +74,9 @@ class ShowButton(QPushButton):
         menu, panels = self.options, self._bench.panels
         style, comparison = panels.style, self._bench.analysis.comparison
         menu.clear()
-        plain = {kind: kind for kind in self._kinds if kind != DIFFERENCE}
+        plain = {kind: kind for kind in self.kinds if kind != DIFFERENCE}
         add_choices(menu, plain, self.kind, self.choose)
-        if DIFFERENCE in self._kinds and comparison:
+        if DIFFERENCE in self.kinds and comparison:
             names = {name: name for name in comparison.ranking.scores}
             chosen = self.kind == DIFFERENCE and panels.reference
             add_choices(menu.addMenu("Difference From"), names, chosen, self._set_reference)

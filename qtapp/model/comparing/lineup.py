@@ -23,6 +23,7 @@ class Lineup(QObject):
         self.count = 3
         self.pinned: frozenset[str] = frozenset()
         self._arranged: list[str] = []
+        self._staged: list[str] = []
         self._instead: list[str] = []
         document.replaced.connect(self.reset)
 
@@ -31,6 +32,8 @@ class Lineup(QObject):
         if not (comparison := self._analysis.comparison):
             return []
         ranking = comparison.ranking
+        if staged := [name for name in self._staged if name in ranking.estimates]:
+            return staged
         arranged = [name for name in self._arranged if name in ranking.estimates]
         kept = sorted(arranged, key=lambda name: name not in self.pinned)[: self.count]
         usual = [name for name in ranking.contrasting(self.count) if name not in kept]
@@ -57,9 +60,14 @@ class Lineup(QObject):
             self.count = count
             self.changed.emit()
 
+    def stage(self, names: list[str]) -> None:
+        """Show just those spaces, whatever the room. Without any, the user's own return."""
+        self._staged = names
+        self.changed.emit()
+
     def reset(self) -> None:
         self.pinned = frozenset()
-        self._arrange([])
+        self.arrange([])
 
     def bring(self, name: str) -> None:
         """Show the space in place of an unpinned one. The first gives way last."""
@@ -73,19 +81,20 @@ class Lineup(QObject):
 
     def swap(self, old: str, new: str) -> None:
         """Put `new` in the place of `old`. If both are in view, they change places."""
-        self._arrange([{old: new, new: old}.get(name, name) for name in self.names])
+        self.arrange([{old: new, new: old}.get(name, name) for name in self.names])
 
     def move(self, name: str, place: int) -> None:
         others = [each for each in self.names if each != name]
         others.insert(max(place, 0), name)
-        self._arrange(others)
+        self.arrange(others)
 
     def toggle_pin(self, name: str) -> None:
         names = self.names
         self.pinned ^= {name}
-        self._arrange(names)
+        self.arrange(names)
 
-    def _arrange(self, names: list[str]) -> None:
+    def arrange(self, names: list[str]) -> None:
         self._arranged = names
+        self._staged = []
         self.pinned &= frozenset(names)
         self.changed.emit()
