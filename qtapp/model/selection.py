@@ -1,6 +1,8 @@
 """What the user has picked. All views share it."""
 
+from dataclasses import replace
 from functools import partial
+from itertools import groupby
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -14,6 +16,8 @@ from shapescope.core.search.queries.text import TYPED
 from .document import Document
 from .editing.history import History
 from .notes import Notes
+
+PassingMarks = dict[tuple[Query, str], Query]  # for an example and an item, the query that marks it
 
 
 class Selection(QObject):
@@ -55,6 +59,7 @@ class Selection(QObject):
         self.pair: tuple[str, ...] = ()
         self._queries: list[Query] = []
         self._place = -1
+        self._passing_marks: PassingMarks | None = None
         document.replaced.connect(self._forget)
         document.changed.connect(self._follow)
 
@@ -72,6 +77,8 @@ class Selection(QObject):
             self.rows, self.current = self.rows[:0], None
             self.pointed, self.ranked = self.rows, None
             self._queries, self._place = [], -1
+            if self._passing_marks:
+                self._passing_marks.clear()
         self._ids = study.collection.ids
         self.hidden &= frozenset(study.names)
         if not set(self.pair) <= set(study.names):
@@ -102,7 +109,7 @@ class Selection(QObject):
             self.pointed = rows
             self.pointed_changed.emit()
 
-    def look_at(self, row: int, *, as_example: bool = False) -> None:
+    def look_at(self, row: int | None, *, as_example: bool = False) -> None:
         """An example is an item that the user did not pick."""
         self.is_example = as_example
         if row != self.current:
@@ -174,18 +181,53 @@ class Selection(QObject):
         if before is None or query is None or query == before:
             self.ask(before or ItemQuery(ids[row]))
             return
-        judged, mark = query.recording_mark(study, ids[row]), query.mark(ids[row])
+        held, mark = self._passing_marks, query.mark(ids[row])
+        judged = query.recording_mark(study, ids[row]) if held is None else None
         title = f"Marking {name} {mark}" if mark else f"Unmarking {name}"
 
         def return_to(wanted: Query) -> None:
             if self._document.study.collection.ids[: len(ids)] == ids:
+                if held is not None:
+                    held[wanted.example, ids[row]] = wanted
                 self.ask(wanted)
 
         self._history.record(title, partial(return_to, before), partial(return_to, query), judged)
-        self.ask(query)
+        return_to(query)
         if judged and query.text and not self._explained_typed_set:
             self._explained_typed_set = True
             self._notes.post([f"A question that you mark is kept with its answers, in '{TYPED}'."])
+
+    def hold_marks(self) -> None:
+        """From now on a mark changes the results, but not the study."""
+        self._passing_marks = {}
+
+    def release_marks(self) -> PassingMarks:
+        """Take the held marks off the queries, and return those that the study could keep."""
+        held, self._passing_marks = self._passing_marks or {}, None
+
+        def unmarked(query: Query) -> Query:
+            items = {item for example, item in held if example == query.example}
+            return replace(query, good=query.good - items, bad=query.bad - items)
+
+        if held:
+            earlier = map(unmarked, self._queries[: self._place + 1])
+            self._queries = [query for query, _ in groupby(earlier)]
+            self._place = len(self._queries) - 1
+            self.query_changed.emit()
+        study = self._document.study
+        return {
+            (example, item): query
+            for (example, item), query in held.items()
+            if query.mark(item) and query.recording_mark(study, item)
+        }
+
+    def keep_marks(self, marks: PassingMarks) -> None:
+        """Record those marks as judgements and answers, as far as their items are still there."""
+        study = self._document.study
+        for (_, item), query in marks.items():
+            if item in study.collection.ids and query.remap(study.collection.whole_id):
+                study = query.recording_mark(study, item) or study
+        self._history.record("Keeping the talk's marks", judged=study)
 
     def can_step(self, step: int) -> bool:
         return 0 <= self._place + step < len(self._queries)
