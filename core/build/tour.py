@@ -28,6 +28,7 @@ def tour(study: Study, progress: Progress) -> tuple[TalkStep, ...]:
     noise = change_named(MESH, "noise")
     return (
         TalkStep(
+            query,
             view=ALL_MAPS,
             caption=f"Each tile is one way to describe the same {len(collection)} meshes. "
             "The stronger its colour, the better its searches work there.",
