@@ -12,7 +12,7 @@ from PySide6.QtGui import (
     QGuiApplication,
     QShortcut,
 )
-from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
+from PySide6.QtWidgets import QFrame, QMainWindow, QMenu, QWidget
 
 from shapescope.core.present.tokens import GAP
 from shapescope.core.tables.reading import is_table_file
@@ -24,7 +24,6 @@ from .extract.workspace import ExtractWorkspace
 from .judge.workspace import JudgeWorkspace
 from .learn.workspace import LearnWorkspace
 from .log import keep_log
-from .model.retrieval.bookmarks import Bookmarks
 from .model.retrieval.search import Search
 from .model.workbench import Workbench
 from .prune.workspace import PruneWorkspace
@@ -43,9 +42,11 @@ from .shell.spaces import SpaceList
 from .shell.status import Banner, JobBar
 from .shell.welcome import Welcome
 from .stage.stage import Stage
+from .talk.actions import TalkActions
+from .talk.desk import Desk
 from .theme import apply_theme, icon
 from .widgets.charts.plot import Plot
-from .widgets.controls import Name, button, column, panel, row
+from .widgets.controls import Name, button, column, panel, row, styled
 from .widgets.dialogs import local_files
 from .widgets.items.cards import CardList
 from .widgets.items.faces import Faces
@@ -58,21 +59,20 @@ class MainWindow(QMainWindow):
         self.bench = bench = Workbench(self)
         restore_device(bench.settings)
         self.view = "compare"
-        self.presenting = self._leaving = False
+        self._view_after_stage = self.view
+        self._leaving = False
         self.theme = str(bench.settings.value("theme", "System"))
         apply_theme(self, self.theme)
         self.search = Search(bench)
         self.banner = Banner()
         self.job_bar = JobBar(bench)
-        self.bookmarks = Bookmarks(bench)
-        self._stage: Stage | None = None
         self.files = FileActions(self, bench, self.banner)
         self.exports = Exports(self, bench, self.search)
         self.compare = CompareWorkspace(bench)
         self.extract = ExtractWorkspace(bench)
         self.prune = PruneWorkspace(bench)
         self.learn = LearnWorkspace(bench)
-        self.retrieve = RetrieveWorkspace(bench, self.search, self.bookmarks)
+        self.retrieve = RetrieveWorkspace(bench, self.search)
         self.duplicates = DuplicatesWorkspace(bench)
         self.workspaces: dict[str, QWidget] = {
             "compare": self.compare,
@@ -86,9 +86,19 @@ class MainWindow(QMainWindow):
         self.filter_bar = FilterBar(bench)
         self.items = ItemActions(self, bench, lambda row: self.inspector.ask(row))
         self.last_view = LastView(bench, lambda: self.view, self.go)
-        self.menus = Menus(self, bench, self.bookmarks, self._commands())
-        self.spaces = SpaceList(bench, self.menus.adding, self.menus.space)
         self.inspector = Inspector(bench, self.search, self.retrieve)
+        self._desk = styled(QFrame(), "page")
+        desk = Desk(
+            bench,
+            self._desk,
+            self._turn_to,
+            compare=self.compare,
+            retrieve=self.retrieve,
+            inspector=self.inspector,
+        )
+        self.talks = TalkActions(self, bench, self.search, desk)
+        self.menus = Menus(self, bench, self._commands())
+        self.spaces = SpaceList(bench, self.menus.adding, self.menus.space)
         self.welcome = Welcome(bench, self.files)
         self.offers = Banner()
         self.autosave = Autosave(bench, self.files, self.offers)
@@ -104,7 +114,7 @@ class MainWindow(QMainWindow):
             exports=self.exports,
             items=self.items,
             go=self.go,
-            toggle_presenting=lambda: self.present(not self.presenting),
+            talks=self.talks,
             use_theme=self.use_theme,
             edit_filter=self.edit_filter,
             find_item=self.find_item,
@@ -130,7 +140,10 @@ class MainWindow(QMainWindow):
         }
         self._title = Name(role="muted")
         self._present = button(
-            "Present", partial(self.present, True), "Full screen, large type and keys (F5).", "link"
+            "Present",
+            self.talks.present,
+            "The talk, or else this query, on a stage (F5).",
+            "link",
         )
         # Duplicates opens from a menu, and has a tab only while it is open.
         policy = self.tabs["duplicates"].sizePolicy()
@@ -145,8 +158,9 @@ class MainWindow(QMainWindow):
         stack = column(self.filter_bar, *views, gap=GAP // 2)
         stack.setContentsMargins(3 * GAP // 2, GAP, 3 * GAP // 2, GAP // 2)
         self._panes = Panes(self.bench.settings, self.spaces, panel(stack), self.inspector)
-        self._desk = panel(column((self._panes.splitter, 1)), "page")
-        parts = self._bar, self.offers, self.banner, (self.welcome, 1), (self._desk, 1)
+        self._desk.setLayout(column((self._panes.splitter, 1)))
+        banners = self.offers, self.talks.offer, self.banner
+        parts = self._bar, *banners, (self.welcome, 1), (self._desk, 1), self.talks.filmstrip
         self._layout = column(*parts, gap=0)
         self.setCentralWidget(panel(self._layout))
         self.setStatusBar(self.job_bar)
@@ -154,13 +168,12 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
 
     @property
+    def presenting(self) -> bool:
+        return self.talks.is_presenting
+
+    @property
     def stage(self) -> Stage:
-        """Made when it is first needed, so that the window starts sooner."""
-        if self._stage is None:
-            self._stage = Stage(self.bench, self.search, self.bookmarks)
-            self._stage.hide()
-            self._layout.addWidget(self._stage, 1)
-        return self._stage
+        return self.talks.stage
 
     def _connect(self) -> None:
         document = self.bench.document
@@ -181,14 +194,16 @@ class MainWindow(QMainWindow):
         compare.robustness.failures.opened.connect(partial(self.go, "retrieve"))
         selection = self.bench.selection
         for signal in (selection.paired, selection.explored, selection.inspected):
-            signal.connect(lambda: self.go("compare"))
+            signal.connect(lambda: self._turn_to("compare"))
         self.compare.explorer.actions_menu.addActions(self.menus.selection.actions())
         self.duplicates.exported.connect(self.exports.duplicates)
         self.duplicates.played.connect(self.inspector.play)
         self.judge.done.connect(partial(self.go, "compare"))
         self.judge.played.connect(self.inspector.play)
         self.bench.tasks.failed.connect(self.banner.warn)
-        self.compare.turned.connect(lambda: self.go(self.view))
+        self.compare.turned.connect(lambda: self._turn_to(self.view))
+        self.retrieve.step_wanted.connect(self.talks.add_step)
+        self.talks.toggled.connect(self._make_room_for_stage)
         self.inspector.asked.connect(partial(self.go, "retrieve"))
         self.files.query_dropped.connect(self._query_file)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
@@ -229,7 +244,7 @@ class MainWindow(QMainWindow):
         if self.presenting and self.stage.words.isVisible():
             self.stage.stop_typing()
         elif self.presenting:
-            self.present(False)
+            self.talks.leave()
         elif self.view in ("judge", "duplicates"):
             self.go("compare")
         elif self.view == "compare" and self.compare.page in (
@@ -246,14 +261,18 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(f"{title} – Shapescope" if title else "Shapescope")
         self._title.setText(title)
         if not is_open:
-            self.present(False)
+            self.talks.leave()
+            self.talks.filmstrip.hide()
         opening = is_open and self._desk.isHidden() and not self.presenting
         if not is_open:
             self._desk.hide()  # first, or the window would grow to hold both
         self.welcome.setVisible(not is_open)
         self._present.setVisible(is_open)
         self._show_tabs()
-        self._desk.setVisible(is_open and not self.presenting)
+        if not self.presenting:
+            self._desk.setVisible(is_open)
+        is_tour = self.bench.study.collection.synthetic and self.bench.study.talk
+        self._present.setText("Take the tour" if is_tour else "Present")
         if opening:
             self.spaces.tree.setFocus()
 
@@ -265,14 +284,18 @@ class MainWindow(QMainWindow):
 
     def go(self, view: str) -> None:
         if view != "retrieve":
-            self.present(False)
+            self.talks.leave()
+        self._turn_to(view)
+
+    def _turn_to(self, view: str) -> None:
+        """Show that workspace, which the audience may see too."""
         if self.view == "judge" and view != "judge":
             self.judge.finish()
         self.view = view
         # Judging is blind, and belongs to Compare.
         if view != "judge":
             self.judge.hide()
-        self.spaces.setVisible(view not in ("judge", "duplicates"))
+        self.spaces.setVisible(view not in ("judge", "duplicates") and not self.presenting)
         for name in sorted(self.workspaces, key=lambda name: name == view):
             self.workspaces[name].setVisible(name == view)
             self.tabs[name].setCheckable(True)
@@ -292,7 +315,7 @@ class MainWindow(QMainWindow):
         self.menus.enable()
 
     def edit_filter(self) -> None:
-        self.present(False)
+        self.talks.leave()
         self.filter_bar.show()
         self.filter_bar.expression.setFocus()
         self.filter_bar.expression.selectAll()
@@ -300,26 +323,26 @@ class MainWindow(QMainWindow):
     def resizeEvent(self, event: object) -> None:
         self._panes.fit(self.view, self.width())
 
-    def present(self, on: bool) -> None:
-        """Show or leave the full-screen presentation."""
-        if on == self.presenting:
-            return
-        self.presenting = on
+    def _make_room_for_stage(self, on: bool) -> None:
+        """After a talk the view from before it returns. A lone query stays, in Retrieve."""
+        stage = self.talks.stage
+        stage.hide()  # before the others show, or the window would grow to hold both
         if on:
-            explorer = self.compare.explorer
-            maps = [found.space for found in explorer.shown] if explorer.isVisible() else []
-            if not maps:
-                self.go("retrieve")
-            self.stage.open_on(self.retrieve.rows.active, maps)
-        self.stage.hide()  # before the others show, or the window would grow to hold both
-        for part in (self._bar, self._desk):
+            is_lone_query = not self.bench.study.talk and not self.compare.explorer.isVisible()
+            self._view_after_stage = "retrieve" if is_lone_query else self.view
+            self._layout.addWidget(stage, 1)
+        else:
+            self._layout.insertWidget(self._layout.indexOf(self.talks.filmstrip), self._desk, 1)
+        chrome = self._bar, self.job_bar, self.compare.heading, self.compare.verdict
+        for part in (*chrome, self._desk):
             part.setVisible(not on)
-        self.stage.setVisible(on)
+        self._turn_to(self._view_after_stage)
+        stage.setVisible(on)
         full = Qt.WindowState.WindowFullScreen
         self.setWindowState(self.windowState() | full if on else self.windowState() & ~full)
 
     def find_item(self) -> None:
-        self.present(False)
+        self.talks.leave()
         self.go("retrieve")
         self.inspector.browsing = True
         self.inspector.invalidate()
@@ -390,7 +413,7 @@ class MainWindow(QMainWindow):
         if not self._leaving:
             event.ignore()
             return
-        self.present(False)
+        self.talks.leave()
         self.last_view.keep()
         self.bench.settings.setValue("geometry", self.saveGeometry())
         self.bench.tasks.close()

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QKeySequence, QResizeEvent, QShortcut, QShowEvent
 
 from shapescope.core.duplicates.finding import copies_of
@@ -13,7 +14,6 @@ from shapescope.core.present.tokens import GAP
 from shapescope.core.search.picture_search import takes_pictures
 from shapescope.core.transforms.fuse.fusing import with_fused
 
-from ..model.retrieval.bookmarks import Bookmarks
 from ..model.retrieval.search import Search
 from ..model.workbench import Workbench
 from ..widgets.change_slider import ChangeSlider
@@ -29,7 +29,9 @@ from .words_box import WordsBox
 
 
 class RetrieveWorkspace(LazyView):
-    def __init__(self, bench: Workbench, search: Search, bookmarks: Bookmarks) -> None:
+    step_wanted = Signal()
+
+    def __init__(self, bench: Workbench, search: Search) -> None:
         super().__init__(bench)
         self.search = search
         selection = bench.selection
@@ -54,13 +56,8 @@ class RetrieveWorkspace(LazyView):
         self.draw = button("Draw", self.pad.toggle, "Find items by a sketch (W).")
         self.pad.toggled.connect(self._follow_pad)
         self.words = WordsBox(bench, self.query_input, self.pad)
-        self.bookmarks = bookmarks
         self.bookmark = button(
-            "☆", bookmarks.toggle, "Keep this query for a talk, or drop it (Ctrl+D)."
-        )
-        self.bookmark.setAccessibleName("Bookmark")
-        bookmarks.changed.connect(
-            lambda: self.bookmark.setText("★" if bookmarks.has_query else "☆")
+            "Add to the talk", self.step_wanted.emit, "Keep this view as a step (Ctrl+D)."
         )
         self.rerank = check(
             "Re-rank",

@@ -17,7 +17,8 @@ _KEYS = {
     "Everywhere": {
         "Ctrl+1 to Ctrl+6": "Compare, Prune, Learn, Retrieve, Duplicates, Extract",
         "Esc": "Go back from a map, the judging or the stage; else offer to stop running jobs",
-        "F5": "Present",
+        "F5": "Present the talk; with Shift, or without a talk, what is in view",
+        "Ctrl+D": "Add what is in view to the talk; with Shift, show the talk's steps",
         "Ctrl+L": "Filter the items",
         "Ctrl+E": "Export data",
         "Right click": "Export a chart or a table; open, reveal or tag an item",
@@ -58,7 +59,6 @@ _KEYS = {
         "P": "Play the current sound; with Shift, the query",
         "Ctrl+V": "Query by a copied file, image, text or vector",
         "Ctrl+F": "Browse the collection, and search its names",
-        "Ctrl+D": "Bookmark the query for a talk",
     },
     "Duplicates": {
         "Arrows": "Move through the groups, and through a group's items",
@@ -72,6 +72,7 @@ _KEYS = {
         "T, W, O": "Type words, draw, or open a file to query by",
         "C, S": "Set two spaces against each other; show the next space",
         "E, K": "The explorer, the ranking",
+        "H": "Show or hide these keys",
     },
 }
 _ABOUT = """Shapescope {}

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QMenu, QMenuBar, QWidget
@@ -12,7 +12,6 @@ from shapescope.core.build.annotations.labelling import FOLDERS, NAMES, NO_LABEL
 from shapescope.core.media.registry import MESH
 from shapescope.core.model.study import FUSED, Outcome, Study
 from shapescope.core.present.figures.sheets import can_regress
-from shapescope.core.present.talk import step_title
 from shapescope.core.progress import Progress
 from shapescope.core.search.word_search import find_text_encoder, read_vocabulary
 from shapescope.core.transforms.fuse.fusing import refit_to_judgements
@@ -21,7 +20,6 @@ from shapescope.core.transforms.refresh import remove
 from shapescope.core.transforms.renaming import rename
 from shapescope.core.wording import counted, listed
 
-from ..model.retrieval.bookmarks import Bookmarks
 from ..model.workbench import Workbench
 from ..retrieve.weights import WeightsDialog, fuse
 from ..theme import THEMES
@@ -47,6 +45,12 @@ _SHEETS = {
 }
 
 
+class TalkCommands(Protocol):
+    def present(self, *, here: bool = False) -> None: ...
+    def add_step(self) -> None: ...
+    def toggle_filmstrip(self) -> None: ...
+
+
 class Commands(NamedTuple):
     """What the menus can ask of the window and its parts."""
 
@@ -54,7 +58,7 @@ class Commands(NamedTuple):
     exports: Exports
     items: ItemActions
     go: Callable[[str], None]
-    toggle_presenting: Callable[[], None]
+    talks: TalkCommands
     use_theme: Callable[[str], None]
     edit_filter: Callable[[], None]
     find_item: Callable[[], None]
@@ -65,13 +69,11 @@ class Commands(NamedTuple):
 
 
 class Menus(QMenuBar):
-    def __init__(
-        self, window: QWidget, bench: Workbench, bookmarks: Bookmarks, do: Commands
-    ) -> None:
+    def __init__(self, window: QWidget, bench: Workbench, do: Commands) -> None:
         super().__init__(window)
         self._window = window
         self._bench = bench
-        self._bookmarks, self._do = bookmarks, do
+        self._do = do
         self._conditions: dict[QAction, Callable[[], Any]] = {}
         self.named: dict[str, QAction] = {}
         self.adding = QMenu("&Add a Space", self)
@@ -346,27 +348,17 @@ class Menus(QMenuBar):
         for number, name in enumerate(VIEWS, 1):
             self._add(menu, f"&{name.capitalize()}", partial(self._do.go, name), f"Ctrl+{number}")
         menu.addSeparator()
-        self._add(menu, "Pre&sent", self._do.toggle_presenting, "F5")
-        self._add(menu, "&Bookmark the Query", self._bookmarks.toggle, "Ctrl+D")
-        bookmarks = menu.addMenu("T&alk")
-        bookmarks.aboutToShow.connect(partial(self._list_bookmarks, bookmarks))
+        talks = self._do.talks
+        self._add(menu, "Pre&sent", talks.present, "F5")
+        self._add(menu, "Present This &View", partial(talks.present, here=True), "Shift+F5")
+        self._add(menu, "&Add to the Talk", talks.add_step, "Ctrl+D")
+        self._add(menu, "Edit the Tal&k", talks.toggle_filmstrip, "Ctrl+Shift+D")
+        menu.addSeparator()
         themes, group = menu.addMenu("&Theme"), QActionGroup(self)
         for name in THEMES:
             action = self._add(themes, name, partial(self._do.use_theme, name), when=lambda: True)
             group.addAction(action).setCheckable(True)
             action.setChecked(name == self._bench.settings.value("theme", "System"))
-
-    def _list_bookmarks(self, menu: QMenu) -> None:
-        def show(place: int) -> None:
-            self._do.go("retrieve")
-            self._bookmarks.go(place)
-
-        menu.clear()
-        for place, each in enumerate(self._bench.study.talk):
-            text = step_title(each, self._bench.study.collection)[:80]
-            menu.addAction(menu_text(f"{place + 1}  {text}"), partial(show, place))
-        if menu.isEmpty():
-            menu.addAction("No query is bookmarked yet").setEnabled(False)
 
     def _choose_vocabulary(self) -> None:
         if path := dialogs.choose_file(self._window, "Terms, one a line", (".txt", ".csv")):

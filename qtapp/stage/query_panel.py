@@ -10,6 +10,7 @@ from shapescope.core.media.mesh.render.cutting import coarse
 from shapescope.core.media.mesh.render.pictures import orbit_camera
 from shapescope.core.model.collection import Collection
 from shapescope.core.model.queries.query import Query
+from shapescope.core.model.talk import Camera
 from shapescope.core.present.scenes.mesh_scenes import AMBER, MAX_SHOWN_FACES, Body, Panel
 from shapescope.core.present.scenes.query_views import query_caption, query_face, query_pose
 from shapescope.core.present.tokens import GAP
@@ -33,16 +34,20 @@ def _body(collection: Collection, query: Query) -> Body:
 
 
 class Turntable(Viewer):
-    """It turns by itself until it is dragged."""
+    """It turns by itself until it is dragged, unless it `is_held`."""
 
     def __init__(self, tasks: Tasks) -> None:
         super().__init__(tasks, slot="turntable")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._clock = QTimer(self, interval=33)
         self._since = QElapsedTimer()
-        self._clock.timeout.connect(
-            lambda: self.turn(_DEGREES_A_SECOND * self._since.restart() / 1000, 0)
-        )
+        self._clock.timeout.connect(self._tick)
+        self.is_held = False
+
+    def _tick(self) -> None:
+        seconds = self._since.restart() / 1000
+        if not self.is_held:
+            self.turn(_DEGREES_A_SECOND * seconds, 0)
 
     def start(self) -> None:
         self._since.start()
@@ -83,6 +88,7 @@ class QueryPanel(QFrame):
         self._words = label(role="title", wrap=True)
         self.name, self._kind = WrappedName(), WrappedName(role="muted")
         self._example: Query | None = None
+        self._aimed: tuple[Query | None, Camera | None] = None, None
         self.slider = ChangeSlider(changes)
         for control in (self.slider.kind, self.slider.strength):
             control.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the stage keeps the keys
@@ -99,6 +105,17 @@ class QueryPanel(QFrame):
 
     def _forget(self) -> None:
         self._example = None
+
+    def aim(self, query: Query, camera: Camera | None) -> None:
+        """Show the query afresh when it comes, and hold it still before any `camera`."""
+        self._forget()
+        self._aimed = query.example, camera
+
+    @property
+    def camera(self) -> Camera | None:
+        """The camera, if the user has stopped the turntable."""
+        table = self.turntable
+        return table.camera if table.isVisible() and not table.is_turning else None
 
     def _follow_pad(self) -> None:
         self._forget()
@@ -160,6 +177,10 @@ class QueryPanel(QFrame):
             self.turntable.stop()
         elif is_new:
             self.turntable.start()
+        example, camera = self._aimed
+        if is_new and camera and example == query.example:
+            self.turntable.stop()
+            self.turntable.aim(camera)
         if is_new:
             self.send_pose()
 

@@ -7,21 +7,20 @@ from PySide6.QtGui import QResizeEvent
 from shapescope.core.comparison.duel import Duel
 from shapescope.core.media.mesh.render.pictures import orbit_camera
 from shapescope.core.media.registry import MESH
+from shapescope.core.model.talk import TalkStep
 from shapescope.core.present.captions import answer_place
+from shapescope.core.present.talk import shown_results
 from shapescope.core.present.tokens import GAP
 from shapescope.core.wording import counted
 
 from ..model.retrieval.search import Search
 from ..model.workbench import Workbench
-from ..widgets.controls import Name, column, label, panel, row
+from ..widgets.controls import Headline, column, label, panel, row
 from ..widgets.items.card_painter import Cards
 from ..widgets.lazy_view import LazyView
 from .piece_panel import PiecePanel
 from .query_panel import QueryPanel
 from .result_grid import ResultGrid
-
-_ALONE = 12
-_IN_A_DUEL = 8
 
 
 class StagedResults(LazyView):
@@ -35,13 +34,15 @@ class StagedResults(LazyView):
         self.piece_panel.hide()
         self._is_brushing = False
         self.grids = [ResultGrid(bench), ResultGrid(bench)]
-        self.titles = [Name(role="question") for _ in range(2)]
+        self.titles = [Headline("question") for _ in range(2)]
         self.points = [label(role="title") for _ in range(2)]
+        for points in self.points:
+            points.setFixedHeight(9 * GAP // 2)  # with or without a score, so that no card moves
         self.names: list[str] = []
         self._played = label(role="muted")
         self.duel: Duel | None = None
         self.place = 0
-        self._wanted: list[str] = [""]
+        self.wanted: list[str] = [""]
         self._sides = [
             panel(column(row((title, 1), *told, points, margin=GAP // 2), (grid, 1), gap=0))
             for title, told, points, grid in zip(
@@ -63,8 +64,30 @@ class StagedResults(LazyView):
         self.duel = None
 
     def start_with(self, name: str) -> None:
-        self._wanted, self.duel = list(self.bench.selection.pair) or [name], None
+        self.wanted, self.duel = list(self.bench.selection.pair) or [name], None
         self.invalidate()
+
+    def shown_step(self) -> TalkStep | None:
+        search = self._search
+        if search.query is None:
+            return None
+        if search.is_piece:
+            return TalkStep(search.query, camera=self.piece_panel.viewer.camera)
+        camera = self.query_panel.camera
+        return TalkStep(search.query, spaces=tuple(self.names), rerank=search.rerank, camera=camera)
+
+    def show_step(self, step: TalkStep) -> None:
+        """Nothing glides, since the step has nothing to do with what was shown before."""
+        assert step.query
+        self.wanted = list(step.spaces)
+        self._is_brushing = False
+        self._search.rerank = step.rerank
+        self._search.changes.change = None
+        for grid in self.grids:
+            grid.show_cards(Cards())
+        self.query_panel.aim(step.query, step.camera)
+        self.piece_panel.viewer.aim(step.camera)
+        self.bench.selection.ask(step.query)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.query_panel.setFixedWidth(self.width() * 28 // 100)
@@ -99,23 +122,23 @@ class StagedResults(LazyView):
         """End the duel, or start one against the selected space or else the next one."""
         others = [name for name in self._search.answers if name not in self.names]
         others.sort(key=lambda name: name != self.bench.selection.space)
-        self._wanted = self.names[:1] + (others[:1] if len(self.names) == 1 else [])
+        self.wanted = self.names[:1] + (others[:1] if len(self.names) == 1 else [])
         self._fill()
 
     def next_space(self) -> None:
         """In a duel, the lower side changes."""
         names = [name for name in self._search.answers if name not in self.names[:-1]]
         if self.names and self.names[-1] in names:
-            self._wanted = [*self.names[:-1], names[(names.index(self.names[-1]) + 1) % len(names)]]
+            self.wanted = [*self.names[:-1], names[(names.index(self.names[-1]) + 1) % len(names)]]
             self._fill()
 
     def _fill(self) -> None:
         search, collection = self._search, self.bench.study.collection
         if not (self.isVisible() and (query := search.query) and search.answers):
             return
-        answered = [name for name in self._wanted if name in search.answers]
+        answered = [name for name in self.wanted if name in search.answers]
         self.names = answered or list(search.answers)[:1]
-        count = _ALONE if len(self.names) == 1 else _IN_A_DUEL
+        count = shown_results(len(self.names))
         if (before := self.grids[0].cards.query) is None or before.example != query.example:
             self.place = 0
         for grid, title, name in zip(self.grids, self.titles, self.names):

@@ -97,8 +97,8 @@ class Name(_UserText):
 class Headline(Name):
     """One line of large type, which shrinks before it is shortened."""
 
-    def __init__(self) -> None:
-        super().__init__(role="answer")
+    def __init__(self, role: str = "answer") -> None:
+        super().__init__(role=role)
 
     def sizeHint(self) -> QSize:
         return super().sizeHint() + QSize(2, 0)

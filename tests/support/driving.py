@@ -51,6 +51,8 @@ def finish_jobs(bench):
 
 def settle(window):
     finish_jobs(window.bench)
+    if window.presenting:
+        until(lambda: not window.talks.presenter.is_busy)
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 

@@ -1,1 +1,1 @@
-"""The present query, its results, its live changes and the bookmarks."""
+"""The present query, its results and its live changes."""

@@ -65,7 +65,7 @@ def test_a_talk_shows_a_sketch_and_a_picture_that_is_gone(seeing, tmp_path):
     stroke(seeing, stage.pad, 5, 40)
     press(seeing, KEY.Key_D, CTRL)
     seen = []
-    for key in (KEY.Key_Right, KEY.Key_Right):
+    for key in (KEY.Key_Left, KEY.Key_Right):
         press(seeing, key)
         settle(seeing)
         seen.append((first_class(seeing, stage.results.grids[0].rows), stage.pad.isVisible()))

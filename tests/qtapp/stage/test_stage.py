@@ -4,7 +4,6 @@ from dataclasses import replace
 import pytest
 import toy_query
 from driving import (
-    CTRL,
     KEY,
     click,
     click_tab,
@@ -22,7 +21,7 @@ from listening import with_text_encoder
 from media_samples import text_rows, write_rows
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
-from talks import bookmarks_of, steps
+from talks import steps
 
 from shapescope.core import api
 from shapescope.core.build.demo import write_demo
@@ -129,7 +128,7 @@ def test_one_key_starts_a_duel_and_others_type_and_show_the_rest(listening):
     assert stage.ranking.isVisible() and "multiview" in stage.verdict.text()
     keys(listening, KEY.Key_E)
     assert stage.explorer.shown
-    assert listening.job_bar.isVisible() and not listening.failures
+    assert listening.job_bar.isHidden() and not listening.failures
 
 
 def test_one_key_asks_about_a_file_on_the_stage(opened, meshes, user):
@@ -139,22 +138,17 @@ def test_one_key_asks_about_a_file_on_the_stage(opened, meshes, user):
     assert results.isVisible() and labels(opened, results.grids[0].rows[:1]) == ["bolt"]
 
 
-def test_bookmarks_make_a_talk_that_is_saved(listening, tmp_path):
-    collection = listening.bench.study.collection
-    click(listening.retrieve.more)
-    for name in ("vase-01", "lamp-02"):
-        listening.bench.selection.ask_by(collection.row(name))
-        settle(listening)
-        click(listening.retrieve.bookmark)
-    assert listening.retrieve.bookmark.text() == "★"
-    press(listening, KEY.Key_S, CTRL)
-    keys(listening, KEY.Key_F5)
-    seen = []
-    for key in (KEY.Key_Right, KEY.Key_Right, KEY.Key_Left):
-        keys(listening, key)
-        seen.append(listening.stage.results.query_panel.name.text())
-    assert seen == ["vase-01", "lamp-02", "vase-01"] and "1 of 2" in listening.stage.place.text()
-    assert len(bookmarks_of(api.open_study(tmp_path / "s"))) == 2
+def test_queries_are_added_to_a_talk_in_the_space_that_shows_them(opened):
+    click(opened.tabs["retrieve"])
+    click(opened.retrieve.more)
+    for name, space in (("vase-01", "d2"), ("lamp-02", "fused")):
+        opened.bench.selection.ask_by(opened.bench.study.collection.row(name))
+        pick_space(opened, space)
+        settle(opened)
+        click(opened.retrieve.bookmark)
+    keys(opened, KEY.Key_F5, KEY.Key_Left)
+    results = opened.stage.results
+    assert (results.query_panel.name.text(), results.names) == ("vase-01", ["d2"])
 
 
 def test_the_demo_shows_its_first_maps_before_the_rest_is_made(window, monkeypatch):

@@ -134,7 +134,7 @@ def test_a_drag_is_one_step_of_the_history_and_few_searches(window, photos, tmp_
     assert selection.query == original and slider.strength.value() == 0
     selection.step(1)
     assert slider.strength.value() == 300 and not selection.can_step(1)
-    window.present(True)
+    window.talks.present()
     settle(window)
     press(window, Qt.Key.Key_Comma)
     until(lambda: window.search.query.caption(window.bench.study) == "turned by 132°")

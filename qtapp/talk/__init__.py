@@ -1,0 +1,1 @@
+"""Preparing a talk, and playing it on the stage."""
