@@ -67,7 +67,7 @@ def match_panels(found: Sequence[Explanation]) -> list[Panel]:
 
     asked, item = found[0].query.regions.shown, found[0].item.regions.shown
     model = display_pose(asked)
-    turned = turned_like(model, asked.faces, display_pose(item), item.faces)
+    turned = turned_like(model, asked.faces, display_pose(item), item.faces, may_tip=not item.up)
     panels = []
     for each, side in _sides(found):
         posed = model if side is each.query else turned

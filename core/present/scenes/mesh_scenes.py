@@ -102,7 +102,10 @@ def scene(
     if query and mesh and query.is_live:  # the results stand still, so that only the change moves
         poses[0] = query_pose(query, collection, mesh), mesh.faces
     elif query and mesh:
-        poses[1:] = [(turned_like(*poses[0], *pose), pose[1]) for pose in poses[1:]]
+        poses[1:] = [
+            (turned_like(*poses[0], *pose, may_tip=not result.up), result.faces)
+            for (_, result, _), pose in zip(shown[1:], poses[1:])
+        ]
     radii = np.array([_real_radius(mesh, *pose) for (_, mesh, _), pose in zip(shown, poses)])
     panels = []
     for (name, mesh, colour), pose, radius in zip(shown, poses, radii):
@@ -146,5 +149,5 @@ def portrait(
     mesh = collection.load(row)
     vertices = display_pose(mesh)
     if like:
-        vertices = turned_like(like.vertices, like.faces, vertices, mesh.faces)
+        vertices = turned_like(like.vertices, like.faces, vertices, mesh.faces, may_tip=not mesh.up)
     return draw(vertices, mesh.faces, camera, size)

@@ -61,6 +61,15 @@ def test_a_result_is_turned_to_face_as_the_query_does():
     assert turned_like(bench, faces, bench * np.float32([-1, 1, -1]), faces) == pytest.approx(bench)
 
 
+def test_a_result_that_lies_on_its_side_is_stood_up_unless_the_user_laid_it_so():
+    vertices, faces = furniture(((2, 1, 0.1), (0, 0.5, -0.55)))
+    bench = np.float32(vertices)
+    fallen = bench[:, [1, 0, 2]] * np.float32([-1, 1, 1])
+    assert turned_like(bench, faces, fallen, faces) == pytest.approx(bench)
+    kept = turned_like(bench, faces, fallen, faces, may_tip=False)
+    assert kept[:, 1] == pytest.approx(fallen[:, 1])
+
+
 def test_a_result_stays_upright_beside_a_query_that_is_upside_down():
     vertices, faces = furniture()
     table = np.float32(vertices)
