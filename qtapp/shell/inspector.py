@@ -143,7 +143,9 @@ class Inspector(LazyView):
         self.invalidate()
 
     def _answered(self) -> None:
-        """A new query's best result goes beside it."""
+        """A new query's best result goes beside it. Beside the maps, the chosen item stays."""
+        if self.comparing and self.isVisible():
+            return
         query, results = self._search.query, self._search.rankings.get(self._rows.active)
         if query and results and len(results.rows) and query.example != self._example:
             self._example = query.example

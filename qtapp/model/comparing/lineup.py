@@ -63,6 +63,7 @@ class Lineup(QObject):
     def stage(self, names: list[str]) -> None:
         """Show just those spaces, whatever the room. Without any, the user's own return."""
         self._staged = names
+        self._instead = []
         self.changed.emit()
 
     def reset(self) -> None:
