@@ -16,9 +16,10 @@ YIELDING := OPENBLAS_THREAD_TIMEOUT=4 OMP_WAIT_POLICY=passive
 NEWEST ?= 3.14
 ENVS ?= build/envs
 UV := $(ENVS)/uv/bin/uv
+SYSTEMS ?= x86_64-pc-windows-msvc x86_64-apple-darwin aarch64-apple-darwin
 TEST_TOOLS := faiss-cpu hypothesis manifold3d pandas pytest pytest-qt pytest-xdist pytest-xvfb python-docx pytrec-eval-terrier xpysom
 
-.PHONY: run test test-oldest test-newest check benchmarks screenshots
+.PHONY: run test test-oldest test-newest wheels check benchmarks screenshots
 
 run: .venv/app
 	@test -z "$(DISPLAY)$(WAYLAND_DISPLAY)" || sh .ci/system-libraries
@@ -48,6 +49,18 @@ define test-in
 @sh .ci/system-libraries $(XVFB)
 NUMBA_CACHE_DIR=$(abspath $1)/kernels $1/bin/pytest $(WORKERS) $(ARGS)
 endef
+
+# A plain install on each system must choose what an install of nothing but wheels would choose.
+# The two exceptions are pure Python.
+wheels: $(UV)
+	@set -e; for system in $(SYSTEMS); do for python in 3.11 3.12 3.13; do \
+		echo "$$system, Python $$python"; \
+		resolve="$(UV) pip compile --quiet --no-header --no-annotate pyproject.toml \
+			--python-platform $$system --python-version $$python"; \
+		MACOSX_DEPLOYMENT_TARGET=14.0 $$resolve >$(ENVS)/plain.txt; \
+		MACOSX_DEPLOYMENT_TARGET=14.0 $$resolve --only-binary :all: \
+			--no-binary liac-arff --no-binary minisom | diff $(ENVS)/plain.txt -; \
+	done; done
 
 $(UV):
 	$(PYTHON) -m venv $(ENVS)/uv
