@@ -1,82 +1,153 @@
-"""The manual's examples run as they are written, and its references are complete."""
+"""The manual's examples run as they are written, and its references agree with the code."""
 
 import inspect
-import os
 import re
 import runpy
 import shlex
 import shutil
+import textwrap
 from pathlib import Path
+from unittest import mock
 
-import numpy as np
 import pytest
-from samples import clusters, ok
+import typer.main
+from manual_samples import write_samples
+from samples import run
 
 from shapescope.cli.main import app
-from shapescope.core import api
-from shapescope.core.media.mesh.descriptors.registry import BUILT_IN
+from shapescope.core.media import plugins
 from shapescope.core.media.registry import MEDIA
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+BLOCK = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
+EXPLAINED_ONCE = ("study", "where", "progress")
 
 
-@pytest.mark.parametrize("page", ["commands.md", "python.md"])
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+def text_of(name):
+    return (ROOT / "docs" / name).read_text("utf-8")
+
+
+def examples(page):
+    """The language and the code of the blocks that are run. Those in other languages are not."""
+    blocks = BLOCK.findall(page.read_text("utf-8"))
+    return [(kind, textwrap.dedent(code)) for kind, code in blocks if kind in ("console", "python")]
+
+
+def prose(page):
+    return BLOCK.sub("", page.read_text("utf-8"))
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return [re.sub(r"[^\w-]", "", heading.lower().replace(" ", "-")) for heading in headings]
+
+
+def own_plugins():
+    """A context with no loaded plug-in, as in a new process."""
+    return mock.patch.dict(plugins._plugins, clear=True)
+
+
+def run_transcript(transcript):
+    """Run the lines that start with a prompt. The others show output."""
+    for line in transcript.replace("\\\n", " ").splitlines():
+        if line.startswith("$ "):
+            program, *arguments = shlex.split(line[2:], comments=True)
+            assert program == "shapescope", f"Put other programs in a block of sh: {line}"
+            with own_plugins():
+                done = run(*arguments)
+            assert done.returncode == 0, f"{line}\n{done.stderr}"
+
+
+@pytest.fixture(scope="module")
+def samples(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("manual")
+    write_samples(folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def reference():
+    return runpy.run_path(str(ROOT / "docs/reference.py"))
+
+
 @pytest.mark.slow
-def test_the_examples_run_in_order(page, own_meshes, built, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    shutil.copy(own_meshes / "mug/mug-01.ply", "my-mug.ply")
-    np.savez("resnet.npz", ids=built.collection.ids, vectors=clusters(60)[0])
-    variables, blocks = (
-        {},
-        re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S),
-    )
-    for language, code in blocks:
-        if name := re.match(r"# (\w+\.py)\n", code):
-            Path(name[1]).write_text(code)
-        elif language == "python":
-            exec(code, variables)
-        elif language == "console":
-            for line in code.splitlines():
-                ok(*shlex.split(line.removeprefix("$ shapescope"), comments=True))
-    assert len(api.open_study("parts.study").spaces) > 3 and Path("report.html").stat().st_size
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=name_of)
+def test_the_examples_run_in_order(page, samples, tmp_path, monkeypatch):
+    """A block of Python whose first line is a comment with a file's name is saved, and not run."""
+    monkeypatch.chdir(shutil.copytree(samples, tmp_path / "examples"))
+    variables = {}
+    with own_plugins():
+        for language, code in examples(page):
+            if language == "console":
+                run_transcript(code)
+            elif file := re.match(r"# (\w+\.py)\n", code):
+                Path(file[1]).write_text(code, "utf-8")
+            else:
+                exec(code, variables)
 
 
-def test_the_references_name_everything():
-    commands, methods = ((ROOT / f"docs/{name}.md").read_text() for name in ("commands", "methods"))
-    assert [c.name for c in app.registered_commands if f"| `{c.name}" not in commands] == []
-    assert [
-        n
-        for n, d in BUILT_IN.items()
-        if f"| `{n}` | {len(d.components):,} | {d.metric.upper()} |" not in methods
-    ] == []
-    for medium in MEDIA.values():
-        assert [n for n in medium.built_in if f"| `{n}` |" not in methods] == []
-        offered = [f"| `{n}` | `{e.model}` | {e.megabytes} |" for n, e in medium.networks.items()]
-        assert [line for line in offered if line not in commands] == []
+def test_the_generated_pages_are_current(reference):
+    pages = reference["pages"]()
+    outdated = [name_of(page) for page, text in pages.items() if page.read_text("utf-8") != text]
+    assert outdated == [], "Run python docs/reference.py, or make docs."
 
 
-def test_the_api_reference_is_current_and_every_parameter_is_explained():
-    reference = runpy.run_path(str(ROOT / "docs/reference.py"))
-    unexplained = [
-        f"{name}.{parameter}"
-        for name, value in reference["public"]().items()
-        for parameter in reference["parameters"](value)
-        if parameter not in reference["SHARED"] and f"`{parameter}`" not in inspect.getdoc(value)
-    ]
+def test_a_signature_has_types_defaults_and_the_mark_for_keywords():
+    signature = "prune(\n    study: Study,\n    space: str,\n    *,\n    name: str | None = None,\n"
+    assert signature in text_of("reference/python.md")
+
+
+def test_the_reference_names_every_option_that_a_command_accepts():
+    sections = text_of("reference/commands.md").split("\n### ")[1:]
+    sections = dict(section.split("\n", 1) for section in sections)
+    for name, command in typer.main.get_command(app).commands.items():
+        options = [name for each in command.params for name in getattr(each, "opts", ())]
+        options = [option for option in options if option.startswith("--")]
+        assert [option for option in options if f"`{option}`" not in sections[name]] == []
+
+
+def test_every_parameter_and_member_of_the_api_is_explained(reference):
+    unexplained = []
+    for name, value in reference["public"]().items():
+        lister = "function_parameters" if inspect.isfunction(value) else "fields"
+        parameters = [each.partition(":")[0].lstrip("*") for each in reference[lister](value)]
+        for parameter in set(parameters) - {"", *EXPLAINED_ONCE}:
+            if f"`{parameter}`" not in inspect.getdoc(value):
+                unexplained.append(f"{name}.{parameter}")
+        for member in reference["MEMBERS"].get(name, ()):
+            if not reference["member_row"](value, member)[1]:
+                unexplained.append(f"{name}.{member}")
     assert unexplained == []
-    assert reference["PAGE"].read_text("utf-8") == reference["page"]()
 
 
-@pytest.mark.parametrize("page", PAGES, ids=os.path.basename)
+@pytest.mark.parametrize("medium", MEDIA.values(), ids=MEDIA)
+def test_the_descriptors_and_networks_are_listed_as_they_are(medium):
+    descriptors = text_of("methods/descriptors.md")
+    for name, descriptor in medium.built_in.items():
+        defaults = ", ".join(f"`{each.name}={each.default:g}`" for each in descriptor.settings)
+        assert f"| `{name}` | {defaults} |" in descriptors
+        row = f"\n| `{name}` | "
+        if medium.name != "text":  # their width depends on the collection
+            row += f"{len(descriptor.components):,} | "
+        if medium.name == "mesh":
+            row += descriptor.metric.upper()
+        assert row in descriptors
+    networks = text_of("reference/networks.md")
+    for name, network in medium.networks.items():
+        assert f"| `{name}` | `{network.model}` | {network.megabytes} |" in networks
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_somewhere(page):
-    for target, _, anchor in (
-        link.partition("#") for link in re.findall(r"\]\(([^)]+)\)", page.read_text())
-    ):
+    broken = []
+    for link in re.findall(r"\]\((?!https?:)([^)]+)\)", prose(page)):
+        target, _, anchor = link.partition("#")
         path = page.parent / target if target else page
-        assert path.exists(), target
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", path.read_text(), re.M)
-            assert anchor in [
-                re.sub(r"[^\w-]", "", heading.lower().replace(" ", "-")) for heading in headings
-            ]
+        if not path.exists() or (anchor and anchor not in anchors(path)):
+            broken.append(link)
+    assert broken == []

@@ -129,7 +129,7 @@ class Metric:
 def fit_metric(
     vectors: FloatArray, distance: str | None = None, scaling: str | None = None
 ) -> Metric:
-    """Return a metric fitted to `vectors`. What is None is chosen as docs/methods.md explains."""
+    """Return a metric fitted to `vectors`. docs/methods/descriptors.md says how None is chosen."""
     distance = distance and check_metric(distance)
     if scaling and scaling.lower() not in SCALINGS:
         raise ShapescopeError(f"There is no scaling '{scaling}'; choose {', '.join(SCALINGS)}.")
