@@ -18,7 +18,7 @@ ENVS ?= build/envs
 UV := $(ENVS)/uv/bin/uv
 TEST_TOOLS := faiss-cpu hypothesis manifold3d pandas pytest pytest-qt pytest-xdist pytest-xvfb python-docx pytrec-eval-terrier xpysom
 
-.PHONY: run test test-oldest test-newest check benchmarks screenshots
+.PHONY: run test test-oldest test-newest check docs benchmarks screenshots
 
 run: .venv/app
 	@test -z "$(DISPLAY)$(WAYLAND_DISPLAY)" || sh .ci/system-libraries
@@ -58,6 +58,13 @@ check: .venv/tools
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# A warning, such as one about a broken link or anchor, fails the build.
+docs: .venv/tools
+	$(BIN)/python docs/reference.py
+	$(BIN)/sphinx-build --quiet --fresh-env --fail-on-warning --conf-dir docs \
+		--doctree-dir build/doctrees . build/site
+	@echo "The manual is in build/site/index.html."
 
 benchmarks: .venv/tools
 	$(SCREEN) $(BIN)/python -m benchmarks $(ARGS)
