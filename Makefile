@@ -19,7 +19,7 @@ UV := $(ENVS)/uv/bin/uv
 SYSTEMS ?= x86_64-pc-windows-msvc x86_64-apple-darwin aarch64-apple-darwin
 TEST_TOOLS := faiss-cpu hypothesis manifold3d pandas pytest pytest-qt pytest-xdist pytest-xvfb python-docx pytrec-eval-terrier xpysom
 
-.PHONY: run test test-oldest test-newest wheels check benchmarks screenshots
+.PHONY: run test test-oldest test-newest wheels check docs benchmarks screenshots
 
 run: .venv/app
 	@test -z "$(DISPLAY)$(WAYLAND_DISPLAY)" || sh .ci/system-libraries
@@ -71,6 +71,13 @@ check: .venv/tools
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# A warning, such as one about a broken link or anchor, fails the build.
+docs: .venv/tools
+	$(BIN)/python docs/reference.py
+	$(BIN)/sphinx-build --quiet --fresh-env --fail-on-warning --conf-dir docs \
+		--doctree-dir build/doctrees . build/site
+	@echo "The manual is in build/site/index.html."
 
 benchmarks: .venv/tools
 	$(SCREEN) $(BIN)/python -m benchmarks $(ARGS)
