@@ -40,6 +40,7 @@ PARTS = (
     "linking",
     "pruning",
     "engineering",
+    "talk",
 )
 WITH_DOWNLOADS = ("neural", "sketches", "networks", "questions", "documents", "explanations")
 
