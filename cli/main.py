@@ -27,7 +27,7 @@ for command in (
     *(talk.bookmark, talk.talk),
     *(export.export, export.report, export.figure),
     *(create.info, create.relabel, create.relink, create.services, engineer.plugins),
-    *(derive.measure, derive.remove),
+    *(derive.measure, derive.remove, window.menu),
 ):
     app.command(command.__name__.rstrip("_"))(command)
 # An axis such as -y is not an option, nor is a negative value.

@@ -1,4 +1,4 @@
-"""The command that opens the window."""
+"""The commands that open the window, or put it into the system's menu."""
 
 import gc
 import os
@@ -25,7 +25,7 @@ def open_(
         Path | None, typer.Argument(help="A study, a folder of items or a table.")
     ] = None,
     view: Annotated[
-        Literal["compare", "prune", "learn", "retrieve", "duplicates", "judge"] | None,
+        Literal["compare", "extract", "prune", "learn", "retrieve", "duplicates", "judge"] | None,
         typer.Option(help="The first view; by default the one that the study was left in."),
     ] = None,
     labels: Annotated[
@@ -62,7 +62,7 @@ def open_(
         from shapescope.qtapp.launch import run
     except ImportError as error:
         raise ShapescopeError(
-            f"Qt cannot start ({error}); install the system libraries in the README."
+            f"Qt cannot start ({error}); install the system libraries that docs/install.md names."
         ) from error
     run(path, view=view, labels=labels, screenshot=screenshot)
 
@@ -88,3 +88,18 @@ def judge(
         say(f"Wrote {table}.")
     else:
         open_(study, view="judge", screenshot=screenshot)
+
+
+def menu(
+    remove: Annotated[bool, typer.Option("--remove", help="Take the entry out again.")] = False,
+) -> None:
+    """Put Shapescope into the system's menu of applications, with its icon.
+
+    \b
+    Examples:
+      shapescope menu
+      shapescope menu --remove
+    """
+    from shapescope.qtapp.system_menu import add_entry, remove_entry
+
+    say(f"Removed {remove_entry()}." if remove else f"Wrote {add_entry()}.")

@@ -39,6 +39,7 @@ def tune_process() -> ExitStack:
 
 def application() -> QApplication:
     app = QApplication(["shapescope"])
+    app.setDesktopFileName("shapescope")  # by which Wayland finds the icon
     app.setStyle("Fusion")
     app.setProperty("tuning", tune_process())
     gc.freeze()
