@@ -1,6 +1,6 @@
-"""A step of the build that compiles the kernels of the first minute, for a quick first start.
+"""Two steps of the build: one adds the manual, and one compiles the kernels of the first minute.
 
-If it fails, or on another processor or version of numba, they are compiled at their first use.
+If compiling fails, or on another processor or numba, kernels are compiled at their first use.
 """
 
 import os
@@ -14,12 +14,24 @@ from setuptools import setup
 from setuptools.command.build_py import build_py
 
 _COMPILE = "from shapescope.core.kernel_cache import compile_listed; compile_listed()"
+_MANUAL = ("*.md", "LICENSE", "CITATION.cff", "docs/**/*.md", "docs/images/*")
 
 
-class BuildWithKernels(build_py):
+class Build(build_py):
     def run(self) -> None:
         super().run()
         target = Path() if self.editable_mode else Path(self.build_lib, "shapescope")
+        if not self.editable_mode:
+            self.add_manual(target)
+        self.add_kernels(target)
+
+    def add_manual(self, target: Path) -> None:
+        for pattern in _MANUAL:
+            for file in Path().glob(pattern):
+                (target / file).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file, target / file)
+
+    def add_kernels(self, target: Path) -> None:
         with tempfile.TemporaryDirectory() as folder:
             package = Path(folder, "shapescope")
             for name in ("core", "resources"):
@@ -33,4 +45,4 @@ class BuildWithKernels(build_py):
                 shutil.copyfile(file, copy)
 
 
-setup(cmdclass={"build_py": BuildWithKernels})
+setup(cmdclass={"build_py": Build})

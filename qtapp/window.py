@@ -37,6 +37,7 @@ from .shell.actions.last_view import VIEWS, LastView
 from .shell.filter_bar import FilterBar
 from .shell.inspector import Inspector
 from .shell.layout import Panes, restore_layout
+from .shell.manual import CONTENTS, page_for, show_manual
 from .shell.menus import Commands, Menus
 from .shell.spaces import SpaceList
 from .shell.status import Banner, JobBar
@@ -122,7 +123,12 @@ class MainWindow(QMainWindow):
             new_extractor=self.extract.new_extractor,
             load_extractor=self.extract.load_extractor,
             list_skipped=self.job_bar.list_skipped,
+            explain_view=self._explain_view,
         )
+
+    def _explain_view(self) -> None:
+        view = "stage" if self.presenting else self.view
+        show_manual(self, page_for(view) if self.bench.study.spaces else CONTENTS)
 
     def _explain_selection(self) -> None:
         explorer = self.compare.explorer

@@ -1,6 +1,6 @@
 """The pages of the Help menu."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from importlib import metadata
 
 from PySide6.QtCore import Qt
@@ -19,6 +19,7 @@ _KEYS = {
         "Esc": "Go back from a map, the judging or the stage; else offer to stop running jobs",
         "F5": "Present the talk; with Shift, or without a talk, what is in view",
         "Ctrl+D": "Add what is in view to the talk; with Shift, show the talk's steps",
+        "F1": "Open the manual at this view",
         "Ctrl+L": "Filter the items",
         "Ctrl+E": "Export data",
         "Right click": "Export a chart or a table; open, reveal or tag an item",
@@ -101,13 +102,17 @@ def _show_terms(parent: QWidget, title: str, sections: Mapping[str, Mapping[str,
     sheet.open()
 
 
-PAGES: dict[str, Callable[[QWidget], None]] = {
-    "&Keys": lambda parent: _show_terms(parent, "Keys", _KEYS),
-    "What the &Scores Mean": lambda parent: _show_terms(
-        parent, "What the scores mean", {"Scores": GLOSSARY}
-    ),
-    "Open the &Log": lambda parent: dialogs.show_text(parent, "The log", read_log()),
-    "&About": lambda parent: dialogs.show_text(
-        parent, "About", [_ABOUT.format(metadata.version("shapescope"))]
-    ),
-}
+def show_keys(parent: QWidget) -> None:
+    _show_terms(parent, "Keys", _KEYS)
+
+
+def show_scores(parent: QWidget) -> None:
+    _show_terms(parent, "What the scores mean", {"Scores": GLOSSARY})
+
+
+def show_log(parent: QWidget) -> None:
+    dialogs.show_text(parent, "The log", read_log())
+
+
+def show_about(parent: QWidget) -> None:
+    dialogs.show_text(parent, "About", [_ABOUT.format(metadata.version("shapescope"))])

@@ -22,6 +22,7 @@ from shapescope.core.wording import counted, listed
 
 from ..model.workbench import Workbench
 from ..retrieve.weights import WeightsDialog, fuse
+from ..system_menu import add_entry
 from ..theme import THEMES
 from ..widgets import dialogs
 from ..widgets.controls import column, form, menu_text
@@ -32,7 +33,8 @@ from .actions.files import FileActions
 from .actions.items import ItemActions
 from .actions.last_view import VIEWS
 from .actions.services import ServicesDialog
-from .help import PAGES
+from .help import show_about, show_keys, show_log, show_scores
+from .manual import CONTENTS, show_manual
 
 # The first three are the figures of Schreck et al. No view shows the last two for every space.
 _SHEETS = {
@@ -66,6 +68,7 @@ class Commands(NamedTuple):
     new_extractor: Callable[[], None]
     load_extractor: Callable[[], None]
     list_skipped: Callable[[], None]
+    explain_view: Callable[[], None]
 
 
 class Menus(QMenuBar):
@@ -371,6 +374,20 @@ class Menus(QMenuBar):
         self._bench.edits.run("Changing the vocabulary", work)
 
     def _help_menu(self, menu: QMenu) -> None:
-        for title, show in PAGES.items():
-            keys = "F1" if title == "&Keys" else ""
-            self._add(menu, title, partial(show, self._window), keys, lambda: True)
+        add = partial(self._add, menu, when=lambda: True)
+        window = self._window
+        add("&Help on This View", self._do.explain_view, "F1")
+        add("&Manual", partial(show_manual, window, CONTENTS))
+        add("&Keys", partial(show_keys, window), "Ctrl+/")
+        add("What the &Scores Mean", partial(show_scores, window))
+        menu.addSeparator()
+        add("Add Shapescope to the S&ystem's Menu", self._add_to_system_menu)
+        add("Open the &Log", partial(show_log, window))
+        add("&About", partial(show_about, window))
+
+    def _add_to_system_menu(self) -> None:
+        def work(progress: Progress) -> list[str]:
+            add_entry()
+            return ["Shapescope is now in the system's menu of applications."]
+
+        self._bench.tasks.run("system menu", work, self._bench.notes.post, lane="files")
