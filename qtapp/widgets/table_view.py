@@ -201,9 +201,6 @@ class TableView(QTableView):
     def clear(self) -> None:
         self.show_table(Table("", [], []))
 
-    def fit_height(self, rows: int, header_lines: int = 1) -> None:
-        self.setFixedHeight(22 * rows + 14 * header_lines + 12)
-
     def _spread(self) -> None:
         """Spare room is shared out. If a little is lacking, the first column shrinks."""
         spare = self.viewport().width() - sum(self._widths.values())
