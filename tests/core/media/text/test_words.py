@@ -1,6 +1,7 @@
 import pytest
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from shapescope.core.media.text.words import content_words, spans_of, words
+from shapescope.core.media.text.words import content_words, spans_of, stop_words, words
 
 
 @pytest.mark.parametrize(
@@ -21,3 +22,7 @@ def test_shared_words_are_marked_where_they_stand():
     text = "Straße: the CARD, a card-holder"
     spans = spans_of(content_words("The card is in the strasse"), text)
     assert [text[a:b] for a, b in spans] == ["Straße", "CARD", "card"]
+
+
+def test_the_stop_words_are_scikit_learns():
+    assert stop_words() == ENGLISH_STOP_WORDS
