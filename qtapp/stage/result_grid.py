@@ -3,7 +3,15 @@
 from functools import partial
 
 from PySide6.QtCore import QRect, QRectF, QSize, Signal
-from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import (
+    QFont,
+    QFontMetrics,
+    QImage,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QWidget
 
 from shapescope.core.arrays import ByteArray, FloatArray
@@ -11,7 +19,7 @@ from shapescope.core.errors import ItemError
 from shapescope.core.present.captions import caption, graded
 from shapescope.core.present.scenes.mesh_scenes import Body, portrait
 from shapescope.core.present.scenes.piece_pictures import marked_picture
-from shapescope.core.present.tokens import GAP
+from shapescope.core.present.tokens import GAP, TYPE
 from shapescope.core.progress import Progress
 
 from ..model.pictures import to_image
@@ -153,7 +161,18 @@ class ResultGrid(QWidget):
         draw_face(painter, room, seen, cards.words)
         line = QRect(room.left(), room.bottom(), room.width(), metrics.height())
         for number, (words, role) in enumerate(lines):
+            painter.setFont(self._font_for(words, line.width()))
             draw_elided(painter, line.translated(0, number * metrics.height()), words, role=role)
+        painter.setFont(self.font())
+
+    def _font_for(self, words: str, width: int) -> QFont:
+        """Long words get smaller type, and lose their middle only if the smallest is too large."""
+        font = self.font()
+        for size in range(self.fontInfo().pixelSize(), TYPE["body"] - 1, -1):
+            font.setPixelSize(size)
+            if QFontMetrics(font).horizontalAdvance(words) < width:
+                break
+        return font
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._paint_portraits(again=True)
