@@ -48,7 +48,7 @@ def _tinting(tint: Tint) -> QTextCharFormat:
 class ZoomedPicture(QWidget):
     """The wheel zooms about the pointer, dragging pans, and a double click resets.
 
-    With a caption the picture keeps its proportions above it, and without one it fills the room.
+    The picture keeps its proportions, unless it is told to `fill` the room, as a spectrogram is.
     """
 
     def __init__(self) -> None:
@@ -56,13 +56,17 @@ class ZoomedPicture(QWidget):
         self.image = QImage()
         self.zoom = 1.0
         self._caption = ""
+        self._fills = False
         self._shift, self._grip = QPointF(), QPointF()
         self._fitted = QImage()
         self._region: Sequence[float] = ()
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.setAccessibleName("Picture")
 
-    def show_image(self, image: QImage, caption: str, region: Sequence[float] = ()) -> None:
+    def show_image(
+        self, image: QImage, caption: str, region: Sequence[float] = (), *, fill: bool = False
+    ) -> None:
+        self._fills = fill
         self._region = region
         self.image = image
         self._caption = caption
@@ -76,7 +80,7 @@ class ZoomedPicture(QWidget):
     def _area(self) -> QRectF:
         room = self._room().size()
         fitted = QSizeF(self.image.size()).scaled(room, Qt.AspectRatioMode.KeepAspectRatio)
-        area = QRectF(QPointF(), (fitted if self._caption else room) * self.zoom)
+        area = QRectF(QPointF(), (room if self._fills else fitted) * self.zoom)
         area.moveCenter(self._room().center() + self._shift)
         return area
 
@@ -155,7 +159,8 @@ class Pane(QWidget):
         self._heading.setVisible(not is_image and bool(viewer_item.caption or viewer_item.sound))
         if viewer_item.rgba is not None:
             caption = viewer_item.caption if is_image else ""
-            self.picture.show_image(to_image(viewer_item.rgba), caption, viewer_item.region)
+            image = to_image(viewer_item.rgba)
+            self.picture.show_image(image, caption, viewer_item.region, fill=not is_image)
             return
         self.text.setPlainText(viewer_item.text)
         spans = in_utf16(viewer_item.text, _nearest_marks(viewer_item))
