@@ -27,7 +27,8 @@ MOST_SPACES = {
 }
 MOST_CAPTION_LETTERS = 240  # more would leave the results too little room
 
-Camera = tuple[float, float, float]  # the azimuth and elevation in degrees, and the zoom
+# A mesh's azimuth and elevation in degrees, or the explorer's shift in cells; and the zoom.
+Camera = tuple[float, float, float]
 
 
 @dataclass(frozen=True)

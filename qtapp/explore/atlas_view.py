@@ -57,7 +57,7 @@ class AtlasView(QWidget):
         self.message = ""
         self.lit: int | None = None
         self.zoom = 1.0
-        self._shift = np.zeros(2)
+        self._shift = np.zeros(2)  # in cells, so that it holds at any size
         self._selected: BoolArray = np.empty(0, bool)
         self._dots: IntArray = np.empty(0, int)
         self._pressed: QPointF | None = None
@@ -93,8 +93,7 @@ class AtlasView(QWidget):
         before = self.background
         self.background = background
         if not before or before.found.trained is not background.found.trained:
-            self.zoom = 1.0
-            self._shift = np.zeros(2)
+            self.frame(None)
             self.moving.stop()
             self._before = None
             if before and np.array_equal(before.found.trained.rows, background.found.trained.rows):
@@ -123,8 +122,21 @@ class AtlasView(QWidget):
     def camera(self) -> Camera:
         scale, room = self._fitting_scale() * self.zoom, np.array([self.width(), self.height()])
         spare = np.maximum(scale * self._extent() - room, 0) / 2
-        x, y = room / 2 + np.clip(self._shift, -spare, spare) - scale * (self._extent() / 2 - 0.5)
+        shift = np.clip(scale * self._shift, -spare, spare)
+        x, y = room / 2 + shift - scale * (self._extent() / 2 - 0.5)
         return Camera(scale, round(x), round(y))
+
+    @property
+    def framing(self) -> tuple[float, float, float] | None:
+        """The shift and the zoom, unless the whole map is in view."""
+        across, down = self._shift.tolist()
+        return (across, down, float(self.zoom)) if self.zoom > 1 else None
+
+    def frame(self, framing: tuple[float, float, float] | None) -> None:
+        *shift, zoom = framing or (0, 0, 1)
+        self._shift = np.array(shift, float)
+        self.zoom = max(zoom, 1.0)
+        self.update()
 
     def _least_tile(self) -> int:
         return _TEXT if self._bench.study.collection.shows_texts else _AMONG
@@ -219,7 +231,7 @@ class AtlasView(QWidget):
         held = camera.place(about)
         self.zoom = min(closest, max(1.0, self.zoom * factor))
         pointer = np.array([about.x() - self.width() / 2, about.y() - self.height() / 2])
-        self._shift = pointer + step - fitting * self.zoom * (held - self._extent() / 2 + 0.5)
+        self._shift = (pointer + step) / (fitting * self.zoom) - (held - self._extent() / 2 + 0.5)
         self.update()
 
     def wheelEvent(self, event: QWheelEvent) -> None:

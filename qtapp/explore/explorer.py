@@ -7,7 +7,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QBoxLayout, QFrame, QMenu
 
 from shapescope.core.mapping.atlas import Exploration, explore, group_noun
+from shapescope.core.model.talk import EXPLORER, Camera, MapOptions, TalkStep
 from shapescope.core.present.maps.atlas_charts import ridges
+from shapescope.core.present.maps.map_charts import BY_COLUMN
 from shapescope.core.present.tokens import GAP
 from shapescope.core.progress import Progress
 from shapescope.core.wording import counted
@@ -72,6 +74,7 @@ class Explorer(LazyView):
         self._names: list[str] = []
         self._drawn: list[tuple[object, ...]] = [(), ()]
         self._by: str | None = None  # until the user has chosen
+        self._framing: Camera | None = None  # a step's, until its first map is drawn
         self._key = card(self.legend)
         self._body = row((row(*((pane, 1) for pane in self.panes)), 1), self._key)
         tools = row(
@@ -97,7 +100,28 @@ class Explorer(LazyView):
 
     def open_on(self, *names: str) -> None:
         self._names = list(names)
+        self._framing = None
         self.invalidate()
+
+    def shown_step(self) -> TalkStep:
+        ids = self.bench.study.collection.ids
+        return TalkStep(
+            view=EXPLORER,
+            spaces=tuple(dict.fromkeys(each.space for each in self.shown)),
+            camera=self.panes[0].view.framing,
+            selected=frozenset(ids[row] for row in self.bench.selection.rows),
+            maps=MapOptions(mode="" if self._by is None else BY_COLUMN + self._by),
+        )
+
+    def show_step(self, step: TalkStep) -> None:
+        collection, first = self.bench.study.collection, self.panes[0].view
+        self._by = step.maps.mode.removeprefix(BY_COLUMN) if step.maps.mode else None
+        self.bench.selection.select(collection.rows(sorted(step.selected, key=collection.row)))
+        self.open_on(*step.spaces)
+        if first.background and (first.found.space,) == step.spaces[:1]:
+            first.frame(step.camera)
+        else:
+            self._framing = step.camera
 
     def _shown_names(self) -> list[str]:
         return [space.name for space in self.bench.selection.shown]
@@ -189,6 +213,9 @@ class Explorer(LazyView):
             pane.show_background(background)
             if side == 0:
                 self.legend.show_groups(background.found)
+            if side == 0 and self._framing:
+                pane.view.frame(self._framing)
+                self._framing = None
             self._unlight()
 
         self.bench.compute(

@@ -112,11 +112,11 @@ class Stage(QWidget):
         bench.analysis.changed.connect(self._rank)
         QShortcut(QKeySequence.StandardKey.Paste, self, self.query_input.paste)
 
-    def open_on(self, space: str, maps: list[str]) -> None:
-        """Show that space's results or, if there are any `maps`, the explorer."""
+    def open_on(self, space: str, maps: TalkStep | None) -> None:
+        """Show that space's results or, given its step, the explorer."""
         self.results.start_with(space)
         if maps:
-            self.explorer.open_on(*maps)
+            self.explorer.show_step(maps)
         self._scenes.setCurrentWidget(self.explorer if maps else self.results)
         self.label_step("", "")
 
@@ -125,7 +125,7 @@ class Stage(QWidget):
         if self._ranked.isVisible():
             return TalkStep(view=RANKING)
         if self.explorer.isVisible():
-            return TalkStep(view=EXPLORER, spaces=tuple(each.space for each in self.explorer.shown))
+            return self.explorer.shown_step()
         return self.results.shown_step() if self.results.isVisible() else None
 
     def show_step(self, step: TalkStep) -> None:
@@ -133,7 +133,7 @@ class Stage(QWidget):
         if step.view == RESULTS:
             self.results.show_step(step)
         elif step.view == EXPLORER:
-            self.explorer.open_on(*step.spaces)
+            self.explorer.show_step(step)
         scenes = {RESULTS: self.results, EXPLORER: self.explorer, RANKING: self._ranked}
         self._scenes.setCurrentWidget(scenes[step.view])
         self._rank()

@@ -98,7 +98,7 @@ class TalkActions(QObject):
         self.filmstrip.hide()
         self.offer.hide()
         self._bench.selection.hold_marks()
-        maps = list(shown.spaces) if shown and shown.view == EXPLORER else []
+        maps = shown if shown and shown.view == EXPLORER else None
         self.stage.open_on(self._desk.active_space, maps)
         self.toggled.emit(True)
 

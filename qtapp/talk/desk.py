@@ -65,13 +65,14 @@ class Desk:
         if view is None:
             return None
         bench, compare = self._bench, self._compare
+        if view == talk.EXPLORER:
+            return compare.explorer.shown_step()
         spaces = {
             talk.SIDE_BY_SIDE: bench.lineup.names,
             talk.HEAD_TO_HEAD: [
                 compare.head_to_head.first.value,
                 compare.head_to_head.second.value,
             ],
-            talk.EXPLORER: [each.space for each in compare.explorer.shown],
         }
         step = TalkStep(view=view, spaces=tuple(dict.fromkeys(filter(None, spaces.get(view, [])))))
         if compare.page is not compare.maps:
@@ -111,7 +112,7 @@ class Desk:
         """Turn to a `playable` step. On the stage, no further space stands beside the step's."""
         bench, selection = self._bench, self._bench.selection
         spaces = [name for name in step.spaces if name in bench.study.names]
-        self._viewer.aim(step.camera)
+        self._viewer.aim(None if step.view == talk.EXPLORER else step.camera)
         if step.view == talk.RESULTS and step.query:
             selection.pair = tuple(spaces) if len(spaces) == 2 else ()
             self._retrieve.every.setChecked(len(spaces) == 2)
@@ -126,7 +127,7 @@ class Desk:
         if step.view == talk.SIDE_BY_SIDE and not is_staged:
             bench.lineup.arrange(spaces)
         elif step.view == talk.EXPLORER:
-            self._compare.explorer.open_on(*spaces)
+            self._compare.explorer.show_step(replace(step, spaces=tuple(spaces)))
         elif step.view == talk.HEAD_TO_HEAD and len(spaces) == 2:
             selection.compare_spaces(*spaces)
         if step.view in (talk.SIDE_BY_SIDE, talk.ALL_MAPS):

@@ -191,3 +191,24 @@ def test_the_filmstrip_shows_reorders_renames_and_removes_steps(open_study, talk
     captions = [step.caption for step in api.open_study(tmp_path / "s").talk]
     assert captions == ["<i>Maps</i>", "Opening & more"]
     assert window.size().toTuple() == (1280, 720)
+
+
+def test_a_step_keeps_the_explorers_zoom_and_selection(open_study, built):
+    window = open_study(api.bookmark(built, view="explorer", spaces="sprh"))
+    window.bench.selection.explore("d2")
+    settle(window)
+    view = window.compare.explorer.panes[0].view
+    for key in (KEY.Key_Plus, KEY.Key_Plus, KEY.Key_Left):
+        QTest.keyClick(view, key)
+    window.bench.selection.select(np.array([3, 4]))
+    middle, zoom = view.camera.place(view.rect().center().toPointF()), view.zoom
+    assert zoom > 1
+    keys(window, KEY.Key_D, modifier=CTRL)
+    keys(window, KEY.Key_F5, KEY.Key_PageUp)
+    staged = window.stage.explorer.panes[0].view
+    assert (staged.found.space, staged.zoom, len(window.bench.selection.rows)) == ("sprh", 1, 0)
+    keys(window, KEY.Key_PageDown)
+    assert (staged.found.space, staged.zoom) == ("d2", zoom)
+    shown = staged.camera.place(staged.rect().center().toPointF())
+    assert shown == pytest.approx(middle, abs=0.1)
+    assert window.bench.selection.rows.tolist() == [3, 4]
