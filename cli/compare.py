@@ -32,12 +32,12 @@ from .console import (
 def compare(
     study: StudyPath,
     spaces: Spaces = None,
-    size: Annotated[str, Option(help="The maps' COLUMNSxROWS, or 'auto'.")] = "12x9",
+    size: Annotated[str, Option(help="The maps' size as COLUMNSxROWS, or 'auto'.")] = "12x9",
     hexagonal: Annotated[bool, Option("--hexagonal", help="Use a hexagonal grid.")] = False,
-    trainer: Annotated[str, Option(help="batch, or MiniSom's sequential.")] = "batch",
-    bins: Annotated[int, Option(help="Bins of the distance histogram.")] = 8,
+    trainer: Annotated[str, Option(help="How maps are trained: batch or sequential.")] = "batch",
+    bins: Annotated[int, Option(help="The number of bins in the uniformity histogram.")] = 8,
     seed: Annotated[int, Option(help="The first map's seed.")] = 0,
-    seeds: Annotated[int, Option(help="Maps to train for each space.")] = 5,
+    seeds: Annotated[int, Option(help="The number of maps to train for each space.")] = 5,
     cells: Annotated[Path | None, Option(help="Write each item's cell to this .csv file.")] = None,
     where: Where = None,
     once: Once = False,
@@ -53,6 +53,9 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Rank the feature spaces, best first, for a query set or for finding like items.
+
+    Labels decide if there are enough. Otherwise the latest query set of at least ten queries does,
+    or else your judgements, or else the estimate.
 
     \b
     Example:
@@ -92,8 +95,10 @@ def versus(
     study: StudyPath,
     first: SpaceName,
     second: SpaceName,
-    by: Annotated[str | None, Option(help="The column of groups; by default the classes.")] = None,
-    top: Annotated[int, Option(min=1, help="How many of the most disputed queries.")] = 10,
+    by: Annotated[
+        str | None, Option(help="The column that groups the queries; by default their classes.")
+    ] = None,
+    top: Annotated[int, Option(min=1, help="The number of disputed queries to list.")] = 10,
     where: Where = None,
     once: Once = False,
     labels: LabelSet = None,
@@ -101,7 +106,7 @@ def versus(
     table: TableFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """Set two spaces head to head: who wins in which group, and the queries they dispute most.
+    """Say which of two spaces wins in each group, and on which queries they differ most.
 
     \b
     Example:
@@ -123,15 +128,22 @@ def evaluate(
     ] = None,
     where: Where = None,
     once: Once = False,
-    average: Annotated[Literal["query", "class"], Option(help="What each mean is over.")] = "query",
+    average: Annotated[
+        Literal["query", "class"], Option(help="Whether each query or each class counts equally.")
+    ] = "query",
     queries: Annotated[
         str | None,
-        Option(help="A query set; or the most items to query by, 1,000 by default above 5,000."),
+        Option(
+            help="The name of a query set, or the number of items to query by. Among more than "
+            "5,000 items, that number is 1,000 by default."
+        ),
     ] = None,
     table: TableFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """Score retrieval against a query set's answers, or against labels as the PSB does.
+    """Score retrieval against a query set's answers, or against labels.
+
+    With labels, the measures are those of the Princeton Shape Benchmark (PSB).
 
     \b
     Examples:
@@ -156,9 +168,9 @@ def evaluate(
 
 def robustness(
     study: StudyPath,
-    space: Annotated[list[str] | None, Option(help="Only this space; repeatable.")] = None,
+    space: Spaces = None,
     changes: Annotated[
-        str | None, Option(help="Only those that your queries will have, such as 'turn,cut'.")
+        str | None, Option(help="Try only these changes, such as 'turn,cut'.")
     ] = None,
     items: Annotated[int, Option(min=1, help="How many items to change.")] = 60,
     export: Annotated[

@@ -22,20 +22,23 @@ TableFile = Annotated[
     Path | None, typer.Option("--table", help="Also write the table, as .csv or .tex.")
 ]
 Spaces = Annotated[
-    list[str] | None, typer.Option("--space", help="Only this space; repeat for several.")
+    list[str] | None,
+    typer.Option("--space", help="Use only this space. Repeat the option for several."),
 ]
 Where = Annotated[
-    str | None, typer.Option(help="Only the items that pass this filter, such as 'year >= 2020'.")
+    str | None,
+    typer.Option(help="Use only the items that pass this filter, such as 'year >= 2020'."),
 ]
 Once = Annotated[
     bool, typer.Option("--count-once", help="Let one item stand for each group of duplicates.")
 ]
 Queries = Annotated[
-    str | None, typer.Option(help="The query set to go by, or 'none' for finding like items.")
+    str | None,
+    typer.Option(help="The name of the query set to use, or 'none' for finding like items."),
 ]
 LabelSet = Annotated[
     str | None,
-    typer.Option("--labels", help="A label set's name, or a label file, to use this once."),
+    typer.Option("--labels", help="A label set's name, or a label file, for this command only."),
 ]
 _FLAGS = {
     "id_column": "--id-column",

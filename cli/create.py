@@ -1,4 +1,4 @@
-"""Commands that bring items and tables into a study."""
+"""Commands that create a study and look after it."""
 
 from pathlib import Path
 from typing import Annotated
@@ -11,7 +11,7 @@ from shapescope.core.wording import counted, listed
 
 from .console import AsJson, StudyPath, load, progress_bar, say, say_json, show, warn
 
-_COLUMN = "A name, a place from 0 (-1 is the last), or 'none'."
+_COLUMN = "Give its name, its number from 0 (-1 is the last), or 'none'."
 IdColumn = Annotated[str | None, Option(help=f"The column of ids. {_COLUMN}")]
 LabelColumn = Annotated[str | None, Option(help=f"The column of classes. {_COLUMN}")]
 Sheet = Annotated[str | None, Option(help="The workbook's sheet, or the file's array.")]
@@ -41,7 +41,8 @@ def build(
         ),
     ],
     medium: Annotated[
-        str | None, Option(help="mesh, image, sound or text; by default it is recognised.")
+        str | None,
+        Option(help="The kind of item: mesh, image, sound or text. By default it is recognised."),
     ] = None,
     text_column: Annotated[str | None, Option(help="The table's column of texts.")] = None,
     id_column: IdColumn = None,
@@ -49,22 +50,29 @@ def build(
     sheet: Sheet = None,
     encoding: Encoding = None,
     labels: Annotated[
-        str | None, Option(help="A .cla file, an id/class table, 'folders', 'names' or 'none'.")
+        str | None,
+        Option(
+            help="The classes: a .cla file, a table of ids and classes, 'folders' for one folder a "
+            "class, 'names' for the start of each file's name, or 'none'."
+        ),
     ] = None,
     descriptors: Annotated[
         str | None,
         Option(
-            help="Names between commas; 'default' is the built-in ones, 'networks' the offered."
+            help="The extractors to add, separated by commas. 'default' stands for all built-in "
+            "ones, which a new study gets by default, and 'networks' for all offered networks."
         ),
     ] = None,
     query_prompt: Annotated[
-        str | None, Option(help="What the text models in --descriptors put before a question.")
+        str | None,
+        Option(help="The words that the text models in --descriptors put before a question."),
     ] = None,
     document_prompt: Annotated[
-        str | None, Option(help="What they put before an item. By default, both are their own.")
+        str | None,
+        Option(help="The words that they put before an item. By default, a model has its own."),
     ] = None,
     jobs: Annotated[
-        int | None, Option(min=1, max=1024, help="The cores to use; by default all.")
+        int | None, Option(min=1, max=1024, help="The number of cores to use; by default all.")
     ] = None,
     scheduler: Annotated[
         str | None, Option(help="The address of a Dask scheduler to extract on.")
@@ -111,9 +119,12 @@ def import_(
     id_column: IdColumn = None,
     label_column: LabelColumn = None,
     metric: Annotated[
-        str | None, Option(help="l1, l2 or cosine; by default chosen for each.")
+        str | None,
+        Option(help="The metric: l1, l2 or cosine. By default it is chosen for each space."),
     ] = None,
-    scale: Annotated[str | None, Option(help="centred, balanced, standard or none.")] = None,
+    scale: Annotated[
+        str | None, Option(help="The scaling: centred, balanced, standard or none.")
+    ] = None,
     fill: Annotated[
         str | None, Option(help="Fill empty cells with the column's mean, median or zero.")
     ] = None,
@@ -128,7 +139,8 @@ def import_(
     role: Annotated[
         list[str] | None,
         Option(
-            help="COLUMN=id, label, preview, feature, metadata, text or ignore; '*': all numbers."
+            help="A column's role, as COLUMN=ROLE. The roles are id, label, preview, feature, "
+            "metadata, text and ignore. The column '*' means all columns of plain numbers."
         ),
     ] = None,
     name: Annotated[
@@ -139,11 +151,16 @@ def import_(
     ] = False,
     append: Annotated[
         bool,
-        Option("--append", help="Add the rows to the imported space that they fit, or --name."),
+        Option(
+            "--append",
+            help="Add the rows to the imported space that they fit, or to the one in --name.",
+        ),
     ] = False,
     fuse: Annotated[bool, Option(help="Make or renew 'fused' from all the spaces.")] = True,
 ) -> None:
-    """Add tables: vectors as spaces, other columns as metadata. If one fails, none is added.
+    """Add the vectors of tables as spaces, and their other columns as metadata.
+
+    A space is named after its file. If one table fails, none is added.
 
     \b
     Examples:
@@ -184,7 +201,7 @@ def queries(
     study: StudyPath,
     source: Annotated[
         Path | None,
-        Argument(help="A list or table of texts, a folder of files or of BEIR's, or vectors."),
+        Argument(help="A list or a table of texts, a folder of files, a BEIR folder, or vectors."),
     ] = None,
     answers: Annotated[
         Path | None, Option(help="BEIR's or TREC's qrels, or a table of question, item and grade.")
@@ -193,7 +210,9 @@ def queries(
     space: Annotated[
         str | None, Option(help="The imported space in which SOURCE holds the queries' vectors.")
     ] = None,
-    part: Annotated[bool, Option("--part", help="The folder holds pieces of meshes.")] = False,
+    part: Annotated[
+        bool, Option("--part", help="Take the meshes in SOURCE as pieces of surface.")
+    ] = False,
     text_column: Annotated[
         str | None, Option(help="The table's column, or the topics' tag, with the questions.")
     ] = None,
@@ -300,7 +319,7 @@ def relink(
 def up(
     study: StudyPath,
     axis: Annotated[
-        str, Argument(help="x, y, z, -x, -y or -z; three numbers such as 0,1,1; or auto.")
+        str, Argument(help="An axis such as z or -y, three numbers such as 0,1,1, or auto.")
     ],
     items: Annotated[
         list[str] | None, Argument(help="Meshes or folders of them. Without any, all meshes.")
@@ -308,7 +327,7 @@ def up(
 ) -> None:
     """Set which way is up in meshes' files.
 
-    Pictures follow at once, and multiview at the next build.
+    Pictures follow at once. The vectors of multiview follow at the next build.
 
     \b
     Example:

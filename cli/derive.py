@@ -25,12 +25,15 @@ from .console import (
 )
 
 CorpusPath = Annotated[Path | None, Option(help="Another study to learn from; it needs no labels.")]
-Embedding = Annotated[str, Option(help="lle, diffusion or pca.")]
+Embedding = Annotated[str, Option(help="The embedding: lle, diffusion or pca.")]
 ClassesOnly = Annotated[
-    bool, Option("--classes-only", help="Keep classes only; exact neighbours may be lost.")
+    bool,
+    Option("--classes-only", help="Aim to keep the classes, even if exact neighbours are lost."),
 ]
 Seed = Annotated[int, Option(min=0, help="The seed of the sample reduction.")]
-Scaled = Annotated[int | None, Option(help="By default, scaled to the data.")]
+Weights = Annotated[
+    list[float] | None, Option(help="A weight for each space that you name, in the same order.")
+]
 
 
 def _add(
@@ -49,24 +52,35 @@ def _add(
 def prune(
     study: StudyPath,
     space: SpaceName,
-    name: Annotated[str | None, Option(help="The new space's name.")] = None,
+    name: Annotated[
+        str | None, Option(help="The new space's name; by default one such as sprh-pruned.")
+    ] = None,
     keep: Annotated[
         float | None, Option(help="The share of the components to keep; by default 0.25.")
     ] = None,
     budget: Annotated[
-        int | None, Option("--bytes", min=1, help="Instead: the most bytes that an item may take.")
+        int | None,
+        Option(
+            "--bytes", min=1, help="The most bytes that an item may take, in the place of --keep."
+        ),
     ] = None,
     method: Annotated[
         str | None,
-        Option(help="With --bytes: detail, learned, axes, merging, selection or truncation."),
+        Option(
+            help="How to reach --bytes: detail, learned, axes, merging, selection or truncation. "
+            "By default the best is chosen."
+        ),
     ] = None,
     precision: Annotated[
-        str | None, Option(help="With --bytes: float32, int8, bits or packed.")
+        str | None, Option(help="The precision for --bytes: float32, int8, bits or packed.")
     ] = None,
     queries: Queries = None,
     classes_only: ClassesOnly = False,
 ) -> None:
-    """Drop and merge components, or shrink a space to a budget by the best method; without labels.
+    """Add a smaller version of a space, with fewer components or fewer bytes.
+
+    It needs no labels. For --bytes, the method is chosen to suit any search, unless you give
+    --queries or --classes-only.
 
     \b
     Examples:
@@ -91,7 +105,10 @@ def sizes(
     study: StudyPath,
     space: SpaceName,
     no_labels: Annotated[
-        bool, Option("--no-labels", help="Measure by the judgements, or else without either.")
+        bool,
+        Option(
+            "--no-labels", help="Read no labels, and measure by the judgements if there are any."
+        ),
     ] = False,
     queries: Queries = None,
     classes_only: ClassesOnly = False,
@@ -99,7 +116,7 @@ def sizes(
     table: TableFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """Measure quality against bytes an item, and name the smallest size that loses nothing.
+    """Measure a space's quality at many sizes, and name the smallest that loses nothing.
 
     \b
     Example:
@@ -126,23 +143,33 @@ def learn(
     space: SpaceName,
     name: NewName,
     corpus: CorpusPath = None,
-    reduce: Annotated[str, Option(help="erc, kmeans, qrs or none.")] = "erc",
+    reduce: Annotated[str, Option(help="The sample reduction: erc, kmeans, qrs or none.")] = "erc",
     samples: Annotated[
         int | None, Option(help="The number of training samples L; by default up to 2,000.")
     ] = None,
     s_min: Annotated[
-        int | None, Option(help="Instead of L: the ERC tree splits nodes of this size or more.")
+        int | None,
+        Option(
+            help="In the place of --samples, let the ERC tree split nodes of at least this size."
+        ),
     ] = None,
     embedding: Embedding = "lle",
-    neighbours: Scaled = None,
-    dimensions: Scaled = None,
-    bandwidth: Annotated[float, Option(help="The RBF's width, in median distances.")] = 2.0,
+    neighbours: Annotated[
+        int | None, Option(help="The number of neighbours of a sample; by default up to 20.")
+    ] = None,
+    dimensions: Annotated[
+        int | None, Option(help="The length of the new vectors; by default up to 256.")
+    ] = None,
+    bandwidth: Annotated[
+        float, Option(help="The width of the RBF network's units, in median distances.")
+    ] = 2.0,
     seed: Seed = 0,
     tune: Annotated[
-        bool, Option("--tune", help="Search the last three settings with labels.")
+        bool,
+        Option("--tune", help="Let the labels choose the neighbours, dimensions and bandwidth."),
     ] = False,
 ) -> None:
-    """Learn a distance: sample reduction, an embedding, and an RBF projection.
+    """Add a space whose distance is learned from another, without labels.
 
     \b
     Examples:
@@ -171,7 +198,9 @@ def sweep(
     samples: Annotated[
         list[int] | None, Option(help="A number of samples L to try; repeatable.")
     ] = None,
-    trials: Annotated[int, Option(min=1, help="Runs at each point.")] = 5,
+    trials: Annotated[
+        int, Option(min=1, help="The number of runs for each size and reduction.")
+    ] = 5,
     embedding: Embedding = "lle",
     seed: Seed = 0,
     out: Annotated[
@@ -184,6 +213,8 @@ def sweep(
     as_json: AsJson = False,
 ) -> None:
     """Draw retrieval quality and time against the number of samples, for the three reductions.
+
+    The study keeps this experiment, so the window and the report show it too.
 
     \b
     Example:
@@ -230,17 +261,20 @@ def _weights(spaces: list[str] | None, weights: list[float] | None) -> dict[str,
 def fuse(
     study: StudyPath,
     spaces: Annotated[
-        list[str] | None, Argument(help="By default, every extracted and imported space.")
+        list[str] | None,
+        Argument(
+            help="The members. By default they are chosen from the extracted and imported spaces."
+        ),
     ] = None,
     name: NewName = "fused",
-    weight: Annotated[
-        list[float] | None, Option(help="One for each space, in place of chosen ones.")
-    ] = None,
+    weight: Weights = None,
     rerank: Annotated[bool, Option(help="Re-rank by diffusion on the neighbour graph.")] = True,
     judgements: Annotated[bool, Option(help="Fit the weights to the study's judgements.")] = True,
     queries: Queries = None,
 ) -> None:
     """Combine spaces into one, weighted without labels or tuned to a query set's answers.
+
+    The new fusion replaces any fusion of the same name.
 
     \b
     Examples:
@@ -263,14 +297,15 @@ def join(
     study: StudyPath,
     name: NewName,
     spaces: Annotated[
-        list[str] | None, Argument(help="By default, those that fuse would choose.")
+        list[str] | None,
+        Argument(help="The members. By default they are those that fuse would choose."),
     ] = None,
     dimensions: Annotated[int, Option(min=2, help="The length of the joined vector.")] = 256,
-    weight: Annotated[
-        list[float] | None, Option(help="One for each space, in place of chosen ones.")
-    ] = None,
+    weight: Weights = None,
 ) -> None:
-    """Join spaces into one vector, which can be shrunk and indexed; without labels.
+    """Join spaces into one vector, which can be shrunk and indexed.
+
+    No label is read. To join only some components of a space, prune it first.
 
     \b
     Examples:
@@ -298,8 +333,10 @@ def rename(
 def measure(
     study: StudyPath,
     space: SpaceName,
-    metric: Annotated[str | None, Option(help="l1, l2 or cosine.")] = None,
-    scale: Annotated[str | None, Option(help="centred, balanced, standard or none.")] = None,
+    metric: Annotated[str | None, Option(help="The metric: l1, l2 or cosine.")] = None,
+    scale: Annotated[
+        str | None, Option(help="The scaling: centred, balanced, standard or none.")
+    ] = None,
 ) -> None:
     """Change a space's metric or scaling.
 

@@ -13,8 +13,12 @@ from .console import AsJson, Queries, SpaceName, StudyPath, TableFile, load, pro
 def vary(
     study: StudyPath,
     space: SpaceName,
-    setting: Annotated[str | None, Argument(help="Without one, the settings are listed.")] = None,
-    values: Annotated[list[str] | None, Argument(help="By default, the suggested ones.")] = None,
+    setting: Annotated[
+        str | None, Argument(help="The setting to vary. Without one, the settings are listed.")
+    ] = None,
+    values: Annotated[
+        list[str] | None, Argument(help="The values to try; by default the suggested ones.")
+    ] = None,
     no_labels: Annotated[
         bool, Option("--no-labels", help="Score by the judgements, or else by the estimate.")
     ] = False,
@@ -57,7 +61,9 @@ def plugins(
     allow: Annotated[
         Path | None, Option(metavar="FILE", help="Let studies that name this file run it.")
     ] = None,
-    withdraw: Annotated[Path | None, Option(metavar="FILE", help="No longer let them.")] = None,
+    withdraw: Annotated[
+        Path | None, Option(metavar="FILE", help="Stop studies from running this file.")
+    ] = None,
 ) -> None:
     """Allow, withdraw or list the files of extractors that studies may run on this computer.
 

@@ -22,25 +22,32 @@ def query(
     ] = None,
     text: Annotated[
         str | None,
-        Option(help="A text like the items; or words for meshes and photos, alone or with one."),
+        Option(
+            help="Among texts, a question. Among meshes and photos, words for what they show, "
+            "which may also qualify an example."
+        ),
     ] = None,
     vector: Annotated[Path | None, Option(help="Query by the one vector in this file.")] = None,
     space: Annotated[
         str | None, Option(help="The space to search; by default 'fused', unless one beats it.")
     ] = None,
-    top: Annotated[int, Option(min=1, help="How many results.")] = 10,
+    top: Annotated[int, Option(min=1, help="The number of results.")] = 10,
     good: Annotated[
         list[str] | None, Option(help="A further good example's id; repeatable.")
     ] = None,
     bad: Annotated[list[str] | None, Option(help="A bad result's id; repeatable.")] = None,
     same_size: Annotated[
-        bool, Option("--same-size", help="Only meshes of about the example's size.")
+        bool,
+        Option(
+            "--same-size", help="List only meshes whose span is within a quarter of the example's."
+        ),
     ] = False,
     part: Annotated[
-        bool, Option("--part", help="FILE is a piece of surface: list the meshes that hold it.")
+        bool,
+        Option("--part", help="Take FILE as a piece of surface, and list the meshes that hold it."),
     ] = False,
     any_scale: Annotated[
-        bool, Option("--any-scale", help="With --part: also where it is larger or smaller.")
+        bool, Option("--any-scale", help="With --part, also find the piece at other sizes.")
     ] = False,
     where: Where = None,
     once: Once = False,
@@ -48,6 +55,8 @@ def query(
     as_json: AsJson = False,
 ) -> None:
     """List the items nearest to a stored item, a file, a text or a vector.
+
+    It also tells you if the collection already holds a copy of the file or the text.
 
     \b
     Examples:
@@ -97,18 +106,20 @@ def explain(
     study: StudyPath,
     pair: Annotated[
         list[str],
-        Argument(metavar="[QUERY] ITEM", help="The query, as an id or a file; and a result's id."),
+        Argument(metavar="[QUERY] ITEM", help="The query's id or file, and a result's id."),
     ],
     text: Annotated[str | None, Option(help="Among texts, a question in place of QUERY.")] = None,
     spaces: Annotated[
         list[str] | None,
-        Option("--space", help="By default 'fused'; repeat to set several side by side."),
+        Option(
+            "--space", help="The space to explain in; by default the one that a query searches."
+        ),
     ] = None,
     figure: Annotated[Path | None, Option(help="Draw it to this .png, .svg or .pdf file.")] = None,
-    top: Annotated[int, Option(min=1, help="How many regions of each the table lists.")] = 3,
+    top: Annotated[int, Option(min=1, help="The number of regions to list for each item.")] = 3,
     as_json: AsJson = False,
 ) -> None:
-    """Say why two items match: the regions whose removal moves them apart most.
+    """Say why two items match, by listing the regions whose removal moves them apart most.
 
     \b
     Examples:

@@ -16,18 +16,19 @@ def bookmark(
         str | None, Argument(metavar="[ITEM|FILE]", help="The query: an item's id, or a file.")
     ] = None,
     text: Annotated[str | None, Option(help="A text to query by, or words.")] = None,
-    part: Annotated[bool, Option("--part", help="FILE is a piece of surface.")] = False,
+    part: Annotated[bool, Option("--part", help="Take FILE as a piece of surface.")] = False,
     spaces: Annotated[
-        list[str] | None, Option("--space", help="The space to show; two are a duel.")
+        list[str] | None,
+        Option("--space", help="The space to show. Give two to set them against each other."),
     ] = None,
     view: Annotated[
         str,
         Option(
-            help="results, side-by-side, all-maps, explorer, head-to-head, scores, robustness "
-            "or ranking."
+            help="What the step shows: results, side-by-side, all-maps, explorer, head-to-head, "
+            "scores, robustness or ranking."
         ),
     ] = "results",
-    caption: Annotated[str, Option(help="The words above it on the stage.")] = "",
+    caption: Annotated[str, Option(help="The words above the step on the stage.")] = "",
 ) -> None:
     """Add a step to the end of the study's talk.
 
@@ -51,7 +52,7 @@ def talk(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the talk's steps, and check each. It exits with 1 if anything is missing.
+    """List and check the steps of the talk, and exit with 1 if anything is missing.
 
     \b
     Examples:
