@@ -1,8 +1,10 @@
 """The Python API: everything that the commands do, as functions of a study.
 
-A `study` never changes: a function that edits one returns a new one, which `save_study` writes.
-`where` is a filter on the items, and `progress` follows and cancels the work. Wherever a list of
-names or ids is taken, so is a single one. What a command would tell the user is a `NoteWarning`.
+- A `study` never changes. A function that edits one returns a new one, which `save_study` writes.
+- `where` is a filter on the items, such as "year >= 2020".
+- `progress` follows the work, and can cancel it. The default, `SILENT`, does neither.
+- Wherever a list of names or ids is accepted, so is a single one.
+- What a command would tell the user is issued as a `NoteWarning`, unless it is in an `Outcome`.
 """
 
 import lazy_loader

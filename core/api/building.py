@@ -57,10 +57,11 @@ def import_tables(
     progress: Progress = SILENT,
     **choices: Any,
 ) -> Outcome:
-    """Read the tables at `paths` and add them all, or none if one fails; return `study` and notes.
+    """Read the tables at `paths` and add them all, or none if one fails.
 
-    A file's earlier `options` hold where these say nothing. `fuse` and the other `choices` are
-    those of `add_table`. Shards of one table form one space.
+    It returns the new study with notes. Shards of one table form one space. Where `options` leave
+    something open, a file's earlier options hold. `fuse` and the other `choices` are the keywords
+    of `add_table`.
     """
     imports = []
     for path, part in progress.part(0, 0.5).split([*map(Path, as_list(paths))], "Reading tables"):

@@ -72,12 +72,17 @@ def compare(
     steps: bool = False,
     progress: Progress = SILENT,
 ) -> Comparison:
-    """Rank the spaces called `names`, or all, and map them with `settings`.
+    """Rank the spaces of `study`, and train a map of each.
 
-    It ranks for the set `queries`, or for like items by labels, judgements or the estimate. Labels
-    and given answers count only if `use_labels`. In place of a `study` it takes matrices by name,
-    with their rows' `labels` if there are any. With `steps`, the labels also score each space
-    whitened and re-ranked, as `fused` would take it.
+    - `study` may also be a dict of matrices by name, whose rows are the same items. `labels` then
+      gives a class for each row, if you have any.
+    - `names` chooses the spaces. By default all are compared.
+    - `settings` says how the maps are trained.
+    - `use_labels` lets labels and given answers decide. Otherwise judgements or the estimate do.
+    - `queries` names the query set to rank for, or is "none" to rank for finding like items. By
+      default it is the latest set of at least ten queries, unless labels decide.
+    - `steps` also scores each space by the labels once it is whitened and re-ranked, as `fused`
+      would take it.
     """
     if not isinstance(study, Study):
         from .building import from_arrays
@@ -107,10 +112,13 @@ def evaluate(
     judged: bool = False,
     queries: str | None = None,
 ) -> dict[str, float]:
-    """Return the measures of `space`, by default `fused`, under the keys of `evaluate --json`.
+    """Return the retrieval measures of one space, under the keys of `evaluate --json`.
 
-    Hits follow the labels, the judgements if `judged`, or the answers of the set `queries`.
-    `by_class` gives each class one vote. For a set of pieces the default is the piece index.
+    - `space` is by default the one that a query would search. For a set of pieces, the default is
+      the piece index.
+    - `queries` names a query set whose answers are the hits. With "none", the labels give the hits.
+    - `judged` takes the judgements as the hits instead.
+    - `by_class` averages over the classes, and not over the queries.
     """
     asked = None if judged else choose_queries(study.where(where), queries)
     if (
@@ -148,10 +156,11 @@ def evaluate_spaces(
     items: int | None = None,
     progress: Progress = SILENT,
 ) -> Listing:
-    """Return the measures of the spaces called `names`, or all, as `evaluate` lists them.
+    """Return the measures of the spaces called `names`, or of all, as `evaluate` lists them.
 
-    Hits follow the answers of the set `queries`, or else the labels. With labels, at most so many
-    `items` ask, and `by_class` gives each class one vote.
+    The hits are the answers of the query set called `queries`, or else follow the labels. With
+    labels, `items` limits how many items serve as queries, and `by_class` averages over the
+    classes.
     """
     if query_set := choose_queries(study, "none" if items else queries):
         return _answers_listing(study, as_list(names), query_set, progress)
@@ -169,9 +178,9 @@ def evaluate_matrix(
     by_class: bool = False,
     progress: Progress = SILENT,
 ) -> Listing:
-    """Return the measures of another program's PSB `matrix` file, by the .cla file `labels`.
+    """Return the measures of a `matrix` file in the format of the Princeton Shape Benchmark.
 
-    That is by default the one beside it. `by_class` gives each class one vote.
+    `labels` is its .cla file, by default the one beside it. `by_class` averages over the classes.
     """
     matrix = Path(matrix)
     labels = Path(labels or matrix.with_suffix(".cla"))

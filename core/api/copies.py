@@ -27,7 +27,10 @@ def duplicates(
     table: str | Path | None = None,
     progress: Progress = SILENT,
 ) -> DuplicateList:
-    """Find the duplicates that were not rejected, and write their groups to any `table` file."""
+    """Find the copies and revisions among the items, apart from pairs that the user rejected.
+
+    If `table` names a .csv or .tex file, the groups are also written to it.
+    """
     found = grouping.duplicate_groups(study.where(where), progress)
     if table:
         check_output(Path(table), study)

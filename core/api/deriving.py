@@ -66,9 +66,14 @@ def prune(
 ) -> Study:
     """Return `study` with a smaller version of `space`, called `name`.
 
-    It has the share `keep` of the components, by default a quarter; or the sums of the groups in
-    `plan`; or at most so many `bytes` an item, by the best `method` and `precision` or those given.
-    The best is for the set `queries`, for `classes_only`, or else safe for classes and questions.
+    Give at most one of `keep`, `plan` and `bytes`. No label is used to choose what is kept.
+
+    - `keep` is the share of the components that remain, by default a quarter.
+    - `plan` lists groups of component numbers. Each group is summed into one new component.
+    - `bytes` is the most that an item may take.
+    - `method` and `precision` say how that size is reached. By default the best are chosen.
+    - `queries` names a query set for which that choice is made, and `classes_only` makes it without
+      regard to exact neighbours. By default it is safe for both classes and questions.
     """
     study, notes = shrinking.reduce_space(
         study,
@@ -97,10 +102,11 @@ def learn(
     tune: bool = False,
     progress: Progress = SILENT,
 ) -> Study:
-    """Return `study` with a distance learned from `space` by those `settings`, called `name`.
+    """Return `study` with a new space called `name`, whose distance is learned from `space`.
 
-    It learns without labels, from its own items or from the study or study folder `corpus`. With
-    `tune`, labels choose its neighbours, dimensions and bandwidth first.
+    It learns without labels, as the `settings` say. `corpus` is another study, or its folder, to
+    learn from in the place of this study's items. With `tune`, the labels first choose the
+    neighbours, the dimensions and the bandwidth.
     """
     study, _, notes = learning.learn(
         study,
@@ -123,9 +129,10 @@ def tune(
     settings: Settings | None = None,
     progress: Progress = SILENT,
 ) -> Tuning:
-    """Search for the `settings` with which `learn` does best on `space` and `corpus`.
+    """Return the settings with which `learn` does best on `space`, and their scores.
 
-    Neighbours, dimensions and bandwidth are chosen on half of the classes, and scored on the rest.
+    It starts from `settings`, and learns from `corpus` if that is given. The neighbours, dimensions
+    and bandwidth are chosen on half of the classes, and are scored on the other half.
     """
     return learning.tune(
         study, space, corpus=as_study(corpus), settings=settings, progress=progress
@@ -144,7 +151,9 @@ def sweep(
 ) -> Sweep:
     """Run the sample-reduction experiment of Endoh, Yanagimachi and Ohbuchi on `space`.
 
-    It learns from `corpus` with `settings`, `trials` times for each reduction and the `sizes`.
+    `sizes` are the numbers of samples to try, and `trials` is the number of runs for each size and
+    reduction. `corpus` and `settings` are as for `learn`. To keep the result for the window and the
+    report, pass it to `study.with_experiment`.
     """
     return sweeping.sweep(
         study,
@@ -190,11 +199,14 @@ def fuse(
     queries: str | None = None,
     progress: Progress = SILENT,
 ) -> Study:
-    """Return `study` with a fusion of `spaces` called `name`, in place of any such fusion.
+    """Return `study` with a fusion called `name`, which replaces any fusion of that name.
 
-    Members are by default chosen from all extracted and imported spaces, without labels but with
-    any judgements if `use_judgements`. `weights` fixes them instead. `rerank` adds diffusion. The
-    answers of the set `queries` tune it for outside queries.
+    - `spaces` are its members. By default they are chosen from all extracted and imported spaces,
+      without labels.
+    - `weights` gives the members' weights by their names. By default they are chosen too.
+    - `use_judgements` fits the chosen weights to any judgements.
+    - `rerank` re-ranks the results by diffusion.
+    - `queries` names a query set, whose answers tune the weights for queries from outside.
     """
     choices = {"weights": weights, "rerank": rerank, "use_judgements": use_judgements}
     study, notes = fuse_and_tune(study, spaces, name, queries, progress, **choices)
@@ -212,11 +224,11 @@ def join(
     components: Mapping[str, Sequence[int | str]] | None = None,
     progress: Progress = SILENT,
 ) -> Study:
-    """Return `study` with `spaces` joined into one vector of so many `dimensions`, called `name`.
+    """Return `study` with a space called `name`, which joins `spaces` into one vector.
 
-    By default the members and their `weights` are those that `fuse` would choose. `components`
-    maps a space to the names or places of its only components to use. Unlike a fusion, a join can
-    be shrunk and exported ready to index.
+    `dimensions` is the length of that vector. By default the members and their `weights` are those
+    that `fuse` would choose. To use only some components of a member, let `components` map its name
+    to their names or numbers. Unlike a fusion, a join can be shrunk and exported ready to index.
     """
     study, notes = joining.join(
         study,
@@ -232,9 +244,9 @@ def join(
 
 
 def learning_gain(study: Study, name: str) -> str:
-    """Return a sentence on how the learned space called `name` does against its parent's MAP.
+    """Return a sentence that compares the learned space called `name` with its parent, by MAP.
 
-    It is empty without labels.
+    The sentence is empty if the study has no labels.
     """
     child = study.space(name)
     pair = [study.parents(child)[0], child]

@@ -20,9 +20,9 @@ _QUICK_FIT_ITEMS = 5000  # above this, fitting `fused` would hold up an answer f
 
 
 def judge(study: Study, first: str, second: str, relation: Relation = "alike") -> Study:
-    """Return `study` with the `relation` of the items `first` and `second` recorded.
+    """Return `study` with a judgement on the items whose ids are `first` and `second`.
 
-    That is "alike" or "unlike" or, for duplicates, "copy" or "distinct".
+    `relation` is "alike" or "unlike". For duplicates, it is "copy" or "distinct".
     """
     pair = [study.collection.ids[row] for row in study.collection.rows([first, second])]
     if relation not in RELATIONS or pair[0] == pair[1]:
@@ -41,7 +41,8 @@ def next_question(
 ) -> Question:
     """Return the screen of blind judging that best tells the spaces called `names` apart.
 
-    `seed` draws its query, which is none of the ids in `skip`, from the items or the set `queries`.
+    Its query is drawn with `seed` from the items, or from the query set called `queries`. The ids
+    in `skip` are never drawn.
     """
     view = study.where(where)
     return question_judging.ask(
@@ -50,10 +51,12 @@ def next_question(
 
 
 def answer(study: Study, question: Question, alike: Iterable[str] = ()) -> Study:
-    """Return `study` with the candidates `alike` to the query of `question`, and the rest unlike.
+    """Return `study` with the user's answer to a `question` from `next_question`.
 
-    For a question, those are its answers. Otherwise, up to 5,000 items, a choice between camps and
-    every fifth answer also fit `fused` anew. `fuse` does so at any time.
+    The candidates whose ids are in `alike` are judged alike to the query, and the rest unlike. If
+    the query belongs to a query set, they become its answers. Otherwise, in a study of up to 5,000
+    items, `fused` is fitted again after a choice between camps and after every fifth answer. `fuse`
+    does that at any time.
     """
     study = item_judging.answered(study, question, as_list(alike))
     if question.queries:

@@ -14,10 +14,12 @@ from ..tables.writing import Table, save_table
 
 @dataclass(frozen=True, eq=False)
 class Listing:
-    """A result's whole `table`, its `record` with the keys of `--json`, and any `charts`.
+    """A result as a command shows it.
 
-    `lines` are what the command prints, and `notes` its warnings. No file is saved over the
-    `study`, its sources or the other `inputs`. A figure is `width` inches wide.
+    - `table` is the whole table, and `record` has the keys of the command's `--json`.
+    - `lines` are what the command prints, and `notes` are its warnings.
+    - `charts` can be saved as figures that are `width` inches wide.
+    - No file is ever saved over the `study`, its sources or the other `inputs`.
     """
 
     table: Table
@@ -46,9 +48,10 @@ class Listing:
 
 
 def listing(study: Study, result: object = None, *, top: int = 10) -> Listing:
-    """Return a `result` that a function gave for `study` as the command shows it.
+    """Return a `result` that a function gave for `study`, in the form that its command shows.
 
-    Without one, it is the study itself. Of disputed queries and of regions it lists the `top`.
+    Without a result, it lists the study itself, as `info` does. `top` limits the number of disputed
+    queries, or of regions in an explanation.
     """
     return replace(listing_of(result, study, top), study=study)
 

@@ -33,7 +33,10 @@ from .notes import issue_notes
 
 
 def use_vocabulary(study: Study, terms: Iterable[str] | None) -> Study:
-    """Return `study` with the `terms` by which a network names regions; None for the usual ones."""
+    """Return `study` with other `terms` by which a network names the regions of its maps.
+
+    None restores the usual terms.
+    """
     return replace(study, vocabulary=() if terms is None else checked_vocabulary(as_list(terms)))
 
 
@@ -66,14 +69,19 @@ def query(
     where: str | None = None,
     progress: Progress = SILENT,
 ) -> Hits:
-    """Return the ids and distances of the `top` nearest items in `space`.
+    """Return the ids and distances of the `top` items that are nearest to a query.
 
-    By default that is `fused`, or a single space that clearly beats it by labels or judgements.
-    The query is an `example` (an id or a file), a `text` or a `vector`. Among meshes and photos a
-    text is words, which may also qualify an example. `good` and `bad` mark results by id.
-    `same_size` keeps to meshes of about the example's size. With `part` the results are those of
-    `find_piece`, also at `any_scale`, and an exact one has the distance 0. Among meshes with
-    `multiview`, the file may be a sketch or a photo.
+    - `example` is an item's id, or a file. Among meshes that have `multiview`, the file may be a
+      sketch or a photo.
+    - `text` is a question among texts. Among meshes and photos it is words for what they show, and
+      may qualify an `example`.
+    - `vector` is a query's vector, or a file that holds one.
+    - `space` is the space to search. By default it is `fused`, or a single space that clearly beats
+      `fused` by labels or judgements.
+    - `good` and `bad` are the ids of results that you mark as right or wrong.
+    - `same_size` keeps to meshes whose span is within a quarter of the example's.
+    - `part` takes the example as a piece of surface, as `find_piece` does. An exact match then has
+      the distance 0. With `any_scale`, the piece may be larger or smaller in the meshes.
     """
     asked = named_query(
         study,
@@ -139,11 +147,14 @@ def explain(
     figure: str | Path | None = None,
     progress: Progress = SILENT,
 ) -> list[Explanation]:
-    """Return why a query matches `item` in each of the `spaces`, and draw it to any `figure` file.
+    """Return why a query matches `item`, as one explanation for each of the `spaces`.
 
-    The query is an `example` (an id or a file) or, among texts, a `text`. The space is by default
-    that of `query`. An explanation's `query.strongest()` and `item.strongest()` list the regions of
-    each, with how far their removal moves the two apart.
+    The query is an `example`, which is an id or a file. Among texts it may be a `text` instead, and
+    `example` is then None. The default space is that of `query`. If `figure` names a file, the
+    explanations are also drawn to it.
+
+    An explanation's `query.strongest()` and `item.strongest()` list the regions of each side, with
+    how far their removal moves the two apart.
     """
     if figure:
         check_output(Path(figure), study, [Path(example)] if example else [])

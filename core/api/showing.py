@@ -22,7 +22,8 @@ class Window(Protocol):
         """The ids of the selected items."""
 
     @property
-    def is_open(self) -> bool: ...
+    def is_open(self) -> bool:
+        """Whether the window is still open."""
 
     def wait(self) -> None:
         """Let the user work in the window, and return when it is closed."""

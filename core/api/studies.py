@@ -37,9 +37,11 @@ def open_study(
 ) -> Study:
     """Read the study in the folder `path`, and warn of each space that is damaged.
 
-    If the `spaces` that will be used name a `fused` that waits, it is made now, and saved. For
-    `one_query` of a large study, only those are opened, and `query` checks the vectors for damage
-    while it searches them. Such a study serves nothing else.
+    `spaces` names the spaces that you will use. If it names `fused`, and a large study has put off
+    making that, it is made and saved now.
+
+    With `one_query`, a large study opens only those spaces, and `query` checks their vectors for
+    damage while it searches. That is quicker, but such a study is good for nothing else.
     """
     folder, names = StudyFolder(path), as_list(spaces)
     only = names[0] if one_query and names not in ([], [FUSED]) else None
@@ -55,9 +57,10 @@ def open_study(
 
 @contextmanager
 def editing(path: str | Path, *, create: bool = False) -> Iterator[tuple[StudyFolder, Study]]:
-    """Lock the study at `path` against other writers, and give its folder and the study.
+    """Lock the study at `path` against other writers, for the length of a `with` block.
 
-    The folder's `save` writes the result. With `create`, a missing study starts empty.
+    Write `with editing(path) as (folder, study)`, and call `folder.save(changed)` within the block.
+    With `create`, a study that does not exist yet starts empty.
     """
     folder = StudyFolder(path)
     if not create and not is_study(folder.path):

@@ -30,12 +30,15 @@ def bookmark(
     view: str = RESULTS,
     caption: str = "",
 ) -> Study:
-    """Return `study` with a step at the end of its talk: an `example`, a `text`, or both.
+    """Return `study` with one more step at the end of its talk.
 
-    A file that is a `part` is searched as a piece. The study keeps a file of up to 32 MiB. `good`
-    and `bad` mark results by id. Two `spaces` are a duel, and without any the step plays in
-    whichever is on the stage. Another `view` needs no query: "side-by-side", "all-maps",
-    "explorer", "head-to-head", "scores", "robustness" or "ranking".
+    - `example`, `text`, `part`, `good` and `bad` give the step's query, as for `query`. The study
+      keeps a copy of a query's file, up to 32 MiB.
+    - `spaces` names the space to show, or two to set against each other. Without any, the step
+      plays in whichever space is on the stage.
+    - `view` is "results", or one that needs no query: "side-by-side", "all-maps", "explorer",
+      "head-to-head", "scores", "robustness" or "ranking".
+    - `caption` is shown above the step.
     """
     notes: list[str] = []
     query = None

@@ -64,7 +64,7 @@ def vary(
     """Return `study` with a variant of `space` for each of the `values` of one `setting`.
 
     The values are by default the suggested ones, and a variant has a name such as "d2:bins=32".
-    Each item is read once for all of them, on `jobs` threads.
+    Each item is read once for all of them. `jobs` limits the number of cores.
     """
     study, notes = varying.vary(study, space, setting, as_list(values), progress, Means(jobs=jobs))
     issue_notes(notes)
@@ -81,10 +81,11 @@ def compare_variants(
     queries: str | None = None,
     progress: Progress = SILENT,
 ) -> Listing:
-    """Return how the variants of `space` score along one `setting`, with charts and a verdict.
+    """Return the scores of the variants of `space` along one `setting`, and which is best.
 
-    The `record` lists those with these `values`, or all. The basis is that of `compare`, which
-    `use_labels` and `queries` choose. The charts have the score against the setting and the cost.
+    The listing's `record` has the variants with these `values`, or all of them. `use_labels` and
+    `queries` choose the basis, as for `compare`. Its two charts show the score against the setting,
+    and against the cost.
     """
     descriptor = Descriptor.of(study, space)
     spaces = descriptor.variants(study, setting)

@@ -64,15 +64,19 @@ def build(
 ) -> Outcome:
     """Bring `study` up to date with the items in `folder`, and return it with notes.
 
-    `folder` may be a table, which is read with `options` and has its texts in `text_column`. The
-    `medium` is recognised if it is not given. `labels` is a label file, "folders", "names" or
-    "none". `descriptors` are added to those that the study has. Later builds remember all this. The
-    work runs on `jobs` cores or a Dask `scheduler`, resumes from a `cache` folder, and ends in a
-    new `fused` if `fuse` is set. A folder in BEIR's layout also gives a query set for each file of
-    answers.
+    Later builds remember how the items are read and labelled. A folder in BEIR's layout also gives
+    a query set for each file of answers.
 
-    A `query_prompt` or a `document_prompt` replaces that of the text networks and services among
-    the `descriptors`, and "" gives them none.
+    - `folder` may also be a table. It is then read with `options`, and `text_column` names its
+      column of texts.
+    - `medium` is "mesh", "image", "text" or "sound". By default it is recognised from the files.
+    - `labels` is a label file, "folders", "names" or "none".
+    - `descriptors` names the extractors to add to those that the study has.
+    - `query_prompt` and `document_prompt` replace the prompts of the text networks and services
+      among the `descriptors`. An empty string gives them no prompt.
+    - `jobs` limits the number of cores, and `scheduler` is the address of a Dask cluster to use.
+    - `cache` is a folder in which finished work is kept, so that an interrupted build can resume.
+    - `fuse` makes or renews the space `fused` at the end.
     """
     started = perf_counter()
     study = study.whole()

@@ -53,10 +53,11 @@ class Side:
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
-    """The `query` and the `item` in one `space`, whose `measure` of the pair has that `value`.
+    """Why a `query` matches an `item` in one `space`.
 
-    The measure is "distance" or "score". Of a long text, a question concerns one `passage`.
-    `distance` is the pair's as a search gives it. `notes` say what the explanation leaves out.
+    `measure` is "distance" or "score", and `value` is that measure of the pair. `distance` is the
+    one that a search gives. For a question about a long text, `passage` is the part that is
+    explained. `notes` say what the explanation leaves out.
     """
 
     space: str

@@ -59,10 +59,12 @@ class Space:
 
     @property
     def dimensions(self) -> int:
+        """The number of components in a vector."""
         return len(self.components)
 
     @property
     def bytes_an_item(self) -> int:
+        """The size of one stored vector."""
         return self.vectors.shape[1] * self.vectors.itemsize
 
     @property
@@ -92,6 +94,7 @@ class Space:
 
     @property
     def parents(self) -> tuple[str, ...]:
+        """The names of the spaces that it was made from."""
         return self.transform.parents if self.transform else ()
 
     @property

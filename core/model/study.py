@@ -53,15 +53,17 @@ class Waiting:
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """A collection with its feature spaces and the user's own work; `Study()` is an empty one.
+    """A collection with its feature spaces and the user's own work. `Study()` is an empty one.
 
-    `spaces` lists every parent before its children, and `damaged` those that did not open.
-    `judgements` say which items are alike, and `query_sets` what users will ask. The `talk` has
-    the steps of a presentation, and a `vocabulary` replaces the usual terms for the regions of
-    maps. In a large `collection`, `fusion_waits` until `fused` is first needed. All edits of one
-    study share its `revisions`: each folder's last known manifest, by which a save notices another
-    writer. Work on missing rows is `waiting` for their return. Each of the `experiments` names its
-    space.
+    - `collection` has the items' ids, columns and labels.
+    - `spaces` lists every parent before its children, and `damaged` lists those that did not open.
+    - `judgements` say which items are alike, and `query_sets` hold what users will ask.
+    - `talk` has the steps of a presentation, and `experiments` the results of `sweep`.
+    - `vocabulary` replaces the usual terms for the regions of maps.
+    - `fusion_waits` is set if a large collection has put off making `fused` until it is needed.
+    - `waiting` holds the user's work on rows that a table has lost, in case they return.
+    - `revisions` has each folder's last known manifest, by which a save notices another writer. All
+      edits of one study share it.
     """
 
     collection: Collection = field(default_factory=Collection)
@@ -78,6 +80,7 @@ class Study:
 
     @property
     def names(self) -> list[str]:
+        """The names of the spaces."""
         return [space.name for space in self.spaces]
 
     def summary(self) -> str:
@@ -109,6 +112,7 @@ class Study:
         return {each.name: each.recipe for each in known if isinstance(each.recipe, kind)}
 
     def space(self, name: str) -> Space:
+        """Return the space called `name`."""
         for space in self.spaces:
             if space.name == name:
                 return space
@@ -188,7 +192,7 @@ class Study:
         )
 
     def with_experiment(self, sweep: Sweep) -> "Study":
-        """With that result of `sweep`, in the place of an earlier one of the same setup."""
+        """Return the study with a result of `sweep`, which replaces one of the same setup."""
         self.space(sweep.space)
         others = (each for each in self.experiments if each.setup != sweep.setup)
         return replace(self, experiments=(*others, sweep))
@@ -200,7 +204,7 @@ class Study:
         return [self.space(name) for name in dict.fromkeys(as_list(names) or self.names)]
 
     def where(self, expression: str | None) -> "Study":
-        """For analyses of only the items that pass a filter."""
+        """Return a view for analyses of only the items that pass a filter."""
         collection = filtered(self.collection, expression)
         return self if collection is self.collection else replace(self, collection=collection)
 
@@ -211,7 +215,7 @@ class Study:
         return replace(self, collection=replace(self.collection, mask=mask))
 
     def whole(self) -> "Study":
-        """With all its items again, after a filter or counting once."""
+        """Return the study with all its items again, after a filter or counting copies once."""
         if self.collection.mask is None:
             return self
         return replace(self, collection=replace(self.collection, mask=None, stand_ins={}))
@@ -234,6 +238,7 @@ class Study:
         return replace(self, judgements=tuple(kept))
 
     def query_set(self, name: str) -> QuerySet:
+        """Return the query set called `name`."""
         for each in self.query_sets:
             if each.name == name:
                 return each

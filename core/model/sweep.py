@@ -10,13 +10,15 @@ from .space import Space
 
 @dataclass(frozen=True, eq=False)
 class Sweep:
-    """A sweep of a `space`, as arrays by reduction, place among the `sizes`, and trial.
+    """The result of the sample-reduction experiment on a `space`.
 
-    `quality` is MAP if `labelled`, and else the share of neighbours kept. `reduction_seconds` and
-    `total_seconds` are the times. `baselines` has the raw space's MAP under three distances.
-    It learned by that `embedding`, from the study called `corpus` or else from the space itself,
-    and was scored on so many `items`. `fingerprint` tells whether the space has changed since.
-    `study.with_experiment(sweep)` returns a study that keeps it, for the window and the report.
+    - `quality` is indexed by the reduction, the place among the `sizes`, and the trial. It is MAP
+      if the study is `labelled`, and otherwise the share of neighbours that are kept.
+    - `reduction_seconds` and `total_seconds` are the times, indexed in the same way.
+    - `baselines` has the MAP of the space itself, under three distances.
+    - `embedding` is the method that was used, and `items` the number of items that were scored.
+    - `corpus` names the study that it learned from, if that was another.
+    - `fingerprint` tells whether the space has changed since.
     """
 
     space: str

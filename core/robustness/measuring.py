@@ -151,10 +151,11 @@ def robustness(
     changes: Iterable[str] = (),
     progress: Progress = SILENT,
 ) -> Robustness:
-    """Change so many `items` in each way, or by the named `changes`, and search by them.
+    """Change some items, search by them, and return how often each space finds the original.
 
-    It tries the spaces called `names`, or all, and reads no label. An imported space takes part
-    if a query set holds its vectors of the changed items.
+    `names` chooses the spaces and `changes` the kinds of change; by default all are tried. `items`
+    is the number of items to change. No label is read. An imported space takes part if a query set
+    holds its vectors of the changed items.
     """
     medium, spaces = medium_to_change(study.collection), study.chosen(names)
     wanted = dict.fromkeys(change_named(medium, name) for name in changes)

@@ -10,7 +10,10 @@ from .folder import MANIFEST, is_study
 
 
 def check_output(path: Path, study: Study | None = None, inputs: Iterable[Path] = ()) -> None:
-    """Refuse a `path` that is part of any study, a source of this one, or one of `inputs`."""
+    """Raise an error if writing to `path` would overwrite something that must be kept.
+
+    That is a part of any study, a source of this `study`, or one of the `inputs`.
+    """
     real = path.resolve()
     home = real.parent.parent if real.parent.name in ("arrays", "cache") else real.parent
     if is_study(home) and (home != real.parent or real.name.lower() == MANIFEST):

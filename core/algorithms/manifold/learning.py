@@ -30,11 +30,14 @@ _OWN_RIDGE, _FOREIGN_RIDGE = 0.005, 0.15
 
 @dataclass(frozen=True)
 class Settings:
-    """How `learn` works. What is None is chosen from the data.
+    """How `learn` works. A setting that is None is chosen from the data.
 
-    `reduce` ("erc", "kmeans", "qrs" or "none") picks so many `samples` with that `seed`, or the ERC
-    tree splits nodes from `min_size` up. The `embedding` ("lle", "diffusion" or "pca") has so many
-    `neighbours` and `dimensions`. `bandwidth` is the RBF's, in median distances.
+    - `reduce` is the sample reduction: "erc", "kmeans", "qrs" or "none". `seed` seeds it.
+    - `samples` is the number of samples, L. In its place, `min_size` makes the ERC tree split every
+      node of at least that size, S_min.
+    - `embedding` is "lle", "diffusion" or "pca". It uses `neighbours` neighbours of each sample,
+      and gives `dimensions` dimensions.
+    - `bandwidth` is the width of the RBF network's units, in median distances.
     """
 
     reduce: str = "erc"

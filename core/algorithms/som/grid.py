@@ -75,7 +75,7 @@ class Grid:
 
 
 def suggested_grid(items: int, hexagonal: bool = False) -> Grid:
-    """Return a grid for so many `items`, of square or `hexagonal` cells.
+    """Return a grid that suits a number of `items`, with square or `hexagonal` cells.
 
     It has about 3.6 sqrt(N) cells in the ratio 4:3, which is the paper's 12 x 9 for 900 items.
     """

@@ -23,10 +23,11 @@ AUTOMATIC = "auto"
 def set_up(
     study: Study, up: str | Sequence[float], items: str | Iterable[str] | None = None
 ) -> Outcome:
-    """Return `study` with `up` as the up of those `items` or folders, or else of all its meshes.
+    """Return `study` with a new up direction for some of its meshes, or for all, and notes.
 
-    `up` is an axis of the files such as "z" or "-y", three numbers, or "auto". A folder's up also
-    holds for files that come later. Pictures follow at once, and `multiview` at the next build.
+    `up` is an axis of the files such as "z" or "-y", three numbers, or "auto". `items` names meshes
+    or folders. A folder's direction also holds for files that are added later. Pictures follow at
+    once, and `multiview` follows at the next build.
     """
     collection = study.collection
     if collection.medium is not MESH:

@@ -29,5 +29,5 @@ def with_tag(study: Study, rows: IntArray, name: str, *, adding: bool = True) ->
 
 
 def tag(study: Study, items: Iterable[str], name: str) -> Study:
-    """Return `study` with the `items` of those ids true in a column of flags called `name`."""
+    """Return `study` with the `items` of those ids flagged in the column called `name`."""
     return with_tag(study, study.collection.rows(items), name)

@@ -71,11 +71,17 @@ def add_table(
     fuse: bool = True,
     progress: Progress = SILENT,
 ) -> Outcome:
-    """Add the vectors of `table` as a space and its other columns as metadata, with notes.
+    """Add the vectors of `table` as a space, and its other columns as metadata.
 
-    The space has the file's `name`, and a `metric` and `scale` chosen from its values, unless these
-    are given. Importing a file again renews its space with the earlier choices. `append` adds the
-    rows to an imported space instead. `keep_labels` and `fuse` take its labels and make `fused`.
+    It returns the new study with notes. Importing the same file again renews its space, with the
+    earlier choices.
+
+    - `name` is the space's name, by default that of the file.
+    - `metric` is "l1", "l2" or "cosine", and `scale` is "centred", "balanced", "standard" or
+      "none". By default both are chosen from the values.
+    - `keep_labels` leaves the table's labels out if it is False.
+    - `append` adds the rows to an imported space, and makes no new one.
+    - `fuse` makes or renews the space `fused`.
     """
     wanted = Import(
         table, name=name, metric=metric, scale=scale, keep_labels=keep_labels, append=append

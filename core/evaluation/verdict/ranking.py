@@ -41,17 +41,21 @@ _INFLATED = 0.01  # nor is a smaller rise of the score
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """The spaces in order, with the `best`, whether that is `sure`, and the `verdict` in words.
+    """The spaces in order, with the verdict on them.
 
-    `decision` has the `basis`, the `contenders` and the `reason`. `estimates` has each space's
-    label-free estimate, best first. `tiers` has each query's first tier if labels decide. For the
-    query set that was `asked`, `answered` has the measures if its answers decide. `judged` is the
-    forecast from judgements or from questions alone. `fusions` are never named the best; nor, by
-    the estimate, are `fitted` spaces or those that seem `shuffled`. `agreement` is the share of
-    their `neighbours` that two spaces have in common on the sample `rows`. `copies` is a warning,
-    set when duplicates raise the scores. `invitation` asks for questions, and `notes` has the rest.
-    A `rival` is a single space that clearly beats `fused`, and `credit` says what each step of the
-    fusion adds.
+    - `decision` is the verdict, with its basis, its contenders and its reason.
+    - `estimates` has each space's estimate without labels, best space first.
+    - `tiers` has each query's first tier in each space, if labels decide.
+    - `asked` is the query set in use. `answered` has its measures, if its answers decide.
+    - `judged` is the forecast from judgements, or from the questions alone.
+    - `fusions` are never named the best. By the estimate, neither are the spaces that were `fitted`
+      to the items, or those whose rows seem `shuffled`.
+    - `agreement` is the share of their `neighbours` that each two spaces have in common, on the
+      sampled `rows`.
+    - `rival` is a single space that clearly beats `fused`, and `credit` says what each step of the
+      fusion adds.
+    - `copies` warns if duplicates raise the scores, `invitation` suggests adding questions, and
+      `notes` has all other remarks.
     """
 
     estimates: dict[str, Estimate]
@@ -74,18 +78,22 @@ class Ranking:
 
     @property
     def best(self) -> str:
+        """The name of the best single space."""
         return self.decision.best
 
     @property
     def sure(self) -> bool:
+        """Whether no other single space is likely to be better."""
         return self.decision.sure
 
     @property
     def basis(self) -> Basis:
+        """What decides: labels, answers, queries, judgements or the estimate."""
         return self.decision.basis
 
     @property
     def contenders(self) -> list[str]:
+        """The spaces that may be the best, the likeliest first."""
         return list(self.decision.contenders)
 
     @property
@@ -132,6 +140,7 @@ class Ranking:
 
     @property
     def verdict(self) -> str:
+        """The verdict in words."""
         parts = [self.decision.headline, self.aside, self.remarks, self.warning]
         return " ".join(filter(None, parts))
 
@@ -142,6 +151,7 @@ class Ranking:
 
     @property
     def first_tiers(self) -> dict[str, float]:
+        """Each space's mean first tier. It is empty unless labels decide."""
         return {name: float(values.mean()) for name, values in self.tiers.items()}
 
     @property
@@ -153,7 +163,7 @@ class Ranking:
 
     @cached_property
     def scores(self) -> dict[str, tuple[float, float, float]]:
-        """That score of each space that has one, with its 95% interval."""
+        """The deciding score of each space that has one, with the ends of its 95% interval."""
         if self.judged:
             return {
                 n: (share, *self.judged.intervals[n]) for n, share in self.judged.shares.items()

@@ -17,9 +17,9 @@ _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 
 class Picture:
-    """`image` is an upright Pillow image in RGB, whose shorter side is at most 448 pixels.
+    """An image as an extractor receives it. Other extractors share it, so do not change it.
 
-    Treat it and the arrays as read-only: other extractors share them.
+    `image` is an upright Pillow image in RGB, whose shorter side is at most 448 pixels.
     """
 
     def __init__(self, image: "Image") -> None:
@@ -40,6 +40,7 @@ class Picture:
         return self._shared[size]
 
     def grey(self, size: int) -> FloatArray:
+        """Return the whole image's brightness, resized to (size, size) values from 0 to 1."""
         return self.rgb(size) @ _LUMA
 
     def shared(self, compute: Callable[..., T], *arguments: Any) -> T:

@@ -15,7 +15,10 @@ RANGE = 60  # decibels below the loudest band that still count
 
 
 class Recording:
-    """`samples` are one channel at `rate`, 16 kHz. Treat the arrays as read-only."""
+    """A sound as an extractor receives it. Other extractors share it, so do not change it.
+
+    `samples` are one channel at the sampling `rate` of 16 kHz.
+    """
 
     rate = RATE
 

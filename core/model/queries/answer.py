@@ -18,10 +18,10 @@ Grade = Literal["original", "hit", "miss", ""]
 
 
 class Passage(NamedTuple):
-    """The `text` from `start` to `end` of its document, and the `page` that its `focus` is on.
+    """A passage of a document: its `text`, which runs from the character `start` to `end`.
 
-    The focus is where its sentence with most of the question's words starts in the document.
-    It `is_whole` if the document has no other.
+    `focus` is where, in the document, its sentence with most of the question's words starts, and
+    `page` is the page of that place. `is_whole` says that the document has no other passage.
     """
 
     text: str

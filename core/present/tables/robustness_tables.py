@@ -80,10 +80,11 @@ def robustness_record(
 def export_changed(
     study: Study, folder: str | Path, *, items: int = ITEMS, progress: Progress = SILENT
 ) -> int:
-    """Write so many `items`, changed in each way, to a new `folder`, and return how many that are.
+    """Write changed copies of some items to a new `folder`, and return how many were written.
 
-    Files go into its `queries`, and texts into `queries.csv`. `answers.csv` names each original.
-    Their vectors, added as a query set under those ids, let an imported space be tried.
+    `items` is the number of items, each of which is changed in every way. Files go into the
+    subfolder `queries`, and texts into `queries.csv`. `answers.csv` names the original of each. To
+    test an imported space, add its vectors of them as a query set under the same ids.
     """
     plan, folder = plan_for(study, items), Path(folder)
     own = study.collection.folder

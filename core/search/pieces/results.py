@@ -19,9 +19,11 @@ from .matching import piece_matches, surface_of
 
 
 class PieceResult(NamedTuple):
-    """The mesh `id` holds a piece in so many `occurrences`, and `scale` times as large.
+    """A mesh that holds a piece of surface.
 
-    The match is `exact` or only similar, and `fit` is the share of the piece that lies on the mesh.
+    `id` names the mesh, and `occurrences` is the number of places where the piece lies on it. The
+    piece is `scale` times as large there. The match is `exact` or only similar, and `fit` is the
+    share of the piece that lies on the mesh.
     """
 
     id: str

@@ -118,7 +118,8 @@ def describe_change(parent_map: float, learned_map: float) -> str:
 class Tuning:
     """The best `settings`, with MAP on the classes that had no say in choosing them.
 
-    `parent_map` is the parent's, `default_map` that with the defaults, `tuned_map` that with these.
+    `parent_map` is the MAP of the space that was learned from. `default_map` is that of the learned
+    space with the default settings, and `tuned_map` that with the best.
     """
 
     settings: Settings

@@ -61,10 +61,11 @@ class PlanPoint(NamedTuple):
 
 @dataclass(frozen=True)
 class TradeOff:
-    """Quality against size, as `points`, for a `space` of so many `bytes` an item.
+    """The quality of a `space` against its size, with one of the `points` for each size.
 
-    `original` is its own quality by that `basis`, for so many `queries` that had no part in any
-    fit. `lossless` is the smallest that loses nothing; with `classes_only`, nothing of classes.
+    `bytes` is the size of one of its own vectors, and `original` is its own quality by that
+    `basis`. `queries` is the number of queries, which had no part in any fit. `lossless` is the
+    smallest size that loses nothing. With `classes_only`, it may lose exact neighbours.
     """
 
     space: str
@@ -247,11 +248,12 @@ def trade_off(
     classes_only: bool = False,
     progress: Progress = SILENT,
 ) -> TradeOff:
-    """Measure what `space` keeps at sizes that double, by every method and precision.
+    """Measure how much quality `space` keeps at a range of sizes, by every method and precision.
 
-    The queries are held-out items, or the set named `queries`. Quality is by the labels or answers
-    if `use_labels`, else by judgements, else label-free. With `classes_only`, a size may lose exact
-    neighbours and still be marked.
+    The queries are held-out items, or those of the set called `queries`. If `use_labels` is set,
+    labels or answers measure the quality. Otherwise judgements do or, without those, a measure that
+    needs neither. With `classes_only`, a size may lose exact neighbours and still count as losing
+    nothing.
     """
     parent = as_parent(study, space)
     trial = curve_queries(
