@@ -13,6 +13,7 @@ release = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 
 root_doc = "docs/index"
 include_patterns = ["README.md", "CHANGELOG.md", "docs/**"]
+exclude_patterns = [".*", "build", "tests"]  # Sphinx would search these too
 extensions = ["myst_parser"]
 myst_heading_anchors = 4
 nitpicky = True
