@@ -13,6 +13,7 @@ from ...errors import ShapescopeError
 from ...evaluation.judging.item_judging import PairAssessment, assess
 from ...evaluation.verdict.estimating import Estimation, estimate_spaces
 from ...evaluation.verdict.pseudo_labels import sampled_members, varies
+from ...model.recipes import heads
 from ...model.space import Space
 from ...model.study import Study
 from ...parallel import spread
@@ -80,7 +81,7 @@ def choose_members(
     favourites = judged.favourites if judged else []
     usable = [s for s in full if s.name in favourites or s.name not in found.shuffled] or full
     ranked = sorted(usable, key=lambda space: -estimates[space.name].value * lifts[space.name])
-    wanted = {*found.trusted, *favourites}
+    wanted = {*found.trusted, *_derived_from(study, full, found.trusted), *favourites}
     if judged:
         wanted -= _ruled_out(found, judged)
     shortlist = ([space for space in ranked if space.name in wanted] or ranked)[:_SHORTLIST]
@@ -91,6 +92,17 @@ def choose_members(
         if not np.isin(space.rows, covered).all():
             used[space] = _FALLBACK_WEIGHT
     return used, judged.count if judged else 0
+
+
+def _derived_from(study: Study, spaces: list[Space], trusted: list[str]) -> list[str]:
+    """Return the derived `spaces` that have a `trusted` origin. They have no vote of their own."""
+    head_of = heads(study.originals)
+    return [
+        space.name
+        for space in spaces
+        if space.parents
+        and any(head_of.get(origin, origin).name in trusted for origin in study.origins(space))
+    ]
 
 
 def _ruled_out(found: Estimation, judged: PairAssessment) -> set[str]:

@@ -1,6 +1,7 @@
 """Choosing what to join, and adding the join to a study."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
@@ -38,14 +39,16 @@ def join(
     wanted = list(dict.fromkeys([*as_list(spaces), *(weights or ()), *(components or ())]))
     if weights and set(wanted) != set(weights):
         raise ShapescopeError("Give a weight for each space that you name, or for none.")
-    shares = dict(weights or {})
+    parts: dict[str, str] = {}
+    narrowed = study  # here each part stands for its space, so other components sway no share
     for member, chosen in (components or {}).items():
-        part = study.free_name(f"{member}-in-{name}")
-        study = prune(study, member, name=part, plan=_plan(study.space(member), chosen))
-        wanted[wanted.index(member)] = part
-        if member in shares:
-            shares[part] = shares.pop(member)
-    shares = shares or _chosen_shares(study, wanted, progress.part(0, 0.3, "Choosing members"))
+        whole = study.space(member)
+        parts[member] = study.free_name(f"{member}-in-{name}")
+        study = prune(study, member, name=parts[member], plan=_plan(whole, chosen))
+        part = study.space(parts[member])
+        narrowed = narrowed.replacing(replace(part, name=member, recipe=whole.recipe))
+    shares = weights or _chosen_shares(narrowed, wanted, progress.part(0, 0.3, "Choosing members"))
+    shares = {parts.get(member, member): share for member, share in shares.items()}
     parents = tuple(sorted((n for n in shares if shares[n] > 0), key=lambda n: -shares[n]))
     transform = Join(
         parents=parents, shares=tuple(float(shares[n]) for n in parents), dimensions=dimensions

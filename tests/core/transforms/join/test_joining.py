@@ -42,6 +42,13 @@ def test_a_join_beats_its_members_and_comes_near_the_fusion(views, samples, monk
     assert tier(study, "one") > 0.85 * tier(study, "fused")  # held out, unlike the fusion
 
 
+def test_a_pruned_member_of_a_strong_space_outweighs_a_weak_space(built):
+    study = api.prune(built, "sprh", name="part", keep=0.25)
+    joined = api.join(study, ["d2", "part"], name="one", dimensions=24).space("one")
+    assert joined.parents[0] == "part"
+    assert "part" in api.fuse(study, ["d2", "part"], name="mix").space("mix").weights
+
+
 def test_it_reads_no_labels(views):
     with_labels, without = (
         api.join(study_of(views[0], labels), name="one").space("one") for labels in (views[1], None)
