@@ -161,7 +161,8 @@ class ResultRows(QWidget):
             each.strip.least_height = self._card_height
             each.show_page(name, search, slice(self.start, self.start + self.across))
             styled(each.title, "active" if each.name == self.active else "heading")
-        for number, each in enumerate(self.rows):
+        # From the last, or the focus would pass to a row that still holds another study's items.
+        for number, each in reversed(list(enumerate(self.rows))):
             each.setVisible(number < len(names))
         if focused:
             focused.strip.go_to(place)

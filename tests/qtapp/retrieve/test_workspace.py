@@ -119,3 +119,14 @@ def test_a_class_that_was_found_whole_is_said_to_be(opened):
     row = opened.retrieve.rows.rows[0]
     assert row.hits.text() == "all 2 others of the class found"
     assert [row.strip.cards.grade(place) for place in range(4)] == ["hit", "hit", "", ""]
+
+
+def test_a_study_closes_while_one_of_several_rows_has_the_focus(opened):
+    opened.bench.selection.ask_by(3)
+    opened.go("retrieve")
+    opened.retrieve.every.setChecked(True)
+    settle(opened)
+    opened.retrieve.rows.focus(0)
+    opened.files.close()
+    settle(opened)
+    assert opened.bench.selection.current is None
