@@ -28,6 +28,7 @@ PLACE = Qt.ItemDataRole.UserRole  # the step's place in the talk, also while it 
 CARD = QSize(29 * GAP, 10 * GAP)
 _SIDE, _LINE = 7 * GAP, 2 * GAP
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_END = Qt.TextElideMode.ElideRight
 
 
 class StepCard(QStyledItemDelegate):
@@ -65,11 +66,11 @@ class StepCard(QStyledItemDelegate):
         line = QRect(words.left(), words.top(), words.width(), _LINE)
         title = step_title(step, self._bench.study.collection)
         painter.setFont(sized(option.font, "body", bold=True))
-        draw_elided(painter, line, f"{index.row() + 1}  {' '.join(title.split())}", _LEFT)
+        draw_elided(painter, line, f"{index.row() + 1}  {' '.join(title.split())}", _LEFT, cut=_END)
         painter.setFont(sized(option.font, "small"))
         if spaces := step_spaces(step):
             line.translate(0, _LINE)
-            draw_elided(painter, line, spaces, _LEFT, "accent")
+            draw_elided(painter, line, spaces, _LEFT, "accent", cut=_END)
         words.setTop(line.bottom() + 2)
         if step.caption:
             painter.setPen(colour("ink"))

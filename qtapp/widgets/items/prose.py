@@ -46,10 +46,16 @@ def _lines(painter: QPainter, text: str, width: int, most: int) -> tuple[QTextLa
 
 
 def draw_elided(
-    painter: QPainter, area: QRect, text: str, side: Qt.AlignmentFlag = _CENTRED, role: str = "ink"
+    painter: QPainter,
+    area: QRect,
+    text: str,
+    side: Qt.AlignmentFlag = _CENTRED,
+    role: str = "ink",
+    *,
+    cut: Qt.TextElideMode = Qt.TextElideMode.ElideMiddle,
 ) -> None:
-    """Draw one line, which loses its middle if it is too long."""
-    short = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, area.width())
+    """Draw one line. If it is too long, it is `cut`, by default in the middle."""
+    short = painter.fontMetrics().elidedText(text, cut, area.width())
     painter.setPen(colour(role))
     painter.drawText(area, side | Qt.TextFlag.TextSingleLine, short)
 
