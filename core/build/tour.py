@@ -22,7 +22,8 @@ def tour(study: Study, progress: Progress) -> tuple[TalkStep, ...]:
     )
     tiers = np.array([each.values[:, MEASURES.index("first_tier")] for each in scored])
     order = np.argsort(-tiers.mean(axis=1), kind="stable")
-    best, middle, worst = (spaces[order[place]].name for place in (0, len(order) // 2, -1))
+    halfway = round((len(order) - 1) / 2)  # as in Compare's own three columns
+    best, middle, worst = (spaces[order[place]].name for place in (0, halfway, -1))
     telling = scored[0].queries[np.argmax(tiers[order[0]] - tiers[order[-1]])]
     query = ItemQuery(collection.ids[telling])
     noise = change_named(MESH, "noise")
