@@ -25,7 +25,7 @@ def open_(
         Path | None, typer.Argument(help="A study, a folder of items or a table.")
     ] = None,
     view: Annotated[
-        Literal["compare", "prune", "learn", "retrieve", "duplicates", "judge"] | None,
+        Literal["compare", "extract", "prune", "learn", "retrieve", "duplicates", "judge"] | None,
         typer.Option(help="The first view; by default the one that the study was left in."),
     ] = None,
     labels: Annotated[
