@@ -14,7 +14,7 @@ from shapescope.core.media.text.words import spans_of
 from shapescope.core.model.collection import Collection
 from shapescope.core.model.queries.answer import Answer, Grade
 from shapescope.core.model.queries.query import Query
-from shapescope.core.present.captions import caption, graded
+from shapescope.core.present.captions import caption, graded, has_captions
 from shapescope.core.present.scenes.piece_pictures import ShownPiece
 from shapescope.core.present.tokens import GAP
 
@@ -76,7 +76,8 @@ def match_line(match: PieceMatch) -> _Line:
 def mark_areas(cards: Cards, card: QRect) -> dict[bool, QRect]:
     """Return the places of a card's good and bad marks. On a text they avoid the words."""
     if cards.collection.shows_texts:
-        card = QRect(card.center().x() - 26, card.bottom() - 28, 52, 28)
+        left = card.center().x() - 26 if has_captions(cards.collection) else card.right() - 52
+        card = QRect(left, card.bottom() - 28, 52, 28)
     side = min(26, max(20, card.width() // 6))
     good = QRect(card.left() + 4, card.top() + 4, side, side)
     return {True: good, False: good.translated(card.width() - side - 8, 0)}
