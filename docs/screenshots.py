@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from PIL import Image
+from PIL import Image, ImageOps
 from PySide6.QtCore import QPoint, QRect, QSettings, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
@@ -43,6 +43,8 @@ def photograph(window: MainWindow, name: str, *parts: QWidget) -> None:
     for part in parts or (window,):
         area |= QRect(part.mapTo(window, QPoint()), part.size())
     picture = Image.fromqpixmap(window.grab(area)).convert("RGB")
+    if parts:
+        picture = ImageOps.expand(picture, 8, "white")
     picture.save(DOCS / f"images/{name}.webp", quality=QUALITY, method=6)
 
 
