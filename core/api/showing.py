@@ -49,6 +49,6 @@ def show(study: Study | str | Path, *, block: bool | None = None) -> Window:
         from shapescope.qtapp.notebook import open_window
     except ImportError as error:
         raise ShapescopeError(
-            f"Qt cannot start ({error}); install the system libraries in the README."
+            f"Qt cannot start ({error}); install the system libraries that docs/install.md names."
         ) from error
     return open_window(study.whole(), block)
