@@ -65,7 +65,7 @@ class TalkCheck:
 
     def table(self, collection: Collection) -> Table:
         rows = [
-            [number, step_title(step, collection), step_spaces(step), step.caption]
+            (number, step_title(step, collection), step_spaces(step), step.caption)
             for number, step in enumerate(self.steps, 1)
         ]
         return Table("The talk", ["Step", "Shows", "Spaces", "Caption"], rows)
