@@ -90,7 +90,7 @@ def write_documents(folder: Path) -> None:
         (folder / "documents" / name).write_text(page, "utf-8")
         answers[fault.question.format(appliance)] = name
     (folder / "questions.txt").write_text("\n".join(answers) + "\n", "utf-8")
-    with open(folder / "answers.csv", "w", newline="", encoding="utf-8") as table:
+    with (folder / "answers.csv").open("w", newline="", encoding="utf-8") as table:
         csv.writer(table).writerows([("question", "item"), *answers.items()])
 
 
