@@ -93,7 +93,10 @@ def shrink(
         if precision in (None, size.precision)
     ]
     if method and precision and (method == "detail") != (precision == PACKED):
-        raise ShapescopeError("Only detail is packed, and it has no other precision; give one.")
+        raise ShapescopeError(
+            f"The method 'detail' and the precision '{PACKED}' only go together; "
+            "leave out the method or the precision."
+        )
     if not sizes:
         raise ShapescopeError(f"That does not fit into {counted(int(budget), 'byte')}; allow more.")
     trying = progress.part(0, 0.5, "Trying the methods")
@@ -128,7 +131,8 @@ def reduce_space(
     progress: Progress = SILENT,
 ) -> Outcome:
     """Add a smaller space: by a share of the components or a plan, or by a budget of bytes."""
-    if (keep is not None or plan) if budget is not None else (method or precision or classes_only):
+    sizes = [size for size in (keep, plan, budget) if size is not None]
+    if len(sizes) > 1 or (budget is None and (method or precision or classes_only)):
         raise ShapescopeError(
             "Give either a share to keep or a plan, or bytes with any method and precision."
         )

@@ -418,3 +418,9 @@ def test_a_large_collection_keeps_the_neighbours_that_are_stated():
     tiny, notes = reduce_space(study, "e", name="tiny", budget=8)
     stated = int(re.search(r"(\d+)% \S+ of exact", notes[0])[1]) / 100
     assert really_kept(tiny.space("tiny")).mean() == pytest.approx(stated, abs=0.05)
+
+
+def test_a_share_and_a_plan_together_are_refused():
+    study = study_of({"a": clusters(24)[0]})
+    with pytest.raises(api.ShapescopeError, match="either a share"):
+        api.prune(study, "a", keep=0.5, plan=((0,), (1,)))
