@@ -15,7 +15,7 @@ from ..widgets.controls import column, label, scrolling
 
 _KEYS = {
     "Everywhere": {
-        "Ctrl+1 to Ctrl+6": "Compare, Prune, Learn, Retrieve, Duplicates, Extract",
+        "Ctrl+1 to Ctrl+6": "Compare, Extract, Prune, Learn, Retrieve, Duplicates",
         "Esc": "Go back from a map, the judging or the stage; else offer to stop running jobs",
         "F5": "Present the talk; with Shift, or without a talk, what is in view",
         "Ctrl+D": "Add what is in view to the talk; with Shift, show the talk's steps",

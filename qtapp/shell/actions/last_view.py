@@ -10,7 +10,7 @@ from shapescope.core.errors import ShapescopeError
 
 from ...model.workbench import Workbench
 
-VIEWS = ("compare", "prune", "learn", "retrieve", "duplicates", "extract")
+VIEWS = ("compare", "extract", "prune", "learn", "retrieve", "duplicates")
 
 
 class LastView:
