@@ -82,7 +82,7 @@ def credit(study: Study, ranking: Ranking, steps: Mapping[str, StepScores]) -> s
         return ""
     fused = study.space(max(fusions, key=scores.__getitem__))
     if ranking.asked:
-        return f"{fused.name}, which combines spaces, gives {scores[fused.name]:.0%}."
+        return f"For these queries, {fused.name} gives {scores[fused.name]:.0%}."
     assert fused.fusion
     combined, score = combined_share(study, fused), f"{scores[fused.name]:.0%}"
     if ranking.best not in steps:

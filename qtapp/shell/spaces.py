@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QFrame, QMenu, QTreeWidget, QTreeWidgetItem
 
 from shapescope.core.comparison.fusion_steps import combined_share
 from shapescope.core.model.recipes import heads
+from shapescope.core.model.space import Space
 from shapescope.core.present.glossary import GLOSSARY
 from shapescope.core.present.tokens import GAP
 from shapescope.core.wording import counted
@@ -103,7 +104,7 @@ class SpaceList(QFrame):
                 size = counted(space.dimensions, "component")
                 item.setToolTip(0, tip_text(f"{space.name}\n{space.summary} {size}."))
                 if space.fusion:
-                    item.setData(0, SHARE, f"from {combined_share(self._bench.study, space)}")
+                    item.setData(0, SHARE, self._share(space))
                     self.tree.insertTopLevelItem(self.tree.indexOfTopLevelItem(self._title), item)
                 elif space.reduction:
                     self.items[space.parents[0]].addChild(item)
@@ -114,6 +115,13 @@ class SpaceList(QFrame):
                     self.tree.addTopLevelItem(item)
             self.tree.expandAll()
         self._follow()
+
+    def _share(self, fusion: Space) -> str:
+        """Questions have a fusion of their own, which may have other members."""
+        ranking = self._bench.analysis.ranking
+        if ranking and ranking.asked:
+            return "combined"
+        return f"from {combined_share(self._bench.study, fusion)}"
 
     def _follow(self) -> None:
         if item := self.items.get(self._bench.selection.space):
