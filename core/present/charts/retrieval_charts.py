@@ -49,7 +49,7 @@ def _trials(
     mean, spread = values.mean(axis=1), values.std(axis=1)
     return [
         Line(sizes, mean, colour, label, dashed),
-        Whiskers(sizes, mean - spread, mean + spread, colour),
+        Whiskers(sizes, np.maximum(mean - spread, 0), mean + spread, colour),
         Dots(sizes, mean, colour, 5),
     ]
 
@@ -79,7 +79,9 @@ def sweep_charts(name: str, sweep: Sweep) -> tuple[Chart, Chart]:
     measure = "MAP" if sweep.labelled else "Neighbours shared with the parent"
     x = Axis("Training samples L", ticks=[(size, f"{size:,}") for size in sweep.sizes])
     title = f"{name}: mean and deviation of {sweep.quality.shape[2]} trials"
+    longest = (sweep.total_seconds.mean(axis=2) + sweep.total_seconds.std(axis=2)).max()
+    seconds = Axis("Seconds", (0, 1.05 * float(longest)))
     return (
         Chart(title, quality, x, Axis(measure)),
-        Chart(f"{name}: total time, and reduction alone (dashed)", times, x, Axis("Seconds")),
+        Chart(f"{name}: total time, and reduction alone (dashed)", times, x, seconds),
     )
