@@ -74,13 +74,16 @@ class StagedResults(LazyView):
         if search.is_piece:
             return TalkStep(search.query, camera=self.piece_panel.viewer.camera)
         camera = self.query_panel.camera
-        return TalkStep(search.query, spaces=tuple(self.names), rerank=search.rerank, camera=camera)
+        query = self.duel.unmarked[0].query if self.duel and self.duel.unmarked else search.query
+        return TalkStep(query, spaces=tuple(self.names), rerank=search.rerank, camera=camera)
 
     def show_step(self, step: TalkStep) -> None:
         """Nothing glides, since the step has nothing to do with what was shown before."""
         assert step.query
         self.wanted = list(step.spaces)
         self._is_brushing = False
+        if self.duel:
+            self.duel.unmarked = []
         self._search.rerank = step.rerank
         self._search.changes.change = None
         for grid in self.grids:
@@ -141,8 +144,19 @@ class StagedResults(LazyView):
         count = shown_results(len(self.names))
         if (before := self.grids[0].cards.query) is None or before.example != query.example:
             self.place = 0
-        for grid, title, name in zip(self.grids, self.titles, self.names):
-            answer, place = search.answers[name], ""
+        if len(self.names) == 1:
+            self.grids[1].show_cards(Cards())
+            self.duel = None
+        elif not self.duel or list(self.duel.names) != self.names:
+            self.duel = Duel((self.names[0], self.names[1]))
+        answers = [search.answers[name] for name in self.names]
+        if self.duel and set(self.names) <= search.rankings.keys():
+            judged = self.duel.judged([search.rankings[name] for name in self.names])
+            self.duel.note(judged, count)
+            answers = [*judged]
+        is_new_duel = self.duel and not self.grids[1].rows
+        for grid, title, name, answer in zip(self.grids, self.titles, self.names, answers):
+            place = ""
             if isinstance(answer, str):
                 grid.show_cards(Cards(collection, query=query), answer)
             else:
@@ -150,14 +164,8 @@ class StagedResults(LazyView):
                 grid.show_cards(cards, "" if len(cards.rows) else "Nothing matches.")
                 place = answer_place(answer)
             title.setText(": ".join(filter(None, [search.title(name), place])))
-        if len(self.names) == 1:
-            self.grids[1].show_cards(Cards())
-            self.duel = None
-        elif not self.duel or list(self.duel.names) != self.names:
-            self.duel = Duel((self.names[0], self.names[1]))
+        if is_new_duel:
             self.query_panel.send_pose()
-        if self.duel and set(self.names) <= search.rankings.keys():
-            self.duel.note([search.rankings[name] for name in self.names], count)
         self._played.setText(f"hits in {counted(self.duel.queries, 'query')}" if self.duel else "")
         for side, points in enumerate(self.points):
             points.setText(str(self.duel.scores[side]) if self.duel else "")

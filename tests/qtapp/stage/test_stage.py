@@ -131,6 +131,17 @@ def test_one_key_starts_a_duel_and_others_type_and_show_the_rest(listening):
     assert listening.job_bar.isHidden() and not listening.failures
 
 
+def test_a_mark_in_a_duel_moves_no_result(opened):
+    keys(opened, KEY.Key_F5, KEY.Key_C)
+    results = opened.stage.results
+    before = [grid.rows for grid in results.grids]
+    keys(opened, *[KEY.Key_Down] * 7, KEY.Key_G)
+    assert [grid.rows for grid in results.grids] == before
+    assert results.grids[0].caption(7) == ("marked good", "good")
+    keys(opened, KEY.Key_C)
+    assert results.grids[0].rows[0] == before[0][7]
+
+
 def test_one_key_asks_about_a_file_on_the_stage(opened, meshes, user):
     user.paths = [meshes / "bolt/bolt-01.ply"]
     keys(opened, KEY.Key_F5, KEY.Key_K, KEY.Key_O)
