@@ -62,6 +62,7 @@ class TalkActions(QObject):
             self.stage.give_hint(f"Added as step {self.talk.place + 1}.")
         else:
             self.filmstrip.show()
+            self.filmstrip.strip.setFocus()  # or F2, which the new card offers, renames a space
 
     def toggle_filmstrip(self) -> None:
         self.filmstrip.setVisible(self.filmstrip.isHidden() and not self.is_presenting)
