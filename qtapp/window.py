@@ -337,6 +337,7 @@ class MainWindow(QMainWindow):
             is_lone_query = not self.bench.study.talk and not self.compare.explorer.isVisible()
             self._view_after_stage = "retrieve" if is_lone_query else self.view
             self._layout.addWidget(stage, 1)
+            self.banner.hide()
         else:
             self._layout.insertWidget(self._layout.indexOf(self.talks.filmstrip), self._desk, 1)
         chrome = self._bar, self.job_bar, self.compare.heading, self.compare.verdict

@@ -142,7 +142,7 @@ class Filmstrip(QFrame):
         menu.addActions(self.strip.actions())
         if step.view == RESULTS and step.spaces:
             rivals, own = menu.addMenu("Duel With"), step.spaces[:1]
-            for name in self._bench.study.names:
+            for name in sorted(self._bench.study.names, key=lambda name: name not in own):
                 spaces = own if name in own else (*own, name)
                 change = partial(self._talk.change, place, replace(step, spaces=spaces))
                 rivals.addAction("No Other Space" if name in own else menu_text(name), change)
