@@ -151,7 +151,7 @@ def where_it_works(
     for name in singles:
         counts, means = _cell_means(trained, scores.rows, scores.values[name])
         filled.append(means[counts > 0] if counts.any() else np.zeros(1))
-    high = max(max(float(np.quantile(each, _ENDS[1])) for each in filled), 0.01)
+    high = float(np.clip(max(np.quantile(each, _ENDS[1]) for each in filled), 0.01, 1))
     low = min(float(np.quantile(each, _ENDS[0])) for each in filled)
     return WhereItWorks(
         scores=scores,
