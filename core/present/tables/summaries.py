@@ -197,7 +197,8 @@ def results_table(
     found_rows = (row for found in answers for row in found.rows.tolist())
     if passages:
         for cells, row in zip(rows, found_rows):
-            cells.append(passage_words(passages[row], 80) if row in passages else "")
+            passage = passages.get(row) or answers[0].passage(row)  # a short text is its own
+            cells.append(passage_words(passage, 80) if passage else "")
         headers.append("Passage")
     elif collection.table and (texts := collection.content_column) and texts.kind == "text":
         rows = [
