@@ -81,6 +81,7 @@ def export(
         chosen = study.space(space)
         has_recipe = ready or suffix == ".json"
         told = word_notes(study, chosen, has_recipe=has_recipe)
+        told += _plugin_notes(study, chosen) if has_recipe else []
     if form:
         paths, notes = _export_ready(study, chosen, chain_of(study, chosen, form), path, progress)
         return Exported(paths, [*notes, *told])
@@ -252,3 +253,11 @@ def judgements_table(study: Study) -> Table:
         raise ShapescopeError("The study has no judgements yet; judge some items first.")
     rows = [[each.first, each.second, each.relation, each.source] for each in study.judgements]
     return Table("Judgements", ["First", "Second", "Relation", "Source"], rows)
+
+
+def _plugin_notes(study: Study, space: Space) -> list[str]:
+    recipes = (origin.extracted for origin in study.origins(space))
+    files = sorted({each.plugin.path.name for each in recipes if each and each.plugin})
+    if not files:
+        return []
+    return [f"The recipe holds no code. To apply it to files, also load {listed(files)}."]
