@@ -119,7 +119,7 @@ def by_labels(first_tiers: Mapping[str, FloatArray], without: Verdict) -> Verdic
     contenders, reason = _by_scores(first_tiers, "a first tier", "labels")
     if len(first_tiers) > 1:
         also = "also " if without.best == contenders[0] else ""
-        reason += f" Without labels, the estimate {also}puts {without.best} first."
+        reason += f" Without labels, the verdict would {also}name {without.best}."
     return _verdict("labels", contenders, len(first_tiers), reason)
 
 
@@ -169,7 +169,7 @@ def by_judgements(found: Assessment, without: Verdict) -> Verdict:
         reason += (
             f" {others[0]} is forecast to reach {found.shares[others[0]]:.0%} of its first tier."
         )
-        reason += f" Without judgements, the estimate {also}puts {without.best} first."
+        reason += f" Without judgements, the verdict would {also}name {without.best}."
     sure = found.outcome == "settled" and bool(others)
     return Verdict("judgements", tuple(found.contenders), sure, found.headline, reason)
 

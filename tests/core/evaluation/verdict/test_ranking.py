@@ -152,7 +152,7 @@ def test_labels_overrule_the_estimate_and_the_reason_says_so():
     study = study_of({"digit": SPACES["sharp"], "speaker": other}, by_speaker)
     ranking = rank(study)
     assert (ranking.best, ranking.sure, ranking.basis) == ("speaker", True, "labels")
-    assert list(ranking.estimates) == ["speaker", "digit"] and "puts digit first" in ranking.reason
+    assert list(ranking.estimates) == ["speaker", "digit"] and "would name digit" in ranking.reason
     assert rank(study, use_labels=False).best == "digit"
     assert api.query(study, "item3") == api.query(study, "item3", space="speaker")
 
