@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QHideEvent, QResizeEvent
 
 from shapescope.core.comparison.duel import Duel
 from shapescope.core.media.mesh.render.pictures import orbit_camera
@@ -74,16 +74,13 @@ class StagedResults(LazyView):
         if search.is_piece:
             return TalkStep(search.query, camera=self.piece_panel.viewer.camera)
         camera = self.query_panel.camera
-        query = self.duel.unmarked[0].query if self.duel and self.duel.unmarked else search.query
-        return TalkStep(query, spaces=tuple(self.names), rerank=search.rerank, camera=camera)
+        return TalkStep(search.query, spaces=tuple(self.names), rerank=search.rerank, camera=camera)
 
     def show_step(self, step: TalkStep) -> None:
         """Nothing glides, since the step has nothing to do with what was shown before."""
         assert step.query
         self.wanted = list(step.spaces)
         self._is_brushing = False
-        if self.duel:
-            self.duel.unmarked = []
         self._search.rerank = step.rerank
         self._search.changes.change = None
         for grid in self.grids:
@@ -95,6 +92,11 @@ class StagedResults(LazyView):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.query_panel.setFixedWidth(self.width() * 28 // 100)
         self.piece_panel.setFixedWidth(self.width() * 36 // 100)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        if not event.spontaneous():
+            self._search.use_feedback(True)
 
     def refresh(self) -> None:
         if self.bench.selection.query is None:
@@ -141,22 +143,13 @@ class StagedResults(LazyView):
             return
         answered = [name for name in self.wanted if name in search.answers]
         self.names = answered or list(search.answers)[:1]
+        if search.use_feedback(len(self.names) == 1):  # in a duel, a mark only judges
+            return
         count = shown_results(len(self.names))
         if (before := self.grids[0].cards.query) is None or before.example != query.example:
             self.place = 0
-        if len(self.names) == 1:
-            self.grids[1].show_cards(Cards())
-            self.duel = None
-        elif not self.duel or list(self.duel.names) != self.names:
-            self.duel = Duel((self.names[0], self.names[1]))
-        answers = [search.answers[name] for name in self.names]
-        if self.duel and set(self.names) <= search.rankings.keys():
-            judged = self.duel.judged([search.rankings[name] for name in self.names])
-            self.duel.note(judged, count)
-            answers = [*judged]
-        is_new_duel = self.duel and not self.grids[1].rows
-        for grid, title, name, answer in zip(self.grids, self.titles, self.names, answers):
-            place = ""
+        for grid, title, name in zip(self.grids, self.titles, self.names):
+            answer, place = search.answers[name], ""
             if isinstance(answer, str):
                 grid.show_cards(Cards(collection, query=query), answer)
             else:
@@ -164,8 +157,14 @@ class StagedResults(LazyView):
                 grid.show_cards(cards, "" if len(cards.rows) else "Nothing matches.")
                 place = answer_place(answer)
             title.setText(": ".join(filter(None, [search.title(name), place])))
-        if is_new_duel:
+        if len(self.names) == 1:
+            self.grids[1].show_cards(Cards())
+            self.duel = None
+        elif not self.duel or list(self.duel.names) != self.names:
+            self.duel = Duel((self.names[0], self.names[1]))
             self.query_panel.send_pose()
+        if self.duel and set(self.names) <= search.rankings.keys():
+            self.duel.note([search.rankings[name] for name in self.names], count)
         self._played.setText(f"hits in {counted(self.duel.queries, 'query')}" if self.duel else "")
         for side, points in enumerate(self.points):
             points.setText(str(self.duel.scores[side]) if self.duel else "")

@@ -39,7 +39,7 @@ class _Found(NamedTuple):
     piece: ShownPiece | None = None
 
 
-def _answer(study: Study, space: Space, query: Query, known: Known) -> Answer | str:
+def _answer(study: Study, space: Space, query: Query, known: Known, feedback: bool) -> Answer | str:
     """Return the space's whole ranking, or the reason why it has none."""
     try:
         if missing_models(study, space, query, known.asked):
@@ -47,7 +47,7 @@ def _answer(study: Study, space: Space, query: Query, known: Known) -> Answer | 
                 "This space needs a model that is not here yet; "
                 "update the study (Ctrl+R) to download it."
             )
-        found = answer(study, query, space, known=known)
+        found = answer(study, query, space, known=known, feedback=feedback)
         if space.index and query.text and not len(found.rows):
             return "No text has any of these words."
         return found
@@ -94,6 +94,7 @@ class Search(QObject):
         self._bench = bench
         self.changes = QueryChanges(bench)
         self.rerank = True
+        self._feedback = True
         self.query: Query | None = None
         self.answers: dict[str, Answer | str] = {}
         self.words: frozenset[str] = frozenset()
@@ -181,6 +182,15 @@ class Search(QObject):
         if query := self._bench.selection.query:
             self._bench.selection.ask(query)
 
+    def use_feedback(self, is_used: bool) -> bool:
+        """Say whether marks move the results. Return whether that starts the search again."""
+        query, was_used = self._bench.selection.query, self._feedback
+        self._feedback = is_used
+        is_outdated = was_used != is_used and bool(query and (query.good or query.bad))
+        if is_outdated:
+            self.run()
+        return is_outdated
+
     @property
     def rankings(self) -> dict[str, Answer]:
         """The answers of those spaces that have a ranking."""
@@ -200,6 +210,7 @@ class Search(QObject):
     def run(self) -> None:
         study = self._bench.study
         spaces = self.spaces
+        feedback = self._feedback
         query = self._bench.selection.query
         if query is None:
             return
@@ -211,7 +222,7 @@ class Search(QObject):
             answers: dict[str, Answer | str] = {}
             words, known = words_to_mark(study, query), look_up(study, query)
             for space in progress.over(spaces):
-                answers[space.name] = _answer(study, space, query, known)
+                answers[space.name] = _answer(study, space, query, known, feedback)
                 if len(study.collection) > 5000:
                     so_far = _Found(query, dict(answers), words)
                     self._bench.tasks.deliver(progress, partial(self._take, so_far))

@@ -15,12 +15,12 @@ def answers(study, query, *results, known=()):
     ]
 
 
-def test_a_duel_counts_only_what_was_shown_before_any_mark(built):
+def test_a_duel_counts_a_mark_for_the_space_that_shows_the_item(built):
     study, duel = api.relabel(built, "none").study, Duel(("a", "b"))
     query = ItemQuery(study.collection.ids[0])
     duel.note(answers(study, query, [1, 2], [2, 3]), 2)
     marked = replace(query, good=frozenset({study.collection.ids[1]}))
-    duel.note(answers(study, marked, [1, 2], [1, 2]), 2)
+    duel.note(answers(study, marked, [1, 2], [2, 3]), 2)
     assert (duel.scores, duel.queries) == ([1, 0], 1)
 
 

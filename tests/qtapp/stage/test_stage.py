@@ -140,6 +140,10 @@ def test_a_mark_in_a_duel_moves_no_result(opened):
     assert results.grids[0].caption(7) == ("marked good", "good")
     keys(opened, KEY.Key_C)
     assert results.grids[0].rows[0] == before[0][7]
+    keys(opened, KEY.Key_C, KEY.Key_Escape)
+    opened.bench.selection.mark(before[0][7], True)
+    settle(opened)
+    assert opened.search.answers[results.names[0]].rows[0] == before[0][7]
 
 
 def test_one_key_asks_about_a_file_on_the_stage(opened, meshes, user):
