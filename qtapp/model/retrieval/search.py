@@ -204,6 +204,8 @@ class Search(QObject):
         """Return what to call the answer of that space, or of the piece index."""
         if self.is_piece:
             return self.piece.found.summary if self.piece and self.piece.found else "By a piece"
+        if self.query and self.query.is_by_name(self._bench.study):
+            return "By name"
         is_direct = self._bench.study.space(name).fusion and not self.rerank
         return f"{name}, without re-ranking" if is_direct else name
 
