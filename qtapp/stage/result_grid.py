@@ -140,7 +140,8 @@ class ResultGrid(QWidget):
         cards, row = self.cards, self.rows[place]
         if marked := cards.query and cards.query.mark(cards.collection.ids[row]):
             return f"marked {marked}", marked
-        words = (not cards.piece and caption(cards.collection, row)) or cards.collection.name(row)
+        has_captions = cards.collection.caption_column and not cards.piece
+        words = (has_captions and caption(cards.collection, row)) or cards.collection.name(row)
         words, role = graded(words, cards.grade(place))
         return words, role or ("ink" if cards.piece else "muted")
 
