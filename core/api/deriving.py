@@ -14,6 +14,7 @@ from ..model.study import FUSED, Study
 from ..present.charts import size_charts
 from ..present.charts.retrieval_charts import sweep_charts
 from ..present.json_records import sweep_record
+from ..present.learning.experiment import finding
 from ..present.tables.summaries import sweep_table
 from ..progress import SILENT, Progress
 from ..storage.folder import as_study
@@ -271,5 +272,6 @@ def _trade_off_listing(curve: TradeOff, study: Study, top: int) -> Listing:
 def _sweep_listing(found: Sweep, study: Study, top: int) -> Listing:
     table = sweep_table(found)
     baselines = [f"MAP, {name}: {value:.3f}" for name, value in found.baselines.items()]
-    lines = [*as_lines(table), *baselines]
+    conclusion = finding(study, found)
+    lines = [*as_lines(table), *baselines, f"{conclusion.headline} {conclusion.line}"]
     return Listing(table, sweep_record(found), lines, charts=sweep_charts(found.space, found))

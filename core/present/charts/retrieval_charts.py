@@ -73,7 +73,8 @@ def sweep_charts(name: str, sweep: Sweep) -> tuple[Chart, Chart]:
         quality += _trials(sweep.sizes, sweep.quality[method], colour, label)
         times += _trials(sweep.sizes, sweep.total_seconds[method], colour, label)
         times += _trials(sweep.sizes, sweep.reduction_seconds[method], colour, "", dashed=True)
-    for (label, value), colour in zip(sweep.baselines.items(), ("ink", "muted", "series3")):
+    colours = ("ink", "muted", "series3", "faint")
+    for (label, value), colour in zip(sweep.baselines.items(), colours):
         ends = [sweep.sizes[0], sweep.sizes[-1]]
         quality.append(Line(ends, [value, value], colour, label, dashed=True, width=1))
     measure = "MAP" if sweep.labelled else "Neighbours shared with the parent"

@@ -82,7 +82,10 @@ def sweep(
     qualities, reduction, total = np.array(measured).T.reshape(
         3, len(REDUCTION_TITLES), len(sizes), trials
     )
-    baselines = raw_baselines(study, parent, progress.quiet()) if labelled else {}
+    baselines = {}
+    if labelled:
+        own = score(study, parent, progress=progress.quiet()).means()["map"]
+        baselines = {"as it is": own} | raw_baselines(study, parent, progress.quiet())
     return Sweep(
         space=space,
         sizes=list(map(int, sizes)),

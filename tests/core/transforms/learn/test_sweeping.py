@@ -16,9 +16,10 @@ def test_the_sweep_covers_each_reduction_size_and_trial(labels):
     assert (
         found.quality.shape == (3, 2, 2) and (found.reduction_seconds < found.total_seconds).all()
     )
-    assert (found.quality[:, 1].mean() > found.quality[:, 0].mean()) and len(
-        found.baselines
-    ) == 3 * found.labelled
+    assert found.quality[:, 1].mean() > found.quality[:, 0].mean()
+    assert len(found.baselines) == 4 * found.labelled
+    if labels is not None:
+        assert found.baselines["as it is"] == pytest.approx(api.evaluate(study, "raw")["map"])
 
 
 def test_each_point_of_a_sweep_is_the_score_of_that_reduction_at_that_size():
