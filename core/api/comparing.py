@@ -38,7 +38,7 @@ from ..search.encoding import can_encode, out_of_reach
 from ..storage.outputs import check_output
 from ..tables.writing import as_lines, save_table
 from ..transforms.fuse.fusing import with_spaces
-from ..wording import as_list
+from ..wording import as_list, listed
 from .listings import Listing, listing_of
 from .notes import issue_notes
 
@@ -231,6 +231,9 @@ def _comparison_listing(comparison: Comparison, study: Study, top: int) -> Listi
     if ranking.asked:
         hidden += ["Estimate", "Structure", "Breadth", "Consensus"]
     lines = [*as_lines(table, hidden), ranking.verdict]
+    if ranking.asked and len(study.query_sets) > 1:
+        sets = listed(each.name for each in study.query_sets)
+        lines.append(f"This is for the query set {ranking.asked.name}; the study has {sets}.")
     return Listing(table, json_records.comparison_record(comparison), lines, comparison.notes)
 
 
