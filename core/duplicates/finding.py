@@ -189,8 +189,8 @@ class _Search:
             notes.append(f"{items} could not be read, and so were not compared. {cause}")
         if rows := {row for pair in templated for row in pair}:
             notes.append(
-                f"{counted(len(rows), 'item')} are as like many others as like each other. They "
-                "seem to share a template, and are not called revisions."
+                f"Among {counted(len(rows), 'item')}, some similar pairs are not called revisions, "
+                "because many other items are just as similar. They seem to share a template."
             )
         return notes
 
