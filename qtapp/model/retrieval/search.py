@@ -23,6 +23,7 @@ from shapescope.core.search.encoding import missing_models
 from shapescope.core.search.known_answers import Known, look_up
 from shapescope.core.search.pieces.index import has_piece_index, piece_index
 from shapescope.core.search.queries.piece import PieceQuery
+from shapescope.core.search.queries.words import WordsQuery
 
 from ..tasks import in_window_words
 from ..workbench import Workbench
@@ -204,7 +205,7 @@ class Search(QObject):
         """Return what to call the answer of that space, or of the piece index."""
         if self.is_piece:
             return self.piece.found.summary if self.piece and self.piece.found else "By a piece"
-        if self.query and self.query.is_by_name(self._bench.study):
+        if isinstance(self.query, WordsQuery) and self.query.is_by_name(self._bench.study):
             return "By name"
         is_direct = self._bench.study.space(name).fusion and not self.rerank
         return f"{name}, without re-ranking" if is_direct else name
