@@ -16,7 +16,7 @@ YIELDING := OPENBLAS_THREAD_TIMEOUT=4 OMP_WAIT_POLICY=passive
 NEWEST ?= 3.14
 ENVS ?= build/envs
 UV := $(ENVS)/uv/bin/uv
-TEST_TOOLS := faiss-cpu hypothesis manifold3d pandas pytest pytest-qt pytest-xdist pytest-xvfb python-docx pytrec-eval-terrier xpysom
+TEST_TOOLS := faiss-cpu hypothesis manifold3d pandas pytest pytest-qt pytest-xdist pytest-xvfb python-docx pytrec-eval-terrier selenium xpysom
 
 .PHONY: run test test-oldest test-newest check benchmarks screenshots
 

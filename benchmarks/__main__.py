@@ -38,6 +38,7 @@ PARTS = (
     "million",
     "window",
     "linking",
+    "page",
     "pruning",
     "engineering",
 )

@@ -89,18 +89,42 @@ def report(
     experiment: Annotated[
         list[str] | None, Option(help="Also run the sample-reduction experiment on this space.")
     ] = None,
+    sections: Annotated[
+        str | None,
+        Option(help="Between commas, of: examples, maps, items, talk, media, costs, details."),
+    ] = None,
+    without: Annotated[str, Option(help="Sections to leave out, between commas.")] = "",
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Only say what the page would hold of the items.")
+    ] = False,
 ) -> None:
-    """Write one offline page with the ranking, maps, measures and example queries.
+    """Write one offline page to explore: the answer, the maps, each item's results and the talk.
 
     \b
-    Example:
+    Examples:
       shapescope report parts.study parts.html
+      shapescope report parts.study parts.html --without media --dry-run
     """
     found, title = view(study, where, labels, once), study.resolve().stem
+    wanted = None if sections is None else sections.replace(",", " ").split()
+    unwanted = without.replace(",", " ").split()
+    # This also refuses an unknown section before an experiment takes its time.
+    contents = api.report_contents(found, sections=wanted, without=unwanted, queries=queries)
+    if dry_run:
+        for line in contents:
+            say(line)
+        return
     with progress_bar() as progress:
         swept = {name: api.sweep(found, name, progress=progress) for name in experiment or []}
         api.write_report(
-            found, out, title=title, experiments=swept, queries=queries, progress=progress
+            found,
+            out,
+            title=title,
+            sections=wanted,
+            without=unwanted,
+            experiments=swept,
+            queries=queries,
+            progress=progress,
         )
     say(f"Wrote {out}.")
 

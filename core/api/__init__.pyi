@@ -47,7 +47,7 @@ from .deriving import (
     trade_off,
     tune,
 )
-from .exporting import apply, export, export_judgements, write_figure, write_report
+from .exporting import apply, export, export_judgements, report_contents, write_figure, write_report
 from .extractors import (
     Picture,
     Recording,
@@ -153,6 +153,7 @@ __all__ = [
     "remove",
     "remove_queries",
     "rename",
+    "report_contents",
     "robustness",
     "run_plugin",
     "save_study",

@@ -10,14 +10,22 @@ from ..mapping.maps import MapSettings
 from ..model.study import Study
 from ..present.figures import sheets
 from ..present.figures.drawing import Page
-from ..present.report import page
+from ..present.report import contents, page
 from ..progress import SILENT, Progress
+from ..storage.outputs import check_output
 from ..transforms.fuse.fusing import with_spaces
 from ..transforms.learn.sweeping import Sweep
 from ..wording import as_list
 from .notes import issue_notes
 
-__all__ = ["apply", "export", "export_judgements", "write_figure", "write_report"]
+__all__ = [
+    "apply",
+    "export",
+    "export_judgements",
+    "report_contents",
+    "write_figure",
+    "write_report",
+]
 
 
 def export(
@@ -58,11 +66,29 @@ def export(
     return written.paths
 
 
+def report_contents(
+    study: Study,
+    *,
+    sections: Iterable[str] | None = None,
+    without: Iterable[str] = (),
+    where: str | None = None,
+    queries: str | None = None,
+) -> list[str]:
+    """Return sentences on what a page would hold of the items: pictures, texts, meshes, sounds.
+
+    `sections`, `without` and `queries` are as for `write_report`.
+    """
+    chosen = contents.chosen_sections(sections, without)
+    return contents.report_contents(study.where(where), chosen, queries)
+
+
 def write_report(
     study: Study,
     path: str | Path,
     *,
     title: str = "Shapescope report",
+    sections: Iterable[str] | None = None,
+    without: Iterable[str] = (),
     settings: MapSettings | None = None,
     where: str | None = None,
     experiments: Mapping[str, Sweep] | None = None,
@@ -72,12 +98,17 @@ def write_report(
     """Write one offline page with that `title` to `path`, its maps trained with `settings`.
 
     `experiments` gives, by space, the results of `sweep` to include. `queries` names a query set.
+    The page has the answer and its `sections`, by default all, `without` some: "examples", "maps",
+    "items", "talk", "media", "costs" and "details". Notes first say what it will hold.
     """
-    view = study.where(where)
+    view, chosen = study.where(where), contents.chosen_sections(sections, without)
+    check_output(Path(path), view)
+    issue_notes(contents.report_contents(view, chosen, queries))
     page.write_report(
         view,
         path,
         title=title,
+        sections=chosen,
         settings=settings,
         experiments=experiments,
         queries=queries,

@@ -95,8 +95,11 @@ def short_tally(answer: Answer, count: int) -> str:
     """Return how many of the first `count` results are right, or else `answer_place`."""
     if answer.classmates is None:
         return answer_place(answer)
-    possible = min(count, len(answer.classmates))
-    return f"{answer.hits[:count].sum()} of {possible} right" if possible else ""
+    return tally_words(int(answer.hits[:count].sum()), min(count, len(answer.classmates)))
+
+
+def tally_words(right: int, possible: int) -> str:
+    return f"{right} of {possible} right" if possible else ""
 
 
 def graded(words: str, grade: Grade) -> tuple[str, str]:

@@ -1,9 +1,7 @@
 """The report's example queries: which to show, and what each space finds for them."""
 
-import base64
-import io
-from collections.abc import Container, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,42 +10,26 @@ from ...arrays import IntArray, sample_rows
 from ...evaluation.class_measures import MEASURES
 from ...evaluation.scoring import quick_score
 from ...evaluation.verdict.ranking import Ranking
+from ...model.queries.query import Query
 from ...model.queries.query_set import QuerySet
 from ...model.space import Space
 from ...model.study import Study
+from ...parallel import spread
 from ...progress import Progress
 from ...search.answering import answer
-from ...search.known_answers import Known, graded_rows
+from ...search.known_answers import Known, answer_rows
 from ...search.queries.item import ItemQuery
-from ..scenes.previews import Face, display_of, face, result_face
-from ..scenes.query_views import query_face
+from ..scenes.previews import display_of
+from .cards import Card, Strip, query_card, result_strip
+from .filtering import showable_queries
 
 _PICTURES, _TEXTS = 4, 3  # results in a row
 _PIXELS = 160
 
 
 @dataclass(frozen=True)
-class Card:
-    """An item or a query. `is_right` is None where nothing tells."""
-
-    name: str
-    label: str
-    text: str
-    is_right: bool | None = None
-
-
-@dataclass(frozen=True)
-class Strip:
-    """Cards in a row, and one `picture` of them all as a data URI, if they have pictures."""
-
-    title: str
-    cards: list[Card]
-    picture: str
-
-
-@dataclass(frozen=True)
 class Example:
-    query: Strip
+    query: Card
     results: list[Strip]
 
 
@@ -57,77 +39,32 @@ class Examples:
 
     study: Study
     asked: QuerySet | None
-    _faces: dict[int, Face] = field(default_factory=dict)
 
     def typical(self, rows: IntArray, count: int) -> IntArray:
         """Return queries drawn at random."""
         queries = np.arange(len(self.asked)) if self.asked else rows
+        queries = showable_queries(self.study, self.asked, queries)
         return queries[sample_rows(len(queries), count)]
 
     def search(
         self, queries: IntArray, spaces: Sequence[Space], progress: Progress
     ) -> list[Example]:
-        return [self._example(int(each), spaces, part) for each, part in progress.split(queries)]
+        return spread(lambda each: self._example(each, spaces), queries.tolist(), progress)
 
-    def _example(self, query: int, spaces: Sequence[Space], progress: Progress) -> Example:
-        study, collection = self.study, self.study.collection
-        top = _TEXTS if display_of(collection).form == "text" else _PICTURES
-        right: Container[int] | None = None
+    def _example(self, number: int, spaces: Sequence[Space]) -> Example:
+        study = self.study
+        top = _TEXTS if display_of(study.collection).form == "text" else _PICTURES
+        query: Query
         if self.asked:
-            alone = self.asked.take([query])
-            known = Known(alone, frozenset())
-            found = [answer(study, alone.first, s, top, known=known) for s in progress.over(spaces)]
-            if grades := graded_rows(study, alone)[0].get(0):
-                right = [row for row, grade in grades.items() if grade > 0]
-            shown = query_face(study, alone.first, _PIXELS)
-            name = "" if alone.first.text else alone.ids[0]
-            asking = Strip("", [Card(name, "", _words(shown))], _picture([shown]))
+            alone = self.asked.take([number])
+            query, known = alone.first, Known(alone, answer_rows(study, alone, 0))
+            card = query_card(study, query, _PIXELS)
+            card = replace(card, name="" if query.text else alone.ids[0], caption="")
         else:
-            found = [answer(study, ItemQuery(collection.ids[query]), s, top) for s in spaces]
-            if collection.label(query):
-                right = np.flatnonzero(collection.classes == collection.classes[query])
-            asking = self._strip("", [query], None)
-        results = []
-        for space, each in zip(spaces, found):
-            if self.asked and alone.first.text:  # a text's face is the passage that matches
-                for row in each.rows.tolist():
-                    self._faces[row] = result_face(study, space, alone.first, row, _PIXELS)
-            results.append(self._strip(space.name, each.rows.tolist(), right))
-        return Example(asking, results)
-
-    def _strip(self, title: str, rows: list[int], right: Container[int] | None) -> Strip:
-        collection = self.study.collection
-        for row in set(rows) - set(self._faces):
-            self._faces[row] = face(self.study, row, _PIXELS)
-        cards = [
-            Card(
-                name=collection.name(row),
-                label=collection.label(row),
-                text=_words(self._faces[row]),
-                is_right=None if right is None else row in right,
-            )
-            for row in rows
-        ]
-        return Strip(title, cards, _picture([self._faces[row] for row in rows]))
-
-
-def _words(shown: Face) -> str:
-    return shown if isinstance(shown, str) else ""
-
-
-def _picture(faces: Sequence[Face]) -> str:
-    from PIL import Image
-
-    pictures = {place: each for place, each in enumerate(faces) if isinstance(each, np.ndarray)}
-    if not pictures:
-        return ""
-    margin = _PIXELS // 20
-    pitch = _PIXELS + 2 * margin
-    strip = Image.new("RGBA", (pitch * len(faces), pitch))
-    for place, picture in pictures.items():
-        strip.paste(Image.fromarray(picture), (place * pitch + margin, margin))
-    strip.save(output := io.BytesIO(), "webp", quality=85, method=2)
-    return f"data:image/webp;base64,{base64.b64encode(output.getvalue()).decode()}"
+            query, known = ItemQuery(study.collection.ids[number]), None
+            card = query_card(study, query, _PIXELS)
+        found = [answer(study, query, space, top, known=known) for space in spaces]
+        return Example(card, [result_strip(each, _PIXELS) for each in found])
 
 
 def worst_queries(
@@ -142,7 +79,8 @@ def worst_queries(
         order = np.lexsort((found.values[:, -1], found.ndcg))
         missed = f"{np.count_nonzero(found.ndcg == 0):,} of {len(order):,}"
         words = f"For {missed} queries, {best} has no answer among its first ten results."
-        return found.queries[order[found.ndcg[order] < 1][:count]], f"{words} These fare worst."
+        worst = showable_queries(study, ranking.asked, found.queries[order[found.ndcg[order] < 1]])
+        return worst[:count], f"{words} These fare worst."
     if ranking.tiers:
         scored = quick_score(study, study.space(best), rows, progress)
         precisions = scored.values[:, MEASURES.index("map")]

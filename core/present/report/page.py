@@ -1,14 +1,15 @@
 """One offline HTML page on a study: the answer first, then the evidence, and the rest folded."""
 
 import platform
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from importlib import metadata, resources
+from collections.abc import Mapping
+from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 from ...arrays import IntArray
 from ...comparison.comparing import Comparison, compare
-from ...comparison.head_to_head import HeadToHead, head_to_head
+from ...comparison.head_to_head import head_to_head
+from ...comparison.where_it_works import where_it_works
 from ...deploy.vocabularies import without_excluded_names
 from ...errors import ShapescopeError
 from ...evaluation.scoring import score
@@ -18,44 +19,36 @@ from ...model.study import Study
 from ...model.sweep import Sweep
 from ...progress import SILENT, Progress
 from ...storage.outputs import check_output
-from ...tables.writing import Table, shown
+from ...tables.writing import Table
 from ...transforms.shrink.size_curve import TradeOff, trade_off
 from ..charts.chart import Chart
 from ..charts.cost_charts import cost_plot
-from ..charts.pair_charts import leads_chart, shown_leads
 from ..charts.retrieval_charts import precision_recall_chart, sweep_charts
 from ..charts.score_charts import agreement_chart
 from ..charts.size_charts import trade_off_chart
-from ..colours import LIGHT
-from ..figures.drawing import Page, data_uri, render
 from ..figures.sheets import sheet
-from ..glossary import GLOSSARY
 from ..learning.experiment import finding
-from ..maps.map_charts import histogram_chart, u_matrix_chart
-from ..maps.plane_charts import pattern_array
+from ..maps.panels import ROWS
 from ..newcomer_notes import about_uniformity
 from ..recipe_words import maps_in_words, recipe_in_words
 from ..tables.answer_tables import answers_table
 from ..tables.summaries import comparison_table, measures_table, sweep_table
-from ..tokens import RADIUS, TYPEFACE
+from .contents import SECTIONS, offered_sections, shown_skipped
+from .embedding import clay_table
 from .examples import Examples, worst_queries
+from .exploring import Items, held_items, page_data
+from .figures import figure, leads_figure
+from .filtering import showable_queries
+from .slides import slides
 from .summary import bars, facts, leaders
+from .template import filled_page
+from .tiles import Tiles
 
 _TYPICAL, _DISPUTED, _WORST = 3, 2, 4  # queries
-_MAPPED = 3  # spaces: more make the report longer, and slower to write
-_LEADS, _CURVES = 12, 6
+_CURVES = 6
 _LIBRARIES = ("shapescope", "numpy", "scipy", "numba", "scikit-learn", "minisom")
 
-
-@dataclass(frozen=True)
-class Figure:
-    title: str
-    source: str
-
-
-def _figure(charts: Sequence[Chart], inches: float = 4.2) -> Figure:
-    png = render(charts, "png", Page(inches, len(charts)), dpi=170)
-    return Figure("; ".join(chart.title for chart in charts), data_uri(png))
+Values = dict[str, Any]  # what the template shows of one section
 
 
 def _size_curve(
@@ -69,10 +62,15 @@ def _size_curve(
     return (curve, curve.summary) if curve.points else (None, f"{name} is too small to shrink.")
 
 
-def _leads_figure(pair: HeadToHead | None) -> Figure | None:
-    if not pair or not pair.leads or pair.asked:
-        return None
-    return _figure([leads_chart(pair, shown_leads(pair, _LEADS))])
+def _costs(study: Study, comparison: Comparison, queries: str | None, progress: Progress) -> Values:
+    curve, words = _size_curve(study, comparison.ranking.best, queries, progress)
+    has_rival = len(leaders(comparison.ranking)) > 1
+    return {
+        "figure": figure([cost_plot(comparison).chart], 6.5) if has_rival else None,
+        "curve": curve,
+        "curve_figure": curve and figure([trade_off_chart(curve)]),
+        "curve_words": words,
+    }
 
 
 def _measures(
@@ -91,18 +89,60 @@ def _measures(
     return measures_table(found), [chart], any(each.sampled for each in found.values())
 
 
-def _maps(comparison: Comparison, names: list[str], progress: Progress) -> list[Figure]:
-    figures = []
-    for name in progress.over(names):
-        trained = comparison.maps[name]
-        planes = pattern_array(name, trained.som, 20, 1.7).chart
-        charts = u_matrix_chart(name, trained), histogram_chart(name, trained), planes
-        figures.append(_figure(charts, 8.4))
-    return figures
+def _details(
+    study: Study, comparison: Comparison, settings: MapSettings, progress: Progress
+) -> Values:
+    rows = comparison.maps[comparison.ranking.best].rows
+    measures, charts, sampled = _measures(study, comparison, rows, progress)
+    if len(comparison.maps) > 2:  # head to head tells the agreement of two
+        charts.append(agreement_chart(comparison.ranking))
+    return {
+        "notes": comparison.notes,
+        "measures": measures,
+        "sampled": sampled,
+        "charts": [figure([chart]) for chart in charts],
+        "experiments": [
+            (
+                finding(study, each),
+                sweep_table(each),
+                [figure([chart]) for chart in sweep_charts(each.space, each)],
+            )
+            for each in progress.quiet().over(study.experiments)
+            if each.space in study.names
+        ],
+        "recipes": [(space, recipe_in_words(study, space)) for space in study.spaces],
+        "settings": maps_in_words(settings),
+        "versions": {"Python": platform.python_version()}
+        | {name: metadata.version(name) for name in _LIBRARIES},
+        "skipped": shown_skipped(study.collection),
+    }
 
 
-def _sweep_figures(sweep: Sweep) -> list[Figure]:
-    return [_figure([chart]) for chart in sweep_charts(sweep.space, sweep)]
+def _examples(
+    study: Study, comparison: Comparison, queries: str | None, progress: Progress
+) -> Values:
+    ranking = comparison.ranking
+    names, rows = leaders(ranking)[:2], comparison.maps[ranking.best].rows
+    spaces = [study.space(name) for name in names]
+    examples, pair, disputed = Examples(study.only(rows), ranking.asked), None, []
+    typical = examples.search(examples.typical(rows, _TYPICAL), spaces, progress.part(0, 0.2))
+    if len(names) > 1:
+        first, second = names
+        pair = head_to_head(examples.study, first, second, None, progress.quiet(), queries=queries)
+        differing = showable_queries(study, pair.asked, pair.disputed)[:_DISPUTED]
+        disputed = examples.search(differing, spaces, progress.part(0.2, 0.4))
+    failures, worst_words = worst_queries(study, ranking, rows, _WORST, progress.quiet())
+    worst = examples.search(failures, spaces[:1], progress.part(0.4, 0.5))
+    atlas = sheet(study, comparison, "atlas", names=names[:1], progress=progress.part(0.5, 1))
+    return {
+        "typical": typical,
+        "pair": pair,
+        "leads": pair and leads_figure(pair),
+        "disputed": disputed,
+        "worst": worst,
+        "worst_words": worst_words,
+        "atlas": figure(atlas, 6),
+    }
 
 
 def write_report(
@@ -110,83 +150,69 @@ def write_report(
     path: str | Path,
     *,
     title: str = "Shapescope report",
+    sections: frozenset[str] = frozenset(SECTIONS),
     settings: MapSettings | None = None,
     experiments: Mapping[str, Sweep] | None = None,
     queries: str | None = None,
     progress: Progress = SILENT,
 ) -> None:
     """Write the report to `path`. It has the study's experiments, and any other `experiments`."""
-    from jinja2 import Environment, StrictUndefined
-
     check_output(Path(path), study)
     for sweep in (experiments or {}).values():
         study = study.with_experiment(sweep)
     study = without_excluded_names(study, progress.quiet())
+    sections &= set(offered_sections(study))
+    has_media = "media" in sections
     settings = settings or MapSettings()
-    comparison = compare(study, None, settings, queries=queries, progress=progress.part(0, 0.4))
-    ranking, rows = comparison.ranking, next(iter(comparison.maps.values())).rows
-    names = leaders(ranking)
-    shown_spaces = [study.space(name) for name in names[:2]]
-    measures, charts, sampled = _measures(study, comparison, rows, progress.part(0.4, 0.45))
-    if len(comparison.maps) > 2:  # head to head tells the agreement of two
-        charts.append(agreement_chart(ranking))
-    shrinking = progress.part(0.45, 0.7, "Trying smaller sizes")
-    curve, curve_words = _size_curve(study, ranking.best, queries, shrinking)
+    comparison = compare(study, None, settings, queries=queries, progress=progress.part(0, 0.25))
+    ranking = comparison.ranking
 
-    def running(start: float) -> Progress:
-        return progress.part(start, start + 0.03, "Running example queries")
+    costs, details, examples = Values(), Values(), Values()
+    if "costs" in sections:
+        costs = _costs(
+            study, comparison, queries, progress.part(0.25, 0.35, "Trying smaller sizes")
+        )
+    if "details" in sections:
+        details = _details(study, comparison, settings, progress.part(0.35, 0.4, "Measuring"))
+    if "examples" in sections:
+        running = progress.part(0.4, 0.5, "Running example queries")
+        examples = _examples(study, comparison, queries, running)
+    works, columns, steps = None, [], []
+    if sections & {"maps", "talk"}:
+        works = where_it_works(study, comparison, progress.part(0.5, 0.52, "Drawing maps"))
+        tiles = Tiles(study, comparison, works)
+        if "maps" in sections:
+            drawing = progress.part(0.52, 0.57, "Drawing maps")
+            columns = tiles.columns(list(comparison.maps), ROWS, drawing)
+        if "talk" in sections:
+            playing = progress.part(0.57, 0.62, "Playing the talk")
+            steps = slides(tiles, queries, has_media=has_media, progress=playing)
+    items = Items()
+    if "items" in sections:
+        shown = [step.example for step in steps if step.example]
+        shown += [
+            each for key in ("typical", "disputed", "worst") for each in examples.get(key, ())
+        ]
+        holding = progress.part(0.62, 0.99)
+        items = held_items(study, comparison, shown, has_media=has_media, progress=holding)
 
-    examples, pair, disputed = Examples(study.only(rows), ranking.asked), None, []
-    typical = examples.search(examples.typical(rows, _TYPICAL), shown_spaces, running(0.7))
-    if len(names) > 1:
-        first, second = names[:2]
-        pair = head_to_head(examples.study, first, second, None, running(0.73), queries=queries)
-        disputed = examples.search(pair.disputed[:_DISPUTED], shown_spaces, running(0.76))
-    failures, worst_words = worst_queries(study, ranking, rows, _WORST, progress.quiet())
-    worst = examples.search(failures, shown_spaces[:1], running(0.79))
-    maps = _maps(comparison, names[:_MAPPED], progress.part(0.82, 0.92, "Drawing maps"))
-    atlas = sheet(study, comparison, "atlas", names=names[:1], progress=progress.part(0.92, 1))
-
-    template = resources.files("shapescope.resources").joinpath("report.html").read_text("utf-8")
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    environment.filters["shown"] = shown
-    page = environment.from_string(template).render(
-        colours=LIGHT,
-        typeface=TYPEFACE,
-        radius=RADIUS,
+    page = filled_page(
         title=title,
         study=study,
         ranking=ranking,
-        names=names,
-        facts=facts(study, comparison, curve),
+        facts=facts(study, comparison, costs.get("curve")),
         bars=bars(comparison),
-        typical=typical,
-        pair=pair,
-        leads=_leads_figure(pair),
-        disputed=disputed,
-        cost_figure=_figure([cost_plot(comparison).chart], 6.5) if len(names) > 1 else None,
-        curve=curve,
-        curve_figure=curve and _figure([trade_off_chart(curve)]),
-        curve_words=curve_words,
-        worst=worst,
-        worst_words=worst_words,
-        notes=comparison.notes,
         scores=comparison_table(comparison),
-        measures=measures,
-        sampled=sampled,
-        charts=[_figure([chart]) for chart in charts],
+        costs=costs,
+        details=details,
+        examples=examples,
+        columns=columns,
+        beside=ranking.contrasting(3),
         uniformity=about_uniformity(comparison),
-        maps=maps,
-        atlas=_figure(atlas, 6),
-        experiments=[
-            (finding(study, each), sweep_table(each), _sweep_figures(each))
-            for each in study.experiments
-            if each.space in study.names
-        ],
-        recipes=[(space, recipe_in_words(study, space)) for space in study.spaces],
-        settings=maps_in_words(settings),
-        versions={"Python": platform.python_version()}
-        | {name: metadata.version(name) for name in _LIBRARIES},
-        glossary=GLOSSARY,
+        steps=steps,
+        held=items,
+        numbers={row: number for number, row in enumerate(items.held.rows)},
+        data=page_data(comparison, works, items) | {"clay": clay_table()},
     )
+    progress.check()
     write_text(Path(path), page)

@@ -17,7 +17,7 @@ from ...model.space import Space
 from ...model.study import FUSED, Study
 from .glyphs import glyph, glyph_space
 
-_EXCERPT_LETTERS = 400
+EXCERPT_LETTERS = 400
 _LONG_LETTERS = 3000
 
 Face = ByteArray | str | None
@@ -67,7 +67,7 @@ def face(study: Study, row: int, size: int) -> Face:
 def result_face(study: Study, space: Space, query: Query, row: int, size: int) -> Face:
     """What stands for a result: for a question, the place in its text that matches."""
     passage = query.passage(study, space, row)
-    return passage_words(passage, _EXCERPT_LETTERS) if passage else face(study, row, size)
+    return passage_words(passage, EXCERPT_LETTERS) if passage else face(study, row, size)
 
 
 def passage_words(passage: Passage, letters: int) -> str:
@@ -102,5 +102,5 @@ def _on_one_line(text: str, letters: int) -> str:
 
 def content_face(medium: Medium, content: Content, size: int) -> Face:
     if medium.display.form == "text":
-        return _on_one_line(str(medium.display.large(content, 0)), _EXCERPT_LETTERS)
+        return _on_one_line(str(medium.display.large(content, 0)), EXCERPT_LETTERS)
     return medium.preview(content, size) if medium.preview else None

@@ -38,6 +38,7 @@ from ...widgets.exportable import Exportable
 from ...widgets.table_view import TableView
 from ..dialogs.export_dialog import ExportDialog, Offer
 from ..dialogs.figure_dialog import FigureDialog
+from ..dialogs.report_dialog import ReportDialog
 
 _FIGURES = {f".{kind}": kind.upper() for kind in FORMATS}
 _TABLES = {".csv": "CSV", ".tex": "LaTeX"}
@@ -163,7 +164,17 @@ class Exports:
         title = self._bench.document.title
         queries = self._bench.questions.name
         write = partial(write_report, study, title=title, settings=settings, queries=queries)
-        self._write(f"{title} report", _PAGES, lambda path, p: write(path, progress=p))
+
+        def save(sections: frozenset[str]) -> None:
+            self._write(
+                f"{title} report",
+                _PAGES,
+                lambda path, p: write(path, sections=sections, progress=p),
+            )
+
+        dialog = ReportDialog(self._window, self._bench)
+        dialog.accepted.connect(lambda: save(dialog.sections))
+        dialog.open()
 
     def choose_data(self) -> None:
         names, selected = self._bench.study.names, self._bench.selection.space

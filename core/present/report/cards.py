@@ -1,0 +1,90 @@
+"""Items, queries and results as the page shows them."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...errors import ShapescopeError
+from ...media.mesh.mesh import Mesh
+from ...media.mesh.render.pictures import draw, orbit_camera
+from ...media.sound.reading import read_sound
+from ...model.contents import picture_column
+from ...model.queries.answer import Answer
+from ...model.queries.query import Query
+from ...model.study import Study
+from ...search.queries.item import ItemQuery
+from ..captions import caption, short_tally
+from ..scenes.previews import Face, display_of, face, result_face
+from ..scenes.query_views import query_face, query_pose, query_sound
+from .embedding import packed_mesh, picture_uri, sound_uri
+
+
+@dataclass(frozen=True)
+class Card:
+    """An item at a `row`, or an outside query. A result has a `grade`, as `Answer` gives it.
+
+    `picture` and `sound` are data URIs, and `mesh` is a `packed_mesh`. Each may be empty.
+    """
+
+    name: str
+    caption: str = ""
+    text: str = ""
+    picture: str = ""
+    mesh: str = ""
+    sound: str = ""
+    grade: str = ""
+    row: int | None = None
+
+    def showing(self, shown: Face) -> "Card":
+        if isinstance(shown, np.ndarray):
+            return replace(self, picture=picture_uri(shown))
+        return replace(self, text=shown or "")
+
+
+@dataclass(frozen=True)
+class Strip:
+    """The results of the space called `title`, with a `tally` of the right ones."""
+
+    title: str
+    cards: list[Card]
+    tally: str
+
+
+def _named(study: Study, row: int) -> Card:
+    return Card(study.collection.name(row), caption(study.collection, row)[:80], row=row)
+
+
+def query_card(study: Study, query: Query, pixels: int, *, has_media: bool = False) -> Card:
+    """Return a query's card. If it `has_media`, its mesh can be turned or its sound played."""
+    collection = study.collection
+    if (row := query.row(collection)) is None:
+        card = Card("" if query.text else query.heading(collection), query.caption(study))
+    else:
+        card = replace(_named(study, row), name=query.heading(collection))
+    with suppress(ShapescopeError, OSError):
+        if has_media and (file := query_sound(collection, query)):
+            card = replace(card, sound=sound_uri(read_sound(file)))
+        is_surface = has_media and display_of(collection).form == "surface"
+        if is_surface and isinstance(mesh := query.content(collection), Mesh):
+            pose = query_pose(query, collection, mesh)
+            card = replace(card, mesh=packed_mesh(pose, mesh.faces))
+            if isinstance(query, ItemQuery) and not picture_column(
+                collection, query.row(collection)
+            ):
+                # Reading and posing take most of the time, so they are not done again.
+                return card.showing(draw(pose, mesh.faces, orbit_camera(), pixels))
+    return card.showing(query_face(study, query, pixels))
+
+
+def result_strip(found: Answer, pixels: int) -> Strip:
+    """Return an answer's cards. A question's show the passages that match it."""
+    study, query, cards = found.study, found.query, []
+    for place, row in enumerate(found.rows.tolist()):
+        card = replace(_named(study, row), grade=found.grade(place))
+        if mark := query.mark(study.collection.ids[row]):
+            card = replace(card, caption=f"marked {mark}")
+        space = found.space
+        shown = result_face(study, space, query, row, pixels) if space else face(study, row, pixels)
+        cards.append(card.showing(shown))
+    return Strip(found.name, cards, short_tally(found, len(cards)))
