@@ -82,7 +82,8 @@ def report_contents(study: Study, sections: frozenset[str], queries: str | None)
         whose = f"a sample of at most {most:,} of the" if count > most else "all"
         lines.append(f"It will hold {_faces(collection)} of {whose} {counted(count, 'item')}.")
     elif sections & {"examples", "talk"}:
-        lines.append(f"It will hold {_faces(collection)} of each item in an example or a step.")
+        whose = "each item in an example, an atlas or a step"
+        lines.append(f"It will hold {_faces(collection)} of {whose}.")
     else:
         lines.append("It will hold no item's picture, text, shape or sound.")
     if "media" in sections and sections & {"items", "talk"}:
@@ -116,7 +117,8 @@ def _faces(collection: Collection) -> str:
     else:
         face = "a small spectrogram" if display.plays else "a small picture"
     column = collection.caption_column
-    return f"the name, the {repr(column.name) if column else 'folder'} and {face}"
+    caption = f"the column '{column.name}'" if column else "any folder"
+    return f"the name, {caption} and {face}"
 
 
 def _media(collection: Collection) -> str:

@@ -15,7 +15,7 @@ from .contents import MOST_FACES, SOUND_SECONDS
 _LIGHT_STEP = 8  # flat faces need only every so many entries of the clay's table
 
 
-def _text(data: bytes) -> str:
+def as_base64(data: bytes) -> str:
     return base64.b64encode(data).decode()
 
 
@@ -26,7 +26,7 @@ def picture_uri(rgba: ByteArray, *, lossless: bool = False, quality: int = 70) -
     Image.fromarray(rgba).save(
         output, "webp", lossless=lossless, quality=quality, alpha_quality=50, method=2
     )
-    return f"data:image/webp;base64,{_text(output.getvalue())}"
+    return f"data:image/webp;base64,{as_base64(output.getvalue())}"
 
 
 def packed_mesh(vertices: FloatArray, faces: IntArray) -> str:
@@ -43,14 +43,14 @@ def packed_mesh(vertices: FloatArray, faces: IntArray) -> str:
     steps = np.diff(faces.ravel(), prepend=0).astype("<i2")
     coordinates = (places >> np.array([[16], [8], [0]])).astype(np.uint8)
     data = len(steps).to_bytes(4, "little") + steps.tobytes() + coordinates.tobytes()
-    return _text(zlib.compress(data))
+    return as_base64(zlib.compress(data))
 
 
 def clay_table() -> str:
     """Return the clay's colours (32, 32, 3) for a normal's y and x, each from -1 to 1."""
     light = matcap()[_LIGHT_STEP // 2 :: _LIGHT_STEP, _LIGHT_STEP // 2 :: _LIGHT_STEP]
     colours = np.minimum(light[..., :3] * CLAY + light[..., 3:], 255)
-    return _text(colours.astype(np.uint8).tobytes())
+    return as_base64(colours.astype(np.uint8).tobytes())
 
 
 def sound_uri(sound: SoundFile) -> str:
@@ -59,4 +59,4 @@ def sound_uri(sound: SoundFile) -> str:
 
     samples = np.clip(sound.samples()[: SOUND_SECONDS * RATE], -1, 1)
     soundfile.write(output := io.BytesIO(), samples, RATE, format="MP3")
-    return f"data:audio/mpeg;base64,{_text(output.getvalue())}"
+    return f"data:audio/mpeg;base64,{as_base64(output.getvalue())}"
