@@ -6,8 +6,8 @@ const inspector = byId("inspector");
 const queries = new Set(data.queries);
 
 function card(number, grade = "") {
-  const { name, caption = "", picture, text } = data.items[number];
-  const made = element("div", { className: `card ${grade}`, title: `${name} ${caption}`.trim() });
+  const { name, caption = "", picture, text = "" } = data.items[number];
+  const made = element("div", { className: `card ${grade}`, title: `${name} ${caption}\n${text}`.trim() });
   if (picture) made.append(element("img", { alt: name, loading: "lazy", src: picture }));
   if (text) made.append(element("p", {}, text));
   made.append(element("small", {}, element("b", {}, name), ` ${caption}`));
@@ -45,7 +45,7 @@ function showResults() {
 function showItem(number, { plays = false } = {}) {
   const { mesh, sound } = data.items[number];
   const shown = card(number);
-  if (mesh) showMesh(shown, mesh);
+  if (mesh) showMesh(shown, mesh, 440);
   if (sound) shown.append(element("audio", { controls: true, autoplay: plays, src: sound }));
   byId("viewer").querySelector("audio")?.pause();
   byId("viewer").replaceChildren(shown);
@@ -57,9 +57,11 @@ function showItem(number, { plays = false } = {}) {
   light(board);
 }
 
-// Returns those that it lists. Items with results come first.
+// Returns those that it lists. Items with results come first, and of many it takes some from all over.
 function list(numbers, title) {
-  const listed = numbers.toSorted((a, b) => queries.has(b) - queries.has(a)).slice(0, MOST_LISTED);
+  const step = Math.max(1, Math.floor(numbers.length / MOST_LISTED));
+  const order = (a, b) => queries.has(b) - queries.has(a) || (a % step) - (b % step);
+  const listed = [...numbers].sort(order).slice(0, MOST_LISTED);
   const some = listed.length < numbers.length ? `${listed.length} of ` : "";
   const count = `${some}${numbers.length.toLocaleString("en")} ${numbers.length === 1 ? "item" : "items"}`;
   byId("listed-title").textContent = `${count} ${title}`;

@@ -42,7 +42,7 @@ function light(maps, points = maps === board ? marked.lit : []) {
     if (map.closest("[hidden], .side article:not(.chosen)")) continue;
     const space = spaceOf(map);
     const cell = maps === board ? space.cells[marked.ringed] : -1;
-    const rings = cell >= 0 ? [circle(cell, 0.42, "ring")] : [];
+    const rings = cell >= 0 ? [circle(cell, 0.42, "halo"), circle(cell, 0.42, "ring")] : [];
     map.querySelector(".marks").replaceChildren(...dots(space, points), ...rings);
   }
 }

@@ -21,7 +21,7 @@ function isTalkInView() {
 if (talk) {
   for (const query of talk.querySelectorAll("[data-mesh]")) {
     const camera = query.closest(".slide").dataset.camera;
-    showMesh(query, query.dataset.mesh, camera?.split(" ").map(Number));
+    showMesh(query, query.dataset.mesh, 768, camera?.split(" ").map(Number));
   }
   byId("back").onclick = () => showSlide(current - 1);
   byId("next").onclick = () => showSlide(current + 1);

@@ -1,6 +1,5 @@
 // A mesh that the pointer and the arrow keys turn. It is drawn without WebGL, which may be off.
 
-const SIDE = 640; // pixels; the browser scales the picture down, which smooths its edges
 const CLAY_SIDE = 32;
 const DEGREES_A_PIXEL = 0.6;
 const DEGREES_A_KEY = 15;
@@ -22,20 +21,20 @@ async function unpackMesh(packed) {
 }
 
 // Returns each vertex's column, row and height towards the camera.
-function project(vertices, { azimuth, elevation, zoom }) {
+function project(vertices, side, { azimuth, elevation, zoom }) {
   const turn = (azimuth * Math.PI) / 180;
   const tilt = (elevation * Math.PI) / 180;
-  const scale = (zoom * SIDE) / 2;
+  const scale = (zoom * side) / 2;
   return vertices.map(([x, y, z]) => {
     const right = x * Math.cos(turn) - z * Math.sin(turn);
     const ahead = x * Math.sin(turn) + z * Math.cos(turn);
     const up = y * Math.cos(tilt) - ahead * Math.sin(tilt);
     const near = y * Math.sin(tilt) + ahead * Math.cos(tilt);
-    return [SIDE / 2 + scale * right, SIDE / 2 - scale * up, scale * near];
+    return [side / 2 + scale * right, side / 2 - scale * up, scale * near];
   });
 }
 
-function paintFace(pixels, heights, a, b, c) {
+function paintFace(pixels, heights, side, a, b, c) {
   const [bx, by, bz] = b.map((value, axis) => value - a[axis]);
   const [cx, cy, cz] = c.map((value, axis) => value - a[axis]);
   const area = bx * cy - cx * by;
@@ -46,13 +45,13 @@ function paintFace(pixels, heights, a, b, c) {
   const entry = 3 * (up * CLAY_SIDE + across);
   const colour = (255 << 24) | (clay[entry + 2] << 16) | (clay[entry + 1] << 8) | clay[entry];
   const [left, top] = [0, 1].map((i) => Math.max(0, Math.ceil(Math.min(a[i], b[i], c[i]))));
-  const [right, bottom] = [0, 1].map((i) => Math.min(SIDE - 1, Math.max(a[i], b[i], c[i])));
+  const [right, bottom] = [0, 1].map((i) => Math.min(side - 1, Math.max(a[i], b[i], c[i])));
   for (let row = top; row <= bottom; row++) {
     for (let column = left; column <= right; column++) {
       const u = ((column - a[0]) * cy - cx * (row - a[1])) / area;
       const v = (bx * (row - a[1]) - (column - a[0]) * by) / area;
       const height = a[2] + u * bz + v * cz;
-      const pixel = row * SIDE + column;
+      const pixel = row * side + column;
       if (u < 0 || v < 0 || u + v > 1 || height <= heights[pixel]) continue;
       heights[pixel] = height;
       pixels[pixel] = colour;
@@ -61,21 +60,22 @@ function paintFace(pixels, heights, a, b, c) {
 }
 
 function drawMesh(canvas, { corners, vertices }, camera) {
-  const image = new ImageData(SIDE, SIDE);
+  const side = canvas.width;
+  const image = new ImageData(side, side);
   const pixels = new Int32Array(image.data.buffer);
-  const heights = new Float32Array(SIDE * SIDE).fill(-Infinity);
-  const seen = project(vertices, camera);
+  const heights = new Float32Array(side * side).fill(-Infinity);
+  const seen = project(vertices, side, camera);
   for (let first = 0; first < corners.length; first += 3) {
-    paintFace(pixels, heights, ...corners.slice(first, first + 3).map((corner) => seen[corner]));
+    paintFace(pixels, heights, side, ...corners.slice(first, first + 3).map((corner) => seen[corner]));
   }
   canvas.getContext("2d").putImageData(image, 0, 0);
 }
 
-// The mesh takes the place of the card's picture.
-async function showMesh(card, packed, [azimuth, elevation, zoom] = [30, 25, 1]) {
+// The mesh takes the place of the card's picture. A `side` of twice the card's smooths its edges.
+async function showMesh(card, packed, side, [azimuth, elevation, zoom] = [30, 25, 1]) {
   const mesh = await unpackMesh(packed);
   const camera = { azimuth, elevation, zoom };
-  const canvas = element("canvas", { width: SIDE, height: SIDE, tabIndex: 0, title: "Drag to turn" });
+  const canvas = element("canvas", { width: side, height: side, tabIndex: 0, ariaLabel: "The arrow keys turn the mesh" });
 
   function turn(right, down) {
     camera.azimuth -= right;

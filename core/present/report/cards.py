@@ -15,7 +15,7 @@ from ...model.queries.query import Query
 from ...model.study import Study
 from ...search.queries.item import ItemQuery
 from ..captions import caption, short_tally
-from ..scenes.previews import Face, display_of, face, result_face
+from ..scenes.previews import EXCERPT_LETTERS, Face, display_of, face, result_face
 from ..scenes.query_views import query_face, query_pose, query_sound
 from .embedding import packed_mesh, picture_uri, sound_uri
 
@@ -39,7 +39,8 @@ class Card:
     def showing(self, shown: Face) -> "Card":
         if isinstance(shown, np.ndarray):
             return replace(self, picture=picture_uri(shown))
-        return replace(self, text=shown or "")
+        text = shown or ""
+        return replace(self, text=f"{text}…" if len(text) >= EXCERPT_LETTERS else text)
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,8 @@ class Strip:
 
 
 def _named(study: Study, row: int) -> Card:
-    return Card(study.collection.name(row), caption(study.collection, row)[:80], row=row)
+    name, words = study.collection.name(row), caption(study.collection, row)[:80]
+    return Card(name, "" if name.startswith(f"{words}-") else words, row=row)
 
 
 def query_card(study: Study, query: Query, pixels: int, *, has_media: bool = False) -> Card:

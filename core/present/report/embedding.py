@@ -10,7 +10,7 @@ from ...arrays import ByteArray, FloatArray, IntArray
 from ...media.mesh.render.clay import CLAY, matcap
 from ...media.mesh.render.cutting import coarse
 from ...media.sound.reading import RATE, SoundFile
-from .contents import MOST_FACES, SOUND_SECONDS
+from .contents import ITEM_PIXELS, MOST_FACES, SOUND_SECONDS
 
 _LIGHT_STEP = 8  # flat faces need only every so many entries of the clay's table
 
@@ -23,8 +23,10 @@ def picture_uri(rgba: ByteArray, *, lossless: bool = False, quality: int = 70) -
     from PIL import Image
 
     output = io.BytesIO()
+    # Few levels of opacity save a third of an item's bytes, but band the shadow of a larger one.
+    levels = 50 if len(rgba) <= ITEM_PIXELS else 100
     Image.fromarray(rgba).save(
-        output, "webp", lossless=lossless, quality=quality, alpha_quality=50, method=2
+        output, "webp", lossless=lossless, quality=quality, alpha_quality=levels, method=2
     )
     return f"data:image/webp;base64,{as_base64(output.getvalue())}"
 
