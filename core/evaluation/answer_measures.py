@@ -61,10 +61,12 @@ def by_answers(study: Study, asked: QuerySet, rows: IntArray) -> Answered:
         notes.append(f"Counted as missed, as not every space has their items: {answers}.")
     if outside := int((~counts).sum()):
         notes.append(f"Left out, as their items are not searched: {counted(outside, 'answer')}.")
-    lacking = [asked.ids[place] for place in np.setdiff1d(np.arange(len(asked)), queries)]
-    if asked.answers and lacking:
-        count = counted(len(lacking), "query")
-        notes.append(f"Not scored, for lack of an answer: {count} ({listed(lacking)}).")
+    lacking = np.setdiff1d(np.arange(len(asked)), queries)
+    if asked.answers and len(lacking):
+        # A query's id may be its text, which would tell of the answer that a filter leaves out.
+        names = [asked.ids[place] for place in np.setdiff1d(lacking, entries[:, 0])]
+        count = counted(len(lacking), "query") + (f" ({listed(names)})" if names else "")
+        notes.append(f"Not scored, for lack of an answer: {count}.")
     return Answered(Relevance(queries, queries, totals, gains), notes)
 
 
