@@ -35,6 +35,8 @@ MOST_FACES = 1500
 SOUND_SECONDS = 4
 ITEM_PIXELS, LARGE_PIXELS = 128, 256
 MOST_QUESTIONS = 30
+TYPICAL, DISPUTED, WORST = 3, 2, 4  # example queries
+_MOST_ASKED = {"items": MOST_QUESTIONS, "examples": TYPICAL + DISPUTED + WORST}
 _MOST_TEXTS, _MOST_PICTURES, _MOST_SOUNDS = 5000, 2000, 1000
 
 
@@ -76,23 +78,22 @@ def report_contents(study: Study, sections: frozenset[str], queries: str | None)
     """Return sentences on what of the user's data a report with those `sections` will hold."""
     collection = study.collection
     sections = sections & set(offered_sections(study))
-    lines = ["The page will hold the spaces' names and scores, and names of classes or regions."]
-    if "items" in sections:
-        count, most = len(searchable_rows(study)), most_items(collection)
-        whose = f"a sample of at most {most:,} of the" if count > most else "all"
-        lines.append(f"It will hold {_faces(collection)} of {whose} {counted(count, 'item')}.")
-    elif sections & {"examples", "talk"}:
-        whose = "each item in an example, an atlas or a step"
-        lines.append(f"It will hold {_faces(collection)} of {whose}.")
-    else:
-        lines.append("It will hold no item's picture, text, shape or sound.")
+    lines = [
+        "The page will hold the spaces' names and scores, and the names of classes. A region "
+        "of a map may be named after an item, or by words from the texts.",
+        _about_items(study, sections),
+    ]
     if "media" in sections and sections & {"items", "talk"}:
-        whose = "each of those items" if "items" in sections else "the talk's queries"
-        lines.append(f"It will hold {_media(collection)} of {whose}, which a reader can extract.")
-    if sections & {"items", "examples"} and (asked := choose_queries(study, queries)):
-        count = min(len(asked), MOST_QUESTIONS)
+        whose = "each of those" if "items" in sections else "each query of the talk"
+        lines.append(f"A reader can also extract {_media(collection)} of {whose}.")
+    count = sum(most for name, most in _MOST_ASKED.items() if name in sections)
+    asked = choose_queries(study, queries)
+    if asked and count:
+        shown = f"up to {min(count, len(asked))} queries of the set '{asked.name}'"
         passages = ", with the passages that they find" if asked.first.text else ""
-        lines.append(f"It will show about {count} queries of the set '{asked.name}'{passages}.")
+        lines.append(f"It will show {shown}{passages}.")
+    if asked and "details" in sections:
+        lines.append("Its notes may name queries and answers that could not be scored.")
     if "talk" in sections:
         lines.append("It will hold the talk's captions and queries, also those from outside files.")
     if "details" in sections and (skipped := [each.id for each in shown_skipped(collection)]):
@@ -101,6 +102,20 @@ def report_contents(study: Study, sections: frozenset[str], queries: str | None)
         left_out = counted(int(np.count_nonzero(~collection.mask)), "item")
         lines.append(f"It will hold nothing of the {left_out} that the filter leaves out.")
     return lines
+
+
+def _about_items(study: Study, sections: frozenset[str]) -> str:
+    count, most = len(searchable_rows(study)), most_items(study.collection)
+    shown = "each item in an example, an atlas or a step"
+    if "items" in sections and count <= most:
+        whose = f"all {counted(count, 'item')}"
+    elif "items" in sections:
+        whose = f"a sample of up to {most:,} of the {count:,} items, and for {shown}"
+    elif sections & {"examples", "talk"}:
+        whose = shown
+    else:
+        return "It will hold no item's picture, text, shape or sound."
+    return f"For {whose}, it will hold {_faces(study.collection)}."
 
 
 def shown_skipped(collection: Collection) -> tuple[Skipped, ...]:

@@ -33,7 +33,7 @@ from ..newcomer_notes import about_uniformity
 from ..recipe_words import maps_in_words, recipe_in_words
 from ..tables.answer_tables import answers_table
 from ..tables.summaries import comparison_table, measures_table, sweep_table
-from .contents import SECTIONS, offered_sections, shown_skipped
+from .contents import DISPUTED, SECTIONS, TYPICAL, WORST, offered_sections, shown_skipped
 from .embedding import clay_table
 from .examples import Examples, worst_queries
 from .exploring import Items, held_items, page_data
@@ -44,7 +44,6 @@ from .summary import bars, facts, leaders
 from .template import filled_page
 from .tiles import Tiles
 
-_TYPICAL, _DISPUTED, _WORST = 3, 2, 4  # queries
 _CURVES = 6
 _LIBRARIES = ("shapescope", "numpy", "scipy", "numba", "scikit-learn", "minisom")
 
@@ -125,13 +124,13 @@ def _examples(
     names, rows = leaders(ranking)[:2], comparison.maps[ranking.best].rows
     spaces = [study.space(name) for name in names]
     examples, pair, disputed = Examples(study.only(rows), ranking.asked), None, []
-    typical = examples.search(examples.typical(rows, _TYPICAL), spaces, progress.part(0, 0.2))
+    typical = examples.search(examples.typical(rows, TYPICAL), spaces, progress.part(0, 0.2))
     if len(names) > 1:
         first, second = names
         pair = head_to_head(examples.study, first, second, None, progress.quiet(), queries=queries)
-        differing = showable_queries(study, pair.asked, pair.disputed)[:_DISPUTED]
+        differing = showable_queries(study, pair.asked, pair.disputed)[:DISPUTED]
         disputed = examples.search(differing, spaces, progress.part(0.2, 0.4))
-    failures, worst_words = worst_queries(study, ranking, rows, _WORST, progress.quiet())
+    failures, worst_words = worst_queries(study, ranking, rows, WORST, progress.quiet())
     worst = examples.search(failures, spaces[:1], progress.part(0.4, 0.5))
     atlas = sheet(study, comparison, "atlas", names=names[:1], progress=progress.part(0.5, 1))
     return {
