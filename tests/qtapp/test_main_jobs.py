@@ -69,6 +69,7 @@ def test_tables_to_the_best_space_pruned_and_reported(window, user, tmp_path):
     user.paths = [tmp_path / "report.html"]
     press(window, KEY.Key_P, CTRL)
     settle(window)
+    accept(window)
     assert np.load(tmp_path / "small.npz")["vectors"].shape == (300, 10)
     assert "faiss.Index" in (tmp_path / "small.npz.recipe.json").read_text()
     assert "c-pruned" in (tmp_path / "report.html").read_text() and not window.failures

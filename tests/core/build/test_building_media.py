@@ -46,8 +46,8 @@ def test_the_whole_job_by_command(medium, folder, tmp_path):
         assert nearest["id"] == first.relative_to(folder).as_posix(), space
     ok("report", study, tmp_path / "r.html")
     page = (tmp_path / "r.html").read_text()
-    assert page.count("<li title=") >= 35  # items, whose pictures come a row to an image
-    assert page.count("<p>The ") >= 35 if medium == "text" else page.count('alt=""') >= 15
+    assert page.count('<div class="card ') >= 35
+    assert page.count("<p>The ") >= 35 if medium == "text" else page.count('alt=""') >= 35
     variables = {}
     exec(python_script(api.open_study(study), "learned"), variables)
     assert np.allclose(variables["space"].vectors, api.open_study(study).space("learned").vectors)

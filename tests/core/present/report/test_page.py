@@ -1,8 +1,9 @@
+import re
 from dataclasses import replace
-from html.parser import HTMLParser
 
 import numpy as np
 import pytest
+from pages import Page
 from samples import clusters, study_of
 
 from shapescope.core import api
@@ -21,25 +22,6 @@ VECTORS, CLASSES = clusters(60, classes=4, width=6, noise=0.1)
 NOISY = clusters(60, classes=4, width=6, noise=2)[0]
 
 
-class Page(HTMLParser):
-    """`text` is all of it, and `unfolded` what shows before any fold is opened."""
-
-    def __init__(self, study, folder, **options):
-        super().__init__()
-        self.tags, self.links, self.text, self.unfolded = set(), [], "", ""
-        api.write_report(study, folder / "r.html", settings=MapSettings(seeds=1), **options)
-        self.feed((folder / "r.html").read_text().partition("</style>")[2])
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.add(tag)
-        self.links += [value for name, value in attributes if name in ("src", "href")]
-
-    def handle_data(self, data):
-        self.text += data
-        if "details" not in self.tags:
-            self.unfolded += data
-
-
 @pytest.fixture(scope="module")
 def study():
     return study_of(dict(zip(NAMES, (VECTORS, NOISY))), [f"<script>{each}" for each in CLASSES])
@@ -56,8 +38,11 @@ def page(study, swept, tmp_path_factory):
 
 
 def test_the_report_is_one_offline_page_with_names_as_text(page):
-    assert "script" not in page.tags and all(name in page.text for name in (*NAMES, "<script>"))
-    assert 9 <= len(page.links) <= 35 and all(link.startswith("data:image/") for link in page.links)
+    assert page.tags.count("script") == 2, "the data and the page's own script"
+    assert all(name in page.text for name in (*NAMES, "<script>"))
+    inside = {f"#{name}" for name in page.ids}
+    assert all(link.startswith("data:image/") or link in inside for link in page.links)
+    assert not re.search(r"https?:|url\((?!data:)|@import", page.source)
 
 
 def test_the_answer_comes_first_and_the_tables_are_folded(study, swept, page):
@@ -92,8 +77,8 @@ def test_the_worst_query_is_the_mislabelled_item():
     study = study_of({"a": VECTORS}, np.where(ROWS == 7, 0, CLASSES))
     worst = worst_queries(study, rank(study), ROWS, 1, SILENT)[0]
     (example,) = Examples(study, None).search(worst, study.spaces, SILENT)
-    assert example.query.cards[0].name == "item7"
-    assert [card.is_right for card in example.results[0].cards] == [False] * 4
+    assert example.query.name == "item7"
+    assert [card.grade for card in example.results[0].cards] == ["miss"] * 4
 
 
 def test_without_labels_the_worst_query_is_the_one_that_spaces_disagree_on():
@@ -109,8 +94,8 @@ def test_a_query_set_shows_its_own_queries_and_the_one_that_fails():
     worst, words = worst_queries(study, rank(study), ROWS, 4, SILENT)
     assert worst.tolist() == [3] and "1 of 12 queries" in words
     examples = Examples(study, asked).search(np.array([2, 3]), study.spaces, SILENT)
-    assert [each.query.cards[0].name for each in examples] == ["q2", "q3"]
-    assert [each.results[0].cards[0].is_right for each in examples] == [True, False]
+    assert [each.query.name for each in examples] == ["q2", "q3"]
+    assert [each.results[0].cards[0].grade for each in examples] == ["hit", ""]
 
 
 def test_a_recipe_is_told_in_words(study):
