@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 from selenium import webdriver
+from selenium.webdriver.support.wait import WebDriverWait
 
 
 def chromium(width=1440, height=900, *, scripts=True):
@@ -24,3 +25,46 @@ def chromium(width=1440, height=900, *, scripts=True):
     made.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
     made.execute_cdp_cmd("Emulation.setScriptExecutionDisabled", {"value": not scripts})
     return made
+
+
+class Reader:
+    """Someone who reads a page with the mouse and the keyboard. Parts go by CSS selectors."""
+
+    def __init__(self, browser):
+        self.browser = browser
+
+    def open(self, path):
+        self.browser.get("about:blank")
+        self.browser.get(path.as_uri())
+
+    def all(self, selector):
+        return self.browser.find_elements("css selector", selector)
+
+    def one(self, selector):
+        """The first that matches, scrolled clear of the bar at the top."""
+        found = self.until(lambda: self.all(selector))[0]
+        self.browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", found)
+        return found
+
+    def values(self, selector, name="textContent"):
+        script = "return [...document.querySelectorAll(arguments[0])].map(e => e[arguments[1]])"
+        return self.browser.execute_script(script, selector, name)
+
+    def shown(self, selector):
+        return [each for each in self.all(selector) if each.is_displayed()]
+
+    def until(self, condition):
+        return WebDriverWait(self.browser, 20, 0.05).until(lambda _: condition())
+
+    def mouse(self):
+        return webdriver.ActionChains(self.browser, duration=0)
+
+    def pick(self, name):
+        """Find an item by its name, and click it."""
+        field = self.one("#find")
+        field.clear()
+        field.send_keys(name)
+        self.all("#listed .card")[self.values("#listed b").index(name)].click()
+
+    def results(self, space):
+        return self.values(f'#results [data-space="{space}"] .card b')
