@@ -61,7 +61,7 @@ def clicking(page: Path, selector: str) -> str:
 def run(bench: Bench) -> None:
     bench.study("train")
     study, page = bench.work / "train.study", bench.work / "train.html"
-    command("report", study, page)  # the first run also trains the maps, which the study keeps
+    command("report", study, page)  # so that the timed runs find kernels and files warm
     lean = command("report", study, bench.work / "lean.html", "--without", "items")[0]
     whole = command("report", study, page)[0]
     painted, ready = np.median([opening(page) for _ in range(_OPENINGS)], axis=0) / 1000

@@ -25,7 +25,8 @@ function clickable(number, grade) {
 }
 
 function resultStrip(name) {
-  const [numbers, grades, tally] = spaces.get(name).results[marked.ringed];
+  const [grading, ...numbers] = spaces.get(name).results[marked.ringed];
+  const [grades, tally] = data.gradings[grading];
   const cards = numbers.map((number, place) => clickable(number, GRADES[grades[place]]));
   const form = numbers.some((number) => data.items[number].text) ? "cards texts" : "cards";
   const heading = element("h4", {}, element("span", {}, `Nearest in ${name}`), element("small", {}, tally));

@@ -10,14 +10,20 @@ async function unpackMesh(packed) {
   const stream = new Blob([bytesOf(packed)]).stream().pipeThrough(new DecompressionStream("deflate"));
   const buffer = await new Response(stream).arrayBuffer();
   const count = new Uint32Array(buffer, 0, 1)[0];
-  let corner = 0;
-  const corners = Array.from(new Int16Array(buffer, 4, count), (step) => (corner += step));
-  const bytes = new Uint8Array(buffer, 4 + 2 * count);
-  const length = bytes.length / 3;
-  const vertices = Array.from({ length }, (_, vertex) =>
-    [0, 1, 2].map((axis) => bytes[axis * length + vertex] / 127.5 - 1),
-  );
-  return { corners, vertices };
+  const bytes = new Uint8Array(buffer, 4);
+  const step = (corner, face) => bytes[corner * count + face] + 256 * bytes[(corner + 3) * count + face];
+  let first = 0;
+  const faces = Array.from({ length: count }, (_, face) => {
+    first += step(0, face);
+    return [first, first + step(1, face), first + step(1, face) + step(2, face)];
+  });
+  const length = (bytes.length - 6 * count) / 3;
+  let place = [0, 0, 0];
+  const vertices = Array.from({ length }, (_, vertex) => {
+    place = place.map((before, axis) => (before + bytes[6 * count + axis * length + vertex]) % 256);
+    return place.map((byte) => byte / 127.5 - 1);
+  });
+  return { faces, vertices };
 }
 
 // Returns each vertex's column, row and height towards the camera.
@@ -59,14 +65,25 @@ function paintFace(pixels, heights, side, a, b, c) {
   }
 }
 
-function drawMesh(canvas, { corners, vertices }, camera) {
+// Returns a line as two triangles, which reach so far to either side.
+function ribbon(a, b, reach) {
+  const angle = Math.atan2(b[1] - a[1], b[0] - a[0]);
+  const beside = ([x, y, z], by) => [x - by * Math.sin(angle), y + by * Math.cos(angle), z + by * Math.cos(angle)];
+  return [
+    [beside(a, reach), beside(a, -reach), beside(b, reach)],
+    [beside(b, -reach), beside(a, -reach), beside(b, reach)],
+  ];
+}
+
+function drawMesh(canvas, { faces, vertices }, camera) {
   const side = canvas.width;
   const image = new ImageData(side, side);
   const pixels = new Int32Array(image.data.buffer);
   const heights = new Float32Array(side * side).fill(-Infinity);
   const seen = project(vertices, side, camera);
-  for (let first = 0; first < corners.length; first += 3) {
-    paintFace(pixels, heights, side, ...corners.slice(first, first + 3).map((corner) => seen[corner]));
+  for (const [a, b, c] of faces) {
+    const triangles = b === c ? ribbon(seen[a], seen[b], side / 300) : [[seen[a], seen[b], seen[c]]];
+    for (const corners of triangles) paintFace(pixels, heights, side, ...corners);
   }
   canvas.getContext("2d").putImageData(image, 0, 0);
 }

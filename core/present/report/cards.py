@@ -17,7 +17,9 @@ from ...search.queries.item import ItemQuery
 from ..captions import caption, short_tally
 from ..scenes.previews import EXCERPT_LETTERS, Face, display_of, face, result_face
 from ..scenes.query_views import query_face, query_pose, query_sound
-from .embedding import packed_mesh, picture_uri, sound_uri
+from .coarse_mesh import packed_mesh
+from .contents import ITEM_FACES, LARGE_FACES, LARGE_PIXELS
+from .embedding import as_base64, picture_uri, sound_uri
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,8 @@ def query_card(study: Study, query: Query, pixels: int, *, has_media: bool = Fal
         is_surface = has_media and display_of(collection).form == "surface"
         if is_surface and isinstance(mesh := query.content(collection), Mesh):
             pose = query_pose(query, collection, mesh)
-            card = replace(card, mesh=packed_mesh(pose, mesh.faces))
+            most = LARGE_FACES if pixels >= LARGE_PIXELS else ITEM_FACES
+            card = replace(card, mesh=as_base64(packed_mesh(pose, mesh.faces, most)))
             if isinstance(query, ItemQuery) and not picture_column(
                 collection, query.row(collection)
             ):

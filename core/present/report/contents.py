@@ -31,9 +31,10 @@ SECTIONS = {
 }
 
 # These keep the file small enough to mail, at the price of detail.
-MOST_FACES = 1500
+ITEM_FACES, LARGE_FACES = 900, 4000
 SOUND_SECONDS = 4
 ITEM_PIXELS, LARGE_PIXELS = 128, 256
+MESH_PIXELS = 96  # the picture of a mesh that can be turned is only ever shown small
 MOST_QUESTIONS = 30
 TYPICAL, DISPUTED, WORST = 3, 2, 4  # example queries
 _MOST_ASKED = {"items": MOST_QUESTIONS, "examples": TYPICAL + DISPUTED + WORST}
@@ -85,7 +86,7 @@ def report_contents(study: Study, sections: frozenset[str], queries: str | None)
     ]
     if "media" in sections and sections & {"items", "talk"}:
         whose = "each of those" if "items" in sections else "each query of the talk"
-        lines.append(f"A reader can also extract {_media(collection)} of {whose}.")
+        lines.append(f"Of {whose}, a reader can also extract {_media(collection)}.")
     count = sum(most for name, most in _MOST_ASKED.items() if name in sections)
     asked = choose_queries(study, queries)
     if asked and count:
@@ -139,4 +140,4 @@ def _faces(collection: Collection) -> str:
 def _media(collection: Collection) -> str:
     if display_of(collection).plays:
         return f"the first {SOUND_SECONDS} seconds of the sound"
-    return f"a coarse mesh (about {MOST_FACES:,} faces at most, without its real size)"
+    return "a coarse mesh, without its real size"

@@ -15,8 +15,9 @@ from ...parallel import spread
 from ...progress import Progress
 from ...search.queries.item import ItemQuery
 from ...wording import counted
+from ..scenes.previews import display_of
 from .cards import Card, query_card
-from .contents import ITEM_PIXELS, MOST_QUESTIONS, most_items, searchable_rows
+from .contents import ITEM_PIXELS, MESH_PIXELS, MOST_QUESTIONS, most_items, searchable_rows
 from .examples import Example, Examples
 from .results import Held, across_the_map, all_results, within
 
@@ -68,8 +69,11 @@ def held_items(
             f"their true results among all, in {counted(len(few), 'space')}."
         )
 
+    can_turn = has_media and display_of(collection).form == "surface"
+    pixels = MESH_PIXELS if can_turn else ITEM_PIXELS
+
     def card(row: int) -> Card:
-        return query_card(study, ItemQuery(collection.ids[row]), ITEM_PIXELS, has_media=has_media)
+        return query_card(study, ItemQuery(collection.ids[row]), pixels, has_media=has_media)
 
     cards = spread(card, held.rows, progress.part(0.2, 1, "Drawing the items"))
     return Items(held, cards, questions, note)
@@ -109,10 +113,14 @@ def page_data(comparison: Comparison, works: WhereItWorks | None, items: Items) 
     others = np.setdiff1d(leading.rows[sample_rows(len(leading.rows), _MOST_POINTS)], held.rows)
     points = np.concatenate([np.array(held.rows, np.int64), others])
     spaces = []
+    gradings: dict[tuple[str, str], int] = {}  # few differ, so each is stored once
     for name, trained in comparison.maps.items():
         space: dict[str, Any] = {"name": name}
         space["results"] = {
-            numbers[query]: [[numbers[row] for row in found.rows], found.grades, found.tally]
+            numbers[query]: [
+                gradings.setdefault((found.grades, found.tally), len(gradings)),
+                *(numbers[row] for row in found.rows),
+            ]
             for query, found in held.results.get(name, {}).items()
         }
         if works:
@@ -128,5 +136,6 @@ def page_data(comparison: Comparison, works: WhereItWorks | None, items: Items) 
         "queries": queries,
         "first": numbers[typical] if typical in held.queries else next(iter(queries), None),
         "spaces": spaces,
+        "gradings": list(gradings),
         "positions": leading.som.grid.positions.astype(float).round(3).tolist(),
     }

@@ -127,7 +127,7 @@ class Tiles:
             shown.caption,
             title=chart.title.removeprefix(f"{name}: ").capitalize() if is_recoloured else "",
             warn=shown.warn,
-            picture=picture_uri(pixels, lossless=is_sharp, quality=80),
+            picture=picture_uri(pixels, lossless=is_sharp),
             is_sharp=is_sharp,
             box=(left, top, right - left, bottom - top),
             scale=(picture_uri(bar.colours[None, ::8], lossless=True), bar.low, bar.high, bar.label)

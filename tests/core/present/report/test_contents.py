@@ -138,7 +138,7 @@ def test_above_its_limit_a_page_holds_a_sample_with_true_results(count, tmp_path
     assert ("a sample of up to 200 of the 201 items" in told(study)) == is_sample
     assert (f"a sample: {len(page.data['queries'])} of the {count}" in page.text) == is_sample
     for space in page.data["spaces"]:
-        for query, (numbers, _, _) in space["results"].items():
+        for query, (_, *numbers) in space["results"].items():
             hits = api.query(study, names[int(query)], space=space["name"], top=6)
             assert [names[number] for number in numbers] == [name for name, _ in hits]
 

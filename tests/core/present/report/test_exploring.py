@@ -1,16 +1,21 @@
 """The page in Chromium, with real clicks."""
 
+import base64
+import io
+
 import numpy as np
 import pytest
 from browser import Reader, chromium
 from media_samples import sentence, text_rows, write_rows, write_sounds
 from pages import Page
+from PIL import Image
 from samples import clusters, study_of
 from selenium.webdriver import Keys
 
 from shapescope.core import api
 from shapescope.core.present.captions import short_tally
 from shapescope.core.present.report import contents
+from shapescope.core.present.scenes.previews import face
 from shapescope.core.search.answering import answer
 from shapescope.core.search.queries.item import ItemQuery
 
@@ -57,8 +62,9 @@ def test_every_stored_result_is_the_one_that_the_window_gets(page):
         for row, item in enumerate(study.collection.ids):
             found = answer(study, ItemQuery(item), study.space(space["name"]), 100)
             grades = "".join(signs[found.grade(place)] for place in range(6))
-            expected = [found.rows[:6].tolist(), grades, short_tally(found, 6)]
-            assert space["results"][str(row)] == expected
+            grading, *rows = space["results"][str(row)]
+            assert rows == found.rows[:6].tolist()
+            assert page.data["gradings"][grading] == [grades, short_tally(found, 6)]
 
 
 def test_a_click_on_any_item_shows_its_results_in_each_space(reader, page):
@@ -146,6 +152,18 @@ def test_a_mesh_turns_by_dragging_and_turns_back_by_the_keys(reader, page):
     assert picture() != before and reader.values("#viewer b") == ["mug-01"]
     canvas.send_keys(Keys.LEFT, Keys.LEFT)
     assert picture() == before
+
+
+def test_the_mesh_in_the_viewer_has_the_outline_of_the_engines_picture(reader, page):
+    reader.open(page.path)
+    reader.pick("chair-01")
+    uri = reader.browser.execute_script(
+        "return arguments[0].toDataURL()", reader.one("#viewer canvas")
+    )
+    drawn = np.array(Image.open(io.BytesIO(base64.b64decode(uri.partition(",")[2]))))[..., 3] > 250
+    row = page.study.collection.row("chair-01")
+    expected = face(page.study, row, len(drawn))[..., 3] > 250
+    assert (drawn & expected).sum() / (drawn | expected).sum() > 0.85
 
 
 def test_a_click_plays_a_sound(reader, tmp_path):
