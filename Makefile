@@ -16,9 +16,14 @@ YIELDING := OPENBLAS_THREAD_TIMEOUT=4 OMP_WAIT_POLICY=passive
 NEWEST ?= 3.14
 ENVS ?= build/envs
 UV := $(ENVS)/uv/bin/uv
+<<<<<<< HEAD
 TEST_TOOLS := faiss-cpu hypothesis manifold3d pandas pytest pytest-qt pytest-xdist pytest-xvfb python-docx pytrec-eval-terrier selenium xpysom
+=======
+SYSTEMS ?= x86_64-pc-windows-msvc x86_64-apple-darwin aarch64-apple-darwin
+TEST_TOOLS := faiss-cpu hypothesis manifold3d pandas pytest pytest-qt pytest-xdist pytest-xvfb python-docx pytrec-eval-terrier xpysom
+>>>>>>> main
 
-.PHONY: run test test-oldest test-newest check benchmarks screenshots
+.PHONY: run test test-oldest test-newest wheels check docs benchmarks screenshots
 
 run: .venv/app
 	@test -z "$(DISPLAY)$(WAYLAND_DISPLAY)" || sh .ci/system-libraries
@@ -49,6 +54,18 @@ define test-in
 NUMBA_CACHE_DIR=$(abspath $1)/kernels $1/bin/pytest $(WORKERS) $(ARGS)
 endef
 
+# A plain install on each system must choose what an install of nothing but wheels would choose.
+# The two exceptions are pure Python.
+wheels: $(UV)
+	@set -e; for system in $(SYSTEMS); do for python in 3.11 3.12 3.13; do \
+		echo "$$system, Python $$python"; \
+		resolve="$(UV) pip compile --quiet --no-header --no-annotate pyproject.toml \
+			--python-platform $$system --python-version $$python"; \
+		MACOSX_DEPLOYMENT_TARGET=14.0 $$resolve >$(ENVS)/plain.txt; \
+		MACOSX_DEPLOYMENT_TARGET=14.0 $$resolve --only-binary :all: \
+			--no-binary liac-arff --no-binary minisom | diff $(ENVS)/plain.txt -; \
+	done; done
+
 $(UV):
 	$(PYTHON) -m venv $(ENVS)/uv
 	$(ENVS)/uv/bin/python -m pip install --quiet uv
@@ -58,6 +75,13 @@ check: .venv/tools
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# A warning, such as one about a broken link or anchor, fails the build.
+docs: .venv/tools
+	$(BIN)/python docs/reference.py
+	$(BIN)/sphinx-build --quiet --fresh-env --fail-on-warning --conf-dir docs \
+		--doctree-dir build/doctrees . build/site
+	@echo "The manual is in build/site/index.html."
 
 benchmarks: .venv/tools
 	$(SCREEN) $(BIN)/python -m benchmarks $(ARGS)

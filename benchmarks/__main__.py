@@ -41,6 +41,7 @@ PARTS = (
     "page",
     "pruning",
     "engineering",
+    "talk",
 )
 WITH_DOWNLOADS = ("neural", "sketches", "networks", "questions", "documents", "explanations")
 
