@@ -6,7 +6,8 @@ import numpy as np
 
 from ...arrays import FloatArray, IntArray
 
-_FINEST, _COARSEST = 255, 16  # cells along a side; the finest are a coordinate's byte
+# Cells along a side. An odd number would split a trunk or a mast in the middle into slivers.
+_FINEST, _COARSEST = 252, 16
 _SHRINKING = 0.75  # of the grid in each round: nearer to 1 wastes fewer faces, and takes longer
 
 
@@ -43,7 +44,7 @@ def packed_mesh(vertices: FloatArray, faces: IntArray, most: int) -> bytes:
     vertices, faces = _clustered(vertices, faces, cells)
     while len(faces) > most and cells > _COARSEST:
         # The faces fall at most as the square of the cells, so this does not overshoot.
-        cells = max(_COARSEST, int(cells * min(_SHRINKING, np.sqrt(most / len(faces)))))
+        cells = max(_COARSEST, 2 * int(cells / 2 * min(_SHRINKING, np.sqrt(most / len(faces)))))
         vertices, faces = _clustered(vertices, faces, cells)
     used, corners = np.unique(faces, return_inverse=True)
     faces = corners.reshape(-1, 3)
