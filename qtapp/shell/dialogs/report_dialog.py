@@ -53,7 +53,7 @@ class ReportDialog(Sheet):
         )
 
     def _tell(self, lines: list[str]) -> None:
-        self.contents.setText("\n".join(lines))
+        self.contents.setText("\n".join(f"• {line}" for line in lines))
         self.go.setEnabled(True)
 
     def done(self, result: int) -> None:

@@ -1,4 +1,5 @@
 from driving import CTRL, KEY, accept, button_called, click, dialog, press, settle
+from PySide6.QtTest import QTest
 
 
 def ask_for_a_report(window):
@@ -21,6 +22,22 @@ def test_the_dialog_tells_what_the_chosen_sections_hold_and_writes_those(opened,
     page = (tmp_path / "r.html").read_text("utf-8")
     assert page.count('"picture":') == 60 and '"mesh":' not in page
     assert "Why is one better?" not in page and not opened.failures
+
+
+def test_the_windows_filter_holds_for_the_page(opened, user, tmp_path):
+    press(opened, KEY.Key_L, CTRL)
+    QTest.keyClicks(opened.filter_bar.expression, "folder != teapot")
+    press(opened, KEY.Key_Return)
+    settle(opened)
+    sheet = ask_for_a_report(opened)
+    assert "all 57 items" in sheet.contents.text() and "nothing of the 3" in sheet.contents.text()
+    for name in ("examples", "costs", "details"):
+        click(sheet.boxes[name])
+    settle(opened)
+    user.paths = [tmp_path / "r.html"]
+    accept(opened)
+    page = (tmp_path / "r.html").read_text("utf-8")
+    assert "mug-01" in page and "teapot" not in page
 
 
 def test_cancelling_asks_for_no_file(opened, user, tmp_path):
