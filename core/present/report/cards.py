@@ -5,16 +5,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...arrays import FloatArray
 from ...errors import ShapescopeError
 from ...media.mesh.mesh import Mesh
+from ...media.mesh.render.clay import CLAY
 from ...media.mesh.render.pictures import draw, orbit_camera
 from ...media.sound.reading import read_sound
 from ...model.contents import picture_column
 from ...model.queries.answer import Answer
 from ...model.queries.query import Query
 from ...model.study import Study
+from ...model.talk import Camera
 from ...search.queries.item import ItemQuery
 from ..captions import caption, short_tally
+from ..scenes.mesh_scenes import Body, portrait
 from ..scenes.previews import EXCERPT_LETTERS, Face, display_of, face, result_face
 from ..scenes.query_views import query_face, query_pose, query_sound
 from .coarse_mesh import packed_mesh
@@ -82,14 +86,33 @@ def query_card(study: Study, query: Query, pixels: int, *, has_media: bool = Fal
     return card.showing(query_face(study, query, pixels))
 
 
-def result_strip(found: Answer, pixels: int) -> Strip:
-    """Return an answer's cards. A question's show the passages that match it."""
+def _query_body(found: Answer) -> Body | None:
+    collection, query = found.study.collection, found.query
+    with suppress(ShapescopeError, OSError):
+        is_surface = found.space and display_of(collection).form == "surface"
+        if is_surface and isinstance(mesh := query.content(collection), Mesh):
+            return Body(query_pose(query, collection, mesh), mesh.faces, CLAY)
+    return None
+
+
+def _result_face(found: Answer, row: int, like: Body | None, camera: FloatArray, size: int) -> Face:
+    study = found.study
+    with suppress(ShapescopeError, OSError):
+        if like and not picture_column(study.collection, row):
+            return portrait(study.collection, row, like, camera, size)
+    if found.space:
+        return result_face(study, found.space, found.query, row, size)
+    return face(study, row, size)
+
+
+def result_strip(found: Answer, pixels: int, camera: Camera | None = None) -> Strip:
+    """Return an answer's cards. Meshes face like the query, and a question's show its passages."""
     study, query, cards = found.study, found.query, []
+    like = _query_body(found)
+    view = orbit_camera(*camera[:2]) if camera else orbit_camera()
     for place, row in enumerate(found.rows.tolist()):
         card = replace(_named(study, row), grade=found.grade(place))
         if mark := query.mark(study.collection.ids[row]):
             card = replace(card, caption=f"marked {mark}")
-        space = found.space
-        shown = result_face(study, space, query, row, pixels) if space else face(study, row, pixels)
-        cards.append(card.showing(shown))
+        cards.append(card.showing(_result_face(found, row, like, view, pixels)))
     return Strip(found.name, cards, short_tally(found, len(cards)))

@@ -65,8 +65,8 @@ def held_items(
         results = [card.row for strip in strips for card in strip.cards if card.row is not None]
         held = within(all_results(study, few, wanted, searching), most, results)
         note = (
-            f"This page holds a sample: {len(held.queries):,} of the {len(rows):,} items, with "
-            f"their true results among all, in {counted(len(few), 'space')}."
+            f"This page holds a sample: {len(held.queries):,} of the {len(rows):,} items, and "
+            f"the items that they find among all, in {counted(len(few), 'space')}."
         )
 
     can_turn = has_media and display_of(collection).form == "surface"

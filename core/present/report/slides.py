@@ -20,9 +20,9 @@ from ..maps.panels import DIFFERENCE, ROWS, WORKS, PanelStyle
 from ..talk import check_talk, shown_results
 from .cards import query_card, result_strip
 from .contents import LARGE_PIXELS
-from .examples import Example
+from .examples import Example, Examples
 from .figures import Figure, figure, leads_figure
-from .filtering import uses_excluded
+from .filtering import showable_queries, uses_excluded
 from .results import RESULTS
 from .summary import leaders
 from .tiles import Column, Tiles
@@ -93,7 +93,12 @@ def _filled(
         if len(names) < 2:
             return replace(slide, problem="The study has only one space.")
         pair = head_to_head(study, names[0], names[1], None, progress, queries=queries)
-        return replace(slide, words=pair.summary, figures=list(filter(None, [leads_figure(pair)])))
+        slide = replace(slide, words=pair.summary)
+        if leads := leads_figure(pair):
+            return replace(slide, figures=[leads])
+        disputed = showable_queries(study, pair.asked, pair.disputed)[:1]
+        shown = Examples(study, pair.asked).search(disputed, study.chosen(names[:2]), progress)
+        return replace(slide, example=shown[0] if shown else None)
     if step.view == talk.SIDE_BY_SIDE:
         names = names or ranking.contrasting(3)
         found_here = query and _example(tiles, step, query, names, RESULTS, has_media)
@@ -119,7 +124,8 @@ def _example(
     for space in map(study.space, names):
         if space.fusion and space.fusion.rerank != step.rerank:
             space = with_reranking(space, step.rerank)
-        strips.append(result_strip(answer(study, query, space, count, known=known), LARGE_PIXELS))
+        found = answer(study, query, space, count, known=known)
+        strips.append(result_strip(found, LARGE_PIXELS, step.camera))
     return Example(query_card(study, query, LARGE_PIXELS, has_media=has_media), strips)
 
 

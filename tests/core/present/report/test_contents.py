@@ -87,7 +87,8 @@ def test_no_name_class_word_question_or_caption_tells_of_a_text_that_is_left_out
     study = api.bookmark(study, "banking-b0", caption="An overdraft")
     study = api.bookmark(study, "cooking-c1", bad=["banking-b1"], caption="No loan")
     study = api.bookmark(study, text=rows[-1][2], caption="A deposit")
-    study = api.bookmark(study, view="all-maps")
+    for view in ("all-maps", "head-to-head", "explorer", "scores"):
+        study = api.bookmark(study, view=view)
     secrets = {"banking", *TOPICS["banking"].split()} - {"card", "rate", "interest"}
 
     def found(page):
