@@ -22,7 +22,8 @@ class Window(Protocol):
         """The ids of the selected items."""
 
     @property
-    def is_open(self) -> bool: ...
+    def is_open(self) -> bool:
+        """Whether the window is still open."""
 
     def wait(self) -> None:
         """Let the user work in the window, and return when it is closed."""
@@ -48,6 +49,6 @@ def show(study: Study | str | Path, *, block: bool | None = None) -> Window:
         from shapescope.qtapp.notebook import open_window
     except ImportError as error:
         raise ShapescopeError(
-            f"Qt cannot start ({error}); install the system libraries in the README."
+            f"Qt cannot start ({error}); install the system libraries that docs/install.md names."
         ) from error
     return open_window(study.whole(), block)
