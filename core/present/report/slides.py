@@ -101,7 +101,7 @@ def _filled(
         return replace(slide, example=shown[0] if shown else None)
     if step.view == talk.SIDE_BY_SIDE:
         names = names or ranking.contrasting(3)
-        found_here = query and _example(tiles, step, query, names, RESULTS, has_media)
+        found_here = _example(tiles, step, query, names, RESULTS, has_media) if query else None
         kinds = [*ROWS, DIFFERENCE] if step.maps.kind == DIFFERENCE else [*ROWS]
         return replace(
             slide, example=found_here, columns=_columns(tiles, step, names, kinds, progress)
