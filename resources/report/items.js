@@ -1,9 +1,11 @@
 // The inspector: a list of items, one of them in the viewer, and its results in each space.
 
 const MOST_LISTED = 60;
+const LEAST_STRIP_PIXELS = 80;
 const GRADES = { h: "hit", m: "miss", "-": "" };
 const inspector = byId("inspector");
 const queries = new Set(data.queries);
+let following = null;
 
 function card(number, grade = "") {
   const { name, caption = "", picture, text = "" } = data.items[number];
@@ -37,8 +39,12 @@ function resultStrip(name) {
 
 function showResults() {
   if (marked.ringed === null) return;
-  const names = [...new Set([...chosen, ...spaces.keys()])];
-  const strips = names.filter((name) => marked.ringed in spaces.get(name).results).map(resultStrip);
+  const names = [...new Set([...chosen, ...spaces.keys()])].filter((name) => marked.ringed in spaces.get(name).results);
+  const { scrollTop, clientHeight } = byId("results");
+  const strips = names.splice(0, 1 + (scrollTop + clientHeight) / LEAST_STRIP_PIXELS).map(resultStrip);
+  // Those below the fold follow, so that the click need not wait for them.
+  clearTimeout(following);
+  following = setTimeout(() => byId("results").append(...names.map(resultStrip)), 100);
   const none = "This item is outside the page's sample, which holds it only as a result of others.";
   byId("results").replaceChildren(...(strips.length ? strips : [element("p", { className: "muted" }, none)]));
 }

@@ -258,4 +258,5 @@ def test_on_a_phone_it_reads_as_a_report_even_without_scripts(page, scripts):
         assert len(reader.shown("#atlas article")) == 3 and reader.shown("#answer .card img")
         assert len(reader.shown(".caption")) == (1 if scripts else 4)
         assert bool(reader.shown("button, input")) == scripts
+        reader.until(lambda: len(reader.all("#results .strip")) == (5 if scripts else 0))
         assert reader.values("html", "scrollWidth")[0] <= 390
