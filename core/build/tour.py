@@ -58,6 +58,6 @@ def tour(study: Study, progress: Progress) -> tuple[TalkStep, ...]:
         ),
         TalkStep(
             view=RANKING,
-            caption="That is the verdict. Press Esc, and drop a folder of your own on the window.",
+            caption="That is the verdict. To get yours, drop a folder on Shapescope's window.",
         ),
     )
