@@ -26,7 +26,7 @@ def read_delimited(
     data: bytes, encoding: str, lines: list[str], options: TableOptions, progress: Progress
 ) -> Frame:
     """Read `data`, which is text in `encoding` and starts with these `lines`."""
-    separator = max("\t;|, ", key=lambda candidate: _separator_score(lines, candidate))
+    separator = _separator(lines)
     quoting = csv.QUOTE_NONE if _has_plain_quotes(lines) else csv.QUOTE_MINIMAL
     separator = "\t" if quoting == csv.QUOTE_NONE else separator
     head = list(islice(_rows(lines, separator, quoting), HEAD_ROWS))
@@ -76,6 +76,19 @@ def _rows(lines: Iterable[str], separator: str, quoting: Any = csv.QUOTE_MINIMAL
         if any(map(str.strip, cells)):
             yield start, cells
         start = reader.line_num + 1
+
+
+def _separator(lines: list[str]) -> str:
+    """Return the best separator, unless it misses a header that another cuts like every row."""
+    ranked = sorted("\t;|, ", key=lambda candidate: -_separator_score(lines, candidate))
+    first = next((line for line in lines if line.strip()), "")
+    if ranked[0] not in first.strip():
+        for candidate in (each for each in ranked if each != " "):
+            widths = {len(cells) for _, cells in islice(_rows(lines, candidate), 60)}
+            is_title = f"{candidate} " in first  # such as "Results, March"
+            if len(widths) == 1 and widths != {1} and not is_title:
+                return candidate
+    return ranked[0]
 
 
 def _separator_score(lines: list[str], separator: str) -> float:

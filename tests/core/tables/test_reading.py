@@ -170,3 +170,17 @@ def test_the_numbers_of_classes_are_no_feature(header, last, role, tmp_path):
     name = header.rpartition(",")[2]
     assert read_table(path).roles[name] == role
     assert name in read_table(path, TableOptions(roles={"*": "feature"})).components
+
+
+@pytest.mark.parametrize("words", ["red;blue", "1;2;3;4 cm", "&lt;b&gt; and so on", "a|b|c|d|e"])
+def test_a_header_decides_the_separator_where_every_cell_holds_another(tmp_path, words):
+    rows = [f"m{number},{words},{words},{number}.5\n" for number in range(40)]
+    table = read_table(written(tmp_path, "".join(["id,tags,note,x\n", *rows])))
+    assert table.ids[:2] == ["m0", "m1"]
+    assert table.vectors.ravel().tolist() == [number + 0.5 for number in range(40)]
+
+
+def test_a_title_with_a_comma_is_no_header_over_decimal_commas(tmp_path):
+    rows = [f"m{number};{number},5;7\n" for number in range(40)]
+    table = read_table(written(tmp_path, "".join(["Results, March\n", *rows])))
+    assert table.vectors[:2].tolist() == [[0.5, 7], [1.5, 7]]
