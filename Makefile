@@ -16,12 +16,8 @@ YIELDING := OPENBLAS_THREAD_TIMEOUT=4 OMP_WAIT_POLICY=passive
 NEWEST ?= 3.14
 ENVS ?= build/envs
 UV := $(ENVS)/uv/bin/uv
-<<<<<<< HEAD
 TEST_TOOLS := faiss-cpu hypothesis manifold3d pandas pytest pytest-qt pytest-xdist pytest-xvfb python-docx pytrec-eval-terrier selenium xpysom
-=======
 SYSTEMS ?= x86_64-pc-windows-msvc x86_64-apple-darwin aarch64-apple-darwin
-TEST_TOOLS := faiss-cpu hypothesis manifold3d pandas pytest pytest-qt pytest-xdist pytest-xvfb python-docx pytrec-eval-terrier xpysom
->>>>>>> main
 
 .PHONY: run test test-oldest test-newest wheels check docs benchmarks screenshots
 
