@@ -100,11 +100,11 @@ def mpeg4(data: bytes) -> Stream:
 
     def blocks() -> Blocks:
         floats = av.AudioResampler(format="fltp")
-        with av.open(io.BytesIO(data), format=form, metadata_errors="ignore") as file:
+        with av.open(io.BytesIO(data), format=form) as file:
             for frame in file.decode(audio=0):
                 yield from (each.to_ndarray().T for each in floats.resample(frame))
 
-    with av.open(io.BytesIO(data), format=form, metadata_errors="ignore") as file:
+    with av.open(io.BytesIO(data), format=form) as file:
         if not file.streams.audio:
             raise ValueError("it has no sound track")
         first = next(file.decode(audio=0), None)
