@@ -15,7 +15,7 @@ class Sweep:
     - `quality` is indexed by the reduction, the place among the `sizes`, and the trial. It is MAP
       if the study is `labelled`, and otherwise the share of neighbours that are kept.
     - `reduction_seconds` and `total_seconds` are the times, indexed in the same way.
-    - `baselines` has the MAP of the space itself, under three distances.
+    - `baselines` has the MAP of the space as it is, and of its vectors under three usual distances.
     - `embedding` is the method that was used, and `items` the number of items that were scored.
     - `corpus` names the study that it learned from, if that was another.
     - `fingerprint` tells whether the space has changed since.

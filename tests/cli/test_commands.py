@@ -127,7 +127,8 @@ def test_sweep_draws_two_figures(saved, tmp_path):
         tmp_path / "f",
         "--json",
     )
-    assert len(found["runs"]) == 6 and len(found["baselines"]) == 3
+    assert len(found["runs"]) == 6
+    assert list(found["baselines"]) == ["as it is", "raw L2", "raw L1", "square root, L2"]
     assert [Image.open(path).format for path in (tmp_path / "f").iterdir()] == ["PNG"] * 2
     assert [each.sizes for each in api.open_study(saved).experiments] == [[20, 40]]
 
