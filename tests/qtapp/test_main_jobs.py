@@ -102,7 +102,8 @@ def test_the_papers_figures_and_a_live_demo(opened, user, tmp_path):
     press(opened, KEY.Key_B)
     press(opened, KEY.Key_Escape)
     settle(opened)
-    assert shown_rows(opened)[0] == first[2] and len(opened.bench.selection.query.bad) == 1
+    assert shown_rows(opened)[0] == first[0] and not opened.bench.selection.query.bad
+    assert opened.talks.offer.isVisible()
     press(opened, KEY.Key_V)
     settle(opened)
     assert opened.inspector.viewer.panels[0].colour_bar
@@ -111,7 +112,7 @@ def test_the_papers_figures_and_a_live_demo(opened, user, tmp_path):
     assert len(opened.inspector.viewer.panels) == 9
     export_data(opened, user, "Query results", tmp_path / "results.csv")
     with (tmp_path / "results.csv").open() as file:
-        assert next(csv.DictReader(file))["Id"] == opened.bench.study.collection.ids[first[2]]
+        assert next(csv.DictReader(file))["Id"] == opened.bench.study.collection.ids[first[0]]
     assert not opened.isFullScreen() and not opened.failures
 
 
