@@ -55,7 +55,9 @@ class Strip(QListWidget):
         item = self.currentItem()
         if item and item.data(PLACE) != self.currentRow():
             self.moved.emit(item.data(PLACE), self.currentRow())
-        elif event.button() == Qt.MouseButton.LeftButton and self.itemAt(event.pos()):
+        elif event.button() == Qt.MouseButton.LeftButton and self.itemAt(
+            event.position().toPoint()
+        ):
             self.chosen.emit(self.currentRow())
 
 
