@@ -16,17 +16,28 @@ EGI_CELLS, EGI_REACH = 4, 0.6
 @kernel(fastmath=True)
 def soft_grid(points: FloatArray, weights: FloatArray, cells: int, reach: float) -> FloatArray:
     """Return mean `weights` (N, C), spread trilinearly on a grid (cells³, C) over ±`reach`."""
+    side, channels = np.uint64(cells + 1), np.uint64(weights.shape[1])
     grid = np.zeros((cells + 1, cells + 1, cells + 1, weights.shape[1]), np.float32)
+    flat, one = grid.reshape(-1), np.float32(1)
+    step_z, step_y, step_x = channels, side * channels, side * side * channels
     scale, middle, last = cells / (2 * reach), (cells - 1) / 2, cells - 1.0
     for point in range(len(points)):
         x = min(max(points[point, 0] * scale + middle, 0.0), last)
         y = min(max(points[point, 1] * scale + middle, 0.0), last)
         z = min(max(points[point, 2] * scale + middle, 0.0), last)
-        for corner in range(8):
-            i, j, k = int(x) + (corner & 1), int(y) + (corner >> 1 & 1), int(z) + (corner >> 2)
-            share = np.float32((1 - abs(x - i)) * (1 - abs(y - j)) * (1 - abs(z - k)))
-            for channel in range(weights.shape[1]):
-                grid[i, j, k, channel] += share * weights[point, channel]
+        i, j, k = int(x), int(y), int(z)
+        u, v, w = np.float32(x - i), np.float32(y - j), np.float32(z - k)
+        first = np.uint64(i) * step_x + np.uint64(j) * step_y + np.uint64(k) * step_z
+        for channel in range(channels):
+            near, far = (one - w) * weights[point, channel], w * weights[point, channel]
+            for offset, share in (
+                (np.uint64(0), (one - u) * (one - v)),
+                (step_y, (one - u) * v),
+                (step_x, u * (one - v)),
+                (step_x + step_y, u * v),
+            ):
+                flat[first + offset + channel] += share * near
+                flat[first + offset + channel + step_z] += share * far
     return grid[:cells, :cells, :cells] / np.float32(len(points))
 
 
