@@ -26,6 +26,22 @@ def look_from(direction: FloatArray, up: FloatArray) -> FloatArray:
     return np.array([right, np.cross(towards, right), towards])
 
 
+@kernel(fastmath=True)
+def _near_pixels(xs: FloatArray, ys: FloatArray, faces: IntArray) -> IntArray:
+    """Return the faces whose bounding box holds a pixel's centre.
+
+    Most faces lie between pixels, and a branch for each would often be mispredicted.
+    """
+    kept, count = np.empty(len(faces), np.uint32), np.uint32(0)
+    for face in range(len(faces)):
+        a, b, c = np.uint32(faces[face, 0]), np.uint32(faces[face, 1]), np.uint32(faces[face, 2])
+        has_column = np.ceil(min(xs[a], xs[b], xs[c])) <= max(xs[a], xs[b], xs[c])
+        has_row = np.ceil(min(ys[a], ys[b], ys[c])) <= max(ys[a], ys[b], ys[c])
+        kept[count] = face
+        count += np.uint32(has_column & has_row)
+    return kept[:count]
+
+
 @kernel(fastmath=True, error_model="numpy")
 def rasterise(
     projected: FloatArray, faces: IntArray, size: int, dots: int
@@ -41,7 +57,7 @@ def rasterise(
     face_ids = np.full((size, size), -1, np.int32)
     xs, ys, zs = projected[0], projected[1], projected[2]
     last, slack = np.float32(size - 1), np.float32(-1e-5)
-    for face in range(len(faces)):
+    for face in _near_pixels(xs, ys, faces):
         a, b, c = np.uint32(faces[face, 0]), np.uint32(faces[face, 1]), np.uint32(faces[face, 2])
         ax, bx, cx, ay, by, cy = xs[a], xs[b], xs[c], ys[a], ys[b], ys[c]
         left = max(np.ceil(min(ax, bx, cx)), np.float32(0))
