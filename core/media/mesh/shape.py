@@ -32,7 +32,8 @@ class Shape:
         posed, self.faces = normalise_pose(self.mesh)
         self.face_normals, areas = face_normals(posed, self.faces)
         points, under = sample_surface(posed, self.faces, areas, SAMPLES, self.rng())
-        radii = np.sqrt(np.einsum("ij,ij->i", points, points))
+        x, y, z = np.square(points).T
+        radii = np.sqrt(x + y + z)
         unit = radii.mean()
         self.vertices: FloatArray = (posed / unit).astype(np.float32)
         self.points: FloatArray = points / unit
@@ -47,9 +48,9 @@ class Shape:
 
     def evening_stretch(self, strength: float) -> FloatArray:
         """Return x, y and z factors that even out the proportions (fully at `strength` 1)."""
-        points = self.points[:_DOTS]
-        stretch = (np.abs(points).T.copy().mean(axis=1) + _MIN_WIDTH) ** -strength
-        return stretch / np.sqrt(np.square(points) @ np.square(stretch)).mean()
+        points = self.shared(coordinates)[:, :_DOTS]
+        stretch = (np.abs(points).mean(axis=1) + _MIN_WIDTH) ** -strength
+        return stretch / np.sqrt(np.square(stretch) @ np.square(points)).mean()
 
     def shared(self, compute: Callable[..., T], *arguments: Any) -> T:
         """Return `compute(self, *arguments)`, which runs once however many extractors ask."""
@@ -63,13 +64,22 @@ class Shape:
         They show `reach` to each side of the origin. Empty pixels are 0, and the surface rises from
         0.5 at `reach` behind the origin to 1.5 at `reach` before it.
         """
-        points = np.concatenate([self.vertices, self.points[:_DOTS]])
+        points = self.shared(_vertices_and_dots)
         scale = np.array([[size], [size], [1]], np.float32) / np.float32(2 * reach)
         shift = np.array([[(size - 1) / 2], [(size - 1) / 2], [0]], np.float32)
         heights = np.stack(
             [
-                rasterise((camera * scale) @ points.T + shift, self.faces, size, _DOTS)[0]
+                rasterise((camera * scale) @ points + shift, self.faces, size, _DOTS)[0]
                 for camera in np.asarray(cameras, np.float32)
             ]
         )
         return np.where(heights > EMPTY, np.maximum(heights + 1, 0.25), 0)
+
+
+def coordinates(shape: Shape) -> FloatArray:
+    """Return the points as rows x, y and z, on which NumPy is far faster than on rows of three."""
+    return shape.points.T.copy()
+
+
+def _vertices_and_dots(shape: Shape) -> FloatArray:
+    return np.concatenate([shape.vertices, shape.points[:_DOTS]]).T.copy()

@@ -9,7 +9,7 @@ from ....arrays import FloatArray, IntArray
 from ....kernels import kernel
 from ...extractor import names, tunable
 from ...settings import Setting
-from ..shape import Shape
+from ..shape import Shape, coordinates
 
 SHELL_COUNT, CORD_BINS = 32, 30
 RADIUS_REACH = 3.0  # in mean radii; what lies beyond counts in the last bin
@@ -30,10 +30,15 @@ def soft_histogram(values: FloatArray, bins: int, low: float, high: float) -> Fl
     return shares[:bins] / len(values)
 
 
+def _partners(shape: Shape) -> FloatArray:
+    """Return the coordinates (3, N) of a random other point for each point."""
+    return shape.shared(coordinates).take(shape.shuffled, axis=1)
+
+
 def d2(shape: Shape, bins: int) -> FloatArray:
     """D2 shape distribution (Osada, Funkhouser, Chazelle and Dobkin)."""
-    chords = shape.points - shape.points.take(shape.shuffled, axis=0)
-    lengths = np.sqrt(np.einsum("ij,ij->i", chords, chords))
+    chords = shape.shared(_partners) - shape.shared(coordinates)
+    lengths = np.sqrt(np.einsum("ij,ij->j", chords, chords))
     return np.sqrt(soft_histogram(lengths, bins, 0.0, 4.5))
 
 
@@ -48,10 +53,10 @@ D2 = tunable(
 
 def a3(shape: Shape, bins: int) -> FloatArray:
     """A3 shape distribution (Osada, Funkhouser, Chazelle and Dobkin)."""
-    others = shape.points.take(shape.shuffled, axis=0)
-    u, v = others - shape.points, np.roll(others, 1, axis=0) - shape.points
-    lengths = np.sqrt(np.einsum("ij,ij->i", u, u) * np.einsum("ij,ij->i", v, v))
-    cosines = np.einsum("ij,ij->i", u, v) / np.maximum(lengths, 1e-12)
+    points, others = shape.shared(coordinates), shape.shared(_partners)
+    u, v = others - points, np.roll(others, 1, axis=1) - points
+    lengths = np.sqrt(np.einsum("ij,ij->j", u, u) * np.einsum("ij,ij->j", v, v))
+    cosines = np.einsum("ij,ij->j", u, v) / np.maximum(lengths, 1e-12)
     return np.sqrt(soft_histogram(np.arccos(np.clip(cosines, -1, 1)), bins, 0.0, np.pi))
 
 
@@ -89,7 +94,7 @@ SHELLS = tunable(
 def cords(shape: Shape, bins: int) -> FloatArray:
     """Cords, the rays from the centre to the surface (Paquet and Rioux)."""
     radii = np.maximum(shape.radii[:16384], 1e-9)
-    angles = np.arccos(np.minimum(np.abs(shape.points[:16384].T.copy()) / radii, 1))
+    angles = np.arccos(np.minimum(np.abs(shape.shared(coordinates)[:, :16384]) / radii, 1))
     by_axis = [soft_histogram(row, bins, 0.0, np.pi / 2) for row in angles]
     return np.sqrt([*by_axis, soft_histogram(radii, bins, 0.0, RADIUS_REACH)])
 
@@ -110,7 +115,7 @@ def _exponents(order: int) -> IntArray:
 
 def moments(shape: Shape, order: int) -> FloatArray:
     """Statistical moments of the surface (Elad, Tal and Ar)."""
-    points, count = shape.points[:8192].T, order + 1
+    points, count = shape.shared(coordinates)[:, :8192], order + 1
     powers = np.ones((count, *points.shape), np.float32)
     for power in range(1, count):
         powers[power] = powers[power - 1] * points

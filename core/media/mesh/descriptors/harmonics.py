@@ -7,7 +7,7 @@ import numpy as np
 from ....arrays import FloatArray, IntArray, unit_rows
 from ...extractor import names, tunable
 from ...settings import Setting
-from ..shape import Shape
+from ..shape import Shape, coordinates
 
 RINGS, SECTORS = 24, 48
 DEGREES = 16
@@ -18,10 +18,10 @@ _DEGREES = Setting("degrees", DEGREES, (4, 8, 12, 20, 24), (2, RINGS), "Degrees 
 
 def direction_cells(shape: Shape) -> IntArray:
     """Return the grid cell in which each sample lies, seen from the origin with y as the pole."""
-    x, y, z = shape.points.T
+    x, y, z = shape.shared(coordinates)
     ring = (y / np.maximum(shape.radii, 1e-9) + 1) * (RINGS / 2)
     # Half a sector's turn keeps the principal planes, where flat shapes lie, off the cell borders.
-    sector = np.arctan2(z.copy(), x.copy()) * np.float32(SECTORS / 2 / np.pi) + (SECTORS + 0.5)
+    sector = np.arctan2(z, x) * np.float32(SECTORS / 2 / np.pi) + (SECTORS + 0.5)
     ring = np.minimum(ring.astype(np.int32), RINGS - 1)
     return ring * SECTORS + sector.astype(np.int32) % SECTORS
 
@@ -44,7 +44,8 @@ def harmonic_magnitudes(functions: FloatArray, degrees: int) -> FloatArray:
 def ray(shape: Shape, degrees: int, power: float) -> FloatArray:
     """Ray extents in spherical harmonics (Saupe and Vranić)."""
     extents = np.zeros(CELLS, np.float32)
-    np.maximum.at(extents, shape.shared(direction_cells), shape.radii)
+    # Arrays from a cached kernel have a copy of the dtype, with which `at` is 30 times as slow.
+    np.maximum.at(extents, shape.shared(direction_cells), shape.radii.view(np.float32))
     return unit_rows(harmonic_magnitudes(extents**2, degrees) ** power)
 
 

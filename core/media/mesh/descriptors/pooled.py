@@ -122,9 +122,10 @@ def pooled_surflets(shape: Shape, cells: int, patterns: int) -> FloatArray:
     responses = []
     for strength, bank in zip(_STRETCHES.values(), templates):
         stretch = shape.evening_stretch(strength)
-        cosines = unit_rows(shape.normals[:8192] / stretch) @ _FACING.T
+        normals = shape.normals[:8192].T.copy() / stretch[:, None]
+        cosines = unit_rows(normals.T) @ _FACING.T
         weights = np.square(np.square(np.square(cosines)))
-        grid = np.sqrt(soft_grid(shape.points[:8192] * stretch, weights, cells, 1.7))
+        grid = np.sqrt(soft_grid(shape.points[:8192] @ np.diag(stretch), weights, cells, 1.7))
         responses.append(best_responses(unit_rows(grid.ravel()).take(orders), bank))
     return np.array(responses)
 

@@ -6,7 +6,7 @@ from ....arrays import FloatArray
 from ....kernels import kernel
 from ...extractor import names, tunable
 from ...settings import Setting
-from ..shape import Shape
+from ..shape import Shape, coordinates
 
 _POINTS = 4096
 _DIRECTIONS = np.random.RandomState(0).standard_normal((96, 3)).astype(np.float32)
@@ -16,12 +16,11 @@ _DIRECTIONS /= np.linalg.norm(_DIRECTIONS, axis=1, keepdims=True)
 def _histograms(shape: Shape, distances: int, partners: int) -> FloatArray:
     chosen = shape.shuffled[shape.shuffled < _POINTS]
     chosen = np.concatenate([chosen, chosen[:partners]])
-    surflets = np.concatenate([shape.points[chosen].T, shape.normals[chosen].T])
+    points = shape.shared(coordinates)[:, :_POINTS]
+    surflets = np.concatenate([points, shape.normals[:_POINTS].T]).take(chosen, axis=1)
     # The greatest width stands for the largest distance, which few random pairs would find.
-    diameter = np.ptp(_DIRECTIONS @ shape.points[:_POINTS].T, axis=1).max()
-    counts = _count_pairs(
-        np.ascontiguousarray(surflets), np.float32(distances / diameter), distances
-    )
+    diameter = np.ptp(_DIRECTIONS @ points, axis=1).max()
+    counts = _count_pairs(surflets, np.float32(distances / diameter), distances)
     return counts / (_POINTS * partners)
 
 
