@@ -13,6 +13,7 @@ from ..algorithms.som.umatrix import edge_distances
 from ..algorithms.som.uniformity import uniformity
 from ..arrays import FloatArray, IntArray
 from ..errors import ShapescopeError
+from ..lazy import cached_property
 from ..memo import rows_key
 from ..model.space import Space
 from ..model.study import Study
@@ -62,7 +63,7 @@ class SpaceMap:
     def distances(self) -> FloatArray:
         return edge_distances(self.som.grid, self.som.prototypes)
 
-    @property
+    @cached_property
     def uniformities(self) -> FloatArray:
         return np.array([uniformity(trial, bins=self.bins) for trial in self.trials])
 
