@@ -68,8 +68,13 @@ class SpaceList(QFrame):
         bench.document.changed.connect(self._fill)
         bench.analysis.changed.connect(self._rank)
         bench.selection.space_changed.connect(self._follow)
-        for signal in (bench.panels.changed, bench.panels.arrived, bench.lineup.changed):
+        bench.panels.arrived.connect(self._repaint)
+        for signal in (bench.panels.changed, bench.lineup.changed):
             signal.connect(lambda *_: tree.viewport().update())
+
+    def _repaint(self, name: str) -> None:
+        if item := self.items.get(name):
+            self.tree.viewport().update(self.tree.visualItemRect(item))
 
     def mark_lineup(self, wanted: bool) -> None:
         self._rows.is_lined_up = wanted

@@ -56,7 +56,7 @@ class SideBySide(LazyView):
         for each in self._columns:
             each.title.clicked.connect(partial(self._offer, each))
         bench.panels.changed.connect(self.invalidate)
-        bench.panels.arrived.connect(self._fill)
+        bench.panels.arrived.connect(self._take_panel)
         bench.lineup.changed.connect(self.invalidate)
 
     @property
@@ -153,6 +153,10 @@ class SideBySide(LazyView):
                 area.translate(0, words_area.height())
             for other, picture in each.pictures.items():
                 picture.place(*((area, words_area) if other == kind else (None, None)))
+
+    def _take_panel(self, name: str) -> None:
+        if any(each.name == name for each in self.columns):
+            self._fill()
 
     def _fill(self) -> None:
         if not self.isVisible():
