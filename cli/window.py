@@ -59,6 +59,9 @@ def open_(
         return
     gc.disable()  # the window collects on its own thread, and starts sooner without it
     try:
+        from shapescope.qtapp.import_hook import load_qt_without_hook
+
+        load_qt_without_hook()
         from shapescope.qtapp.launch import run
     except ImportError as error:
         raise ShapescopeError(

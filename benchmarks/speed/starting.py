@@ -18,9 +18,13 @@ import numpy as np
 from ..harness import CLASSIFICATIONS, Bench, command, seconds, table
 
 # The real command, stopped once the first map, or else the verdict and all maps, are painted.
+# To hook into the window, it takes the command's first two steps early.
 _START = """
-import os, sys
+import gc, os, sys
 from shapescope.cli.main import main
+from shapescope.qtapp.import_hook import load_qt_without_hook
+gc.disable()
+load_qt_without_hook()
 from shapescope.qtapp.compare.maps.map_canvas import MapCanvas
 from shapescope.qtapp.model.analysis import Analysis
 from PySide6.QtWidgets import QApplication
