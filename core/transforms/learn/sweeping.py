@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -65,8 +66,8 @@ def sweep(
     labelled, settings = collection.can_score(parent.rows), settings or Settings()
     if settings.embedding == "pca":
         raise ShapescopeError("PCA uses no samples; sweep LLE or the diffusion map.")
-    for method in REDUCTION_TITLES:  # loading a kernel is no part of any method's time
-        reduce_samples(np.eye(4, dtype=np.float32), method, count=2)
+    for method in REDUCTION_TITLES:  # loading its code is no part of any method's time
+        progress.wait_for(partial(reduce_samples, np.eye(4, dtype=np.float32), method, count=2))
     runs = list(product(REDUCTION_TITLES, sizes, range(trials)))
     measured = []
     for (method, size, trial), part in progress.part(0, 0.97).split(runs, "Sweep"):
