@@ -9,6 +9,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from collections import defaultdict
 from pathlib import Path
@@ -143,10 +144,10 @@ def run(bench: Bench) -> None:
     for name, source in studies.items():
         shutil.rmtree(path, ignore_errors=True)
         cells["`build`, `import`"][name] = timed([source[0], path, *source[1:]])
-        views = subprocess.check_output(
-            [sys.executable, "-c", _VIEWS, path], text=True, timeout=300
-        )
-        shutil.rmtree(path / "cache", ignore_errors=True)
+        with tempfile.TemporaryDirectory() as folder:  # the window keeps what it finds
+            copy = shutil.copytree(path, Path(folder, path.name))
+            line = [sys.executable, "-c", _VIEWS, copy]
+            views = subprocess.check_output(line, text=True, timeout=300)
         for command, arguments in commands(path, source).items():
             cells[re.sub(r"^\w+", r"`\g<0>`", command)][name] = timed(arguments)
         for view, seconds in json.loads(views.splitlines()[-1]).items():
