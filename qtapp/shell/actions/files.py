@@ -74,7 +74,8 @@ class FileActions(QObject):
         """Run `action`, which drops the open study, once its work is saved or given up."""
         drafts = self._bench.drafts.unfinished()
         ask = partial(dialogs.ask, self._window)
-        if self._bench.edits.queue and not ask("A job is still working on this study.", "Stop it"):
+        busy = "A job is still working on this study."
+        if self._bench.edits.queue and not ask(busy, "Stop it and go on"):
             return
         unkept = f"The pruning of {listed(drafts)} was not kept as a space."
         if drafts and not ask(unkept, "Discard it"):

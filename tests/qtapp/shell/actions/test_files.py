@@ -65,7 +65,7 @@ def test_a_job_whose_parent_was_deleted_fails_and_says_why(opened, user):
 def test_closing_during_a_build_asks_first_and_is_safe(window, meshes, user):
     drop(window, meshes)
     until(lambda: any(job.fraction > 0.1 for job in window.bench.tasks.shown))
-    user.answers = ["Stop it"]
+    user.answers = ["Stop it and go on"]
     assert window.close() and not window.failures and len(user.questions) == 1
 
 
