@@ -35,15 +35,18 @@ class WordsBox(QWidget):
         self._explain()
 
     def _follow_query(self) -> None:
+        """Show the query's words. An earlier query's words go, but those not yet asked stay."""
         query = self._bench.selection.query
         typed = query.typed if query else None
         is_editing = self.text.hasFocus() and not (query and query.text)
+        is_editing |= self.text.isModified() and not typed
         if typed not in (None, self.text.text().strip()) and not is_editing:
             self.text.setText(typed)
             self.text.setCursorPosition(0)
 
     def _ask(self) -> None:
         text, collection = self.text.text().strip(), self._bench.study.collection
+        self.text.setModified(False)
         if starts_like_a_filter(collection, text):
             self.text.clear()
             self._bench.view.filter_by(text)

@@ -145,7 +145,7 @@ class Query(ABC):
     @property
     def typed(self) -> str | None:
         """What the search box holds for it; None if it leaves the box alone."""
-        return None
+        return ""
 
     def label(self, collection: Collection) -> str:
         """Return the class that its results should have, if that is known."""

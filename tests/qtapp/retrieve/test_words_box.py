@@ -41,6 +41,20 @@ def test_the_name_on_a_card_finds_its_item(window, tmp_path, make):
     assert window.inspector.cards.cards.rows.tolist() == [2]
 
 
+def test_another_query_clears_the_last_question_but_not_one_being_typed(window, tmp_path):
+    api.save_study(numbered_texts(tmp_path), tmp_path / "s")
+    drop(window, tmp_path / "s")
+    settle(window)
+    click(window.tabs["retrieve"])
+    box = window.retrieve.words.text
+    for keys, left in (("a question\r", ""), ("#61\r", ""), ("half a quest", "half a quest")):
+        type_into(window, box, keys)
+        window.retrieve.rows.setFocus()
+        window.bench.selection.ask_by(len(keys) % 5 + 2)
+        settle(window)
+        assert box.text() == left
+
+
 def test_among_texts_a_bare_number_is_a_question_and_a_shared_name_is_explained(window, tmp_path):
     for number, (_, topic, text) in enumerate(text_rows(4)):
         (folder := tmp_path / "texts" / topic).mkdir(parents=True, exist_ok=True)
