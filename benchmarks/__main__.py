@@ -6,7 +6,10 @@ import os
 import platform
 import subprocess
 import sys
+import warnings
 from pathlib import Path
+
+from shapescope.core import api
 
 from .harness import Bench
 
@@ -61,6 +64,7 @@ def main() -> None:
         parser.error(f"there is no part {unknown.pop()}")
     if len(options.parts) == 1:
         print(f"\n## {options.parts[0]} ({os.cpu_count()} cores, {platform.machine()})", flush=True)
+        warnings.simplefilter("ignore", api.NoteWarning)
         options.work.mkdir(parents=True, exist_ok=True)
         bench = Bench(Path(os.environ["SHAPESCOPE_DATA"]), options.work.resolve())
         (file,) = Path(__file__).parent.glob(f"*/{options.parts[0]}.py")
