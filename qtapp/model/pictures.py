@@ -60,7 +60,7 @@ def _drawn(study: Study, request: _Request, size: int) -> Shown:
     return to_shown(face(replace(study, collection=collection), row, size))
 
 
-def _picture_size(pixels: float) -> int:
+def picture_size(pixels: float) -> int:
     """Pictures come in three sizes, so that cards of about one size share them."""
     if pixels <= 140:
         return 128
@@ -106,7 +106,7 @@ class Pictures(QObject):
         if isinstance(context, tuple):
             is_question = context[1].text and collection.takes_texts
             context = (context[0], context[1].example) if is_question else None
-        self._size = _picture_size(pixels)
+        self._size = picture_size(pixels)
         key = self._key(collection, row, context)
         if not key[0]:
             return QImage()

@@ -19,6 +19,7 @@ from .editing.drafts import Drafts
 from .editing.edits import Edits
 from .editing.history import History
 from .editing.saving import Saving
+from .facing_pictures import FacingPictures
 from .filtered_view import FilteredView
 from .notes import Notes
 from .pictures import Pictures
@@ -41,6 +42,7 @@ class Workbench:
         self.selection = Selection(self.document, self.history, self.notes)
         self.questions = Questions(self.document)
         self.pictures = Pictures(self.tasks, self.document)
+        self.facing_pictures = FacingPictures(self.tasks)
         self.drafts = Drafts(self.document, self.history)
         self.analysis = Analysis(self.tasks, self.document, self.selection, self.questions)
         self.panels = Panels(self.tasks, self.document, self.analysis)

@@ -28,7 +28,9 @@ class ResultRow(QFrame):
         self.title = Name()
         self.hits = label(role="muted")
         self.cause = hint_label()
-        self.strip = CardList(bench.pictures, strip=True, markable=True)
+        self.strip = CardList(
+            bench.pictures, strip=True, markable=True, facing=bench.facing_pictures
+        )
         self.strip.looked.connect(bench.selection.look_at)
         self.strip.asked.connect(bench.selection.ask_by)
         self.strip.marked.connect(bench.selection.mark)

@@ -142,6 +142,12 @@ def draw_panel(panel: Panel, camera: FloatArray, size: int, zoom: float) -> Byte
     return np.array(picture)
 
 
+def query_body(collection: Collection, query: Query) -> Body | None:
+    """Return the query's mesh as it stands on its card; None if the query is no mesh."""
+    mesh = query.content(collection)
+    return Body(display_pose(mesh), mesh.faces, AMBER) if isinstance(mesh, Mesh) else None
+
+
 def portrait(
     collection: Collection, row: int, like: Body | None, camera: FloatArray, size: int
 ) -> ByteArray:

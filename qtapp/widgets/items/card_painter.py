@@ -18,6 +18,7 @@ from shapescope.core.present.captions import caption, graded, has_captions
 from shapescope.core.present.scenes.piece_pictures import ShownPiece
 from shapescope.core.present.tokens import GAP
 
+from ...model.facing_pictures import FacingPictures
 from ...model.pictures import Pictures, QueryContext, Shown
 from ...theme import colour
 from ..drawing import draw_box
@@ -96,11 +97,14 @@ def _draw_marks(painter: QPainter, areas: dict[bool, QRect], mark: str, active: 
 
 
 class CardPainter(QStyledItemDelegate):
-    def __init__(self, view: QListView, pictures: Pictures, markable: bool) -> None:
+    def __init__(
+        self, view: QListView, pictures: Pictures, markable: bool, facing: FacingPictures | None
+    ) -> None:
         super().__init__(view)
         self._view = view
         self._pictures = pictures
         self._markable = markable
+        self._facing = facing
         self.cards = Cards()
         self.has_captions = False
         self.face_height = 0
@@ -125,6 +129,8 @@ class CardPainter(QStyledItemDelegate):
             draw_box(painter, box, "accent" if current and view.hasFocus() else ground, ground)
         pixels = self.face_height * view.devicePixelRatio()
         seen = self._pictures.get(cards.collection, row, pixels, cards.context)
+        if self._facing and cards.query and seen is not None and not cards.piece:
+            seen = self._facing.get(cards.collection, row, pixels, cards.query) or seen
         lines = self._lines(index.row())
         if cards.collection.shows_texts:
             self._paint_text(painter, box, seen, lines)

@@ -11,6 +11,7 @@ from shapescope.core.model.collection import Collection
 from shapescope.core.present.captions import has_captions, item_details
 from shapescope.core.present.tokens import GAP
 
+from ...model.facing_pictures import FacingPictures
 from ...model.pictures import Pictures
 from ..controls import tip_text
 from ..table_view import Index
@@ -78,14 +79,21 @@ class CardList(QListView):
     marked = Signal(int, bool)
     left = Signal(int)
 
-    def __init__(self, pictures: Pictures, *, strip: bool = False, markable: bool = False) -> None:
+    def __init__(
+        self,
+        pictures: Pictures,
+        *,
+        strip: bool = False,
+        markable: bool = False,
+        facing: FacingPictures | None = None,
+    ) -> None:
         super().__init__()
         self.markable, self._strip = markable, strip
         self.across = 6
         self.lines = 1
         self.least_height = 0
         self._model = _Model(self)
-        self._painter = CardPainter(self, pictures, markable)
+        self._painter = CardPainter(self, pictures, markable, facing)
         self.setModel(self._model)
         self.setItemDelegate(self._painter)
         self.setFlow(self.Flow.LeftToRight)
@@ -102,6 +110,8 @@ class CardList(QListView):
         self.clicked.connect(self._look)
         self.doubleClicked.connect(self._ask)
         pictures.arrived.connect(self._repaint)
+        if facing:
+            facing.arrived.connect(self._repaint)
 
     @property
     def cards(self) -> Cards:

@@ -106,6 +106,17 @@ def test_weights_are_scored_as_they_change_and_leave_fused_alone(opened):
     assert promised.startswith(f"First tier {ranking.first_tiers['fused-mine']:.0%}, against")
 
 
+def test_the_results_of_every_space_turn_to_face_like_the_query(opened):
+    click(opened.tabs["retrieve"])
+    click(opened.retrieve.every)
+    settle(opened)
+    strips = [row.strip for row in opened.retrieve.rows.rows[:2]]
+    for strip in strips:
+        cards, height = strip.cards, strip.itemDelegate().face_height
+        for row in cards.rows.tolist():
+            assert opened.bench.facing_pictures.get(cards.collection, row, height, cards.query)
+
+
 def test_a_class_that_was_found_whole_is_said_to_be(opened):
     study = opened.bench.study
     name = next(
