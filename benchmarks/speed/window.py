@@ -100,10 +100,13 @@ def on_psb(bench: Bench, window: MainWindow) -> dict[str, str]:
     found["A stored item's query to drawn results, 20 spaces"] = watch.latency(
         lambda trial: selection.ask_by(60 * trial + 1), "search", "thumbnails"
     )
+    turned: list[bool] = []
+    window.bench.facing_pictures.arrived.connect(lambda: turned.append(True))
     found["The same, until the results face like the query"] = watch.latency(
         lambda trial: selection.ask_by(60 * trial + 2),
         *("search", "thumbnails", "facing"),
-        until=lambda: not window.bench.tasks.busy_lanes & {"query", "pictures"},
+        until=lambda: bool(turned),
+        before=lambda _: turned.clear(),
     )
     found |= sliding(window)
     trimesh.creation.torus(3, 1, 100, 100).export(path := bench.work / "outside.stl")
