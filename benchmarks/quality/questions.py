@@ -13,7 +13,7 @@ from shapescope.core import api
 from shapescope.core.algorithms.distances.metric import Metric
 from shapescope.core.evaluation.answer_measures import by_answers, measure
 from shapescope.core.evaluation.judging.question_judging import assess_singles
-from shapescope.core.evaluation.verdict.ranking import rank
+from shapescope.core.evaluation.verdict.rank_spaces import rank
 from shapescope.core.media.registry import TEXT
 from shapescope.core.media.text.descriptors.bm25 import BM25
 from shapescope.core.model.recipes import Extracted

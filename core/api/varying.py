@@ -7,7 +7,7 @@ from ..build.engineering.new_spaces import Means
 from ..build.engineering.outcomes import by_setting
 from ..build.engineering.varying import Descriptor
 from ..errors import ShapescopeError
-from ..evaluation.verdict.ranking import rank
+from ..evaluation.verdict.rank_spaces import rank
 from ..media.pretrained.chunking import base_name
 from ..media.settings import spelled
 from ..model.study import Study

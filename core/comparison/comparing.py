@@ -7,7 +7,8 @@ from ..algorithms.som.training import TRAINING_ROWS
 from ..duplicates.finding import find_duplicates
 from ..errors import ItemError
 from ..evaluation.answer_measures import SetEvaluation, score_pieces
-from ..evaluation.verdict.ranking import UNCOUNTED, Ranking, rank, with_copies
+from ..evaluation.verdict.rank_spaces import UNCOUNTED, rank, with_copies
+from ..evaluation.verdict.ranking import Ranking
 from ..mapping.maps import MapSettings, SpaceMap, map_spaces
 from ..model.study import Study
 from ..progress import SILENT, Progress

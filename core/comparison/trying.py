@@ -1,7 +1,8 @@
 """A combination that the user is trying out, scored as Compare would score it."""
 
 from ..evaluation.cross_validation import is_fitted
-from ..evaluation.verdict.ranking import Ranking, rank
+from ..evaluation.verdict.rank_spaces import rank
+from ..evaluation.verdict.ranking import Ranking
 from ..model.study import Study
 from ..progress import Progress
 

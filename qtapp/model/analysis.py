@@ -5,7 +5,8 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from shapescope.core.comparison.comparing import Comparison, compare_in_steps
-from shapescope.core.evaluation.verdict.ranking import UNCOUNTED, Ranking
+from shapescope.core.evaluation.verdict.rank_spaces import UNCOUNTED
+from shapescope.core.evaluation.verdict.ranking import Ranking
 from shapescope.core.mapping.maps import MapSettings
 from shapescope.core.progress import Progress
 

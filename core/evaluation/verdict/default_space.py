@@ -8,7 +8,7 @@ from ...search.queries.example import Example
 from ...wording import Note
 from ..relevance import NO_QUERIES
 from .fusion_rival import NEARLY_ALL, fusion_rival
-from .ranking import rank
+from .rank_spaces import rank
 
 
 def space_to_search(study: Study, name: str | None, query: Query | None = None) -> Space:

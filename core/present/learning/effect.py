@@ -12,7 +12,7 @@ from ...comparison.comparing import Comparison
 from ...comparison.query_scores import QueryScores
 from ...comparison.where_it_works import WhereItWorks, where_it_works
 from ...evaluation.relevance import choose_queries
-from ...evaluation.verdict.ranking import rank
+from ...evaluation.verdict.rank_spaces import rank
 from ...mapping.maps import MapSettings, SpaceMap, map_space
 from ...model.space import Space
 from ...model.study import Study

@@ -8,7 +8,7 @@ import numpy as np
 from ...comparison.comparing import Comparison
 from ...comparison.where_it_works import WhereItWorks, where_it_works
 from ...evaluation.relevance import choose_basis, choose_queries
-from ...evaluation.verdict.ranking import rank
+from ...evaluation.verdict.rank_spaces import rank
 from ...mapping.maps import MapSettings, map_space
 from ...model.recipes import one_of_each
 from ...model.space import Space

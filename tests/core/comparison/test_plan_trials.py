@@ -8,7 +8,7 @@ from shapescope.core.algorithms.compression.pruning import keep_all, merge, remo
 from shapescope.core.algorithms.compression.shrinking import CodeSize
 from shapescope.core.comparison import plan_trials
 from shapescope.core.comparison.plan_trials import Trials
-from shapescope.core.evaluation.verdict.ranking import rank
+from shapescope.core.evaluation.verdict.rank_spaces import rank
 from shapescope.core.present.plan_words import about_a_plan
 from shapescope.core.transforms.prune.pruning import prune
 from shapescope.core.transforms.shrink import fidelity

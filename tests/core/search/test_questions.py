@@ -11,7 +11,7 @@ from samples import clusters, ok, run, study_of
 
 from shapescope.core import api
 from shapescope.core.evaluation.scoring import score
-from shapescope.core.evaluation.verdict.ranking import rank
+from shapescope.core.evaluation.verdict.rank_spaces import rank
 from shapescope.core.media.text.descriptors.bm25 import BM25
 from shapescope.core.search.questions import search_set
 

@@ -10,7 +10,7 @@ from shapescope.core import api
 from shapescope.core.build.extraction import examining
 from shapescope.core.build.extraction.prepared_items import PreparedItems
 from shapescope.core.comparison.variation import held_out
-from shapescope.core.evaluation.verdict.ranking import rank
+from shapescope.core.evaluation.verdict.rank_spaces import rank
 from shapescope.core.media.registry import TEXT
 
 MUG = "mug/mug-01.ply"

@@ -7,7 +7,7 @@ from two_meanings import COUNT, MEANINGS, alike, space_of
 
 from shapescope.core import api
 from shapescope.core.evaluation.scoring import score
-from shapescope.core.evaluation.verdict.ranking import rank
+from shapescope.core.evaluation.verdict.rank_spaces import rank
 
 SPACES = {
     "outline": space_of("shape", 1),

@@ -8,7 +8,7 @@ from two_meanings import MEANINGS, judged, two_meanings
 from shapescope.core import api
 from shapescope.core.evaluation.verdict import fusion_rival as module
 from shapescope.core.evaluation.verdict.fusion_rival import fusion_rival
-from shapescope.core.evaluation.verdict.ranking import rank
+from shapescope.core.evaluation.verdict.rank_spaces import rank
 from shapescope.core.model.judgements import Judgement
 
 

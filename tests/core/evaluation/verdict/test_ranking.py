@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 from shapescope.core import api
 from shapescope.core.algorithms.distances.cohesion import cohesion, scales
 from shapescope.core.algorithms.som.uniformity import fit_exponential, uniformity
-from shapescope.core.evaluation.verdict.ranking import rank
+from shapescope.core.evaluation.verdict.rank_spaces import rank
 from shapescope.core.evaluation.verdict.verdict import by_estimate
 
 SPACES, LABELS = views_of_one_world({"sharp": 0.1, "fair": 0.45, "poor": 0.8, "bad": 1.4})

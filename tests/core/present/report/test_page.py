@@ -7,7 +7,7 @@ from pages import Page
 from samples import clusters, study_of
 
 from shapescope.core import api
-from shapescope.core.evaluation.verdict.ranking import rank
+from shapescope.core.evaluation.verdict.rank_spaces import rank
 from shapescope.core.mapping.maps import MapSettings
 from shapescope.core.model.queries.query_set import QuerySet
 from shapescope.core.present.recipe_words import recipe_in_words
