@@ -8,7 +8,8 @@ from ..sampling import sample_surface
 
 _POINTS = 512
 # With less, more results that stand wrongly are mended, but upright ones begin to fall over.
-_TIPPING_PENALTY = 1.8
+# Chosen by eye on PSB's training half.
+_TIPPING_PENALTY = 2.1
 
 
 def _surface_points(vertices: FloatArray, faces: IntArray) -> FloatArray:

@@ -5,6 +5,7 @@ import pytest
 import trimesh
 from scipy.spatial.transform import Rotation
 
+from shapescope.core import api
 from shapescope.core.media.mesh.demo import synthetic
 from shapescope.core.media.mesh.mesh import make_mesh
 from shapescope.core.media.mesh.orientation.heading import turned_like
@@ -68,6 +69,15 @@ def test_a_result_that_lies_on_its_side_is_stood_up_unless_the_user_laid_it_so()
     assert turned_like(bench, faces, fallen, faces) == pytest.approx(bench)
     kept = turned_like(bench, faces, fallen, faces, may_tip=False)
     assert kept[:, 1] == pytest.approx(fallen[:, 1])
+
+
+@pytest.mark.parametrize(
+    ("query", "result", "is_tipped"), [(849, 863, False), (849, 867, False), (1298, 1205, True)]
+)
+def test_a_jet_leaves_its_wingtip_but_a_tall_bookcase_stays_upright(data, query, result, is_tipped):
+    files = (next(data.glob(f"psb-train/db/*/*/m{number}.off")) for number in (query, result))
+    model, (posed, faces) = ((display_pose(m), m.faces) for m in map(api.read_mesh, files))
+    assert np.allclose(turned_like(*model, posed, faces)[:, 1], posed[:, 1]) != is_tipped
 
 
 def test_a_result_stays_upright_beside_a_query_that_is_upside_down():
