@@ -16,6 +16,7 @@ EGI_CELLS, EGI_REACH = 4, 0.6
 @kernel(fastmath=True)
 def soft_grid(points: FloatArray, weights: FloatArray, cells: int, reach: float) -> FloatArray:
     """Return mean `weights` (N, C), spread trilinearly on a grid (cells³, C) over ±`reach`."""
+    # With unsigned places in a flat array, the compiler need not check for negative ones.
     side, channels = np.uint64(cells + 1), np.uint64(weights.shape[1])
     grid = np.zeros((cells + 1, cells + 1, cells + 1, weights.shape[1]), np.float32)
     flat, one = grid.reshape(-1), np.float32(1)

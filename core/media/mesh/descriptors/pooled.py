@@ -125,7 +125,8 @@ def pooled_surflets(shape: Shape, cells: int, patterns: int) -> FloatArray:
         normals = shape.normals[:8192].T.copy() / stretch[:, None]
         cosines = unit_rows(normals.T) @ _FACING.T
         weights = np.square(np.square(np.square(cosines)))
-        grid = np.sqrt(soft_grid(shape.points[:8192] @ np.diag(stretch), weights, cells, 1.7))
+        points = shape.points[:8192] @ np.diag(stretch)  # faster than broadcasting rows of three
+        grid = np.sqrt(soft_grid(points, weights, cells, 1.7))
         responses.append(best_responses(unit_rows(grid.ravel()).take(orders), bank))
     return np.array(responses)
 
