@@ -52,12 +52,10 @@ class Strip(QListWidget):
             self.setCurrentRow(target)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        item = self.currentItem()
+        item, point = self.currentItem(), event.position().toPoint()
         if item and item.data(PLACE) != self.currentRow():
             self.moved.emit(item.data(PLACE), self.currentRow())
-        elif event.button() == Qt.MouseButton.LeftButton and self.itemAt(
-            event.position().toPoint()
-        ):
+        elif event.button() == Qt.MouseButton.LeftButton and self.itemAt(point):
             self.chosen.emit(self.currentRow())
 
 
