@@ -62,8 +62,10 @@ def in_processes(monkeypatch):
 
 
 def children():
+    """The living workers. An ended child, such as one that compiled kernels, has no command."""
     found = psutil.Process().children()
-    return [each for each in found if "popen_loky" in " ".join(each.cmdline())]
+    commands = (each.as_dict(["cmdline"], ad_value=[])["cmdline"] for each in found)
+    return [each for each, words in zip(found, commands) if "popen_loky" in " ".join(words)]
 
 
 def test_a_small_job_starts_no_process_and_reads_few_items_ahead():
