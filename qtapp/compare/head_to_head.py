@@ -99,7 +99,8 @@ class HeadToHeadView(LazyView):
         """Choosing the other side's space swaps the two."""
         before, first, second = self.bench.selection.pair, self.first.value, self.second.value
         pair = before[::-1] if first == second else (first, second)
-        self.bench.selection.compare_spaces(pair[0], pair[1], self.group)
+        if pair:  # the choices may outlast the pair that they showed
+            self.bench.selection.compare_spaces(pair[0], pair[1], self.group)
 
     def _regroup(self) -> None:
         self.group = ""

@@ -188,3 +188,12 @@ def test_a_random_walk_raises_nothing(opened, built, meshes, user, seed):
     assert not [
         failure for failure in opened.failures if re.match(r"\w+(Error|Iteration): ", failure)
     ]
+
+
+def test_head_to_head_has_nothing_to_swap_once_its_pair_has_ended(opened):
+    view, selection = opened.compare.head_to_head, opened.bench.selection
+    opened.compare.turn_to(view)
+    settle(opened)
+    selection.end_pair()
+    view.first.setCurrentIndex(view.second.currentIndex())
+    assert not selection.pair
